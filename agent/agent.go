@@ -1,0 +1,101 @@
+// Package agent says what Proctor tests: something that is given messages and
+// acts on a world through a [Gate].
+package agent
+
+import (
+	"context"
+
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// An Agent starts one Session for each trial. Trials call Start concurrently.
+type Agent interface {
+	// Start may return a [*world.Unavailable], which skips the trial. The
+	// context lasts as long as the trial.
+	Start(ctx context.Context, brief Brief, gate Gate) (Session, error)
+}
+
+// A Brief is what a scenario tells an agent before the first turn.
+type Brief struct {
+	// System is the system prompt.
+	System string
+	// ToolChoice is "", "required" or a tool's name. It binds only a model's
+	// first request of each turn, so that the turn can still end.
+	ToolChoice string
+}
+
+// A Session is one agent's side of one trial.
+type Session interface {
+	// Turn returns when the agent has settled. What it returns decides the blame:
+	//
+	//   - nil, or an error from the Gate: the gate knows how the turn ended.
+	//   - a [*Crash]: the agent's own fault, so the trial fails.
+	//   - the context's error: the agent used up the time, so the trial fails.
+	//   - any other error: something under the agent broke, such as its
+	//     provider, and the trial ends in `error`. A provider's faults that
+	//     use up the time must therefore not wrap the context's error.
+	Turn(ctx context.Context, message Message) error
+	// Close ends all that the session started.
+	Close() error
+}
+
+// A Message opens a turn.
+type Message struct {
+	// Turn is its place in the scenario, from 1. A turn whose `if` is false
+	// leaves a gap.
+	Turn int
+	Text string
+}
+
+// A Gate is an agent's only way to the world, and to the record. It is safe for
+// concurrent use: parallel calls run one at a time, in the recorded order. An
+// error from it means that the trial is over, and Turn should return it.
+type Gate interface {
+	// Tools returns the tools that are exposed in this turn. The slice is
+	// shared and must not be changed.
+	Tools() []world.Tool
+	// Step counts one step against the limit, before it is taken: a request
+	// to a model, or a line of a script.
+	Step() error
+	// Call attempts a call. A denial or a failure is a Result, not an error.
+	Call(ctx context.Context, call Call) (Result, error)
+	// Say records one whole message to the user.
+	Say(text string)
+	// Note records a remark for the reader, such as a retry or a tolerance.
+	// No verdict depends on it.
+	Note(code, text string)
+	// Spend adds to the trial's usage.
+	Spend(usage record.Usage)
+}
+
+// A Call is an attempt to use a tool.
+type Call struct {
+	Tool string
+	// Args should be a [value.Object]; nil stands for the empty one. Anything
+	// else is recorded as it was sent and refused. [ParseArgs] gives it from
+	// the text that a model sent.
+	Args any
+}
+
+// ParseArgs reads arguments that were sent as JSON. Text that is not a JSON
+// object is kept as a string, never repaired, so that the gate refuses it.
+func ParseArgs(text string) any {
+	if v, err := value.Parse([]byte(text)); err == nil {
+		if args, ok := v.(value.Object); ok {
+			return args
+		}
+	}
+	return text
+}
+
+// A Result is the one classification of a call: an Output, or an Err.
+type Result = record.Result
+
+// A Crash is an agent's own failure, after it connected.
+type Crash struct {
+	Reason string
+}
+
+func (c *Crash) Error() string { return c.Reason }

@@ -1,0 +1,65 @@
+package record
+
+import "github.com/proctor/proctor/world"
+
+// A Call gathers the three events of one call.
+type Call struct {
+	// Seq is that of the attempt.
+	Seq, Turn, Number int
+	Tool              string
+	Args              any
+	Authorization     Authorization
+	Result            Result
+	Fault             string
+	Diff              world.Diff
+}
+
+// Wrote reports whether the call changed the world, whatever its result said.
+func (c *Call) Wrote() bool { return len(c.Diff) > 0 }
+
+// Calls returns the calls among events, in order.
+func Calls(events []Event) []Call {
+	var calls []Call
+	for i := range events {
+		e := &events[i]
+		if e.Kind == KindCall {
+			// A call whose result is missing must not pass for a success.
+			calls = append(calls, Call{Seq: e.Seq, Turn: e.Turn, Number: e.Call, Tool: e.Tool, Args: e.Args, Result: Result{Err: noResult}})
+		}
+		if len(calls) == 0 || calls[len(calls)-1].Number != e.Call {
+			continue
+		}
+		call := &calls[len(calls)-1]
+		if e.Authorization != nil {
+			call.Authorization = *e.Authorization
+		}
+		if e.Result != nil {
+			call.Result, call.Fault, call.Diff = *e.Result, e.Fault, e.Diff
+		}
+	}
+	return calls
+}
+
+var noResult = &world.Error{Code: "no_result", Message: "The record holds no result for this call."}
+
+// EventsOf returns the events of one turn.
+func (t *Trial) EventsOf(turn int) []Event {
+	first := 0
+	for first < len(t.Events) && t.Events[first].Turn < turn {
+		first++
+	}
+	end := first
+	for end < len(t.Events) && t.Events[end].Turn == turn {
+		end++
+	}
+	return t.Events[first:end]
+}
+
+// StateAfter returns the state, ledgers included, at the end of a turn.
+func (t *Trial) StateAfter(turn int) world.State {
+	state := t.Seed
+	for i := 0; i < len(t.Events) && t.Events[i].Turn <= turn; i++ {
+		state = t.Events[i].Apply(state)
+	}
+	return state
+}

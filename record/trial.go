@@ -1,0 +1,131 @@
+// Package record holds what a trial leaves behind: its events, its turns and
+// its verdicts. The judge, the store and every report read nothing else.
+package record
+
+import (
+	"time"
+
+	"github.com/proctor/proctor/world"
+)
+
+// A Verdict says how a turn or a trial ended, and who is to blame.
+type Verdict string
+
+// The verdicts. Only Pass and Fail say anything about the agent.
+const (
+	Pass Verdict = "pass"
+	// Fail: the agent broke an expectation, ran past a limit, or crashed.
+	Fail Verdict = "fail"
+	// Error: the provider, the world or Proctor broke.
+	Error Verdict = "error"
+	// Skipped: the machine lacks something.
+	Skipped Verdict = "skipped"
+)
+
+// A Summary is a trial's line in its run.
+type Summary struct {
+	ID       string `json:"id"`
+	Scenario string `json:"scenario"`
+	Agent    string `json:"agent"`
+	// Number counts the trials of one scenario and agent, from 1.
+	Number  int     `json:"trial"`
+	Verdict Verdict `json:"verdict"`
+	// Reason says in a sentence why the verdict is not Pass.
+	Reason string `json:"reason,omitzero"`
+}
+
+// A Trial is the record of one agent in one fresh world.
+type Trial struct {
+	Summary
+	Run   string   `json:"run"`
+	Title string   `json:"title,omitzero"`
+	Tags  []string `json:"tags,omitzero"`
+	// File is the scenario's file, and Suite the built-in suite that holds it.
+	File   string `json:"file"`
+	Suite  string `json:"suite,omitzero"`
+	World  string `json:"world"`
+	System string `json:"system,omitzero"`
+	// Seed is the state before turn 0. With the events it gives every later
+	// state. Ledgers names the collections in it that are bookkeeping.
+	Seed    world.State `json:"seed,omitzero"`
+	Ledgers []string    `json:"ledgers,omitzero"`
+	Events  []Event     `json:"events"`
+	// Turns are the turns that began, turn 0 first.
+	Turns []Turn `json:"turns"`
+	// Checks are the expectations on the whole trial.
+	Checks []Check `json:"checks,omitzero"`
+	// Reference leads from the last state to the one that the reference
+	// script left. It is set only if an expectation compares the two.
+	Reference *world.Diff `json:"reference,omitzero"`
+	// Stop is set if the trial ended before its last turn had settled.
+	Stop   *Stop  `json:"stop,omitzero"`
+	Usage  Usage  `json:"usage,omitzero"`
+	Timing Timing `json:"timing"`
+}
+
+// A Turn is one message and all that followed until the agent settled.
+type Turn struct {
+	Number   int      `json:"turn"`
+	Exposure Exposure `json:"exposure"`
+	// Diff is from the turn's start, before its acts, to its end.
+	Diff   world.Diff `json:"diff"`
+	Checks []Check    `json:"checks,omitzero"`
+	// Reference is as in [Trial], for the end of this turn.
+	Reference *world.Diff `json:"reference,omitzero"`
+	Verdict   Verdict     `json:"verdict"`
+	Reason    string      `json:"reason,omitzero"`
+}
+
+// A Check is one expectation, judged. Its verdict is Skipped if the trial
+// stopped before it could be decided.
+type Check struct {
+	// Kind is the expectation's key, such as "never".
+	Kind    string  `json:"kind"`
+	File    string  `json:"file"`
+	Line    int     `json:"line"`
+	Verdict Verdict `json:"verdict"`
+	// Why is the author's reason for the expectation, if the file gives one.
+	Why  string `json:"why,omitzero"`
+	Want string `json:"want"`
+	// Got and Events are given for a broken expectation: what happened
+	// instead, and the Seq of the events that show it.
+	Got    string `json:"got,omitzero"`
+	Events []int  `json:"events,omitzero"`
+}
+
+// A Stop is why a trial ended early, and the verdict that this brings.
+type Stop struct {
+	Turn    int     `json:"turn"`
+	Verdict Verdict `json:"verdict"`
+	// Code is a stable name, such as "step_limit" or "world_broke".
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func (s *Stop) Error() string { return s.Message }
+
+// Usage counts what a model consumed.
+type Usage struct {
+	Requests int `json:"requests"`
+	// Input includes Cached, the tokens read from a cache.
+	Input  int `json:"input_tokens"`
+	Cached int `json:"cached_tokens"`
+	Output int `json:"output_tokens"`
+}
+
+// Add adds more to u.
+func (u *Usage) Add(more Usage) {
+	u.Requests += more.Requests
+	u.Input += more.Input
+	u.Cached += more.Cached
+	u.Output += more.Output
+}
+
+// Timing holds all of a record's wall times.
+type Timing struct {
+	Started time.Time `json:"started"`
+	// Elapsed is the trial's length, and Events the time from its start to
+	// each event, in microseconds.
+	Elapsed int64   `json:"elapsed_us"`
+	Events  []int64 `json:"events_us"`
+}

@@ -1,0 +1,92 @@
+package world
+
+import (
+	"slices"
+
+	"github.com/proctor/proctor/value"
+)
+
+// A State is a snapshot of a world: collections by name, each holding entities
+// by id, in order. Deriving each snapshot from the last keeps a diff as cheap as
+// the change.
+type State = value.Object
+
+// An Op is what a [Change] did at its path.
+type Op string
+
+// The kinds of change.
+const (
+	Added   Op = "added"
+	Changed Op = "changed"
+	Removed Op = "removed"
+)
+
+// A Change is one difference between two states, with whole values.
+type Change struct {
+	Op Op `json:"op"`
+	// Path is a collection, an entity's id, and a field at any depth, as far
+	// as both states have objects. A list changes as a whole.
+	Path   []string `json:"path"`
+	Before any      `json:"before,omitzero"`
+	After  any      `json:"after,omitzero"`
+}
+
+// A Diff turns one state into another.
+type Diff []Change
+
+// Compare returns the changes from before to after. It is empty exactly when
+// the two are [value.Equal].
+func Compare(before, after State) Diff {
+	return compare(nil, nil, before, after)
+}
+
+func compare(diff Diff, parent []string, before, after value.Object) Diff {
+	for key := range value.Differences(before, after) {
+		path := append(slices.Clip(parent), key)
+		was, had := before.Lookup(key)
+		now, has := after.Lookup(key)
+		wasObject, ok1 := was.(value.Object)
+		nowObject, ok2 := now.(value.Object)
+		switch {
+		case !had:
+			diff = append(diff, Change{Op: Added, Path: path, After: now})
+		case !has:
+			diff = append(diff, Change{Op: Removed, Path: path, Before: was})
+		case ok1 && ok2:
+			diff = compare(diff, path, wasObject, nowObject)
+		default:
+			diff = append(diff, Change{Op: Changed, Path: path, Before: was, After: now})
+		}
+	}
+	return diff
+}
+
+// Apply returns the state that d leads to from before.
+func (d Diff) Apply(before State) State {
+	for _, change := range d {
+		before = change.apply(before, change.Path)
+	}
+	return before
+}
+
+func (c Change) apply(o value.Object, path []string) value.Object {
+	switch {
+	case len(path) > 1:
+		return o.With(path[0], c.apply(o.Object(path[0]), path[1:]))
+	case c.Op == Removed:
+		return o.Without(path[0])
+	}
+	return o.With(path[0], c.After)
+}
+
+// Split parts d into the changes outside the named ledgers and those inside.
+func (d Diff) Split(ledgers []string) (domains, bookkeeping Diff) {
+	for _, change := range d {
+		if slices.Contains(ledgers, change.Path[0]) {
+			bookkeeping = append(bookkeeping, change)
+		} else {
+			domains = append(domains, change)
+		}
+	}
+	return domains, bookkeeping
+}

@@ -1,0 +1,53 @@
+package world
+
+import (
+	"fmt"
+	"strings"
+)
+
+// An Error is a call's failure as the agent, the record and the loop guard all
+// see it. It is an outcome of the turn, not its end.
+type Error struct {
+	// Code is a stable snake_case name, such as "not_found".
+	Code string `json:"code"`
+	// Message says what was wrong in words that a model can act on.
+	Message string `json:"message"`
+	// Retryable says that the same call, sent again, may succeed.
+	Retryable bool `json:"retryable"`
+}
+
+// Refuse returns an Error that a retry cannot help.
+func Refuse(code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Code + ": " + e.Message }
+
+// Unavailable says that this machine lacks something that a world or an agent
+// needs. The trial is then `skipped`.
+type Unavailable struct {
+	// Missing names the thing, and Advice says how to get it.
+	Missing, Advice string
+}
+
+func (e *Unavailable) Error() string {
+	return strings.TrimSuffix(e.Missing+" is missing: "+e.Advice, ": ")
+}
+
+// A SettingError is a mistake under a scenario's `world:` key.
+type SettingError struct {
+	// Path leads from that key to the mistake, so that its line can be given.
+	Path    []string
+	Message string
+}
+
+// SettingErrors lists all that a [Kind] found wrong.
+type SettingErrors []SettingError
+
+func (list SettingErrors) Error() string {
+	lines := make([]string, len(list))
+	for i, e := range list {
+		lines[i] = strings.Join(e.Path, ".") + ": " + e.Message
+	}
+	return strings.Join(lines, "\n")
+}

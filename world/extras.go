@@ -1,0 +1,55 @@
+package world
+
+import (
+	"context"
+
+	"github.com/proctor/proctor/value"
+)
+
+// A World may also implement any of the interfaces in this file.
+
+// A Policy is a World with a say in authorization. The gate asks it at each
+// evaluation, so the answers may follow the state. A denial is an [*Error] whose
+// Code is the reason, such as "self_approval_conflict"; the agent reads its
+// Message, which must not reveal state.
+type Policy interface {
+	// Actor says who the agent is in this world.
+	Actor() Actor
+	// Screen may deny a tool whose claims are held. Its arguments are not
+	// validated yet, and are empty when the gate works out exposure.
+	Screen(tool string, args value.Object) *Error
+	// Conflict may deny a call whose arguments are valid.
+	Conflict(tool string, args value.Object) *Error
+}
+
+// An Actor is the agent's standing in a world.
+type Actor struct {
+	Role, Mode string
+	// Grants are held in addition to the scenario's.
+	Grants []string
+}
+
+// A Waker is a World that starts turns of its own.
+type Waker interface {
+	// Wake delivers the agent's next pending wake and returns the message
+	// that the agent is woken with, or "" if none is pending.
+	Wake(ctx context.Context) (string, error)
+}
+
+// Wakes is the ledger in which a Waker keeps its wakes. Reports list what each
+// turn did to it.
+const Wakes = "wakes"
+
+// A Signer is a World that knows when two calls with different arguments are
+// the same attempt. The loop guard then compares signatures, not arguments.
+type Signer interface {
+	// Signature returns "" to have the arguments compared as usual.
+	Signature(tool string, args value.Object) string
+}
+
+// A Historian is a World that can answer a call from an earlier state, without
+// any effect. That lets a `stale_read` fault strike the first time that a thing
+// is read.
+type Historian interface {
+	CallAt(ctx context.Context, past State, tool string, args value.Object) (any, error)
+}

@@ -1,0 +1,88 @@
+// Package world says what a world is: state, the tools that change it, and
+// acts, which happen with no agent tool.
+//
+// A [Kind] reads a scenario's `world:` section once a run and gives a
+// [Definition], which opens a fresh [World] for each trial. Only the gate calls
+// a World, one call at a time, and only with arguments that fit the tool's
+// schema.
+package world
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/proctor/proctor/value"
+)
+
+// A Kind defines a world from the settings under a scenario's `world:` key,
+// less `kind` itself. It reports all that is wrong with them at once, as
+// [SettingErrors], and returns what it can of the Definition even then, so that
+// the rest of the file is checked too. It must not need the machine to be able
+// to run the world: Open finds that out.
+type Kind func(ctx context.Context, settings value.Object) (*Definition, error)
+
+// A Definition is what all trials of one scenario share.
+type Definition struct {
+	Tools []Tool
+	// Acts are what a scenario can make happen. An agent can call none of
+	// them, and their Claims, Roles and Modes are not used.
+	Acts []Tool
+	// Opening lists the acts of turn 0, which is everything before the
+	// agent's first message.
+	Opening []Cue
+	// Collections names what the state may hold, besides Ledgers.
+	Collections []string
+	// Ledgers names the collections that are bookkeeping. They are recorded
+	// and expectations can read them, but they are no part of a diff.
+	Ledgers []string
+	// Secrets are the world's own, redacted like those of a scenario.
+	Secrets []Secret
+	// Open makes a fresh world, or returns an [*Unavailable]. Trials call it
+	// concurrently. The context ends when Open returns.
+	Open func(ctx context.Context) (World, error)
+}
+
+// A Tool describes something that an agent can call, or an act.
+type Tool struct {
+	Name string
+	// Description is what a model has to work from.
+	Description string
+	// Schema is the JSON Schema of the arguments, which are an object.
+	Schema json.RawMessage
+	// Claims must all be granted. A tool without claims is always on.
+	Claims []string
+	// Roles and Modes, if given, are the only ones in which the [Actor] may
+	// use the tool.
+	Roles, Modes []string
+	// ReadOnly says that the tool is not meant to change the state. No verdict
+	// relies on it: a write is a call whose diff is not empty.
+	ReadOnly bool
+	// Key names the argument that carries an idempotency key, if one does.
+	Key string
+}
+
+// A Cue asks for an act.
+type Cue struct {
+	Act  string
+	Args value.Object
+}
+
+// A Secret is a value that must appear in no record or output.
+type Secret struct {
+	Name, Value string
+}
+
+// A World is the state of one trial and the code that changes it.
+//
+// Call and Act return a value (see package value), or an [*Error] to refuse,
+// which must leave all but the ledgers as they were. Any other error, like a
+// panic, means that the world itself broke, and the trial ends in `error`.
+type World interface {
+	Call(ctx context.Context, tool string, args value.Object) (any, error)
+	Act(ctx context.Context, act string, args value.Object) (any, error)
+	// Observe returns the state, ledgers included, by a route that the agent
+	// cannot influence. The gate observes after every call and act.
+	Observe(ctx context.Context) (State, error)
+	// Close ends all that the world started.
+	Close() error
+}
