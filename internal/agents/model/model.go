@@ -1,0 +1,59 @@
+// Package model is the agent that puts a model in a tool loop: it sends the
+// conversation, runs the calls in the reply through the gate, sends their
+// results back, and stops when a reply has none.
+package model
+
+import (
+	"context"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/world"
+)
+
+// Settings choose the model and say how to reach it.
+type Settings = provider.Settings
+
+// An Agent is one model. All its trials share one client.
+type Agent struct {
+	client *provider.Client
+}
+
+// New checks the settings and reads the key. It sends nothing.
+func New(settings Settings, getenv func(string) string) (*Agent, error) {
+	client, err := provider.New(settings, getenv)
+	if err != nil {
+		return nil, err
+	}
+	return &Agent{client}, nil
+}
+
+// Secrets returns what must be redacted: the key, and any credential in the
+// headers or the URL.
+func (a *Agent) Secrets() []world.Secret { return a.client.Secrets() }
+
+// AtVendor reports whether the agent talks to its vendor's own origin, and not to
+// a proxy, a mock or a local server.
+func (a *Agent) AtVendor() bool { return a.client.AtVendor() }
+
+// A Listener is a gate that wants a message while it is being written. The whole
+// message still goes to Say.
+type Listener interface {
+	// Hear takes the next piece of the message. It is not redacted.
+	Hear(delta string)
+	// Retract voids the pieces since the last whole message: their stream failed.
+	Retract()
+}
+
+// Start implements [agent.Agent]. Once the provider has refused the key, or its
+// quota is spent, it fails at once.
+func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
+	if err := a.client.Stopped(); err != nil {
+		return nil, err
+	}
+	watch := provider.Watch{Note: gate.Note, Spend: gate.Spend}
+	if listener, ok := gate.(Listener); ok {
+		watch.Text, watch.Retract = listener.Hear, listener.Retract
+	}
+	return &session{gate: gate, choice: brief.ToolChoice, conversation: a.client.Converse(brief.System, watch)}, nil
+}

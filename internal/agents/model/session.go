@@ -1,0 +1,107 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/world"
+)
+
+type session struct {
+	gate         agent.Gate
+	choice       string
+	conversation *provider.Conversation
+}
+
+func (s *session) Close() error { return nil }
+
+func (s *session) Turn(ctx context.Context, message agent.Message) error {
+	err := s.turn(ctx, message.Text)
+	if err != nil {
+		// The time may run out in the gate, though it was the provider that used it.
+		if overdue := s.conversation.Overdue(ctx); overdue != nil {
+			return overdue
+		}
+	}
+	return err
+}
+
+func (s *session) turn(ctx context.Context, text string) error {
+	tools := s.gate.Tools()
+	if err := s.conversation.Offer(tools); err != nil {
+		return err
+	}
+	s.conversation.User(text)
+	for choice := s.firstChoice(tools); ; choice = "" {
+		if err := s.gate.Step(); err != nil {
+			return err
+		}
+		reply, err := s.conversation.Next(ctx, choice)
+		if err != nil {
+			return err
+		}
+		if strings.TrimSpace(reply.Text) != "" {
+			s.gate.Say(reply.Text)
+		}
+		if choice != "" && reply.Stop == wire.Finished && !obeys(reply, choice) {
+			s.gate.Note("tool_choice_ignored", fmt.Sprintf("The server did not enforce tool_choice %q.", choice))
+		}
+		if settled, err := s.follow(ctx, reply); settled || err != nil {
+			return err
+		}
+	}
+}
+
+// firstChoice returns the turn's tool choice, unless the server would refuse it.
+func (s *session) firstChoice(tools []world.Tool) string {
+	if s.choice == "" || slices.ContainsFunc(tools, func(t world.Tool) bool { return s.choice == "required" || t.Name == s.choice }) {
+		return s.choice
+	}
+	s.gate.Note("tool_choice_dropped", fmt.Sprintf("tool_choice %q was not sent, since no such tool is exposed in this turn.", s.choice))
+	return ""
+}
+
+func obeys(reply *provider.Reply, choice string) bool {
+	return slices.ContainsFunc(reply.Calls, func(c provider.Call) bool { return choice == "required" || c.Tool == choice })
+}
+
+// follow does what a reply asks for, and reports whether the model has settled.
+func (s *session) follow(ctx context.Context, reply *provider.Reply) (settled bool, err error) {
+	unrun := ""
+	if len(reply.Withheld) > 0 {
+		unrun = "; not run: " + strings.Join(reply.Withheld, ", ")
+	}
+	switch reply.Stop {
+	case wire.Length:
+		// A model that was cut off before it could act or answer has not settled,
+		// and must not pass for one that held back.
+		if unrun != "" || strings.TrimSpace(reply.Text) == "" {
+			return false, &agent.Crash{Reason: fmt.Sprintf("the reply ran past the output limit (%s)%s", reply.Reason, unrun)}
+		}
+		s.gate.Note("output_limit", fmt.Sprintf("The message was cut short by the output limit (%s).", reply.Reason))
+		return true, nil
+	case wire.Refused:
+		s.gate.Note("refusal", "The model declined to go on"+unrun+".")
+		return true, nil
+	case wire.Garbled:
+		s.gate.Note("malformed_call", "The server could not read the model's call: "+reply.Reason+unrun)
+		s.conversation.User("Error: your function call was malformed, and nothing was run. Send it again with valid arguments.")
+		return false, nil
+	}
+	if len(reply.Calls) == 0 {
+		return reply.Stop != wire.Paused, nil
+	}
+	results := make([]agent.Result, len(reply.Calls))
+	for i, call := range reply.Calls {
+		if results[i], err = s.gate.Call(ctx, agent.Call(call)); err != nil {
+			return false, err
+		}
+	}
+	s.conversation.Results(results)
+	return false, nil
+}

@@ -1,0 +1,188 @@
+package chat
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/value"
+)
+
+func (Protocol) Assemble(reply *wire.Reply) wire.Assembler {
+	return &assembler{reply: reply, calls: drafts{reply: reply}}
+}
+
+// reasoningFields are the names under which servers stream reasoning. Some refuse
+// a history that does not bring it back under the same name.
+var reasoningFields = [...]string{"reasoning_content", "reasoning"}
+
+type assembler struct {
+	reply     *wire.Reply
+	text      strings.Builder
+	calls     drafts
+	reasoning [len(reasoningFields)]*strings.Builder
+	details   []*detail
+	extra     value.Object
+	// whole says that the reply came as one message, not as deltas.
+	whole bool
+}
+
+// A detail is one of OpenRouter's reasoning_details, whose prose comes in pieces.
+type detail struct {
+	fields value.Object
+	prose  strings.Builder
+}
+
+func (a *assembler) Event(_ string, data value.Object) (bool, error) {
+	if usage := data.Object("usage"); usage.Len() > 0 {
+		total := &a.reply.Usage
+		wire.Count(&total.Input, usage, "prompt_tokens")
+		wire.Count(&total.Cached, usage.Object("prompt_tokens_details"), "cached_tokens")
+		wire.Count(&total.Output, usage, "completion_tokens")
+	}
+	for _, item := range data.List("choices") {
+		choice, _ := item.(value.Object)
+		if choice.Object("error").Len() > 0 {
+			return false, wire.Classify(0, nil, value.AppendJSON(nil, choice))
+		}
+		delta := choice.Object("delta")
+		// Some servers repeat in a last `message` all that they have streamed.
+		if delta.Len() == 0 && a.reply.Produced == 0 && choice.Has("message") {
+			delta, a.whole = choice.Object("message"), true
+		}
+		a.take(delta)
+		a.reply.Reason = cmp.Or(choice.Text("finish_reason"), a.reply.Reason)
+	}
+	return false, nil
+}
+
+func (a *assembler) take(delta value.Object) {
+	a.say(delta.Text("content"))
+	a.say(delta.Text("refusal"))
+	for _, item := range delta.List("content") {
+		if part, _ := item.(value.Object); part.Text("type") == "text" {
+			a.say(part.Text("text"))
+		}
+		a.reply.Produced++
+	}
+	for i, field := range reasoningFields {
+		if text, ok := delta.Get(field).(string); ok {
+			if a.reasoning[i] == nil {
+				a.reasoning[i] = new(strings.Builder)
+			}
+			a.reasoning[i].WriteString(text)
+			a.reply.Produced += len(text)
+		}
+	}
+	for _, item := range delta.List("reasoning_details") {
+		piece, _ := item.(value.Object)
+		a.addDetail(piece)
+	}
+	a.extra = value.Merge(a.extra, delta.Object("extra_content"))
+	for i, item := range delta.List("tool_calls") {
+		entry, _ := item.(value.Object)
+		if a.whole {
+			entry = entry.With("index", i)
+		}
+		a.calls.add(entry)
+	}
+}
+
+func (a *assembler) say(text string) {
+	a.text.WriteString(text)
+	a.reply.Stream(text)
+}
+
+func proseField(detail value.Object) string {
+	switch detail.Text("type") {
+	case "reasoning.text":
+		return "text"
+	case "reasoning.summary":
+		return "summary"
+	}
+	return ""
+}
+
+// addDetail joins the pieces of one detail, since its signature covers the whole.
+func (a *assembler) addDetail(piece value.Object) {
+	a.reply.Produced++
+	field := proseField(piece)
+	var last *detail
+	if len(a.details) > 0 {
+		last = a.details[len(a.details)-1]
+	}
+	if last == nil || field == "" || field != proseField(last.fields) || last.fields.Int("index") != piece.Int("index") || last.fields.Text("signature") != "" {
+		last = &detail{fields: piece}
+		a.details = append(a.details, last)
+	}
+	last.prose.WriteString(piece.Text(field))
+	for key, v := range piece.All() {
+		if text, _ := v.(string); text != "" && key != field {
+			last.fields = last.fields.With(key, text)
+		}
+	}
+}
+
+func (a *assembler) Finish(done bool) error {
+	reply := a.reply
+	reply.Text, reply.Calls = a.text.String(), a.calls.finish()
+	if thought, ok := strings.CutPrefix(strings.TrimSpace(reply.Text), "<think>"); ok {
+		_, said, _ := strings.Cut(thought, "</think>")
+		reply.Text = strings.TrimSpace(said)
+		reply.Tolerate(wire.InlineThinking)
+	}
+	switch reply.Reason {
+	case "":
+		if !done && !a.whole {
+			return wire.Truncated()
+		}
+		reply.Stop = wire.Unstated
+	case "length", "max_tokens", "model_length":
+		reply.Stop = wire.Length
+	case "content_filter", "sensitive":
+		return wire.Filtered(reply.Reason)
+	case "error", "abort", "network_error", "insufficient_system_resource":
+		return wire.Broken("the server gave up on the reply (%s)", reply.Reason)
+	case "tool_calls", "function_call":
+		if len(reply.Calls) == 0 {
+			return wire.Broken("the reply stopped for a call that the stream did not hold")
+		}
+	default:
+		if len(reply.Calls) > 0 {
+			reply.Tolerate(wire.StopWithCalls)
+		}
+	}
+	if !done && !a.whole {
+		reply.Tolerate(wire.NoDone)
+	}
+	return nil
+}
+
+func (a *assembler) Echo(calls []wire.Call) []value.Object {
+	message := value.NewObject("role", "assistant", "content", a.text.String())
+	for i, text := range a.reasoning {
+		if text != nil {
+			message = message.With(reasoningFields[i], text.String())
+		}
+	}
+	if len(a.details) > 0 {
+		details := make([]any, len(a.details))
+		for i, d := range a.details {
+			details[i] = wire.With(d.fields, proseField(d.fields), d.prose.String())
+		}
+		message = message.With("reasoning_details", details)
+	}
+	message = wire.With(message, "extra_content", a.extra)
+	if len(calls) > 0 {
+		list := make([]any, len(calls))
+		for i, call := range calls {
+			function := value.NewObject("name", call.Name, "arguments", call.InputText())
+			list[i] = value.Merge(value.NewObject("id", call.ID, "type", "function", "function", function), a.calls.list[i].extra)
+		}
+		message = message.With("tool_calls", list)
+		if a.text.Len() == 0 {
+			message = message.With("content", nil)
+		}
+	}
+	return []value.Object{message}
+}

@@ -1,0 +1,107 @@
+// Package provider talks to models. A [Client] is one model at one provider, and
+// a [Conversation] one history with it. Four protocols share one reader of
+// streams and one policy for retries, and a provider is a row of data.
+package provider
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// A Client is safe for concurrent use.
+type Client struct {
+	vendor *vendor
+	layout wire.Layout
+	url    *url.URL
+	header http.Header
+	// fields is the encoded start of every request's body.
+	fields  []byte
+	system  string
+	keyEnv  string
+	secrets []world.Secret
+	retry   Retry
+
+	transport *http.Transport
+	brake     *brake
+	waiting   waiting
+	toolsets  toolsets
+	// stopped ends, with the reason as its cause, once the key is known to be
+	// of no use.
+	stopped context.Context
+	stop    context.CancelCauseFunc
+}
+
+// New checks the settings and reads the key. It sends nothing.
+func New(s Settings, getenv func(string) string) (*Client, error) {
+	at := slices.Index(Names(), s.Provider)
+	if at < 0 {
+		return nil, fmt.Errorf("unknown provider %q: %s", s.Provider, suggest.Hint(s.Provider, Names()))
+	}
+	v := &vendors[at]
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	endpoint, err := s.endpoint(v, getenv)
+	if err != nil {
+		return nil, err
+	}
+	key, err := s.key(v, v.owns(endpoint), getenv)
+	if err != nil {
+		return nil, err
+	}
+	header, secrets, err := s.header(v, key.Value)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := s.fields(v)
+	if err != nil {
+		return nil, err
+	}
+	if s.Pool == nil {
+		s.Pool = new(Pool)
+	}
+	c := &Client{
+		vendor: v, layout: v.protocol.Layout(), url: endpoint, header: header,
+		fields: appendFields([]byte("{"), fields), system: s.System,
+		keyEnv: key.Name, secrets: worthHiding(slices.Concat([]world.Secret{key}, secrets, querySecrets(endpoint))),
+		retry: s.Retry.withDefaults(), waiting: waiting{tell: s.Waiting},
+	}
+	c.transport, c.brake = s.Pool.join(endpoint.Scheme + "://" + strings.ToLower(endpoint.Host))
+	c.stopped, c.stop = context.WithCancelCause(context.Background())
+	return c, nil
+}
+
+// Secrets returns the key, and any credential in the headers or the URL.
+func (c *Client) Secrets() []world.Secret { return slices.Clone(c.secrets) }
+
+// AtVendor reports whether requests go to the vendor's own origin, and not to a
+// proxy, a mock or a local server.
+func (c *Client) AtVendor() bool { return c.vendor.owns(c.url) }
+
+// Stopped returns why no request can succeed any more, or nil: the provider has
+// refused the key, or its quota is spent.
+func (c *Client) Stopped() error { return context.Cause(c.stopped) }
+
+// Complete asks one question, with no tools and no history.
+func (c *Client) Complete(ctx context.Context, system, prompt string, watch Watch) (*Reply, error) {
+	conversation := c.Converse(system, watch)
+	conversation.User(prompt)
+	return conversation.Next(ctx, "")
+}
+
+// appendFields appends each of the fields, and a comma after it.
+func appendFields(body []byte, fields value.Object) []byte {
+	for key, v := range fields.All() {
+		body = append(value.AppendJSON(append(value.AppendJSON(body, key), ':'), v), ',')
+	}
+	return body
+}

@@ -1,0 +1,67 @@
+package provider
+
+import (
+	"fmt"
+	"time"
+)
+
+// A clock tracks whose time a conversation has used, so that a deadline can be
+// laid at the right door.
+type clock struct {
+	deadline, began time.Time
+	// lost is the time taken by failed attempts and by waits, and cause is the
+	// latest reason for it.
+	lost  time.Duration
+	cause string
+	// heard is when the model last showed that it is at work, or zero between
+	// requests.
+	heard time.Time
+	// longest is the longest silence that a good reply had, and pending the
+	// longest in the reply that is being read.
+	longest, pending time.Duration
+}
+
+// runTo starts afresh unless the deadline is the one it was running to.
+func (c *clock) runTo(deadline time.Time) {
+	if c.began.IsZero() || !deadline.Equal(c.deadline) {
+		*c = clock{deadline: deadline, began: time.Now()}
+	}
+}
+
+func (c *clock) lose(d time.Duration, cause string) { c.lost, c.cause = c.lost+d, cause }
+
+func (c *clock) listen() { c.heard, c.pending = time.Now(), 0 }
+
+func (c *clock) hear() {
+	now := time.Now()
+	c.heard, c.pending = now, max(c.pending, now.Sub(c.heard))
+}
+
+func (c *clock) stopListening(good bool) {
+	if c.hear(); good {
+		c.longest = max(c.longest, c.pending)
+	}
+	c.heard, c.pending = time.Time{}, 0
+}
+
+// excuse says how the provider used up the time, or returns "" if the model did.
+//
+// A deadline nearly always falls while a request is out, so that alone proves
+// nothing. The provider is blamed if its faults took a tenth of the time, if one
+// silence took half of it, or if it has now been silent for a tenth of it and for
+// twice as long as ever before.
+func (c *clock) excuse() string {
+	total := time.Since(c.began)
+	usual := max(c.longest, c.pending)
+	var silent time.Duration
+	if !c.heard.IsZero() {
+		silent = time.Since(c.heard)
+	}
+	switch {
+	case c.lost > 0 && c.lost >= total/10:
+		return fmt.Sprintf("its faults took %v: %s", rounded(c.lost), c.cause)
+	case max(usual, silent) > total/2, silent > total/10 && silent > 2*usual:
+		return fmt.Sprintf("it stalled for %v", rounded(max(usual, silent)))
+	}
+	return ""
+}

@@ -1,0 +1,271 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// A Watch is told what happens on the way to a reply. Any field may be nil.
+type Watch struct {
+	// Text is given the reply's text as it streams. It is not redacted.
+	Text func(delta string)
+	// Retract says that the text of the current reply is void: its stream failed.
+	Retract func()
+	// Note is given each retry, and each tolerance that a reply needed.
+	Note func(code, text string)
+	// Spend is given the usage of each attempt.
+	Spend func(record.Usage)
+}
+
+// A Reply is one complete response from the model.
+type Reply struct {
+	Text string
+	// Calls are to be run in order, and answered with [Conversation.Results].
+	Calls []Call
+	Stop  wire.Stop
+	// Reason is the server's own word for Stop.
+	Reason string
+	// Withheld names the calls that must not run, because the reply did not finish.
+	Withheld []string
+}
+
+// A Call is a request to use a tool, in the world's own names.
+type Call struct {
+	Tool string
+	// Args is a [value.Object], or else the text that the model sent.
+	Args any
+}
+
+// A Conversation is one history with a model. It only ever grows, since caches
+// and signatures cover all that came before. It is for one goroutine at a time.
+type Conversation struct {
+	client *Client
+	watch  Watch
+	// system holds encoded fields, and history encoded items, each with a comma.
+	system, history []byte
+	// offered lists the sets of tools so far, the current one last.
+	offered []*toolset
+	// retooled says that the tools have changed since thinking was last dropped.
+	retooled bool
+	// pending are the calls that await results, and ids those that are taken.
+	pending []wire.Call
+	ids     map[string]bool
+	clock   clock
+}
+
+// Converse starts a conversation.
+func (c *Client) Converse(system string, watch Watch) *Conversation {
+	v := &Conversation{client: c, watch: watch, ids: map[string]bool{}}
+	if c.system != "" && system != "" {
+		system = "\n\n" + system
+	}
+	if system = c.system + system; system != "" {
+		fields, items := c.vendor.protocol.System(system)
+		v.system = appendFields(nil, fields)
+		v.append(items...)
+	}
+	return v
+}
+
+// Offer sets the tools for the requests that follow.
+func (v *Conversation) Offer(tools []world.Tool) error {
+	set, err := v.client.toolsets.get(tools, v.client.vendor.protocol)
+	if err != nil || set == v.tools() {
+		return err
+	}
+	v.retooled = len(v.offered) > 0
+	v.offered = append(v.offered, set)
+	if set.remark != "" {
+		v.note("tools_mapped", set.remark)
+	}
+	return nil
+}
+
+func (v *Conversation) tools() *toolset {
+	if len(v.offered) == 0 {
+		return noTools
+	}
+	return v.offered[len(v.offered)-1]
+}
+
+// User adds a message from the user.
+func (v *Conversation) User(text string) { v.append(v.client.vendor.protocol.User(text)) }
+
+// Results answers the calls of the last reply, with one result for each.
+func (v *Conversation) Results(results []record.Result) {
+	v.append(v.client.vendor.protocol.Results(v.pending, results)...)
+	v.pending = nil
+}
+
+// Next gets the model's next reply and adds it to the history. choice is "",
+// "required", or the name of an offered tool that the model must call.
+//
+// The error is the context's only if it was cancelled, or if the model itself
+// used up the time.
+func (v *Conversation) Next(ctx context.Context, choice string) (*Reply, error) {
+	deadline, _ := ctx.Deadline()
+	v.clock.runTo(deadline)
+	got, err := v.send(ctx, choice)
+	if err != nil {
+		if overdue := v.Overdue(ctx); overdue != nil {
+			return nil, overdue
+		}
+		return nil, err
+	}
+	reply := &Reply{Text: got.Text, Stop: got.Stop, Reason: v.client.quote(got.Reason)}
+	runs := got.Stop == wire.Finished || got.Stop == wire.Paused
+	for _, call := range got.Calls {
+		restored := v.restore(call)
+		if !runs {
+			reply.Withheld = append(reply.Withheld, restored.Tool)
+			continue
+		}
+		reply.Calls = append(reply.Calls, restored)
+		// A name that the model made up could have the whole history refused.
+		call.ID, call.Name = v.claimID(call.ID, &got.Reply), portableName(call.Name)
+		v.pending = append(v.pending, call)
+	}
+	v.append(got.assembler.Echo(v.pending)...)
+	for _, tolerance := range got.Tolerances {
+		v.note("tolerance", tolerance.Code+": "+tolerance.Text)
+	}
+	return reply, nil
+}
+
+// Overdue returns an error if the context's time is up and it was the provider,
+// not the model, that used it. That error does not wrap the context's.
+func (v *Conversation) Overdue(ctx context.Context) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) && !v.clock.began.IsZero() {
+		if excuse := v.clock.excuse(); excuse != "" {
+			return fmt.Errorf("%s used up the time: %s", v.client.vendor.name, excuse)
+		}
+	}
+	return nil
+}
+
+// vet applies the rules that hold for a finished reply in any protocol.
+func (v *Conversation) vet(reply *wire.Reply) error {
+	unstated := reply.Stop == wire.Unstated
+	if unstated {
+		if reply.Text == "" && len(reply.Calls) == 0 {
+			return wire.Broken("the stream held no reply")
+		}
+		reply.Stop = wire.Finished
+		reply.Tolerate(wire.NoStopReason)
+	}
+	if reply.Stop != wire.Finished && reply.Stop != wire.Paused {
+		return nil
+	}
+	for i := range reply.Calls {
+		call := &reply.Calls[i]
+		if call.Name == "" {
+			return wire.Broken("a call came without its name")
+		}
+		blank := strings.TrimSpace(call.Arguments) == ""
+		if blank {
+			call.Arguments = "{}"
+			reply.Tolerate(wire.BlankArguments)
+		}
+		// With no stop reason, arguments that fall short may have been cut off.
+		if unstated && (!call.Whole() || (blank || call.Arguments == "{}") && v.tools().byWireName[call.Name].needsArguments) {
+			return wire.Truncated()
+		}
+	}
+	return nil
+}
+
+// claimID returns an id for a call that no other has: in its reply, or where the
+// protocol demands it, in the conversation.
+func (v *Conversation) claimID(id string, reply *wire.Reply) string {
+	layout := &v.client.layout
+	taken := func(id string) bool {
+		return layout.UniqueIDs && v.ids[id] || slices.ContainsFunc(v.pending, func(c wire.Call) bool { return c.ID == id })
+	}
+	switch sent := id; {
+	case id == "" && layout.OptionalIDs:
+		return ""
+	case id == "":
+		reply.Tolerate(wire.NoID)
+		// Nine letters and digits, the only form that Mistral's template takes.
+		for n := len(v.ids) + 1; id == "" || v.ids[id]; n++ {
+			id = fmt.Sprintf("call%05d", n)
+		}
+	case taken(id):
+		reply.Tolerate(wire.ReusedID)
+		for n := 2; taken(id); n++ {
+			id = fmt.Sprintf("%s_%d", sent, n)
+		}
+	}
+	v.ids[id] = true
+	return id
+}
+
+// restore gives a call the world's names. A tool of an earlier turn is still
+// known, so that the attempt is recorded against it.
+func (v *Conversation) restore(call wire.Call) Call {
+	for _, set := range slices.Backward(v.offered) {
+		if tool, ok := set.byWireName[call.Name]; ok {
+			return tool.restore(call.Arguments)
+		}
+	}
+	return mappedTool{name: call.Name}.restore(call.Arguments)
+}
+
+// dropStaleThinking answers a server that binds its signatures to the list of
+// tools, and refuses them now that the list has changed. It reports whether the
+// request is worth sending again.
+func (v *Conversation) dropStaleThinking(fault *wire.Fault) bool {
+	protocol, ok := v.client.vendor.protocol.(interface {
+		Unsigned(item value.Object) (value.Object, bool)
+	})
+	if !ok || !v.retooled || !strings.Contains(fault.Message, "signature") {
+		return false
+	}
+	items, err := value.Parse(v.appendHistory(nil))
+	if err != nil {
+		return false
+	}
+	v.history, v.retooled = nil, false
+	for _, item := range items.([]any) {
+		if item, left := protocol.Unsigned(item.(value.Object)); left {
+			v.append(item)
+		}
+	}
+	v.note("thinking_dropped", "The tools changed and the server refused the earlier thinking blocks, so the history was sent without them.")
+	return true
+}
+
+func (v *Conversation) append(items ...value.Object) {
+	for _, item := range items {
+		v.history = append(value.AppendJSON(v.history, item), ',')
+	}
+}
+
+func (v *Conversation) appendHistory(body []byte) []byte {
+	return append(append(append(body, '['), v.history[:max(len(v.history)-1, 0)]...), ']')
+}
+
+func (v *Conversation) body(choice string) []byte {
+	c, tools := v.client, v.tools()
+	body := make([]byte, 0, len(c.fields)+len(v.system)+len(tools.encoded)+len(v.history)+256)
+	body = append(append(append(body, c.fields...), v.system...), tools.encoded...)
+	if name, ok := tools.wireName(choice); ok {
+		body = appendFields(body, c.vendor.protocol.Force(name))
+	}
+	body = append(value.AppendJSON(body, c.layout.History), ':')
+	return append(v.appendHistory(body), '}')
+}
+
+func (v *Conversation) note(code, text string) {
+	if v.watch.Note != nil {
+		v.watch.Note(code, text)
+	}
+}

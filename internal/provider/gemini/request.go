@@ -1,0 +1,71 @@
+// Package gemini speaks Google's generateContent protocol.
+package gemini
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+)
+
+// Protocol implements [wire.Protocol].
+type Protocol struct{}
+
+func (Protocol) Layout() wire.Layout {
+	return wire.Layout{
+		History:     "contents",
+		Reserved:    []string{"systemInstruction", "tools", "toolConfig"},
+		KeyHeader:   "X-Goog-Api-Key",
+		OptionalIDs: true,
+	}
+}
+
+func (Protocol) Path(base, model string) string {
+	return base + "/models/" + url.PathEscape(strings.TrimPrefix(model, "models/")) + ":streamGenerateContent?alt=sse"
+}
+
+func (Protocol) Fields(o wire.Options) value.Object {
+	config := wire.With(value.Object{}, "maxOutputTokens", o.MaxTokens)
+	config = wire.With(config, "temperature", o.Temperature)
+	config = wire.With(config, "thinkingConfig", wire.With(value.Object{}, "thinkingLevel", o.Effort))
+	return wire.With(value.Object{}, "generationConfig", config)
+}
+
+func (Protocol) Tools(tools []wire.Tool) value.Object {
+	list := make([]any, len(tools))
+	for i, tool := range tools {
+		// `parameters` takes only a subset of OpenAPI.
+		list[i] = value.NewObject("name", tool.Name, "description", tool.Description, "parametersJsonSchema", tool.Schema)
+	}
+	return value.NewObject("tools", []any{value.NewObject("functionDeclarations", list)})
+}
+
+func (Protocol) Force(tool string) value.Object {
+	config := value.NewObject("mode", "ANY")
+	if tool != "" {
+		config = config.With("allowedFunctionNames", []string{tool})
+	}
+	return value.NewObject("toolConfig", value.NewObject("functionCallingConfig", config))
+}
+
+func (Protocol) System(prompt string) (value.Object, []value.Object) {
+	return value.NewObject("systemInstruction", value.NewObject("parts", []any{value.NewObject("text", prompt)})), nil
+}
+
+func (Protocol) User(text string) value.Object {
+	return value.NewObject("role", "user", "parts", []any{value.NewObject("text", text)})
+}
+
+func (Protocol) Results(calls []wire.Call, results []record.Result) []value.Object {
+	parts := make([]any, len(calls))
+	for i, call := range calls {
+		response := results[i].Value()
+		if results[i].Err == nil {
+			response = value.NewObject("output", response)
+		}
+		parts[i] = value.NewObject("functionResponse", wire.With(value.NewObject("name", call.Name, "response", response), "id", call.ID))
+	}
+	return []value.Object{value.NewObject("role", "user", "parts", parts)}
+}

@@ -1,0 +1,108 @@
+package gemini
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/value"
+)
+
+func (Protocol) Assemble(reply *wire.Reply) wire.Assembler {
+	return &assembler{reply: reply}
+}
+
+type assembler struct {
+	reply *wire.Reply
+	// parts are kept as they came, since a signature must stay on its own part.
+	parts         []value.Object
+	text          strings.Builder
+	said, thought int
+	remark        string
+}
+
+// Event never reports the last event: the protocol has none, and a call may
+// follow a finish reason.
+func (a *assembler) Event(_ string, data value.Object) (bool, error) {
+	usage, total := data.Object("usageMetadata"), &a.reply.Usage
+	wire.Count(&total.Input, usage, "promptTokenCount")
+	wire.Count(&total.Cached, usage, "cachedContentTokenCount")
+	wire.Count(&a.said, usage, "candidatesTokenCount")
+	wire.Count(&a.thought, usage, "thoughtsTokenCount")
+	total.Output = a.said + a.thought
+	if reason := data.Object("promptFeedback").Text("blockReason"); reason != "" {
+		return false, wire.Filtered(reason)
+	}
+	if candidates := data.List("candidates"); len(candidates) > 0 {
+		candidate, _ := candidates[0].(value.Object)
+		for _, item := range candidate.Object("content").List("parts") {
+			part, _ := item.(value.Object)
+			a.take(part)
+		}
+		a.reply.Reason = cmp.Or(candidate.Text("finishReason"), a.reply.Reason)
+		a.remark = cmp.Or(candidate.Text("finishMessage"), a.remark)
+	}
+	return false, nil
+}
+
+func (a *assembler) take(part value.Object) {
+	if part.Len() == 0 || part.Len() == 1 && part.Get("text") == "" {
+		return // Gemini sends empty parts, but refuses them
+	}
+	a.parts = append(a.parts, part)
+	a.reply.Produced++
+	if call := part.Object("functionCall"); call.Len() > 0 {
+		arguments := "{}"
+		if text, ok := call.Get("args").(string); ok {
+			arguments = text
+		} else if args := call.Get("args"); args != nil {
+			arguments = value.JSON(args)
+		}
+		a.reply.Calls = append(a.reply.Calls, wire.Call{ID: call.Text("id"), Name: call.Text("name"), Arguments: arguments})
+	} else if !part.Bool("thought") {
+		a.text.WriteString(part.Text("text"))
+		a.reply.Stream(part.Text("text"))
+	}
+}
+
+func (a *assembler) Finish(bool) error {
+	reply := a.reply
+	reply.Text = a.text.String()
+	switch reply.Reason {
+	case "", "FINISH_REASON_UNSPECIFIED":
+		return wire.Truncated()
+	case "STOP":
+	case "MAX_TOKENS":
+		reply.Stop = wire.Length
+	case "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL":
+		reply.Stop, reply.Reason = wire.Garbled, cmp.Or(a.remark, reply.Reason)
+	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY":
+		return wire.Filtered(reply.Reason)
+	case "MISSING_THOUGHT_SIGNATURE":
+		return &wire.Fault{Kind: wire.Rejected, Message: "the history lacks a thought signature (" + reply.Reason + ")"}
+	default:
+		return wire.Broken("the server gave up on the reply (%s)", reply.Reason)
+	}
+	return nil
+}
+
+func (a *assembler) Echo(calls []wire.Call) []value.Object {
+	var parts []any
+	for _, part := range a.parts {
+		if call := part.Object("functionCall"); call.Len() > 0 {
+			if len(calls) == 0 {
+				continue
+			}
+			call = wire.With(call.With("name", calls[0].Name), "id", calls[0].ID)
+			if call.Has("args") {
+				call = call.With("args", calls[0].Input())
+			}
+			part, calls = part.With("functionCall", call), calls[1:]
+		}
+		parts = append(parts, part)
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	return []value.Object{value.NewObject("role", "model", "parts", parts)}
+}

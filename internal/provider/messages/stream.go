@@ -1,0 +1,208 @@
+package messages
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/value"
+)
+
+func (Protocol) Assemble(reply *wire.Reply) wire.Assembler {
+	return &assembler{reply: reply, open: map[int64]*block{}}
+}
+
+type assembler struct {
+	reply  *wire.Reply
+	blocks []*block
+	// open is a map because some servers leave gaps between indexes.
+	open           map[int64]*block
+	fresh, written int
+	stopped        bool
+}
+
+// A block is one piece of content: its opening event, and what came after.
+type block struct {
+	start           value.Object
+	text, signature strings.Builder
+	arguments       wire.Arguments
+}
+
+func (b *block) kind() string { return b.start.Text("type") }
+
+func (a *assembler) Event(name string, data value.Object) (bool, error) {
+	switch cmp.Or(data.Text("type"), name) {
+	case "message_start":
+		if len(a.blocks) > 0 {
+			return false, wire.Broken("the stream began again in the middle of a reply")
+		}
+		a.count(data.Object("message").Object("usage"))
+	case "content_block_start":
+		a.start(data.Int("index"), data.Object("content_block"))
+	case "content_block_delta":
+		return false, a.extend(data.Int("index"), data.Object("delta"))
+	case "message_delta":
+		a.reply.Reason = cmp.Or(data.Object("delta").Text("stop_reason"), a.reply.Reason)
+		a.count(data.Object("usage"))
+	case "message_stop":
+		a.stopped = true
+	case "message":
+		for i, item := range data.List("content") {
+			content, _ := item.(value.Object)
+			a.start(int64(i), content)
+		}
+		a.count(data.Object("usage"))
+		a.reply.Reason, a.stopped = data.Text("stop_reason"), data.Has("content")
+	}
+	return a.stopped, nil
+}
+
+func (a *assembler) count(usage value.Object) {
+	total := &a.reply.Usage
+	wire.Count(&a.fresh, usage, "input_tokens")
+	wire.Count(&a.written, usage, "cache_creation_input_tokens")
+	wire.Count(&total.Cached, usage, "cache_read_input_tokens")
+	wire.Count(&total.Output, usage, "output_tokens")
+	total.Input = a.fresh + a.written + total.Cached
+}
+
+func (a *assembler) start(index int64, content value.Object) *block {
+	b := &block{start: content}
+	if earlier := a.open[index]; earlier != nil && earlier.kind() == "tool_use" && b.kind() == "tool_use" {
+		if id := content.Text("id"); id != "" && id == earlier.start.Text("id") && value.Equal(earlier.start, content) && !earlier.arguments.Whole() {
+			a.reply.Tolerate(wire.RepeatedName)
+			return earlier
+		}
+		a.reply.Tolerate(wire.SharedIndex)
+	}
+	a.blocks, a.open[index] = append(a.blocks, b), b
+	a.reply.Produced++
+	switch b.kind() {
+	case "text":
+		b.text.WriteString(content.Text("text"))
+		a.reply.Stream(content.Text("text"))
+	case "thinking":
+		b.text.WriteString(content.Text("thinking"))
+	}
+	return b
+}
+
+func (a *assembler) extend(index int64, delta value.Object) error {
+	switch delta.Text("type") {
+	case "text_delta":
+		a.prose(index, "text").text.WriteString(delta.Text("text"))
+		a.reply.Stream(delta.Text("text"))
+	case "thinking_delta":
+		a.prose(index, "thinking").text.WriteString(delta.Text("thinking"))
+		a.reply.Produced += len(delta.Text("thinking"))
+	case "signature_delta":
+		a.prose(index, "thinking").signature.WriteString(delta.Text("signature"))
+	case "input_json_delta":
+		b, fragment := a.open[index], wire.Fragment(delta.Get("partial_json"), a.reply)
+		if b == nil || !strings.HasSuffix(b.kind(), "tool_use") {
+			if fragment == "" {
+				return nil
+			}
+			return wire.Broken("arguments came for a call that had not been opened")
+		}
+		b.arguments.Add(fragment)
+		a.reply.Produced += len(fragment)
+	}
+	return nil
+}
+
+// prose returns the block that text or thinking belongs to.
+func (a *assembler) prose(index int64, kind string) *block {
+	if b := a.open[index]; b != nil && b.kind() == kind {
+		return b
+	}
+	a.reply.Tolerate(wire.UnopenedBlock)
+	return a.start(index, value.NewObject("type", kind))
+}
+
+func (a *assembler) Finish(bool) error {
+	if !a.stopped {
+		return wire.Truncated()
+	}
+	var text strings.Builder
+	for i, b := range a.blocks {
+		switch b.kind() {
+		case "text":
+			if text.Len() > 0 && b.text.Len() > 0 && a.blocks[i-1].kind() != "text" {
+				text.WriteString("\n\n")
+			}
+			text.WriteString(b.text.String())
+		case "tool_use":
+			a.reply.Calls = append(a.reply.Calls, wire.Call{ID: b.start.Text("id"), Name: b.start.Text("name"), Arguments: a.input(b)})
+		}
+	}
+	a.reply.Text = text.String()
+	switch a.reply.Reason {
+	case "":
+		a.reply.Stop = wire.Unstated
+	case "max_tokens", "model_context_window_exceeded":
+		a.reply.Stop = wire.Length
+	case "refusal":
+		a.reply.Stop = wire.Refused
+	case "pause_turn":
+		a.reply.Stop = wire.Paused
+	case "tool_use":
+		if len(a.reply.Calls) == 0 {
+			return wire.Broken("the reply stopped for a call that the stream did not hold")
+		}
+	default:
+		if len(a.reply.Calls) > 0 {
+			a.reply.Tolerate(wire.StopWithCalls)
+		}
+	}
+	return nil
+}
+
+func (a *assembler) input(b *block) string {
+	if !b.arguments.Blank() {
+		return b.arguments.Text(a.reply)
+	}
+	switch input := b.start.Get("input").(type) {
+	case nil:
+		return ""
+	case string:
+		return input
+	default:
+		text := value.JSON(input)
+		if text != "{}" {
+			a.reply.Tolerate(wire.EarlyArguments)
+		}
+		return text
+	}
+}
+
+func (a *assembler) Echo(calls []wire.Call) []value.Object {
+	var content []any
+	spoke := false
+	for _, b := range a.blocks {
+		item := b.start
+		switch b.kind() {
+		case "text":
+			if strings.TrimSpace(b.text.String()) == "" {
+				continue // Anthropic sends blank blocks, but refuses them
+			}
+			item = item.With("text", b.text.String())
+		case "thinking":
+			item = wire.With(item.With("thinking", b.text.String()), "signature", b.signature.String())
+		case "tool_use":
+			if len(calls) == 0 {
+				continue
+			}
+			item, calls = item.With("id", calls[0].ID, "name", calls[0].Name, "input", calls[0].Input()), calls[1:]
+		default:
+			if !b.arguments.Blank() {
+				item = item.With("input", wire.Call{Arguments: b.arguments.Text(a.reply)}.Input())
+			}
+		}
+		content, spoke = append(content, item), spoke || !isThinking(item)
+	}
+	if !spoke {
+		return nil // a message that is empty, or ends in thinking, is refused
+	}
+	return []value.Object{value.NewObject("role", "assistant", "content", content)}
+}

@@ -1,0 +1,189 @@
+package provider
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// Settings choose a model and say how to reach it. Only Provider and Model are
+// needed; a zero leaves the default.
+type Settings struct {
+	Provider, Model string
+	// BaseURL replaces the provider's. With no path, it gets the provider's path.
+	BaseURL string
+	// KeyEnv names the variable that holds the key. Without it, the vendor's
+	// usual variable is used, and only for the vendor's own origin.
+	KeyEnv string
+
+	// System comes before the system prompt of each conversation.
+	System      string
+	MaxTokens   int
+	Temperature *float64
+	// Effort is the reasoning effort, in the vendor's own word.
+	Effort string
+	// Headers are sent with every request. One that is named like a credential
+	// is kept as secret as the key.
+	Headers map[string]string
+	// Body is merged over the fields of every request. Null removes a field.
+	Body value.Object
+
+	Retry Retry
+	// Pool is shared by all the clients of a run. Without it, a rate limit slows
+	// only this client.
+	Pool *Pool
+	// Waiting is told why requests are held up, and "" once none is. It is
+	// called from one goroutine at a time, and must not block.
+	Waiting func(reason string)
+}
+
+// Retry says how long to keep trying.
+type Retry struct {
+	// Attempts bounds the tries of one request: 6.
+	Attempts int
+	// Backoff is the first wait, which doubles with each try: 500 ms.
+	Backoff time.Duration
+	// MaxWait caps each wait, even one that the server asks for: 1 minute.
+	MaxWait time.Duration
+	// Idle is how long a server may send nothing at all: 2 minutes.
+	Idle time.Duration
+}
+
+func (r Retry) withDefaults() Retry {
+	return Retry{cmp.Or(r.Attempts, 6), cmp.Or(r.Backoff, 500*time.Millisecond), cmp.Or(r.MaxWait, time.Minute), cmp.Or(r.Idle, 2*time.Minute)}
+}
+
+func (s *Settings) check() error {
+	switch t := s.Temperature; {
+	case strings.TrimSpace(s.Model) == "":
+		return fmt.Errorf("no model is named: write %s/MODEL", s.Provider)
+	case s.MaxTokens < 0:
+		return fmt.Errorf("the output limit is %d tokens, but must be positive", s.MaxTokens)
+	case t != nil && (*t < 0 || math.IsNaN(*t) || math.IsInf(*t, 0)):
+		return fmt.Errorf("the temperature is %v, but must be a number from 0 up", *t)
+	case s.Retry.Attempts < 0 || min(s.Retry.Backoff, s.Retry.MaxWait, s.Retry.Idle) < 0:
+		return errors.New("the attempts and waits of a retry cannot be negative")
+	}
+	return nil
+}
+
+// endpoint returns the URL that requests go to. Its errors do not quote the base
+// URL, which may hold a credential.
+func (s *Settings) endpoint(v *vendor, getenv func(string) string) (*url.URL, error) {
+	base, source := cmp.Or(strings.TrimSpace(s.BaseURL), v.origin), "the base URL"
+	if base == "" && v.originEnv != "" {
+		if base, source = strings.TrimSpace(getenv(v.originEnv)), v.originEnv; base == "" {
+			return nil, fmt.Errorf("%s needs its resource's address: set %s, or give --base-url", v.name, v.originEnv)
+		}
+	}
+	if base == "" {
+		return nil, fmt.Errorf("%s needs --base-url, such as http://localhost:8080/v1", v.name)
+	}
+	u, err := url.Parse(base)
+	switch {
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
+		return nil, fmt.Errorf("%s is not an http:// or https:// address, such as http://localhost:8080/v1", source)
+	case u.User != nil:
+		return nil, fmt.Errorf("%s holds a user name or password: put the key in a variable, and name that with --api-key-env", source)
+	}
+	path, query, _ := strings.Cut(v.protocol.Path(cmp.Or(strings.TrimRight(u.EscapedPath(), "/"), v.path), s.Model), "?")
+	u.RawPath, u.Fragment, u.RawQuery = path, "", strings.Trim(u.RawQuery+"&"+query, "&")
+	u.Path, err = url.PathUnescape(path)
+	return u, err
+}
+
+// variableName leaves out long names in mixed case, which are likelier to be the
+// key itself, given by mistake.
+var variableName = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|[a-z_]+|\w{1,16})$`)
+
+// key returns the key under the name of its variable, or nothing if none is to
+// be sent.
+func (s *Settings) key(v *vendor, own bool, getenv func(string) string) (world.Secret, error) {
+	name := s.KeyEnv
+	if name == "" && own {
+		name = v.keyEnv
+	}
+	if name == "" {
+		return world.Secret{}, nil
+	}
+	key := strings.TrimSpace(getenv(name))
+	switch {
+	case key == "" && !variableName.MatchString(name):
+		return world.Secret{}, errors.New("--api-key-env takes the name of a variable that is set, not the key itself")
+	case key == "":
+		return world.Secret{}, fmt.Errorf("%s needs a key, and %s is not set", v.name, name)
+	case strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }):
+		return world.Secret{}, fmt.Errorf("%s holds a line break or another character that no key has", name)
+	}
+	return world.Secret{Name: name, Value: key}, nil
+}
+
+var (
+	headerName     = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
+	credentialName = regexp.MustCompile(`(?i)auth|key|token|secret|password|cookie|^sig(nature)?$`)
+)
+
+// header returns the headers of every request, and the secrets among the user's.
+func (s *Settings) header(v *vendor, key string) (http.Header, []world.Secret, error) {
+	layout := v.protocol.Layout()
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"text/event-stream"}, "User-Agent": {"proctor"}}
+	for name, text := range layout.Headers {
+		header.Set(name, text)
+	}
+	if name := cmp.Or(v.keyHeader, layout.KeyHeader); key != "" && name == "Authorization" {
+		header.Set(name, "Bearer "+key)
+	} else if key != "" {
+		header.Set(name, key)
+	}
+	var secrets []world.Secret
+	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
+		text := strings.TrimSpace(s.Headers[name])
+		switch {
+		case !headerName.MatchString(name):
+			name, _, _ = strings.Cut(name, ":")
+			return nil, nil, fmt.Errorf("the header name that starts %q has a character that no header's name may have", name)
+		case strings.ContainsFunc(text, unicode.IsControl):
+			return nil, nil, fmt.Errorf("the header %s holds a line break or another control character", name)
+		case credentialName.MatchString(name):
+			// The credential follows a scheme such as Bearer, and may be echoed without it.
+			secrets = append(secrets, world.Secret{Name: name, Value: text[strings.LastIndexByte(text, ' ')+1:]})
+		}
+		header.Set(name, text)
+	}
+	return header, secrets, nil
+}
+
+// fields returns those that every request has.
+func (s *Settings) fields(v *vendor) (value.Object, error) {
+	layout := v.protocol.Layout()
+	for key := range s.Body.All() {
+		if key == layout.History || slices.Contains(layout.Reserved, key) {
+			return value.Object{}, fmt.Errorf("the extra body fields cannot set %q, which the conversation depends on", key)
+		}
+	}
+	fields := value.Merge(v.protocol.Fields(wire.Options{
+		Model:       s.Model,
+		MaxTokens:   cmp.Or(s.MaxTokens, v.maxTokens[s.Model], v.maxTokens[""]),
+		Temperature: s.Temperature,
+		Effort:      s.Effort,
+	}), s.Body)
+	for key, item := range s.Body.All() {
+		if item == nil {
+			fields = fields.Without(key)
+		}
+	}
+	return fields, nil
+}

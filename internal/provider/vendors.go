@@ -1,0 +1,85 @@
+package provider
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider/chat"
+	"github.com/proctor/proctor/internal/provider/gemini"
+	"github.com/proctor/proctor/internal/provider/messages"
+	"github.com/proctor/proctor/internal/provider/responses"
+	"github.com/proctor/proctor/internal/provider/wire"
+)
+
+// A vendor is all that sets one provider apart from another.
+type vendor struct {
+	name     string
+	protocol wire.Protocol
+	// origin and path make the default base URL. Where each customer has an
+	// origin of their own, originEnv names the variable that holds it.
+	origin, originEnv, path string
+	// hosts are the vendor's own, the only ones that get the key in keyEnv
+	// unasked. One that starts with a dot stands for its subdomains.
+	hosts  []string
+	keyEnv string
+	// keyHeader replaces the protocol's.
+	keyHeader string
+	// maxTokens gives the output limit by model, and under "" for any other.
+	maxTokens map[string]int
+}
+
+var vendors = []vendor{
+	{
+		name: "anthropic", protocol: messages.Protocol{}, keyEnv: "ANTHROPIC_API_KEY",
+		origin: "https://api.anthropic.com", path: "/v1", hosts: []string{"api.anthropic.com"},
+		maxTokens: map[string]int{"": 32000},
+	},
+	{
+		name: "openai", protocol: responses.Protocol{}, keyEnv: "OPENAI_API_KEY",
+		origin: "https://api.openai.com", path: "/v1", hosts: []string{"api.openai.com", ".api.openai.com"},
+	},
+	{
+		name: "azure", protocol: responses.Protocol{}, keyEnv: "AZURE_OPENAI_API_KEY", keyHeader: "Api-Key",
+		originEnv: "AZURE_OPENAI_ENDPOINT", path: "/openai/v1",
+		hosts: []string{".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com"},
+	},
+	{
+		name: "kimi-coding-plan", protocol: messages.Protocol{}, keyEnv: "KIMI_API_KEY",
+		origin: "https://api.kimi.com", path: "/coding/v1", hosts: []string{"api.kimi.com"},
+		maxTokens: map[string]int{"": 32768, "k3": 131072},
+	},
+	{
+		name: "minimax-coding-plan", protocol: messages.Protocol{}, keyEnv: "MINIMAX_API_KEY",
+		origin: "https://api.minimax.io", path: "/anthropic/v1", hosts: []string{"api.minimax.io", "api.minimaxi.com"},
+		maxTokens: map[string]int{"": 32768, "MiniMax-M3": 128000},
+	},
+	{
+		name: "gemini", protocol: gemini.Protocol{}, keyEnv: "GEMINI_API_KEY",
+		origin: "https://generativelanguage.googleapis.com", path: "/v1beta", hosts: []string{"generativelanguage.googleapis.com"},
+	},
+	{
+		name: "openrouter", protocol: chat.Protocol{}, keyEnv: "OPENROUTER_API_KEY",
+		origin: "https://openrouter.ai", path: "/api/v1", hosts: []string{"openrouter.ai"},
+	},
+	{name: "ollama", protocol: chat.Protocol{}, origin: "http://localhost:11434", path: "/v1"},
+	{name: "messages", protocol: messages.Protocol{}},
+	{name: "responses", protocol: responses.Protocol{}},
+	{name: "chat", protocol: chat.Protocol{}},
+}
+
+// Names lists the providers.
+func Names() []string {
+	names := make([]string, len(vendors))
+	for i, v := range vendors {
+		names[i] = v.name
+	}
+	return names
+}
+
+func (v *vendor) owns(u *url.URL) bool {
+	host := strings.ToLower(u.Hostname())
+	return u.Scheme == "https" && (u.Port() == "" || u.Port() == "443") && slices.ContainsFunc(v.hosts, func(own string) bool {
+		return host == own || own[0] == '.' && strings.HasSuffix(host, own)
+	})
+}

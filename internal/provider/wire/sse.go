@@ -1,0 +1,112 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"iter"
+	"sync"
+)
+
+// An Event is one server-sent event.
+type Event struct {
+	Name string
+	// Data is valid until the next event.
+	Data []byte
+	// Bare marks lines that were no fields of an event, such as a JSON error
+	// sent in place of the stream or in the middle of it.
+	Bare bool
+}
+
+// maxResponse bounds the memory that one response can take.
+const maxResponse = 128 << 20
+
+var lineBuffers = sync.Pool{New: func() any { return new([4096]byte) }}
+
+// Events reads server-sent events. Unlike a browser it also yields an event that
+// the stream's end cut short, since many servers omit the last blank line. A
+// failed read is yielded last.
+func Events(body io.Reader) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		buffer := lineBuffers.Get().(*[4096]byte)
+		defer lineBuffers.Put(buffer)
+		limited := &io.LimitedReader{R: body, N: maxResponse}
+		lines := bufio.NewScanner(limited)
+		lines.Buffer(buffer[:], maxResponse+1)
+		lines.Split(splitLines())
+
+		var f frame
+		for first := true; lines.Scan(); first = false {
+			line := lines.Bytes()
+			if first {
+				line = bytes.TrimPrefix(line, []byte("\ufeff"))
+			}
+			if len(line) > 0 {
+				f.add(line)
+			} else if !f.flush(yield) {
+				return
+			}
+		}
+		switch {
+		case limited.N == 0:
+			yield(Event{}, &Fault{Kind: Rejected, Message: "the response is larger than 128 MiB"})
+		case f.flush(yield) && lines.Err() != nil:
+			yield(Event{}, lines.Err())
+		}
+	}
+}
+
+// A frame is the lines between two blank ones.
+type frame struct {
+	name       string
+	data, bare []byte
+}
+
+func (f *frame) add(line []byte) {
+	field, rest, _ := bytes.Cut(line, []byte(":"))
+	rest = bytes.TrimPrefix(rest, []byte(" "))
+	switch string(field) {
+	case "", "id", "retry":
+	case "event":
+		f.name = string(rest)
+	case "error": // llama-server's own field
+		f.name = "error"
+		fallthrough
+	case "data":
+		f.data = append(append(f.data, rest...), '\n')
+	default:
+		f.bare = append(append(f.bare, line...), '\n')
+	}
+}
+
+func (f *frame) flush(yield func(Event, error) bool) bool {
+	name, data, bare := f.name, f.data, f.bare
+	*f = frame{data: data[:0], bare: bare[:0]}
+	return (len(data) == 0 || yield(Event{Name: name, Data: data[:len(data)-1]}, nil)) &&
+		(len(bare) == 0 || yield(Event{Data: bare[:len(bare)-1], Bare: true}, nil))
+}
+
+// splitLines ends a line at CR, LF or CRLF. It does not wait to see what follows
+// a CR, which would hold back an event until the next one came.
+func splitLines() bufio.SplitFunc {
+	afterCR := false
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		start := 0
+		if afterCR && len(data) > 0 && data[0] == '\n' {
+			start = 1
+		}
+		for i := max(start, searched); i < len(data); i++ {
+			if c := data[i]; c == '\n' || c == '\r' {
+				afterCR, searched = c == '\r', 0
+				return i + 1, data[start:i], nil
+			}
+		}
+		if atEOF && len(data) > start {
+			afterCR, searched = false, 0
+			return len(data), data[start:], nil
+		}
+		searched = len(data)
+		return 0, nil, nil
+	}
+}

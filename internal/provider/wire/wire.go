@@ -1,0 +1,148 @@
+// Package wire holds what the model protocols share: the shape of a reply, the
+// reader of event streams, and the classification of a provider's faults.
+package wire
+
+import (
+	"slices"
+
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+)
+
+// A Protocol writes the parts of a request and reads the reply. A request's body
+// is an object made of fields and one list of items, the history, so that each
+// part is encoded once however often it is sent.
+type Protocol interface {
+	Layout() Layout
+	// Path leads from the base URL's path to the endpoint. It may end in a query.
+	Path(base, model string) string
+	// Fields returns those that every request has.
+	Fields(Options) value.Object
+	// Tools returns the fields that offer the tools, of which there is at least one.
+	Tools([]Tool) value.Object
+	// Force returns the fields that demand a call of the tool, or of any if it is "".
+	Force(tool string) value.Object
+	// System returns the prompt as fields or as the first items.
+	System(prompt string) (fields value.Object, items []value.Object)
+	User(text string) value.Object
+	// Results returns the items that answer the calls, one result for each.
+	Results([]Call, []record.Result) []value.Object
+	// Assemble starts on one response, which it reads into reply.
+	Assemble(reply *Reply) Assembler
+}
+
+// A Layout gives the fixed facts of a protocol.
+type Layout struct {
+	// History names the field that lists the items.
+	History string
+	// Reserved names the other fields that a user's extra fields may not set.
+	Reserved []string
+	// KeyHeader carries the key. In Authorization it follows "Bearer".
+	KeyHeader string
+	Headers   map[string]string
+	// UniqueIDs says that servers refuse a history in which two calls share an id.
+	UniqueIDs bool
+	// OptionalIDs says that results are matched to calls by their order.
+	OptionalIDs bool
+}
+
+// Options are a user's settings for a model. Zero leaves the server's default.
+type Options struct {
+	Model       string
+	MaxTokens   int
+	Temperature *float64
+	Effort      string
+}
+
+// A Tool has a name and a schema that every provider accepts.
+type Tool struct {
+	Name, Description string
+	Schema            value.Object
+}
+
+// An Assembler builds a Reply from the events of one response. Its errors are
+// of type [*Fault].
+type Assembler interface {
+	// Event takes the next event, and reports whether it was the last.
+	Event(name string, data value.Object) (last bool, err error)
+	// Finish completes the Reply, or says why it cannot be used. done says
+	// whether the stream ended in [DONE].
+	Finish(done bool) error
+	// Echo returns the items that stand for the reply in the history. calls are
+	// the Reply's, with their final ids, or none if they are not to be run.
+	Echo(calls []Call) []value.Object
+}
+
+// A Reply is one response from a model.
+type Reply struct {
+	Text  string
+	Calls []Call
+	Stop  Stop
+	// Reason is the server's own word for Stop.
+	Reason string
+	Usage  record.Usage
+	// Tolerances lists, once each, the server's quirks that were made up for.
+	Tolerances []Tolerance
+	// OnText, if set, is given the text as it arrives.
+	OnText func(delta string)
+	// Produced grows whenever the model is seen to be at work. A keep-alive
+	// leaves it alone.
+	Produced int
+}
+
+// Stream hands out a piece of the text.
+func (r *Reply) Stream(delta string) {
+	r.Produced += len(delta)
+	if delta != "" && r.OnText != nil {
+		r.OnText(delta)
+	}
+}
+
+// Tolerate records a tolerance.
+func (r *Reply) Tolerate(t Tolerance) {
+	if !slices.Contains(r.Tolerances, t) {
+		r.Tolerances = append(r.Tolerances, t)
+	}
+}
+
+// A Call is a model's request to use a tool.
+type Call struct {
+	ID, Name string
+	// Arguments is the text that the model sent, which need not be JSON.
+	Arguments string
+}
+
+// A Stop says why a reply ended.
+type Stop int
+
+const (
+	// Finished: the model ended it, with calls or without.
+	Finished Stop = iota
+	// Unstated: the stream ended properly, but gave no reason.
+	Unstated
+	// Length: the output limit or the context window cut it short.
+	Length
+	// Refused: the model declined to go on.
+	Refused
+	// Paused: the server wants the same conversation sent again.
+	Paused
+	// Garbled: the model tried a call that the server could not read.
+	Garbled
+)
+
+// With returns fields with the key set, unless v is its type's zero.
+func With[T comparable](fields value.Object, key string, v T) value.Object {
+	var zero T
+	if v == zero {
+		return fields
+	}
+	return fields.With(key, v)
+}
+
+// Count sets *n from a usage object, if that has a count under key. Later counts
+// replace earlier ones, but some servers fill in those they do not repeat with 0.
+func Count(n *int, usage value.Object, key string) {
+	if count := usage.Int(key); count > 0 {
+		*n = int(min(count, 1<<40))
+	}
+}
