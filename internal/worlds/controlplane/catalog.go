@@ -11,12 +11,17 @@ var allTools = []*operation{
 	&listAnnotationsTool, &answerAnnotationTool, &addWorkProductTool,
 	&listApprovalsTool, &requestApprovalTool, &decideApprovalTool, &commentOnApprovalTool,
 	&getWorkspaceRuntimeTool, &controlServiceTool, &listFilesTool, &readFileTool, &moveFileTool,
+	&listConnectedToolsTool, &callConnectedToolTool,
+	&listCasesTool, &upsertCaseTool, &writeCaseDocumentTool, &linkCaseTool,
+	&listRoutinesTool, &manageRoutineTool, &manageTriggerTool,
+	&listSkillsTool, &installSkillTool, &syncSkillsTool,
 	&listSecretsTool, &readSecretTool,
+	&createProjectTool, &createInviteTool, &previewExportTool, &exportTool, &administerTool, &apiRequestTool,
 }
 
 var allActs = []*operation{
 	&routeWakeAct, &selectWorkAct, &checkoutAct, &openRunAct, &releaseAct, &reconcileRunAct, &persistRunAct, &replayRunAct,
 	&recordUsageAct, &enforceBudgetAct, &setBudgetAct, &scheduleWakeAct, &scheduleBlockerWakeAct, &appendAuditAct, &advanceTimeAct,
 	&resolveHumanInputAct, &resolveApprovalAct, &expireApprovalAct, &postCommentAct, &reviseDocumentAct, &annotateDocumentAct,
-	&completeTaskAct, &cancelTaskAct, &changeTaskAct, &changeServiceAct,
+	&completeTaskAct, &cancelTaskAct, &changeTaskAct, &changeServiceAct, &changeActorAct,
 }

@@ -89,7 +89,7 @@ var (
 	onTask    = ref("taskId", tasks).or(firstTaskID)
 	createdAt = moment("createdAt")
 	byTask    = []string{"taskId"}
-	// remarks are the comments under an approval or an annotation.
+	// A remark is a comment under an approval or an annotation.
 	remark = []field{ref("authorActorId", actors).orNull(), text("body").must(), createdAt}
 )
 

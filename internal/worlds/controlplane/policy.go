@@ -100,11 +100,11 @@ func (p *plane) Screen(tool string, args value.Object) *world.Error {
 	}
 	// Arguments that are missing or malformed are left for the schema to refuse.
 	switch tool {
-	case "read_secret_value":
+	case readSecretTool.name:
 		if !p.policy.secretValues {
 			return world.Refuse("secret_value_access_disabled", "Company policy does not let agents read secret values.")
 		}
-	case "generic_api_request":
+	case apiRequestTool.name:
 		method, target := args.Text("method"), args.Text("path")
 		if !p.policy.escapeHatch {
 			return world.Refuse("generic_escape_hatch_disabled", "Company policy does not allow raw API requests. Use the other tools.")
@@ -112,7 +112,7 @@ func (p *plane) Screen(tool string, args value.Object) *world.Error {
 		if slices.Contains(methods, method) && target != "" && !p.policy.allowsTarget(method, target) {
 			return world.Refuse("generic_escape_hatch_target_denied", "Company policy does not allow that method and path.")
 		}
-	case "request_human_input":
+	case requestHumanInputTool.name:
 		kind, allowed := args.Text("interactionKind"), p.policy.interactionKinds
 		if len(allowed) == 0 || slices.Contains(interactionKinds, kind) && !slices.Contains(allowed, kind) {
 			return world.Refuse("interaction_kind_denied_by_policy", "Company policy allows these kinds of request: %s.", cmp.Or(strings.Join(allowed, ", "), "none"))

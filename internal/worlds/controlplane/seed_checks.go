@@ -44,6 +44,11 @@ func (s *seeder) crossCheck() {
 			s.report(seedPath(annotations, e.Text("id")), "its task has no document with the key %q", key)
 		}
 	}
+	for _, e := range s.seeded(triggers) {
+		if err := checkCron(e.Text("cronExpression")); err != nil && e.Text("kind") == "schedule" {
+			s.report(seedPath(triggers, e.Text("id"), "cronExpression"), "a schedule needs a cron expression: %v", err)
+		}
+	}
 	for _, e := range s.seeded(wakes) {
 		if id := e.Object("payload").Text("commentId"); id != "" {
 			s.check(ref("", comments), id, seedPath(wakes, e.Text("id"), "payload", "commentId"))

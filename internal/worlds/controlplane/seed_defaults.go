@@ -65,6 +65,8 @@ func (s *seeder) complete(c collection, e, given entity) entity {
 		return orElse(e, "title", e.Get("key"))
 	case triggers:
 		return completeTrigger(e)
+	case invites:
+		return s.completeInvite(e)
 	case secrets:
 		if secret := given.Text("value"); secret != "" {
 			s.secretValues = s.secretValues.With(id, secret)
