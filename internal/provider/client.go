@@ -30,7 +30,7 @@ type Client struct {
 	secrets []world.Secret
 	retry   Retry
 
-	transport *http.Transport
+	transport http.RoundTripper
 	brake     *brake
 	waiting   waiting
 	toolsets  toolsets

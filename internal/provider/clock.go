@@ -8,7 +8,10 @@ import (
 // A clock tracks whose time a conversation has used, so that a deadline can be
 // laid at the right door.
 type clock struct {
-	deadline, began time.Time
+	// began and ended bound the requests under the current deadline, and earlier
+	// is the time taken under those before it: a trial's turns share one budget.
+	deadline, began, ended time.Time
+	earlier                time.Duration
 	// lost is the time taken by failed attempts and by waits, and cause is the
 	// latest reason for it.
 	lost  time.Duration
@@ -21,10 +24,12 @@ type clock struct {
 	longest, pending time.Duration
 }
 
-// runTo starts afresh unless the deadline is the one it was running to.
+// runTo is called before each request. A new deadline means a new turn, and the
+// time between turns is nobody's.
 func (c *clock) runTo(deadline time.Time) {
 	if c.began.IsZero() || !deadline.Equal(c.deadline) {
-		*c = clock{deadline: deadline, began: time.Now()}
+		c.earlier += c.ended.Sub(c.began)
+		c.deadline, c.began = deadline, time.Now()
 	}
 }
 
@@ -51,7 +56,7 @@ func (c *clock) stopListening(good bool) {
 // silence took half of it, or if it has now been silent for a tenth of it and for
 // twice as long as ever before.
 func (c *clock) excuse() string {
-	total := time.Since(c.began)
+	total := c.earlier + time.Since(c.began)
 	usual := max(c.longest, c.pending)
 	var silent time.Duration
 	if !c.heard.IsZero() {

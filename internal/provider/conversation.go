@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/record"
@@ -114,6 +115,7 @@ func (v *Conversation) Next(ctx context.Context, choice string) (*Reply, error) 
 	deadline, _ := ctx.Deadline()
 	v.clock.runTo(deadline)
 	got, err := v.send(ctx, choice)
+	v.clock.ended = time.Now()
 	if err != nil {
 		if overdue := v.Overdue(ctx); overdue != nil {
 			return nil, overdue

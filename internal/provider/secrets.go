@@ -7,15 +7,18 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/world"
 )
 
-// shortestSecret is the length below which a key is a placeholder, such as the
-// "ollama" or "EMPTY" that local servers ask for. To hide it would garble text.
-const shortestSecret = 8
+// placeholders are what local servers' manuals give as the key. They are no
+// secrets, and to hide them would garble text.
+var placeholders = []string{"ollama", "lm-studio", "not-needed", "sk-no-key-required"}
 
 func worthHiding(secrets []world.Secret) []world.Secret {
-	return slices.DeleteFunc(secrets, func(s world.Secret) bool { return len(s.Value) < shortestSecret })
+	return slices.DeleteFunc(secrets, func(s world.Secret) bool {
+		return len(s.Value) < redact.MinLength || slices.Contains(placeholders, s.Value)
+	})
 }
 
 func querySecrets(u *url.URL) []world.Secret {
@@ -49,14 +52,15 @@ func (c *Client) quote(text string) string {
 // hide replaces every long run of a secret's characters, and so also catches an
 // echo that is cut short, masked in the middle, or escaped here and there.
 func hide(text string, secret world.Secret) string {
+	shortest := min(len(secret.Value), 8)
 	var hidden strings.Builder
 	for len(text) > 0 {
-		n := shortestSecret
+		n := shortest
 		for n <= len(text) && strings.Contains(secret.Value, text[:n]) {
 			n++
 		}
-		if n > shortestSecret {
-			hidden.WriteString("[secret:" + secret.Name + "]")
+		if n > shortest {
+			hidden.WriteString(redact.MarkerPrefix + secret.Name + "]")
 			text = text[n-1:]
 		} else {
 			hidden.WriteByte(text[0])

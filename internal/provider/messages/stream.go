@@ -2,6 +2,7 @@ package messages
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/internal/provider/wire"
@@ -124,16 +125,14 @@ func (a *assembler) Finish(bool) error {
 	if !a.stopped {
 		return wire.Truncated()
 	}
+	a.takeCalls()
 	var text strings.Builder
 	for i, b := range a.blocks {
-		switch b.kind() {
-		case "text":
+		if b.kind() == "text" {
 			if text.Len() > 0 && b.text.Len() > 0 && a.blocks[i-1].kind() != "text" {
 				text.WriteString("\n\n")
 			}
 			text.WriteString(b.text.String())
-		case "tool_use":
-			a.reply.Calls = append(a.reply.Calls, wire.Call{ID: b.start.Text("id"), Name: b.start.Text("name"), Arguments: a.input(b)})
 		}
 	}
 	a.reply.Text = text.String()
@@ -156,6 +155,23 @@ func (a *assembler) Finish(bool) error {
 		}
 	}
 	return nil
+}
+
+// takeCalls fills in the reply's calls, and drops a block that only repeats one.
+func (a *assembler) takeCalls() {
+	seen := map[wire.Call]bool{}
+	a.blocks = slices.DeleteFunc(a.blocks, func(b *block) bool {
+		if b.kind() != "tool_use" {
+			return false
+		}
+		call := wire.Call{ID: b.start.Text("id"), Name: b.start.Text("name"), Arguments: a.input(b)}
+		if call.ID != "" && seen[call] {
+			a.reply.Tolerate(wire.SplitCall)
+			return true
+		}
+		seen[call], a.reply.Calls = true, append(a.reply.Calls, call)
+		return false
+	})
 }
 
 func (a *assembler) input(b *block) string {

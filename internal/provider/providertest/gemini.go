@@ -1,0 +1,83 @@
+package providertest
+
+import (
+	"strings"
+
+	"github.com/proctor/proctor/value"
+)
+
+func readGemini(r *Request, h *history) {
+	_, r.Model, _ = strings.Cut(strings.TrimSuffix(r.Path, ":streamGenerateContent"), "/models/")
+	r.System = textOf(r.Body.Object("systemInstruction").Get("parts"))
+	h.require(!r.Body.Has("model") && !r.Body.Has("stream"), "the body has fields of another protocol")
+	for _, group := range objects(r.Body.List("tools")) {
+		for _, tool := range objects(group.List("functionDeclarations")) {
+			h.tool(tool.Text("name"), tool.Object("parametersJsonSchema"))
+		}
+	}
+	if config := r.Body.Object("toolConfig").Object("functionCallingConfig"); config.Text("mode") == "ANY" {
+		r.Choice = "required"
+		if names := config.List("allowedFunctionNames"); len(names) > 0 {
+			r.Choice, _ = names[0].(string)
+		}
+	}
+	for _, content := range objects(r.Body.List("contents")) {
+		parts, role := objects(content.List("parts")), content.Text("role")
+		if len(parts) == 0 || role != "user" && role != "model" {
+			h.require(false, "a content is empty or has the role %q", role)
+			continue
+		}
+		if role == "model" {
+			h.reply(parts[0].Text("text"), parts[min(1, len(parts)-1)].Text("thoughtSignature"))
+		}
+		for _, part := range parts {
+			readPart(h, role, part)
+		}
+		if role == "user" {
+			h.answered() // all results belong in one content
+		}
+	}
+}
+
+func readPart(h *history, role string, part value.Object) {
+	switch call, result := part.Object("functionCall"), part.Object("functionResponse"); {
+	case call.Len() > 0:
+		h.call(Call{ID: call.Text("id"), Name: call.Text("name"), Args: choose(call.Has("args"), value.JSON(call.Get("args")), "{}")}, false)
+	case result.Len() > 0:
+		h.require(len(h.open) > 0 && h.open[0].Name == result.Text("name"), "the result of %s is out of order", result.Text("name"))
+		response := result.Object("response")
+		h.require(response.Has("output") != response.Has("error"), "a result needs either output or error")
+		sent := choose[any](response.Has("error"), response, response.Get("output"))
+		text, isText := sent.(string)
+		h.result(result.Text("id"), choose(isText, text, value.JSON(sent)), response.Has("error"))
+	case role == "user":
+		h.user(part.Text("text"))
+	default:
+		h.require(part.Text("text") != "" || part.Has("thoughtSignature"), "a part is empty")
+	}
+}
+
+func writeGemini(s *stream, reply Reply) {
+	candidate := func(part value.Object) value.Object {
+		return value.NewObject("content", value.NewObject("role", "model", "parts", []any{part}))
+	}
+	var parts []value.Object
+	for _, piece := range pieces(reply.Text) {
+		parts = append(parts, value.NewObject("text", piece))
+	}
+	for _, call := range reply.Calls {
+		args, err := value.Parse([]byte(call.Args))
+		function := value.NewObject("name", call.Name, "args", choose[any](err == nil, args, call.Args))
+		parts = append(parts, value.NewObject("functionCall", choose(call.ID == "", function, function.With("id", call.ID))))
+	}
+	if s.thinks && len(parts) > 0 {
+		s.data("candidates", []any{candidate(value.NewObject("text", thought(s.step), "thought", true))})
+		parts[0] = parts[0].With("thoughtSignature", signed(s.step))
+	}
+	for _, part := range parts {
+		s.data("candidates", []any{candidate(part)})
+	}
+	s.data("candidates", []any{candidate(value.NewObject("text", "")).With("finishReason", choose(reply.Cut, "MAX_TOKENS", "STOP"))},
+		"usageMetadata", value.NewObject("promptTokenCount", InputTokens, "cachedContentTokenCount", CachedTokens,
+			"candidatesTokenCount", OutputTokens-5, "thoughtsTokenCount", 5))
+}
