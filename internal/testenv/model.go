@@ -1,0 +1,94 @@
+package testenv
+
+import (
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"testing"
+	"time"
+)
+
+// LocalModel serves a small real model until the test ends, and returns its base
+// URL, with the /v1. It speaks `chat`, `messages` and `responses` under any model
+// name. So that a test is short and repeatable, it always takes the likeliest
+// token, and a reply that sets no limit of its own ends after 64.
+func LocalModel(t testing.TB) (baseURL string) {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	script := filepath.Join(filepath.Dir(here), "..", "..", "scripts", "local-model")
+	var env []string
+	for _, name := range []string{"PATH", "HOME", "XDG_CACHE_HOME", "PROCTOR_MODEL_DIR"} {
+		env = append(env, name+"="+os.Getenv(name))
+	}
+	ready := exec.Command(script, "ready")
+	if ready.Env = env; ready.Run() != nil {
+		Missing(t, "the local model", "run scripts/local-model setup")
+	}
+
+	log, err := os.Create(filepath.Join(t.TempDir(), "llama-server.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	// The server ends when its leash, our end of a pipe, is closed, and so cannot
+	// outlive a test that is killed. More threads than one spin on a busy machine.
+	const leashed = `exec 3<&0; "$@" & server=$!; (read -r _ <&3; kill -9 $server) & wait $server`
+	port := freePort(t)
+	server := exec.Command("bash", "-c", leashed, "local-model", script, "serve", port, "--threads", "1", "--temp", "0", "--predict", "64")
+	server.Env, server.Stdout, server.Stderr = env, log, log
+	leash, err := server.StdinPipe()
+	if err == nil {
+		err = server.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan struct{})
+	go func() {
+		_ = server.Wait() // it is always killed
+		close(ended)
+	}()
+	t.Cleanup(func() {
+		leash.Close()
+		<-ended
+		if text, _ := os.ReadFile(log.Name()); t.Failed() {
+			t.Logf("llama-server's last words:\n%s", text[max(len(text)-3000, 0):])
+		}
+	})
+
+	origin := "http://127.0.0.1:" + port
+	for timeout := time.After(2 * time.Minute); !healthy(origin); {
+		select {
+		case <-ended:
+			t.Fatal("llama-server ended before it was ready")
+		case <-timeout:
+			t.Fatal("llama-server was not ready after two minutes")
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	return origin + "/v1"
+}
+
+func freePort(t testing.TB) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
+
+func healthy(origin string) bool {
+	client := http.Client{Timeout: 5 * time.Second}
+	response, err := client.Get(origin + "/health")
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	return response.StatusCode == http.StatusOK
+}
