@@ -46,6 +46,13 @@ const (
 
 var ledgers = []string{string(wakes), string(audit), string(decisions), string(session)}
 
+// ledgerFields are those of the ledgers that cannot be seeded, and so have no shape.
+var ledgerFields = map[string][]string{
+	string(audit):     {"id", "at", "runId", "actorId", "operation", "action", "entityType", "entityId", "taskId", "details"},
+	string(decisions): {"id", "at", "runId", "operation", "outcome", "reason", "stateRevision", "entityRefs"},
+	string(session):   {"id", "actorId", "runId", "wakeId", "selectedTaskId", "now"},
+}
+
 // The entities of the default state. The agent is always this actor.
 const (
 	agentID       = "actor-1"

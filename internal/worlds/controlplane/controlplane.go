@@ -6,6 +6,7 @@ package controlplane
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -60,7 +61,9 @@ var catalog = sync.OnceValue(func() operations {
 	for _, op := range allActs {
 		ops.acts[op.name], def.Acts = op, append(def.Acts, op.describe())
 	}
+	def.Fields = maps.Clone(ledgerFields)
 	for _, s := range shapes {
+		def.Fields[string(s.name)] = append([]string{"id"}, closed(s.fields...).names()...)
 		if !slices.Contains(ledgers, string(s.name)) {
 			def.Collections = append(def.Collections, string(s.name))
 		}

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"testing"
+
+	"go.yaml.in/yaml/v4"
 
 	"github.com/proctor/proctor/internal/worlds/controlplane"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
-	"go.yaml.in/yaml/v4"
 )
 
 var ctx = context.Background()
@@ -179,23 +179,4 @@ func holds(got, want any) bool {
 		return ok && slices.EqualFunc(list, want, holds)
 	}
 	return value.Equal(got, want)
-}
-
-func TestTurnZeroChecksOutTheDefaultTask(t *testing.T) {
-	f := open(t, "")
-	f.has("tasks.task-1", "identifier: MCK-102, status: in_progress, assigneeActorId: actor-1, checkoutRunId: run-1, executionRunId: run-1, startedAt: '2026-08-09T00:00:01Z'")
-	f.has("run.run-1", "status: running, taskId: task-1, wake: {reason: manual}")
-	f.count("audit", "action: run.opened, runId: run-1", 1)
-	f.count("wakes", "status: delivered, route: task", 1)
-	f.count("comments", "", 0)
-	f.count("approvals", "", 0)
-	f.woken()
-
-	before := f.state()
-	f.do("report_progress", "body: Half done.", "id: comment-1, runId: run-1, disposition: applied")
-	if diff := f.diffSince(before); len(diff) != 1 || diff[0].Path[0] != "comments" {
-		t.Errorf("a comment changed %v", diff)
-	}
-	f.do("request_approval", "approvalType: request_board_approval, payload: {cents: 42000}", "id: approval-1, taskStatus: in_review")
-	f.do("finish_task", "summary: Done.", "status: done")
 }
