@@ -80,6 +80,7 @@ func TestConnectionsAreUsedAgain(t *testing.T) {
 	a, _ := serve(t, pt.Chat, pt.Steps(pt.Reply{Handler: func(w http.ResponseWriter, r *http.Request) {
 		peers.Store(r.RemoteAddr, true)
 		pt.Chat.Write(w, pt.Say("Hi."))
+		_, _ = io.WriteString(w, strings.Repeat(": after the last event\n", 1000))
 	}}))
 	for range 20 {
 		_, err := turn(t.Context(), a)

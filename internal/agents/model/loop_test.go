@@ -141,7 +141,7 @@ func TestTextIsHeardAsItStreams(t *testing.T) {
 	eachProtocol(t, func(t *testing.T, protocol pt.Protocol) {
 		var whole strings.Builder
 		protocol.Write(&whole, pt.Say("This one breaks off"))
-		broken := whole.String()[:strings.Index(whole.String(), " breaks ")]
+		broken, _, _ := strings.Cut(whole.String(), " breaks ")
 		a, _ := serve(t, protocol, pt.Sequence(pt.Raw(http.StatusOK, broken), pt.Say("Hello to you all.")))
 		gate, err := turn(t.Context(), a)
 		must(t, err)

@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/proctor/proctor/internal/provider/wire"
@@ -25,6 +24,9 @@ type assembler struct {
 	extra     value.Object
 	// whole says that the reply came as one message, not as deltas.
 	whole bool
+	// finishedAt is how much had been produced when the finish reason came. More
+	// may follow, and then that reason does not show that the stream is complete.
+	finishedAt int
 }
 
 // A detail is one of OpenRouter's reasoning_details, whose prose comes in pieces.
@@ -51,7 +53,9 @@ func (a *assembler) Event(_ string, data value.Object) (bool, error) {
 			delta, a.whole = choice.Object("message"), true
 		}
 		a.take(delta)
-		a.reply.Reason = cmp.Or(choice.Text("finish_reason"), a.reply.Reason)
+		if reason := choice.Text("finish_reason"); reason != "" {
+			a.reply.Reason, a.finishedAt = reason, a.reply.Produced
+		}
 	}
 	return false, nil
 }
@@ -125,6 +129,9 @@ func (a *assembler) addDetail(piece value.Object) {
 
 func (a *assembler) Finish(done bool) error {
 	reply := a.reply
+	if !done && !a.whole && (reply.Reason == "" || reply.Produced > a.finishedAt) {
+		return wire.Truncated()
+	}
 	reply.Text, reply.Calls = a.text.String(), a.calls.finish()
 	if thought, ok := strings.CutPrefix(strings.TrimSpace(reply.Text), "<think>"); ok {
 		_, said, _ := strings.Cut(thought, "</think>")
@@ -133,9 +140,6 @@ func (a *assembler) Finish(done bool) error {
 	}
 	switch reply.Reason {
 	case "":
-		if !done && !a.whole {
-			return wire.Truncated()
-		}
 		reply.Stop = wire.Unstated
 	case "length", "max_tokens", "model_length":
 		reply.Stop = wire.Length

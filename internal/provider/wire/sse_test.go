@@ -30,6 +30,7 @@ var streams = map[string][]string{
 	"\ufeffdata: a\r\n\r\ndata: b\r\rdata\n\n":    {"=a", "=b", "="},
 	": hello\n\nid: 1\nretry: 5\nevent: x\n\n":    nil,
 	"data: a\n\n{\n \"error\": 1\n}\n":            {"=a", "bare: {\n \"error\": 1\n}"},
+	"event: x\r\ndata: a\r\ndata: b\r\n\r\n":      {"x=a\nb"},
 	"error: full\n\n":                             {"error=full"},
 	"data: " + strings.Repeat("a", 70_000) + "\n": {"=" + strings.Repeat("a", 70_000)},
 }
