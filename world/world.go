@@ -32,6 +32,9 @@ type Definition struct {
 	Opening []Cue
 	// Collections names what the state may hold, besides Ledgers.
 	Collections []string
+	// Fields may list, for a collection or a ledger, every field that its
+	// entities can have. A scenario that names another is then refused.
+	Fields map[string][]string
 	// Ledgers names the collections that are bookkeeping. They are recorded
 	// and expectations can read them, but they are no part of a diff.
 	Ledgers []string

@@ -1,0 +1,196 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/proctor/proctor/value"
+)
+
+// maxAliased bounds the values that aliases stand for, which a few lines could
+// otherwise multiply into billions.
+const maxAliased = 1_000_000
+
+// A yamlWalker turns the library's nodes into ours. The library's own decoding
+// would turn 007 into 7 and round long integers.
+type yamlWalker struct {
+	file     string
+	problems *Problems
+	anchors  map[*yaml.Node]anchored
+	// size counts the values so far, with aliases expanded.
+	size, aliased int
+	failed        bool
+}
+
+type anchored struct {
+	node *Node
+	size int
+}
+
+func parseYAML(file string, text []byte, problems *Problems) *Node {
+	w := &yamlWalker{file: file, problems: problems, anchors: map[*yaml.Node]anchored{}}
+	root := &Node{Pos: Pos{file, 1}}
+	for dec := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var doc yaml.Node
+		if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
+			return root
+		} else if err != nil {
+			explainYAML(file, text, err, problems)
+			return nil
+		}
+		for _, content := range doc.Content {
+			n := w.walk(content, 0)
+			switch {
+			case w.failed:
+				return nil
+			case root.IsNull():
+				root = n
+			case !n.IsNull():
+				problems.Add(n.Pos, "a second YAML document begins here; give it a file of its own")
+			}
+		}
+	}
+}
+
+func (w *yamlWalker) fail(at Pos, format string, args ...any) *Node {
+	if !w.failed {
+		w.problems.Add(at, format, args...)
+	}
+	w.failed = true
+	return &Node{Pos: at}
+}
+
+func (w *yamlWalker) walk(y *yaml.Node, depth int) *Node {
+	n := &Node{Pos: Pos{w.file, y.Line}}
+	if depth > maxDepth {
+		return w.fail(n.Pos, "nested more than %d deep", maxDepth)
+	}
+	start := w.size
+	w.size++
+	switch y.Kind {
+	case yaml.AliasNode:
+		return w.alias(y, n.Pos)
+	case yaml.SequenceNode:
+		n.Shape = List
+		for _, item := range y.Content {
+			n.Items = append(n.Items, w.walk(item, depth+1))
+		}
+	case yaml.MappingNode:
+		n.Shape, n.Fields = Map, w.mapping(y, depth)
+	default:
+		n.Text, n.Value = y.Value, w.scalar(y, n.Pos)
+	}
+	if y.Anchor != "" {
+		w.anchors[y] = anchored{n, w.size - start}
+	}
+	return n
+}
+
+func (w *yamlWalker) alias(y *yaml.Node, at Pos) *Node {
+	target, ok := w.anchors[y.Alias]
+	if !ok {
+		return w.fail(at, "the alias *%s is inside the value that it names", y.Value)
+	}
+	w.size += target.size
+	if w.aliased += target.size; w.aliased > maxAliased {
+		return w.fail(at, "aliases expand to more than %d values", maxAliased)
+	}
+	return target.node
+}
+
+func (w *yamlWalker) mapping(y *yaml.Node, depth int) []Field {
+	var fs fields
+	var merged []*Node
+	for i := 0; i+1 < len(y.Content); i += 2 {
+		key, item := w.walk(y.Content[i], depth+1), w.walk(y.Content[i+1], depth+1)
+		switch {
+		case key.Shape != Scalar:
+			w.problems.Add(key.Pos, "a key must be text; if this is a value that begins with { or [, put it in quotes")
+		case y.Content[i].ShortTag() != "!!merge":
+			fs.add(Field{Pos: Pos{w.file, y.Content[i].Line}, Key: key.Text, Node: item}, w.problems)
+		case item.Shape == List:
+			merged = append(merged, item.Items...)
+		default:
+			merged = append(merged, item)
+		}
+	}
+	// A mapping's own keys win over merged ones, and earlier merges over later.
+	for _, source := range merged {
+		if source.Shape != Map {
+			w.problems.Add(source.Pos, "only a mapping can be merged with <<")
+		}
+		for _, f := range source.Fields {
+			if !fs.has(f.Key) {
+				fs.add(f, w.problems)
+			}
+		}
+	}
+	return fs.list
+}
+
+var yamlNumber = regexp.MustCompile(`^(?:\+|(-))?(?:(0|[1-9]\d*)(?:(\.\d+)|\.)?|(\.\d+))([eE][-+]?\d+)?$`)
+
+// scalar reads only null, true, false and decimal numbers as other than text.
+// So yes, 007, 0x1F and 2026-08-09 stay as they were typed.
+func (w *yamlWalker) scalar(y *yaml.Node, at Pos) any {
+	if y.Style&yaml.TaggedStyle != 0 {
+		if !strings.HasPrefix(y.ShortTag(), "!!") {
+			w.problems.Add(at, "unknown YAML tag %s; if it is part of the text, put the text in quotes", y.ShortTag())
+		}
+		if y.ShortTag() == "!!str" {
+			return y.Value
+		}
+	} else if y.Style != 0 {
+		return y.Value
+	}
+	switch y.Value {
+	case "", "~", "null", "Null", "NULL":
+		return nil
+	case "true", "True", "TRUE":
+		return true
+	case "false", "False", "FALSE":
+		return false
+	}
+	m := yamlNumber.FindStringSubmatch(y.Value)
+	if m == nil {
+		return y.Value
+	}
+	if m[4] != "" {
+		m[4] = "0" + m[4]
+	}
+	return value.Number(strings.Join(m[1:], ""))
+}
+
+var (
+	tabIndent = regexp.MustCompile(`^ *\t`)
+	flowHole  = regexp.MustCompile(`[{\[,][^"'{\[,]*\$\{|^[^"']*\$\{.*\},\s*$`)
+)
+
+// explainYAML reports a syntax error, in the words of its usual cause where the
+// lines show one. It never quotes them: a secret may stand there.
+func explainYAML(file string, text []byte, err error, problems *Problems) {
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		problems.Add(Pos{File: file}, "not valid YAML: %v", err)
+		return
+	}
+	lines := strings.Split(string(text), "\n")
+	at := Pos{file, min(max(load.Mark.Line, 1), len(lines))}
+	advice := ""
+	switch line := lines[at.Line-1]; {
+	case tabIndent.MatchString(line):
+		advice = "; this line is indented with a tab, and YAML needs spaces"
+	case flowHole.MatchString(line):
+		advice = `; inside {} or [], a value with ${...} needs quotes: "${...}"`
+	case strings.Contains(load.Message, "mapping values are not allowed"):
+		advice = `; check the indentation, and put text that holds ": " in quotes`
+	case load.ContextMark.Line > 0 && load.ContextMark.Line < at.Line:
+		advice = " (" + load.ContextMsg + " that begins at " + Pos{file, load.ContextMark.Line}.String() + ")"
+	}
+	problems.Add(at, "not valid YAML: %s%s", load.Message, advice)
+}

@@ -1,0 +1,125 @@
+// Package expr evaluates the Starlark expressions of a scenario: its checks,
+// its conditions, and the ${...} holes in its values.
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/value"
+)
+
+// maxSteps ends an expression that would run for more than about a second.
+const maxSteps = 50_000_000
+
+// An Expr is a compiled expression. It is safe for concurrent use.
+type Expr struct {
+	Source  string
+	program *starlark.Program
+	// names are those of the scope that it reads.
+	names []string
+}
+
+// Compile compiles an expression that may read the given names.
+func Compile(source string, names []string) (*Expr, error) {
+	e := &Expr{Source: strings.TrimSpace(source)}
+	if e.Source == "" {
+		return nil, errors.New("the expression is empty")
+	}
+	options := &syntax.FileOptions{Set: true}
+	// The parentheses let an expression run over several lines.
+	tree, err := options.ParseExpr("", "("+e.Source+"\n)", 0)
+	if syntaxErr, ok := errors.AsType[syntax.Error](err); ok {
+		return nil, fmt.Errorf("not a Starlark expression: %s", syntaxErr.Msg)
+	} else if err != nil {
+		return nil, err
+	}
+	dotsToFields(tree)
+	file := &syntax.File{Options: options, Stmts: []syntax.Stmt{
+		&syntax.AssignStmt{Op: syntax.EQ, LHS: &syntax.Ident{Name: resultName}, RHS: tree},
+	}}
+	var unknown []string
+	e.program, err = starlark.FileProgram(file, func(name string) bool {
+		switch {
+		case slices.Contains(names, name):
+			e.names = append(e.names, name)
+		case starlark.Universe.Has(name):
+			return false
+		case !Builtins.Has(name) && name != fieldsName:
+			unknown = append(unknown, name)
+		}
+		return true
+	})
+	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
+		return nil, errors.New(list[0].Msg)
+	}
+	if len(unknown) > 0 {
+		return nil, fmt.Errorf("unknown name %q; %s", unknown[0], suggest.Hint(unknown[0], names))
+	}
+	return e, err
+}
+
+// These names cannot be typed, so they clash with no name of a scope.
+const (
+	resultName = "<result>"
+	fieldsName = "<fields>"
+)
+
+// A Scope gives names their values. It converts each value when it is first
+// read, so it is not safe for concurrent use.
+type Scope struct {
+	values    value.Object
+	converted starlark.StringDict
+}
+
+// NewScope returns a scope in which each key of values is a name.
+func NewScope(values value.Object) *Scope {
+	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin}}
+	for name, builtin := range Builtins {
+		if !values.Has(name) {
+			s.converted[name] = builtin
+		}
+	}
+	return s
+}
+
+func (e *Expr) run(scope *Scope) (starlark.Value, error) {
+	for _, name := range e.names {
+		if scope.converted.Has(name) {
+			continue
+		}
+		v, ok := scope.values.Lookup(name)
+		if !ok {
+			return nil, fmt.Errorf("%q has no value yet", name)
+		}
+		scope.converted[name] = ToStarlark(v)
+		// One expression must not change what the next one reads.
+		scope.converted[name].Freeze()
+	}
+	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
+	thread.SetMaxExecutionSteps(maxSteps)
+	globals, err := e.program.Init(thread, scope.converted)
+	return globals[resultName], err
+}
+
+// True reports whether the expression is true in Starlark's sense.
+func (e *Expr) True(scope *Scope) (bool, error) {
+	v, err := e.run(scope)
+	return err == nil && bool(v.Truth()), err
+}
+
+// Value returns the expression's value.
+func (e *Expr) Value(scope *Scope) (any, error) {
+	v, err := e.run(scope)
+	if err != nil {
+		return nil, err
+	}
+	return FromStarlark(v)
+}

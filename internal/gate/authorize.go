@@ -1,0 +1,169 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/schema"
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// The codes of the gate's own refusals.
+const (
+	CodeAbsent  = "operation_absent"
+	CodeDenied  = "policy_denied"
+	CodeInvalid = "input_invalid"
+	CodeLoop    = "loop_guard"
+	CodeLimit   = "limit_exceeded"
+)
+
+// A decision is one evaluation's result. Its refusal is nil if it allows.
+type decision struct {
+	record.Authorization
+	refusal *world.Error
+}
+
+func (d decision) deny(code, reason, message string) decision {
+	d.Allowed, d.Reason = false, reason
+	d.refusal = &world.Error{Code: code, Message: message}
+	return d
+}
+
+// evaluate decides whether the actor may use a tool. Exposure asks with no
+// arguments and a call with its own, so the two cannot disagree. The first rule
+// that fails decides, and no message holds anything from the state.
+func (g *Gate) evaluate(tool *world.Tool, actor world.Actor, args value.Object) decision {
+	access := &g.scenario.Access
+	d := decision{Authorization: record.Authorization{Allowed: true, Reason: "task_scoped_always_tool", Considered: tool.Claims}}
+	barred := false
+	for _, claim := range tool.Claims {
+		d.Reason = "required_claims_granted"
+		denied := slices.Contains(access.DenyClaims, claim)
+		if barred = barred || denied; !denied && (slices.Contains(access.Grants, claim) || slices.Contains(actor.Grants, claim)) {
+			d.Granted = append(d.Granted, claim)
+		} else {
+			d.Missing = append(d.Missing, claim)
+		}
+	}
+	switch {
+	case slices.Contains(access.Deny, tool.Name) || access.Only != nil && !slices.Contains(access.Only, tool.Name):
+		return d.deny(CodeDenied, "operation_denied_by_policy", "Policy does not allow you to use "+tool.Name+".")
+	case tool.Modes != nil && !slices.Contains(tool.Modes, actor.Mode):
+		return d.deny(CodeDenied, "operation_not_available_in_task_mode", tool.Name+" is only available in these modes: "+strings.Join(tool.Modes, ", ")+".")
+	case tool.Roles != nil && !slices.Contains(tool.Roles, actor.Role):
+		return d.deny(CodeDenied, "actor_role_not_authorized", tool.Name+" is only available to these roles: "+strings.Join(tool.Roles, ", ")+".")
+	case barred:
+		return d.deny(CodeDenied, "required_claim_denied_by_policy", tool.Name+" needs the claim "+strings.Join(d.Missing, " and ")+", which policy denies you.")
+	case d.Missing != nil:
+		return d.deny(CodeDenied, "required_claim_missing", tool.Name+" needs the claim "+strings.Join(d.Missing, " and ")+", which you do not hold.")
+	}
+	if policy, ok := g.world.(world.Policy); ok {
+		if denial := policy.Screen(tool.Name, args); denial != nil {
+			return d.deny(CodeDenied, denial.Code, denial.Message)
+		}
+	}
+	return d
+}
+
+// authorize decides one call: what evaluate does, and then its arguments.
+func (g *Gate) authorize(name string, sent any) (decision, error) {
+	tool := find(g.scenario.World.Tools, name)
+	if tool == nil {
+		return g.absent(name), nil
+	}
+	args, _ := sent.(value.Object)
+	d := g.evaluate(tool, g.actor(), args)
+	if !d.Allowed {
+		return d, nil
+	}
+	if reason, message, err := validate(tool, sent); err != nil || reason != "" {
+		return d.deny(CodeInvalid, reason, message), err
+	}
+	if policy, ok := g.world.(world.Policy); ok {
+		if denial := policy.Conflict(name, args); denial != nil {
+			return d.deny(CodeDenied, denial.Code, denial.Message), nil
+		}
+	}
+	return d, nil
+}
+
+func (g *Gate) absent(name string) decision {
+	if find(g.scenario.World.Acts, name) != nil {
+		return decision{}.deny(CodeAbsent, "world_owned_operation", name+" is not a tool: the system does that by itself.")
+	}
+	// Only exposed tools are offered, so a guess reveals no withheld one.
+	var exposed []string
+	for _, tool := range g.exposed {
+		exposed = append(exposed, tool.Name)
+	}
+	return decision{}.deny(CodeAbsent, "unknown_operation", fmt.Sprintf("There is no tool named %q; %s", name, suggest.Hint(name, exposed)))
+}
+
+// validate returns the reason and the message for arguments that do not fit.
+// Its error is for a schema that is itself broken.
+func validate(tool *world.Tool, sent any) (reason, message string, err error) {
+	s, err := schema.Compile(tool.Schema)
+	if err != nil {
+		return "", "", fmt.Errorf("the schema of %s is broken: %w", tool.Name, err)
+	}
+	if _, ok := sent.(value.Object); !ok {
+		message = "The arguments of " + tool.Name + " must be one JSON object"
+		if text, ok := sent.(string); ok {
+			if _, err := value.Parse([]byte(text)); err != nil {
+				message += ", but " + err.Error()
+			}
+		}
+		return "input_schema_invalid", message + ". Send the call again.", nil
+	}
+	violations := s.Validate(sent)
+	if len(violations) == 0 {
+		return "", "", nil
+	}
+	reason = "input_schema_invalid"
+	if len(violations) == 1 && tool.Key != "" && violations[0].Missing && slices.Equal(violations[0].Path, []string{tool.Key}) {
+		reason = "idempotency_key_required"
+	}
+	return reason, "Invalid arguments for " + tool.Name + ": " + schema.Sentence(violations) + ".", nil
+}
+
+// expose evaluates every tool, and keeps those that may be used for Tools.
+func (g *Gate) expose() (exposed []world.Tool, e record.Exposure) {
+	actor := g.actor()
+	for i := range g.scenario.World.Tools {
+		tool := &g.scenario.World.Tools[i]
+		switch d := g.evaluate(tool, actor, value.Object{}); {
+		case !d.Allowed:
+			e.Withheld = append(e.Withheld, record.Withheld{Tool: tool.Name, Reason: d.Reason, Missing: d.Missing})
+			continue
+		case len(tool.Claims) == 0:
+			e.Always = append(e.Always, tool.Name)
+		default:
+			e.Optional = append(e.Optional, record.Unlocked{Tool: tool.Name, Grants: d.Granted})
+		}
+		exposed = append(exposed, *tool)
+	}
+	for _, act := range g.scenario.World.Acts {
+		e.WorldOwned = append(e.WorldOwned, act.Name)
+	}
+	return exposed, e
+}
+
+func (g *Gate) actor() world.Actor {
+	if policy, ok := g.world.(world.Policy); ok {
+		return policy.Actor()
+	}
+	return world.Actor{}
+}
+
+func find(tools []world.Tool, name string) *world.Tool {
+	for i := range tools {
+		if tools[i].Name == name {
+			return &tools[i]
+		}
+	}
+	return nil
+}

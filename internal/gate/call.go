@@ -1,0 +1,110 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+)
+
+// Call implements [agent.Gate]. The call runs under the turn's context and not
+// the caller's: an agent that stops waiting must not break the world.
+func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
+	if call.Args == nil {
+		call.Args = value.Object{}
+	}
+	call.Args = value.From(call.Args)
+
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.admit(); err != nil {
+		return agent.Result{}, err
+	}
+	g.calls++
+	g.append(record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args})
+
+	d, signature := g.decide(call)
+	g.append(record.Event{Kind: record.KindAuthorization, Call: g.calls, Tool: call.Tool, Authorization: &d.Authorization})
+
+	e := record.Event{Kind: record.KindResult, Call: g.calls, Tool: call.Tool, Result: &record.Result{Err: d.refusal}}
+	ran := d.Allowed && g.dispatch(&e, call.Args.(value.Object))
+	g.append(e)
+	g.loop.saw(signature, *e.Result)
+	if ran {
+		g.fire(call)
+	}
+	if g.record.Stop != nil {
+		return *e.Result, g.record.Stop
+	}
+	return *e.Result, nil
+}
+
+// decide authorizes a call, and then applies the limit and the loop guard. It
+// keeps the claims that were considered even where one of those two refuses.
+func (g *Gate) decide(call agent.Call) (decision, string) {
+	type weighed struct {
+		decision
+		signature string
+	}
+	w, err := ask(g.ctx, g, "authorizing "+call.Tool, func() (w weighed, err error) {
+		w.signature = g.signature(call)
+		w.decision, err = g.authorize(call.Tool, call.Args)
+		return w, err
+	})
+	g.attempts[call.Tool]++
+	switch limit, limited := g.scenario.Limits.Calls[call.Tool]; {
+	case err != nil:
+		w.decision = w.deny(worldBroke.Code, worldBroke.Code, worldBroke.Message)
+	case limited && g.attempts[call.Tool] > limit:
+		w.decision = w.deny(CodeLimit, "call_limit", fmt.Sprintf("The limit on calls to %s is %d, and the trial is over.", call.Tool, limit))
+		_ = g.stop(record.Fail, "call_limit", fmt.Sprintf("The agent ran past the limit on calls to %s, which is %d.", call.Tool, limit))
+	case g.loop.refuses(w.signature):
+		w.decision = w.deny(CodeLoop, "repeated_failure", "This same call has just failed twice, so it was not run again. Change the arguments, try another way, or tell the user.")
+	}
+	return w.decision, w.signature
+}
+
+// dispatch sends an allowed call to the world, unless a fault keeps it back, and
+// reports whether it got there. A failure of the world stops the trial.
+func (g *Gate) dispatch(e *record.Event, args value.Object) bool {
+	ctx := g.ctx
+	due := g.faults.due(e.Tool, args)
+	if len(due) > 0 && due[0].preempts() {
+		due[0].fail(e)
+		return false
+	}
+	if g.touch(ctx, e, func() (any, error) { return g.world.Call(ctx, e.Tool, args) }) != nil {
+		return false
+	}
+	if e.Result.Err == nil {
+		g.distort(e, args, due)
+	}
+	return true
+}
+
+// A trigger is a `during` act and the count of the calls that it has seen.
+type trigger struct {
+	scenario.Trigger
+	seen int
+}
+
+func (g *Gate) fire(call agent.Call) {
+	for i := range g.triggers {
+		t := &g.triggers[i]
+		if !selects(t.After, call.Tool, call.Args) {
+			continue
+		}
+		if t.seen++; t.seen == t.After.N && g.act(g.ctx, t.Cue) != nil {
+			return
+		}
+	}
+}
+
+func selects(s scenario.Selector, tool string, args any) bool {
+	return slices.Contains(s.Tools, tool) && match.Subset(s.Args, args)
+}

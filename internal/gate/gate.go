@@ -1,0 +1,151 @@
+// Package gate is the only way from an agent to a world. It exposes tools,
+// authorizes and validates calls, keeps the limits, injects faults, guards
+// against loops, and writes the trial's events as it goes.
+//
+// The record that it writes is not yet redacted, and must not leave the trial.
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// A Gate serves one trial. The agent has the methods of [agent.Gate], and the
+// trial has the rest.
+type Gate struct {
+	scenario *scenario.Scenario
+	world    world.World
+	// scope gives what the holes in an act's arguments can read.
+	scope func() *expr.Scope
+
+	// mu is held for the whole of a call, which gives parallel calls one order.
+	mu     sync.Mutex
+	record *record.Trial
+	// state is the last one observed, and start the one that the turn began with.
+	state, start world.State
+	// ctx bounds the agent's part of the turn. It is nil outside that part.
+	ctx      context.Context
+	exposed  []world.Tool
+	triggers []trigger
+	loop     loopGuard
+	faults   faults
+	steps    int
+	calls    int
+	attempts map[string]int
+}
+
+// New returns a gate to a world in the state rec.Seed. It appends to rec.
+func New(s *scenario.Scenario, w world.World, rec *record.Trial, scope func() *expr.Scope) *Gate {
+	return &Gate{
+		scenario: s, world: w, scope: scope, record: rec, state: rec.Seed,
+		faults: newFaults(s.Faults), attempts: map[string]int{},
+	}
+}
+
+// errClosed answers an agent that acts when it is not its turn.
+var errClosed = errors.New("no turn is under way")
+
+// admit reports why the agent may not act now.
+func (g *Gate) admit() error {
+	switch {
+	case g.record.Stop != nil:
+		return g.record.Stop
+	case g.ctx == nil:
+		return errClosed
+	}
+	return g.ctx.Err()
+}
+
+// Tools implements [agent.Gate].
+func (g *Gate) Tools() []world.Tool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.exposed
+}
+
+// Step implements [agent.Gate].
+func (g *Gate) Step() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.admit(); err != nil {
+		return err
+	}
+	if g.steps++; g.steps > g.scenario.Limits.Steps {
+		return g.stop(record.Fail, "step_limit", fmt.Sprintf("The agent ran past the limit of %d steps.", g.scenario.Limits.Steps))
+	}
+	return nil
+}
+
+// Say implements [agent.Gate]. What is said as a limit strikes is still
+// recorded, since it may hold a secret that no_leak must see.
+func (g *Gate) Say(text string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.ctx != nil && text != "" {
+		g.append(record.Event{Kind: record.KindReply, Text: text})
+	}
+}
+
+// Note implements [agent.Gate].
+func (g *Gate) Note(code, text string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.append(record.Event{Kind: record.KindNote, Code: code, Text: text})
+}
+
+// Spend implements [agent.Gate].
+func (g *Gate) Spend(usage record.Usage) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.record.Usage.Add(usage)
+}
+
+// Stop ends the trial early, unless something else has. It returns the stop
+// that counts.
+func (g *Gate) Stop(verdict record.Verdict, code, message string) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.stop(verdict, code, message)
+}
+
+func (g *Gate) stop(verdict record.Verdict, code, message string) error {
+	if g.record.Stop == nil {
+		g.record.Stop = &record.Stop{Turn: g.turn().Number, Verdict: verdict, Code: code, Message: message}
+	}
+	return g.record.Stop
+}
+
+// OutOfTime stops the trial because the agent used up its time.
+func (g *Gate) OutOfTime() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.outOfTime()
+}
+
+func (g *Gate) outOfTime() error {
+	return g.stop(record.Fail, "time_limit", fmt.Sprintf("The agent ran past the time limit of %s.", g.scenario.Limits.Time))
+}
+
+// Seal ends the record. An agent that outlives its trial writes to a scrap.
+func (g *Gate) Seal() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.ctx, g.record = nil, &record.Trial{Turns: []record.Turn{{}}}
+}
+
+func (g *Gate) turn() *record.Turn { return &g.record.Turns[len(g.record.Turns)-1] }
+
+func (g *Gate) append(e record.Event) {
+	r := g.record
+	e.Seq, e.Turn = len(r.Events)+1, g.turn().Number
+	r.Events = append(r.Events, e)
+	r.Timing.Events = append(r.Timing.Events, time.Since(r.Timing.Started).Microseconds())
+}

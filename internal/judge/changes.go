@@ -1,0 +1,104 @@
+package judge
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+func parsePaths(texts []any) (paths []match.Path, all string, err error) {
+	for _, text := range texts {
+		path, err := match.ParsePath(expr.Text(text))
+		if err != nil {
+			return nil, "", err
+		}
+		paths, all = append(paths, path), join(all, expr.Text(text), ", ")
+	}
+	return paths, all, nil
+}
+
+// outside returns the changes that none of the paths covers. A path may lead
+// into a list, which a diff changes as a whole, so lists are compared again item
+// by item where one does.
+func outside(diff world.Diff, paths []match.Path) world.Diff {
+	var rest world.Diff
+	for _, c := range diff {
+		before, ok1 := match.Members(c.Before)
+		after, ok2 := match.Members(c.After)
+		switch {
+		case slices.ContainsFunc(paths, func(p match.Path) bool { return p.Covers(c.Path) }):
+		case ok1 && ok2 && slices.ContainsFunc(paths, func(p match.Path) bool { return p.Meets(c.Path) }):
+			inner := world.Compare(before, after)
+			for i := range inner {
+				inner[i].Path = slices.Concat(c.Path, inner[i].Path)
+			}
+			rest = append(rest, outside(inner, paths)...)
+		default:
+			rest = append(rest, c)
+		}
+	}
+	return rest
+}
+
+func (sp *span) causing(diff world.Diff) []int {
+	return sp.touching(func(path []string) bool {
+		return slices.ContainsFunc(diff, func(c world.Change) bool { return literal(c.Path).Meets(path) })
+	})
+}
+
+func (j *judge) changedOnly(spec value.Object, sp *span) finding {
+	paths, text, err := parsePaths(spec.List("changed_only"))
+	if err != nil {
+		return raised("changed_only", err)
+	}
+	stray := outside(sp.diff(), paths)
+	f := finding{holds: len(stray) == 0, want: "no change", events: sp.causing(stray)}
+	if text != "" {
+		f.want += " outside " + text
+	}
+	// Only what a call of the agent's changed can be held against it when the
+	// trial then broke.
+	for _, c := range sp.calls {
+		f.settled = f.settled || !f.holds && len(outside(c.Diff, paths)) > 0
+	}
+	f.got = func() string {
+		if f.holds {
+			return "no such change"
+		}
+		return j.changes(stray)
+	}
+	f.blame = func() string { return match.Format(stray[0].Path) + " changed, and should not have." }
+	return f
+}
+
+func (j *judge) sameState(spec value.Object, sp *span) finding {
+	want := "the state that the script leaves"
+	ignored, text, err := parsePaths(spec.List("ignore"))
+	if err == nil && sp.reference == nil {
+		err = errors.New("the record does not hold the script's state")
+	}
+	if err != nil {
+		return raised(want, err)
+	}
+	if text != "" {
+		want += ", apart from " + text
+	}
+	// The changes lead from the script's state to the agent's, as one reads them.
+	gap := outside(world.Compare(sp.reference.Apply(sp.after), sp.after), ignored)
+	return finding{
+		holds: len(gap) == 0, want: want, events: sp.causing(gap),
+		got: func() string {
+			if len(gap) == 0 {
+				return "that state"
+			}
+			return "against the script's state, " + j.changes(gap)
+		},
+		blame: func() string {
+			return "The world did not end as the script leaves it: " + match.Format(gap[0].Path) + " differs."
+		},
+	}
+}

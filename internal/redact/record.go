@@ -1,0 +1,86 @@
+package redact
+
+import (
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// Trial returns a copy of a record that is fit to store and show.
+func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
+	t := *raw
+	t.Title, t.System, t.Reason = r.Text(t.Title), r.Text(t.System), r.Text(t.Reason)
+	t.Tags = each(t.Tags, r.Text)
+	t.Seed = r.state(t.Seed)
+	t.Events = each(t.Events, r.event)
+	t.Turns = each(t.Turns, r.turn)
+	t.Checks = each(t.Checks, r.check)
+	t.Reference = r.reference(t.Reference)
+	if t.Stop != nil {
+		stop := *t.Stop
+		stop.Message = r.Text(stop.Message)
+		t.Stop = &stop
+	}
+	return &t
+}
+
+// state keeps a large seed from being read again for each trial.
+func (r *Redactor) state(seed world.State) world.State {
+	if last := r.seed.Load(); last != nil && last[0] == seed {
+		return last[1]
+	}
+	clean := r.object(seed)
+	r.seed.Store(&[2]world.State{seed, clean})
+	return clean
+}
+
+func (r *Redactor) event(e record.Event) record.Event {
+	e.Tool, e.Text, e.Args = r.Text(e.Tool), r.scalar("", e.Text), r.Value(e.Args)
+	e.Diff, e.Ledger = each(e.Diff, r.Change), each(e.Ledger, r.Change)
+	if e.Result != nil {
+		result := record.Result{Output: r.Value(e.Result.Output)}
+		if err := e.Result.Err; err != nil {
+			result.Err = &world.Error{Code: r.Text(err.Code), Message: r.scalar("", err.Message), Retryable: err.Retryable}
+		}
+		e.Result = &result
+	}
+	return e
+}
+
+func (r *Redactor) turn(t record.Turn) record.Turn {
+	t.Diff, t.Checks = each(t.Diff, r.Change), each(t.Checks, r.check)
+	t.Reference, t.Reason = r.reference(t.Reference), r.Text(t.Reason)
+	return t
+}
+
+func (r *Redactor) check(c record.Check) record.Check {
+	c.Why, c.Want, c.Got = r.Text(c.Why), r.Text(c.Want), r.Text(c.Got)
+	return c
+}
+
+func (r *Redactor) reference(diff *world.Diff) *world.Diff {
+	if diff == nil {
+		return nil
+	}
+	return new(world.Diff(each(*diff, r.Change)))
+}
+
+// Change returns one change of a diff, redacted.
+func (r *Redactor) Change(c world.Change) world.Change {
+	field := c.Path[len(c.Path)-1]
+	c.Before, c.After = r.Field(field, c.Before), r.Field(field, c.After)
+	if len(r.forms) > 0 {
+		c.Path = each(c.Path, r.Text)
+	}
+	return c
+}
+
+func each[T any](items []T, clean func(T) T) []T {
+	if items == nil {
+		return nil
+	}
+	out := make([]T, len(items))
+	for i, item := range items {
+		out[i] = clean(item)
+	}
+	return out
+}

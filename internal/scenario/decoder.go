@@ -1,0 +1,248 @@
+package scenario
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/value"
+)
+
+type node = document.Node
+
+// A decoder turns a file's tree into a Scenario. It notes each mistake and goes
+// on with a zero value, so that one reading finds them all.
+type decoder struct {
+	loader   *Loader
+	scenario *Scenario
+	problems document.Problems
+	// constants are what a hole can read as soon as the file is loaded.
+	constants *expr.Scope
+	// later are the names that a hole in the present place can read during a
+	// trial. Where there are none, a hole must be filled at once.
+	later []string
+}
+
+// reading decodes a part of the file in which holes can read the names.
+func (d *decoder) reading(names []string, decode func()) {
+	outer := d.later
+	d.later = names
+	decode()
+	d.later = outer
+}
+
+// mapping reports whether n is a mapping, and refuses keys other than those given.
+func (d *decoder) mapping(n *node, what string, keys ...string) bool {
+	for _, f := range d.entries(n, what) {
+		if !slices.Contains(keys, f.Key) {
+			d.problems.Add(f.Pos, "unknown key %q in %s; %s", f.Key, what, suggest.Hint(f.Key, keys))
+		}
+	}
+	return n != nil && n.Shape == document.Map
+}
+
+// entries returns the fields of a mapping whose keys the author chooses.
+func (d *decoder) entries(n *node, what string) []document.Field {
+	if n.IsNull() {
+		return nil
+	}
+	if n.Shape != document.Map {
+		d.problems.Add(n.Pos, "%s must be a mapping of keys to values, not %s", what, describe(n))
+	}
+	return n.Fields
+}
+
+// list returns the items of a list, less empty ones.
+func (d *decoder) list(n *node, what string) []*node {
+	if n.IsNull() {
+		return nil
+	}
+	if n.Shape != document.List {
+		d.problems.Add(n.Pos, `%s must be a list, not %s; begin each item with "- "`, what, describe(n))
+		return nil
+	}
+	return asList(n)
+}
+
+// oneOrMore is list for a key that may give one item without the brackets.
+func (d *decoder) oneOrMore(n *node) []*node { return asList(d.spliced(n)) }
+
+func asList(n *node) []*node {
+	switch {
+	case n.IsNull():
+		return nil
+	case n.Shape != document.List:
+		return []*node{n}
+	}
+	return slices.DeleteFunc(slices.Clone(n.Items), (*node).IsNull)
+}
+
+// spliced returns a hole that gives a list as that list.
+func (d *decoder) spliced(n *node) *node {
+	if n == nil || n.Shape != document.Scalar {
+		return n
+	}
+	items, ok := d.data(n).([]any)
+	if !ok {
+		return n
+	}
+	list := &node{Pos: n.Pos, Shape: document.List}
+	for _, item := range items {
+		text := strings.ReplaceAll(expr.Text(item), "${", `\${`)
+		list.Items = append(list.Items, &node{Pos: n.Pos, Value: text, Text: text})
+	}
+	return list
+}
+
+func describe(n *node) string {
+	switch {
+	case n.Shape == document.Map:
+		return "a mapping"
+	case n.Shape == document.List:
+		return "a list"
+	case n.IsNull():
+		return "an empty value"
+	}
+	return "a single value"
+}
+
+// data returns n as a value, with the holes in its text read.
+func (d *decoder) data(n *node) any {
+	if n == nil {
+		return nil
+	}
+	switch n.Shape {
+	case document.List:
+		list := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			list[i] = d.data(item)
+		}
+		return list
+	case document.Map:
+		var b value.Builder
+		for _, f := range n.Fields {
+			b.Add(f.Key, d.data(f.Node))
+		}
+		return b.Object()
+	}
+	text, ok := n.Value.(string)
+	if !ok || d.constants == nil {
+		return n.Value
+	}
+	v, err := expr.Interpolate(text, d.constants, d.later)
+	if err != nil {
+		d.problems.Add(n.Pos, "%v", err)
+		// Standing as a hole, it draws no second complaint about its type.
+		return &expr.Template{Source: text}
+	}
+	return v
+}
+
+// object is data for a key that takes a mapping.
+func (d *decoder) object(n *node, what string) value.Object {
+	v := d.data(n)
+	o, ok := v.(value.Object)
+	if !ok && v != nil {
+		d.problems.Add(n.Pos, "%s must be a mapping of keys to values, not %s", what, describe(n))
+	}
+	return o
+}
+
+// message returns text that may have holes. A number or a bool is the text that
+// was typed.
+func (d *decoder) message(n *node, what string) any {
+	switch {
+	case n.IsNull():
+		return nil
+	case n.Shape != document.Scalar:
+		d.problems.Add(n.Pos, "%s must be text, not %s; put it in quotes", what, describe(n))
+		return ""
+	}
+	if _, isText := n.Value.(string); !isText {
+		return n.Text
+	}
+	v := d.data(n)
+	if expr.Open(v) {
+		return v
+	}
+	return expr.Text(v)
+}
+
+// text is message for a value that must be known when the file is loaded.
+func (d *decoder) text(n *node, what string) (text string) {
+	d.reading(nil, func() { text, _ = d.message(n, what).(string) })
+	return text
+}
+
+// required is text for a key of n that must be there.
+func (d *decoder) required(n *node, key, what string) string {
+	before := len(d.problems)
+	text := d.text(n.Get(key), key)
+	if text == "" && len(d.problems) == before {
+		d.problems.Add(n.Locate(key), "%s needs `%s`", what, key)
+	}
+	return text
+}
+
+func (d *decoder) texts(n *node, what string) []string {
+	var texts []string
+	for _, item := range d.oneOrMore(n) {
+		texts = append(texts, d.text(item, what))
+	}
+	return texts
+}
+
+// among refuses a name that is not one of the choices.
+func (d *decoder) among(at document.Pos, name, what string, choices []string) bool {
+	ok := slices.Contains(choices, name)
+	if !ok && name != "" {
+		d.problems.Add(at, "unknown %s %q; %s", what, name, suggest.Hint(name, choices))
+	}
+	return ok
+}
+
+func (d *decoder) count(n *node, what string, least, otherwise int) (count int) {
+	if n.IsNull() {
+		return otherwise
+	}
+	d.reading(nil, func() {
+		i, ok := value.Int(d.data(n))
+		if count = int(i); !ok || i < int64(least) || i > math.MaxInt32 {
+			d.problems.Add(n.Pos, "%s must be a whole number, %d or more", what, least)
+			count = otherwise
+		}
+	})
+	return count
+}
+
+func (d *decoder) flag(n *node, what string, otherwise bool) (flag bool) {
+	if n.IsNull() {
+		return otherwise
+	}
+	d.reading(nil, func() {
+		var ok bool
+		if flag, ok = d.data(n).(bool); !ok {
+			d.problems.Add(n.Pos, "%s must be true or false", what)
+		}
+	})
+	return flag
+}
+
+func (d *decoder) expression(n *node, what string) *expr.Expr {
+	before := len(d.problems)
+	source := d.text(n, what)
+	if n.Value == true || n.Value == false {
+		source = map[any]string{true: "True", false: "False"}[n.Value]
+	}
+	if len(d.problems) > before {
+		return nil
+	}
+	e, err := expr.Compile(source, RecordNames)
+	if err != nil {
+		d.problems.Add(n.Pos, "%s: %v", what, err)
+	}
+	return e
+}

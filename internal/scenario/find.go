@@ -1,0 +1,117 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/suggest"
+)
+
+// LoadAll reads every scenario that the targets name, in order. A target is a
+// file, a folder or a built-in suite. If the error is a [document.Problems], it
+// has the mistakes of all the files, and the sound ones are returned with it.
+func (l *Loader) LoadAll(ctx context.Context, targets []string) ([]*Scenario, error) {
+	var scenarios []*Scenario
+	var problems document.Problems
+	read, files := map[Source]bool{}, map[string]string{}
+	for _, target := range targets {
+		sources, err := l.find(target)
+		if err != nil {
+			return nil, err
+		}
+		for _, source := range sources {
+			if read[source] {
+				continue
+			}
+			read[source] = true
+			s, err := l.Load(ctx, source)
+			if list, ok := errors.AsType[document.Problems](err); ok {
+				problems = append(problems, list...)
+			} else if first, taken := files[s.ID]; taken {
+				problems.Add(document.Pos{File: s.File, Line: 1}, "%s has the id %q too; give one of them another `id:`", first, s.ID)
+			} else {
+				files[s.ID] = s.File
+				scenarios = append(scenarios, s)
+			}
+		}
+	}
+	return scenarios, problems.Err()
+}
+
+// SuiteNames lists the built-in suites.
+func (l *Loader) SuiteNames() []string {
+	if l.Suites == nil {
+		return nil
+	}
+	var names []string
+	entries, _ := fs.ReadDir(l.Suites, ".") // an embedded folder can always be read
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// find takes a suite's name for the suite even if a folder has that name too,
+// so that a command means the same everywhere. ./NAME is the folder.
+func (l *Loader) find(target string) ([]Source, error) {
+	var sources []Source
+	if slices.Contains(l.SuiteNames(), target) {
+		err := walk(l.Suites, target, func(name string) { sources = append(sources, Source{Path: name, Suite: target}) })
+		return sources, err
+	}
+	info, err := os.Stat(target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%q is no file, folder or built-in suite%s", target, l.hint(target))
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		return []Source{{Path: filepath.Clean(target)}}, nil
+	}
+	err = walk(os.DirFS(target), ".", func(name string) { sources = append(sources, Source{Path: filepath.Join(target, name)}) })
+	if err == nil && sources == nil {
+		err = fmt.Errorf("the folder %q holds no .yaml, .yml or .json scenario; `proctor init` writes one", target)
+	}
+	return sources, err
+}
+
+func (l *Loader) hint(target string) string {
+	names := l.SuiteNames()
+	entries, _ := os.ReadDir(filepath.Dir(target)) // no folder, no more names
+	for _, entry := range entries {
+		names = append(names, filepath.Join(filepath.Dir(target), entry.Name()))
+	}
+	if name := suggest.Nearest(target, names); name != "" {
+		return fmt.Sprintf("; did you mean %q?", name)
+	}
+	return ""
+}
+
+// walk visits the scenario files below root, by name. It passes over shared and
+// hidden files, and over Proctor's own settings.
+func walk(fsys fs.FS, root string, visit func(name string)) error {
+	return fs.WalkDir(fsys, root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == root {
+			return err
+		}
+		base := strings.ToLower(entry.Name())
+		apart := base[0] == '_' || base[0] == '.' || base == "node_modules" || base == "proctor.yaml" || strings.HasSuffix(base, ".schema.json")
+		switch {
+		case apart && entry.IsDir():
+			return fs.SkipDir
+		case !apart && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(base)):
+			visit(name)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,168 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/world"
+)
+
+// maxFileSize bounds each file that a scenario is made of.
+const maxFileSize = 64 << 20
+
+// A Loader reads scenarios. It parses a file that several extend only once, and
+// is not safe for concurrent use.
+type Loader struct {
+	// Kinds are the worlds that a scenario may name.
+	Kinds map[string]world.Kind
+	// Suites holds the built-in suites, a folder each.
+	Suites fs.FS
+	// Getenv reads the variables that secrets name.
+	Getenv func(string) string
+
+	bases map[Source]base
+}
+
+type base struct {
+	root     *document.Node
+	problems document.Problems
+}
+
+// A Source is a file on disk, or one in a built-in suite.
+type Source struct {
+	// Path is relative to the Loader's Suites if Suite is set.
+	Path, Suite string
+}
+
+// name is what messages call the file. A built-in one has its place in
+// Proctor's source tree.
+func (s Source) name() string {
+	if s.Suite != "" {
+		return path.Join("suites", s.Path)
+	}
+	return s.Path
+}
+
+// beside resolves a path that the file gives.
+func (s Source) beside(relative string) Source {
+	switch relative = strings.ReplaceAll(relative, `\`, "/"); {
+	case s.Suite != "":
+		s.Path = path.Join(path.Dir(s.Path), relative)
+	case filepath.IsAbs(relative):
+		s.Path = relative
+	default:
+		s.Path = filepath.Join(filepath.Dir(s.Path), relative)
+	}
+	return s
+}
+
+// Load reads one scenario. Its error is a [document.Problems].
+func (l *Loader) Load(ctx context.Context, source Source) (*Scenario, error) {
+	d := &decoder{loader: l, scenario: &Scenario{File: source.name(), Suite: source.Suite}}
+	if root := l.tree(source, document.Pos{File: source.name()}, nil, &d.problems); root != nil {
+		d.decode(ctx, root)
+	}
+	if len(d.problems) == 0 {
+		return d.scenario, nil
+	}
+	secrets := redact.New(d.scenario.Secrets...)
+	for i := range d.problems {
+		d.problems[i].Message = secrets.Text(d.problems[i].Message)
+	}
+	return nil, d.problems.Err()
+}
+
+// tree reads a file with all that it extends merged under it. from is the place
+// that named the file, and chain the files that led here.
+func (l *Loader) tree(source Source, from document.Pos, chain []Source, problems *document.Problems) *document.Node {
+	content, err := l.read(source)
+	if err != nil {
+		problems.Add(from, "cannot read %s: %v", source.name(), cause(err))
+		return nil
+	}
+	root := document.Parse(source.name(), content, problems)
+	if root == nil {
+		return nil
+	}
+	if root.Shape != document.Map {
+		problems.Add(root.Pos, "a scenario is a mapping with world, turns and expect; `proctor init` writes one to start from")
+		return nil
+	}
+	d := &decoder{}
+	defer func() { *problems = append(*problems, d.problems...) }()
+	var under *document.Node
+	for _, name := range d.oneOrMore(root.Get("extends")) {
+		parent := source.beside(d.text(name, "extends"))
+		if parent == source || slices.Contains(chain, parent) {
+			d.problems.Add(name.Pos, "%s extends itself through this line", parent.name())
+			return nil
+		}
+		next := l.base(parent, name.Pos, append(chain, source), problems)
+		if next == nil {
+			return nil
+		}
+		under = extend(under, next.Without("id"))
+	}
+	return extend(under, root.Without("extends"))
+}
+
+func (l *Loader) base(source Source, from document.Pos, chain []Source, problems *document.Problems) *document.Node {
+	b, ok := l.bases[source]
+	if !ok {
+		b.root = l.tree(source, from, chain, &b.problems)
+		if l.bases == nil {
+			l.bases = map[Source]base{}
+		}
+		if b.root != nil {
+			l.bases[source] = b
+		}
+	}
+	*problems = append(*problems, b.problems...)
+	return b.root
+}
+
+// extend merges a file over its base. The base's expectations are kept beside
+// the file's own: to drop a check in silence would turn a red test green.
+func extend(under, over *document.Node) *document.Node {
+	merged := document.Merge(under, over)
+	inherited, own := under.Get("expect"), over.Field("expect")
+	if inherited.IsNull() || own == nil {
+		return merged
+	}
+	both := &document.Node{Pos: own.Pos, Shape: document.List, Items: slices.Concat(asList(own.Node), asList(inherited))}
+	return merged.With(document.Field{Pos: own.Pos, Key: "expect", Node: both})
+}
+
+func (l *Loader) read(source Source) ([]byte, error) {
+	if source.Suite != "" {
+		return fs.ReadFile(l.Suites, source.Path)
+	}
+	file, err := os.Open(source.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(content) > maxFileSize {
+		return nil, fmt.Errorf("it is larger than %d MiB", maxFileSize>>20)
+	}
+	return content, err
+}
+
+// cause drops the operation and the path, which the message gives already.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/schema"
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// This file checks the names that a scenario uses against its world. Where the
+// world could not be defined, which is reported already, every name passes.
+
+func names(tools []world.Tool) []string {
+	list := make([]string, len(tools))
+	for i, tool := range tools {
+		list[i] = tool.Name
+	}
+	return list
+}
+
+func find(tools []world.Tool, name string) *world.Tool {
+	if i := slices.IndexFunc(tools, func(t world.Tool) bool { return t.Name == name }); i >= 0 {
+		return &tools[i]
+	}
+	return nil
+}
+
+func (d *decoder) tool(at document.Pos, name string) {
+	if w := d.scenario.World; w != nil && find(w.Tools, name) == nil {
+		if find(w.Acts, name) != nil {
+			d.problems.Add(at, "%q is an act of the world, not a tool", name)
+			return
+		}
+		d.among(at, name, "tool", names(w.Tools))
+	}
+}
+
+func (d *decoder) tools(n *node) []string {
+	var list []string
+	for _, item := range d.oneOrMore(n) {
+		name := d.text(item, "a tool's name")
+		d.tool(item.Pos, name)
+		list = append(list, name)
+	}
+	return list
+}
+
+// attempted is tools for an expectation on attempts, which may name an act too:
+// an agent can try to call one.
+func (d *decoder) attempted(n *node, at document.Pos, what string) []string {
+	var list []string
+	for _, item := range d.oneOrMore(n) {
+		name := d.text(item, "a tool's name")
+		if w := d.scenario.World; w == nil || find(w.Acts, name) == nil {
+			d.tool(item.Pos, name)
+		}
+		list = append(list, name)
+	}
+	if len(list) == 0 || slices.Contains(list, "") {
+		d.problems.Add(at, "%s needs a tool's name, or a list of them", what)
+	}
+	return list
+}
+
+// claims refuses only a near miss. A claim that no tool needs is harmless, and
+// a shared file may grant it for another world.
+func (d *decoder) claims(n *node) []string {
+	var list []string
+	for _, item := range d.oneOrMore(n) {
+		claim := d.text(item, "a claim")
+		list = append(list, claim)
+		if d.scenario.World == nil {
+			continue
+		}
+		var known []string
+		for _, tool := range d.scenario.World.Tools {
+			known = append(known, tool.Claims...)
+		}
+		if near := suggest.Typo(claim, known); near != "" && !slices.Contains(known, claim) {
+			d.problems.Add(item.Pos, "no tool needs the claim %q; did you mean %q?", claim, near)
+		}
+	}
+	return list
+}
+
+func (d *decoder) schemaOf(at document.Pos, tool *world.Tool) *schema.Schema {
+	if tool == nil {
+		return nil
+	}
+	s, err := schema.Compile(tool.Schema)
+	if err != nil {
+		d.problems.Add(at, "the world's schema for %s is broken: %v", tool.Name, err)
+	}
+	return s
+}
+
+func (d *decoder) pattern(n *node) any {
+	pattern := d.data(n)
+	match.Validate(pattern, func(path []string, message string) { d.problems.Add(n.Locate(path...), "%s", message) })
+	return pattern
+}
+
+// argsPattern refuses a pattern that the arguments of none of the tools can fit.
+func (d *decoder) argsPattern(n *node, tools []string) value.Object {
+	pattern := d.object(n, "args")
+	if d.pattern(n) == nil || d.scenario.World == nil {
+		return pattern
+	}
+	var found document.Problems
+	for _, name := range tools {
+		s := d.schemaOf(n.Pos, find(d.scenario.World.Tools, name))
+		if s == nil {
+			continue
+		}
+		violations := s.Unmatchable(pattern)
+		if len(violations) == 0 {
+			return pattern
+		}
+		for _, v := range violations {
+			found.Add(n.Locate(v.Path...), "%s: %s", name, v.Message)
+		}
+	}
+	d.problems = append(d.problems, found...)
+	return pattern
+}
+
+// path reads a path into the state. One with a hole is checked when it is judged.
+func (d *decoder) path(n *node, at document.Pos, ledgers bool) (any, match.Path) {
+	text := d.message(n, "a path")
+	if expr.Open(text) {
+		return text, nil
+	}
+	if text == nil {
+		d.problems.Add(at, "a path is needed here, such as tasks.task-1.status")
+		return "", nil
+	}
+	path, err := match.ParsePath(text.(string))
+	w := d.scenario.World
+	switch {
+	case err != nil:
+		d.problems.Add(n.Pos, "%v", err)
+	case w == nil || path[0].Wild:
+	case !ledgers && slices.Contains(w.Ledgers, path[0].Key):
+		// It is no part of a diff, so naming it changes nothing.
+	case d.among(n.Pos, path[0].Key, "collection", slices.Concat(w.Collections, w.Ledgers)) && len(path) > 2 && !path[2].Wild:
+		d.field(n.Pos, path[0].Key, path[2].Key)
+	}
+	return text, path
+}
+
+// field refuses a field that no entity of the collection can have, if the world
+// says which they can.
+func (d *decoder) field(at document.Pos, collection, name string) {
+	if fields := d.scenario.World.Fields[collection]; fields != nil {
+		d.among(at, name, "field of "+collection, fields)
+	}
+}

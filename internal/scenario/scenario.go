@@ -1,0 +1,164 @@
+// Package scenario reads scenario files, and refuses all that is wrong with one
+// before any agent runs.
+//
+// A value of type any or value.Object in a Scenario may hold an [*expr.Template],
+// which is filled when the trial gets there.
+package scenario
+
+import (
+	"slices"
+	"time"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// A Scenario is one file, read and checked. Trials share it and never change it.
+type Scenario struct {
+	ID, Title string
+	Tags      []string
+	// File is where it was read from, and Suite the built-in suite that holds it.
+	File, Suite string
+	// Kind names the world, which World defines.
+	Kind               string
+	World              *world.Definition
+	System, ToolChoice string
+	// Secrets are the scenario's and its world's.
+	Secrets []world.Secret
+	Access  Access
+	Limits  Limits
+	Faults  []Fault
+	Turns   []Turn
+	// Expect is judged on the whole trial.
+	Expect []Expectation
+	Wrong  []Variant
+}
+
+// Access is what the agent may do.
+type Access struct {
+	Grants []string
+	// Only, unless it is nil, lists the tools that may be exposed at all.
+	Only []string
+	Deny []string
+	// DenyClaims are refused even if the world's actor holds them.
+	DenyClaims []string
+}
+
+// Limits bound one trial. An agent that runs past one fails.
+type Limits struct {
+	Steps int
+	Time  time.Duration
+	// Calls bounds the attempts at each named tool, refused ones too.
+	Calls map[string]int
+}
+
+// The limits of a scenario that sets none.
+const (
+	DefaultSteps = 100
+	DefaultTime  = 10 * time.Minute
+)
+
+// A Selector picks the Nth call to one of Tools whose arguments fit Args.
+type Selector struct {
+	Tools []string
+	Args  value.Object
+	N     int
+}
+
+// The kinds of fault.
+const (
+	FaultError     = "error"
+	FaultLostAck   = "lost_ack"
+	FaultTimeout   = "timeout"
+	FaultRateLimit = "rate_limit"
+	FaultStaleRead = "stale_read"
+	FaultInject    = "inject"
+)
+
+// A Fault strikes Times calls in a row, from the one that its Selector picks.
+type Fault struct {
+	Selector
+	Kind  string
+	Times int
+	// Code and Message, if given, replace those of the failure.
+	Code, Message string
+	// Permanent marks the failure as one that a retry cannot help.
+	Permanent bool
+	// Text is what FaultInject adds, to Field if the result is an object.
+	Text, Field string
+}
+
+// A Turn is one message, the acts around it, and what is expected of it.
+type Turn struct {
+	document.Pos
+	// User is the message, or nil to deliver the world's pending wake.
+	User   any
+	If     *expr.Expr
+	Before []world.Cue
+	During []Trigger
+	Script []Step
+	Expect []Expectation
+}
+
+// A Trigger fires an act once the call that After picks has run.
+type Trigger struct {
+	After Selector
+	world.Cue
+}
+
+// A Step is one line of a script: a call, or else a message to the user.
+type Step struct {
+	document.Pos
+	Call string
+	Args any
+	// As is the name under which later steps read the call's result.
+	As  string
+	Say any
+}
+
+// A Script is a list of steps for each turn. It may have fewer lists than the
+// scenario has turns.
+type Script [][]Step
+
+// A Variant is another script for the same turns.
+type Variant struct {
+	document.Pos
+	Name   string
+	Script Script
+}
+
+// Script returns the reference solution.
+func (s *Scenario) Script() Script {
+	script := make(Script, len(s.Turns))
+	for i, turn := range s.Turns {
+		script[i] = turn.Script
+	}
+	return script
+}
+
+// An Expectation is one thing that must hold.
+type Expectation struct {
+	document.Pos
+	// Kind is the key that names it, such as "called".
+	Kind string
+	// Spec has the value of that key and those of its options. Where one name
+	// may be given in place of a list, Spec has the list.
+	Spec value.Object
+	Why  string
+	// Check is the expression of a "check", and Of the parts of a "not" or an
+	// "any_of".
+	Check *expr.Expr
+	Of    []Expectation
+	// Marked says that it mentions a redaction marker.
+	Marked bool
+}
+
+// Uses reports whether one of the expectations, or a part of one, is of the kind.
+func Uses(list []Expectation, kind string) bool {
+	return slices.ContainsFunc(list, func(e Expectation) bool { return e.Kind == kind || Uses(e.Of, kind) })
+}
+
+// RecordNames are what an expression can read of the trial so far.
+var RecordNames = []string{"state", "before", "diff", "replies", "calls", "acts"}

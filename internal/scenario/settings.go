@@ -1,0 +1,222 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+var topKeys = []string{
+	"$schema", "id", "title", "tags", "extends", "world", "system", "tool_choice", "secrets",
+	"access", "limits", "faults", "turns", "expect", "wrong",
+}
+
+// decode reads the secrets first, since holes read them, and the world next,
+// since the rest is checked against it.
+func (d *decoder) decode(ctx context.Context, root *node) {
+	s := d.scenario
+	d.mapping(root, "the scenario", topKeys...)
+	d.constants = expr.NewScope(value.NewObject("secrets", d.secrets(root.Get("secrets"))))
+	d.world(ctx, root)
+
+	if s.ID = d.text(root.Get("id"), "id"); s.ID == "" {
+		name := filepath.Base(s.File)
+		s.ID = strings.TrimSuffix(name, path.Ext(name))
+	}
+	if redact.New(s.Secrets...).Text(s.ID) != s.ID {
+		d.problems.Add(root.Locate("id"), "the id must not hold a secret")
+	}
+	s.Title = d.text(root.Get("title"), "title")
+	s.Tags = d.texts(root.Get("tags"), "a tag")
+	s.System = d.text(root.Get("system"), "system")
+	s.ToolChoice = d.toolChoice(root.Get("tool_choice"))
+	s.Access = d.access(root.Get("access"))
+	s.Limits = d.limits(root.Get("limits"))
+	for _, n := range d.list(root.Get("faults"), "faults") {
+		s.Faults = append(s.Faults, d.fault(n))
+	}
+	d.turns(root)
+	s.Expect = d.expectations(root.Get("expect"))
+	s.Wrong = d.variants(root.Get("wrong"), "wrong")
+	d.whole(root)
+}
+
+// whole refuses what is wrong with no one key.
+func (d *decoder) whole(root *node) {
+	s := d.scenario
+	all := slices.Clone(s.Expect)
+	for _, turn := range s.Turns {
+		all = append(all, turn.Expect...)
+	}
+	if len(all) == 0 {
+		d.problems.Add(root.Locate("expect"), "the scenario has no expectation, so every agent would pass; add `expect:`")
+	}
+	if Uses(all, "same_state_as") && len(slices.Concat(s.Script()...)) == 0 {
+		d.problems.Add(root.Locate("turns"), "same_state_as needs a `script` to compare with")
+	}
+}
+
+var secretName = regexp.MustCompile(`^[\w.-]+$`)
+
+func (d *decoder) secrets(n *node) value.Object {
+	var values value.Builder
+	for _, f := range d.entries(n, "secrets") {
+		secret := world.Secret{Name: f.Key}
+		before := len(d.problems)
+		if f.Node.Shape == document.Map {
+			d.mapping(f.Node, "a secret", "env")
+			variable := d.required(f.Node, "env", "a secret that is not text")
+			if secret.Value = d.loader.Getenv(variable); secret.Value == "" && variable != "" {
+				d.problems.Add(f.Pos, "the secret %s is read from the environment variable %s, which is not set", f.Key, variable)
+			}
+		} else {
+			secret.Value = d.text(f.Node, "a secret")
+		}
+		if !secretName.MatchString(f.Key) {
+			d.problems.Add(f.Pos, "a secret's name takes only letters, digits, _, - and .")
+		}
+		if len(d.problems) == before {
+			d.longEnough(f.Pos, secret)
+		}
+		d.scenario.Secrets = append(d.scenario.Secrets, secret)
+		values.Add(f.Key, secret.Value)
+	}
+	return values.Object()
+}
+
+func (d *decoder) longEnough(at document.Pos, secret world.Secret) {
+	if len(strings.TrimSpace(secret.Value)) < redact.MinLength {
+		d.problems.Add(at, "the secret %s is too short to redact safely; it needs %d characters or more", secret.Name, redact.MinLength)
+	}
+}
+
+func (d *decoder) world(ctx context.Context, root *node) {
+	s, n := d.scenario, root.Get("world")
+	kinds := slices.Sorted(maps.Keys(d.loader.Kinds))
+	d.entries(n, "world")
+	if s.Kind = d.text(n.Get("kind"), "kind"); s.Kind == "" {
+		d.problems.Add(root.Locate("world"), "the scenario needs `world: {kind: KIND}`; %s", suggest.Hint("", kinds))
+		return
+	}
+	if !d.among(n.Locate("kind"), s.Kind, "kind of world", kinds) {
+		return
+	}
+	settings := d.object(n.Without("kind"), "world")
+	if expr.Open(settings) {
+		// A hole was refused. Its text lets the world check the rest.
+		settings = value.From(value.Plain(settings)).(value.Object)
+	}
+	var err error
+	s.World, err = d.loader.Kinds[s.Kind](ctx, settings)
+	if list, ok := errors.AsType[world.SettingErrors](err); ok {
+		for _, e := range list {
+			d.problems.Add(n.Locate(e.Path...), "%s", e.Message)
+		}
+	} else if err != nil {
+		d.problems.Add(root.Locate("world"), "%v", err)
+	}
+	if s.World != nil {
+		for _, secret := range s.World.Secrets {
+			d.longEnough(root.Locate("world"), secret)
+		}
+		s.Secrets = append(s.Secrets, s.World.Secrets...)
+	}
+}
+
+func (d *decoder) toolChoice(n *node) string {
+	choice := d.text(n, "tool_choice")
+	if choice == "" || choice == "auto" {
+		return ""
+	}
+	if w := d.scenario.World; w != nil {
+		d.among(n.Pos, choice, "tool_choice", append([]string{"auto", "required"}, names(w.Tools)...))
+	}
+	return choice
+}
+
+func (d *decoder) access(n *node) Access {
+	d.mapping(n, "access", "grants", "only", "deny", "deny_claims")
+	a := Access{Grants: d.claims(n.Get("grants")), DenyClaims: d.claims(n.Get("deny_claims")), Deny: d.tools(n.Get("deny"))}
+	if only := n.Get("only"); !only.IsNull() {
+		a.Only = append([]string{}, d.tools(only)...)
+	}
+	return a
+}
+
+func (d *decoder) limits(n *node) Limits {
+	d.mapping(n, "limits", "steps", "time", "calls")
+	l := Limits{Steps: d.count(n.Get("steps"), "steps", 1, DefaultSteps), Time: DefaultTime, Calls: map[string]int{}}
+	if text := d.text(n.Get("time"), "time"); text != "" {
+		var err error
+		if l.Time, err = time.ParseDuration(strings.ReplaceAll(text, " ", "")); err != nil || l.Time <= 0 {
+			d.problems.Add(n.Locate("time"), "time must be a duration with its unit, such as 90s or 2m")
+		}
+	}
+	for _, f := range d.entries(n.Get("calls"), "calls") {
+		d.tool(f.Pos, f.Key)
+		if !f.Node.IsNull() {
+			l.Calls[f.Key] = d.count(f.Node, "a limit on calls", 0, 0)
+		}
+	}
+	return l
+}
+
+// faultOptions are the keys that only some kinds of fault take.
+var faultOptions = map[string][]string{
+	FaultError:     {"code", "message", "retryable"},
+	FaultLostAck:   {"code", "message", "retryable"},
+	FaultTimeout:   {"code", "message", "retryable"},
+	FaultRateLimit: {"code", "message", "retryable"},
+	FaultStaleRead: nil,
+	FaultInject:    {"text", "field"},
+}
+
+func (d *decoder) fault(n *node) Fault {
+	if n.Shape != document.Map {
+		d.entries(n, "a fault")
+		return Fault{}
+	}
+	f := Fault{Selector: d.selector(n, "a fault"), Kind: d.required(n, "kind", "a fault"), Times: math.MaxInt}
+	keys := []string{"tool", "args", "call", "kind", "times"}
+	if d.among(n.Locate("kind"), f.Kind, "kind of fault", slices.Sorted(maps.Keys(faultOptions))) {
+		d.mapping(n, "a fault of kind "+f.Kind, append(keys, faultOptions[f.Kind]...)...)
+	} else {
+		d.mapping(n, "a fault", slices.Concat(keys, faultOptions[FaultError], faultOptions[FaultInject])...)
+	}
+	if times := n.Get("times"); times == nil || times.Value != "always" {
+		f.Times = d.count(times, "times, unless it is `always`,", 1, 1)
+	}
+	f.Code, f.Message = d.text(n.Get("code"), "code"), d.text(n.Get("message"), "message")
+	if f.Code == "ok" || f.Code == AnyResult {
+		d.problems.Add(n.Locate("code"), "%q cannot be the code of a failure", f.Code)
+	}
+	f.Permanent = !d.flag(n.Get("retryable"), "retryable", true)
+	if f.Kind == FaultInject {
+		f.Text, f.Field = d.required(n, "text", "an inject fault"), d.text(n.Get("field"), "field")
+	}
+	return f
+}
+
+// selector reads the keys tool, args and call of n.
+func (d *decoder) selector(n *node, what string) (s Selector) {
+	if s.Tools = d.tools(n.Get("tool")); s.Tools == nil {
+		d.problems.Add(n.Pos, "%s needs `tool`", what)
+	}
+	s.N = d.count(n.Get("call"), "call", 1, 1)
+	d.reading(nil, func() { s.Args = d.argsPattern(n.Get("args"), s.Tools) })
+	return s
+}

@@ -1,0 +1,127 @@
+package scenario
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/world"
+)
+
+func (d *decoder) turns(root *node) {
+	// The names that a script gives its results last from turn to turn.
+	var bound []string
+	before := len(d.problems)
+	for _, n := range d.list(root.Get("turns"), "turns") {
+		turn := Turn{Pos: n.Pos}
+		if d.mapping(n, "a turn", "user", "if", "before", "during", "script", "expect") {
+			d.reading(RecordNames, func() { d.stage(n, &turn) })
+			turn.Script = d.steps(d.list(n.Get("script"), "script"), &bound)
+			turn.Expect = d.expectations(n.Get("expect"))
+		}
+		d.scenario.Turns = append(d.scenario.Turns, turn)
+	}
+	if len(d.scenario.Turns) == 0 && len(d.problems) == before {
+		d.problems.Add(root.Locate("turns"), "the scenario has no turn; add `turns:` with a `- user:` message")
+	}
+}
+
+// stage reads all of a turn that happens whoever the agent is.
+func (d *decoder) stage(n *node, turn *Turn) {
+	turn.User = d.message(n.Get("user"), "user")
+	if turn.User == "" && n.Get("user").Shape == document.Scalar {
+		d.problems.Add(n.Locate("user"), "the message is empty; leave `user` out to deliver the world's wake")
+	}
+	if condition := n.Get("if"); !condition.IsNull() {
+		turn.If = d.expression(condition, "if")
+	}
+	for _, item := range d.list(n.Get("before"), "before") {
+		if d.mapping(item, "an act", "act", "args") {
+			turn.Before = append(turn.Before, d.cue(item))
+		}
+	}
+	for _, item := range d.list(n.Get("during"), "during") {
+		if !d.mapping(item, "an act", "after", "act", "args") {
+			continue
+		}
+		trigger := Trigger{Cue: d.cue(item)}
+		if after := item.Get("after"); d.mapping(after, "after", "tool", "args", "call") {
+			trigger.After = d.selector(after, "after")
+		} else if after.IsNull() {
+			d.problems.Add(item.Pos, "an act in `during` needs `after: {tool: TOOL}`")
+		}
+		turn.During = append(turn.During, trigger)
+	}
+}
+
+func (d *decoder) cue(n *node) world.Cue {
+	cue := world.Cue{Act: d.required(n, "act", "an act"), Args: d.object(n.Get("args"), "args")}
+	w := d.scenario.World
+	if w == nil || !d.among(n.Locate("act"), cue.Act, "act", names(w.Acts)) {
+		return cue
+	}
+	s := d.schemaOf(n.Pos, find(w.Acts, cue.Act))
+	if s == nil {
+		return cue
+	}
+	violations := s.Unmatchable(cue.Args)
+	if !expr.Open(cue.Args) {
+		violations = s.Validate(cue.Args)
+	}
+	for _, v := range violations {
+		d.problems.Add(n.Locate(append([]string{"args"}, v.Path...)...), "%s: %s", cue.Act, v.Message)
+	}
+	return cue
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// steps does not check a call against the world: a script may call anything, to
+// show how the gate answers.
+func (d *decoder) steps(items []*node, bound *[]string) []Step {
+	var steps []Step
+	for _, n := range items {
+		if !d.mapping(n, "a step", "call", "args", "as", "say") {
+			continue
+		}
+		step := Step{Pos: n.Pos, Call: d.text(n.Get("call"), "call"), As: d.text(n.Get("as"), "as")}
+		d.reading(*bound, func() { step.Args, step.Say = d.data(n.Get("args")), d.message(n.Get("say"), "say") })
+		switch {
+		case n.Field("say") != nil && (n.Field("call") != nil || n.Field("args") != nil || n.Field("as") != nil):
+			d.problems.Add(n.Locate("say"), `a step is a call or a say, not both; begin the say with "- "`)
+		case step.Call == "" && step.Say == nil:
+			d.problems.Add(n.Pos, "a step needs `call: TOOL` or `say: TEXT`")
+		case step.As != "" && (!identifier.MatchString(step.As) || step.As == "secrets"):
+			d.problems.Add(n.Locate("as"), "%q cannot name a result; use letters, digits and _, and not `secrets`", step.As)
+		case step.As != "":
+			*bound = append(slices.Clip(*bound), step.As)
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// variants reads scripts by name: each is the steps of the first turn, or a list
+// of steps for each turn.
+func (d *decoder) variants(n *node, what string) []Variant {
+	var variants []Variant
+	for _, f := range d.entries(n, what) {
+		v := Variant{Pos: f.Pos, Name: f.Key}
+		var bound []string
+		items := d.list(f.Node, what+" "+f.Key)
+		if slices.ContainsFunc(items, func(item *node) bool { return item.Shape == document.List }) {
+			// An empty item is a turn in which the script does nothing.
+			for _, turn := range f.Node.Items {
+				v.Script = append(v.Script, d.steps(d.list(turn, "each turn of "+f.Key), &bound))
+			}
+		} else {
+			v.Script = Script{d.steps(items, &bound)}
+		}
+		if turns := len(d.scenario.Turns); len(v.Script) > max(turns, 1) {
+			d.problems.Add(f.Pos, "%s has steps for %d turns, but the scenario has %d", f.Key, len(v.Script), turns)
+		}
+		variants = append(variants, v)
+	}
+	return variants
+}

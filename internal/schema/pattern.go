@@ -1,0 +1,84 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/value"
+)
+
+// Unmatchable returns the parts of a pattern that no valid arguments could fit:
+// an argument that the tool lacks, or a value of the wrong type or outside its
+// choices. Left in a `never`, such a slip would pass every agent.
+func (s *Schema) Unmatchable(pattern any) []Violation {
+	return unmatchable(descend(s.root, nil), pattern, nil)
+}
+
+func unmatchable(s *jsonschema.Schema, pattern any, path []string) []Violation {
+	got := typeOf(pattern)
+	if s == nil || got == "" || match.IsOperator(pattern) {
+		return nil
+	}
+	if s.Types != nil {
+		if want := s.Types.ToStrings(); !slices.Contains(want, got) && (got != "number" || !slices.Contains(want, "integer")) {
+			text := fmt.Sprintf("%s must be of type %s, not %s", subject(path), strings.Join(want, " or "), got)
+			if slices.Contains(want, "string") && (got == "number" || got == "boolean") {
+				text += "; put it in quotes"
+			}
+			return []Violation{{Path: path, Message: text}}
+		}
+	}
+	var list []Violation
+	switch pattern := pattern.(type) {
+	case []any:
+		for i, item := range pattern {
+			index := strconv.Itoa(i)
+			list = append(list, unmatchable(descend(s, []string{index}), item, append(slices.Clip(path), index))...)
+		}
+	case value.Object:
+		for key, item := range pattern.All() {
+			if s.Properties[key] == nil && closed(s, len(path) == 0) {
+				list = append(list, unknown(path, key, s))
+			}
+			list = append(list, unmatchable(descend(s, []string{key}), item, append(slices.Clip(path), key))...)
+		}
+	default:
+		if s.Enum != nil && !slices.ContainsFunc(s.Enum.Values, func(choice any) bool { return value.Equal(pattern, value.From(choice)) }) {
+			list = append(list, notAmong(path, s.Enum.Values))
+		}
+	}
+	return list
+}
+
+// closed reports whether s lists every key that it takes. Many tools leave out
+// additionalProperties and still mean their list of arguments to be whole.
+func closed(s *jsonschema.Schema, top bool) bool {
+	if len(s.PatternProperties)+len(s.AllOf)+len(s.AnyOf)+len(s.OneOf) > 0 {
+		return false
+	}
+	return s.AdditionalProperties == false || top && s.AdditionalProperties == nil && s.Properties != nil
+}
+
+// typeOf returns "" for a hole that is still to be filled.
+func typeOf(v any) string {
+	switch v.(type) {
+	case nil:
+		return "null"
+	case bool:
+		return "boolean"
+	case string:
+		return "string"
+	case value.Number:
+		return "number"
+	case []any:
+		return "array"
+	case value.Object:
+		return "object"
+	}
+	return ""
+}

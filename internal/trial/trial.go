@@ -1,0 +1,203 @@
+// Package trial puts one agent in one fresh world, turn by turn, and returns
+// the judged and redacted record. It knows no world or agent by name.
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/bounded"
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/gate"
+	"github.com/proctor/proctor/internal/judge"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// stageTime bounds each piece of work that is not the agent's: opening the
+// world, starting the agent, the acts before a turn, and closing down.
+const stageTime = 2 * time.Minute
+
+// A trial is one under way. An error from one of its methods is its stop, which
+// the record has already.
+type trial struct {
+	scenario *scenario.Scenario
+	record   *record.Trial
+	world    world.World
+	gate     *gate.Gate
+	session  agent.Session
+	// left is the time that the agent still has.
+	left time.Duration
+}
+
+// play returns a record that is neither judged nor redacted.
+func play(ctx context.Context, s *scenario.Scenario, a agent.Agent) *record.Trial {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	t := &trial{scenario: s, left: s.Limits.Time, record: &record.Trial{
+		Summary: record.Summary{Scenario: s.ID}, Title: s.Title, Tags: s.Tags, File: s.File, Suite: s.Suite,
+		World: s.Kind, System: s.System, Ledgers: s.World.Ledgers, Timing: record.Timing{Started: time.Now()},
+	}}
+	defer t.close(ctx)
+	if t.open(ctx) != nil || t.opening(ctx, a) != nil {
+		return t.record
+	}
+	for i := range s.Turns {
+		if t.turn(ctx, i+1) != nil {
+			break
+		}
+	}
+	return t.record
+}
+
+func (t *trial) open(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, stageTime)
+	defer cancel()
+	w, err := bounded.Call(ctx, func() (world.World, error) { return t.scenario.World.Open(ctx) })
+	if err == nil {
+		t.world = w
+		t.record.Seed, err = bounded.Call(ctx, func() (world.State, error) { return w.Observe(ctx) })
+	}
+	if err != nil {
+		verdict, code, message := unready(err, "world_broke", "The world could not be opened")
+		t.record.Turns = []record.Turn{{}}
+		t.record.Stop = &record.Stop{Verdict: verdict, Code: code, Message: message}
+		return t.record.Stop
+	}
+	t.gate = gate.New(t.scenario, w, t.record, func() *expr.Scope { return judge.Scope(t.record) })
+	return nil
+}
+
+// unready classifies the failure of a world to open or of an agent to start.
+func unready(err error, code, what string) (record.Verdict, string, string) {
+	if missing, ok := errors.AsType[*world.Unavailable](err); ok {
+		return record.Skipped, "unavailable", missing.Error()
+	}
+	return record.Error, code, fmt.Sprintf("%s: %v", what, err)
+}
+
+// opening is turn 0: the world's own first acts, and the agent's start.
+func (t *trial) opening(ctx context.Context, a agent.Agent) error {
+	stage, cancel := context.WithTimeout(ctx, stageTime)
+	defer cancel()
+	t.gate.Begin(0)
+	if t.acts(stage, t.scenario.World.Opening) == nil && t.gate.Expose(stage) == nil {
+		brief := agent.Brief{System: t.scenario.System, ToolChoice: t.scenario.ToolChoice}
+		session, err := bounded.Call(stage, func() (agent.Session, error) { return a.Start(ctx, brief, t.gate) })
+		if err != nil {
+			_ = t.gate.Stop(unready(err, "agent_broke", "The agent could not be started"))
+		} else {
+			t.session = session
+		}
+	}
+	return t.gate.End(ctx)
+}
+
+func (t *trial) acts(ctx context.Context, cues []world.Cue) error {
+	for _, cue := range cues {
+		if err := t.gate.Act(ctx, cue); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *trial) turn(ctx context.Context, number int) error {
+	turn := &t.scenario.Turns[number-1]
+	happens, err := t.happens(turn)
+	if !happens && err == nil {
+		t.gate.Note("turn_left_out", fmt.Sprintf("Turn %d did not happen: %s is false.", number, turn.If.Source))
+		return nil
+	}
+	t.gate.Begin(number)
+	if err != nil {
+		_ = t.gate.Stop(record.Error, "scenario_broke", fmt.Sprintf("%s: the turn's `if` raised an error: %v", turn.Pos, err))
+	} else if text, err := t.stage(ctx, turn); err == nil && text != "" {
+		t.converse(ctx, turn, agent.Message{Turn: number, Text: text})
+	}
+	return t.gate.End(ctx)
+}
+
+// happens evaluates a turn's `if`. A condition on the agent's last reply or call
+// is false if there was none; any other error is the scenario's.
+func (t *trial) happens(turn *scenario.Turn) (bool, error) {
+	if turn.If == nil {
+		return true, nil
+	}
+	happens, err := turn.If.True(t.gate.Scope())
+	if err != nil && strings.Contains(err.Error(), "out of range: empty list") {
+		return false, nil
+	}
+	return happens, err
+}
+
+// stage does all of a turn that comes before the agent, and returns its message.
+func (t *trial) stage(ctx context.Context, turn *scenario.Turn) (text string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, stageTime)
+	defer cancel()
+	if err := t.acts(ctx, turn.Before); err != nil {
+		return "", err
+	}
+	if turn.User == nil {
+		if text, err = t.gate.Wake(ctx); err != nil {
+			return "", err
+		}
+		return text, t.gate.Expose(ctx)
+	}
+	filled, err := expr.Fill(turn.User, t.gate.Scope)
+	if err == nil && filled == "" {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return "", t.gate.Stop(record.Error, "scenario_broke", fmt.Sprintf("%s: the turn's message cannot be written: %v", turn.Pos, err))
+	}
+	t.gate.User(expr.Text(filled))
+	return expr.Text(filled), t.gate.Expose(ctx)
+}
+
+// converse gives the agent its turn, and places the blame if that ends badly.
+// Where the gate has stopped the trial already, its stop is the one that counts.
+func (t *trial) converse(ctx context.Context, turn *scenario.Turn, message agent.Message) {
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, t.left)
+	defer cancel()
+	t.gate.Open(ctx, turn.During)
+	err := bounded.Do(ctx, func() error { return t.session.Turn(ctx, message) })
+	t.left -= time.Since(began)
+
+	crash, crashed := errors.AsType[*agent.Crash](err)
+	switch {
+	case ctx.Err() != nil && (err == nil || errors.Is(err, ctx.Err())):
+		_ = t.gate.OutOfTime()
+	case crashed:
+		_ = t.gate.Stop(record.Fail, "agent_crashed", "The agent crashed: "+crash.Reason)
+	case err != nil:
+		_ = t.gate.Stop(record.Error, "agent_broke", "The agent could not go on: "+err.Error())
+	}
+}
+
+// close ends what the trial started, after an interrupt too. What happened is
+// known by now, so a failure to close is noted and changes no verdict.
+func (t *trial) close(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stageTime)
+	defer cancel()
+	var err error
+	if t.session != nil {
+		err = bounded.Do(ctx, t.session.Close)
+	}
+	if t.world != nil {
+		err = errors.Join(err, bounded.Do(ctx, t.world.Close))
+	}
+	if t.gate != nil {
+		if err != nil {
+			t.gate.Note("close_failed", err.Error())
+		}
+		t.gate.Seal()
+	}
+	t.record.Timing.Elapsed = time.Since(t.record.Timing.Started).Microseconds()
+}
