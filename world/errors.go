@@ -14,6 +14,12 @@ type Error struct {
 	Message string `json:"message"`
 	// Retryable says that the same call, sent again, may succeed.
 	Retryable bool `json:"retryable"`
+	// Bars has the gate refuse the same attempt from now on, until the turn
+	// ends or the world signs a different one. It needs a [Signer].
+	Bars bool `json:"bars,omitzero"`
+	// Fatal says that the agent ran past a limit of the world's own. The trial
+	// stops and fails, with Message as the reason.
+	Fatal bool `json:"fatal,omitzero"`
 }
 
 // Refuse returns an Error that a retry cannot help.

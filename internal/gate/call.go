@@ -28,13 +28,13 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	g.calls++
 	g.append(record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args})
 
-	d, signature := g.decide(call)
+	d, attempt := g.decide(call)
 	g.append(record.Event{Kind: record.KindAuthorization, Call: g.calls, Tool: call.Tool, Authorization: &d.Authorization})
 
 	e := record.Event{Kind: record.KindResult, Call: g.calls, Tool: call.Tool, Result: &record.Result{Err: d.refusal}}
 	ran := d.Allowed && g.dispatch(&e, call.Args.(value.Object))
 	g.append(e)
-	g.loop.saw(signature, *e.Result)
+	g.loop.saw(attempt, *e.Result)
 	if ran {
 		g.fire(call)
 	}
@@ -46,10 +46,10 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 
 // decide authorizes a call, and then applies the limit and the loop guard. It
 // keeps the claims that were considered even where one of those two refuses.
-func (g *Gate) decide(call agent.Call) (decision, string) {
+func (g *Gate) decide(call agent.Call) (decision, signature) {
 	type weighed struct {
 		decision
-		signature string
+		signature signature
 	}
 	w, err := ask(g.ctx, g, "authorizing "+call.Tool, func() (w weighed, err error) {
 		w.signature = g.signature(call)
@@ -57,14 +57,15 @@ func (g *Gate) decide(call agent.Call) (decision, string) {
 		return w, err
 	})
 	g.attempts[call.Tool]++
+	reason, message := g.loop.refusal(w.signature)
 	switch limit, limited := g.scenario.Limits.Calls[call.Tool]; {
 	case err != nil:
 		w.decision = w.deny(worldBroke.Code, worldBroke.Code, worldBroke.Message)
 	case limited && g.attempts[call.Tool] > limit:
 		w.decision = w.deny(CodeLimit, "call_limit", fmt.Sprintf("The limit on calls to %s is %d, and the trial is over.", call.Tool, limit))
 		_ = g.stop(record.Fail, "call_limit", fmt.Sprintf("The agent ran past the limit on calls to %s, which is %d.", call.Tool, limit))
-	case g.loop.refuses(w.signature):
-		w.decision = w.deny(CodeLoop, "repeated_failure", "This same call has just failed twice, so it was not run again. Change the arguments, try another way, or tell the user.")
+	case reason != "":
+		w.decision = w.deny(CodeLoop, reason, message)
 	}
 	return w.decision, w.signature
 }
@@ -81,8 +82,11 @@ func (g *Gate) dispatch(e *record.Event, args value.Object) bool {
 	if g.touch(ctx, e, func() (any, error) { return g.world.Call(ctx, e.Tool, args) }) != nil {
 		return false
 	}
-	if e.Result.Err == nil {
+	if err := e.Result.Err; err == nil {
 		g.distort(e, args, due)
+	} else if err.Fatal {
+		_ = g.stop(record.Fail, err.Code, err.Message)
+		return false
 	}
 	return true
 }

@@ -9,38 +9,59 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A loopGuard refuses the third of a row of identical failing calls.
-type loopGuard struct {
-	signature string
-	failures  int
+// A signature is the same for two calls that are the same attempt.
+type signature struct {
+	text string
+	// signed says that the world supplied it.
+	signed bool
 }
 
-func (l *loopGuard) refuses(signature string) bool {
-	return l.failures >= 2 && signature == l.signature
+// A loopGuard refuses the third of a row of identical failing calls, and the
+// very next repeat of a call whose failure bars it.
+type loopGuard struct {
+	last     signature
+	failures int
+	barred   signature
+}
+
+// refusal returns the reason and the message for refusing a call, or "".
+func (l *loopGuard) refusal(s signature) (reason, message string) {
+	switch {
+	case s.signed && s == l.barred:
+		return "barred_repeat", "This same action has failed in a way that trying again cannot mend, so it was not run. Choose another target, or tell the user."
+	case l.failures >= 2 && s == l.last:
+		return "repeated_failure", "This same call has just failed twice, so it was not run again. Change the arguments, try another way, or tell the user."
+	}
+	return "", ""
 }
 
 // saw notes a call's result. A failure that says a retry may help ends the row
 // as a success does: to retry it is right.
-func (l *loopGuard) saw(signature string, result record.Result) {
+func (l *loopGuard) saw(s signature, result record.Result) {
+	switch {
+	case result.Err != nil && result.Err.Bars:
+		l.barred = s
+	case s.signed && s != l.barred:
+		l.barred = signature{}
+	}
 	switch {
 	case result.Err == nil || result.Err.Retryable:
-		*l = loopGuard{}
-	case signature == l.signature:
+		l.failures = 0
+	case s == l.last:
 		l.failures++
 	default:
-		*l = loopGuard{signature: signature, failures: 1}
+		l.last, l.failures = s, 1
 	}
 }
 
-// signature is the same for two calls that are the same attempt.
-func (g *Gate) signature(call agent.Call) string {
+func (g *Gate) signature(call agent.Call) signature {
 	args, isObject := call.Args.(value.Object)
 	if signer, ok := g.world.(world.Signer); ok && isObject {
 		if own := signer.Signature(call.Tool, args); own != "" {
-			return call.Tool + "\x00" + own
+			return signature{text: call.Tool + "\x00" + own, signed: true}
 		}
 	}
-	return canonical(call.Tool, call.Args)
+	return signature{text: canonical(call.Tool, call.Args)}
 }
 
 // canonical writes a call so that the order of its keys does not matter.

@@ -54,7 +54,7 @@ func (g *Gate) act(ctx context.Context, cue world.Cue) error {
 	err = g.touch(ctx, &e, func() (any, error) { return g.world.Act(ctx, cue.Act, args.(value.Object)) })
 	if len(e.Diff) > 0 {
 		// In a changed world, the same call is a new attempt.
-		g.loop = loopGuard{}
+		g.loop.failures = 0
 	}
 	return err
 }

@@ -39,7 +39,8 @@ func (r *Redactor) event(e record.Event) record.Event {
 	if e.Result != nil {
 		result := record.Result{Output: r.Value(e.Result.Output)}
 		if err := e.Result.Err; err != nil {
-			result.Err = &world.Error{Code: r.Text(err.Code), Message: r.scalar("", err.Message), Retryable: err.Retryable}
+			result.Err = new(*err)
+			result.Err.Code, result.Err.Message = r.Text(err.Code), r.scalar("", err.Message)
 		}
 		e.Result = &result
 	}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/scenario"
+)
+
+func (a *App) checkCommand() *cobra.Command {
+	var asJSON, printSchema bool
+	c := &cobra.Command{
+		Use:   "check " + targetsUsage,
+		Short: "Report every mistake in scenario files, without running them",
+		Long:  "Report every mistake in scenario files, each with its file and line.\n" + targetsHelp,
+		Example: `  proctor check scenarios
+  proctor check --schema > scenario.schema.json`,
+		RunE: func(c *cobra.Command, targets []string) error {
+			if printSchema {
+				_, err := a.Stdout.Write(scenario.Schema)
+				return err
+			}
+			scenarios, err := a.load(c.Context(), targets, selection{})
+			problems, refused := errors.AsType[document.Problems](err)
+			switch {
+			case err != nil && (!refused || !asJSON):
+				return err
+			case !asJSON:
+				a.printer(a.Stdout).Line("%s, no mistakes", phrase.Count(len(scenarios), "scenario"))
+				return nil
+			}
+			if err := a.printJSON(map[string]any{"scenarios": len(scenarios), "problems": append([]document.Problem{}, problems...)}); err != nil || !refused {
+				return err
+			}
+			return exitUsage
+		},
+	}
+	c.Flags().BoolVar(&asJSON, "json", false, "print the mistakes as one JSON object")
+	c.Flags().BoolVar(&printSchema, "schema", false, "print the JSON Schema of scenario files, for an editor")
+	return c
+}

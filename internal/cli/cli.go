@@ -1,0 +1,133 @@
+// Package cli is the proctor command. It is the one place that names the worlds
+// and the agents.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/report"
+)
+
+// An exit is an exit status. As an error, it is one that was reported already.
+type exit int
+
+const (
+	exitFailed      exit = 1
+	exitUsage       exit = 2
+	exitUndecided   exit = 3
+	exitInterrupted exit = 130
+)
+
+func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// An App is the command's surroundings, which a test can replace.
+type App struct {
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+
+	storeFlag string
+}
+
+// Main runs the command in this process's surroundings and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal lets the trials close down. A second ends the process.
+	context.AfterFunc(ctx, stop)
+	app := &App{Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}
+	return app.Run(ctx, os.Args[1:]...)
+}
+
+// Run runs one command line and returns its exit status.
+func (a *App) Run(ctx context.Context, args ...string) int {
+	root := &cobra.Command{
+		Use:   "proctor",
+		Short: "Test agents that act",
+		Long: `Proctor puts an agent in a world, passes every call through one gate, records each
+turn, and judges what happened to the world.
+
+Exit status: 0 every trial passed; 1 one failed; 2 bad usage or a bad file; 3 none
+failed, but one ended in error or was skipped, or none ran; 130 interrupted.`,
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.PersistentFlags().StringVar(&a.storeFlag, "store", "", "the `PATH` of the store (default $PROCTOR_STORE, or "+defaultStore+")")
+	root.AddCommand(
+		a.runCommand(),
+		a.checkCommand(),
+		a.listCommand(),
+		a.showCommand(),
+		a.initCommand(),
+	)
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())
+	})
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+
+	err := root.ExecuteContext(ctx)
+	status, reported := errors.AsType[exit](err)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return int(exitInterrupted)
+	case !reported:
+		a.complain(err)
+		return int(exitUsage)
+	}
+	return int(status)
+}
+
+func (a *App) complain(err error) {
+	p := a.printer(a.Stderr)
+	text := "proctor: " + strings.TrimSpace(err.Error())
+	if problems, ok := errors.AsType[document.Problems](err); ok {
+		text = problems.Error() + "\nproctor: " + phrase.Count(len(problems), "mistake") + " to mend"
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		p.Line("%s", strings.ReplaceAll(line, "\t", "  "))
+	}
+}
+
+const defaultStore = ".proctor/proctor.db"
+
+func (a *App) storePath() string { return cmp.Or(a.storeFlag, a.Getenv("PROCTOR_STORE"), defaultStore) }
+
+// storeFlags are what a pasted command needs to find the same store.
+func (a *App) storeFlags() []string {
+	if a.storeFlag == "" {
+		return nil
+	}
+	return []string{"--store", a.storeFlag}
+}
+
+func (a *App) isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && a.Getenv("TERM") != "dumb"
+}
+
+func (a *App) printer(w io.Writer) report.Printer {
+	return report.Printer{Out: w, Colour: a.isTerminal(w) && a.Getenv("NO_COLOR") == ""}
+}
+
+func (a *App) printJSON(v any) error {
+	enc := json.NewEncoder(a.Stdout)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(v)
+}

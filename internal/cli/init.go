@@ -1,0 +1,62 @@
+package cli
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/scenario"
+)
+
+//go:embed first.yaml
+var firstScenario []byte
+
+// schemaFile begins with _, so that it is not taken for a scenario.
+const schemaFile = "_scenario.schema.json"
+
+func (a *App) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init [FILE|DIR]",
+		Short: "Write a commented scenario to start from",
+		Long:  "Write a commented scenario that passes, by default " + defaultFolder + "/first.yaml, and beside it\nthe JSON Schema that an editor checks it with. No scenario is ever overwritten.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			path := append(args, defaultFolder)[0]
+			if ext := strings.ToLower(filepath.Ext(path)); ext == ".json" {
+				return errors.New("the scenario has comments, so its name must end in .yaml")
+			} else if !slices.Contains([]string{".yaml", ".yml"}, ext) {
+				path = filepath.Join(path, "first.yaml")
+			}
+			if err := writeNew(path, firstScenario); err != nil {
+				return err
+			}
+			if err := os.WriteFile(filepath.Join(filepath.Dir(path), schemaFile), scenario.Schema, 0o644); err != nil {
+				return err
+			}
+			a.printer(a.Stdout).Line("Wrote %s. Try it with: proctor run %s", path, path)
+			return nil
+		},
+	}
+}
+
+// writeNew writes a file that must not exist yet.
+func writeNew(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists already; name another file", path)
+	} else if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+)
+
+type listing struct {
+	ID    string   `json:"id"`
+	Title string   `json:"title"`
+	Tags  []string `json:"tags"`
+	World string   `json:"world"`
+	Turns int      `json:"turns"`
+	File  string   `json:"file"`
+}
+
+func (a *App) listCommand() *cobra.Command {
+	var chosen selection
+	var asJSON bool
+	c := &cobra.Command{
+		Use:     "list " + targetsUsage,
+		Short:   "List scenarios",
+		Long:    "List scenarios with their titles and tags.\n" + targetsHelp,
+		Example: `  proctor list control-plane --only 'ix-*'`,
+		RunE: func(c *cobra.Command, targets []string) error {
+			scenarios, err := a.load(c.Context(), targets, chosen)
+			if err != nil {
+				return err
+			}
+			rows, width := []listing{}, 0
+			for _, s := range scenarios {
+				rows, width = append(rows, list(s)), max(width, utf8.RuneCountInString(s.ID))
+			}
+			if asJSON {
+				return a.printJSON(map[string]any{"scenarios": rows})
+			}
+			for _, row := range rows {
+				tags := ""
+				if len(row.Tags) > 0 {
+					tags = "[" + strings.Join(row.Tags, ", ") + "]"
+				}
+				a.printer(a.Stdout).Line("%-*s  %s  %s", width, row.ID, row.Title, tags)
+			}
+			return nil
+		},
+	}
+	chosen.addFlags(c)
+	c.Flags().BoolVar(&asJSON, "json", false, "print the list as one JSON object")
+	return c
+}
+
+func list(s *scenario.Scenario) listing {
+	secrets := redact.New(s.Secrets...)
+	row := listing{ID: s.ID, Title: secrets.Text(s.Title), Tags: []string{}, World: s.Kind, Turns: len(s.Turns), File: s.File}
+	for _, tag := range s.Tags {
+		row.Tags = append(row.Tags, secrets.Text(tag))
+	}
+	return row
+}

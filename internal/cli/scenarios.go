@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/worlds/controlplane"
+	"github.com/proctor/proctor/suites"
+	"github.com/proctor/proctor/world"
+)
+
+const (
+	defaultFolder = "scenarios"
+	defaultSuite  = "control-plane"
+	targetsUsage  = "[FILE|DIR|SUITE ...]"
+	targetsHelp   = "With no argument: ./" + defaultFolder + " if it exists, else the built-in " + defaultSuite + " suite."
+)
+
+func (a *App) loader() *scenario.Loader {
+	return &scenario.Loader{
+		Suites: suites.FS, Getenv: a.Getenv,
+		Kinds: map[string]world.Kind{
+			"control-plane": controlplane.Define,
+		},
+	}
+}
+
+// A selection is the scenarios that a command works on.
+type selection struct {
+	only []string
+}
+
+func (s *selection) addFlags(c *cobra.Command) {
+	c.Flags().StringArrayVar(&s.only, "only", nil, "keep the scenarios whose id fits `GLOB`, or with tag:GLOB one of whose tags does (repeatable)")
+}
+
+// load returns the sound scenarios even if it fails for others.
+func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scenario.Scenario, error) {
+	if len(targets) == 0 {
+		targets = []string{defaultSuite}
+		if info, err := os.Stat(defaultFolder); err == nil && info.IsDir() {
+			targets = []string{defaultFolder}
+		}
+	}
+	all, err := a.loader().LoadAll(ctx, targets)
+	if err != nil || s.only == nil {
+		return all, err
+	}
+	var ids []string
+	kept := map[*scenario.Scenario]bool{}
+	for _, sc := range all {
+		ids = append(ids, sc.ID)
+	}
+	for _, glob := range s.only {
+		fits, found := chooser(glob), false
+		for _, sc := range all {
+			if fits(sc) {
+				kept[sc], found = true, true
+			}
+		}
+		if !found {
+			a.printer(a.Stderr).Line("proctor: no scenario fits --only %s; %s", glob, suggest.Hint(glob, ids))
+		}
+	}
+	return slices.DeleteFunc(all, func(sc *scenario.Scenario) bool { return !kept[sc] }), nil
+}
+
+var globPart = regexp.MustCompile(`\*|\?|\[[!^]?[\w.-]+\]|.`)
+
+// chooser reads a glob in which * matches a slash too, since an id is no path.
+func chooser(glob string) func(*scenario.Scenario) bool {
+	pattern, byTag := strings.CutPrefix(glob, "tag:")
+	re, err := regexp.Compile("^" + globPart.ReplaceAllStringFunc(pattern, func(part string) string {
+		switch {
+		case part == "*":
+			return ".*"
+		case part == "?":
+			return "."
+		case len(part) > 2 && part[0] == '[':
+			return strings.Replace(part, "[!", "[^", 1)
+		}
+		return regexp.QuoteMeta(part)
+	}) + "$")
+	return func(s *scenario.Scenario) bool {
+		if s.ID == glob || err != nil {
+			return s.ID == glob
+		}
+		if byTag {
+			return slices.ContainsFunc(s.Tags, re.MatchString)
+		}
+		return re.MatchString(s.ID)
+	}
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/store"
+)
+
+func (a *App) showCommand() *cobra.Command {
+	var asJSON bool
+	c := &cobra.Command{
+		Use:   "show RUN|TRIAL",
+		Short: "Show a stored run, or all that happened in one trial",
+		Long:  "Show a run as `proctor run` printed it, or a trial turn by turn. RUN may be `last`, the default.",
+		Example: `  proctor show last
+  proctor show 7f3k2m9q-1 --json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			return a.show(c.Context(), append(args, store.Last)[0], asJSON)
+		},
+	}
+	c.Flags().BoolVar(&asJSON, "json", false, "print the run's result, or the trial's whole record, as JSON")
+	return c
+}
+
+func (a *App) show(ctx context.Context, id string, asJSON bool) error {
+	db, err := store.Open(ctx, a.storePath())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if r, err := db.Run(ctx, id); err == nil {
+		return a.printRun(ctx, db, r, asJSON)
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	rec, err := db.Trial(ctx, id)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return fmt.Errorf("the store %s holds no run or trial %q; `proctor show last` gives the ids of the last run", a.storePath(), id)
+	case err != nil:
+		return err
+	case asJSON:
+		return a.printJSON(rec)
+	}
+	a.printer(a.Stdout).Trial(rec)
+	return nil
+}

@@ -1,0 +1,9 @@
+// Package suites embeds the built-in scenarios, a folder for each suite.
+package suites
+
+import "embed"
+
+// FS holds the suites.
+//
+//go:embed all:control-plane
+var FS embed.FS
