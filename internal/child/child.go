@@ -1,0 +1,170 @@
+// Package child is the one way in which Proctor starts another program. A child
+// gets only the environment that it is given, and neither it nor what it starts
+// outlives Proctor, even if Proctor is killed.
+//
+// On Unix that holds for all that stays in the child's process group. On Windows
+// it holds for all that the child starts once it has joined its job object, a
+// moment after its own start.
+package child
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+// grace is how long a child has between the request to end and being killed.
+const grace = 3 * time.Second
+
+// A Spec says what to start.
+type Spec struct {
+	// Command is the program, looked up in Proctor's own PATH, and its arguments.
+	Command []string
+	// Env is the whole environment: nothing is inherited.
+	Env []string
+	Dir string
+	// Pipes gives the [Process] a Stdin and a Stdout. Otherwise the input is
+	// empty, and both outputs go to its tail.
+	Pipes bool
+	// Files become descriptors 3 and up, except on Windows. They stay the
+	// caller's to close.
+	Files []*os.File
+}
+
+// A Process is a running child. When it exits, the rest of its group is ended.
+type Process struct {
+	// Stdin and Stdout are set by [Spec.Pipes]. What the child wrote can be
+	// read after its exit, until Stop closes both.
+	Stdin, Stdout *os.File
+
+	name   string
+	cmd    *exec.Cmd
+	tail   tail
+	stop   func()
+	done   chan struct{}
+	result error
+}
+
+// Start starts a child, which the caller must [Process.Stop]. If there is no
+// such program, the error wraps [exec.ErrNotFound] or [os.ErrNotExist].
+func Start(spec Spec) (_ *Process, err error) {
+	if len(spec.Command) == 0 {
+		return nil, errors.New("the command is empty")
+	}
+	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
+	// A nil Env would mean Proctor's own.
+	cmd.Env, cmd.Dir, cmd.ExtraFiles = append([]string{}, spec.Env...), spec.Dir, spec.Files
+	stopping := make(chan struct{})
+	p := &Process{name: filepath.Base(spec.Command[0]), cmd: cmd, done: make(chan struct{}), stop: sync.OnceFunc(func() { close(stopping) })}
+
+	output, outputEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer outputEnd.Close()
+	defer func() {
+		if err != nil {
+			output.Close()
+			p.closePipes()
+		}
+	}()
+	cmd.Stdout, cmd.Stderr = outputEnd, outputEnd
+	if spec.Pipes {
+		var in, out *os.File
+		if in, p.Stdin, err = os.Pipe(); err != nil {
+			return nil, err
+		}
+		defer in.Close()
+		if p.Stdout, out, err = os.Pipe(); err != nil {
+			return nil, err
+		}
+		defer out.Close()
+		cmd.Stdin, cmd.Stdout = in, out
+	}
+	g, err := startGroup(cmd)
+	if err != nil {
+		return nil, fmt.Errorf("starting %s: %w", p.name, err)
+	}
+	go p.supervise(g, output, stopping)
+	return p, nil
+}
+
+// supervise ends the group as soon as its leader has exited. Any later, and the
+// group's id might be another's.
+func (p *Process) supervise(g *group, output *os.File, stopping <-chan struct{}) {
+	defer close(p.done)
+	exited, drained := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(exited)
+		p.result = p.cmd.Wait()
+	}()
+	go func() {
+		defer close(drained)
+		_, _ = io.Copy(&p.tail, output)
+	}()
+	select {
+	case <-exited:
+	case <-stopping:
+	}
+	g.terminate()
+	// The output ends when the last of the group has exited.
+	patience := time.After(grace)
+	_ = await(exited, patience) && await(drained, patience)
+	g.kill()
+	<-exited
+	await(drained, time.After(grace/10))
+	output.Close()
+}
+
+func await(event <-chan struct{}, limit <-chan time.Time) bool {
+	select {
+	case <-event:
+		return true
+	case <-limit:
+		return false
+	}
+}
+
+// PID returns the child's process id, which on Unix is its group's id too.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Done is closed when the child and its group have ended.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Wait waits for Done, and returns what [exec.Cmd.Wait] did.
+func (p *Process) Wait() error {
+	<-p.done
+	return p.result
+}
+
+// Tail returns the last few kilobytes that the child wrote, less its Stdout.
+func (p *Process) Tail() string { return p.tail.String() }
+
+// Obituary waits for Done, and says how the child ended and what it wrote last.
+func (p *Process) Obituary() string {
+	<-p.done
+	text := fmt.Sprintf("%s ended (%s)", p.name, p.cmd.ProcessState)
+	if tail := p.Tail(); tail != "" {
+		text += ": " + tail
+	}
+	return text
+}
+
+// Stop asks the group to end, kills it after three seconds, and returns when it
+// is gone. It may be called at any time, and more than once.
+func (p *Process) Stop() {
+	p.stop()
+	<-p.done
+	p.closePipes()
+}
+
+func (p *Process) closePipes() {
+	// Closing a nil file is harmless.
+	p.Stdin.Close()
+	p.Stdout.Close()
+}
