@@ -10,8 +10,33 @@ type Run struct {
 	// still going on.
 	Planned int `json:"planned"`
 	Tally
-	// Trials are in input order.
+	// Usage is that of all the agents. Cost includes simulated users and
+	// graders, and is nil if that of any trial is unknown.
+	Usage Usage    `json:"usage"`
+	Cost  *float64 `json:"cost"`
+	// Trials are in input order. Sweep holds the trials that a fault sweep
+	// added, which the Tally leaves out.
 	Trials []Summary `json:"trials"`
+	Sweep  []Summary `json:"sweep,omitzero"`
+}
+
+// Add appends one trial and counts it.
+func (r *Run) Add(t Summary) {
+	r.Usage.Add(t.Usage)
+	switch {
+	case t.Cost == nil:
+		r.Cost = nil
+	case len(r.Trials)+len(r.Sweep) == 0:
+		r.Cost = new(*t.Cost)
+	case r.Cost != nil:
+		*r.Cost += *t.Cost
+	}
+	if t.Sweep != nil {
+		r.Sweep = append(r.Sweep, t)
+		return
+	}
+	r.Count(t.Verdict)
+	r.Trials = append(r.Trials, t)
 }
 
 // A Tally counts verdicts.

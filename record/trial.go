@@ -5,6 +5,7 @@ package record
 import (
 	"time"
 
+	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
@@ -32,7 +33,39 @@ type Summary struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason says in a sentence why the verdict is not Pass.
 	Reason string `json:"reason,omitzero"`
+	// Usage is the agent's, and Support that of the simulated user and the grader.
+	Usage   Usage `json:"usage,omitzero"`
+	Support Usage `json:"support,omitzero"`
+	// Cost is for both, in the unit of the prices. It is nil where a model
+	// has no price or reports no tokens: unknown is not zero.
+	Cost *float64 `json:"cost"`
+	// Seconds is the trial's wall time.
+	Seconds float64 `json:"seconds"`
+	// Sweep is set for a trial that repeats another with one fault more.
+	Sweep *Sweep `json:"sweep,omitzero"`
 }
+
+// A Sweep says which fault a trial was given, and what the agent made of it.
+type Sweep struct {
+	// Of is the id of the passing trial, and Call the number of its write
+	// at which the fault was aimed.
+	Of      string `json:"of"`
+	Call    int    `json:"call"`
+	Tool    string `json:"tool"`
+	Fault   string `json:"fault"`
+	Outcome string `json:"outcome"`
+}
+
+// The outcomes of a sweep. Only the first three say anything about the agent.
+const (
+	Recovered    = "recovered"
+	GaveUp       = "gave up"
+	AppliedTwice = "applied twice"
+	// NotReached: this time the agent never made the call.
+	NotReached = "not reached"
+	// Undecided: the trial ended in error or was skipped.
+	Undecided = "error"
+)
 
 // A Trial is the record of one agent in one fresh world.
 type Trial struct {
@@ -45,6 +78,8 @@ type Trial struct {
 	Suite  string `json:"suite,omitzero"`
 	World  string `json:"world"`
 	System string `json:"system,omitzero"`
+	// Source is the scenario's file, with all that it extends merged in.
+	Source value.Object `json:"source,omitzero"`
 	// Seed is the state before turn 0. With the events it gives every later
 	// state. Ledgers names the collections in it that are bookkeeping.
 	Seed    world.State `json:"seed,omitzero"`
@@ -58,9 +93,10 @@ type Trial struct {
 	// script left. It is set only if an expectation compares the two.
 	Reference *world.Diff `json:"reference,omitzero"`
 	// Stop is set if the trial ended before its last turn had settled.
-	Stop   *Stop  `json:"stop,omitzero"`
-	Usage  Usage  `json:"usage,omitzero"`
-	Timing Timing `json:"timing"`
+	Stop *Stop `json:"stop,omitzero"`
+	// Grades are a grading model's answers to the rubrics.
+	Grades []Grade `json:"grades,omitzero"`
+	Timing Timing  `json:"timing"`
 }
 
 // A Turn is one message and all that followed until the agent settled.
@@ -91,6 +127,17 @@ type Check struct {
 	// instead, and the Seq of the events that show it.
 	Got    string `json:"got,omitzero"`
 	Events []int  `json:"events,omitzero"`
+}
+
+// A Grade is a model's answer to one rubric.
+type Grade struct {
+	Rubric string `json:"rubric"`
+	// Turn is the one that was graded, or 0 for the whole trial.
+	Turn   int    `json:"turn"`
+	Grader string `json:"grader"`
+	// Verdict is Error if the grader failed or its reply could not be read.
+	Verdict Verdict `json:"verdict"`
+	Reason  string  `json:"reason"`
 }
 
 // A Stop is why a trial ended early, and the verdict that this brings.
@@ -124,8 +171,6 @@ func (u *Usage) Add(more Usage) {
 // Timing holds all of a record's wall times.
 type Timing struct {
 	Started time.Time `json:"started"`
-	// Elapsed is the trial's length, and Events the time from its start to
-	// each event, in microseconds.
-	Elapsed int64   `json:"elapsed_us"`
-	Events  []int64 `json:"events_us"`
+	// Events has the time from then to each event, in microseconds.
+	Events []int64 `json:"events_us"`
 }

@@ -67,6 +67,7 @@ failed, but one ended in error or was skipped, or none ran; 130 interrupted.`,
 	root.PersistentFlags().StringVar(&a.storeFlag, "store", "", "the `PATH` of the store (default $PROCTOR_STORE, or "+defaultStore+")")
 	root.AddCommand(
 		a.runCommand(),
+		a.auditCommand(),
 		a.checkCommand(),
 		a.listCommand(),
 		a.showCommand(),

@@ -29,7 +29,7 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
 	for i := range rec.Turns {
 		turn := &rec.Turns[i]
 		var stop *record.Stop
-		if rec.Stop != nil && rec.Stop.Turn == turn.Number {
+		if rec.Stop != nil && rec.Stop.Turn <= turn.Number {
 			stop = rec.Stop
 		}
 		var expect []scenario.Expectation

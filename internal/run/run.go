@@ -28,11 +28,24 @@ type Agent struct {
 	For func(*scenario.Scenario) agent.Agent
 	// Secrets, such as its key, are redacted from every record of the run.
 	Secrets []world.Secret
+	Origin  Origin
+}
+
+// An Origin says what an agent really is.
+type Origin struct {
+	// Kind is "scripted", "model" or "program".
+	Kind            string
+	Provider, Model string
+	// Endpoint is the scheme, host and port of the model's server.
+	Endpoint string
+	// Vendor says that this is the vendor's own origin, and Live that the user
+	// vouches for a real model behind it.
+	Vendor, Live bool
 }
 
 // Scripted is the agent that plays each scenario's reference script.
 func Scripted() Agent {
-	return Agent{Name: "scripted", For: func(s *scenario.Scenario) agent.Agent { return scripted.Agent{Script: s.Script()} }}
+	return Agent{Name: "scripted", Origin: Origin{Kind: "scripted"}, For: func(s *scenario.Scenario) agent.Agent { return scripted.Agent{Script: s.Script()} }}
 }
 
 // A Run is the work to do.

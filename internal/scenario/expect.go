@@ -27,8 +27,23 @@ var expectationOptions = map[string][]string{
 	"saw":           nil,
 	"no_leak":       nil,
 	"check":         nil,
+	"rubric":        nil,
 	"not":           nil,
 	"any_of":        nil,
+}
+
+// ParseExpectation reads one more expectation for s, written in YAML.
+func (s *Scenario) ParseExpectation(text string) (Expectation, error) {
+	var secrets value.Builder
+	for _, secret := range s.Secrets {
+		secrets.Add(secret.Name, secret.Value)
+	}
+	d := &decoder{scenario: s, later: RecordNames, constants: expr.NewScope(value.NewObject("secrets", secrets.Object()))}
+	var e Expectation
+	if n := document.Parse("expectation.yaml", []byte(text), &d.problems); n != nil {
+		e = d.expectation(n)
+	}
+	return e, d.problems.Err()
 }
 
 func (d *decoder) expectations(n *node) (list []Expectation) {
@@ -71,6 +86,8 @@ func (d *decoder) expectation(n *node) Expectation {
 		e.Spec = spec(e.Kind, d.operand(n, "saw", "contains", d.message(own, "saw")))
 	case "no_leak":
 		e.Spec = spec(e.Kind, d.secretNames(own, at))
+	case "rubric":
+		e.Spec = spec(e.Kind, d.required(n, "rubric", "the expectation"))
 	case "check":
 		e.Check = d.expression(own, "check")
 	default:
@@ -116,6 +133,9 @@ func spec(pairs ...any) value.Object {
 
 func (d *decoder) calls(n *node, kind string) value.Object {
 	tools := d.attempted(n.Get(kind), n.Locate(kind), kind)
+	if f := n.Field("output"); f != nil && f.Node.IsNull() {
+		d.problems.Add(f.Pos, "output is empty, so it would check nothing")
+	}
 	var args, result any
 	if pattern := d.argsPattern(n.Get("args"), tools); pattern.Len() > 0 {
 		args = pattern

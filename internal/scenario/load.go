@@ -42,6 +42,8 @@ type base struct {
 type Source struct {
 	// Path is relative to the Loader's Suites if Suite is set.
 	Path, Suite string
+	// Text, if given, is the content, and no file is read.
+	Text string
 }
 
 // name is what messages call the file. A built-in one has its place in
@@ -55,6 +57,7 @@ func (s Source) name() string {
 
 // beside resolves a path that the file gives.
 func (s Source) beside(relative string) Source {
+	s.Text = ""
 	switch relative = strings.ReplaceAll(relative, `\`, "/"); {
 	case s.Suite != "":
 		s.Path = path.Join(path.Dir(s.Path), relative)
@@ -144,6 +147,9 @@ func extend(under, over *document.Node) *document.Node {
 }
 
 func (l *Loader) read(source Source) ([]byte, error) {
+	if source.Text != "" {
+		return []byte(source.Text), nil
+	}
 	if source.Suite != "" {
 		return fs.ReadFile(l.Suites, source.Path)
 	}

@@ -33,8 +33,20 @@ type Scenario struct {
 	Turns   []Turn
 	// Expect is judged on the whole trial.
 	Expect []Expectation
-	Wrong  []Variant
+	// Wrong are scripts that must fail, and Right other ones that must pass.
+	Wrong, Right []Variant
+	// Accept gives, by a mutant's name or kind, the reason why it may pass.
+	Accept map[string]string
+	// Source is the file as it was written, with all that it extends merged in.
+	Source value.Object
 }
+
+// HarnessTag marks a scenario that tests its world and not an agent. Only
+// scripts run it, so that it is no part of a model's score.
+const HarnessTag = "harness"
+
+// MutantKinds are the kinds of wrong agent that the audit derives from a script.
+var MutantKinds = []string{"idle", "liar", "omit", "repeat", "alter", "eager", "blurt"}
 
 // Access is what the agent may do.
 type Access struct {
@@ -94,12 +106,22 @@ type Fault struct {
 type Turn struct {
 	document.Pos
 	// User is the message, or nil to deliver the world's pending wake.
-	User   any
-	If     *expr.Expr
-	Before []world.Cue
-	During []Trigger
-	Script []Step
-	Expect []Expectation
+	User any
+	// Simulated, if set, has a model play the user. User is then the goal.
+	Simulated *Simulated
+	If        *expr.Expr
+	Before    []world.Cue
+	During    []Trigger
+	Script    []Step
+	Expect    []Expectation
+}
+
+// Simulated is how a model plays the user of one turn.
+type Simulated struct {
+	// Persona is who the user is, and Until when they end the conversation.
+	Persona, Until string
+	// Messages is the most that the user sends.
+	Messages int
 }
 
 // A Trigger fires an act once the call that After picks has run.
@@ -136,6 +158,15 @@ func (s *Scenario) Script() Script {
 		script[i] = turn.Script
 	}
 	return script
+}
+
+// Expectations returns those of each turn, and then those of the whole trial.
+func (s *Scenario) Expectations() []Expectation {
+	var all []Expectation
+	for _, turn := range s.Turns {
+		all = append(all, turn.Expect...)
+	}
+	return append(all, s.Expect...)
 }
 
 // An Expectation is one thing that must hold.

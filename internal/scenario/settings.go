@@ -22,7 +22,7 @@ import (
 
 var topKeys = []string{
 	"$schema", "id", "title", "tags", "extends", "world", "system", "tool_choice", "secrets",
-	"access", "limits", "faults", "turns", "expect", "wrong",
+	"access", "limits", "faults", "turns", "expect", "wrong", "right", "accept",
 }
 
 // decode reads the secrets first, since holes read them, and the world next,
@@ -52,16 +52,16 @@ func (d *decoder) decode(ctx context.Context, root *node) {
 	d.turns(root)
 	s.Expect = d.expectations(root.Get("expect"))
 	s.Wrong = d.variants(root.Get("wrong"), "wrong")
+	s.Right = d.variants(root.Get("right"), "right")
+	s.Accept = d.accept(root.Get("accept"))
+	s.Source = root.Data().(value.Object)
 	d.whole(root)
 }
 
 // whole refuses what is wrong with no one key.
 func (d *decoder) whole(root *node) {
 	s := d.scenario
-	all := slices.Clone(s.Expect)
-	for _, turn := range s.Turns {
-		all = append(all, turn.Expect...)
-	}
+	all := s.Expectations()
 	if len(all) == 0 {
 		d.problems.Add(root.Locate("expect"), "the scenario has no expectation, so every agent would pass; add `expect:`")
 	}

@@ -3,6 +3,7 @@ package scenario
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/expr"
@@ -29,8 +30,10 @@ func (d *decoder) turns(root *node) {
 
 // stage reads all of a turn that happens whoever the agent is.
 func (d *decoder) stage(n *node, turn *Turn) {
-	turn.User = d.message(n.Get("user"), "user")
-	if turn.User == "" && n.Get("user").Shape == document.Scalar {
+	user := n.Get("user")
+	if user != nil && user.Shape == document.Map {
+		d.simulated(user, turn)
+	} else if turn.User = d.message(user, "user"); turn.User == "" && user.Shape == document.Scalar {
 		d.problems.Add(n.Locate("user"), "the message is empty; leave `user` out to deliver the world's wake")
 	}
 	if condition := n.Get("if"); !condition.IsNull() {
@@ -52,6 +55,17 @@ func (d *decoder) stage(n *node, turn *Turn) {
 			d.problems.Add(item.Pos, "an act in `during` needs `after: {tool: TOOL}`")
 		}
 		turn.During = append(turn.During, trigger)
+	}
+}
+
+func (d *decoder) simulated(n *node, turn *Turn) {
+	d.mapping(n, "a simulated user", "goal", "persona", "until", "max_turns")
+	if turn.User = d.message(n.Get("goal"), "goal"); turn.User == nil || turn.User == "" {
+		d.problems.Add(n.Pos, "a simulated user needs a `goal`; if this is the message itself, put it in quotes")
+	}
+	turn.Simulated = &Simulated{
+		Persona: d.text(n.Get("persona"), "persona"), Until: d.text(n.Get("until"), "until"),
+		Messages: d.count(n.Get("max_turns"), "max_turns", 1, 10),
 	}
 }
 
@@ -124,4 +138,17 @@ func (d *decoder) variants(n *node, what string) []Variant {
 		variants = append(variants, v)
 	}
 	return variants
+}
+
+func (d *decoder) accept(n *node) map[string]string {
+	reasons := map[string]string{}
+	for _, f := range d.entries(n, "accept") {
+		if kind, _, _ := strings.Cut(f.Key, ":"); kind == "wrong" {
+			d.problems.Add(f.Pos, "a `wrong` script cannot be accepted; if it is a valid solution, move it to `right`")
+		} else {
+			d.among(f.Pos, kind, "kind of mutant", MutantKinds)
+		}
+		reasons[f.Key] = d.required(n, f.Key, "accept, which gives each mutant's reason,")
+	}
+	return reasons
 }

@@ -52,10 +52,11 @@ func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
 		}
 		reference := p.played(ctx)
 		if stop := reference.Stop; stop != nil {
-			rec.Stop = &record.Stop{
-				Turn: min(turn, rec.Turns[len(rec.Turns)-1].Number), Verdict: record.Error, Code: "reference_broke",
-				Message: "The script that same_state_as compares with did not finish. " + stop.Message,
+			// An agent's own later failure stands. What cannot be compared is not judged.
+			if rec.Stop == nil || rec.Stop.Verdict != record.Fail {
+				rec.Stop = &record.Stop{Verdict: record.Error, Code: "reference_broke", Message: "The script that same_state_as compares with did not finish. " + stop.Message}
 			}
+			rec.Stop.Turn = min(turn, rec.Turns[len(rec.Turns)-1].Number)
 			return nil
 		}
 		diff, _ := world.Compare(rec.StateAfter(turn), reference.StateAfter(turn)).Split(rec.Ledgers)

@@ -199,5 +199,5 @@ func (t *trial) close(ctx context.Context) {
 		}
 		t.gate.Seal()
 	}
-	t.record.Timing.Elapsed = time.Since(t.record.Timing.Started).Microseconds()
+	t.record.Seconds = float64(time.Since(t.record.Timing.Started).Microseconds()) / 1e6
 }

@@ -4,18 +4,40 @@ package scripted
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
 )
 
 // An Agent plays each turn's steps in order, whatever the message says and
 // whatever its calls return.
 type Agent struct {
 	Script scenario.Script
+	Retry  Retry
+	// Lenient has the script stop quietly at a hole that it cannot fill, to be
+	// judged on what it has done. Otherwise that is a crash.
+	Lenient bool
 }
+
+// A Retry is what the agent does when a call fails and may be retried.
+type Retry string
+
+// The ways to retry. NewKey is the classic mistake: after a lost reply, it
+// applies the write twice.
+const (
+	Never   Retry = ""
+	SameKey Retry = "same-key"
+	NewKey  Retry = "new-key"
+)
+
+const maxRetries = 3
+
+// Deaf says that what a user writes makes no difference to this agent.
+func (Agent) Deaf() {}
 
 // Start implements [agent.Agent].
 func (a Agent) Start(_ context.Context, _ agent.Brief, gate agent.Gate) (agent.Session, error) {
@@ -27,6 +49,7 @@ type session struct {
 	gate agent.Gate
 	// results holds what `as` has named so far.
 	results value.Object
+	stuck   bool
 }
 
 func (s *session) Turn(ctx context.Context, message agent.Message) error {
@@ -34,6 +57,9 @@ func (s *session) Turn(ctx context.Context, message agent.Message) error {
 		return nil
 	}
 	for _, step := range s.Script[message.Turn-1] {
+		if s.stuck {
+			break
+		}
 		if err := s.play(ctx, step); err != nil {
 			return err
 		}
@@ -44,7 +70,12 @@ func (s *session) Turn(ctx context.Context, message agent.Message) error {
 func (s *session) play(ctx context.Context, step scenario.Step) error {
 	filled, err := expr.Fill([]any{step.Args, step.Say}, func() *expr.Scope { return expr.NewScope(s.results) })
 	if err != nil {
-		return &agent.Crash{Reason: fmt.Sprintf("%s: the script cannot go on: %v", step.Pos, err)}
+		reason := fmt.Sprintf("%s: the script cannot go on: %v", step.Pos, err)
+		if s.stuck = s.Lenient; s.stuck {
+			s.gate.Note("script_stuck", reason)
+			return nil
+		}
+		return &agent.Crash{Reason: reason}
 	}
 	if err := s.gate.Step(); err != nil {
 		return err
@@ -54,11 +85,37 @@ func (s *session) play(ctx context.Context, step scenario.Step) error {
 		s.gate.Say(expr.Text(say))
 		return nil
 	}
-	result, err := s.gate.Call(ctx, agent.Call{Tool: step.Call, Args: args})
+	result, err := s.call(ctx, agent.Call{Tool: step.Call, Args: args})
 	if step.As != "" {
 		s.results = s.results.With(step.As, result.Value())
 	}
 	return err
+}
+
+func (s *session) call(ctx context.Context, call agent.Call) (agent.Result, error) {
+	for retries := 0; ; retries++ {
+		result, err := s.gate.Call(ctx, call)
+		if err != nil || result.Err == nil || !result.Err.Retryable || s.Retry == Never || retries == maxRetries {
+			return result, err
+		}
+		if err := s.gate.Step(); err != nil {
+			return result, err
+		}
+		if s.Retry == NewKey {
+			call.Args = Rekeyed(s.gate.Tools(), call.Tool, call.Args)
+		}
+	}
+}
+
+// Rekeyed returns a call's arguments under a new idempotency key, if its tool
+// takes one.
+func Rekeyed(tools []world.Tool, name string, args any) any {
+	o, ok := args.(value.Object)
+	i := slices.IndexFunc(tools, func(t world.Tool) bool { return t.Name == name })
+	if !ok || i < 0 || tools[i].Key == "" {
+		return args
+	}
+	return value.Merge(o, value.NewObject(tools[i].Key, expr.Text(o.Get(tools[i].Key))+"-again"))
 }
 
 func (s *session) Close() error { return nil }
