@@ -1,0 +1,167 @@
+package cua
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/proctor/proctor/internal/child"
+	"github.com/proctor/proctor/internal/worlds/desktop/driver"
+	"github.com/proctor/proctor/internal/worlds/desktop/host"
+	"github.com/proctor/proctor/value"
+)
+
+// tools are all that cua-driver is allowed to serve, each with all the arguments
+// that it is ever sent. None of them is a point, a key or a mouse button.
+var tools = map[string][]string{
+	"check_permissions": {"prompt"},
+	"list_windows":      {"pid", "on_screen_only"},
+	"get_window_state":  {"pid", "window_id", "include_screenshot", "tree_format", "max_elements", "timeout_ms"},
+	"click":             {"pid", "window_id", "element_token", "delivery_mode"},
+	"set_value":         {"pid", "window_id", "element_token", "value"},
+}
+
+var quiet = []string{
+	"CUA_DRIVER_RS_TELEMETRY_ENABLED=false", "DO_NOT_TRACK=1", "CUA_DRIVER_RS_UPDATE_CHECK=false",
+	// Otherwise it tells the desktop that a screen reader is on, which can start one.
+	"CUA_DRIVER_RS_DISABLE_A11Y_ADVERTISE=1",
+	"CUA_LOG=error", "NO_COLOR=1",
+}
+
+// A server is a running cua-driver.
+type server struct {
+	process *child.Process
+	session *mcp.ClientSession
+}
+
+func start(ctx context.Context, path string, desk host.Session) (*server, error) {
+	// With a home of its own, it neither reads nor changes the user's settings.
+	home, err := os.MkdirTemp(desk.Dir(), "cua")
+	if err != nil {
+		return nil, err
+	}
+	policy := filepath.Join(home, "policy.yaml")
+	allowed := "allow:\n  tools: [" + strings.Join(slices.Sorted(maps.Keys(tools)), ", ") + "]\n"
+	if err := os.WriteFile(policy, []byte(allowed), 0o600); err != nil {
+		return nil, err
+	}
+	process, err := child.Start(child.Spec{
+		// Without --direct, macOS would get a daemon that outlives the trial.
+		Command: []string{path, "mcp", "--direct", "--no-overlay"},
+		Env:     slices.Concat(desk.Env(), quiet, []string{"CUA_DRIVER_RS_HOME=" + home, "CUA_DRIVER_POLICY_FILE=" + policy}),
+		Dir:     home, Pipes: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	s := &server{process: process}
+	// A handshake that is given up waits for the pipes to close.
+	defer context.AfterFunc(ctx, process.Stop)()
+	s.session, err = mcp.NewClient(&mcp.Implementation{Name: "proctor"}, nil).Connect(ctx,
+		&mcp.IOTransport{Reader: process.Stdout, Writer: process.Stdin},
+		&mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
+	if err != nil {
+		process.Stop()
+		return nil, fmt.Errorf("%s did not start: %w; %s", program, err, process.Obituary())
+	}
+	if err := identify(ctx, s.session); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// identify checks that the server is the pinned release, and that it offers the
+// tools that are used and no other, which shows that the policy holds.
+func identify(ctx context.Context, session *mcp.ClientSession) error {
+	is := cmp.Or(session.InitializeResult().ServerInfo, &mcp.Implementation{})
+	if is.Name != program || is.Version != version {
+		return fmt.Errorf("the server says that it is %q %q, not %s %s", is.Name, is.Version, program, version)
+	}
+	missing := maps.Clone(tools)
+	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return fmt.Errorf("listing the tools of %s: %w", program, err)
+		}
+		arguments, allowed := tools[tool.Name]
+		if !allowed {
+			return fmt.Errorf("%s offers %s, which its policy forbids", program, tool.Name)
+		}
+		schema, _ := value.From(tool.InputSchema).(value.Object)
+		for _, name := range arguments {
+			if !schema.Object("properties").Has(name) {
+				return fmt.Errorf("%s's %s does not take %s", program, tool.Name, name)
+			}
+		}
+		delete(missing, tool.Name)
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("%s does not offer %s", program, strings.Join(slices.Sorted(maps.Keys(missing)), ", "))
+	}
+	return nil
+}
+
+// A refusal is a tool's error. It leaves out the text, which can echo what was
+// typed and advises real input.
+type refusal struct{ tool, code string }
+
+func (r *refusal) Error() string {
+	return fmt.Sprintf("%s's %s failed (%s)", program, r.tool, cmp.Or(r.code, "no code"))
+}
+
+// call reads a tool's structured result into reply, that of a [*refusal] too.
+func (s *server) call(ctx context.Context, tool string, args value.Object, reply any) error {
+	result, err := s.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
+	if err != nil {
+		return s.failed(ctx, tool, err)
+	}
+	var codes struct {
+		Code    string
+		Refusal struct{ Code string }
+	}
+	text, err := json.Marshal(result.StructuredContent)
+	if err == nil {
+		err = json.Unmarshal(text, reply)
+	}
+	switch {
+	case result.IsError:
+		_ = json.Unmarshal(text, &codes) // some errors are text alone
+		return &refusal{tool, cmp.Or(codes.Refusal.Code, codes.Code)}
+	case result.StructuredContent == nil:
+		return fmt.Errorf("%w: %s's %s gave no structured result", driver.ErrBroken, program, tool)
+	case err != nil:
+		return fmt.Errorf("%w: the result of %s's %s cannot be read: %w", driver.ErrBroken, program, tool, err)
+	}
+	return nil
+}
+
+// failed tells a call that ran out of time from a server that is of no more use.
+func (s *server) failed(ctx context.Context, tool string, err error) error {
+	if ctx.Err() != nil {
+		return fmt.Errorf("%s's %s: %w", program, tool, ctx.Err())
+	}
+	if _, answered := errors.AsType[*jsonrpc.Error](err); !answered {
+		select {
+		case <-s.process.Done():
+			return fmt.Errorf("%w: %s", driver.ErrBroken, s.process.Obituary())
+		case <-time.After(time.Second):
+		}
+	}
+	return fmt.Errorf("%w: %s's %s: %w", driver.ErrBroken, program, tool, err)
+}
+
+func (s *server) close() {
+	s.process.Stop()
+	_ = s.session.Close() // its pipes are closed already
+}
