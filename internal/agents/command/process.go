@@ -1,0 +1,111 @@
+package command
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/proctor/proctor/internal/child"
+)
+
+// maxAnswer bounds a line of a program's output, and an endpoint's response.
+const maxAnswer = 32 << 20
+
+// makeScratch makes the trial's folder, with an empty home, tmp and work in it.
+func (s *session) makeScratch() (err error) {
+	if s.scratch, err = os.MkdirTemp("", "proctor-agent-"); err != nil {
+		return err
+	}
+	for _, name := range []string{"home", "tmp", "work"} {
+		err = errors.Join(err, os.Mkdir(s.path(name), 0o700))
+	}
+	return err
+}
+
+func (s *session) path(names ...string) string {
+	return filepath.Join(s.scratch, filepath.Join(names...))
+}
+
+// A process is a child whose standard output is read line by line.
+type process struct {
+	*child.Process
+	name string
+	// ended is closed when it has exited and all its lines have been handled.
+	ended    chan struct{}
+	overlong bool
+}
+
+// start starts the program with more arguments. Its environment is a clean one,
+// under what the user lists, under env.
+func (s *session) start(args []string, env map[string]string, dir string, handle func(line string)) (*process, error) {
+	home, tmp := s.path("home"), s.path("tmp")
+	all := map[string]string{
+		"HOME": home, "USERPROFILE": home, "TMPDIR": tmp, "TEMP": tmp, "TMP": tmp,
+		// Python would else hold a reply back in its buffer, and guess at its encoding.
+		"LANG": "C.UTF-8", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1",
+	}
+	maps.Copy(all, s.env)
+	maps.Copy(all, env)
+	spec := child.Spec{Command: slices.Concat(s.command, args), Dir: dir, Pipes: true}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		spec.Env = append(spec.Env, name+"="+all[name])
+	}
+	started, err := child.Start(spec)
+	if err != nil {
+		return nil, err
+	}
+	p := &process{Process: started, name: filepath.Base(s.command[0]), ended: make(chan struct{})}
+	s.output.follow(p.Tail)
+	go p.read(handle)
+	return p, nil
+}
+
+func (p *process) read(handle func(line string)) {
+	defer close(p.ended)
+	go func() {
+		// A daemon that has left the group may hold the pipe open for ever.
+		<-p.Done()
+		_ = p.Stdout.SetReadDeadline(time.Now().Add(10 * time.Second))
+	}()
+	lines := bufio.NewScanner(p.Stdout)
+	lines.Buffer(nil, maxAnswer)
+	for lines.Scan() {
+		handle(lines.Text())
+	}
+	if p.overlong = errors.Is(lines.Err(), bufio.ErrTooLong); p.overlong {
+		p.Stop()
+	}
+	<-p.Done()
+}
+
+// send does not wait, since a program may never read. One that has closed its
+// input is judged by what it does next.
+func (p *process) send(text string, last bool) {
+	go func() {
+		if _, _ = io.WriteString(p.Stdin, text); last {
+			p.Stdin.Close()
+		}
+	}()
+}
+
+// ending says how the process ended, once it has.
+func (p *process) ending() string {
+	status := "exit status 0"
+	if err := p.Wait(); p.overlong {
+		return fmt.Sprintf("%s wrote a line of more than %d MiB", p.name, maxAnswer>>20)
+	} else if err != nil {
+		status = err.Error()
+	}
+	return fmt.Sprintf("%s ended (%s)", p.name, status)
+}
+
+func (p *process) stop() {
+	p.Stop()
+	<-p.ended
+}

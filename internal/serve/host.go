@@ -1,0 +1,107 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// TokenName is the name in the marker that stands for a trial's token.
+const TokenName = "mcp_token"
+
+// A Host serves one trial's gate on loopback, to a program that gets its messages
+// by another way.
+type Host struct {
+	*Endpoint
+	*Relay
+	// BeforeCall, if it is set before a client is told the token, may record what
+	// the program did before each call that arrives.
+	BeforeCall func()
+}
+
+// NewHost starts to serve gate.
+func NewHost(gate agent.Gate) (*Host, error) {
+	token := NewToken()
+	h := &Host{Relay: newRelay(gate, token)}
+	var err error
+	h.Endpoint, err = listen(newServer(h, ""), "127.0.0.1:0", token)
+	return h, err
+}
+
+func (h *Host) tools(context.Context) ([]world.Tool, error) { return h.gate.Tools(), nil }
+
+func (h *Host) call(ctx context.Context, call agent.Call) (agent.Result, error) {
+	if h.BeforeCall != nil {
+		h.BeforeCall()
+	}
+	return h.Call(ctx, call)
+}
+
+// BeginTurn tells the clients if this turn's tools differ from the last one's.
+func (h *Host) BeginTurn() { h.server.offer(h.gate.Tools()) }
+
+// Requests counts the MCP requests that have come with the token. A program has
+// connected once there is one.
+func (h *Host) Requests() int64 { return h.server.requests.Load() }
+
+// A Relay passes what an outside program does on to the gate. It counts a step
+// for each call, and keeps the trial's token out of the record, whose redactor
+// does not know it.
+type Relay struct {
+	gate  agent.Gate
+	token *redact.Redactor
+
+	once    sync.Once
+	stopped chan struct{}
+}
+
+func newRelay(gate agent.Gate, token string) *Relay {
+	return &Relay{gate: gate, token: redact.New(world.Secret{Name: TokenName, Value: token}), stopped: make(chan struct{})}
+}
+
+// Stopped is closed once the gate has stopped the trial, as at a limit.
+func (r *Relay) Stopped() <-chan struct{} { return r.stopped }
+
+// Hide returns text without the token.
+func (r *Relay) Hide(text string) string { return r.token.Text(text) }
+
+// Say records a message to the user.
+func (r *Relay) Say(text string) { r.gate.Say(r.Hide(text)) }
+
+// Note records a remark.
+func (r *Relay) Note(code, text string) { r.gate.Note(code, r.Hide(text)) }
+
+// Call takes one step, and attempts the call.
+func (r *Relay) Call(ctx context.Context, call agent.Call) (result agent.Result, err error) {
+	call.Tool = r.Hide(call.Tool)
+	if text := value.JSON(call.Args); r.Hide(text) != text {
+		if call.Args, err = value.Parse([]byte(r.Hide(text))); err != nil {
+			return result, err
+		}
+	}
+	if err = r.gate.Step(); err == nil {
+		result, err = r.gate.Call(ctx, call)
+	}
+	if err != nil && !r.stops(err) {
+		r.Note("late_call", fmt.Sprintf("A call to %s came outside the agent's turn, and was not run.", call.Tool))
+	}
+	return result, err
+}
+
+// Step takes a step that is no call to the gate.
+func (r *Relay) Step() { r.stops(r.gate.Step()) }
+
+func (r *Relay) stops(err error) bool {
+	_, stopped := errors.AsType[*record.Stop](err)
+	if stopped {
+		r.once.Do(func() { close(r.stopped) })
+	}
+	return stopped
+}

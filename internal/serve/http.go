@@ -1,0 +1,106 @@
+package serve
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	sessionHeader = "Mcp-Session-Id"
+	// maxRequest is far above any call that a model can write.
+	maxRequest = 32 << 20
+)
+
+// NewToken returns a token for one trial.
+func NewToken() string { return rand.Text() }
+
+// An Endpoint is a server on streamable HTTP.
+type Endpoint struct {
+	// URL is on loopback, and each request to it must bear Token.
+	URL, Token string
+
+	server              *server
+	http                *http.Server
+	sessions, stateless http.Handler
+	presence            *presence
+}
+
+func listen(s *server, addr, token string) (*Endpoint, error) {
+	host, _, err := net.SplitHostPort(addr)
+	if err != nil || host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return nil, fmt.Errorf("%q is not an address on loopback with its port, such as 127.0.0.1:8765", addr)
+	}
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return nil, fmt.Errorf("cannot serve MCP: %w", err)
+	}
+	handler := func(stateless bool) http.Handler {
+		options := &mcp.StreamableHTTPOptions{Stateless: stateless, JSONResponse: true, MaxRequestBodyBytes: maxRequest}
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, options)
+	}
+	e := &Endpoint{
+		URL: "http://" + listener.Addr().String() + "/mcp", Token: token,
+		server: s, sessions: handler(false), stateless: handler(true), presence: newPresence(),
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("/mcp", e.serve)
+	e.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	go e.http.Serve(listener) //nolint:errcheck // it returns only when closed
+	return e, nil
+}
+
+// serve gives a session to a client that shakes hands. One that does not, as the
+// newest protocol and a few lines of script do not, is served without.
+func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(e.Token)) != 1 {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		http.Error(w, "Send this trial's token, as in `Authorization: Bearer TOKEN`.", http.StatusUnauthorized)
+		return
+	}
+	if r.Header.Get("Accept") == "" {
+		r.Header.Set("Accept", "*/*") // which is what HTTP takes its absence to mean
+	}
+	if session := r.Header.Get(sessionHeader); session != "" {
+		defer e.presence.request(session, r.Method)()
+		e.sessions.ServeHTTP(w, r)
+		return
+	}
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequest+1))
+	if err != nil {
+		return // the client has left
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	var message struct{ Method string }
+	if json.Unmarshal(body, &message) == nil && message.Method == "initialize" {
+		e.sessions.ServeHTTP(w, r)
+	} else {
+		e.stateless.ServeHTTP(w, r)
+	}
+}
+
+// Close lets the answers that are on their way arrive, and stops serving.
+func (e *Endpoint) Close() error {
+	for session := range e.server.mcp.Sessions() {
+		// This waits for the session's calls, which a slow world may hold up.
+		go session.Close()
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	if e.http.Shutdown(ctx) == nil {
+		return nil
+	}
+	return e.http.Close()
+}
