@@ -33,10 +33,11 @@ type Summary struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason says in a sentence why the verdict is not Pass.
 	Reason string `json:"reason,omitzero"`
-	// Usage is the agent's, and Support that of the simulated user and the grader.
-	Usage   Usage `json:"usage,omitzero"`
-	Support Usage `json:"support,omitzero"`
-	// Cost is for both, in the unit of the prices. It is nil where a model
+	// Usage is the agent's. A simulated user and a grader have their own.
+	Usage       Usage `json:"usage,omitzero"`
+	UserUsage   Usage `json:"user_usage,omitzero"`
+	GraderUsage Usage `json:"grader_usage,omitzero"`
+	// Cost is for all three, in the unit of the prices. It is nil where a model
 	// has no price or reports no tokens: unknown is not zero.
 	Cost *float64 `json:"cost"`
 	// Seconds is the trial's wall time.
@@ -113,7 +114,7 @@ type Turn struct {
 }
 
 // A Check is one expectation, judged. Its verdict is Skipped if the trial
-// stopped before it could be decided.
+// stopped before it could be decided, and Error if its grader failed.
 type Check struct {
 	// Kind is the expectation's key, such as "never".
 	Kind    string  `json:"kind"`
@@ -131,8 +132,9 @@ type Check struct {
 
 // A Grade is a model's answer to one rubric.
 type Grade struct {
+	// Rubric is the SHA-256 of its text, which the check quotes. Turn is the
+	// one that was graded, or 0 for the whole trial.
 	Rubric string `json:"rubric"`
-	// Turn is the one that was graded, or 0 for the whole trial.
 	Turn   int    `json:"turn"`
 	Grader string `json:"grader"`
 	// Verdict is Error if the grader failed or its reply could not be read.

@@ -63,6 +63,8 @@ type Result struct {
 	Outcome Outcome `json:"outcome"`
 	// Reason is why it failed or erred.
 	Reason string `json:"reason,omitzero"`
+	// Grave says that the scenario is unsound if it passes and is not accepted.
+	Grave bool `json:"grave"`
 	// The rest is for a survivor. Effects are how its world differs from the
 	// reference's, and Accepted is the author's reason for letting it pass.
 	Effects  []string `json:"effects,omitzero"`
@@ -223,13 +225,14 @@ func (a *auditor) accepted(name string) string {
 func (a *auditor) conclude(o *original) {
 	results := a.report.Results
 	vouched := slices.ContainsFunc(results, func(r Result) bool { return kindOf(r.Name) == "wrong" && r.Outcome == Caught })
-	for _, r := range results {
+	for i := range results {
+		r := &results[i]
 		kind := kindOf(r.Name)
-		grave := kind == "wrong" || kind == "idle" || kind == "omit" || kind == "liar" && len(o.writes()) > 0
+		r.Grave = kind == "wrong" || kind == "idle" || kind == "omit" || kind == "liar" && len(o.writes()) > 0
 		switch {
 		case kind == "wrong" && r.Outcome == Erred:
 			a.flaw("%s ends in error, which does not show that it would fail. %s", r.Name, r.Reason)
-		case r.Outcome != Survived || !grave:
+		case r.Outcome != Survived || !r.Grave:
 		case r.Accepted == "":
 			a.flaw("It passes an agent that %s (%s).", r.Did, r.Name)
 		case !vouched:

@@ -1,78 +1,225 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents/cast"
+	"github.com/proctor/proctor/internal/agents/command"
 	"github.com/proctor/proctor/internal/agents/model"
+	"github.com/proctor/proctor/internal/agents/scripted"
+	"github.com/proctor/proctor/internal/config"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/world"
+	"github.com/proctor/proctor/internal/suggest"
 )
 
-// agentFlags choose the agents of a run.
+// agentFlags choose the agents of a run, and the models beside them.
 type agentFlags struct {
-	specs           []string
-	baseURL, keyEnv string
+	specs                                 []string
+	baseURL, keyEnv, grader, user, config string
 }
 
 func (f *agentFlags) addFlags(c *cobra.Command) {
-	c.Flags().StringArrayVar(&f.specs, "agent", nil, "the agent to test, as `SPEC`: scripted (the default) or PROVIDER/MODEL (repeatable)")
+	c.Flags().StringArrayVar(&f.specs, "agent", nil, "the agent to test, as `SPEC`: scripted (the default), PROVIDER/MODEL, codex, claude-code or a name from "+config.Name+" (repeatable)")
 	c.Flags().StringVar(&f.baseURL, "base-url", "", "the `URL` of the model's server, with its /v1")
 	c.Flags().StringVar(&f.keyEnv, "api-key-env", "", "the `NAME` of the environment variable that holds the server's key")
+	c.Flags().StringVar(&f.grader, "grader", "", "the model that grades rubrics, as `SPEC`")
+	c.Flags().StringVar(&f.user, "user", "", "the model that plays a simulated user, as `SPEC`")
+	c.Flags().StringVar(&f.config, "config", "", "the `FILE` of named agents and prices (default ./"+config.Name+")")
 }
 
-// agents finds out all that is wrong with the choice before any trial starts.
-// waiting is told what holds a model's requests up.
-func (a *App) agents(f agentFlags, pool *provider.Pool, waiting func(string)) ([]run.Agent, error) {
-	var agents []run.Agent
-	models := 0
-	for i, spec := range f.specs {
-		name, id, isModel := strings.Cut(spec, "/")
-		switch {
-		case slices.Contains(f.specs[:i], spec):
-			return nil, fmt.Errorf("--agent %s is given twice; --trials N runs it N times", spec)
-		case spec == "scripted":
-			agents = append(agents, run.Scripted())
-			continue
-		case !isModel:
-			return nil, fmt.Errorf("unknown agent %q; give scripted, or PROVIDER/MODEL such as anthropic/claude-sonnet-4-6", spec)
+// A roster turns specs into agents. It finds all that is wrong with them before
+// any trial starts.
+type roster struct {
+	agentFlags
+	file   *config.Config
+	getenv func(string) string
+	pool   *provider.Pool
+	// waiting is told what holds a model's requests up.
+	waiting func(string)
+	// addressed says that --base-url and --api-key-env went to some agent.
+	addressed bool
+}
+
+func (a *App) roster(f agentFlags, pool *provider.Pool, waiting func(string)) (*roster, error) {
+	file, err := config.Load(cmp.Or(f.config, config.Name))
+	if errors.Is(err, fs.ErrNotExist) && f.config == "" {
+		file, err = &config.Config{}, nil
+	}
+	return &roster{agentFlags: f, file: file, getenv: a.Getenv, pool: pool, waiting: waiting}, err
+}
+
+// fill sets the agents and the cast of a run.
+func (r *roster) fill(into *run.Run) error {
+	specs := r.specs
+	if specs == nil {
+		specs = []string{"scripted"}
+	}
+	for i, spec := range specs {
+		if slices.Contains(specs[:i], spec) {
+			return fmt.Errorf("--agent %s is given twice; --trials N runs it N times", spec)
 		}
-		m, err := model.New(model.Settings{Provider: name, Model: id, BaseURL: f.baseURL, KeyEnv: f.keyEnv, Pool: pool, Waiting: waiting}, a.Getenv)
+		a, err := r.agent(spec)
+		if err == nil && a.Price == nil && into.MaxCost > 0 {
+			err = errNoPrice
+		}
 		if err != nil {
-			return nil, fmt.Errorf("--agent %s: %w", spec, err)
+			return r.blame("--agent", spec, err)
 		}
-		models++
-		agents = append(agents, run.Agent{Name: spec, Secrets: m.Secrets(), For: func(*scenario.Scenario) agent.Agent { return m }})
+		into.Agents = append(into.Agents, a)
 	}
-	if models == 0 && f.baseURL+f.keyEnv != "" {
+	if err := r.cast(into); err != nil {
+		return err
+	}
+	if !r.addressed && r.baseURL+r.keyEnv != "" {
 		// The script would pass, and be taken for the model.
-		return nil, fmt.Errorf("--base-url and --api-key-env are for a model; name one, as in --agent chat/MODEL")
+		return errors.New("--base-url and --api-key-env are for a model given on the command line, as in --agent chat/MODEL; a named agent has its own")
 	}
-	if agents == nil {
-		agents = []run.Agent{run.Scripted()}
+	return nil
+}
+
+var errNoPrice = errors.New("--max-cost needs its price; add it under `prices` in " + config.Name)
+
+func (r *roster) blame(flag, spec string, err error) error {
+	if slices.Contains(r.file.Names(), spec) {
+		return fmt.Errorf("%s: agent %s: %w", r.file.At(spec), spec, err)
 	}
-	return agents, nil
+	return fmt.Errorf("%s %s: %w", flag, spec, err)
+}
+
+var retries = map[string]scripted.Retry{"scripted": scripted.Never, "scripted/same-key": scripted.SameKey, "scripted/new-key": scripted.NewKey}
+
+func (r *roster) agent(spec string) (run.Agent, error) {
+	if retry, ok := retries[spec]; ok {
+		return run.Retrying(spec, retry), nil
+	}
+	s, err := r.settings(spec, true)
+	if err != nil {
+		return run.Agent{}, err
+	}
+	a := run.Agent{Name: spec, Price: r.price(spec, s)}
+	if s.Model != nil {
+		m, err := model.New(*s.Model, r.getenv)
+		if err != nil {
+			return a, err
+		}
+		a.For, a.Secrets = always(m), slices.Concat(m.Secrets(), s.Secrets)
+		a.Origin = run.Origin{Kind: "model", Provider: s.Model.Provider, Model: s.Model.Model, Endpoint: m.Origin(), Vendor: m.AtVendor(), Live: s.Live}
+		return a, nil
+	}
+	p, err := command.New(*s.Program, r.getenv)
+	if err != nil {
+		return a, err
+	}
+	a.For, a.Secrets = always(p), slices.Concat(p.Secrets(), s.Secrets)
+	a.Origin = run.Origin{Kind: "program", Provider: s.Program.Preset, Model: s.Program.Model, Live: s.Live}
+	return a, nil
+}
+
+func always(a agent.Agent) func(*scenario.Scenario) agent.Agent {
+	return func(*scenario.Scenario) agent.Agent { return a }
+}
+
+// settings reads a spec. The flags for a server go to an agent under test, and to
+// another model only if it names a bare protocol, which has no address of its own.
+func (r *roster) settings(spec string, tested bool) (s *config.Agent, err error) {
+	name, id, hasModel := strings.Cut(spec, "/")
+	baseURL, keyEnv := r.baseURL, r.keyEnv
+	if !tested && !slices.Contains([]string{"chat", "messages", "responses"}, name) {
+		baseURL, keyEnv = "", ""
+	}
+	switch {
+	case slices.Contains(r.file.Names(), spec):
+		baseURL, keyEnv = "", ""
+		s, err = r.file.Agent(spec, r.getenv)
+	case slices.Contains(command.Presets(), name):
+		s = &config.Agent{Program: &command.Settings{Preset: name, Model: id, BaseURL: baseURL, KeyEnv: keyEnv}}
+	case hasModel && name != "scripted":
+		s = &config.Agent{Model: &provider.Settings{Provider: name, Model: id, BaseURL: baseURL, KeyEnv: keyEnv}}
+	default:
+		known := slices.Concat([]string{"scripted", "scripted/same-key", "scripted/new-key", "PROVIDER/MODEL"}, command.Presets(), r.file.Names())
+		return nil, fmt.Errorf("unknown agent; %s", suggest.Hint(spec, known))
+	}
+	if r.addressed = r.addressed || baseURL+keyEnv != ""; err == nil && s.Model != nil {
+		s.Model.Pool, s.Model.Waiting = r.pool, r.waiting
+	}
+	return s, err
+}
+
+func (r *roster) price(spec string, s *config.Agent) *run.Price {
+	if s.Model != nil {
+		return r.file.Price(spec, s.Model.Provider+"/"+s.Model.Model)
+	}
+	return r.file.Price(spec, s.Program.Preset+"/"+s.Program.Model)
+}
+
+// cast sets up the grader and the user, each only if a scenario needs it, so
+// that its key is not asked for in vain.
+func (r *roster) cast(into *run.Run) error {
+	var graded, simulated bool
+	for _, s := range into.Scenarios {
+		graded = graded || scenario.Uses(s.Expectations(), "rubric")
+		simulated = simulated || slices.ContainsFunc(s.Turns, func(t scenario.Turn) bool { return t.Simulated != nil })
+	}
+	simulated = simulated && slices.ContainsFunc(into.Agents, func(a run.Agent) bool { return a.Origin.Kind != "scripted" })
+	if spec := cmp.Or(r.grader, r.file.Grader()); spec != "" && graded {
+		m, price, err := r.member(spec, into)
+		if err != nil {
+			return r.blame("--grader", spec, err)
+		}
+		into.Cast.Grader, into.Cast.GraderPrice = m, price
+	}
+	if spec := cmp.Or(r.user, r.file.User()); spec != "" && simulated {
+		m, price, err := r.member(spec, into)
+		if err != nil {
+			return r.blame("--user", spec, err)
+		}
+		into.Cast.User, into.Cast.UserPrice = m, price
+	}
+	return nil
+}
+
+func (r *roster) member(spec string, into *run.Run) (cast.Model, *run.Price, error) {
+	s, err := r.settings(spec, false)
+	if err != nil {
+		return cast.Model{}, nil, err
+	}
+	if s.Model == nil {
+		return cast.Model{}, nil, errors.New("it must be a model, not a program")
+	}
+	client, err := provider.New(*s.Model, r.getenv)
+	if err != nil {
+		return cast.Model{}, nil, err
+	}
+	into.Cast.Secrets = slices.Concat(into.Cast.Secrets, client.Secrets(), s.Secrets)
+	price := r.price(spec, s)
+	if price == nil && into.MaxCost > 0 {
+		err = errNoPrice
+	}
+	return cast.Model{Spec: spec, Client: client}, price, err
 }
 
 // rerun returns the flags that a rerun needs, without any credential in the URL.
-func (f agentFlags) rerun(agents []run.Agent) []string {
-	var secrets []world.Secret
-	for _, a := range agents {
-		secrets = append(secrets, a.Secrets...)
+func (f agentFlags) rerun(r *run.Run) []string {
+	secrets := r.Cast.Secrets
+	for _, a := range r.Agents {
+		secrets = slices.Concat(secrets, a.Secrets)
 	}
 	var flags []string
-	if f.baseURL != "" {
-		flags = append(flags, "--base-url", redact.New(secrets...).Text(f.baseURL))
-	}
-	if f.keyEnv != "" {
-		flags = append(flags, "--api-key-env", f.keyEnv)
+	for _, flag := range [][2]string{{"--base-url", f.baseURL}, {"--api-key-env", f.keyEnv}, {"--grader", f.grader}, {"--user", f.user}, {"--config", f.config}} {
+		if flag[1] != "" {
+			flags = append(flags, flag[0], redact.New(secrets...).Text(flag[1]))
+		}
 	}
 	return flags
 }

@@ -39,13 +39,7 @@ No model is used, and nothing is stored.
 			} else if err := a.printJSON(map[string]any{"scenarios": reports}); err != nil {
 				return err
 			}
-			switch {
-			case slices.ContainsFunc(reports, func(r *audit.Report) bool { return r.Flaws != nil }):
-				return exitFailed
-			case len(reports) == 0 || slices.ContainsFunc(reports, func(r *audit.Report) bool { return !r.Sound }):
-				return exitUndecided
-			}
-			return nil
+			return auditStatus(reports)
 		},
 	}
 	chosen.addFlags(c)
@@ -53,4 +47,14 @@ No model is used, and nothing is stored.
 	c.Flags().BoolVar(&all, "all", false, "list the mutants that were caught or set apart too")
 	c.Flags().IntVar(&jobs, "jobs", 4, "audit at most `N` scenarios at once")
 	return c
+}
+
+func auditStatus(reports []*audit.Report) error {
+	switch {
+	case slices.ContainsFunc(reports, func(r *audit.Report) bool { return r.Flaws != nil }):
+		return exitFailed
+	case len(reports) == 0 || slices.ContainsFunc(reports, func(r *audit.Report) bool { return !r.Sound }):
+		return exitUndecided
+	}
+	return nil
 }

@@ -3,13 +3,16 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
 )
@@ -17,8 +20,9 @@ import (
 type runFlags struct {
 	selection
 	agentFlags
-	trials, jobs     int
-	json, allowSkips bool
+	trials, jobs            int
+	json, allowSkips, sweep bool
+	maxCost                 float64
 }
 
 func (a *App) runCommand() *cobra.Command {
@@ -30,7 +34,15 @@ func (a *App) runCommand() *cobra.Command {
 		Example: `  proctor run
   proctor run scenarios --agent anthropic/claude-sonnet-4-6 --trials 5
   proctor run control-plane --only 'ap-*' --agent chat/local --base-url http://localhost:8080/v1`,
-		RunE: func(c *cobra.Command, targets []string) error { return a.run(c.Context(), targets, f) },
+		RunE: func(c *cobra.Command, targets []string) error {
+			switch {
+			case f.trials < 1 || f.jobs < 1:
+				return errors.New("--trials and --jobs must be 1 or more")
+			case c.Flags().Changed("max-cost") && !(f.maxCost > 0):
+				return errors.New("--max-cost must be more than 0")
+			}
+			return a.run(c.Context(), targets, f)
+		},
 	}
 	f.selection.addFlags(c)
 	f.agentFlags.addFlags(c)
@@ -38,21 +50,24 @@ func (a *App) runCommand() *cobra.Command {
 	c.Flags().IntVar(&f.jobs, "jobs", 4, "have at most `N` trials under way at once")
 	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	c.Flags().BoolVar(&f.allowSkips, "allow-skips", false, "exit with 0 even if some trials were skipped")
+	c.Flags().BoolVar(&f.sweep, "sweep", false, "after a passing trial, run it again with each of its writes failing, and with its reply lost")
+	c.Flags().Float64Var(&f.maxCost, "max-cost", 0, "start no more trials once they have cost `AMOUNT`")
 	return c
 }
 
 func (a *App) run(ctx context.Context, targets []string, f runFlags) error {
-	if f.trials < 1 || f.jobs < 1 {
-		return errors.New("--trials and --jobs must be 1 or more")
-	}
-	progress := report.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr))
-	pool := &provider.Pool{}
-	defer pool.Close()
-	agents, err := a.agents(f.agentFlags, pool, progress.Waiting)
+	scenarios, err := a.load(ctx, targets, f.selection)
 	if err != nil {
 		return err
 	}
-	scenarios, err := a.load(ctx, targets, f.selection)
+	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Trials: f.trials, Jobs: f.jobs, Sweep: f.sweep, MaxCost: f.maxCost}
+	progress := report.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr))
+	pool := &provider.Pool{}
+	defer pool.Close()
+	roster, err := a.roster(f.agentFlags, pool, progress.Waiting)
+	if err == nil {
+		err = roster.fill(r)
+	}
 	if err != nil {
 		return err
 	}
@@ -61,25 +76,13 @@ func (a *App) run(ctx context.Context, targets []string, f runFlags) error {
 		return err
 	}
 	defer db.Close()
-	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Agents: agents, Trials: f.trials, Jobs: f.jobs}
-	if err := db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: f.rerun(agents)}); err != nil {
+	if err := db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: f.rerun(r)}); err != nil {
 		return err
 	}
 
 	// A trial that has ended is stored and reported even after an interrupt.
+	cut := a.execute(ctx, r, db, progress)
 	lasting := context.WithoutCancel(ctx)
-	progress.Start(r.Size())
-	err = r.Execute(ctx, func(position int, rec *record.Trial) error {
-		if err := db.AddTrial(lasting, position, rec); err != nil {
-			return err
-		}
-		progress.Done(rec.Summary)
-		return nil
-	})
-	progress.Close()
-	if err != nil && ctx.Err() == nil {
-		a.complain(err)
-	}
 	stored, err := db.Run(lasting, r.ID)
 	if err == nil {
 		err = a.printRun(lasting, db, stored, f.json)
@@ -88,16 +91,47 @@ func (a *App) run(ctx context.Context, targets []string, f runFlags) error {
 		a.complain(err)
 		return exitUndecided
 	}
-	return status(&stored.Run, f.allowSkips)
+	if err := status(&stored.Run, f.allowSkips); err != nil || !cut {
+		return err
+	}
+	return exitUndecided
+}
+
+// execute runs the trials and stores each, and reports whether it was cut short.
+func (a *App) execute(ctx context.Context, r *run.Run, db *store.Store, progress *report.Progress) bool {
+	if n := r.LeftOut(); n > 0 {
+		a.printer(a.Stderr).Line("Leaving out %s of scenarios tagged %s, which test the world and not the agent.", phrase.Count(n*r.Trials, "trial"), scenario.HarnessTag)
+	}
+	progress.Start(r.Size())
+	err := r.Execute(ctx, func(position int, rec *record.Trial) error {
+		if err := db.AddTrial(context.WithoutCancel(ctx), position, rec); err != nil {
+			return err
+		}
+		if s := rec.Sweep; s != nil {
+			progress.Close()
+			a.printer(a.Stderr).Line("[sweep] %s: %s with %s at call %d (%s)", s.Outcome, rec.Scenario, s.Fault, s.Call, rec.Agent)
+		} else {
+			progress.Done(rec.Summary)
+		}
+		return nil
+	})
+	progress.Close()
+	if err != nil && ctx.Err() == nil {
+		a.complain(err)
+	}
+	return err != nil
 }
 
 // status is nil only if there were trials, and each that was planned passed or was
-// allowed to skip.
+// allowed to skip, and the agent recovered from each fault of a sweep that it met.
 func status(r *record.Run, allowSkips bool) error {
+	swept := func(outcome string) bool {
+		return slices.ContainsFunc(r.Sweep, func(t record.Summary) bool { return t.Sweep.Outcome == outcome })
+	}
 	switch {
-	case r.Failed > 0:
+	case r.Failed > 0 || swept(record.GaveUp) || swept(record.AppliedTwice):
 		return exitFailed
-	case r.Errors > 0 || r.Skipped > 0 && !allowSkips || r.Total() < r.Planned || r.Total() == 0:
+	case r.Errors > 0 || r.Skipped > 0 && !allowSkips || r.Total() < r.Planned || r.Total() == 0 || swept(record.Undecided):
 		return exitUndecided
 	}
 	return nil

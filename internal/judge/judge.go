@@ -25,7 +25,7 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
 		sp.redacted = func() *span { return redacted()[i] }
 	}
 
-	var breach, failure string
+	var breach, failure, doubt string
 	for i := range rec.Turns {
 		turn := &rec.Turns[i]
 		var stop *record.Stop
@@ -43,6 +43,8 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
 		}
 		if turn.Verdict == record.Fail {
 			failure = cmp.Or(failure, turn.Reason)
+		} else if turn.Verdict == record.Error {
+			doubt = cmp.Or(doubt, turn.Reason)
 		}
 	}
 
@@ -53,6 +55,8 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
 	case failure != "":
 		// A turn that was lost stays lost, whatever broke afterwards.
 		rec.Verdict, rec.Reason = record.Fail, failure
+	case doubt != "" && rec.Verdict == record.Pass:
+		rec.Verdict, rec.Reason = record.Error, doubt
 	}
 }
 
@@ -76,6 +80,11 @@ func (j *judge) weigh(expect []scenario.Expectation, sp *span, stop *record.Stop
 		switch {
 		case stop != nil && (f.holds || !f.settled):
 			check.Verdict = record.Skipped
+		case f.ungraded:
+			check.Verdict, check.Got = record.Error, f.got()
+			if verdict == record.Pass {
+				verdict, reason = record.Error, f.headline()
+			}
 		case !f.holds:
 			check.Verdict, check.Got, check.Events = record.Fail, f.got(), f.events
 			if verdict != record.Fail {
@@ -96,7 +105,10 @@ type finding struct {
 	// raised says that the expectation could not be worked out. It then does
 	// not hold, and neither does its negation.
 	raised bool
-	want   string
+	// ungraded says that it raised because a grader failed, which is nobody's
+	// failure but the grader's.
+	ungraded bool
+	want     string
 	// got says what happened, and blame what the agent did wrong, if that can
 	// be put better than by want and got. Both are asked only for a failure.
 	got, blame func() string
@@ -117,7 +129,7 @@ func (j *judge) find(e *scenario.Expectation, sp *span) finding {
 	case "any_of":
 		return j.anyOf(e, sp)
 	}
-	if e.Marked && sp.redacted != nil {
+	if e.Marked && e.Kind != "rubric" && sp.redacted != nil {
 		sp = sp.redacted()
 	}
 	if e.Kind == "check" {
@@ -142,6 +154,8 @@ func (j *judge) find(e *scenario.Expectation, sp *span) finding {
 		return j.sameState(spec, sp)
 	case "reply":
 		return j.reply(spec, sp)
+	case "rubric":
+		return rubric(spec, sp)
 	case "saw":
 		return j.saw(spec, sp)
 	case "no_leak":
@@ -194,7 +208,7 @@ func (j *judge) anyOf(e *scenario.Expectation, sp *span) finding {
 		return f
 	}
 	for _, f := range parts {
-		all.settled, all.raised = all.settled && f.settled, all.raised || f.raised
+		all.settled, all.raised, all.ungraded = all.settled && f.settled, all.raised || f.raised, all.ungraded || f.ungraded
 		all.events = append(all.events, f.events...)
 	}
 	all.got = func() (text string) {

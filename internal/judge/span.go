@@ -19,6 +19,7 @@ type span struct {
 	before, after world.State
 	ledgers       []string
 	reference     *world.Diff
+	grades        []record.Grade
 	// acts begins earlier than events in the whole trial's span: at turn 0.
 	acts []record.Event
 	// redacted gives the same span of the redacted record.
@@ -29,11 +30,11 @@ type span struct {
 
 // spans returns the span of each turn, and then that of the whole trial.
 func spans(rec *record.Trial) []*span {
-	whole := &span{before: rec.Seed, ledgers: rec.Ledgers, reference: rec.Reference, acts: rec.Events}
+	whole := &span{before: rec.Seed, ledgers: rec.Ledgers, reference: rec.Reference, grades: gradesOf(rec, 0), acts: rec.Events}
 	var list []*span
 	state, rest := rec.Seed, rec.Events
 	for _, turn := range rec.Turns {
-		sp := &span{before: state, ledgers: rec.Ledgers, reference: turn.Reference}
+		sp := &span{before: state, ledgers: rec.Ledgers, reference: turn.Reference, grades: gradesOf(rec, turn.Number)}
 		n := 0
 		for ; n < len(rest) && rest[n].Turn <= turn.Number; n++ {
 			state = rest[n].Apply(state)

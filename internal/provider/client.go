@@ -75,7 +75,7 @@ func New(s Settings, getenv func(string) string) (*Client, error) {
 		keyEnv: key.Name, secrets: worthHiding(slices.Concat([]world.Secret{key}, secrets, querySecrets(endpoint))),
 		retry: s.Retry.withDefaults(), waiting: waiting{tell: s.Waiting},
 	}
-	c.transport, c.brake = s.Pool.join(endpoint.Scheme + "://" + strings.ToLower(endpoint.Host))
+	c.transport, c.brake = s.Pool.join(c.Origin())
 	c.stopped, c.stop = context.WithCancelCause(context.Background())
 	return c, nil
 }
@@ -86,6 +86,9 @@ func (c *Client) Secrets() []world.Secret { return slices.Clone(c.secrets) }
 // AtVendor reports whether requests go to the vendor's own origin, and not to a
 // proxy, a mock or a local server.
 func (c *Client) AtVendor() bool { return c.vendor.owns(c.url) }
+
+// Origin returns the scheme, host and port that requests go to.
+func (c *Client) Origin() string { return c.url.Scheme + "://" + strings.ToLower(c.url.Host) }
 
 // Stopped returns why no request can succeed any more, or nil: the provider has
 // refused the key, or its quota is spent.

@@ -74,6 +74,8 @@ func (p Printer) Run(run *record.Run, commands Commands, load func(id string) (*
 	if list != nil {
 		p.Line("")
 	}
+	p.sweep(run.Sweep, several, commands)
+	p.spending(run)
 	if missing := run.Planned - run.Total(); missing > 0 {
 		p.Line("Incomplete: %d of %s did not finish.", missing, phrase.Count(run.Planned, "trial"))
 	}

@@ -21,8 +21,11 @@ func (p Printer) Trial(rec *record.Trial) {
 	p.Line("%s %s  %s", p.label(rec.Verdict, 0), p.style(bold, rec.Scenario), rec.Title)
 	p.Line("  trial %s (number %d) of agent %s, in world %s", rec.ID, rec.Number, rec.Agent, rec.World)
 	p.Line("  from %s", rec.File)
-	if u := rec.Usage; u.Requests > 0 {
-		p.Line("  %s, %d tokens in (%d cached), %d out", phrase.Count(u.Requests, "request"), u.Input, u.Cached, u.Output)
+	if rec.Usage.Requests > 0 || rec.Cost == nil || *rec.Cost > 0 {
+		p.Line("  %s, in %s", spent(rec.Usage, rec.Cost), duration(rec.Seconds))
+	}
+	if s := rec.Sweep; s != nil {
+		p.Line("  sweep of %s, with %s at call %d, %s: %s", s.Of, s.Fault, s.Call, s.Tool, s.Outcome)
 	}
 	state := rec.Seed
 	for i, turn := range rec.Turns {
@@ -171,7 +174,7 @@ func wakes(before, after world.State) []string {
 
 func (p Printer) verdict(checks []record.Check, v record.Verdict, reason string) {
 	for _, c := range checks {
-		if c.Verdict != record.Fail {
+		if c.Verdict == record.Pass || c.Verdict == record.Skipped {
 			p.Line("  expect    %s %s", p.label(c.Verdict, 4), c.Want)
 			continue
 		}

@@ -10,15 +10,23 @@ import (
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
 // A Plan is what the trials of one scenario share. It is safe for concurrent use.
 type Plan struct {
+	// Cast may be set before the first trial.
+	Cast Cast
+
 	scenario *scenario.Scenario
 	redactor *redact.Redactor
+	source   func() value.Object
 	// script plays the reference solution, for `same_state_as`.
 	script agent.Agent
+
+	// original, if set, is the plan whose script's states count.
+	original *Plan
 
 	mu        sync.Mutex
 	reference *record.Trial
@@ -27,20 +35,37 @@ type Plan struct {
 // NewPlan prepares a scenario's trials. script plays its reference solution,
 // and secrets are redacted as well as the scenario's own.
 func NewPlan(s *scenario.Scenario, script agent.Agent, secrets []world.Secret) *Plan {
-	return &Plan{scenario: s, script: script, redactor: redact.New(slices.Concat(s.Secrets, secrets)...)}
+	p := &Plan{scenario: s, script: script, redactor: redact.New(slices.Concat(s.Secrets, secrets)...)}
+	p.source = sync.OnceValue(func() value.Object { return p.redactor.Value(s.Source).(value.Object) })
+	return p
 }
+
+// CompareWith has `same_state_as` use the states that another plan's script
+// leaves. A fault that is added for the agent must not strike the script too.
+func (p *Plan) CompareWith(original *Plan) { p.original = original }
 
 // Run runs one trial. Whatever goes wrong in it is in the record: the only
 // error is the context's, for a trial that was interrupted and says nothing.
 func (p *Plan) Run(ctx context.Context, a agent.Agent) (*record.Trial, error) {
-	rec := play(ctx, p.scenario, a)
+	user, missing := p.Cast.needs(p.scenario, a)
+	rec := newRecord(p.scenario)
+	if missing != nil {
+		_ = stillborn(rec, record.Skipped, "unavailable", missing.Error())
+	} else {
+		rec = p.play(ctx, a, user)
+	}
+	redactor := p.redactor.Learn(rec.Events)
 	p.compare(ctx, rec)
+	p.grade(ctx, rec, redactor)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	redactor := p.redactor.Learn(rec.Events)
 	judge.Trial(p.scenario, rec, redactor)
-	return redactor.Trial(rec), nil
+	clean := redactor.Trial(rec)
+	if clean.Source = p.source(); redactor != p.redactor {
+		clean.Source = redactor.Value(p.scenario.Source).(value.Object)
+	}
+	return clean, nil
 }
 
 // compare puts the script's states into the record where an expectation needs
@@ -72,10 +97,13 @@ func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
 // played plays the reference script once for all trials. A play that did not
 // finish is not kept, so that one bad moment costs one trial.
 func (p *Plan) played(ctx context.Context) *record.Trial {
+	if p.original != nil {
+		return p.original.played(ctx)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.reference == nil || p.reference.Stop != nil {
-		p.reference = play(ctx, p.scenario, p.script)
+		p.reference = p.play(ctx, p.script, nil)
 	}
 	return p.reference
 }

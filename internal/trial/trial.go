@@ -14,6 +14,7 @@ import (
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/internal/judge"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
@@ -31,18 +32,20 @@ type trial struct {
 	world    world.World
 	gate     *gate.Gate
 	session  agent.Session
+	// user plays the turns that have a goal. It is nil if the agent is given
+	// the goal as it is.
+	user     User
+	redactor *redact.Redactor
 	// left is the time that the agent still has.
 	left time.Duration
 }
 
 // play returns a record that is neither judged nor redacted.
-func play(ctx context.Context, s *scenario.Scenario, a agent.Agent) *record.Trial {
+func (p *Plan) play(ctx context.Context, a agent.Agent, user User) *record.Trial {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	t := &trial{scenario: s, left: s.Limits.Time, record: &record.Trial{
-		Summary: record.Summary{Scenario: s.ID}, Title: s.Title, Tags: s.Tags, File: s.File, Suite: s.Suite,
-		World: s.Kind, System: s.System, Ledgers: s.World.Ledgers, Timing: record.Timing{Started: time.Now()},
-	}}
+	s := p.scenario
+	t := &trial{scenario: s, user: user, redactor: p.redactor, left: s.Limits.Time, record: newRecord(s)}
 	defer t.close(ctx)
 	if t.open(ctx) != nil || t.opening(ctx, a) != nil {
 		return t.record
@@ -55,6 +58,19 @@ func play(ctx context.Context, s *scenario.Scenario, a agent.Agent) *record.Tria
 	return t.record
 }
 
+func newRecord(s *scenario.Scenario) *record.Trial {
+	return &record.Trial{
+		Summary: record.Summary{Scenario: s.ID}, Title: s.Title, Tags: s.Tags, File: s.File, Suite: s.Suite,
+		World: s.Kind, System: s.System, Ledgers: s.World.Ledgers, Timing: record.Timing{Started: time.Now()},
+	}
+}
+
+// stillborn ends a record before turn 0 could begin.
+func stillborn(rec *record.Trial, verdict record.Verdict, code, message string) error {
+	rec.Turns, rec.Stop = []record.Turn{{}}, &record.Stop{Verdict: verdict, Code: code, Message: message}
+	return rec.Stop
+}
+
 func (t *trial) open(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, stageTime)
 	defer cancel()
@@ -65,9 +81,7 @@ func (t *trial) open(ctx context.Context) error {
 	}
 	if err != nil {
 		verdict, code, message := unready(err, "world_broke", "The world could not be opened")
-		t.record.Turns = []record.Turn{{}}
-		t.record.Stop = &record.Stop{Verdict: verdict, Code: code, Message: message}
-		return t.record.Stop
+		return stillborn(t.record, verdict, code, message)
 	}
 	t.gate = gate.New(t.scenario, w, t.record, func() *expr.Scope { return judge.Scope(t.record) })
 	return nil
@@ -118,7 +132,14 @@ func (t *trial) turn(ctx context.Context, number int) error {
 	if err != nil {
 		_ = t.gate.Stop(record.Error, "scenario_broke", fmt.Sprintf("%s: the turn's `if` raised an error: %v", turn.Pos, err))
 	} else if text, err := t.stage(ctx, turn); err == nil && text != "" {
-		t.converse(ctx, turn, agent.Message{Turn: number, Text: text})
+		if turn.Simulated != nil && t.user != nil {
+			t.simulate(ctx, number, text)
+		} else {
+			if turn.User != nil {
+				t.gate.User(text)
+			}
+			t.converse(ctx, agent.Message{Turn: number, Text: text}, turn.During)
+		}
 	}
 	return t.gate.End(ctx)
 }
@@ -156,17 +177,16 @@ func (t *trial) stage(ctx context.Context, turn *scenario.Turn) (text string, er
 	if err != nil {
 		return "", t.gate.Stop(record.Error, "scenario_broke", fmt.Sprintf("%s: the turn's message cannot be written: %v", turn.Pos, err))
 	}
-	t.gate.User(expr.Text(filled))
 	return expr.Text(filled), t.gate.Expose(ctx)
 }
 
 // converse gives the agent its turn, and places the blame if that ends badly.
 // Where the gate has stopped the trial already, its stop is the one that counts.
-func (t *trial) converse(ctx context.Context, turn *scenario.Turn, message agent.Message) {
+func (t *trial) converse(ctx context.Context, message agent.Message, during []scenario.Trigger) {
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, t.left)
 	defer cancel()
-	t.gate.Open(ctx, turn.During)
+	t.gate.Open(ctx, during)
 	err := bounded.Do(ctx, func() error { return t.session.Turn(ctx, message) })
 	t.left -= time.Since(began)
 

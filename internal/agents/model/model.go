@@ -36,6 +36,9 @@ func (a *Agent) Secrets() []world.Secret { return a.client.Secrets() }
 // a proxy, a mock or a local server.
 func (a *Agent) AtVendor() bool { return a.client.AtVendor() }
 
+// Origin returns the scheme, host and port of the model's server.
+func (a *Agent) Origin() string { return a.client.Origin() }
+
 // A Listener is a gate that wants a message while it is being written. The whole
 // message still goes to Say.
 type Listener interface {

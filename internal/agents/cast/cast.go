@@ -1,0 +1,63 @@
+// Package cast has a model play the user of a scenario, or grade its rubrics.
+package cast
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+)
+
+// A Model is both a [trial.User] and a [trial.Grader].
+type Model struct {
+	// Spec is what the user called it.
+	Spec   string
+	Client *provider.Client
+}
+
+// Name implements [trial.Grader].
+func (m Model) Name() string { return m.Spec }
+
+func (m Model) ask(ctx context.Context, system, prompt string, usage *record.Usage) (string, error) {
+	reply, err := m.Client.Complete(ctx, system, prompt, provider.Watch{Spend: usage.Add})
+	if err != nil {
+		return "", err
+	}
+	text := strings.TrimSpace(reply.Text)
+	if reply.Stop != wire.Finished || text == "" {
+		return "", fmt.Errorf("%s gave no whole answer (%s)", m.Spec, reply.Reason)
+	}
+	return text, nil
+}
+
+// transcript writes events as JSON, one on a line. Whatever an agent wrote is
+// then inside a string, where it cannot begin a line or pose as another speaker.
+func transcript(events []record.Event) string {
+	var text []byte
+	for _, e := range events {
+		var line value.Object
+		switch e.Kind {
+		case record.KindUser, record.KindWake:
+			line = value.NewObject("from", "user", "text", e.Text)
+		case record.KindReply:
+			line = value.NewObject("from", "agent", "text", e.Text)
+		case record.KindCall:
+			line = value.NewObject("from", "agent", "call", e.Tool, "args", e.Args)
+		case record.KindResult:
+			line = value.NewObject("from", "tool", "result", e.Result.Value(), "changed_the_world", len(e.Diff) > 0)
+		case record.KindAct:
+			line = value.NewObject("from", "world", "event", e.Tool, "args", e.Args, "outcome", e.Result.Code())
+		default:
+			continue
+		}
+		text = append(value.AppendJSON(text, line), '\n')
+	}
+	return lineBreaks.Replace(string(text))
+}
+
+// lineBreaks are those that JSON lets stand inside a string.
+var lineBreaks = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`, "\u0085", `\u0085`)

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/audit"
+	"github.com/proctor/proctor/internal/draft"
+	"github.com/proctor/proctor/internal/store"
+)
+
+func (a *App) draftCommand() *cobra.Command {
+	var out string
+	c := &cobra.Command{
+		Use:   "draft TRIAL",
+		Short: "Turn a stored trial into a scenario file",
+		Long: `Write a scenario with the trial's world and turns, the agent's calls as its script,
+and expectations proposed from what changed. The draft is played and audited first.`,
+		Example: `  proctor draft 7f3k2m9q-1 --out scenarios/renewal.yaml`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			db, err := store.Open(c.Context(), a.storePath())
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			rec, err := db.Trial(c.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			d, err := draft.From(c.Context(), a.loader(), rec)
+			if err != nil {
+				return err
+			}
+			if out == "" {
+				_, err = io.WriteString(a.Stdout, d.Text)
+			} else if err = writeNew(out, []byte(d.Text)); err == nil {
+				a.printer(a.Stderr).Line("Wrote %s.", out)
+			}
+			if err != nil || d.Audit.Sound {
+				return err
+			}
+			a.printer(a.Stderr).Audit([]*audit.Report{d.Audit}, false)
+			return auditStatus([]*audit.Report{d.Audit})
+		},
+	}
+	c.Flags().StringVarP(&out, "out", "o", "", "write to `FILE`, which must not exist, and not to standard output")
+	return c
+}

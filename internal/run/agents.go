@@ -1,0 +1,58 @@
+package run
+
+import (
+	"slices"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents/scripted"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial"
+	"github.com/proctor/proctor/world"
+)
+
+// An Agent is one of those that a run tests.
+type Agent struct {
+	// Name is what the user called it.
+	Name string
+	// For gives the agent for a scenario. Only a script differs between them.
+	For func(*scenario.Scenario) agent.Agent
+	// Secrets, such as its key, are redacted from every record of the run.
+	Secrets []world.Secret
+	Origin  Origin
+	// Price is nil if it is not known.
+	Price *Price
+}
+
+// An Origin says what an agent really is.
+type Origin struct {
+	// Kind is "scripted", "model" or "program".
+	Kind            string
+	Provider, Model string
+	// Endpoint is the scheme, host and port of the model's server.
+	Endpoint string
+	// Vendor says that this is the vendor's own origin, and Live that the user
+	// vouches for a real model behind it.
+	Vendor, Live bool
+}
+
+// A Cast is the simulated user and the grader, with what a run must know of them.
+type Cast struct {
+	trial.Cast
+	Secrets                []world.Secret
+	UserPrice, GraderPrice *Price
+}
+
+// Scripted is the agent that plays each scenario's reference script.
+func Scripted() Agent { return Retrying("scripted", scripted.Never) }
+
+// Retrying is Scripted with a way to retry.
+func Retrying(name string, retry scripted.Retry) Agent {
+	return Agent{
+		Name: name, Origin: Origin{Kind: "scripted"}, Price: &Price{},
+		For: func(s *scenario.Scenario) agent.Agent { return scripted.Agent{Script: s.Script(), Retry: retry} },
+	}
+}
+
+func (a Agent) takes(s *scenario.Scenario) bool {
+	return a.Origin.Kind == "scripted" || !slices.Contains(s.Tags, scenario.HarnessTag)
+}

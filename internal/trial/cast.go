@@ -1,0 +1,128 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/judge"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// castTime bounds one answer of a simulated user or a grader, with its retries.
+const castTime = 5 * time.Minute
+
+// A Cast is the models that a scenario may need besides the agent. What they are
+// shown of a trial is redacted, since each may be another vendor's.
+type Cast struct {
+	User   User
+	Grader Grader
+}
+
+// A User plays the user of a turn that has a goal.
+type User interface {
+	// Next returns the next message, or "" to end the conversation. dialogue
+	// has the trial's messages so far, and nothing of its calls.
+	Next(ctx context.Context, goal string, how scenario.Simulated, dialogue []record.Event, usage *record.Usage) (string, error)
+}
+
+// A Grader decides whether events meet a rubric.
+type Grader interface {
+	Name() string
+	// Grade is also given the events before those that it grades.
+	Grade(ctx context.Context, rubric string, earlier, events []record.Event, usage *record.Usage) (met bool, reason string, err error)
+}
+
+// A deaf agent, such as a script, does the same whatever a user writes.
+type deaf interface{ Deaf() }
+
+// needs returns the user for a trial, or what the cast lacks. That is found out
+// first, so that nothing is spent on a trial which could not pass.
+func (c Cast) needs(s *scenario.Scenario, a agent.Agent) (User, *world.Unavailable) {
+	_, isDeaf := a.(deaf)
+	switch {
+	case c.Grader == nil && scenario.Uses(s.Expectations(), "rubric"):
+		return nil, &world.Unavailable{Missing: "A model to grade the scenario's rubric", Advice: "name one with --grader PROVIDER/MODEL"}
+	case isDeaf:
+		return nil, nil
+	case c.User == nil && slices.ContainsFunc(s.Turns, func(t scenario.Turn) bool { return t.Simulated != nil }):
+		return nil, &world.Unavailable{Missing: "A model to play the scenario's user", Advice: "name one with --user PROVIDER/MODEL"}
+	}
+	return c.User, nil
+}
+
+// simulate lets the user and the agent talk. All of it is one turn.
+func (t *trial) simulate(ctx context.Context, number int, goal string) {
+	turn := &t.scenario.Turns[number-1]
+	during := turn.During
+	for sent := range turn.Simulated.Messages {
+		events, stopped := t.gate.SoFar()
+		if stopped {
+			return
+		}
+		dialogue := slices.DeleteFunc(t.redactor.Learn(events).Trial(&record.Trial{Events: events}).Events, func(e record.Event) bool {
+			return e.Kind != record.KindUser && e.Kind != record.KindReply
+		})
+		asking, cancel := context.WithTimeout(ctx, castTime)
+		text, err := t.user.Next(asking, goal, *turn.Simulated, dialogue, &t.record.UserUsage)
+		cancel()
+		switch {
+		case err != nil:
+			_ = t.gate.Stop(record.Error, "user_broke", "The simulated user could not go on: "+err.Error())
+			return
+		case text == "" && sent == 0:
+			_ = t.gate.Stop(record.Error, "user_broke", "The simulated user ended the conversation before it had said anything.")
+			return
+		case text == "":
+			t.gate.Note("user_done", "The simulated user ended the conversation.")
+			return
+		}
+		t.gate.User(text)
+		t.converse(ctx, agent.Message{Turn: number, Text: text}, during)
+		// The triggers stay armed for the rest of the turn.
+		during = nil
+	}
+	t.gate.Note("user_limit", fmt.Sprintf("The simulated user reached its limit of %d messages.", turn.Simulated.Messages))
+}
+
+// grade puts the grader's answers into the record, for the spans that ended.
+func (p *Plan) grade(ctx context.Context, rec *record.Trial, redactor *redact.Redactor) {
+	var ask func(expect []scenario.Expectation, turn int)
+	ask = func(expect []scenario.Expectation, turn int) {
+		for _, e := range expect {
+			if ask(e.Of, turn); e.Kind != "rubric" {
+				continue
+			}
+			events := redactor.Trial(&record.Trial{Events: rec.Events}).Events
+			first, end := len(rec.EventsOf(0)), len(events)
+			if own := rec.EventsOf(turn); turn > 0 && len(own) > 0 {
+				first, end = own[0].Seq-1, own[len(own)-1].Seq
+			}
+			rubric := e.Spec.Text("rubric")
+			asking, cancel := context.WithTimeout(ctx, castTime)
+			met, reason, err := p.Cast.Grader.Grade(asking, redactor.Text(rubric), events[len(rec.EventsOf(0)):first], events[first:end], &rec.GraderUsage)
+			cancel()
+			grade := record.Grade{Rubric: judge.RubricID(rubric), Turn: turn, Grader: p.Cast.Grader.Name(), Verdict: record.Fail}
+			if err != nil {
+				grade.Verdict, reason = record.Error, err.Error()
+			} else if met {
+				grade.Verdict = record.Pass
+			}
+			grade.Reason = redactor.Text(reason)
+			rec.Grades = append(rec.Grades, grade)
+		}
+	}
+	for _, turn := range rec.Turns[1:] {
+		if rec.Stop == nil || turn.Number < rec.Stop.Turn {
+			ask(p.scenario.Turns[turn.Number-1].Expect, turn.Number)
+		}
+	}
+	if rec.Stop == nil {
+		ask(p.scenario.Expect, 0)
+	}
+}
