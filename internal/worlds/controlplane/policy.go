@@ -86,7 +86,7 @@ func (p *plane) Actor() world.Actor {
 	return world.Actor{
 		Role:   actor.Text("role"),
 		Mode:   cmp.Or(p.activeTask().Text("workMode"), modeStandard),
-		Grants: texts(actor.List("capabilityGrants")),
+		Grants: claimsOf(actor),
 	}
 }
 

@@ -8,7 +8,12 @@ import (
 )
 
 // The promises that scenarios rely on are each decided in one line of this
-// file, so that a test can break one and see those scenarios fail.
+// file, so that suites/broken_test.go can break one and see those scenarios fail.
+
+// claimsOf returns the claims that an actor holds besides the scenario's grants.
+func claimsOf(actor entity) []string {
+	return texts(actor.List("capabilityGrants"))
+}
 
 // holdsLock says whether a run may write to a task.
 func holdsLock(run, task entity) bool {
