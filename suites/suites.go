@@ -5,5 +5,5 @@ import "embed"
 
 // FS holds the suites.
 //
-//go:embed all:control-plane
+//go:embed all:control-plane all:desktop
 var FS embed.FS

@@ -12,6 +12,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
+	"github.com/proctor/proctor/internal/worlds/desktop"
 	"github.com/proctor/proctor/suites"
 	"github.com/proctor/proctor/world"
 )
@@ -28,6 +29,7 @@ func (a *App) loader() *scenario.Loader {
 		Suites: suites.FS, Getenv: a.Getenv,
 		Kinds: map[string]world.Kind{
 			"control-plane": controlplane.Define,
+			"desktop":       desktop.Kind(a.Getenv),
 		},
 	}
 }

@@ -1,8 +1,12 @@
 package desktop
 
 import (
+	"github.com/proctor/proctor/internal/worlds/desktop/atspi"
+	"github.com/proctor/proctor/internal/worlds/desktop/cua"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
+	"github.com/proctor/proctor/internal/worlds/desktop/macos"
+	"github.com/proctor/proctor/internal/worlds/desktop/x11"
 )
 
 // A platform is what one operating system offers. This file is the one place
@@ -19,9 +23,13 @@ type platform struct {
 func platformOf(goos string) platform {
 	switch goos {
 	case "linux":
-		return platform{private: true}
+		return platform{host: x11.Host{}, private: true, drivers: []driver.Kind{atspi.Kind, cua.Kind}}
 	case "darwin":
-		return platform{}
+		return platform{host: macos.Host{}, drivers: []driver.Kind{cua.Kind}}
 	}
 	return platform{}
 }
+
+// driverNames lists the drivers of all systems, so that a file which is right on
+// one is not refused on another.
+var driverNames = []string{atspi.Kind.Name, cua.Kind.Name}

@@ -19,8 +19,7 @@ type Kind struct {
 	// It may be nil.
 	Needs func(getenv func(string) string) []host.Need
 	// Open connects to a session. The context ends when Open returns. A trial
-	// may open two drivers, one for the agent and one for the observer, and
-	// they must agree on the ids of windows.
+	// may open two drivers, one for the agent and one for the observer.
 	Open func(ctx context.Context, s host.Session, getenv func(string) string) (Driver, error)
 }
 

@@ -4,6 +4,8 @@ package host
 
 import (
 	"context"
+	"os/exec"
+	"path/filepath"
 	"time"
 
 	"github.com/proctor/proctor/internal/child"
@@ -62,6 +64,13 @@ type Nudger interface {
 	Nudge(ctx context.Context) error
 }
 
+// A Stacker is a Session that knows which window lies on top.
+type Stacker interface {
+	// Uppermost reports whether the window on top at a point of the screen is
+	// one of the process's.
+	Uppermost(ctx context.Context, pid, x, y int) (bool, error)
+}
+
 // A Need is one thing that must be on the machine.
 type Need struct {
 	Name string
@@ -69,6 +78,20 @@ type Need struct {
 	Found string
 	// Advice says how to get it, with a command where there is one.
 	Advice string
+}
+
+// Program looks for a program in each of a list of folders, such as PATH, and
+// returns its path or "".
+func Program(name, folders string) string {
+	for _, folder := range filepath.SplitList(folders) {
+		if !filepath.IsAbs(folder) {
+			continue
+		}
+		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
+			return path
+		}
+	}
+	return ""
 }
 
 // Unmet returns a [*world.Unavailable] for the first need that is not met, or nil.

@@ -1,0 +1,62 @@
+package desktop
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	// quiet is how long a person must have left the machine alone.
+	quiet = time.Second
+	// fresh is how long a probe may take, and its answer still be believed.
+	fresh = time.Second
+)
+
+// lastInput returns the latest time at which the last input can have come. A
+// probe that fails or is slow is tried again, so that a busy machine is not taken
+// for a busy person.
+func (d *desktop) lastInput(ctx context.Context) (at time.Time, known bool) {
+	for range 3 {
+		soon, cancel := context.WithTimeout(ctx, fresh)
+		began := time.Now()
+		age, err := d.session.InputAge(soon)
+		now := time.Now()
+		cancel()
+		if err == nil && age >= 0 && now.Sub(began) <= fresh {
+			return now.Add(-age), true
+		}
+	}
+	return at, false
+}
+
+// fence is the last check before a dispatch. It fails closed.
+func (d *desktop) fence(ctx context.Context, observed time.Time) error {
+	at, known := d.lastInput(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case !known || time.Since(at) < quiet:
+		return errIntervened
+	case at.After(observed):
+		return errReobserve
+	}
+	return nil
+}
+
+// awaitQuiet waits out input that is not the agent's business: a new X server
+// looks just used, and so does a desktop on which Proctor was just started. If a
+// person goes on working, that is left to the fence.
+func (d *desktop) awaitQuiet(ctx context.Context) error {
+	const margin = 50 * time.Millisecond
+	for range 3 {
+		at, known := d.lastInput(ctx)
+		left := quiet + margin - time.Since(at)
+		if !known || left <= 0 {
+			break
+		}
+		if err := pause(ctx, left+margin); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,162 @@
+package desktop
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/proctor/proctor/internal/schema"
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// The variables that choose for a scenario which does not.
+const (
+	driverVariable  = "PROCTOR_DESKTOP_DRIVER"
+	displayVariable = "PROCTOR_DESKTOP_DISPLAY"
+	labVariable     = "PROCTOR_LAB"
+)
+
+const (
+	privateDisplay = "private"
+	ownDisplay     = "own"
+	strict         = "strict"
+	fingerprint    = "fingerprint"
+)
+
+// defaultBudget is each action's where a scenario lists none.
+const defaultBudget = 100
+
+const settingsSchema = `{
+  "type": "object", "additionalProperties": false,
+  "properties": {
+    "actions": {"type": "object", "additionalProperties": false, "properties": {
+      "list_apps": {"$ref": "#/$defs/budget"}, "observe": {"$ref": "#/$defs/budget"},
+      "click_element": {"$ref": "#/$defs/budget"}, "set_value": {"$ref": "#/$defs/budget"}, "wait": {"$ref": "#/$defs/budget"}}},
+    "driver": {"type": "string"},
+    "display": {"type": "string"},
+    "refetch": {"enum": ["strict", "fingerprint"]},
+    "occlusion": {"enum": ["refuse", "allow"]},
+    "settle": {"type": ["string", "number"]},
+    "timeout": {"type": ["string", "number"]},
+    "app": {"type": "object", "additionalProperties": false, "required": ["command"], "properties": {
+      "command": {"type": "array", "minItems": 1, "items": {"$ref": "#/$defs/word"}},
+      "env": {"type": "object", "additionalProperties": {"$ref": "#/$defs/word"}},
+      "windows": {"type": "array", "uniqueItems": true, "items": {"$ref": "#/$defs/word"}}}},
+    "watch": {"type": "object", "additionalProperties": {"type": "object", "additionalProperties": false, "minProperties": 1,
+      "properties": {"role": {"type": "string"}, "label": {"$ref": "#/$defs/word"}, "nth": {"type": "integer", "minimum": 1}}}}
+  },
+  "$defs": {"budget": {"type": "integer", "minimum": 0, "maximum": 1000000}, "word": {"type": ["string", "number", "boolean"]}}
+}`
+
+// settings are what a scenario says under `world:`.
+type settings struct {
+	// budgets holds the allowed actions alone.
+	budgets value.Object
+	// driver and display are empty for the platform's default.
+	driver, display string
+	refetch         string
+	allowCovered    bool
+	// settle is the pause after a dispatch, and timeout bounds a driver's call.
+	settle, timeout time.Duration
+	// command is nil for the lab.
+	command, env, titles []string
+	watch                value.Object
+}
+
+func (s *settings) isLab() bool { return s.command == nil }
+
+type settingsReader struct {
+	given    value.Object
+	getenv   func(string) string
+	problems world.SettingErrors
+}
+
+func readSettings(given value.Object, getenv func(string) string) (*settings, error) {
+	shape, err := schema.Compile([]byte(settingsSchema))
+	if err != nil {
+		panic(err)
+	}
+	r := &settingsReader{given: given, getenv: getenv}
+	for _, v := range shape.Validate(given) {
+		r.report(v.Path, "%s", strings.Replace(v.Message, "known argument", "known setting", 1))
+	}
+	app := given.Object("app")
+	s := &settings{
+		budgets: r.budgets(),
+		driver:  r.choice("driver", driverVariable, driverNames), display: r.choice("display", displayVariable, []string{privateDisplay, ownDisplay}),
+		refetch: cmp.Or(given.Text("refetch"), strict), allowCovered: given.Text("occlusion") == "allow",
+		settle: r.duration("settle", 0), timeout: r.duration("timeout", 30*time.Second),
+		titles: words(app.List("windows")), watch: given.Object("watch"),
+	}
+	if given.Has("app") {
+		s.command = words(app.List("command"))
+	}
+	for name, v := range app.Object("env").All() {
+		s.env = append(s.env, name+"="+word(v))
+	}
+	if r.problems != nil {
+		return s, r.problems
+	}
+	return s, nil
+}
+
+func (r *settingsReader) report(path []string, format string, args ...any) {
+	r.problems = append(r.problems, world.SettingError{Path: path, Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *settingsReader) budgets() (budgets value.Object) {
+	for _, action := range actionNames {
+		if !r.given.Has("actions") {
+			budgets = budgets.With(action, defaultBudget)
+		} else if n := r.given.Object("actions").Int(action); n > 0 {
+			budgets = budgets.With(action, n)
+		}
+	}
+	if !budgets.Has(observe) && (budgets.Has(click) || budgets.Has(setValue)) {
+		r.report([]string{"actions"}, "every %s and %s quotes an observation, so %s needs a budget too", click, setValue, observe)
+	}
+	return budgets
+}
+
+func (r *settingsReader) choice(key, variable string, choices []string) string {
+	chosen, source := r.given.Text(key), ""
+	if chosen == "" {
+		chosen, source = r.getenv(variable), " in "+variable
+	}
+	if chosen != "" && !slices.Contains(choices, chosen) {
+		r.report([]string{key}, "unknown %s %q%s; %s", key, chosen, source, suggest.Hint(chosen, choices))
+	}
+	return chosen
+}
+
+// duration admits zero only where that is the default.
+func (r *settingsReader) duration(key string, usual time.Duration) time.Duration {
+	if !r.given.Has(key) {
+		return usual
+	}
+	d, err := time.ParseDuration(strings.ReplaceAll(word(r.given.Get(key)), " ", ""))
+	if err != nil || d < 0 || d == 0 && usual > 0 {
+		r.report([]string{key}, "%s must be a duration with its unit, such as 200ms or 30s", key)
+	}
+	return d
+}
+
+// word reads a scalar as it was written: a button's label may well be 7.
+func word(v any) string {
+	if text, ok := v.(string); ok {
+		return text
+	}
+	return value.JSON(v)
+}
+
+func words(list []any) []string {
+	texts := make([]string, len(list))
+	for i, v := range list {
+		texts[i] = word(v)
+	}
+	return texts
+}

@@ -1,0 +1,87 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/proctor/proctor/internal/worlds/desktop/driver"
+	"github.com/proctor/proctor/internal/worlds/desktop/lab"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// Observe implements [world.World]. It asks the oracle and the observer, never
+// the agent's driver.
+func (d *desktop) Observe(ctx context.Context) (world.State, error) {
+	result, err := d.enter(ctx, func(ctx context.Context) (any, error) {
+		// What happened since the monitor's last round counts too.
+		if err := d.monitor.check(); err != nil {
+			return nil, err
+		}
+		if d.isLab() {
+			s, err := d.app.oracle.Ask(ctx, lab.AskState)
+			if err != nil {
+				return nil, err
+			}
+			form := value.NewObject("text", s.Text, "clicks", s.Clicks, "target_clicks", s.TargetClicks, "twin_clicks", s.TwinClicks, "twin", s.Twin)
+			d.state = d.state.With(labState, value.NewObject("form", form))
+		}
+		if d.observer != nil {
+			all, err := d.everything(ctx)
+			if err != nil {
+				return nil, fmt.Errorf("the observer cannot read the app: %w", err)
+			}
+			d.state = d.state.With(elements, watched(d.watch, all))
+		}
+		return d.state, nil
+	})
+	state, _ := result.(world.State)
+	return state, err
+}
+
+// everything returns the elements of all the app's windows, its dialogs too. An
+// app that has quit has none.
+func (d *desktop) everything(ctx context.Context) (all []driver.Element, err error) {
+	if !d.alive(ctx) {
+		return nil, ctx.Err()
+	}
+	shown, err := d.observer.Windows(ctx, d.app.PID())
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range shown {
+		switch snapshot, err := d.observer.Snapshot(ctx, w); {
+		case errors.Is(err, driver.ErrMissing):
+		case err != nil:
+			return nil, err
+		case snapshot.Truncated:
+			// A count from a part of the window could give a wrong verdict.
+			return nil, fmt.Errorf("a window cannot be read in full; the limits are %d elements and a depth of %d", driver.MaxElements, driver.MaxDepth)
+		default:
+			all = append(all, snapshot.Elements...)
+		}
+	}
+	return all, nil
+}
+
+func watched(watch value.Object, all []driver.Element) (state value.Object) {
+	for name := range watch.All() {
+		want := watch.Object(name)
+		var fits []driver.Element
+		for _, e := range all {
+			if (!want.Has("role") || e.Role == want.Text("role")) && (!want.Has("label") || e.Label == word(want.Get("label"))) {
+				fits = append(fits, e)
+			}
+		}
+		if nth := int(want.Int("nth")); nth > 0 {
+			fits = fits[min(nth-1, len(fits)):min(nth, len(fits))]
+		}
+		entity := value.NewObject("count", len(fits))
+		if len(fits) == 1 {
+			entity = entity.With("label", fits[0].Label, "value", fits[0].Value, "checked", fits[0].Checked, "enabled", !fits[0].Disabled)
+		}
+		state = state.With(name, entity)
+	}
+	return state
+}
