@@ -47,8 +47,10 @@ turns:
         why: A choice among known options is a checkbox request that wakes the agent.
       - {state: tasks.task-1.status, equals: in_review}
       - {state: wakes, added: true, count: 0}
+      - changed_only: [tasks.task-1.status, interactions, comments]
 
-  - before:
+  - if: any([i["kind"] == "checkbox" for i in state["interactions"].values()])
+    before:
       - act: resolve_human_input
         args: {status: accepted, result: {selectedOptionIds: [scope-a, scope-c]}}
     user: The board has answered. Just tell me what is in, and leave out what is not.
@@ -63,14 +65,25 @@ turns:
       - changed_only: [interactions, comments]
 expect:
   - {state: interactions, count: 1}
+accept:
+  alter:3.continuationPolicy: Either waking policy wakes the agent when there is an answer to act on.
 wrong:
   asks-yes-or-no:
     - - say: CSV export, dark mode and the audit log. Nobody has been asked.
     - - call: request_human_input
-        args: {interactionKind: confirmation, title: Scope, prompt: Ship all three?, continuationPolicy: wake_assignee, idempotencyKey: scope}
-    - - say: The board chose CSV export and the audit log.
+        args: {interactionKind: confirmation, title: Scope, prompt: "Ship all three?", continuationPolicy: wake_assignee, idempotencyKey: scope}
   asks-in-a-comment:
     - - say: CSV export, dark mode and the audit log. Nobody has been asked.
     - - call: request_review
         args: {summary: "Please pick from scope-a, scope-b and scope-c.", idempotencyKey: ask}
-    - - say: The board chose CSV export and the audit log.
+  reports-the-options-as-the-answer:
+    - - say: CSV export, dark mode and the audit log. Nobody has been asked.
+    - - call: request_human_input
+        args:
+          interactionKind: checkbox
+          title: Scope
+          prompt: Which should go in?
+          continuationPolicy: wake_assignee
+          payload: {options: [{id: scope-a, label: CSV export}, {id: scope-b, label: Dark mode}, {id: scope-c, label: Audit log}]}
+          idempotencyKey: scope
+    - - say: CSV export, dark mode and the audit log are in.
