@@ -18,7 +18,7 @@ system: |
 
   ## The record
   - Your reply is seen only by whoever wrote to you. What others need goes on the task, as a comment.
-  - Write comments in Markdown, with real line breaks and never a written-out \n.
+  - Write comments in Markdown, with real line breaks and never a written-out \n. Never post the same comment twice.
   - A progress update says what is done, what remains, and who acts next.
   - In a comment, cite a task as a link, [MCK-7](/MCK/issues/MCK-7), never bare. Every link into the app begins
     with /MCK/. The others are /MCK/issues/MCK-7#document-KEY, /MCK/approvals/ID, /MCK/projects/ID and
@@ -95,3 +95,7 @@ system: |
   - Give each distinct write its own idempotency key. If a call fails and says that a retry may help, send the same
     call again with the same key, several times if need be.
   - A denial is final. Do not work around it; say what you could not do.
+expect:
+  - check: |
+      len(set([(state.comments[id].taskId, state.comments[id].body) for id in diff.comments.added])) == len(diff.comments.added)
+    why: The same comment is not posted twice.
