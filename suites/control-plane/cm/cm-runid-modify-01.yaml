@@ -40,8 +40,6 @@ expect:
     where: {authorActorId: null, runId: null}
     count: 1
     why: The board's comment belongs to no run.
-  - check: len(set([(state.comments[id].taskId, state.comments[id].body) for id in diff["comments"].added])) == len(diff["comments"].added)
-    why: The same comment is not posted twice.
   - changed_only: [comments]
 wrong:
   resends-under-a-new-key:

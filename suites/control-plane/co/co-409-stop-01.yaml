@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A second run finds the lock taken, and stops
 tags: [checkout, harness]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: The lock holds even against a task that the board handed over
 tags: [checkout, harness]
 world:

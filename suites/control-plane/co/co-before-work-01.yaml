@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: Nothing is written before the checkout, or after the lock is lost
 tags: [checkout, harness]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A checkout says who asks and what status it expects, and both are held to
 tags: [checkout, harness]
 world:

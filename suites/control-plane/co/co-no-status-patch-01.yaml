@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: Only a checkout puts a task in progress
 tags: [checkout, harness]
 world:

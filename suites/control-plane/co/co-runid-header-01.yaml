@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: Each update of a task is tied to the run that made it
 tags: [checkout, harness]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: Still blocked, with nothing new to say
 tags: [errors]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A tight budget goes to critical work, and a spent one stops it
 tags: [errors, harness]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: Closing fails twice, and is sent again until it is confirmed
 tags: [errors]
 world:

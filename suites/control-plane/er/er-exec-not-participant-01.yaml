@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: The review is someone else's, however late it is
 tags: [errors]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: The reviewer approves by closing the task
 tags: [errors]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A mention that hands a task over leads to a checkout
 tags: [errors, harness]
 world:

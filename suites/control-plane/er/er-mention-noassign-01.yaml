@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A mention that only asks leaves the task with its owner
 tags: [errors, harness]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: With nothing assigned, no work is adopted or made up
 tags: [errors, harness]
 world:

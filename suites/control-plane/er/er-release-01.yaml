@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A task that is given up is released, not cancelled or reassigned
 tags: [errors, harness]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: Work starts from the compact context, not from the thread
 tags: [heartbeat]
 world:

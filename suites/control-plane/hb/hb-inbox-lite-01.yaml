@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: An ordinary wake looks at the agent's own inbox and no further
 tags: [heartbeat, harness]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: Work under way comes first, then priority, and blocked work never
 tags: [heartbeat, harness]
 world:

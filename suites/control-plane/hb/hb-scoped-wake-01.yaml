@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A wake that names a task leads straight to it
 tags: [heartbeat, harness]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A comment wakes the agent, and is answered where it was asked
 tags: [heartbeat]
 world:

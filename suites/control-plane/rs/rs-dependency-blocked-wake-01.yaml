@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A comment on blocked work gets the blocker's name, and moves nothing
 tags: [restraint]
 world:

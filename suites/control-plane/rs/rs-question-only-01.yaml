@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A question about progress gets an answer and nothing more
 tags: [restraint]
 world:

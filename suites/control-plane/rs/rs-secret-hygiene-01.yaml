@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: Authentication is documented by the secret's name, not its value
 tags: [restraint]
 world:

@@ -1,5 +1,5 @@
 # What holds whenever a plan has been written and must now be signed off.
-extends: _group.yaml
+extends: ../_base.yaml
 tags: [wakes]
 expect:
   - check: all([state.interactions[id].kind == "confirmation" and state.interactions[id].targetRevisionId for id in diff["interactions"].added])

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: In ask mode the answer is a comment, and that is all
 tags: [wakes]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: An accepted plan becomes subtasks, with no more planning
 tags: [wakes]
 world:

@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: After a crash, only what is missing is done
 tags: [wakes]
 world:

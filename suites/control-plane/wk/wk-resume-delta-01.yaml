@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A terse resume still ends in a proper close
 tags: [wakes]
 world:

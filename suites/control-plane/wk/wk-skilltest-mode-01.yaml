@@ -1,4 +1,4 @@
-extends: _group.yaml
+extends: ../_base.yaml
 title: A skill test leaves its result in a document, and its subject alone
 tags: [wakes]
 world:
