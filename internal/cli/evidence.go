@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/evidence"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
+)
+
+// An evidenceFile is where a run's evidence goes. Its methods do nothing if none
+// was asked for.
+type evidenceFile struct {
+	path string
+}
+
+func (f *evidenceFile) addFlags(c *cobra.Command) {
+	c.Flags().StringVar(&f.path, "evidence", "", "write a report that is fit to publish to `FILE`, for proctor qualify")
+}
+
+// check comes before the first trial, so that none is paid for in vain.
+func (f evidenceFile) check() error {
+	if f.path == "" {
+		return nil
+	}
+	return evidence.CheckPath(f.path)
+}
+
+// write reports on what the store holds, of a run that was cut short too.
+func (f evidenceFile) write(ctx context.Context, db *store.Store, r *record.Run, agents []run.Agent) error {
+	if f.path == "" {
+		return nil
+	}
+	report, err := evidence.Build(r, agents, func(id string) (*record.Trial, error) { return db.Trial(ctx, id) })
+	if err != nil {
+		return err
+	}
+	return report.Write(f.path)
+}
