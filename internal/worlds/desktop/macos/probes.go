@@ -73,7 +73,7 @@ func parseFront(text string) (string, error) {
 }
 
 // Older releases print "pid"=123, and newer ones pid = 123 with more after it.
-var pidField = regexp.MustCompile(`(?m)^\s*"?pid"? ?= ?([1-9]\d*)\b`)
+var pidField = regexp.MustCompile(`(?m)^\s*(?:"pid" ?= ?|pid = )([1-9]\d*)\b`)
 
 func parsePID(text string) (int, error) {
 	field := pidField.FindStringSubmatch(text)
