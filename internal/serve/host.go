@@ -82,9 +82,7 @@ func (r *Relay) Note(code, text string) { r.gate.Note(code, r.Hide(text)) }
 func (r *Relay) Call(ctx context.Context, call agent.Call) (result agent.Result, err error) {
 	call.Tool = r.Hide(call.Tool)
 	if text := value.JSON(call.Args); r.Hide(text) != text {
-		if call.Args, err = value.Parse([]byte(r.Hide(text))); err != nil {
-			return result, err
-		}
+		call.Args = agent.ParseArgs(r.Hide(text))
 	}
 	if err = r.gate.Step(); err == nil {
 		result, err = r.gate.Call(ctx, call)

@@ -125,6 +125,9 @@ func (v *vendor) turn(ctx context.Context, message agent.Message) (err error) {
 		select {
 		case <-tick.C:
 			v.catchUp()
+			if err := v.doomed(); err != nil {
+				return err
+			}
 		case <-ctx.Done():
 			return cmp.Or(v.overdue(ctx, time.Since(began)), ctx.Err())
 		case <-v.process.ended:
@@ -135,6 +138,16 @@ func (v *vendor) turn(ctx context.Context, message agent.Message) (err error) {
 			return v.outcome
 		}
 	}
+}
+
+// doomed returns the outcome of a turn that is lost while the program goes on.
+func (v *vendor) doomed() error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.settled {
+		return nil
+	}
+	return v.outcome
 }
 
 // overdue returns an error if it was the provider that used up the time: its

@@ -14,8 +14,7 @@ import (
 type program struct {
 	*session
 	process *process
-	// awaited lets one answer through for each turn, so that a second cannot be
-	// taken for the next turn's.
+	// awaited lets one answer through for each turn. Any other line is output.
 	awaited atomic.Bool
 	answers chan value.Object
 }

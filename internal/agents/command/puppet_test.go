@@ -1,0 +1,84 @@
+package command_test
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/proctor/proctor/internal/agents/command"
+)
+
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "puppet" {
+		for lines := bufio.NewReader(os.Stdin); ; {
+			line, err := lines.ReadBytes('\n')
+			if err != nil {
+				os.Exit(0)
+			}
+			obey(line, os.Stdout, os.Exit)
+		}
+	}
+	m.Run()
+}
+
+// puppet is this test binary as an agent, which does what its message says.
+func puppet(t *testing.T) command.Settings {
+	t.Helper()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return command.Settings{Command: []string{self, "puppet"}, Env: map[string]string{"GORACE": "atexit_sleep_ms=0"}}
+}
+
+// obey carries out the orders in a turn's message, which " | " separates.
+func obey(request []byte, out io.Writer, exit func(int)) {
+	var turn struct {
+		Session, System, Message string
+		Turn                     int
+		MCP                      struct{ URL, Token string }
+	}
+	if err := json.Unmarshal(request, &turn); err != nil {
+		panic(err)
+	}
+	ask := func(method, params string) {
+		body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)
+		r, _ := http.NewRequest(http.MethodPost, turn.MCP.URL, strings.NewReader(body))
+		r.Header = http.Header{"Authorization": {"Bearer " + turn.MCP.Token}, "Content-Type": {"application/json"}}
+		if response, err := http.DefaultClient.Do(r); err == nil {
+			response.Body.Close()
+		}
+	}
+	dir, _ := os.Getwd()
+	fill := strings.NewReplacer(
+		"<token>", turn.MCP.Token, "<turn>", fmt.Sprint(turn.Turn), "<system>", turn.System, "<session>", turn.Session,
+		"<pid>", fmt.Sprint(os.Getpid()), "<dir>", dir, "<env>", strings.Join(os.Environ(), " "),
+	)
+	for order := range strings.SplitSeq(fill.Replace(turn.Message), " | ") {
+		switch verb, rest, _ := strings.Cut(order, " "); verb {
+		case "connect":
+			ask("tools/list", "{}")
+		case "call", "loop":
+			tool, args, _ := strings.Cut(rest, " ")
+			for again := true; again; again = verb == "loop" {
+				ask("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, args))
+			}
+		case "reply":
+			_ = json.NewEncoder(out).Encode(map[string]string{"reply": rest})
+		case "print":
+			fmt.Fprintln(out, rest)
+		case "log":
+			fmt.Fprint(os.Stderr, rest)
+		case "hang":
+			time.Sleep(time.Hour)
+		case "exit":
+			exit(int(rest[0] - '0'))
+		}
+	}
+}
