@@ -4,6 +4,7 @@ package bounded
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -21,7 +22,8 @@ func Call[T any](ctx context.Context, f func() (T, error)) (T, error) {
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		var o outcome
+		// This stands if f neither returns nor panics, as when it calls t.Fatal.
+		o := outcome{err: errors.New("it ended its goroutine without returning")}
 		defer func() {
 			if cause := recover(); cause != nil {
 				o.err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

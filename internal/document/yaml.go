@@ -140,7 +140,8 @@ var yamlNumber = regexp.MustCompile(`^(?:\+|(-))?(?:(0|[1-9]\d*)(?:(\.\d+)|\.)?|
 func (w *yamlWalker) scalar(y *yaml.Node, at Pos) any {
 	if y.Style&yaml.TaggedStyle != 0 {
 		if !strings.HasPrefix(y.ShortTag(), "!!") {
-			w.problems.Add(at, "unknown YAML tag %s; if it is part of the text, put the text in quotes", y.ShortTag())
+			// The tag is not quoted: it may be a password that begins with a "!".
+			w.problems.Add(at, `unknown YAML tag; put text that begins with "!" in quotes`)
 		}
 		if y.ShortTag() == "!!str" {
 			return y.Value
@@ -183,6 +184,8 @@ func explainYAML(file string, text []byte, err error, problems *Problems) {
 	at := Pos{file, min(max(load.Mark.Line, 1), len(lines))}
 	advice := ""
 	switch line := lines[at.Line-1]; {
+	case strings.Contains(load.Message, "unknown anchor"):
+		load.Message, advice = "an alias names no anchor", `; put text that begins with "*" in quotes`
 	case tabIndent.MatchString(line):
 		advice = "; this line is indented with a tab, and YAML needs spaces"
 	case flowHole.MatchString(line):

@@ -41,6 +41,9 @@ func Compile(source string, names []string) (*Expr, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if isTuple(tree) {
+		return nil, errors.New("a comma makes a tuple, which is always true; join conditions with `and`, or write a list in []")
+	}
 	dotsToFields(tree)
 	file := &syntax.File{Options: options, Stmts: []syntax.Stmt{
 		&syntax.AssignStmt{Op: syntax.EQ, LHS: &syntax.Ident{Name: resultName}, RHS: tree},
@@ -64,6 +67,14 @@ func Compile(source string, names []string) (*Expr, error) {
 		return nil, fmt.Errorf("unknown name %q; %s", unknown[0], suggest.Hint(unknown[0], names))
 	}
 	return e, err
+}
+
+func isTuple(tree syntax.Expr) bool {
+	if paren, ok := tree.(*syntax.ParenExpr); ok {
+		return isTuple(paren.X)
+	}
+	_, ok := tree.(*syntax.TupleExpr)
+	return ok
 }
 
 // These names cannot be typed, so they clash with no name of a scope.
@@ -112,6 +123,9 @@ func (e *Expr) run(scope *Scope) (starlark.Value, error) {
 // True reports whether the expression is true in Starlark's sense.
 func (e *Expr) True(scope *Scope) (bool, error) {
 	v, err := e.run(scope)
+	if f, ok := v.(starlark.Callable); ok {
+		return false, fmt.Errorf("%s is a function, which is always true; call it", f.Name())
+	}
 	return err == nil && bool(v.Truth()), err
 }
 

@@ -193,7 +193,7 @@ func Misuse(operator string, operand any) string {
 		return "needs a number"
 	case operator == "matches" && !isText:
 		return "needs a regular expression; put it in quotes"
-	case operand == nil || isText && text == "" || isList && len(list) == 0:
+	case operand == nil || isText && text == "" || isList && (len(list) == 0 || slices.Contains(list, any(""))):
 		return "is empty, so it would check nothing"
 	case operator == "matches":
 		if _, err := Regexp(text); err != nil {

@@ -71,7 +71,7 @@ func parseSegment(text string) (Segment, string, error) {
 func Format(keys []string) string {
 	var text strings.Builder
 	for i, key := range keys {
-		if key == "" || key == "*" || plainKey.FindString(key) != key {
+		if key == "" || key == "*" || key != strings.TrimSpace(key) || plainKey.FindString(key) != key {
 			text.WriteString("[" + strconv.Quote(key) + "]")
 			continue
 		}

@@ -35,7 +35,7 @@ func isCredential(name string) bool {
 }
 
 var (
-	wholeMarker = regexp.MustCompile(`^(?:\w+ )?\[secret:[^\]]+\]$`)
+	wholeMarker = regexp.MustCompile(`^(?i:(?:bearer|basic|token) )?\[secret:[^\]]+\]$`)
 	// quotedField finds a field in text that is JSON, or was meant to be.
 	quotedField = regexp.MustCompile(`"([\w-]+)"\s*:\s*"((?:[^"\\]|\\.)+)`)
 )

@@ -1,46 +1,61 @@
 package redact
 
 import (
+	"sync/atomic"
+
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
 // Trial returns a copy of a record that is fit to store and show.
 func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 	t := *raw
-	t.Title, t.System, t.Reason = r.Text(t.Title), r.Text(t.System), r.Text(t.Reason)
+	t.Title, t.System, t.Reason = r.Text(t.Title), r.prose(t.System), r.prose(t.Reason)
 	t.Tags = each(t.Tags, r.Text)
-	t.Seed = r.state(t.Seed)
+	t.Seed, t.Source = r.shared(&r.seed, t.Seed), r.shared(&r.source, t.Source)
 	t.Events = each(t.Events, r.event)
 	t.Turns = each(t.Turns, r.turn)
-	t.Checks = each(t.Checks, r.check)
+	t.Checks, t.Grades = each(t.Checks, r.check), each(t.Grades, r.grade)
 	t.Reference = r.reference(t.Reference)
 	if t.Stop != nil {
 		stop := *t.Stop
-		stop.Message = r.Text(stop.Message)
+		stop.Message = r.prose(stop.Message)
 		t.Stop = &stop
 	}
 	return &t
 }
 
-// state keeps a large seed from being read again for each trial.
-func (r *Redactor) state(seed world.State) world.State {
-	if last := r.seed.Load(); last != nil && last[0] == seed {
+// prose is Text for what may quote JSON with a credential field in it, as a
+// server's error may.
+func (r *Redactor) prose(text string) string { return r.scalar("", text) }
+
+// A memo is an object and its redacted form.
+type memo = atomic.Pointer[[2]value.Object]
+
+// shared keeps a large object from being read again for each trial.
+func (r *Redactor) shared(m *memo, o value.Object) value.Object {
+	if last := m.Load(); last != nil && last[0] == o {
 		return last[1]
 	}
-	clean := r.object(seed)
-	r.seed.Store(&[2]world.State{seed, clean})
+	clean := r.object(o)
+	m.Store(&[2]value.Object{o, clean})
 	return clean
 }
 
+func (r *Redactor) grade(g record.Grade) record.Grade {
+	g.Rubric, g.Reason = r.Text(g.Rubric), r.prose(g.Reason)
+	return g
+}
+
 func (r *Redactor) event(e record.Event) record.Event {
-	e.Tool, e.Text, e.Args = r.Text(e.Tool), r.scalar("", e.Text), r.Value(e.Args)
+	e.Tool, e.Text, e.Args = r.Text(e.Tool), r.prose(e.Text), r.Value(e.Args)
 	e.Diff, e.Ledger = each(e.Diff, r.Change), each(e.Ledger, r.Change)
 	if e.Result != nil {
 		result := record.Result{Output: r.Value(e.Result.Output)}
 		if err := e.Result.Err; err != nil {
 			result.Err = new(*err)
-			result.Err.Code, result.Err.Message = r.Text(err.Code), r.scalar("", err.Message)
+			result.Err.Code, result.Err.Message = r.Text(err.Code), r.prose(err.Message)
 		}
 		e.Result = &result
 	}
@@ -49,7 +64,7 @@ func (r *Redactor) event(e record.Event) record.Event {
 
 func (r *Redactor) turn(t record.Turn) record.Turn {
 	t.Diff, t.Checks = each(t.Diff, r.Change), each(t.Checks, r.check)
-	t.Reference, t.Reason = r.reference(t.Reference), r.Text(t.Reason)
+	t.Reference, t.Reason = r.reference(t.Reference), r.prose(t.Reason)
 	return t
 }
 

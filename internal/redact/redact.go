@@ -4,11 +4,8 @@ package redact
 
 import (
 	"cmp"
-	"encoding/base64"
-	"net/url"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -27,8 +24,8 @@ func Marker(name string) string { return MarkerPrefix + name + "]" }
 // A Redactor replaces known secrets by their markers. It is safe for concurrent use.
 type Redactor struct {
 	forms []form
-	// seed remembers the last seed, which all trials of a scenario share.
-	seed atomic.Pointer[[2]world.State]
+	// All trials of a scenario share these two.
+	seed, source memo
 }
 
 // A form is one way in which a secret may be written.
@@ -57,22 +54,11 @@ func (r *Redactor) With(secrets ...world.Secret) *Redactor {
 	return &Redactor{forms: forms}
 }
 
-// spellings returns a secret as it is, and as it appears in JSON, in a URL and
-// in base64. Space around it, such as a file's last newline, is no part of it.
-func spellings(secret string) []string {
-	trimmed := strings.TrimSpace(secret)
-	quoted := value.JSON(trimmed)
-	return []string{
-		trimmed, quoted[1 : len(quoted)-1], url.QueryEscape(trimmed), url.PathEscape(trimmed),
-		base64.RawStdEncoding.EncodeToString([]byte(secret)), base64.RawURLEncoding.EncodeToString([]byte(secret)),
-	}
-}
-
 // Count returns how often a secret occurs in v, in any of the spellings that a
 // Redactor knows, keys and numbers included.
 func Count(v any, secret string) int {
 	text, count := value.JSON(v), 0
-	for _, spelling := range slices.Compact(slices.Sorted(slices.Values(spellings(secret)))) {
+	for _, spelling := range spellings(secret) {
 		quoted := value.JSON(spelling)
 		count += strings.Count(text, quoted[1:len(quoted)-1])
 	}
@@ -93,7 +79,9 @@ func (r *Redactor) Text(text string) string {
 				break
 			}
 			at += i
-			spans = append(spans, span{at, at + len(f.text), f.name})
+			if !r.inMarker(text, at, at+len(f.text)) {
+				spans = append(spans, span{at, at + len(f.text), f.name})
+			}
 		}
 	}
 	if spans == nil {
@@ -112,6 +100,15 @@ func (r *Redactor) Text(text string) string {
 		}
 	}
 	return out.String() + text[done:]
+}
+
+// inMarker reports whether text[start:end] lies within a marker of r's. A value
+// such as "secret" does, and text may be redacted twice.
+func (r *Redactor) inMarker(text string, start, end int) bool {
+	return slices.ContainsFunc(r.forms, func(f form) bool {
+		size := len(MarkerPrefix) + len(f.name) + len("]")
+		return size >= end-start && strings.Contains(text[max(end-size, 0):min(start+size, len(text))], Marker(f.name))
+	})
 }
 
 // Value returns v with each secret replaced, in keys and numbers too, and with

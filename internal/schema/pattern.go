@@ -21,6 +21,11 @@ func (s *Schema) Unmatchable(pattern any) []Violation {
 
 func unmatchable(s *jsonschema.Schema, pattern any, path []string) []Violation {
 	got := typeOf(pattern)
+	if o, _ := pattern.(value.Object); o.Has("$gt") || o.Has("$lt") {
+		if s != nil && s.Types != nil && !slices.ContainsFunc(s.Types.ToStrings(), func(t string) bool { return t == "number" || t == "integer" }) {
+			return []Violation{{Path: path, Message: subject(path) + " is not a number, so $gt and $lt never fit it"}}
+		}
+	}
 	if s == nil || got == "" || match.IsOperator(pattern) {
 		return nil
 	}

@@ -14,8 +14,6 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 
 	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/suggest"
@@ -67,6 +65,9 @@ type Violation struct {
 
 // Validate returns all that is wrong with args, in a stable order.
 func (s *Schema) Validate(args any) []Violation {
+	if list := outsized(args, nil); list != nil {
+		return list
+	}
 	failure, ok := errors.AsType[*jsonschema.ValidationError](s.root.Validate(value.Plain(args)))
 	if !ok {
 		return nil
@@ -102,7 +103,7 @@ func (s *Schema) explain(e *jsonschema.ValidationError) []Violation {
 			list = append(list, s.explain(cause)...)
 		}
 	default:
-		list = append(list, Violation{Path: at, Message: subject(at) + ": " + k.LocalizedString(message.NewPrinter(language.English))})
+		list = append(list, Violation{Path: at, Message: subject(at) + rule(k)})
 	}
 	return list
 }

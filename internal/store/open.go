@@ -26,7 +26,10 @@ var migrations = [][]string{{
 		planned INTEGER NOT NULL,
 		flags TEXT NOT NULL -- what a rerun needs besides its scenario and agent, as JSON
 	)`,
-	`CREATE TABLE seeds (hash TEXT PRIMARY KEY, state TEXT NOT NULL)`,
+	`CREATE TABLE parts ( -- what many records share
+		hash TEXT PRIMARY KEY,
+		json TEXT NOT NULL
+	)`,
 	`CREATE TABLE trials (
 		id TEXT PRIMARY KEY,
 		run TEXT NOT NULL REFERENCES runs (id),
@@ -35,9 +38,11 @@ var migrations = [][]string{{
 		agent TEXT NOT NULL,
 		number INTEGER NOT NULL,
 		verdict TEXT NOT NULL,
-		reason TEXT NOT NULL,
-		seed TEXT NOT NULL REFERENCES seeds (hash),
-		record TEXT NOT NULL, -- JSON, without the seed
+		summary TEXT NOT NULL, -- JSON
+		seed TEXT NOT NULL REFERENCES parts (hash),
+		source TEXT NOT NULL REFERENCES parts (hash),
+		system TEXT NOT NULL REFERENCES parts (hash),
+		record TEXT NOT NULL, -- JSON, without those three parts
 		UNIQUE (run, position)
 	)`,
 }}
@@ -48,15 +53,17 @@ type Store struct {
 	path string
 
 	mu sync.Mutex
-	// seeds has the hashes of recent seeds that are known to be stored.
-	seeds []knownSeed
+	// known has recent parts that are known to be stored.
+	known []part
 }
+
+// errURL does not quote the address, which may hold a password.
+var errURL = errors.New("the store must be the path of a SQLite file, not a URL")
 
 // Create opens the store at path for writing, and makes it if there is none.
 func Create(ctx context.Context, path string) (*Store, error) {
 	if strings.Contains(path, "://") {
-		// The address is not quoted, since it may hold a password.
-		return nil, errors.New("the store must be the path of a SQLite file, not a URL")
+		return nil, errURL
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the store %s: %w", path, err)
@@ -65,6 +72,9 @@ func Create(ctx context.Context, path string) (*Store, error) {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err == nil {
 		err = file.Close()
+	} else if info, _ := os.Stat(path); info != nil && info.Mode().IsRegular() && info.Size() == 0 {
+		// An empty file, as touch leaves one, is a new store too.
+		err = os.Chmod(path, 0o600)
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("cannot make the store: %w", err)
@@ -74,13 +84,20 @@ func Create(ctx context.Context, path string) (*Store, error) {
 
 // Open opens a store that exists.
 func Open(ctx context.Context, path string) (*Store, error) {
-	absolute, err := filepath.Abs(path)
-	if err == nil {
-		_, err = os.Stat(absolute)
+	if strings.Contains(path, "://") {
+		return nil, errURL
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no store at %s; `proctor run` makes one, and --store names another", path)
-	} else if err != nil {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf("the store %s is a folder; name a file, such as %s", path, filepath.Join(path, "proctor.db"))
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
 		return nil, err
 	}
 	name := url.URL{

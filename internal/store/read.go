@@ -32,29 +32,34 @@ func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
 	}
 	run.Started = time.UnixMicro(started).UTC()
 
-	rows, err := s.db.QueryContext(ctx, `SELECT id, scenario, agent, number, verdict, reason FROM trials WHERE run = $1 ORDER BY position`, run.ID)
+	rows, err := s.db.QueryContext(ctx, `SELECT summary FROM trials WHERE run = $1 ORDER BY position`, run.ID)
 	if err != nil {
 		return nil, s.reading("run "+id, err)
 	}
 	defer rows.Close()
 	for rows.Next() {
 		var t record.Summary
-		if err := rows.Scan(&t.ID, &t.Scenario, &t.Agent, &t.Number, &t.Verdict, &t.Reason); err != nil {
+		var summary []byte
+		if err = rows.Scan(&summary); err == nil {
+			err = json.Unmarshal(summary, &t)
+		}
+		if err != nil {
 			return nil, s.reading("run "+id, err)
 		}
-		run.Count(t.Verdict)
-		run.Trials = append(run.Trials, t)
+		run.Add(t)
 	}
 	return run, s.reading("run "+id, rows.Err())
 }
 
 // Trial returns a trial's whole record.
 func (s *Store) Trial(ctx context.Context, id string) (*record.Trial, error) {
-	var body, seed []byte
+	var body, seed, source, system []byte
 	rec := &record.Trial{}
-	err := s.db.QueryRowContext(ctx, `SELECT record, state FROM trials JOIN seeds ON seeds.hash = trials.seed WHERE id = $1`, id).Scan(&body, &seed)
+	err := s.db.QueryRowContext(ctx, `SELECT record, a.json, b.json, c.json FROM trials
+		JOIN parts a ON a.hash = seed JOIN parts b ON b.hash = source JOIN parts c ON c.hash = system
+		WHERE id = $1`, id).Scan(&body, &seed, &source, &system)
 	if err == nil {
-		err = errors.Join(rec.UnmarshalJSON(body), rec.Seed.UnmarshalJSON(seed))
+		err = errors.Join(rec.UnmarshalJSON(body), rec.Seed.UnmarshalJSON(seed), rec.Source.UnmarshalJSON(source), json.Unmarshal(system, &rec.System))
 	}
 	if err != nil {
 		return nil, s.reading("trial "+id, err)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
-	"github.com/proctor/proctor/world"
 )
 
 // A Run is a stored run.
@@ -32,56 +31,67 @@ func (s *Store) AddRun(ctx context.Context, run Run) error {
 	return s.writing(err)
 }
 
-type knownSeed struct {
-	state world.State
+// A part is an object or a string that many records share, and is stored once.
+type part struct {
+	value any
 	hash  string
+	// text is empty if the part is known to be stored.
+	text string
 }
 
 // AddTrial stores a redacted record in a transaction of its own, so that a run
 // which dies keeps every trial that had ended.
 func (s *Store) AddTrial(ctx context.Context, position int, rec *record.Trial) error {
 	bare := *rec
-	bare.Seed = world.State{}
+	bare.Seed, bare.Source, bare.System = value.Object{}, value.Object{}, ""
 	body, err := bare.MarshalJSON()
 	if err != nil {
 		return s.writing(err)
 	}
-	hash, seed := s.identify(rec.Seed)
+	summary, err := json.Marshal(rec.Summary)
+	if err != nil {
+		return s.writing(err)
+	}
+	seed, source, system := s.identify(rec.Seed), s.identify(rec.Source), s.identify(rec.System)
+	fresh := slices.DeleteFunc([]part{seed, source, system}, func(p part) bool { return p.text == "" })
 	err = s.transact(ctx, func(tx *sql.Tx) error {
-		if seed != "" {
-			if _, err := tx.ExecContext(ctx, `INSERT INTO seeds (hash, state) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, seed); err != nil {
+		for _, p := range fresh {
+			if _, err := tx.ExecContext(ctx, `INSERT INTO parts (hash, json) VALUES ($1, $2) ON CONFLICT DO NOTHING`, p.hash, p.text); err != nil {
 				return err
 			}
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO trials (id, run, position, scenario, agent, number, verdict, reason, seed, record)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-			rec.ID, rec.Run, position, rec.Scenario, rec.Agent, rec.Number, string(rec.Verdict), rec.Reason, hash, string(body))
+		_, err := tx.ExecContext(ctx, `INSERT INTO trials (id, run, position, scenario, agent, number, verdict, summary, seed, source, system, record)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+			rec.ID, rec.Run, position, rec.Scenario, rec.Agent, rec.Number, string(rec.Verdict), string(summary), seed.hash, source.hash, system.hash, string(body))
 		return err
 	})
-	if err == nil && seed != "" {
-		s.remember(knownSeed{rec.Seed, hash})
+	if err == nil {
+		s.remember(fresh)
 	}
 	return s.writing(err)
 }
 
-// identify returns a seed's hash, and its text unless it is known to be stored.
-// Trials that share one snapshot then cost no encoding of it.
-func (s *Store) identify(state world.State) (hash, text string) {
+// identify hashes a part, unless it is a recent one. Trials that share one
+// snapshot then cost no encoding of it.
+func (s *Store) identify(v any) part {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.seeds, func(k knownSeed) bool { return k.state == state }); i >= 0 {
-		return s.seeds[i].hash, ""
+	if i := slices.IndexFunc(s.known, func(p part) bool { return p.value == v }); i >= 0 {
+		return s.known[i]
 	}
-	text = value.JSON(state)
+	text := value.JSON(v)
 	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:]), text
+	return part{value: v, hash: hex.EncodeToString(sum[:]), text: text}
 }
 
-func (s *Store) remember(seed knownSeed) {
-	const most = 16
+func (s *Store) remember(stored []part) {
+	const most = 48
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.seeds = append([]knownSeed{seed}, s.seeds[:min(len(s.seeds), most-1)]...)
+	for _, p := range stored {
+		s.known = append(s.known, part{value: p.value, hash: p.hash})
+	}
+	s.known = slices.Delete(s.known, 0, max(len(s.known)-most, 0))
 }
 
 func (s *Store) writing(err error) error {
