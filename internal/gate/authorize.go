@@ -113,8 +113,10 @@ func validate(tool *world.Tool, sent any) (reason, message string, err error) {
 	if _, ok := sent.(value.Object); !ok {
 		message = "The arguments of " + tool.Name + " must be one JSON object"
 		if text, ok := sent.(string); ok {
-			if _, err := value.Parse([]byte(text)); err != nil {
+			if v, err := value.Parse([]byte(text)); err != nil {
 				message += ", but " + err.Error()
+			} else if deeper(v, maxDepth) {
+				message += fmt.Sprintf(", nested at most %d deep", maxDepth)
 			}
 		}
 		return "input_schema_invalid", message + ". Send the call again.", nil

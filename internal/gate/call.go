@@ -18,7 +18,9 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	if call.Args == nil {
 		call.Args = value.Object{}
 	}
-	call.Args = value.From(call.Args)
+	if call.Args = value.From(call.Args); deeper(call.Args, maxDepth) {
+		call.Args = value.JSON(call.Args)
+	}
 
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -42,6 +44,23 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 		return *e.Result, g.record.Stop
 	}
 	return *e.Result, nil
+}
+
+// maxDepth bounds the nesting of arguments. Deeper ones are recorded as text and
+// refused, since a record that held them might be too deep to store.
+const maxDepth = 200
+
+func deeper(v any, depth int) bool {
+	members, nested := match.Members(v)
+	if depth == 0 {
+		return nested
+	}
+	for _, item := range members.All() {
+		if deeper(item, depth-1) {
+			return true
+		}
+	}
+	return false
 }
 
 // decide authorizes a call, and then applies the limit and the loop guard. It
@@ -75,8 +94,8 @@ func (g *Gate) decide(call agent.Call) (decision, signature) {
 func (g *Gate) dispatch(e *record.Event, args value.Object) bool {
 	ctx := g.ctx
 	due := g.faults.due(e.Tool, args)
-	if len(due) > 0 && due[0].preempts() {
-		due[0].fail(e)
+	if first := g.first(due, e.Tool, args); first != nil && first.preempts() {
+		first.fail(e)
 		return false
 	}
 	if g.touch(ctx, e, func() (any, error) { return g.world.Call(ctx, e.Tool, args) }) != nil {

@@ -65,6 +65,21 @@ func (f *faults) due(tool string, args value.Object) []*armed {
 	return due
 }
 
+// first returns the first of the due faults that could strike this call, or nil.
+// A stale read with nothing older to give must not hold up the faults after it.
+func (g *Gate) first(due []*armed, tool string, args value.Object) *armed {
+	for _, a := range due {
+		if a.Kind != scenario.FaultStaleRead {
+			return a
+		}
+		_, answered := g.faults.answers[canonical(tool, args)]
+		if _, historian := g.world.(world.Historian); answered || historian && g.faults.past != nil {
+			return a
+		}
+	}
+	return nil
+}
+
 // preempts reports whether the fault keeps the call from the world.
 func (a *armed) preempts() bool {
 	return a.Kind == scenario.FaultError || a.Kind == scenario.FaultTimeout || a.Kind == scenario.FaultRateLimit

@@ -29,6 +29,10 @@ func outside(diff world.Diff, paths []match.Path) world.Diff {
 	for _, c := range diff {
 		before, ok1 := match.Members(c.Before)
 		after, ok2 := match.Members(c.After)
+		if len(c.Path) == 1 {
+			// A collection that is not there is as good as an empty one.
+			ok1, ok2 = ok1 || c.Op == world.Added, ok2 || c.Op == world.Removed
+		}
 		switch {
 		case slices.ContainsFunc(paths, func(p match.Path) bool { return p.Covers(c.Path) }):
 		case ok1 && ok2 && slices.ContainsFunc(paths, func(p match.Path) bool { return p.Meets(c.Path) }):
