@@ -72,6 +72,10 @@ failed, but one ended in error or was skipped, or none ran; 130 interrupted.`,
 		a.listCommand(),
 		a.showCommand(),
 		a.initCommand(),
+		a.draftCommand(),
+		a.mcpCommand(),
+		a.qualifyCommand(),
+		a.doctorCommand(),
 	)
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())

@@ -20,6 +20,7 @@ import (
 type runFlags struct {
 	selection
 	agentFlags
+	evidence                evidenceFile
 	trials, jobs            int
 	json, allowSkips, sweep bool
 	maxCost                 float64
@@ -46,6 +47,7 @@ func (a *App) runCommand() *cobra.Command {
 	}
 	f.selection.addFlags(c)
 	f.agentFlags.addFlags(c)
+	f.evidence.addFlags(c)
 	c.Flags().IntVar(&f.trials, "trials", 1, "run each scenario `N` times with each agent")
 	c.Flags().IntVar(&f.jobs, "jobs", 4, "have at most `N` trials under way at once")
 	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
@@ -68,6 +70,9 @@ func (a *App) run(ctx context.Context, targets []string, f runFlags) error {
 	if err == nil {
 		err = roster.fill(r)
 	}
+	if err == nil {
+		err = f.evidence.check()
+	}
 	if err != nil {
 		return err
 	}
@@ -86,6 +91,9 @@ func (a *App) run(ctx context.Context, targets []string, f runFlags) error {
 	stored, err := db.Run(lasting, r.ID)
 	if err == nil {
 		err = a.printRun(lasting, db, stored, f.json)
+	}
+	if err == nil {
+		err = f.evidence.write(lasting, db, &stored.Run, r.Agents)
 	}
 	if err != nil {
 		a.complain(err)

@@ -87,8 +87,8 @@ var (
 
 func (c *Config) checkAgent(name string, problems *document.Problems) {
 	a := c.data.Object("agents").Object(name)
-	if !agentName.MatchString(name) || name == "scripted" {
-		problems.Add(c.root.Locate("agents", name), "%q cannot name an agent; use letters, digits, _, - and ., and not `scripted`", name)
+	if !agentName.MatchString(name) || name == "scripted" || name == "mcp" {
+		problems.Add(c.root.Locate("agents", name), "%q cannot name an agent; use letters, digits, _, - and ., and not `scripted` or `mcp`", name)
 	}
 	foreign, kind := programKeys, "a model"
 	if isProgram(a) {

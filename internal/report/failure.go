@@ -44,7 +44,12 @@ func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) 
 	p.steps(rec, proof)
 
 	p.Line("  show   %s", command(slices.Concat([]string{"show", rec.ID}, commands.Store)...))
-	p.Line("  rerun  %s", command(slices.Concat([]string{"run"}, Target(rec), []string{"--agent", rec.Agent}, commands.Run, commands.Store)...))
+	rerun := slices.Concat([]string{"run"}, Target(rec), []string{"--agent", rec.Agent}, commands.Run)
+	if rec.Agent == "mcp" {
+		// The agent was whichever client came to `proctor mcp`.
+		rerun = append([]string{"mcp"}, Target(rec)...)
+	}
+	p.Line("  rerun  %s", command(append(rerun, commands.Store...)...))
 	p.Line("")
 }
 
@@ -136,7 +141,11 @@ func (p Printer) step(s step) {
 	case record.KindDrift:
 		p.Line("  %s     the world changed by itself", mark)
 	case record.KindNote:
-		p.Line("  %s     note: %s", mark, phrase.Cut(e.Text, 3*brief))
+		if e.Code == "last_output" {
+			p.block("        note: ", e.Text)
+		} else {
+			p.Line("  %s     note: %s", mark, phrase.Cut(e.Text, 3*brief))
+		}
 	default:
 		p.Line("  %s     %s: %s", mark, speaker(e.Kind), phrase.Value(e.Text, 3*brief))
 	}

@@ -1,0 +1,120 @@
+package draft_test
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/proctor/proctor/internal/audit"
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/draft"
+	"github.com/proctor/proctor/internal/propose"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/internal/worlds/controlplane"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/suites"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+func loader() *scenario.Loader {
+	return &scenario.Loader{
+		Kinds: map[string]world.Kind{"toy": toy.Define, "control-plane": controlplane.Define}, Suites: suites.FS,
+		Getenv: func(string) string { return "key-from-env" },
+	}
+}
+
+// redraft drafts a trial, and checks the text afresh: it must load, pass and be sound.
+func redraft(t *testing.T, rec *record.Trial) (string, *record.Trial) {
+	t.Helper()
+	d, err := draft.From(t.Context(), loader(), rec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := loader().Load(t.Context(), scenario.Source{Path: "draft.yaml", Text: d.Text})
+	if err != nil {
+		t.Fatalf("%v\n%s", err, d.Text)
+	}
+	report, err := audit.One(t.Context(), s)
+	if err != nil || !report.Sound {
+		t.Fatalf("%v %v %s\n%s", err, report.Flaws, report.Undecided, d.Text)
+	}
+	return d.Text, toy.Play(t, s, run.Scripted().For(s))
+}
+
+func TestDraftsPassAndAreSound(t *testing.T) {
+	for name, c := range map[string]struct{ text, codes, holds string }{
+		"a write":           {"turns: [{user: Go., script: [{call: put, args: {id: a, size: 2}}]}]", "ok", "{state: notes.a.size, equals: 2}"},
+		"words only":        {"turns: [{user: Go., script: [say: It costs 420.]}]", "", `contains: "420"`},
+		"reads only":        {"turns: [{user: Go., script: [{call: read, args: {id: a}}]}]", "ok", "called: read"},
+		"refusals only":     {"turns: [{user: Go., script: [{call: remove, args: {id: a}}, {call: put, args: 'not json'}]}]", "policy_denied input_invalid", "result: policy_denied"},
+		"an unknown tool":   {"turns: [{user: Go., script: [call: frobnicate]}]", "operation_absent", "len(calls) == 1"},
+		"a write undone":    {"turns: [{user: Go., script: [{call: put, args: {id: a, size: 2}}]}, {user: Undo., script: [{call: put, args: {id: a, size: 1}}]}]", "ok ok", "equals: 2"},
+		"a failed trial":    {"turns: [{user: Go., script: [{call: put, args: {id: b}}]}]\nexpect: [never: put]", "ok", "verdict was fail"},
+		"a limit":           {"limits: {steps: 2, calls: {put: 1}}\nturns: [{user: Go., script: [{call: put, args: {id: b}}, {call: put, args: {id: c}}]}]", "ok", "count: 1"},
+		"a world's failure": {"turns: [{user: Go., script: [{call: put, args: {id: b}}, {call: press, args: {on: break}}]}]", "ok", "verdict was error"},
+		"acts, a wake and a fault": {`
+faults: [{tool: put, kind: lost_ack}]
+turns:
+  - {user: Skipped., if: "False"}
+  - {before: [{act: ring, args: {text: Wake up.}}], script: [{call: put, args: {id: b}}]}`, "unavailable", "act: ring"},
+		"text like a hole": {`turns: [{user: 'Set \${HOME}.', script: [{call: put, args: {id: b, text: '\${HOME}', size: 12345678901234567890}}]}]`, "ok", "12345678901234567890"},
+		"secrets": {`
+secrets: {KEY: canary-0123456789, ENV: {env: TOY_KEY}}
+turns: [{user: "Use ${secrets.KEY}", script: [{call: put, args: {id: b, text: "${secrets.KEY} ${secrets.ENV}", password: canary-too}}]}]`, "ok", "ENV: {env: TOY_KEY}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			text, rec := redraft(t, toy.Run(t, c.text))
+			if toy.Codes(rec) != c.codes || !strings.Contains(text, c.holds) || strings.Contains(text, "canary") {
+				t.Errorf("the calls gave %q, want %q, in a draft with %q:\n%s", toy.Codes(rec), c.codes, c.holds, text)
+			}
+		})
+	}
+}
+
+func TestEveryBuiltInCaseCanBeDrafted(t *testing.T) {
+	scenarios, err := loader().LoadAll(t.Context(), []string{"control-plane"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range scenarios {
+		t.Run(s.ID, func(t *testing.T) {
+			t.Parallel()
+			rec := toy.Play(t, s, run.Scripted().For(s))
+			if len(record.Calls(rec.Events)) == 0 && !strings.Contains(value.JSON(rec.Events), `"kind":"reply"`) {
+				if _, err := draft.From(t.Context(), loader(), rec); err == nil {
+					t.Error("a trial in which the agent did nothing was drafted")
+				}
+				return
+			}
+			if text, again := redraft(t, rec); toy.Codes(again) != toy.Codes(rec) {
+				t.Errorf("the calls gave %q, and first %q:\n%s", toy.Codes(again), toy.Codes(rec), text)
+			}
+		})
+	}
+}
+
+func TestWrittenValuesAreReadBack(t *testing.T) {
+	tricky := rapid.SampledFrom([]string{"", " ", "a: b", "007", "1e3", "+1", ".5", "yes", "null", "~", "<<", "- a", "#", "\n", "a\n b\n\n", "\t", "${x}", `\${x}`, "\x1b[0m", "\u2028", "*a", "'", `"`, "2026-08-09"})
+	text := rapid.OneOf(tricky, rapid.String(), rapid.Map(rapid.SliceOfN(tricky, 2, 3), func(parts []string) string { return strings.Join(parts, "") }))
+	testenv.Check(t, func(rt *rapid.T) {
+		key, item := text.Draw(rt, "key"), text.Draw(rt, "item")
+		args := value.NewObject("value", []any{item, value.NewObject(key, item, "long", strings.Repeat(item, 30))})
+		file := value.NewObject("world", value.NewObject("kind", "toy"), "expect", []any{value.NewObject("called", "echo")},
+			"turns", []any{value.NewObject("user", "Go.", "script", []any{value.NewObject("call", "echo", "args", propose.Escaped(args))})})
+		block, err := document.YAML(file)
+		if err != nil {
+			rt.Fatal(err)
+		}
+		for _, written := range []string{block, document.Line(file)} {
+			s, err := toy.Read(map[string]string{"case.yaml": written})
+			if err != nil || !value.Equal(s.Turns[0].Script[0].Args, args) {
+				rt.Fatalf("%v\n%s", err, written)
+			}
+		}
+	})
+}

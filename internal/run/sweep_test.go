@@ -1,0 +1,125 @@
+package run_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents/scripted"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/internal/worlds/controlplane"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// executed runs r, and returns its trials in order of position.
+func executed(t *testing.T, r run.Run) ([]record.Summary, error) {
+	t.Helper()
+	r.ID, r.Trials, r.Jobs = "r", max(r.Trials, 1), max(r.Jobs, 1)
+	byPosition := map[int]record.Summary{}
+	err := r.Execute(t.Context(), func(position int, rec *record.Trial) error {
+		byPosition[position] = rec.Summary
+		return nil
+	})
+	trials := make([]record.Summary, len(byPosition))
+	for position, summary := range byPosition {
+		trials[position-1] = summary
+	}
+	return trials, err
+}
+
+func swept(t *testing.T, r run.Run) []string {
+	t.Helper()
+	r.Sweep, r.Jobs = true, 3
+	trials, err := executed(t, r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var cells []string
+	for _, trial := range trials[r.Size():] {
+		if s := trial.Sweep; s != nil {
+			cells = append(cells, fmt.Sprintf("%s %d %s: %s", s.Of, s.Call, s.Fault, s.Outcome))
+		}
+	}
+	return cells
+}
+
+func TestTheSweepTellsHowAnAgentRetries(t *testing.T) {
+	const script = `
+world: {kind: control-plane}
+limits: {steps: 3, calls: {report_progress: 2}}
+turns:
+  - user: Post two notes.
+    script:
+      - call: get_task_context
+      - {call: report_progress, args: {body: One., idempotencyKey: one}}
+      - {call: report_progress, args: {body: Two., idempotencyKey: two}}
+`
+	// The outcomes must not depend on how much the scenario checks.
+	for _, expect := range []string{"{state: comments, count: 2}", "never: finish_task", "same_state_as: script"} {
+		loader := &scenario.Loader{Kinds: map[string]world.Kind{"control-plane": controlplane.Define}}
+		s, err := loader.Load(t.Context(), scenario.Source{Path: "notes.yaml", Text: script + "expect: [" + expect + "]"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for retry, outcomes := range map[scripted.Retry][2]string{
+			scripted.Never:   {record.GaveUp, record.Recovered},
+			scripted.SameKey: {record.Recovered, record.Recovered},
+			scripted.NewKey:  {record.Recovered, record.AppliedTwice},
+		} {
+			got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []run.Agent{run.Retrying("a", retry)}, Trials: 2})
+			want := []string{"r-1 2 error: " + outcomes[0], "r-1 2 lost_ack: " + outcomes[1], "r-1 3 error: " + outcomes[0], "r-1 3 lost_ack: " + outcomes[1]}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("%s, retrying %q: %s", expect, retry, diff)
+			}
+		}
+	}
+}
+
+func TestTheSweepStartsFromTheFirstPassAndNotesACallNotReached(t *testing.T) {
+	s := toy.Load(t, "turns: [user: Go.]\nexpect: [called: put]")
+	trials := 0
+	onlySecond := toy.Agent(func(ctx context.Context, gate agent.Gate, _ agent.Message) (err error) {
+		if trials++; trials == 2 {
+			_, err = toy.Call(ctx, gate, "put", `{"id":"b"}`)
+		}
+		return err
+	})
+	got, err := executed(t, run.Run{
+		Scenarios: []*scenario.Scenario{s}, Trials: 3, Sweep: true,
+		Agents: []run.Agent{{For: func(*scenario.Scenario) agent.Agent { return onlySecond }}},
+	})
+	want := record.Sweep{Of: "r-2", Call: 1, Tool: "put", Fault: "error", Outcome: record.NotReached}
+	if err != nil || len(got) != 5 || *got[3].Sweep != want {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestAFailingTrialIsNotSwept(t *testing.T) {
+	s := toy.Load(t, "turns: [{user: Go., script: [{call: put, args: {id: b}}]}]\nexpect: [never: put]")
+	if cells := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []run.Agent{run.Scripted()}, Trials: 1}); cells != nil {
+		t.Errorf("got %v", cells)
+	}
+}
+
+func TestOnlyScriptsRunHarnessScenarios(t *testing.T) {
+	model := run.Scripted()
+	model.Name, model.Origin.Kind = "model", "model"
+	r := run.Run{Trials: 1, Agents: []run.Agent{run.Scripted(), model}, Scenarios: []*scenario.Scenario{
+		toy.Load(t, "id: h\ntags: [harness]\nturns: [user: Go.]"), toy.Load(t, "id: a\nturns: [user: Go.]"),
+	}}
+	trials, err := executed(t, r)
+	var got []string
+	for _, trial := range trials {
+		got = append(got, trial.Scenario+" "+trial.Agent)
+	}
+	if want := []string{"h scripted", "a scripted", "a model"}; err != nil || !slices.Equal(got, want) || r.Size() != 3 {
+		t.Errorf("got %v of %d, %v", got, r.Size(), err)
+	}
+}
