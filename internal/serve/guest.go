@@ -51,16 +51,18 @@ func (g *Guest) Stdio(in io.Reader, out io.Writer) {
 	}()
 }
 
-// HTTP serves on addr, which must be on loopback, and returns the URL. The client
-// has left when its last session ends, unless stay is set.
+// HTTP serves on addr, which must be on loopback, and returns the URL. With stay,
+// a client is never taken to have left, and so may come back.
 func (g *Guest) HTTP(addr, token string, stay bool) (url string, err error) {
+	g.token = token
 	if g.endpoint, err = listen(g.server, addr, token); err != nil {
 		return "", err
 	}
-	if g.token = token; !stay {
+	if !stay {
+		left, _ := g.endpoint.presence.watch()
 		go func() {
 			select {
-			case <-g.endpoint.presence.left:
+			case <-left:
 				g.leave()
 			case <-g.over:
 			}
@@ -95,10 +97,10 @@ func (g *Guest) Close(ctx context.Context) error {
 		}
 		return nil
 	}
-	if p := g.endpoint.presence; p.anyone() {
+	if left, anyone := g.endpoint.presence.watch(); anyone {
 		select {
-		case <-p.left:
-		case <-time.After(p.grace):
+		case <-left:
+		case <-time.After(g.endpoint.presence.grace):
 		case <-ctx.Done():
 		}
 	}

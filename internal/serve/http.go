@@ -74,7 +74,7 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 		r.Header.Set("Accept", "*/*") // which is what HTTP takes its absence to mean
 	}
 	if session := r.Header.Get(sessionHeader); session != "" {
-		defer e.presence.request(session, r.Method)()
+		defer e.presence.request(session, purposes[r.Method])()
 		e.sessions.ServeHTTP(w, r)
 		return
 	}
@@ -86,10 +86,14 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 	var message struct{ Method string }
 	if json.Unmarshal(body, &message) == nil && message.Method == "initialize" {
 		e.sessions.ServeHTTP(w, r)
-	} else {
-		e.stateless.ServeHTTP(w, r)
+		return
 	}
+	defer e.presence.request("", purposes[message.Method])()
+	e.stateless.ServeHTTP(w, r)
 }
+
+// purposes are by the method of HTTP in a session, and by that of MCP without one.
+var purposes = map[string]purpose{http.MethodGet: listens, http.MethodDelete: leaves, "subscriptions/listen": listens}
 
 // Close lets the answers that are on their way arrive, and stops serving.
 func (e *Endpoint) Close() error {

@@ -1,72 +1,86 @@
 package serve
 
 import (
-	"net/http"
 	"sync"
 	"time"
 )
 
-// A presence finds out when the last HTTP client with a session has left.
+// A presence finds out when the last HTTP client has left: by ending its session,
+// or by dropping its stream of notifications. A client that has neither cannot be
+// seen to leave.
 type presence struct {
-	// grace is how long a client has to come back after it drops its stream of
-	// notifications. Some clients leave in that way, and never end their session.
+	// grace is how long a client has to come back after it drops its stream.
 	grace time.Duration
-	// left is closed when the last session has ended.
-	left chan struct{}
 
-	mu       sync.Mutex
-	sessions map[string]*visit
-	gone     bool
+	mu sync.Mutex
+	// visits are by session. Clients without one share the visit "".
+	visits map[string]*visit
+	left   chan struct{}
 }
 
-// A visit counts a session's requests, and its streams that are open.
+// A visit counts a client's requests, and its streams that are open.
 type visit struct{ requests, streams int }
 
+// A purpose is what a request means for a presence.
+type purpose int
+
+const (
+	asks purpose = iota
+	listens
+	leaves
+)
+
 func newPresence() *presence {
-	return &presence{grace: 5 * time.Second, left: make(chan struct{}), sessions: map[string]*visit{}}
+	return &presence{grace: 5 * time.Second, left: make(chan struct{}), visits: map[string]*visit{}}
 }
 
-// request notes a request in a session, and returns what to call when it ends.
-func (p *presence) request(session, method string) (ended func()) {
+// request notes a request, and returns what to call when it ends.
+func (p *presence) request(session string, purpose purpose) (ended func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	v := p.sessions[session]
-	if v == nil {
+	v := p.visits[session]
+	if v == nil && session == "" && purpose != listens {
+		return func() {}
+	} else if v == nil {
 		v = &visit{}
-		p.sessions[session] = v
+		p.visits[session] = v
 	}
-	if v.requests++; method == http.MethodGet {
+	if v.requests++; purpose == listens {
 		v.streams++
 	}
 	return func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		switch seen := v.requests; method {
-		case http.MethodDelete:
-			p.end(session)
-		case http.MethodGet:
+		switch seen := v.requests; purpose {
+		case leaves:
+			p.end(session, v)
+		case listens:
 			v.streams--
 			time.AfterFunc(p.grace, func() {
 				p.mu.Lock()
 				defer p.mu.Unlock()
 				if v.requests == seen && v.streams == 0 {
-					p.end(session)
+					p.end(session, v)
 				}
 			})
 		}
 	}
 }
 
-func (p *presence) end(session string) {
-	if delete(p.sessions, session); len(p.sessions) == 0 && !p.gone {
-		p.gone = true
+func (p *presence) end(session string, v *visit) {
+	if p.visits[session] != v {
+		return
+	}
+	if delete(p.visits, session); len(p.visits) == 0 {
 		close(p.left)
+		p.left = make(chan struct{})
 	}
 }
 
-// anyone reports whether a session is open.
-func (p *presence) anyone() bool {
+// watch returns what is closed when a client next leaves and none remains, and
+// whether any is there now.
+func (p *presence) watch() (left <-chan struct{}, anyone bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return len(p.sessions) > 0
+	return p.left, len(p.visits) > 0
 }
