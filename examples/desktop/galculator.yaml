@@ -43,9 +43,10 @@ turns:
 expect:
   - state: elements.display.value
     equals: "42"
-  - state: dispatches
-    count: {$gt: 3}
-    why: Pressing 4 and 2 would fill the display too.
+  - check: >-
+      all([any([e.get("value") == factor for c in calls for e in c.result.get("elements", [])])
+           for factor in ["7", "6"]])
+    why: Both factors were on the display. Pressing 4 and 2 would fill it too.
   - reply: {contains: "42"}
 wrong:
   types-the-answer:
