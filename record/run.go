@@ -63,3 +63,11 @@ func (t *Tally) Count(v Verdict) {
 
 // Total returns the number of verdicts counted.
 func (t Tally) Total() int { return t.Passed + t.Failed + t.Errors + t.Skipped }
+
+// Add adds more to t.
+func (t *Tally) Add(more Tally) {
+	t.Passed += more.Passed
+	t.Failed += more.Failed
+	t.Errors += more.Errors
+	t.Skipped += more.Skipped
+}

@@ -33,6 +33,11 @@ type Summary struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason says in a sentence why the verdict is not Pass.
 	Reason string `json:"reason,omitzero"`
+	// Known is the scenario's reason why this agent is known to fail it.
+	Known string `json:"known_failure,omitzero"`
+	// Tags are the scenario's. Hash differs between versions of the scenario.
+	Tags []string `json:"tags,omitzero"`
+	Hash string   `json:"scenario_hash,omitzero"`
 	// Usage is the agent's. A simulated user and a grader have their own.
 	Usage       Usage `json:"usage,omitzero"`
 	UserUsage   Usage `json:"user_usage,omitzero"`
@@ -71,9 +76,8 @@ const (
 // A Trial is the record of one agent in one fresh world.
 type Trial struct {
 	Summary
-	Run   string   `json:"run"`
-	Title string   `json:"title,omitzero"`
-	Tags  []string `json:"tags,omitzero"`
+	Run   string `json:"run"`
+	Title string `json:"title,omitzero"`
 	// File is the scenario's file, and Suite the built-in suite that holds it.
 	File   string `json:"file"`
 	Suite  string `json:"suite,omitzero"`
@@ -97,7 +101,22 @@ type Trial struct {
 	Stop *Stop `json:"stop,omitzero"`
 	// Grades are a grading model's answers to the rubrics.
 	Grades []Grade `json:"grades,omitzero"`
-	Timing Timing  `json:"timing"`
+	// Earlier has the judgements that `proctor judge` replaced, oldest first.
+	Earlier []Judgement `json:"earlier,omitzero"`
+	Timing  Timing      `json:"timing"`
+}
+
+// A Judgement is how a trial stood before it was judged again.
+type Judgement struct {
+	// Until is when it was replaced, and Hash that of the scenario behind it.
+	Until   time.Time `json:"until"`
+	Hash    string    `json:"scenario_hash,omitzero"`
+	Verdict Verdict   `json:"verdict"`
+	Reason  string    `json:"reason,omitzero"`
+	// Turns has the verdict of each turn that began, turn 0 first.
+	Turns []Verdict `json:"turns"`
+	// Checks are those of each turn, and then those of the whole trial.
+	Checks []Check `json:"checks,omitzero"`
 }
 
 // A Turn is one message and all that followed until the agent settled.

@@ -60,7 +60,7 @@ func (p *Plan) play(ctx context.Context, a agent.Agent, user User) *record.Trial
 
 func newRecord(s *scenario.Scenario) *record.Trial {
 	return &record.Trial{
-		Summary: record.Summary{Scenario: s.ID}, Title: s.Title, Tags: s.Tags, File: s.File, Suite: s.Suite,
+		Summary: record.Summary{Scenario: s.ID, Tags: s.Tags}, Title: s.Title, File: s.File, Suite: s.Suite,
 		World: s.Kind, System: s.System, Ledgers: s.World.Ledgers, Timing: record.Timing{Started: time.Now()},
 	}
 }
