@@ -37,6 +37,8 @@ type Scenario struct {
 	Wrong, Right []Variant
 	// Accept gives, by a mutant's name or kind, the reason why it may pass.
 	Accept map[string]string
+	// Known marks the agents whose failure here does not fail a run.
+	Known []Known
 	// Source is the file as it was written, with all that it extends merged in.
 	Source value.Object
 }

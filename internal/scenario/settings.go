@@ -22,7 +22,7 @@ import (
 
 var topKeys = []string{
 	"$schema", "id", "title", "tags", "extends", "world", "system", "tool_choice", "secrets",
-	"access", "limits", "faults", "turns", "expect", "wrong", "right", "accept",
+	"access", "limits", "faults", "turns", "expect", "wrong", "right", "accept", "known_failures",
 }
 
 // decode reads the secrets first, since holes read them, and the world next,
@@ -54,6 +54,7 @@ func (d *decoder) decode(ctx context.Context, root *node) {
 	s.Wrong = d.variants(root.Get("wrong"), "wrong")
 	s.Right = d.variants(root.Get("right"), "right")
 	s.Accept = d.accept(root.Get("accept"))
+	s.Known = d.known(root.Get("known_failures"))
 	s.Source = root.Data().(value.Object)
 	d.whole(root)
 }
