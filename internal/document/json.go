@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -19,6 +20,8 @@ type jsonReader struct {
 	at     Pos
 	offset int64
 }
+
+var lastComma = regexp.MustCompile(`^,\s*[\]}]`)
 
 func parseJSON(file string, text []byte, problems *Problems) *Node {
 	r := &jsonReader{
@@ -39,6 +42,12 @@ func parseJSON(file string, text []byte, problems *Problems) *Node {
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the file ends too early")
+	}
+	switch rest := bytes.TrimSpace(text[min(offset, int64(len(text))):]); {
+	case bytes.HasPrefix(rest, []byte("//")) || bytes.HasPrefix(rest, []byte("/*")) || bytes.HasPrefix(rest, []byte("#")):
+		err = errors.New("JSON has no comments; remove this one, or write the file as YAML")
+	case lastComma.Match(rest):
+		err = errors.New("remove the comma after the last item")
 	}
 	problems.Add(r.reach(offset), "not valid JSON: %v", err)
 	return nil

@@ -21,6 +21,9 @@ func Parse(file string, content []byte, problems *Problems) *Node {
 	switch {
 	case text == nil:
 		return nil
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
+		problems.Add(Pos{file, 1}, "the file begins with a Markdown fence; remove the lines with ```")
+		return nil
 	case strings.EqualFold(path.Ext(file), ".json"):
 		return parseJSON(file, text, problems)
 	}

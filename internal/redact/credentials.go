@@ -35,7 +35,9 @@ func isCredential(name string) bool {
 }
 
 var (
-	wholeMarker = regexp.MustCompile(`^(?i:(?:bearer|basic|token) )?\[secret:[^\]]+\]$`)
+	// wholeMarker fits a credential that only names a secret: by its marker, or
+	// by the hole that stands for it in a scenario's file.
+	wholeMarker = regexp.MustCompile(`^(?i:(?:bearer|basic|token) )?(?:\[secret:[^\]]+\]|\$\{secrets\.\w+\})$`)
 	// quotedField finds a field in text that is JSON, or was meant to be.
 	quotedField = regexp.MustCompile(`"([\w-]+)"\s*:\s*"((?:[^"\\]|\\.)+)`)
 )
@@ -66,21 +68,26 @@ const minLearnt = 8
 // and results hold in credential fields, so that a copy of one in a message or
 // a comment is caught too.
 func (r *Redactor) Learn(events []record.Event) *Redactor {
+	var values []any
+	for i := range events {
+		if values = append(values, events[i].Args); events[i].Result != nil {
+			values = append(values, events[i].Result.Output)
+		}
+	}
+	return r.LearnFrom(values)
+}
+
+// LearnFrom is Learn for any value, such as a scenario's file.
+func (r *Redactor) LearnFrom(v any) *Redactor {
 	var found []world.Secret
-	note := func(name, text string) {
-		if len(text) >= minLearnt && r.Text(text) == text {
+	eachCredential("", v, func(name, text string) {
+		if len(text) >= minLearnt && r.Text(text) == text && !wholeMarker.MatchString(text) {
 			found = append(found, world.Secret{Name: name, Value: text})
 			if scheme, rest, _ := strings.Cut(text, " "); strings.EqualFold(scheme, "bearer") || strings.EqualFold(scheme, "basic") {
 				found = append(found, world.Secret{Name: name, Value: rest})
 			}
 		}
-	}
-	for i := range events {
-		eachCredential("", events[i].Args, note)
-		if result := events[i].Result; result != nil {
-			eachCredential("", result.Output, note)
-		}
-	}
+	})
 	return r.With(found...)
 }
 

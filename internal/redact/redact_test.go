@@ -68,6 +68,13 @@ func TestCredentialsAreLearntFromCalls(t *testing.T) {
 	}
 }
 
+func TestAHoleInACredentialFieldIsNoCredential(t *testing.T) {
+	file := value.NewObject("password", "${secrets.PIN}", "token", "typed-right-here", "user", "Use typed-right-here")
+	if got := value.JSON(New().LearnFrom(file).Value(file)); got != `{"password":"${secrets.PIN}","token":"[secret:token]","user":"Use [secret:token]"}` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAServersErrorLosesItsCredentials(t *testing.T) {
 	const said = `400: {"api_key":"unheard-of"}`
 	text, err := New().Trial(&record.Trial{
