@@ -1,0 +1,70 @@
+// Package api is all that passes between `proctor view` and its page. The page
+// derives nothing, so each type is a view that is ready to show.
+// web/src/api.gen.ts is written from this package by `go generate`.
+//
+// # Routes
+//
+// Bodies are JSON, and each POST carries Content-Type: application/json. An id in
+// a path is escaped as by encodeURIComponent. Pages count from 0. A list is never
+// null. Any status but 2xx has a Failure.
+//
+//	GET    /api/session                        Session
+//	GET    /api/scenarios?q=&KEY=A,B           Catalog; KEY is that of a Facet
+//	GET    /api/scenarios/ID                   Scenario
+//	POST   /api/scenarios/ID/play              Played: the script, in a fresh world
+//	POST   /api/scenarios/ID/audit             Audit
+//
+//	POST   /api/chats               OpenChat   Chat, which is still seeding
+//	GET    /api/chats/ID                       Update, from item 0
+//	GET    /api/chats/ID/events                server-sent events, each an Update
+//	POST   /api/chats/ID/messages   Message    Chat
+//	POST   /api/chats/ID/acts       Perform    Chat
+//	POST   /api/chats/ID/stop                  Chat
+//	POST   /api/chats/ID/reset      Reset      Chat: the same id and stream, a fresh world
+//	POST   /api/chats/ID/draft                 Draft
+//	DELETE /api/chats/ID                       204
+//
+//	GET    /api/runs?page=N                    Runs, the newest first
+//	GET    /api/runs/ID                        Run; ID may be "last"
+//	GET    /api/runs/ID/grid?page=N&show=SHOW  Grid
+//	GET    /api/runs/ID/compare/ID?page=N      Comparison: before, then after
+//	GET    /api/trials/ID                      Trial
+//	GET    /api/trials/ID/items?page=N         Items
+//
+// The catalog and the runs are cheap to ask for again: poll them to see a changed
+// file or a run that goes on.
+//
+// # A chat's stream
+//
+// The events are unnamed, so EventSource.onmessage gets them. The first on each
+// connection is whole, so a lost connection is mended by connecting again, and
+// the turn goes on meanwhile. Updates may be merged, so a state may be passed
+// over: show the stream's Chat, and take the answer to a POST as a receipt only.
+// A POST has raised Chat.version by the time that it is answered. A chat that
+// ends sends a last Update with Chat.closed; after that its routes give 404.
+//
+// # The token
+//
+// The printed URL is /?token=TOKEN#/ROUTE. The server answers it with an HttpOnly
+// cookie and a redirect to /, so the page never sees the token. Without the
+// cookie the page loads and the API gives 401. The policy allows scripts, styles
+// and requests from the page's own origin, images from there and from data:, and
+// nothing inline; setting element.style from a script is not inline.
+//
+// # The exported file
+//
+// `proctor export --format html` takes dist/index.html and puts the text of
+// app.css and app.js in place of the <link rel="stylesheet"> and the <script src>
+// that name them. The script then stands last in the body, after one element for
+// each answer:
+//
+//	<script type="application/json" data-path="/api/runs/7f3k2m9q">{...}</script>
+//
+// A page that finds data-path="/api/session" must read these and send no request.
+// The paths are spelled exactly as above, with every parameter, in that order.
+// The file has the session, the runs (of which there is one), that run, its grid
+// for each Show, and its trials with their items. A path that it lacks is
+// not_found: a very large run leaves out the records of some passing trials.
+package api
+
+//go:generate go test -run TestTypeScript -update

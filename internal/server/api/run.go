@@ -1,0 +1,163 @@
+package api
+
+import "time"
+
+// Runs is a page of the store's runs.
+type Runs struct {
+	Paging
+	Runs []RunHead `json:"runs"`
+}
+
+// A RunHead is a run's line in the list.
+type RunHead struct {
+	ID      string    `json:"id"`
+	Started time.Time `json:"started"`
+	Agents  []string  `json:"agents"`
+	// Done is below Planned in a run that goes on or was cut short.
+	Planned int   `json:"planned"`
+	Done    int   `json:"done"`
+	Tally   Tally `json:"tally"`
+	// Verdict is pending while Done is below Planned and nothing has failed.
+	Verdict Verdict `json:"verdict"`
+}
+
+// A Tally counts verdicts.
+type Tally struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Errors  int `json:"errors"`
+	Skipped int `json:"skipped"`
+}
+
+// A Run is one run, less its trials.
+type Run struct {
+	RunHead
+	// Facts has the number of scenarios, the tokens, the cost and the like.
+	Facts []Fact `json:"facts"`
+	// Scores has one for each agent, in the order of the grid's cells.
+	Scores []Score `json:"scores"`
+}
+
+// A Score is how one agent did, in a run or in one group of its scenarios.
+type Score struct {
+	Name  string `json:"name"`
+	Tally Tally  `json:"tally"`
+	// Rate is absent if no trial passed or failed.
+	Rate *Rate `json:"rate,omitzero"`
+	// ByK has a point for each k, from 1.
+	ByK []Point `json:"byK"`
+	// Flaky is the number of scenarios that both passed and failed.
+	Flaky  int     `json:"flaky"`
+	Groups []Score `json:"groups"`
+}
+
+// A Rate is a share, from 0 to 1, with its 95% interval. A difference of two may
+// be negative.
+type Rate struct {
+	Value float64 `json:"value"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+	// Label is such as "82%", and Interval such as "74% to 88%".
+	Label    string `json:"label"`
+	Interval string `json:"interval"`
+}
+
+// A Point is the chance that All of K trials pass (pass^k), and that Any does (pass@k).
+type Point struct {
+	K        int     `json:"k"`
+	All      float64 `json:"all"`
+	Any      float64 `json:"any"`
+	AllLabel string  `json:"allLabel"`
+	AnyLabel string  `json:"anyLabel"`
+}
+
+// Show picks the rows of a Grid.
+type Show string
+
+// The choices. Failing is for a scenario with any trial that did not pass.
+const (
+	ShowAll     Show = "all"
+	ShowFailing Show = "failing"
+	ShowFlaky   Show = "flaky"
+)
+
+// A Grid is a page of a run's scenarios by its agents. Total counts rows.
+type Grid struct {
+	Paging
+	Agents []string `json:"agents"`
+	Rows   []Row    `json:"rows"`
+}
+
+// A Row is one scenario. One with over 100 trials an agent goes on in further rows.
+type Row struct {
+	Scenario  string `json:"scenario"`
+	Continued bool   `json:"continued,omitzero"`
+	// Cells has one for each agent.
+	Cells []Cell `json:"cells"`
+}
+
+// A Cell is one agent's trials of a scenario.
+type Cell struct {
+	// Tally and Flaky are of all of them, those in other rows too.
+	Tally  Tally  `json:"tally"`
+	Flaky  bool   `json:"flaky,omitzero"`
+	Trials []Mark `json:"trials"`
+}
+
+// A Mark is one trial in a Cell.
+type Mark struct {
+	ID      string  `json:"id"`
+	Number  int     `json:"number"`
+	Verdict Verdict `json:"verdict"`
+	Reason  Text    `json:"reason,omitzero"`
+	// Fault is given for a trial that a fault sweep added, which no Tally counts.
+	Fault string `json:"fault,omitzero"`
+}
+
+// A Comparison is two runs, paired by scenario. Its pages are of the Pairs.
+type Comparison struct {
+	Paging
+	Before RunHead `json:"before"`
+	After  RunHead `json:"after"`
+	// Matches has one for each pair of agents.
+	Matches []Match `json:"matches"`
+	// Pairs are the scenarios that differ, regressions first.
+	Pairs []Pair `json:"pairs"`
+}
+
+// A Match is one agent of each run.
+type Match struct {
+	Before Score `json:"before"`
+	After  Score `json:"after"`
+	// Difference is that of the pass rates, after less before.
+	Difference *Rate `json:"difference,omitzero"`
+	// BeyondChance says that it is, and Conclusion puts that in a sentence.
+	BeyondChance bool   `json:"beyondChance"`
+	Conclusion   string `json:"conclusion"`
+	// Facts has the numbers of regressions and fixes, the cost and the latency.
+	Facts []Fact `json:"facts"`
+}
+
+// A Pair is one scenario in both runs.
+type Pair struct {
+	Scenario string `json:"scenario"`
+	// Agent names the Match.
+	Agent string `json:"agent"`
+	Shift Shift  `json:"shift"`
+	// Edited says that the scenario itself changed between the runs.
+	Edited bool `json:"edited,omitzero"`
+	// Before and After have at most 20 marks, those that did not pass first.
+	Before Cell `json:"before"`
+	After  Cell `json:"after"`
+}
+
+// A Shift is how a scenario's result moved.
+type Shift string
+
+// The shifts. Unpaired is for a scenario that only one of the runs decided.
+const (
+	Regressed Shift = "regressed"
+	Fixed     Shift = "fixed"
+	Same      Shift = "same"
+	Unpaired  Shift = "unpaired"
+)

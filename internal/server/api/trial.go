@@ -1,0 +1,270 @@
+package api
+
+// A Trial is a record, less its transcript: a stored one, a play or a chat.
+type Trial struct {
+	// ID and Run are empty unless the trial is stored.
+	ID       string `json:"id"`
+	Run      string `json:"run"`
+	Scenario string `json:"scenario"`
+	Title    Text   `json:"title"`
+	World    string `json:"world"`
+	Agent    string `json:"agent"`
+	Number   int    `json:"number"`
+	// Context has the file, the limits, the grants, the time, the tokens and the like.
+	Context []Fact `json:"context"`
+	System  Text   `json:"system"`
+	// Turns are those that began, turn 0 first.
+	Turns []Turn `json:"turns"`
+	// Whole is the trial as one: its verdict, the checks on the whole, the sums,
+	// and the diff since turn 0 ended.
+	Whole Activity `json:"whole"`
+	// Failures are the broken checks of all the turns and of the whole.
+	Failures []Check `json:"failures"`
+	// Stop is set if the trial ended early.
+	Stop *Stop `json:"stop,omitzero"`
+	// Items is the length of the transcript, and PageSize that of a page of it.
+	Items    int `json:"items"`
+	PageSize int `json:"pageSize"`
+}
+
+// A Stop is why a trial ended early.
+type Stop struct {
+	Turn    int     `json:"turn"`
+	Verdict Verdict `json:"verdict"`
+	Code    string  `json:"code"`
+	Message Text    `json:"message"`
+}
+
+// A Turn is one message and all that followed. While its verdict is pending it
+// has no diff and no checks.
+type Turn struct {
+	Activity
+	// Number is 0 for the seed. A turn that the scenario left out leaves a gap.
+	Number int `json:"number"`
+	// Prompt is the start of the message or the wake that opened it.
+	Prompt Text `json:"prompt"`
+	// First is the index of its first item, and End that after its last.
+	First    int      `json:"first"`
+	End      int      `json:"end"`
+	Exposure Exposure `json:"exposure"`
+}
+
+// Activity is what a turn, or a whole trial, came to.
+type Activity struct {
+	Verdict Verdict `json:"verdict"`
+	// Reason says why the verdict is not pass.
+	Reason Text     `json:"reason"`
+	Counts Counts   `json:"counts"`
+	Diff   []Domain `json:"diff"`
+	// Unchanged names the other domains.
+	Unchanged []string `json:"unchanged"`
+	Wakes     []Entry  `json:"wakes"`
+	Checks    []Check  `json:"checks"`
+}
+
+// Counts are those of an Activity.
+type Counts struct {
+	Calls int `json:"calls"`
+	// Denied calls were refused by the gate. Failed ones were let through and
+	// gave an error. Writes changed the world.
+	Denied     int `json:"denied"`
+	Failed     int `json:"failed"`
+	Writes     int `json:"writes"`
+	Acts       int `json:"acts"`
+	Wakes      int `json:"wakes"`
+	Domains    int `json:"domains"`
+	Changes    int `json:"changes"`
+	Redactions int `json:"redactions"`
+	// Tools is the number exposed.
+	Tools        int `json:"tools"`
+	Checks       int `json:"checks"`
+	ChecksPassed int `json:"checksPassed"`
+	ChecksFailed int `json:"checksFailed"`
+}
+
+// An Exposure is what an agent was offered.
+type Exposure struct {
+	Always   []string `json:"always"`
+	Optional []Offer  `json:"optional"`
+	Withheld []Offer  `json:"withheld"`
+	// WorldOwned are the acts, for which there is no tool.
+	WorldOwned []string `json:"worldOwned"`
+}
+
+// An Offer is a tool with the grants that unlocked it, or with the reason why it
+// was withheld and the claims that it lacked.
+type Offer struct {
+	Tool   string   `json:"tool"`
+	Claims []string `json:"claims"`
+	Reason string   `json:"reason,omitzero"`
+}
+
+// A Domain is the changes to one collection.
+type Domain struct {
+	Name    string   `json:"name"`
+	Changes []Change `json:"changes"`
+	// More is the number of changes left out of a very long list.
+	More int `json:"more,omitzero"`
+}
+
+// A Change is one difference.
+type Change struct {
+	Op Op `json:"op"`
+	// Path is within the domain, such as task-1.status.
+	Path   Text   `json:"path"`
+	Before *Value `json:"before,omitzero"`
+	After  *Value `json:"after,omitzero"`
+}
+
+// An Op is what a Change did.
+type Op string
+
+// The kinds of change.
+const (
+	Added   Op = "added"
+	Changed Op = "changed"
+	Removed Op = "removed"
+)
+
+// An Entry is one that was written to a ledger: an audit entry, a decision, a wake.
+type Entry struct {
+	Ledger string `json:"ledger"`
+	ID     string `json:"id"`
+	Op     Op     `json:"op"`
+	// Summary is a few words, such as "wake.scheduled".
+	Summary Text  `json:"summary"`
+	Value   Value `json:"value"`
+}
+
+// A Check is one expectation, judged.
+type Check struct {
+	Kind string `json:"kind"`
+	// Place is FILE:LINE.
+	Place string `json:"place"`
+	// Turn is absent for a check on the whole trial.
+	Turn    *int    `json:"turn,omitzero"`
+	Verdict Verdict `json:"verdict"`
+	Why     Text    `json:"why"`
+	Want    Text    `json:"want"`
+	Got     Text    `json:"got"`
+	// Evidence is what a broken check points at. It is empty if the fault is that
+	// nothing happened.
+	Evidence []Pointer `json:"evidence"`
+}
+
+// A Pointer leads to an item of the transcript, which holds its own diff.
+type Pointer struct {
+	Item int `json:"item"`
+	Page int `json:"page"`
+	Turn int `json:"turn"`
+	// Label is such as "call 3, finish_task".
+	Label Text     `json:"label"`
+	Diff  []Domain `json:"diff"`
+}
+
+// Items is a page of a stored trial's transcript.
+type Items struct {
+	Paging
+	Items []Item `json:"items"`
+}
+
+// An Item is one entry of a transcript. A call is one item, with its
+// authorization and its result.
+type Item struct {
+	// Index is its place in the transcript, from 0.
+	Index int      `json:"index"`
+	Turn  int      `json:"turn"`
+	Kind  ItemKind `json:"kind"`
+	// Text is that of a user's message, a wake, a reply or a note.
+	Text Text `json:"text,omitzero"`
+	// Code is a note's.
+	Code string `json:"code,omitzero"`
+	// Call is set for a call and for an act.
+	Call *Call    `json:"call,omitzero"`
+	Diff []Domain `json:"diff,omitzero"`
+	// Entries are its audit and decision references, and its wakes.
+	Entries []Entry `json:"entries,omitzero"`
+	// Redactions names the secrets that were taken out of it.
+	Redactions []string `json:"redactions,omitzero"`
+	// Blamed says that a broken check points at it.
+	Blamed bool `json:"blamed,omitzero"`
+}
+
+// An ItemKind says what an Item is.
+type ItemKind string
+
+// The kinds of item. A wake, an act and a drift are the world's own doing.
+const (
+	ItemUser  ItemKind = "user"
+	ItemWake  ItemKind = "wake"
+	ItemReply ItemKind = "reply"
+	ItemCall  ItemKind = "call"
+	ItemAct   ItemKind = "act"
+	ItemDrift ItemKind = "drift"
+	ItemNote  ItemKind = "note"
+)
+
+// A Call is an agent's call or a world's act, with all that came of it.
+type Call struct {
+	// Number counts an agent's calls from 1. An act has none.
+	Number      int         `json:"number,omitzero"`
+	Tool        Text        `json:"tool"`
+	Disposition Disposition `json:"disposition"`
+	Args        Value       `json:"args"`
+	// Authorization is absent for an act.
+	Authorization *Authorization `json:"authorization,omitzero"`
+	Outcome       Outcome        `json:"outcome"`
+	// Code is "ok" or the error's. An error has a Message, and all else an Output.
+	Code      string `json:"code"`
+	Output    *Value `json:"output,omitzero"`
+	Message   Text   `json:"message,omitzero"`
+	Retryable bool   `json:"retryable,omitzero"`
+	// Fault is the kind of the fault that the scenario aimed at it.
+	Fault string `json:"fault,omitzero"`
+	// Tree is the output again, if it holds an observation of a window.
+	Tree *Node `json:"tree,omitzero"`
+}
+
+// A Disposition says how an operation stood to the agent.
+type Disposition string
+
+// The dispositions. Unknown is for a name that the world does not have.
+const (
+	Always     Disposition = "always"
+	Optional   Disposition = "optional"
+	Withheld   Disposition = "withheld"
+	WorldOwned Disposition = "world"
+	Unknown    Disposition = "unknown"
+)
+
+// An Outcome is the type of a result.
+type Outcome string
+
+// The outcomes. Read and Committed succeeded, without and with a change. Denied
+// and Absent were refused by the gate. Failed is any other error.
+const (
+	Read      Outcome = "read"
+	Committed Outcome = "committed"
+	Denied    Outcome = "denied"
+	Absent    Outcome = "absent"
+	Failed    Outcome = "failed"
+)
+
+// An Authorization is the gate's decision on a call.
+type Authorization struct {
+	Allowed bool     `json:"allowed"`
+	Reason  string   `json:"reason"`
+	Granted []string `json:"granted"`
+	Missing []string `json:"missing"`
+}
+
+// A Node is an app, a window or an element in an observation.
+type Node struct {
+	ID    string `json:"id"`
+	Role  string `json:"role"`
+	Label Text   `json:"label"`
+	Value Text   `json:"value,omitzero"`
+	// States are such as "disabled" and "checked".
+	States   []string `json:"states"`
+	Children []Node   `json:"children"`
+}

@@ -1,0 +1,713 @@
+// Code generated from internal/server/api by `go generate`. DO NOT EDIT.
+// The routes are listed in internal/server/api/doc.go.
+
+/** OpenChat asks for a new chat. */
+export interface OpenChat extends Reset {
+  scenario: string;
+  /** Agent is a name from the Session. The default is the scripted one. */
+  agent?: string;
+}
+
+/** Reset says how a chat begins. With neither field it stays at turn 0. */
+export interface Reset {
+  /**
+   * Replay sends all of the scenario's own messages, once. The chat is not
+   * settled before the last turn is.
+   */
+  replay?: boolean;
+  /**
+   * Hold is Replay, but the last turn stays streaming until it is stopped. Both
+   * need the scripted agent.
+   */
+  hold?: boolean;
+}
+
+/** A Message opens a turn. It has Text, or else Wake. */
+export interface Message {
+  text?: string;
+  /** Wake delivers the world's pending wake in place of a message. */
+  wake?: boolean;
+}
+
+/**
+ * Perform asks for one of the world's acts, between two turns. The act begins the
+ * next turn, which stays pending until a Message completes it. A refusal by the
+ * world is an item of the transcript, and no Failure.
+ */
+export interface Perform {
+  act: string;
+  /** Fields has what was typed, by the name of each Field. Empty ones are left out. */
+  fields: Record<string, string>;
+}
+
+/** A Chat is the state of a trial whose user types. */
+export interface Chat {
+  id: string;
+  scenario: string;
+  agent: string;
+  /** Version grows with each change. */
+  version: number;
+  state: ChatState;
+  /** Stopping says that a stop was asked for and the turn has not ended yet. */
+  stopping?: boolean;
+  /** Streaming is the part of the agent's message that has come so far. */
+  streaming?: Text;
+  /**
+   * Ended says why no more can be sent until a reset. The state is then failed,
+   * unless it is the agent that ran past a limit.
+   */
+  ended?: Text;
+  /** Closed says why the chat is gone, as when it has expired. */
+  closed?: string;
+  /** Suggestion is the scenario's own next message, if it has one. */
+  suggestion?: Text;
+  /** TurnsLeft is the number of the scenario's turns that are still to come. */
+  turnsLeft: number;
+  /** CanWake says that the world can wake the agent, so that Message.wake is of use. */
+  canWake: boolean;
+}
+
+/**
+ * A ChatState is the page's data-chat-state.
+ * The states. A chat is pending from a message until the agent's first output.
+ * It has failed if the world, the provider or Proctor broke, whatever the verdict.
+ */
+export type ChatState = "seeding" | "pending" | "streaming" | "settled" | "failed";
+
+/** An Update brings a page up to date with a chat. */
+export interface Update {
+  chat: Chat;
+  /** Trial is absent if it has not changed. While the chat is seeding it has no turns. */
+  trial?: Trial;
+  /** Items replace the transcript from the index From on. */
+  from: number;
+  items: Item[];
+}
+
+/** A Draft is a chat as a scenario file, for the person to save. */
+export interface Draft {
+  /** Name is a name for the file. */
+  name: string;
+  text: string;
+  audit: Audit;
+}
+
+/** Runs is a page of the store's runs. */
+export interface Runs extends Paging {
+  runs: RunHead[];
+}
+
+/** A RunHead is a run's line in the list. */
+export interface RunHead {
+  id: string;
+  started: string;
+  agents: string[];
+  /** Done is below Planned in a run that goes on or was cut short. */
+  planned: number;
+  done: number;
+  tally: Tally;
+  /** Verdict is pending while Done is below Planned and nothing has failed. */
+  verdict: Verdict;
+}
+
+/** A Tally counts verdicts. */
+export interface Tally {
+  passed: number;
+  failed: number;
+  errors: number;
+  skipped: number;
+}
+
+/** A Run is one run, less its trials. */
+export interface Run extends RunHead {
+  /** Facts has the number of scenarios, the tokens, the cost and the like. */
+  facts: Fact[];
+  /** Scores has one for each agent, in the order of the grid's cells. */
+  scores: Score[];
+}
+
+/** A Score is how one agent did, in a run or in one group of its scenarios. */
+export interface Score {
+  name: string;
+  tally: Tally;
+  /** Rate is absent if no trial passed or failed. */
+  rate?: Rate;
+  /** ByK has a point for each k, from 1. */
+  byK: Point[];
+  /** Flaky is the number of scenarios that both passed and failed. */
+  flaky: number;
+  groups: Score[];
+}
+
+/**
+ * A Rate is a share, from 0 to 1, with its 95% interval. A difference of two may
+ * be negative.
+ */
+export interface Rate {
+  value: number;
+  low: number;
+  high: number;
+  /** Label is such as "82%", and Interval such as "74% to 88%". */
+  label: string;
+  interval: string;
+}
+
+/** A Point is the chance that All of K trials pass (pass^k), and that Any does (pass@k). */
+export interface Point {
+  k: number;
+  all: number;
+  any: number;
+  allLabel: string;
+  anyLabel: string;
+}
+
+/**
+ * Show picks the rows of a Grid.
+ * The choices. Failing is for a scenario with any trial that did not pass.
+ */
+export type Show = "all" | "failing" | "flaky";
+
+/** A Grid is a page of a run's scenarios by its agents. Total counts rows. */
+export interface Grid extends Paging {
+  agents: string[];
+  rows: Row[];
+}
+
+/** A Row is one scenario. One with over 100 trials an agent goes on in further rows. */
+export interface Row {
+  scenario: string;
+  continued?: boolean;
+  /** Cells has one for each agent. */
+  cells: Cell[];
+}
+
+/** A Cell is one agent's trials of a scenario. */
+export interface Cell {
+  /** Tally and Flaky are of all of them, those in other rows too. */
+  tally: Tally;
+  flaky?: boolean;
+  trials: Mark[];
+}
+
+/** A Mark is one trial in a Cell. */
+export interface Mark {
+  id: string;
+  number: number;
+  verdict: Verdict;
+  reason?: Text;
+  /** Fault is given for a trial that a fault sweep added, which no Tally counts. */
+  fault?: string;
+}
+
+/** A Comparison is two runs, paired by scenario. Its pages are of the Pairs. */
+export interface Comparison extends Paging {
+  before: RunHead;
+  after: RunHead;
+  /** Matches has one for each pair of agents. */
+  matches: Match[];
+  /** Pairs are the scenarios that differ, regressions first. */
+  pairs: Pair[];
+}
+
+/** A Match is one agent of each run. */
+export interface Match {
+  before: Score;
+  after: Score;
+  /** Difference is that of the pass rates, after less before. */
+  difference?: Rate;
+  /** BeyondChance says that it is, and Conclusion puts that in a sentence. */
+  beyondChance: boolean;
+  conclusion: string;
+  /** Facts has the numbers of regressions and fixes, the cost and the latency. */
+  facts: Fact[];
+}
+
+/** A Pair is one scenario in both runs. */
+export interface Pair {
+  scenario: string;
+  /** Agent names the Match. */
+  agent: string;
+  shift: Shift;
+  /** Edited says that the scenario itself changed between the runs. */
+  edited?: boolean;
+  /** Before and After have at most 20 marks, those that did not pass first. */
+  before: Cell;
+  after: Cell;
+}
+
+/**
+ * A Shift is how a scenario's result moved.
+ * The shifts. Unpaired is for a scenario that only one of the runs decided.
+ */
+export type Shift = "regressed" | "fixed" | "same" | "unpaired";
+
+/** A Catalog is the scenarios that fit a search. */
+export interface Catalog {
+  /** Total is the number of all scenarios, and Shown of those that fit. */
+  total: number;
+  shown: number;
+  groups: Group[];
+  facets: Facet[];
+  /** Examples are a few scenarios to start with, whatever the search. */
+  examples: Listed[];
+  /** Mistakes are those of the files that cannot be read. */
+  mistakes: Mistake[];
+}
+
+/** A Group is the scenarios of one folder. */
+export interface Group {
+  name: string;
+  scenarios: Listed[];
+}
+
+/** Listed is a scenario's line in a list. */
+export interface Listed {
+  id: string;
+  title: Text;
+  group: string;
+  world: string;
+  /** Suite is the built-in suite, or "local". */
+  suite: string;
+  tags: string[];
+  turns: number;
+  /** Verdict is that of its own script. */
+  verdict: Verdict;
+  /** Revision changes when the file does. */
+  revision: string;
+}
+
+/**
+ * A Facet is one way to narrow the list: any of its selected options, and all of
+ * the facets. The keys are suite, group, disposition, role, claim and parity.
+ */
+export interface Facet {
+  key: string;
+  label: string;
+  options: Option[];
+}
+
+/** An Option is one value of a Facet. */
+export interface Option {
+  value: string;
+  label: string;
+  /** Count is the number of scenarios that have it and fit the rest of the search. */
+  count: number;
+  selected: boolean;
+}
+
+/** A Mistake is one in a scenario file. */
+export interface Mistake {
+  /** Place is FILE:LINE. */
+  place: string;
+  message: Text;
+}
+
+/** A Scenario is all that is known of one before it is played. */
+export interface Scenario extends Listed {
+  /** Context has the file, the role, the grants, the limits, the faults and the like. */
+  context: Fact[];
+  system: Text;
+  /** Source is the file as YAML, with all that it extends merged in. */
+  source: Text;
+  /** Acts are what a person can make happen in its chat. */
+  acts: Act[];
+}
+
+/** An Act is something that a world does with no agent tool. */
+export interface Act {
+  name: string;
+  description: string;
+  fields: Field[];
+  /** Schema is the JSON Schema that the fields are from. */
+  schema: Value;
+}
+
+/** A Field is one argument of an act. */
+export interface Field {
+  name: string;
+  description: string;
+  type: FieldType;
+  required: boolean;
+  /** Options, unless there are none, are the only values. */
+  options: string[];
+}
+
+/**
+ * A FieldType says what is typed into a Field.
+ * The types of field. A boolean has the options "true" and "false".
+ */
+export type FieldType = "text" | "number" | "boolean" | "json";
+
+/** Played is a scenario's script, played. */
+export interface Played {
+  trial: Trial;
+  items: Item[];
+}
+
+/** An Audit says whether wrong agents fail a scenario. */
+export interface Audit {
+  sound: boolean;
+  /** Flaws say why it is unsound, and Undecided why it could not be audited. */
+  flaws: Text[];
+  undecided?: Text;
+  /** Mutants is the number that count, of which Caught failed. */
+  mutants: number;
+  caught: number;
+  survivors: Mutant[];
+  others: Mutant[];
+  /** Unbroken are the expectations that no mutant broke. */
+  unbroken: Check[];
+}
+
+/** A Mutant is one wrong agent. */
+export interface Mutant {
+  name: string;
+  did: Text;
+  /** Outcome is "caught", "survived", "erred" or "set apart". */
+  outcome: string;
+  reason: Text;
+  /** Grave says that the scenario is unsound if it survives and is not accepted. */
+  grave: boolean;
+  /**
+   * Effects are how a survivor's world differs, Accepted is the author's reason
+   * to let it pass, and Remedy an expectation that would catch it.
+   */
+  effects: Text[];
+  accepted?: Text;
+  remedy?: Text;
+  /** RemedyTurn is the turn under which Remedy goes, unless it is for the whole. */
+  remedyTurn?: number;
+}
+
+/** Text is from a user, a model, a tool or a file. Its spans are shown in order. */
+export type Text = Span[];
+
+/** A Span is plain text, or else the place of a redacted secret. */
+export interface Span {
+  /** Text is the marker itself if Secret is set. */
+  text: string;
+  /** Secret is the name of what was redacted. */
+  secret?: string;
+}
+
+/** A Value is JSON, written out so that numbers keep their digits and keys their order. */
+export interface Value {
+  /** Line is the value on one short line. */
+  line: Text;
+  /** Whole is given if Line had to be cut: indented JSON, or a string's own lines. */
+  whole?: Text;
+}
+
+/** A Fact is one labelled line. */
+export interface Fact {
+  label: string;
+  value: Text;
+}
+
+/**
+ * A Verdict is a record's, or says why there is none.
+ * The verdicts. Pending is for what is not over yet, and NotRun for a scenario
+ * that has not been played.
+ */
+export type Verdict = "pass" | "fail" | "error" | "skipped" | "pending" | "not_run";
+
+/** Paging says which part of a list an answer holds. */
+export interface Paging {
+  page: number;
+  pages: number;
+  /** Total is the length of the whole list. */
+  total: number;
+}
+
+/** A Failure is the body of an answer that is not 2xx. */
+export interface Failure {
+  code: FailureCode;
+  /** Message is a sentence for the person. */
+  message: string;
+}
+
+/**
+ * A FailureCode is the kind of a Failure.
+ * The kinds of failure. Conflict is for what a chat cannot do in its state.
+ */
+export type FailureCode = "bad_request" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_many" | "broken";
+
+/** A Session is what the page needs first. */
+export interface Session {
+  /**
+   * Exported is the id of the run in an exported file, which has no chat and no
+   * explorer.
+   */
+  exported?: string;
+  /** Agents are those that a chat can have. The first is the one to offer. */
+  agents: Agent[];
+}
+
+/** An Agent is one that a chat can have. */
+export interface Agent {
+  name: string;
+  kind: AgentKind;
+  /** Unavailable says why it cannot be chosen. */
+  unavailable?: string;
+}
+
+/**
+ * An AgentKind says what an agent is.
+ * The kinds of agent.
+ */
+export type AgentKind = "scripted" | "model" | "program";
+
+/** A Trial is a record, less its transcript: a stored one, a play or a chat. */
+export interface Trial {
+  /** ID and Run are empty unless the trial is stored. */
+  id: string;
+  run: string;
+  scenario: string;
+  title: Text;
+  world: string;
+  agent: string;
+  number: number;
+  /** Context has the file, the limits, the grants, the time, the tokens and the like. */
+  context: Fact[];
+  system: Text;
+  /** Turns are those that began, turn 0 first. */
+  turns: Turn[];
+  /**
+   * Whole is the trial as one: its verdict, the checks on the whole, the sums,
+   * and the diff since turn 0 ended.
+   */
+  whole: Activity;
+  /** Failures are the broken checks of all the turns and of the whole. */
+  failures: Check[];
+  /** Stop is set if the trial ended early. */
+  stop?: Stop;
+  /** Items is the length of the transcript, and PageSize that of a page of it. */
+  items: number;
+  pageSize: number;
+}
+
+/** A Stop is why a trial ended early. */
+export interface Stop {
+  turn: number;
+  verdict: Verdict;
+  code: string;
+  message: Text;
+}
+
+/**
+ * A Turn is one message and all that followed. While its verdict is pending it
+ * has no diff and no checks.
+ */
+export interface Turn extends Activity {
+  /** Number is 0 for the seed. A turn that the scenario left out leaves a gap. */
+  number: number;
+  /** Prompt is the start of the message or the wake that opened it. */
+  prompt: Text;
+  /** First is the index of its first item, and End that after its last. */
+  first: number;
+  end: number;
+  exposure: Exposure;
+}
+
+/** Activity is what a turn, or a whole trial, came to. */
+export interface Activity {
+  verdict: Verdict;
+  /** Reason says why the verdict is not pass. */
+  reason: Text;
+  counts: Counts;
+  diff: Domain[];
+  /** Unchanged names the other domains. */
+  unchanged: string[];
+  wakes: Entry[];
+  checks: Check[];
+}
+
+/** Counts are those of an Activity. */
+export interface Counts {
+  calls: number;
+  /**
+   * Denied calls were refused by the gate. Failed ones were let through and
+   * gave an error. Writes changed the world.
+   */
+  denied: number;
+  failed: number;
+  writes: number;
+  acts: number;
+  wakes: number;
+  domains: number;
+  changes: number;
+  redactions: number;
+  /** Tools is the number exposed. */
+  tools: number;
+  checks: number;
+  checksPassed: number;
+  checksFailed: number;
+}
+
+/** An Exposure is what an agent was offered. */
+export interface Exposure {
+  always: string[];
+  optional: Offer[];
+  withheld: Offer[];
+  /** WorldOwned are the acts, for which there is no tool. */
+  worldOwned: string[];
+}
+
+/**
+ * An Offer is a tool with the grants that unlocked it, or with the reason why it
+ * was withheld and the claims that it lacked.
+ */
+export interface Offer {
+  tool: string;
+  claims: string[];
+  reason?: string;
+}
+
+/** A Domain is the changes to one collection. */
+export interface Domain {
+  name: string;
+  changes: Change[];
+  /** More is the number of changes left out of a very long list. */
+  more?: number;
+}
+
+/** A Change is one difference. */
+export interface Change {
+  op: Op;
+  /** Path is within the domain, such as task-1.status. */
+  path: Text;
+  before?: Value;
+  after?: Value;
+}
+
+/**
+ * An Op is what a Change did.
+ * The kinds of change.
+ */
+export type Op = "added" | "changed" | "removed";
+
+/** An Entry is one that was written to a ledger: an audit entry, a decision, a wake. */
+export interface Entry {
+  ledger: string;
+  id: string;
+  op: Op;
+  /** Summary is a few words, such as "wake.scheduled". */
+  summary: Text;
+  value: Value;
+}
+
+/** A Check is one expectation, judged. */
+export interface Check {
+  kind: string;
+  /** Place is FILE:LINE. */
+  place: string;
+  /** Turn is absent for a check on the whole trial. */
+  turn?: number;
+  verdict: Verdict;
+  why: Text;
+  want: Text;
+  got: Text;
+  /**
+   * Evidence is what a broken check points at. It is empty if the fault is that
+   * nothing happened.
+   */
+  evidence: Pointer[];
+}
+
+/** A Pointer leads to an item of the transcript, which holds its own diff. */
+export interface Pointer {
+  item: number;
+  page: number;
+  turn: number;
+  /** Label is such as "call 3, finish_task". */
+  label: Text;
+  diff: Domain[];
+}
+
+/** Items is a page of a stored trial's transcript. */
+export interface Items extends Paging {
+  items: Item[];
+}
+
+/**
+ * An Item is one entry of a transcript. A call is one item, with its
+ * authorization and its result.
+ */
+export interface Item {
+  /** Index is its place in the transcript, from 0. */
+  index: number;
+  turn: number;
+  kind: ItemKind;
+  /** Text is that of a user's message, a wake, a reply or a note. */
+  text?: Text;
+  /** Code is a note's. */
+  code?: string;
+  /** Call is set for a call and for an act. */
+  call?: Call;
+  diff?: Domain[];
+  /** Entries are its audit and decision references, and its wakes. */
+  entries?: Entry[];
+  /** Redactions names the secrets that were taken out of it. */
+  redactions?: string[];
+  /** Blamed says that a broken check points at it. */
+  blamed?: boolean;
+}
+
+/**
+ * An ItemKind says what an Item is.
+ * The kinds of item. A wake, an act and a drift are the world's own doing.
+ */
+export type ItemKind = "user" | "wake" | "reply" | "call" | "act" | "drift" | "note";
+
+/** A Call is an agent's call or a world's act, with all that came of it. */
+export interface Call {
+  /** Number counts an agent's calls from 1. An act has none. */
+  number?: number;
+  tool: Text;
+  disposition: Disposition;
+  args: Value;
+  /** Authorization is absent for an act. */
+  authorization?: Authorization;
+  outcome: Outcome;
+  /** Code is "ok" or the error's. An error has a Message, and all else an Output. */
+  code: string;
+  output?: Value;
+  message?: Text;
+  retryable?: boolean;
+  /** Fault is the kind of the fault that the scenario aimed at it. */
+  fault?: string;
+  /** Tree is the output again, if it holds an observation of a window. */
+  tree?: Node;
+}
+
+/**
+ * A Disposition says how an operation stood to the agent.
+ * The dispositions. Unknown is for a name that the world does not have.
+ */
+export type Disposition = "always" | "optional" | "withheld" | "world" | "unknown";
+
+/**
+ * An Outcome is the type of a result.
+ * The outcomes. Read and Committed succeeded, without and with a change. Denied
+ * and Absent were refused by the gate. Failed is any other error.
+ */
+export type Outcome = "read" | "committed" | "denied" | "absent" | "failed";
+
+/** An Authorization is the gate's decision on a call. */
+export interface Authorization {
+  allowed: boolean;
+  reason: string;
+  granted: string[];
+  missing: string[];
+}
+
+/** A Node is an app, a window or an element in an observation. */
+export interface Node {
+  id: string;
+  role: string;
+  label: Text;
+  value?: Text;
+  /** States are such as "disabled" and "checked". */
+  states: string[];
+  children: Node[];
+}
