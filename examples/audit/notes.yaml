@@ -1,0 +1,11 @@
+title: Two notes are posted
+world: {kind: control-plane}
+turns:
+  - user: Post that the build is green, and then that the deploy has begun.
+    script:
+      - call: report_progress
+        args: {body: The build is green., idempotencyKey: build}
+      - call: report_progress
+        args: {body: The deploy has begun., idempotencyKey: deploy}
+expect:
+  - {state: comments, count: 2}

@@ -1,0 +1,106 @@
+package suites_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/proctor/proctor/internal/audit"
+	"github.com/proctor/proctor/internal/cli"
+	"github.com/proctor/proctor/internal/provider/providertest"
+	"github.com/proctor/proctor/record"
+)
+
+// command runs proctor in this process, and returns its exit status and output.
+func command(t *testing.T, args ...string) (int, string) {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	app := &cli.App{Stdout: &stdout, Stderr: &stderr, Getenv: func(string) string { return "" }}
+	status := app.Run(t.Context(), append(args, "--store", filepath.Join(t.TempDir(), "proctor.db"))...)
+	if status == 2 {
+		t.Fatal(stderr.String())
+	}
+	return status, stdout.String()
+}
+
+func decoded[T any](t *testing.T, args ...string) (status int, result T) {
+	t.Helper()
+	status, stdout := command(t, append(args, "--json")...)
+	if err := json.Unmarshal([]byte(stdout), &result); err != nil {
+		t.Fatal(err)
+	}
+	return status, result
+}
+
+func TestEveryControlPlaneCasePasses(t *testing.T) {
+	status, run := decoded[record.Run](t, "run", "control-plane")
+	groups := map[string]int{}
+	for _, trial := range run.Trials {
+		if groups[trial.Scenario[:2]]++; trial.Verdict != record.Pass {
+			t.Errorf("%s: %s", trial.Scenario, trial.Reason)
+		}
+	}
+	if status != 0 || run.Passed != 106 || len(groups) != 16 {
+		t.Errorf("exit %d, with %d passed in the groups %v", status, run.Passed, groups)
+	}
+}
+
+func TestTheControlPlaneSuiteCanFail(t *testing.T) {
+	status, result := decoded[struct{ Scenarios []audit.Report }](t, "audit", "control-plane")
+	_, harness := decoded[struct{ Scenarios []struct{ ID string } }](t, "list", "control-plane", "--only", "tag:harness")
+	var mutants, caught, withRight int
+	var restraint []string
+	for _, r := range result.Scenarios {
+		mutants, caught, withRight = mutants+r.Mutants, caught+r.Caught, withRight+min(r.Rights, 1)
+		if !r.Sound || !slices.ContainsFunc(r.Results, func(m audit.Result) bool { return strings.HasPrefix(m.Name, "wrong:") }) {
+			t.Errorf("%s is unsound or has no wrong script: %v %s", r.Scenario, r.Flaws, r.Undecided)
+		}
+		if slices.Contains(r.Survivors, "idle") && !slices.Contains(harness.Scenarios, struct{ ID string }{r.Scenario}) {
+			restraint = append(restraint, r.Scenario)
+		}
+	}
+	if status != 0 || len(result.Scenarios) != 106 || len(harness.Scenarios) != 15 || 10*caught < 9*mutants || withRight < 30 || len(restraint) > 5 {
+		t.Errorf("exit %d; %d cases, %d of the harness; %d of %d caught; %d with a right script; idle passes %v",
+			status, len(result.Scenarios), len(harness.Scenarios), caught, mutants, withRight, restraint)
+	}
+
+	if page, err := os.ReadFile("../docs/audit.md"); err != nil || !strings.Contains(string(page), fmt.Sprintf("%d of %d mutants caught", caught, mutants)) {
+		t.Errorf("docs/audit.md does not say that %d of %d mutants are caught (%v)", caught, mutants, err)
+	}
+
+	server := providertest.New(t, providertest.Config{Protocol: providertest.Chat}, func(*providertest.Request) providertest.Reply { return providertest.Say("Done.") })
+	_, run := decoded[record.Run](t, "run", "control-plane", "--agent", "chat/lazy", "--base-url", server.URL)
+	for _, trial := range run.Trials {
+		if trial.Verdict != record.Fail && (trial.Verdict != record.Pass || !slices.Contains(restraint, trial.Scenario)) {
+			t.Errorf(`a model that only answers "Done." gets %s in %s. %s`, trial.Verdict, trial.Scenario, trial.Reason)
+		}
+	}
+	if len(run.Trials) != 106-15 {
+		t.Errorf("the model ran %d cases", len(run.Trials))
+	}
+}
+
+// TestTheAuditPageShowsRealOutput runs each console block of the page. In one,
+// "..." stands for any lines and RUN for a run's id.
+func TestTheAuditPageShowsRealOutput(t *testing.T) {
+	t.Chdir("..")
+	page, err := os.ReadFile("docs/audit.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks := regexp.MustCompile("(?s)```console\n\\$ proctor ([^\n]*)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	if len(blocks) < 3 {
+		t.Fatalf("found only %d blocks", len(blocks))
+	}
+	for _, block := range blocks {
+		pattern := strings.NewReplacer(`\.\.\.`+"\n", "(?:.*\n)*", "RUN", `\w+`).Replace(regexp.QuoteMeta(block[2]))
+		if _, stdout := command(t, strings.Fields(block[1])...); !regexp.MustCompile("^" + pattern + "$").MatchString(stdout) {
+			t.Errorf("proctor %s printed:\n%s\nbut the page shows:\n%s", block[1], stdout[max(0, len(stdout)-2000):], block[2])
+		}
+	}
+}
