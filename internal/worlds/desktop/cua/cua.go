@@ -7,6 +7,7 @@
 package cua
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proctor/proctor/internal/worlds/desktop/atspi"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/value"
@@ -24,28 +26,50 @@ import (
 var Kind = driver.Kind{Name: "cua", Needs: needs, Open: open}
 
 type cua struct {
-	*server
-	names names
+	path string
+	desk host.Session
+	// server is nil from an action that ran out of time until the next call.
+	server *server
+	// bus is our own client on Linux, which is only asked who is on the bus.
+	bus driver.Driver
+	// read has each window that has been read.
+	read map[windowKey]names
 }
+
+type windowKey struct {
+	pid int
+	id  int64
+}
+
+func keyOf(w driver.Window) windowKey { return windowKey{w.PID, w.ID} }
 
 func open(ctx context.Context, desk host.Session, getenv func(string) string) (driver.Driver, error) {
 	needed := needs(getenv)
 	if err := host.Unmet(needed); err != nil {
 		return nil, err
 	}
-	s, err := start(ctx, needed[0].Found, desk)
-	if err != nil {
-		return nil, err
-	}
+	c := &cua{path: needed[0].Found, desk: desk, read: map[windowKey]names{}}
 	var granted permissions
-	if err = s.call(ctx, "check_permissions", value.NewObject("prompt", false), &granted); err == nil {
+	err := c.call(ctx, "check_permissions", value.NewObject("prompt", false), &granted)
+	if err == nil {
 		err = granted.check()
 	}
-	if err != nil {
-		s.close()
-		return nil, err
+	if err == nil && granted.ATSPI != nil {
+		c.bus, err = atspi.Kind.Open(ctx, desk, getenv)
 	}
-	return &cua{server: s, names: names{}}, nil
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+func (c *cua) call(ctx context.Context, tool string, args value.Object, reply any) (err error) {
+	if c.server == nil {
+		if c.server, err = start(ctx, c.path, c.desk); err != nil {
+			return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", driver.ErrBroken, err))
+		}
+	}
+	return c.server.call(ctx, tool, args, reply)
 }
 
 // permissions has Accessibility on macOS, and the others on Linux.
@@ -64,12 +88,52 @@ func (p permissions) check() error {
 	return nil
 }
 
+func (c *cua) halt() {
+	if c.server != nil {
+		c.server.close()
+		c.server = nil
+	}
+}
+
 func (c *cua) Close() error {
-	c.close()
+	if c.halt(); c.bus != nil {
+		return c.bus.Close()
+	}
 	return nil
 }
 
+// Windows leaves out a new window until it can be read, since one is on the screen
+// before its app has joined the accessibility bus.
 func (c *cua) Windows(ctx context.Context, pid int) ([]driver.Window, error) {
+	shown, err := c.onScreen(ctx, pid)
+	var windows []driver.Window
+	for _, w := range shown {
+		switch err := c.admit(ctx, w); {
+		case err == nil:
+			windows = append(windows, w)
+		case errors.Is(err, driver.ErrBroken) || ctx.Err() != nil:
+			return nil, err
+		}
+	}
+	return windows, err
+}
+
+func (c *cua) admit(ctx context.Context, w driver.Window) error {
+	if c.read[keyOf(w)] != nil {
+		return nil
+	}
+	// For a process that is not on the bus, cua-driver gives the tree of
+	// another's window with the same title, and does not say so.
+	if c.bus != nil {
+		if known, err := c.bus.Windows(ctx, w.PID); len(known) == 0 {
+			return cmp.Or(err, driver.ErrMissing)
+		}
+	}
+	_, err := c.Snapshot(ctx, w)
+	return err
+}
+
+func (c *cua) onScreen(ctx context.Context, pid int) ([]driver.Window, error) {
 	var reply struct {
 		Windows []struct {
 			ID     int64  `json:"window_id"`
@@ -113,8 +177,10 @@ func (c *cua) Snapshot(ctx context.Context, w driver.Window) (*driver.Snapshot, 
 	args := target(w).With("include_screenshot", false, "tree_format", "both", "max_elements", walkLimit, "timeout_ms", budget.Milliseconds())
 	err := c.call(ctx, "get_window_state", args, &t)
 	// A degraded tree is made up from the window's title, unless it only
-	// says that nothing can be acted on.
-	if reason, _, _ := strings.Cut(t.Reason, ":"); err == nil && t.Degraded && !strings.HasSuffix(reason, "_tree_empty") {
+	// says that none of its rows can be acted on.
+	reason, _, _ := strings.Cut(t.Reason, ":")
+	onlyLabels := strings.HasSuffix(reason, "_tree_empty") && len(t.snapshot(names{}).Elements) > 0
+	if err == nil && t.Degraded && !onlyLabels {
 		err = &refusal{"get_window_state", reason}
 	}
 	if err != nil {
@@ -123,7 +189,10 @@ func (c *cua) Snapshot(ctx context.Context, w driver.Window) (*driver.Snapshot, 
 		}
 		return nil, err
 	}
-	return t.snapshot(c.names.of(w)), nil
+	if c.read[keyOf(w)] == nil {
+		c.read[keyOf(w)] = names{}
+	}
+	return t.snapshot(c.read[keyOf(w)]), nil
 }
 
 // gone reports whether a refusal came because the window has closed, which its
@@ -132,58 +201,11 @@ func (c *cua) gone(ctx context.Context, w driver.Window, err error) bool {
 	if _, refused := errors.AsType[*refusal](err); !refused {
 		return false
 	}
-	windows, err := c.Windows(ctx, w.PID)
+	windows, err := c.onScreen(ctx, w.PID)
 	for _, other := range windows {
 		if other.ID == w.ID {
 			return false
 		}
 	}
 	return err == nil
-}
-
-func (c *cua) Click(ctx context.Context, w driver.Window, e driver.Element) (driver.Route, error) {
-	if !e.Clickable {
-		return "", driver.ErrUnsupported
-	}
-	return c.act(ctx, "click", w, value.NewObject("element_token", e.Token, "delivery_mode", "background"))
-}
-
-func (c *cua) SetValue(ctx context.Context, w driver.Window, e driver.Element, text string) (driver.Route, error) {
-	if !e.Editable {
-		return "", driver.ErrUnsupported
-	}
-	return c.act(ctx, "set_value", w, value.NewObject("element_token", e.Token, "value", text))
-}
-
-// undelivered has the codes which say that nothing reached the app.
-var undelivered = map[string]error{
-	"stale_element_token":       driver.ErrStale,
-	"window_id_not_found":       driver.ErrMissing,
-	"window_owner_pid_mismatch": driver.ErrMissing,
-	"window_target_not_found":   driver.ErrMissing,
-	"background_unavailable":    driver.ErrUnsupported,
-	"set_value_unavailable":     driver.ErrUnsupported,
-}
-
-func (c *cua) act(ctx context.Context, tool string, w driver.Window, args value.Object) (driver.Route, error) {
-	var reply struct {
-		Route  driver.Route
-		Effect string
-	}
-	err := c.call(ctx, tool, value.Merge(target(w), args), &reply)
-	if refused, ok := errors.AsType[*refusal](err); ok && undelivered[refused.code] != nil {
-		if c.gone(ctx, w, err) {
-			return reply.Route, driver.ErrMissing
-		}
-		return reply.Route, undelivered[refused.code]
-	}
-	switch {
-	case err != nil:
-		return reply.Route, err
-	case reply.Effect == "refused":
-		return reply.Route, driver.ErrRefused
-	case reply.Route == "":
-		return "", fmt.Errorf("%w: %s's %s named no route", driver.ErrBroken, program, tool)
-	}
-	return reply.Route, nil
 }

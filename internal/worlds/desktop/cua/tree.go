@@ -48,7 +48,7 @@ var pressable = []string{
 
 func role(native string) string { return cmp.Or(roles[native], native) }
 
-func (n *node) element(known map[driver.Frame]string) driver.Element {
+func (n *node) element(known names) driver.Element {
 	e := driver.Element{
 		Token: n.Token, Role: role(n.Role), Label: n.Label, Value: n.Value, Depth: n.Depth,
 		Frame:    frame(n.Frame.X, n.Frame.Y, n.Frame.W, n.Frame.H),
@@ -70,17 +70,9 @@ func (n *node) element(known map[driver.Frame]string) driver.Element {
 	return e
 }
 
-// names keeps the labels of each window's fields, for a field that is given its
-// own label as its value.
-type names map[[2]int64]map[driver.Frame]string
-
-func (n names) of(w driver.Window) map[driver.Frame]string {
-	key := [2]int64{int64(w.PID), w.ID}
-	if n[key] == nil {
-		n[key] = map[driver.Frame]string{}
-	}
-	return n[key]
-}
+// names keeps the labels of a window's fields, for a field that is given its own
+// label as its value.
+type names map[driver.Frame]string
 
 // A row with no index is `role = "name" (disabled)` on Linux, and
 // `AXRole "title" = "value" (description)` on macOS. Nothing in it is escaped.
@@ -120,7 +112,7 @@ func (n *node) skip(text string) string {
 
 // elements merges the two forms in the tree's order. What can be acted on comes
 // from Elements alone, all of it, whatever the Markdown says.
-func (t *tree) elements(known map[driver.Frame]string) []driver.Element {
+func (t *tree) elements(known names) []driver.Element {
 	var all []driver.Element
 	nodes := t.Elements
 	for text := t.Markdown + "\n"; text != ""; {
@@ -138,7 +130,7 @@ func (t *tree) elements(known map[driver.Frame]string) []driver.Element {
 	return all
 }
 
-func (t *tree) snapshot(known map[driver.Frame]string) *driver.Snapshot {
+func (t *tree) snapshot(known names) *driver.Snapshot {
 	s := &driver.Snapshot{Truncated: t.Truncated || len(t.Elements) >= walkLimit}
 	inMenuBar, barDepth := false, 0
 	for _, e := range t.elements(known) {
