@@ -31,11 +31,18 @@ type Loader struct {
 	Getenv func(string) string
 
 	bases map[Source]base
+	// files has each file that was read, and used those of the scenario that
+	// is being loaded.
+	files map[Source]*file
+	used  []*file
+	// sealed says that there are no files but those in files.
+	sealed bool
 }
 
 type base struct {
 	root     *document.Node
 	problems document.Problems
+	used     []*file
 }
 
 // A Source is a file on disk, or one in a built-in suite.
@@ -72,10 +79,12 @@ func (s Source) beside(relative string) Source {
 // Load reads one scenario. Its error is a [document.Problems].
 func (l *Loader) Load(ctx context.Context, source Source) (*Scenario, error) {
 	d := &decoder{loader: l, scenario: &Scenario{File: source.name(), Suite: source.Suite}}
+	l.used = nil
 	if root := l.tree(source, document.Pos{File: source.name()}, nil, &d.problems); root != nil {
 		d.decode(ctx, root)
 	}
 	if len(d.problems) == 0 {
+		d.scenario.files = l.used
 		return d.scenario, nil
 	}
 	secrets := redact.New(d.scenario.Secrets...)
@@ -122,7 +131,10 @@ func (l *Loader) tree(source Source, from document.Pos, chain []Source, problems
 func (l *Loader) base(source Source, from document.Pos, chain []Source, problems *document.Problems) *document.Node {
 	b, ok := l.bases[source]
 	if !ok {
+		outer := l.used
+		l.used = nil
 		b.root = l.tree(source, from, chain, &b.problems)
+		b.used, l.used = l.used, outer
 		if l.bases == nil {
 			l.bases = map[Source]base{}
 		}
@@ -130,6 +142,7 @@ func (l *Loader) base(source Source, from document.Pos, chain []Source, problems
 			l.bases[source] = b
 		}
 	}
+	l.use(b.used...)
 	*problems = append(*problems, b.problems...)
 	return b.root
 }
@@ -146,7 +159,7 @@ func extend(under, over *document.Node) *document.Node {
 	return merged.With(document.Field{Pos: own.Pos, Key: "expect", Node: both})
 }
 
-func (l *Loader) read(source Source) ([]byte, error) {
+func (l *Loader) fetch(source Source) ([]byte, error) {
 	if source.Text != "" {
 		return []byte(source.Text), nil
 	}

@@ -41,6 +41,9 @@ type Scenario struct {
 	Known []Known
 	// Source is the file as it was written, with all that it extends merged in.
 	Source value.Object
+
+	// files are all that were read for it, its own first.
+	files []*file
 }
 
 // HarnessTag marks a scenario that tests its world and not an agent. Only

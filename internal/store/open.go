@@ -1,4 +1,5 @@
-// Package store keeps runs and the records of their trials in SQLite.
+// Package store keeps runs and the records of their trials, in SQLite or in
+// PostgreSQL. Both get the same statements; an engine holds the little that differs.
 package store
 
 import (
@@ -6,181 +7,132 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
-
-	_ "modernc.org/sqlite" // registers the driver
 )
 
-// migrations[i] takes a store from version i to i+1. A released one is never
-// edited: a change is a new entry.
-var migrations = [][]string{{
-	`CREATE TABLE runs (
-		id TEXT PRIMARY KEY,
-		started BIGINT NOT NULL, -- microseconds since 1970
-		planned INTEGER NOT NULL,
-		flags TEXT NOT NULL -- what a rerun needs besides its scenario and agent, as JSON
-	)`,
-	`CREATE TABLE parts ( -- what many records share
-		hash TEXT PRIMARY KEY,
-		json TEXT NOT NULL
-	)`,
-	`CREATE TABLE trials (
-		id TEXT PRIMARY KEY,
-		run TEXT NOT NULL REFERENCES runs (id),
-		position INTEGER NOT NULL,
-		scenario TEXT NOT NULL,
-		agent TEXT NOT NULL,
-		number INTEGER NOT NULL,
-		verdict TEXT NOT NULL,
-		summary TEXT NOT NULL, -- JSON
-		seed TEXT NOT NULL REFERENCES parts (hash),
-		source TEXT NOT NULL REFERENCES parts (hash),
-		system TEXT NOT NULL REFERENCES parts (hash),
-		record TEXT NOT NULL, -- JSON, without those three parts
-		UNIQUE (run, position)
-	)`,
-}}
-
-// A Store is safe for concurrent use, and several processes may share its file.
+// A Store is safe for concurrent use, and several processes may share its database.
 type Store struct {
-	db   *sql.DB
-	path string
+	db     *sql.DB
+	engine engine
+	// name has no password.
+	name string
 
 	mu sync.Mutex
 	// known has recent parts that are known to be stored.
 	known []part
 }
 
-// errURL does not quote the address, which may hold a password.
-var errURL = errors.New("the store must be the path of a SQLite file, not a URL")
-
-// Create opens the store at path for writing, and makes it if there is none.
-func Create(ctx context.Context, path string) (*Store, error) {
-	if strings.Contains(path, "://") {
-		return nil, errURL
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the store %s: %w", path, err)
-	}
-	// SQLite would make the file readable by all. Its journals take this mode.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err == nil {
-		err = file.Close()
-	} else if info, _ := os.Stat(path); info != nil && info.Mode().IsRegular() && info.Size() == 0 {
-		// An empty file, as touch leaves one, is a new store too.
-		err = os.Chmod(path, 0o600)
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("cannot make the store: %w", err)
-	}
-	return Open(ctx, path)
+type engine interface {
+	// tables is a table with the name of each table.
+	tables() string
+	// share readies a new database for several processes.
+	share(ctx context.Context, db *sql.DB) error
+	// exclude keeps others from changing the schema until tx ends.
+	exclude(ctx context.Context, tx *sql.Tx) error
+	// lock takes a lock that ends with this process, or returns ErrBusy.
+	lock(ctx context.Context, db *sql.DB, run string) (release func(), err error)
+	// shrink follows a delete.
+	shrink(ctx context.Context, db *sql.DB) error
+	// passing reports whether trying again may help.
+	passing(err error) bool
 }
 
-// Open opens a store that exists.
-func Open(ctx context.Context, path string) (*Store, error) {
-	if strings.Contains(path, "://") {
-		return nil, errURL
+// Create opens the store at a path or a postgres:// URL, and makes it if there is none.
+func Create(ctx context.Context, address string) (*Store, error) {
+	if !isURL(address) {
+		if err := touch(address); err != nil {
+			return nil, err
+		}
 	}
-	info, err := os.Stat(path)
+	return Open(ctx, address)
+}
+
+// Open opens a store whose file or database exists.
+func Open(ctx context.Context, address string) (*Store, error) {
+	s := &Store{name: Name(address)}
+	var err error
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("there is no store at %s; `proctor run` makes one, and --store names another", path)
-	case err != nil:
-		return nil, err
-	case info.IsDir():
-		return nil, fmt.Errorf("the store %s is a folder; name a file, such as %s", path, filepath.Join(path, "proctor.db"))
+	case IsPostgres(address):
+		s.db, s.engine, err = openPostgres(ctx, address)
+	case isURL(address):
+		// The address is not quoted, since it may hold a password.
+		err = errors.New("the store must be the path of a SQLite file or a postgres:// URL")
+	default:
+		s.db, s.engine, err = openSQLite(address)
 	}
-	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	name := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: "mode=rw&_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(normal)&_pragma=foreign_keys(on)",
-	}
-	db, err := sql.Open("sqlite", name.String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(1)
-	s := &Store{db: db, path: path}
 	if err := s.prepare(ctx); err != nil {
-		db.Close()
-		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
+		s.db.Close()
+		return nil, fmt.Errorf("cannot open the store %s: %w", s.name, err)
 	}
 	return s, nil
+}
+
+// isURL takes PostgreSQL's other notation for one, so that its password does
+// not become the name of a file.
+func isURL(address string) bool {
+	return strings.Contains(address, "://") || strings.Contains(address, "password=")
+}
+
+// IsPostgres reports whether the address is that of a PostgreSQL database.
+func IsPostgres(address string) bool {
+	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")
+}
+
+// Name returns an address without its password, fit to print.
+func Name(address string) string {
+	if !isURL(address) {
+		return address
+	}
+	u, err := url.Parse(address)
+	if err != nil || !IsPostgres(address) || strings.Contains(u.Path+u.Fragment, "@") {
+		return "URL"
+	}
+	if u.User != nil {
+		u.User = url.User(u.User.Username())
+	}
+	query := u.Query()
+	query.Del("password")
+	query.Del("sslpassword")
+	u.RawQuery, u.Fragment = query.Encode(), ""
+	return u.String()
 }
 
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }
 
-// prepare brings the schema up to date. A file that is not ours, or is newer
-// than this build, is refused before anything is written to it.
-func (s *Store) prepare(ctx context.Context) error {
-	if current, err := version(ctx, s.db); err != nil || current == len(migrations) {
-		return err
-	}
-	if err := s.shareReads(ctx); err != nil {
-		return err
-	}
-	return s.transact(ctx, func(tx *sql.Tx) error {
-		// Another process may have got here first.
-		current, err := version(ctx, tx)
-		if err != nil {
-			return err
-		}
-		statements := []string{`CREATE TABLE IF NOT EXISTS proctor_schema (version INTEGER NOT NULL)`, `DELETE FROM proctor_schema`}
-		for _, migration := range migrations[current:] {
-			statements = append(statements, migration...)
-		}
-		for _, statement := range statements {
-			if _, err := tx.ExecContext(ctx, statement); err != nil {
-				return err
-			}
-		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO proctor_schema VALUES ($1)`, len(migrations))
-		return err
-	})
-}
-
-// shareReads turns on the write-ahead log, so that readers do not hold up a run.
-// SQLite does not wait for the lock that this needs, so we do.
-func (s *Store) shareReads(ctx context.Context) error {
-	for try := 0; ; try++ {
-		_, err := s.db.ExecContext(ctx, `PRAGMA journal_mode = wal`)
-		if err == nil || try == 500 || !strings.Contains(err.Error(), "SQLITE_BUSY") {
-			return err
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-}
-
 type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-func version(ctx context.Context, q querier) (int, error) {
-	var tables, ours, version int
-	err := q.QueryRowContext(ctx, `SELECT count(*), count(*) FILTER (WHERE name = 'proctor_schema') FROM sqlite_schema`).Scan(&tables, &ours)
-	switch {
-	case err != nil || tables == 0:
-		return 0, err
-	case ours == 0:
-		return 0, errors.New("it is a database of some other program")
+// patience is how long a server may be away before that is an error.
+const patience = 2 * time.Minute
+
+// Patiently calls do again while its error is that of a server which is
+// restarting or out of reach. What do did may have taken effect all the same.
+func (s *Store) Patiently(ctx context.Context, do func() error) error {
+	began := time.Now()
+	for wait := 20 * time.Millisecond; ; wait = min(2*wait, time.Second) {
+		err := do()
+		if err == nil || !s.engine.passing(err) || time.Since(began) > patience {
+			return err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return err
+		}
 	}
-	if err := q.QueryRowContext(ctx, `SELECT version FROM proctor_schema`).Scan(&version); err != nil {
-		return 0, err
-	}
-	if version > len(migrations) || version < 0 {
-		return 0, fmt.Errorf("it has format version %d, and this Proctor reads up to %d; upgrade Proctor", version, len(migrations))
-	}
-	return version, nil
+}
+
+// change runs a transaction that does no harm if it is repeated.
+func (s *Store) change(ctx context.Context, do func(*sql.Tx) error) error {
+	return s.writing(s.Patiently(ctx, func() error { return s.transact(ctx, do) }))
 }
 
 func (s *Store) transact(ctx context.Context, do func(*sql.Tx) error) error {
@@ -193,4 +145,51 @@ func (s *Store) transact(ctx context.Context, do func(*sql.Tx) error) error {
 		return err
 	}
 	return tx.Commit()
+}
+
+// collect reads all the rows of a query before it returns, so that no caller's
+// work holds up SQLite's one connection.
+func collect[T any](ctx context.Context, s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) (list []T, err error) {
+	err = s.Patiently(ctx, func() error {
+		list = nil
+		rows, err := s.db.QueryContext(ctx, query, args...)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			var item T
+			if err := scan(rows, &item); err != nil {
+				return err
+			}
+			list = append(list, item)
+		}
+		return rows.Err()
+	})
+	return list, err
+}
+
+// row reads one row.
+func (s *Store) row(ctx context.Context, query string, args []any, into ...any) error {
+	return s.Patiently(ctx, func() error { return s.db.QueryRowContext(ctx, query, args...).Scan(into...) })
+}
+
+// ErrNotFound is the error for an id that the store does not hold.
+var ErrNotFound = errors.New("not in the store")
+
+func (s *Store) reading(what string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, sql.ErrNoRows):
+		return fmt.Errorf("%s is %w %s", what, ErrNotFound, s.name)
+	}
+	return fmt.Errorf("cannot read %s from the store %s: %w", what, s.name, err)
+}
+
+func (s *Store) writing(err error) error {
+	if err == nil || errors.Is(err, ErrNotFound) || errors.Is(err, ErrOver) {
+		return err
+	}
+	return fmt.Errorf("cannot write to the store %s: %w", s.name, err)
 }

@@ -4,75 +4,135 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
-	"fmt"
+	"iter"
 	"time"
 
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
 )
 
-// ErrNotFound is the error for an id that the store does not hold.
-var ErrNotFound = errors.New("not in the store")
+// An Entry is a trial's summary and its position in the run, from 1. Those of a
+// sweep come after all others.
+type Entry struct {
+	Position int
+	record.Summary
+}
 
-// Last, in place of an id, is the run that started last.
-const Last = "last"
+// A Record is all that is stored of one trial.
+type Record struct {
+	Position int
+	Trial    *record.Trial
+	Earlier  []Earlier
+}
 
-// Run returns a run with the summary of each of its trials.
-func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
-	run := &Run{Run: record.Run{Trials: []record.Summary{}}}
-	var started int64
-	var flags []byte
-	err := s.db.QueryRowContext(ctx, `SELECT id, started, planned, flags FROM runs WHERE id = $1 OR $1 = $2 ORDER BY started DESC LIMIT 1`, id, Last).
-		Scan(&run.ID, &started, &run.Planned, &flags)
-	if err == nil {
-		err = json.Unmarshal(flags, &run.Flags)
-	}
-	if err != nil {
-		return nil, s.reading("run "+id, err)
-	}
-	run.Started = time.UnixMicro(started).UTC()
+// An Earlier is a verdict that a trial had before.
+type Earlier struct {
+	Replaced time.Time `json:"replaced"`
+	// By is ByJudge or ByResume.
+	By      string         `json:"by"`
+	Summary record.Summary `json:"summary"`
+	// Checks are those of each turn, and then those of the whole trial.
+	Checks []record.Check `json:"checks,omitzero"`
+}
 
-	rows, err := s.db.QueryContext(ctx, `SELECT summary FROM trials WHERE run = $1 ORDER BY position`, run.ID)
-	if err != nil {
-		return nil, s.reading("run "+id, err)
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var t record.Summary
+// What replaces a verdict.
+const (
+	ByJudge  = "judge"
+	ByResume = "resume"
+)
+
+// Page returns at most limit of a run's trials, from the first whose position
+// follows after. Here and below, a run is given by its id and never as Last.
+func (s *Store) Page(ctx context.Context, run string, after, limit int) ([]Entry, error) {
+	page, err := collect(ctx, s, func(rows *sql.Rows, e *Entry) error {
 		var summary []byte
-		if err = rows.Scan(&summary); err == nil {
-			err = json.Unmarshal(summary, &t)
+		if err := rows.Scan(&e.Position, &summary); err != nil {
+			return err
 		}
-		if err != nil {
-			return nil, s.reading("run "+id, err)
+		return json.Unmarshal(summary, &e.Summary)
+	}, `SELECT position, summary FROM trials WHERE run = $1 AND position > $2 ORDER BY position LIMIT $3`, run, after, limit)
+	return page, s.reading("run "+run, err)
+}
+
+// Summaries yields a run's trials in order, and holds few at a time. The loop's
+// body may use the store. An error is the last thing yielded.
+func (s *Store) Summaries(ctx context.Context, run string) iter.Seq2[Entry, error] {
+	const size = 512
+	return func(yield func(Entry, error) bool) {
+		for after := 0; ; {
+			page, err := s.Page(ctx, run, after, size)
+			if err != nil {
+				yield(Entry{}, err)
+				return
+			}
+			for _, entry := range page {
+				if after = entry.Position; !yield(entry, nil) {
+					return
+				}
+			}
+			if len(page) < size {
+				return
+			}
 		}
-		run.Add(t)
 	}
-	return run, s.reading("run "+id, rows.Err())
+}
+
+// Records is Summaries for whole records.
+func (s *Store) Records(ctx context.Context, run string) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		parts := shelf{}
+		for entry, err := range s.Summaries(ctx, run) {
+			r := Record{Position: entry.Position}
+			if err == nil {
+				r.Trial, err = s.trial(ctx, entry.ID, parts)
+			}
+			if err == nil {
+				r.Earlier, err = s.Earlier(ctx, entry.ID)
+			}
+			if !yield(r, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 // Trial returns a trial's whole record.
 func (s *Store) Trial(ctx context.Context, id string) (*record.Trial, error) {
-	var body, seed, source, system []byte
+	return s.trial(ctx, id, shelf{})
+}
+
+func (s *Store) trial(ctx context.Context, id string, parts shelf) (*record.Trial, error) {
+	var body []byte
+	var hashes [3]string
+	var shared [3]any
 	rec := &record.Trial{}
-	err := s.db.QueryRowContext(ctx, `SELECT record, a.json, b.json, c.json FROM trials
-		JOIN parts a ON a.hash = seed JOIN parts b ON b.hash = source JOIN parts c ON c.hash = system
-		WHERE id = $1`, id).Scan(&body, &seed, &source, &system)
+	err := s.row(ctx, `SELECT record, seed, source, system FROM trials WHERE id = $1`, []any{id}, &body, &hashes[0], &hashes[1], &hashes[2])
 	if err == nil {
-		err = errors.Join(rec.UnmarshalJSON(body), rec.Seed.UnmarshalJSON(seed), rec.Source.UnmarshalJSON(source), json.Unmarshal(system, &rec.System))
+		err = rec.UnmarshalJSON(body)
+	}
+	for i, hash := range hashes {
+		if err == nil {
+			shared[i], err = parts.get(ctx, s, hash)
+		}
 	}
 	if err != nil {
 		return nil, s.reading("trial "+id, err)
 	}
+	rec.Seed, _ = shared[0].(value.Object)
+	rec.Source, _ = shared[1].(value.Object)
+	rec.System, _ = shared[2].(string)
 	return rec, nil
 }
 
-func (s *Store) reading(what string, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, sql.ErrNoRows):
-		return fmt.Errorf("%s is %w %s", what, ErrNotFound, s.path)
-	}
-	return fmt.Errorf("cannot read %s from the store %s: %w", what, s.path, err)
+// Earlier returns the verdicts that a trial had before its present one, the oldest first.
+func (s *Store) Earlier(ctx context.Context, trial string) ([]Earlier, error) {
+	list, err := collect(ctx, s, scanJSON[Earlier], `SELECT earlier.verdict FROM trials JOIN earlier USING (run, position) WHERE id = $1 ORDER BY number`, trial)
+	return list, s.reading("trial "+trial, err)
+}
+
+// Wants reports whether PutTrial would store a trial at the position.
+func (s *Store) Wants(ctx context.Context, run string, round, position int) (wanted bool, err error) {
+	err = s.row(ctx, `SELECT EXISTS (SELECT 1 FROM runs WHERE id = $1 AND round = $2)
+		AND NOT EXISTS (SELECT 1 FROM trials WHERE run = $1 AND position = $3 AND (verdict <> 'error' OR round >= $2))`, []any{run, round, position}, &wanted)
+	return wanted, s.reading("run "+run, err)
 }

@@ -114,7 +114,7 @@ func TestWhatIsNotOurStoreIsRefusedAndLeftAlone(t *testing.T) {
 	}
 	must(t, os.WriteFile(text, []byte(strings.Repeat("Some notes.\n", 20)), 0o600))
 	for path, want := range map[string]string{
-		newer: "format version 99", foreign: "some other program", text: "not a database", dir: "is a folder", "mysql://me:hunter22@localhost/db": "not a URL",
+		newer: "format version 99", foreign: "some other program", text: "not a database", dir: "is a folder", "mysql://me:hunter22@localhost/db": "or a postgres:// URL",
 	} {
 		before, _ := os.ReadFile(path)
 		_, creating := Create(t.Context(), path)

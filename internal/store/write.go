@@ -2,101 +2,204 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"slices"
+	"iter"
+	"time"
 
+	"github.com/proctor/proctor/internal/bundle"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
 
-// A Run is a stored run.
-type Run struct {
-	record.Run
-	// Flags are what the command to rerun one of its trials needs, besides the
-	// scenario and the agent.
-	Flags []string `json:"-"`
+// ErrOver is the error for a trial that comes too late for its round.
+var ErrOver = errors.New("was cancelled, deleted or resumed elsewhere")
+
+// AddTrial is PutTrial for a run that has never been resumed.
+func (s *Store) AddTrial(ctx context.Context, position int, rec *record.Trial) error {
+	return s.PutTrial(ctx, 0, position, rec)
 }
 
-// AddRun stores a run that has no trials yet.
-func (s *Store) AddRun(ctx context.Context, run Run) error {
-	flags, err := json.Marshal(run.Flags)
+// PutTrial stores a redacted record in a transaction of its own, so that a run
+// which dies keeps every trial that had ended. A position is filled once: a second
+// record for it is dropped, unless the first is an error from an earlier round.
+func (s *Store) PutTrial(ctx context.Context, round, position int, rec *record.Trial) error {
+	r, err := s.encode(rec)
+	if err != nil {
+		return s.writing(err)
+	}
+	err = s.change(ctx, func(tx *sql.Tx) error {
+		if added, err := r.insert(ctx, tx, round, position); added || err != nil {
+			return err
+		}
+		var present int
+		err := tx.QueryRowContext(ctx, `SELECT round FROM runs WHERE id = $1`, rec.Run).Scan(&present)
+		if errors.Is(err, sql.ErrNoRows) || err == nil && present != round {
+			return fmt.Errorf("run %s %w", rec.Run, ErrOver)
+		} else if err != nil {
+			return err
+		}
+		err = r.replace(ctx, tx, ByResume, `run = $1 AND position = $2 AND round < $3 AND verdict = 'error'`, rec.Run, position, round)
+		if errors.Is(err, sql.ErrNoRows) {
+			r.parts = nil
+			return nil
+		} else if err == nil {
+			_, err = tx.ExecContext(ctx, `UPDATE trials SET round = $2 WHERE id = $1`, rec.ID, round)
+		}
+		return err
+	})
 	if err == nil {
-		_, err = s.db.ExecContext(ctx, `INSERT INTO runs (id, started, planned, flags) VALUES ($1, $2, $3, $4)`,
-			run.ID, run.Started.UnixMicro(), run.Planned, string(flags))
+		s.remember(r.parts)
+	}
+	return err
+}
+
+// Rejudge puts a record in place of the one with its id, whose verdict is kept
+// among the trial's Earlier ones.
+func (s *Store) Rejudge(ctx context.Context, rec *record.Trial) error {
+	r, err := s.encode(rec)
+	if err == nil {
+		err = s.transact(ctx, func(tx *sql.Tx) error { return r.replace(ctx, tx, ByJudge, `id = $1 AND run = $2`, rec.ID, rec.Run) })
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		return s.reading("trial "+rec.ID, err)
+	} else if err == nil {
+		s.remember(r.parts)
 	}
 	return s.writing(err)
 }
 
-// A part is an object or a string that many records share, and is stored once.
-type part struct {
-	value any
-	hash  string
-	// text is empty if the part is known to be stored.
-	text string
+// Import stores a run with its records, all or nothing, and returns how many of
+// those are new. What the store has already stays as it is. records must not use
+// the store, and its error comes back as it is.
+func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario, records iter.Seq2[Record, error]) (added int, err error) {
+	var bad error
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		if _, err := addRun(ctx, tx, run, scenarios); err != nil {
+			return err
+		}
+		if err := tx.QueryRowContext(ctx, `SELECT round FROM runs WHERE id = $1`, run.ID).Scan(&run.Round); err != nil {
+			return err
+		}
+		for rec, err := range records {
+			if bad = err; bad == nil && (rec.Trial.Run != run.ID || rec.Position < 1) {
+				bad = fmt.Errorf("trial %s has no place in run %s", rec.Trial.ID, run.ID)
+			}
+			if bad != nil {
+				return bad
+			}
+			fresh, err := s.adopt(ctx, tx, run.Round, rec)
+			if err != nil {
+				return err
+			} else if fresh {
+				added++
+			}
+		}
+		return nil
+	})
+	switch {
+	case bad != nil:
+		return 0, bad
+	case err != nil:
+		return 0, s.writing(err)
+	}
+	return added, nil
 }
 
-// AddTrial stores a redacted record in a transaction of its own, so that a run
-// which dies keeps every trial that had ended.
-func (s *Store) AddTrial(ctx context.Context, position int, rec *record.Trial) error {
+func (s *Store) adopt(ctx context.Context, tx *sql.Tx, round int, rec Record) (bool, error) {
+	r, err := s.encode(rec.Trial)
+	if err != nil {
+		return false, err
+	}
+	added, err := r.insert(ctx, tx, round, rec.Position)
+	for _, e := range rec.Earlier {
+		if added && err == nil {
+			err = addEarlier(ctx, tx, rec.Trial.Run, rec.Position, e)
+		}
+	}
+	return added, err
+}
+
+// A row is a record that is ready to be written.
+type row struct {
+	id, run string
+	parts   []part
+	// values are for the columns.
+	values []any
+}
+
+const (
+	columns      = `verdict, swept, requests, input, cached, output, cost, summary, seed, source, system, record`
+	placeholders = `$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12`
+)
+
+func (s *Store) encode(rec *record.Trial) (*row, error) {
 	bare := *rec
 	bare.Seed, bare.Source, bare.System = value.Object{}, value.Object{}, ""
 	body, err := bare.MarshalJSON()
 	if err != nil {
-		return s.writing(err)
+		return nil, err
 	}
 	summary, err := json.Marshal(rec.Summary)
-	if err != nil {
-		return s.writing(err)
+	parts := []part{s.identify(rec.Run, rec.Seed), s.identify(rec.Run, rec.Source), s.identify(rec.Run, rec.System)}
+	return &row{id: rec.ID, run: rec.Run, parts: parts, values: []any{
+		string(rec.Verdict), rec.Sweep != nil, rec.Usage.Requests, rec.Usage.Input, rec.Usage.Cached, rec.Usage.Output, rec.Cost,
+		string(summary), parts[0].hash, parts[1].hash, parts[2].hash, string(body),
+	}}, err
+}
+
+func (r *row) with(more ...any) []any { return append(r.values[:len(r.values):len(r.values)], more...) }
+
+// insert adds nothing if the position is taken, or the run is not in that round.
+func (r *row) insert(ctx context.Context, tx *sql.Tx, round, position int) (bool, error) {
+	added, err := affects(tx.ExecContext(ctx, `INSERT INTO trials (`+columns+`, id, position, run, round)
+		SELECT `+placeholders+`, $13, $14, id, round FROM runs WHERE id = $15 AND round = $16
+		ON CONFLICT DO NOTHING`, r.with(r.id, position, r.run, round)...))
+	if added {
+		err = addParts(ctx, tx, r.parts...)
 	}
-	seed, source, system := s.identify(rec.Seed), s.identify(rec.Source), s.identify(rec.System)
-	fresh := slices.DeleteFunc([]part{seed, source, system}, func(p part) bool { return p.text == "" })
-	err = s.transact(ctx, func(tx *sql.Tx) error {
-		for _, p := range fresh {
-			if _, err := tx.ExecContext(ctx, `INSERT INTO parts (hash, json) VALUES ($1, $2) ON CONFLICT DO NOTHING`, p.hash, p.text); err != nil {
-				return err
-			}
-		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO trials (id, run, position, scenario, agent, number, verdict, summary, seed, source, system, record)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
-			rec.ID, rec.Run, position, rec.Scenario, rec.Agent, rec.Number, string(rec.Verdict), string(summary), seed.hash, source.hash, system.hash, string(body))
-		return err
-	})
+	return added, err
+}
+
+// replace overwrites the trial that fits the condition, or returns sql.ErrNoRows.
+func (r *row) replace(ctx context.Context, tx *sql.Tx, by, where string, args ...any) error {
+	var position int
+	var body []byte
+	var old record.Trial
+	// An update, unlike a query, makes a second writer wait and then look again.
+	err := tx.QueryRowContext(ctx, `UPDATE trials SET round = round WHERE `+where+` RETURNING position, record`, args...).Scan(&position, &body)
 	if err == nil {
-		s.remember(fresh)
+		err = old.UnmarshalJSON(body)
 	}
-	return s.writing(err)
-}
-
-// identify hashes a part, unless it is a recent one. Trials that share one
-// snapshot then cost no encoding of it.
-func (s *Store) identify(v any) part {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.known, func(p part) bool { return p.value == v }); i >= 0 {
-		return s.known[i]
-	}
-	text := value.JSON(v)
-	sum := sha256.Sum256([]byte(text))
-	return part{value: v, hash: hex.EncodeToString(sum[:]), text: text}
-}
-
-func (s *Store) remember(stored []part) {
-	const most = 48
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, p := range stored {
-		s.known = append(s.known, part{value: p.value, hash: p.hash})
-	}
-	s.known = slices.Delete(s.known, 0, max(len(s.known)-most, 0))
-}
-
-func (s *Store) writing(err error) error {
 	if err != nil {
-		return fmt.Errorf("cannot write to the store %s: %w", s.path, err)
+		return err
 	}
-	return nil
+	earlier := Earlier{Replaced: time.Now().UTC(), By: by, Summary: old.Summary}
+	for _, turn := range old.Turns {
+		earlier.Checks = append(earlier.Checks, turn.Checks...)
+	}
+	earlier.Checks = append(earlier.Checks, old.Checks...)
+	if err := addEarlier(ctx, tx, r.run, position, earlier); err != nil {
+		return err
+	}
+	if err := addParts(ctx, tx, r.parts...); err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `UPDATE trials SET (`+columns+`) = (`+placeholders+`) WHERE run = $13 AND position = $14`, r.with(r.run, position)...)
+	return err
+}
+
+func addEarlier(ctx context.Context, tx *sql.Tx, run string, position int, e Earlier) error {
+	var paid *float64
+	if e.By == ByResume {
+		paid = e.Summary.Cost
+	}
+	text, err := json.Marshal(e)
+	if err == nil {
+		_, err = tx.ExecContext(ctx, `INSERT INTO earlier (run, position, number, paid, verdict)
+			VALUES ($1, $2, (SELECT count(*) FROM earlier WHERE run = $1 AND position = $2), $3, $4)`, run, position, paid, string(text))
+	}
+	return err
 }

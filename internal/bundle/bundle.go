@@ -1,0 +1,127 @@
+// Package bundle keeps the files of a run in a form that is fit to store, with
+// their secrets blanked out, and puts them together again.
+package bundle
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Scenario is every file that was read to load one scenario.
+type Scenario struct {
+	ID string `json:"id"`
+	// Hash changes when the content of a file does. It does not depend on
+	// where the files lie, or on the values of their secrets.
+	Hash string `json:"hash"`
+	// Dir is the folder that the paths are relative to.
+	Dir string `json:"dir"`
+	// Files begins with the scenario's own.
+	Files []File `json:"files"`
+}
+
+// NewScenario bundles a scenario's files.
+func NewScenario(id, dir string, files []File) Scenario {
+	var hashes strings.Builder
+	for _, f := range files {
+		hashes.WriteString(f.Hash)
+	}
+	return Scenario{ID: id, Hash: hash(hashes.String()), Dir: dir, Files: files}
+}
+
+// A File is a text without its secrets.
+type File struct {
+	// Path is within the built-in suites if Suite is set.
+	Path  string `json:"path"`
+	Suite string `json:"suite,omitzero"`
+	// Text has an asterisk for each byte of its Gaps.
+	Text []byte `json:"text,omitzero"`
+	Gaps []Gap  `json:"gaps,omitzero"`
+	// Withheld says that there is no Text, since a secret could not be cut out of it.
+	Withheld bool `json:"withheld,omitzero"`
+	// Hash is that of Text, or of the original if that is Withheld.
+	Hash string `json:"hash"`
+}
+
+// A Gap is where a secret stood.
+type Gap struct {
+	At   int `json:"at"`
+	Size int `json:"size"`
+	// Variable is the environment variable that can fill it.
+	Variable string `json:"variable"`
+}
+
+// Whole reports whether the file can be restored from itself alone.
+func (f File) Whole() bool { return len(f.Gaps) == 0 && !f.Withheld }
+
+// Restore returns the content. For a file that is not Whole, that is the first
+// of the originals which differs only in the gaps, or else the text with its gaps
+// filled from the environment.
+func (f File) Restore(getenv func(string) string, originals ...[]byte) ([]byte, error) {
+	if f.Whole() {
+		return f.Text, nil
+	}
+	if i := slices.IndexFunc(originals, f.fits); i >= 0 {
+		return originals[i], nil
+	}
+	if f.Withheld {
+		return nil, fmt.Errorf("%s was not stored, since a secret could not be cut out of it, and the original is not here unchanged; "+
+			"put it back, or start a new run that takes the secret from {env: VARIABLE}", f.Path)
+	}
+	content := slices.Clone(f.Text)
+	var missing []string
+	for _, gap := range f.Gaps {
+		switch secret := getenv(gap.Variable); {
+		case !gap.within(content):
+			return nil, fmt.Errorf("the stored copy of %s is damaged", f.Path)
+		case secret == "":
+			missing = append(missing, gap.Variable)
+		case len(secret) != gap.Size:
+			return nil, fmt.Errorf("%s is not the secret that stood in %s: it has another length", gap.Variable, f.Path)
+		default:
+			copy(content[gap.At:], secret)
+		}
+	}
+	if missing != nil {
+		slices.Sort(missing)
+		return nil, fmt.Errorf("%s was stored without its secrets, and the original is not here unchanged; bring it back, or set %s",
+			f.Path, strings.Join(slices.Compact(missing), " and "))
+	}
+	return content, nil
+}
+
+func (g Gap) within(content []byte) bool {
+	return g.At >= 0 && g.Size >= 0 && g.Size <= len(content)-g.At
+}
+
+func (f File) fits(original []byte) bool {
+	blanked := slices.Clone(original)
+	for _, gap := range f.Gaps {
+		if !gap.within(blanked) {
+			return false
+		}
+		gap.fill(blanked, '*')
+	}
+	return hash(string(blanked)) == f.Hash
+}
+
+func (g Gap) fill(content []byte, with byte) {
+	for i := range g.Size {
+		content[g.At+i] = with
+	}
+}
+
+// hash overlooks line ends, which a checkout may change.
+func hash(text string) string {
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
+	return hex.EncodeToString(sum[:])
+}
+
+var notInVariable = regexp.MustCompile(`[^A-Z0-9]`)
+
+func variable(secret string) string {
+	return "PROCTOR_SECRET_" + notInVariable.ReplaceAllString(strings.ToUpper(secret), "_")
+}

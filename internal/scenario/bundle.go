@@ -1,0 +1,121 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/world"
+)
+
+// A file is one that a Loader has read.
+type file struct {
+	source  Source
+	content []byte
+}
+
+// read returns a file's content, which must not be changed, and notes that the
+// scenario being loaded needs it. Only what is read this way reaches a resumed run
+// or a worker, so it must be called for each scenario: a second call costs nothing.
+func (l *Loader) read(source Source) ([]byte, error) {
+	f := l.files[source]
+	if f == nil {
+		if l.sealed {
+			return nil, errors.New("it is not among the files that were stored with the run")
+		}
+		content, err := l.fetch(source)
+		if err != nil {
+			return nil, err
+		}
+		if l.files == nil {
+			l.files = map[Source]*file{}
+		}
+		f = &file{source, content}
+		l.files[source] = f
+	}
+	l.use(f)
+	return f.content, nil
+}
+
+func (l *Loader) use(files ...*file) {
+	for _, f := range files {
+		if !slices.Contains(l.used, f) {
+			l.used = append(l.used, f)
+		}
+	}
+}
+
+// Bundle returns the files of each scenario, without its own secrets or the others.
+func Bundle(scenarios []*Scenario, others ...world.Secret) []bundle.Scenario {
+	type key struct {
+		*file
+		secrets string
+	}
+	kept := map[key]bundle.File{}
+	dir, _ := os.Getwd() // without it, originals are looked for in the current folder alone
+	bundles := make([]bundle.Scenario, len(scenarios))
+	for i, s := range scenarios {
+		var files []bundle.File
+		for _, f := range s.files {
+			k := key{f, fmt.Sprint(s.Secrets)}
+			stored, ok := kept[k]
+			if !ok {
+				stored = bundle.Keep(f.source.Path, f.content, slices.Concat(s.Secrets, others)...)
+				stored.Suite = f.source.Suite
+				kept[k] = stored
+			}
+			files = append(files, stored)
+		}
+		bundles[i] = bundle.NewScenario(s.ID, dir, files)
+	}
+	return bundles
+}
+
+// Restore loads scenarios from the bundles of one run. It looks at an original
+// file only for the secrets that were blanked out of it.
+func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Scenario, error) {
+	sealed := *l
+	sealed.bases, sealed.files, sealed.sealed = nil, map[Source]*file{}, true
+	var scenarios []*Scenario
+	for _, b := range bundles {
+		if len(b.Files) == 0 {
+			return nil, fmt.Errorf("no file of the scenario %s was stored", b.ID)
+		}
+		for _, f := range b.Files {
+			if source := (Source{Path: f.Path, Suite: f.Suite}); sealed.files[source] == nil {
+				content, err := f.Restore(l.Getenv, l.originals(b.Dir, f)...)
+				if err != nil {
+					return nil, err
+				}
+				sealed.files[source] = &file{source, content}
+			}
+		}
+		s, err := sealed.Load(ctx, Source{Path: b.Files[0].Path, Suite: b.Files[0].Suite})
+		if err != nil {
+			return nil, err
+		}
+		scenarios = append(scenarios, s)
+	}
+	return scenarios, nil
+}
+
+// originals reads what now lies where a file was, and at the same path from here.
+func (l *Loader) originals(dir string, f bundle.File) (contents [][]byte) {
+	if f.Whole() {
+		return nil
+	}
+	paths := []string{f.Path}
+	if f.Suite == "" && !filepath.IsAbs(f.Path) {
+		paths = []string{filepath.Join(dir, f.Path), f.Path}
+	}
+	for _, path := range paths {
+		if content, err := l.fetch(Source{Path: path, Suite: f.Suite}); err == nil {
+			contents = append(contents, content)
+		}
+	}
+	return contents
+}

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"slices"
+
+	"github.com/proctor/proctor/value"
+)
+
+// A part is a file, or an object or a string that many records share. It is
+// stored once, and kept for as long as some run uses it.
+type part struct {
+	run   string
+	value any
+	hash  string
+	// content is nil if the part is known to be stored for the run.
+	content []byte
+}
+
+func newPart(run string, content []byte) part {
+	sum := sha256.Sum256(content)
+	return part{run: run, hash: hex.EncodeToString(sum[:]), content: append([]byte{}, content...)}
+}
+
+// identify hashes a value, unless it is a recent one. Trials that share one
+// snapshot then cost no encoding of it.
+func (s *Store) identify(run string, v any) part {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.known, func(p part) bool { return p.value == v && p.run == run }); i >= 0 {
+		return s.known[i]
+	}
+	p := newPart(run, value.AppendJSON(nil, v))
+	p.value = v
+	return p
+}
+
+// remember notes parts whose transaction has been committed.
+func (s *Store) remember(stored []part) {
+	const most = 48
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range stored {
+		if p.content != nil {
+			p.content = nil
+			s.known = append(s.known, p)
+		}
+	}
+	s.known = slices.Delete(s.known, 0, max(len(s.known)-most, 0))
+}
+
+func addParts(ctx context.Context, tx *sql.Tx, parts ...part) error {
+	for _, p := range parts {
+		if p.content == nil {
+			continue
+		}
+		if _, err := tx.ExecContext(ctx, `INSERT INTO parts (hash, content) VALUES ($1, $2) ON CONFLICT DO NOTHING`, p.hash, p.content); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `INSERT INTO uses (hash, run) VALUES ($1, $2) ON CONFLICT DO NOTHING`, p.hash, p.run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) content(ctx context.Context, hash string) (content []byte, err error) {
+	err = s.row(ctx, `SELECT content FROM parts WHERE hash = $1`, []any{hash}, &content)
+	return content, err
+}
+
+// A shelf keeps the parts that were decoded last, which the next record is likely to share.
+type shelf map[string]any
+
+func (sh shelf) get(ctx context.Context, s *Store, hash string) (any, error) {
+	if v, ok := sh[hash]; ok {
+		return v, nil
+	}
+	content, err := s.content(ctx, hash)
+	if err != nil {
+		return nil, err
+	}
+	if len(sh) >= 24 {
+		clear(sh)
+	}
+	sh[hash], err = value.Parse(content)
+	return sh[hash], err
+}

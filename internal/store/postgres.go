@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+type postgres struct{}
+
+// PostgresConfig reads a postgres:// URL. Its error does not quote the URL.
+func PostgresConfig(address string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(address)
+	if err != nil || Name(address) == "URL" {
+		return nil, errors.New("the store's URL cannot be read; write postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, " +
+			"with %XX for each of @ : / ? # % in the password")
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = 10 * time.Second
+	}
+	// The server then frees the locks of a machine that has vanished within a minute.
+	config.ConnConfig.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
+		return conn.Exec(ctx, `SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3`).Close()
+	}
+	return config, nil
+}
+
+func openPostgres(ctx context.Context, address string) (*sql.DB, engine, error) {
+	config, err := PostgresConfig(address)
+	if err != nil {
+		return nil, nil, err
+	}
+	db := stdlib.OpenDB(*config.ConnConfig)
+	db.SetMaxOpenConns(4)
+	db.SetMaxIdleConns(4)
+	if err := db.PingContext(ctx); err != nil {
+		db.Close()
+		return nil, nil, fmt.Errorf("cannot open the store %s: %w", Name(address), err)
+	}
+	return db, postgres{}, nil
+}
+
+func (postgres) tables() string {
+	return `(SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()) AS tables`
+}
+
+func (postgres) share(context.Context, *sql.DB) error { return nil }
+
+func (postgres) exclude(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('proctor schema', 0))`)
+	return err
+}
+
+// lock lasts as long as its connection. If that breaks, rounds still keep two
+// processes from recording the same trial.
+func (postgres) lock(ctx context.Context, db *sql.DB, run string) (func(), error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	const key = `(hashtextextended(current_schema() || ' proctor run ' || $1, 0))`
+	var held bool
+	if err = conn.QueryRowContext(ctx, `SELECT pg_try_advisory_lock`+key, run).Scan(&held); err == nil && !held {
+		err = ErrBusy
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return func() {
+		_, _ = conn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock`+key, run) // a broken connection holds no lock
+		conn.Close()
+	}, nil
+}
+
+// shrink is left to the server's own vacuum.
+func (postgres) shrink(context.Context, *sql.DB) error { return nil }
+
+func (postgres) passing(err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// A lost connection, a deadlock, a shutdown or a start, and too many clients.
+		code := refusal.Code
+		if strings.HasPrefix(code, "08") || strings.HasPrefix(code, "40") || strings.HasPrefix(code, "57P") || code == "53300" {
+			return true
+		}
+		// One process deleted a part just as another came to use it.
+		return code == "23503" && refusal.ConstraintName == "uses_hash_fkey"
+	}
+	_, network := errors.AsType[net.Error](err)
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	return network || connecting || pgconn.SafeToRetry(err) ||
+		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, driver.ErrBadConn)
+}

@@ -1,0 +1,183 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/record"
+)
+
+// Last, in place of an id, is the run that started last.
+const Last = "last"
+
+// A Run is a stored run.
+type Run struct {
+	record.Run
+	// Flags are what the command to rerun one of its trials needs, besides the
+	// scenario and the agent.
+	Flags []string `json:"-"`
+	// Settings are what it takes to go on with the run, less its secrets. A run
+	// without them cannot be resumed.
+	Settings json.RawMessage `json:"-"`
+	// Round is 0 until the run is resumed or cancelled.
+	Round int `json:"-"`
+}
+
+// AddRun stores a run that has no trials yet, with the files of its scenarios.
+func (s *Store) AddRun(ctx context.Context, run Run, scenarios ...bundle.Scenario) error {
+	return s.change(ctx, func(tx *sql.Tx) error {
+		_, err := addRun(ctx, tx, run, scenarios)
+		return err
+	})
+}
+
+// addRun reports whether the run is new. Another run with its id is an error.
+func addRun(ctx context.Context, tx *sql.Tx, run Run, scenarios []bundle.Scenario) (bool, error) {
+	flags, err := json.Marshal(run.Flags)
+	if err != nil {
+		return false, err
+	}
+	started := run.Started.UnixMicro()
+	added, err := affects(tx.ExecContext(ctx, `INSERT INTO runs (id, started, planned, round, flags, settings) VALUES ($1, $2, $3, 0, $4, $5)
+		ON CONFLICT DO NOTHING`, run.ID, started, run.Planned, string(flags), string(run.Settings)))
+	if err != nil {
+		return false, err
+	}
+	if added {
+		return true, addScenarios(ctx, tx, run.ID, scenarios)
+	}
+	var other int64
+	if err = tx.QueryRowContext(ctx, `SELECT started FROM runs WHERE id = $1`, run.ID).Scan(&other); err == nil && other != started {
+		err = fmt.Errorf("it holds another run with the id %s", run.ID)
+	}
+	return false, err
+}
+
+func affects(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}
+
+// Runs returns at most limit runs as Head does, the newest first. The next page
+// is that before the id of this one's last run, and the first that before "".
+func (s *Store) Runs(ctx context.Context, before string, limit int) ([]*Run, error) {
+	runs, err := s.heads(ctx, `$1 = '' OR (started, id) < (SELECT started, id FROM runs WHERE id = $1)`, before, limit)
+	return runs, s.reading("the runs", err)
+}
+
+// Head returns a run with its tally, usage and cost, but without its trials.
+func (s *Store) Head(ctx context.Context, id string) (*Run, error) {
+	runs, err := s.heads(ctx, `id = $1 OR $1 = '`+Last+`'`, id, 1)
+	if err == nil && runs == nil {
+		err = sql.ErrNoRows
+	}
+	if err != nil {
+		return nil, s.reading("run "+id, err)
+	}
+	return runs[0], nil
+}
+
+func (s *Store) heads(ctx context.Context, where, arg string, limit int) ([]*Run, error) {
+	runs, err := collect(ctx, s, func(rows *sql.Rows, into **Run) error {
+		r := &Run{Run: record.Run{Trials: []record.Summary{}}}
+		var started int64
+		var flags, settings []byte
+		if err := rows.Scan(&r.ID, &started, &r.Planned, &r.Round, &flags, &settings); err != nil {
+			return err
+		}
+		if r.Started, *into = time.UnixMicro(started).UTC(), r; len(settings) > 0 {
+			r.Settings = settings
+		}
+		return json.Unmarshal(flags, &r.Flags)
+	}, `SELECT id, started, planned, round, flags, settings FROM runs WHERE `+where+` ORDER BY started DESC, id DESC LIMIT $2`, arg, limit)
+	for _, r := range runs {
+		if err == nil {
+			err = s.row(ctx, `SELECT count(*) FILTER (WHERE NOT swept AND verdict = 'pass'), count(*) FILTER (WHERE NOT swept AND verdict = 'fail'),
+				count(*) FILTER (WHERE NOT swept AND verdict = 'error'), count(*) FILTER (WHERE NOT swept AND verdict = 'skipped'),
+				CAST(coalesce(sum(requests), 0) AS BIGINT), CAST(coalesce(sum(input), 0) AS BIGINT),
+				CAST(coalesce(sum(cached), 0) AS BIGINT), CAST(coalesce(sum(output), 0) AS BIGINT),
+				CASE WHEN count(cost) = count(*) THEN sum(cost) END FROM trials WHERE run = $1`, []any{r.ID},
+				&r.Passed, &r.Failed, &r.Errors, &r.Skipped, &r.Usage.Requests, &r.Usage.Input, &r.Usage.Cached, &r.Usage.Output, &r.Cost)
+		}
+	}
+	return runs, err
+}
+
+// Run returns a run with the summary of each of its trials. Head and Summaries
+// give the same without holding it all.
+func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
+	run, err := s.Head(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	run.Run = record.Run{ID: run.ID, Started: run.Started, Planned: run.Planned, Trials: []record.Summary{}}
+	for entry, err := range s.Summaries(ctx, run.ID) {
+		if err != nil {
+			return nil, err
+		}
+		run.Add(entry.Summary)
+	}
+	return run, nil
+}
+
+// ErrBusy is the error for a run that another process is working on.
+var ErrBusy = errors.New("is still going on in another process")
+
+// Lock claims a run until release is called or this process ends, however it ends.
+func (s *Store) Lock(ctx context.Context, run string) (release func(), err error) {
+	if release, err = s.engine.lock(ctx, s.db, run); errors.Is(err, ErrBusy) {
+		return nil, fmt.Errorf("run %s %w", run, err)
+	}
+	return release, s.writing(err)
+}
+
+// NextRound ends the run's present round, so that no trial which began in it is
+// recorded any more, and stores its Settings. It sets its Round to the new one.
+func (s *Store) NextRound(ctx context.Context, run *Run) error {
+	return s.change(ctx, func(tx *sql.Tx) error {
+		err := tx.QueryRowContext(ctx, `UPDATE runs SET round = round + 1, settings = $2 WHERE id = $1 RETURNING round`, run.ID, string(run.Settings)).Scan(&run.Round)
+		if errors.Is(err, sql.ErrNoRows) {
+			return s.reading("run "+run.ID, err)
+		}
+		return err
+	})
+}
+
+// Spent returns what the run has cost, with the attempts that a resume replaced.
+// If the cost of a trial is not known, unknown is its id.
+func (s *Store) Spent(ctx context.Context, run string) (total float64, unknown string, err error) {
+	err = s.row(ctx, `SELECT coalesce(sum(cost), 0) + (SELECT coalesce(sum(paid), 0) FROM earlier WHERE run = $1),
+		coalesce(min(id) FILTER (WHERE cost IS NULL), '') FROM trials WHERE run = $1`, []any{run}, &total, &unknown)
+	return total, unknown, s.reading("run "+run, err)
+}
+
+// Delete removes a run, and all that only it used. It refuses one that is going on.
+func (s *Store) Delete(ctx context.Context, run string) error {
+	release, err := s.Lock(ctx, run)
+	if err != nil {
+		return err
+	}
+	defer release()
+	err = s.change(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM runs WHERE id = $1`, run)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `DELETE FROM parts WHERE NOT EXISTS (SELECT 1 FROM uses WHERE uses.hash = parts.hash)`)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	s.known = nil
+	s.mu.Unlock()
+	return s.writing(s.engine.shrink(ctx, s.db))
+}

@@ -1,0 +1,119 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// sqlite is the engine of the file at that path.
+type sqlite string
+
+// touch makes the file, which SQLite would make readable by all. Its journals
+// take the same mode.
+func touch(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fmt.Errorf("cannot make the store %s: %w", path, err)
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err == nil {
+		err = file.Close()
+	} else if info, _ := os.Stat(path); info != nil && info.Mode().IsRegular() && info.Size() == 0 {
+		// An empty file is a new store too.
+		err = os.Chmod(path, 0o600)
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("cannot make the store: %w", err)
+	}
+	return nil
+}
+
+func openSQLite(path string) (*sql.DB, engine, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil, fmt.Errorf("there is no store at %s; `proctor run` makes one, and --store names another", path)
+	case err != nil:
+		return nil, nil, err
+	case info.IsDir():
+		return nil, nil, fmt.Errorf("the store %s is a folder; name a file, such as %s", path, filepath.Join(path, "proctor.db"))
+	}
+	absolute, err := filepath.Abs(path)
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	name := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
+		RawQuery: "mode=rw&_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(normal)&_pragma=foreign_keys(on)",
+	}
+	db, err := sql.Open("sqlite", name.String())
+	if err != nil {
+		return nil, nil, err
+	}
+	db.SetMaxOpenConns(1)
+	return db, sqlite(absolute), nil
+}
+
+func (sqlite) tables() string { return `sqlite_schema` }
+
+// share turns on the write-ahead log, so that readers do not hold up a run.
+// SQLite does not wait for the lock that this needs, so we do.
+func (sqlite) share(ctx context.Context, db *sql.DB) error {
+	for try := 0; ; try++ {
+		// Only an empty file can be told to give freed pages back.
+		_, err := db.ExecContext(ctx, `PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal`)
+		if err == nil || try == 500 || !strings.Contains(err.Error(), "SQLITE_BUSY") {
+			return err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// exclude has nothing to do: each transaction begins by locking the file.
+func (sqlite) exclude(context.Context, *sql.Tx) error { return nil }
+
+// passing covers another process's long import or delete.
+func (sqlite) passing(err error) bool { return strings.Contains(err.Error(), "SQLITE_BUSY") }
+
+func (s sqlite) lock(_ context.Context, _ *sql.DB, run string) (func(), error) {
+	// An imported run's id may be any text.
+	sum := sha256.Sum256([]byte(run))
+	lock := flock.New(fmt.Sprintf("%s-%x.lock", s, sum[:8]))
+	if held, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !held {
+		return nil, ErrBusy
+	}
+	return func() {
+		// A file that is left behind locks nothing.
+		_ = os.Remove(lock.Path())
+		_ = lock.Unlock()
+	}, nil
+}
+
+// shrink gives the room of deleted runs back to the disk.
+func (sqlite) shrink(ctx context.Context, db *sql.DB) error {
+	// The pragma frees a page for each row that is read.
+	rows, err := db.QueryContext(ctx, `PRAGMA incremental_vacuum`)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+	}
+	return rows.Err()
+}
