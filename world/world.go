@@ -27,6 +27,9 @@ type Definition struct {
 	// Acts are what a scenario can make happen. An agent can call none of
 	// them, and their Claims, Roles and Modes are not used.
 	Acts []Tool
+	// ContextTool may name a tool that takes no arguments and says where things
+	// stand. In a chat, a script that has run out calls it.
+	ContextTool string
 	// Opening lists the acts of turn 0, which is everything before the
 	// agent's first message.
 	Opening []Cue

@@ -40,6 +40,7 @@ type Gate struct {
 	steps    int
 	calls    int
 	attempts map[string]int
+	watch    func(*record.Trial)
 }
 
 // New returns a gate to a world in the state rec.Seed. It appends to rec.
@@ -138,7 +139,7 @@ func (g *Gate) outOfTime() error {
 func (g *Gate) Seal() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.ctx, g.record = nil, &record.Trial{Turns: []record.Turn{{}}}
+	g.ctx, g.watch, g.record = nil, nil, &record.Trial{Turns: []record.Turn{{}}}
 }
 
 func (g *Gate) turn() *record.Turn { return &g.record.Turns[len(g.record.Turns)-1] }
@@ -148,4 +149,7 @@ func (g *Gate) append(e record.Event) {
 	e.Seq, e.Turn = len(r.Events)+1, g.turn().Number
 	r.Events = append(r.Events, e)
 	r.Timing.Events = append(r.Timing.Events, time.Since(r.Timing.Started).Microseconds())
+	if g.watch != nil {
+		g.watch(r)
+	}
 }

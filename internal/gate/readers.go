@@ -17,3 +17,12 @@ func (g *Gate) SoFar() (events []record.Event, stopped bool) {
 // Secrets returns the scenario's, for an agent that must cut text short: half of
 // a secret could not be redacted later.
 func (g *Gate) Secrets() []world.Secret { return g.scenario.Secrets }
+
+// Watch has see called with the record after each event, and once at once. The
+// gate is locked meanwhile, so see must copy what it keeps.
+func (g *Gate) Watch(see func(*record.Trial)) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.watch = see
+	see(g.record)
+}

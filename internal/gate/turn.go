@@ -21,6 +21,13 @@ func (g *Gate) Begin(number int) {
 	g.start, g.loop, g.triggers = g.state, loopGuard{}, nil
 }
 
+// Renew gives the agent its limits on steps and calls afresh.
+func (g *Gate) Renew() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.steps, g.attempts = 0, map[string]int{}
+}
+
 // Act performs an act.
 func (g *Gate) Act(ctx context.Context, cue world.Cue) error {
 	g.mu.Lock()

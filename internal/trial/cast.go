@@ -118,8 +118,10 @@ func (p *Plan) grade(ctx context.Context, rec *record.Trial, redactor *redact.Re
 		}
 	}
 	for _, turn := range rec.Turns[1:] {
-		if rec.Stop == nil || turn.Number < rec.Stop.Turn {
-			ask(p.scenario.Turns[turn.Number-1].Expect, turn.Number)
+		// A chat is judged after each turn, and has its earlier turns' grades.
+		graded := slices.ContainsFunc(rec.Grades, func(g record.Grade) bool { return g.Turn == turn.Number })
+		if !graded && (rec.Stop == nil || turn.Number < rec.Stop.Turn) {
+			ask(p.expected(turn.Number), turn.Number)
 		}
 	}
 	if rec.Stop == nil {

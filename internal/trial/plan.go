@@ -35,7 +35,7 @@ type Plan struct {
 // NewPlan prepares a scenario's trials. script plays its reference solution,
 // and secrets are redacted as well as the scenario's own.
 func NewPlan(s *scenario.Scenario, script agent.Agent, secrets []world.Secret) *Plan {
-	p := &Plan{scenario: s, script: script, redactor: redact.New(slices.Concat(s.Secrets, secrets)...)}
+	p := &Plan{scenario: s, script: script, redactor: redact.New(slices.Concat(s.Secrets, secrets)...).LearnFrom(s.Source)}
 	p.source = sync.OnceValue(func() value.Object { return p.redactor.Value(s.Source).(value.Object) })
 	return p
 }
@@ -55,17 +55,41 @@ func (p *Plan) Run(ctx context.Context, a agent.Agent) (*record.Trial, error) {
 		rec = p.play(ctx, a, user)
 	}
 	redactor := p.redactor.Learn(rec.Events)
+	if err := p.judge(ctx, rec, redactor); err != nil {
+		return nil, err
+	}
+	return p.clean(rec, redactor), nil
+}
+
+// Redactor returns what knows the scenario's secrets and the plan's.
+func (p *Plan) Redactor() *redact.Redactor { return p.redactor }
+
+// judge gives a record its verdicts. The only error is the context's.
+func (p *Plan) judge(ctx context.Context, rec *record.Trial, redactor *redact.Redactor) error {
 	p.compare(ctx, rec)
 	p.grade(ctx, rec, redactor)
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	judge.Trial(p.scenario, rec, redactor)
+	return nil
+}
+
+// clean returns a copy of a record that may leave the trial.
+func (p *Plan) clean(rec *record.Trial, redactor *redact.Redactor) *record.Trial {
 	clean := redactor.Trial(rec)
 	if clean.Source = p.source(); redactor != p.redactor {
 		clean.Source = redactor.Value(p.scenario.Source).(value.Object)
 	}
-	return clean, nil
+	return clean
+}
+
+// expected returns a turn's expectations. A chat may go past the scenario's turns.
+func (p *Plan) expected(turn int) []scenario.Expectation {
+	if turn < 1 || turn > len(p.scenario.Turns) {
+		return nil
+	}
+	return p.scenario.Turns[turn-1].Expect
 }
 
 // compare puts the script's states into the record where an expectation needs
@@ -89,9 +113,9 @@ func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
 	}
 	for i := 1; i < len(rec.Turns); i++ {
 		turn := &rec.Turns[i]
-		turn.Reference = gap(p.scenario.Turns[turn.Number-1].Expect, turn.Number)
+		turn.Reference = gap(p.expected(turn.Number), turn.Number)
 	}
-	rec.Reference = gap(p.scenario.Expect, len(p.scenario.Turns))
+	rec.Reference = gap(p.scenario.Expect, max(len(p.scenario.Turns), rec.Turns[len(rec.Turns)-1].Number))
 }
 
 // played plays the reference script once for all trials. A play that did not

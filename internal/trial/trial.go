@@ -38,24 +38,30 @@ type trial struct {
 	redactor *redact.Redactor
 	// left is the time that the agent still has.
 	left time.Duration
+	// chat is set if the user types.
+	chat *Chat
 }
 
 // play returns a record that is neither judged nor redacted.
 func (p *Plan) play(ctx context.Context, a agent.Agent, user User) *record.Trial {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := p.scenario
-	t := &trial{scenario: s, user: user, redactor: p.redactor, left: s.Limits.Time, record: newRecord(s)}
+	t := p.newTrial(user)
 	defer t.close(ctx)
 	if t.open(ctx) != nil || t.opening(ctx, a) != nil {
 		return t.record
 	}
-	for i := range s.Turns {
+	for i := range p.scenario.Turns {
 		if t.turn(ctx, i+1) != nil {
 			break
 		}
 	}
 	return t.record
+}
+
+func (p *Plan) newTrial(user User) *trial {
+	s := p.scenario
+	return &trial{scenario: s, user: user, redactor: p.redactor, left: s.Limits.Time, record: newRecord(s)}
 }
 
 func newRecord(s *scenario.Scenario) *record.Trial {
@@ -102,7 +108,11 @@ func (t *trial) opening(ctx context.Context, a agent.Agent) error {
 	t.gate.Begin(0)
 	if t.acts(stage, t.scenario.World.Opening) == nil && t.gate.Expose(stage) == nil {
 		brief := agent.Brief{System: t.scenario.System, ToolChoice: t.scenario.ToolChoice}
-		session, err := bounded.Call(stage, func() (agent.Session, error) { return a.Start(ctx, brief, t.gate) })
+		var way agent.Gate = t.gate
+		if t.chat != nil {
+			way = listening{t.gate, t.chat}
+		}
+		session, err := bounded.Call(stage, func() (agent.Session, error) { return a.Start(ctx, brief, way) })
 		if err != nil {
 			_ = t.gate.Stop(unready(err, "agent_broke", "The agent could not be started"))
 		} else {
@@ -122,26 +132,48 @@ func (t *trial) acts(ctx context.Context, cues []world.Cue) error {
 }
 
 func (t *trial) turn(ctx context.Context, number int) error {
+	if !t.begin(number) {
+		return nil
+	}
+	t.take(ctx, number, &t.scenario.Turns[number-1], "")
+	return t.gate.End(ctx)
+}
+
+// begin starts one of the scenario's turns, unless its `if` leaves it out.
+func (t *trial) begin(number int) bool {
 	turn := &t.scenario.Turns[number-1]
 	happens, err := t.happens(turn)
 	if !happens && err == nil {
 		t.gate.Note("turn_left_out", fmt.Sprintf("Turn %d did not happen: %s is false.", number, turn.If.Source))
-		return nil
+		return false
 	}
 	t.gate.Begin(number)
 	if err != nil {
 		_ = t.gate.Stop(record.Error, "scenario_broke", fmt.Sprintf("%s: the turn's `if` raised an error: %v", turn.Pos, err))
-	} else if text, err := t.stage(ctx, turn); err == nil && text != "" {
-		if turn.Simulated != nil && t.user != nil {
-			t.simulate(ctx, number, text)
-		} else {
-			if turn.User != nil {
-				t.gate.User(text)
-			}
-			t.converse(ctx, agent.Message{Turn: number, Text: text}, turn.During)
-		}
 	}
-	return t.gate.End(ctx)
+	return true
+}
+
+// take plays a turn that has begun. What a person typed, if anything, stands in
+// place of the turn's own message, or beside its wake.
+func (t *trial) take(ctx context.Context, number int, turn *scenario.Turn, typed string) {
+	if _, stopped := t.gate.SoFar(); stopped {
+		return
+	}
+	if typed != "" {
+		t.gate.User(typed)
+	}
+	text, err := t.stage(ctx, turn, typed)
+	switch {
+	case err != nil || text == "":
+	case turn.Simulated != nil && t.user != nil:
+		t.simulate(ctx, number, text)
+	default:
+		if turn.User != nil && typed == "" {
+			t.gate.User(text)
+		}
+		t.converse(ctx, agent.Message{Turn: number, Text: text}, turn.During)
+	}
 }
 
 // happens evaluates a turn's `if`. A condition on the agent's last reply or call
@@ -158,7 +190,7 @@ func (t *trial) happens(turn *scenario.Turn) (bool, error) {
 }
 
 // stage does all of a turn that comes before the agent, and returns its message.
-func (t *trial) stage(ctx context.Context, turn *scenario.Turn) (text string, err error) {
+func (t *trial) stage(ctx context.Context, turn *scenario.Turn, typed string) (text string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, stageTime)
 	defer cancel()
 	if err := t.acts(ctx, turn.Before); err != nil {
@@ -168,7 +200,13 @@ func (t *trial) stage(ctx context.Context, turn *scenario.Turn) (text string, er
 		if text, err = t.gate.Wake(ctx); err != nil {
 			return "", err
 		}
+		if typed != "" {
+			text = strings.TrimSpace(typed + "\n\n" + text)
+		}
 		return text, t.gate.Expose(ctx)
+	}
+	if typed != "" {
+		return typed, t.gate.Expose(ctx)
 	}
 	filled, err := expr.Fill(turn.User, t.gate.Scope)
 	if err == nil && filled == "" {
@@ -187,11 +225,19 @@ func (t *trial) converse(ctx context.Context, message agent.Message, during []sc
 	ctx, cancel := context.WithTimeout(ctx, t.left)
 	defer cancel()
 	t.gate.Open(ctx, during)
-	err := bounded.Do(ctx, func() error { return t.session.Turn(ctx, message) })
+	// A person's stop reaches the agent alone: a call under way is let finish.
+	heeded := ctx
+	if t.chat != nil {
+		heeded = t.chat.stoppable(ctx)
+	}
+	err := bounded.Do(heeded, func() error { return t.session.Turn(heeded, message) })
 	t.left -= time.Since(began)
 
 	crash, crashed := errors.AsType[*agent.Crash](err)
 	switch {
+	case err != nil && errors.Is(context.Cause(heeded), errStopped):
+		t.chat.cut = true
+		t.gate.Note("stopped", "The turn was stopped before the agent had settled.")
 	case ctx.Err() != nil && (err == nil || errors.Is(err, ctx.Err())):
 		_ = t.gate.OutOfTime()
 	case crashed:

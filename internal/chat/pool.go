@@ -1,0 +1,112 @@
+package chat
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+)
+
+// ErrFull is for a pool whose chats all have a page listening.
+var ErrFull = errors.New("too many chats are open; close one of the pages that has one")
+
+// A Pool holds a bounded number of chats, and closes those that lie idle.
+type Pool struct {
+	most   int
+	idle   time.Duration
+	ctx    context.Context
+	cancel context.CancelFunc
+	lives  sync.WaitGroup
+
+	mu    sync.Mutex
+	chats map[string]*Chat
+}
+
+// NewPool returns a pool of at most so many chats, each of which is closed once
+// nothing has happened in it for the idle time.
+func NewPool(most int, idle time.Duration) *Pool {
+	p := &Pool{most: most, idle: idle, chats: map[string]*Chat{}}
+	p.ctx, p.cancel = context.WithCancel(context.Background())
+	return p
+}
+
+// Open opens a chat. To make room it closes the one that has lain idle longest
+// among those that no page is listening to, as a reload leaves one behind.
+func (p *Pool) Open(s Setup) (*Chat, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ctx.Err() != nil {
+		return nil, errors.New(shutDown)
+	}
+	if len(p.chats) >= p.most {
+		var oldest *Chat
+		var since time.Time
+		for _, c := range p.chats {
+			c.mu.Lock()
+			if c.watchers == 0 && (oldest == nil || c.used.Before(since)) {
+				oldest, since = c, c.used
+			}
+			c.mu.Unlock()
+		}
+		if oldest == nil {
+			return nil, ErrFull
+		}
+		p.remove(oldest, "The chat was closed to make room for a newer one.")
+	}
+	c := &Chat{id: strings.ToLower(rand.Text()), pool: p, changed: make(chan struct{})}
+	c.expiry = time.AfterFunc(p.idle, func() { c.Close("The chat has expired, since nothing happened in it for " + p.idle.String() + ".") })
+	p.chats[c.id] = c
+	return c, c.Reset(s)
+}
+
+// Get returns an open chat, or nil.
+func (p *Pool) Get(id string) *Chat {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.chats[id]
+}
+
+const shutDown = "The server has shut down."
+
+// Close closes every chat, and waits for their agents and worlds to end.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	for _, c := range p.chats {
+		p.remove(c, shutDown)
+	}
+	p.cancel()
+	p.mu.Unlock()
+	p.lives.Wait()
+}
+
+func (p *Pool) remove(c *Chat, why string) {
+	delete(p.chats, c.id)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed == "" {
+		c.closed = why
+		c.touch()
+		c.expiry.Stop()
+		c.life.cancel()
+	}
+}
+
+// Close ends a chat, and tells its pages why.
+func (c *Chat) Close(why string) {
+	c.pool.mu.Lock()
+	defer c.pool.mu.Unlock()
+	c.pool.remove(c, why)
+}
+
+// Watch says that a page is listening, until it calls leave.
+func (c *Chat) Watch() (leave func()) {
+	count := func(n int) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.watchers += n
+	}
+	count(1)
+	return func() { count(-1) }
+}

@@ -1,0 +1,166 @@
+package trial
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// A Chat is a trial whose user types. Its Nth turn has the acts and the
+// expectations of the scenario's Nth, and it may go on past the last of those.
+//
+// Now and Stop may be called at any time, and the other methods one at a time.
+// Open comes first, and its context must last until Close.
+type Chat struct {
+	// plan has a scenario of the chat's own, less what cannot be judged.
+	plan, original *Plan
+	trial          *trial
+	changed        func()
+
+	// number is that of the last turn to begin, and begun says that it has not ended.
+	number int
+	begun  bool
+	// performed names the person's acts in this turn, and cut says that they
+	// stopped it.
+	performed []string
+	cut       bool
+	// stopped has the turns that were cut, as they were judged then.
+	stopped []record.Turn
+
+	mu sync.Mutex
+	// raw is a copy of the record so far, and judged of the last that was judged.
+	raw, judged *record.Trial
+	// shown is made of those two when it is asked for, by redactor.
+	shown    *record.Trial
+	redactor *redact.Redactor
+	heard    strings.Builder
+	// stopping says that Stop was called in this turn, and halt reaches the agent.
+	stopping bool
+	halt     context.CancelCauseFunc
+}
+
+// Chat prepares a chat, which calls changed whenever Now has something new.
+func (p *Plan) Chat(changed func()) *Chat {
+	own := *p.scenario
+	own.Turns = slices.Clone(own.Turns)
+	if p.Cast.Grader == nil {
+		own.Expect = withoutRubrics(own.Expect)
+		for i := range own.Turns {
+			own.Turns[i].Expect = withoutRubrics(own.Turns[i].Expect)
+		}
+	}
+	plan := &Plan{Cast: p.Cast, scenario: &own, redactor: p.redactor, source: p.source, original: p}
+	c := &Chat{plan: plan, original: p, trial: plan.newTrial(nil), changed: changed}
+	c.trial.chat, c.raw = c, snapshot(c.trial.record)
+	return c
+}
+
+// Open plays turn 0.
+func (c *Chat) Open(ctx context.Context, a agent.Agent) {
+	if t := c.trial; t.open(ctx) == nil {
+		_ = t.opening(ctx, a) // the record has the stop
+	}
+	c.settle(ctx)
+}
+
+// Close ends the agent and the world. Now still gives the record.
+func (c *Chat) Close(ctx context.Context) { c.trial.close(ctx) }
+
+// Upcoming returns the number of the scenario's turns that are still to come, and
+// the redacted message of the next, if it has one.
+func (c *Chat) Upcoming() (turns int, message string) {
+	all, next := c.plan.scenario.Turns, c.number
+	if c.begun {
+		next--
+	}
+	for c.trial.gate != nil && !c.begun && next < len(all) {
+		if happens, err := c.trial.happens(&all[next]); happens || err != nil {
+			break
+		}
+		next++
+	}
+	if next >= len(all) || c.trial.gate == nil {
+		return 0, ""
+	}
+	if filled, err := expr.Fill(all[next].User, c.trial.gate.Scope); err == nil && filled != nil {
+		events, _ := c.trial.gate.SoFar()
+		message = expr.Text(c.plan.redactor.Learn(events).Value(filled))
+	}
+	return len(all) - next, message
+}
+
+// CanWake reports whether the world starts turns of its own.
+func (c *Chat) CanWake() bool {
+	_, ok := c.trial.world.(world.Waker)
+	return ok
+}
+
+// Act performs an act as the start of the next turn. The scenario's own acts of
+// that name are then left out of the turn: the person has answered in their place.
+func (c *Chat) Act(ctx context.Context, cue world.Cue) {
+	c.begin()
+	stage, cancel := context.WithTimeout(ctx, stageTime)
+	defer cancel()
+	c.performed = append(c.performed, cue.Act)
+	if c.trial.gate.Act(stage, cue) != nil {
+		c.end(ctx)
+	}
+}
+
+// Say plays a turn with a message, which must not be empty.
+func (c *Chat) Say(ctx context.Context, text string) {
+	turn := c.begin()
+	c.trial.take(ctx, c.number, turn, text)
+	c.end(ctx)
+}
+
+// Wake plays a turn that delivers the world's pending wake.
+func (c *Chat) Wake(ctx context.Context) {
+	turn := c.begin()
+	turn.User = nil
+	c.trial.take(ctx, c.number, turn, "")
+	c.end(ctx)
+}
+
+// Play plays a turn as the scenario has it. One must be upcoming.
+func (c *Chat) Play(ctx context.Context) {
+	turn := c.begin()
+	c.trial.take(ctx, c.number, turn, "")
+	c.end(ctx)
+}
+
+// begin starts the next turn, unless an act has, and returns what is left of it.
+func (c *Chat) begin() *scenario.Turn {
+	t, turns := c.trial, c.plan.scenario.Turns
+	for !c.begun {
+		if c.number++; c.number <= len(turns) {
+			c.begun = t.begin(c.number)
+			continue
+		}
+		// The scenario's limits were set for its own turns.
+		c.begun, t.left = true, t.scenario.Limits.Time
+		t.gate.Renew()
+		t.gate.Begin(c.number)
+	}
+	turn := scenario.Turn{User: ""}
+	if c.number <= len(turns) {
+		turn = turns[c.number-1]
+	}
+	turn.Before = slices.DeleteFunc(slices.Clone(turn.Before), func(cue world.Cue) bool { return slices.Contains(c.performed, cue.Act) })
+	return &turn
+}
+
+func (c *Chat) end(ctx context.Context) {
+	_ = c.trial.gate.End(ctx) // the record has the stop
+	c.begun, c.performed = false, nil
+	c.settle(ctx)
+	c.cut = false
+}

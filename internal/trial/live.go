@@ -1,0 +1,130 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/gate"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// Now returns the chat's record, and as much of the agent's message as has come,
+// both redacted. What is not decided yet has an empty verdict. The record is
+// shared, and is the same one until something changes.
+func (c *Chat) Now() (rec *record.Trial, heard string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.shown == nil {
+		c.redactor = c.plan.redactor.Learn(c.raw.Events)
+		c.shown = c.plan.clean(c.merged(), c.redactor)
+	}
+	return c.shown, c.redactor.Partial(c.heard.String())
+}
+
+// merged lays the verdicts so far over the record so far.
+func (c *Chat) merged() *record.Trial {
+	rec := snapshot(c.raw)
+	if c.judged == nil {
+		return rec
+	}
+	copy(rec.Turns, c.judged.Turns)
+	rec.Checks, rec.Grades, rec.Stop = c.judged.Checks, c.judged.Grades, c.judged.Stop
+	if len(rec.Turns) == len(c.judged.Turns) {
+		rec.Verdict, rec.Reason = c.judged.Verdict, c.judged.Reason
+	} else {
+		rec.Checks = undecided(rec.Checks, record.Pass, record.Fail, record.Error, record.Skipped)
+	}
+	return rec
+}
+
+// snapshot copies a record that may still grow. Its events never change.
+func snapshot(rec *record.Trial) *record.Trial {
+	c := *rec
+	c.Events, c.Timing.Events, c.Turns = slices.Clip(c.Events), slices.Clip(c.Timing.Events), slices.Clone(c.Turns)
+	return &c
+}
+
+// change alters what Now reads.
+func (c *Chat) change(alter func()) {
+	c.mu.Lock()
+	alter()
+	c.mu.Unlock()
+	c.changed()
+}
+
+// see is the gate's watch.
+func (c *Chat) see(rec *record.Trial) {
+	c.change(func() {
+		if n := len(rec.Events); n > len(c.raw.Events) && rec.Events[n-1].Kind == record.KindReply {
+			c.heard.Reset()
+		}
+		c.raw, c.shown = snapshot(rec), nil
+	})
+}
+
+var errStopped = errors.New("the turn was stopped")
+
+// Stop cuts short the turn that is under way, or else the next. It is then judged
+// only on what the agent should not have done.
+func (c *Chat) Stop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.stopping = true; c.halt != nil {
+		c.halt(errStopped)
+	}
+}
+
+// Resume takes back a Stop that came too late for its turn.
+func (c *Chat) Resume() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stopping, c.halt = false, nil
+}
+
+// stoppable returns a context that Stop ends too.
+func (c *Chat) stoppable(ctx context.Context) context.Context {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ctx, c.halt = context.WithCancelCause(ctx); c.stopping {
+		c.halt(errStopped)
+	}
+	return ctx
+}
+
+func (c *Chat) isStopping() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.stopping
+}
+
+// listening is the gate as a chat's agent has it.
+type listening struct {
+	*gate.Gate
+	chat *Chat
+}
+
+// Hear takes the next piece of a message.
+func (l listening) Hear(delta string) { l.chat.change(func() { l.chat.heard.WriteString(delta) }) }
+
+// Retract voids the pieces since the last whole message.
+func (l listening) Retract() { l.chat.change(l.chat.heard.Reset) }
+
+func (l listening) Step() error {
+	if l.chat.isStopping() {
+		return errStopped
+	}
+	return l.Gate.Step()
+}
+
+// Call answers with a result after a stop, and not with an error, since a model
+// whose calls have no results could take no further turn.
+func (l listening) Call(ctx context.Context, call agent.Call) (agent.Result, error) {
+	if l.chat.isStopping() {
+		l.Note("call_not_sent", "The call to "+call.Tool+" came after the stop, so it was not run.")
+		return agent.Result{Err: world.Refuse("stopped", "The user stopped the turn, so the call was not run.")}, nil
+	}
+	return l.Gate.Call(ctx, call)
+}
