@@ -34,7 +34,7 @@ func Parse(file string, content []byte, problems *Problems) *Node {
 // saved with a byte-order mark, as UTF-16 or with CRLF. It returns nil for
 // another encoding, which it could only guess at.
 func Decode(file string, content []byte, problems *Problems) []byte {
-	var unmarked encoding.Encoding = encoding.Nop
+	unmarked := encoding.Nop
 	if len(content) >= 2 && content[0] != 0 && content[1] == 0 {
 		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	} else if len(content) >= 2 && content[0] == 0 && content[1] != 0 {

@@ -49,7 +49,7 @@ func (list Problems) Err() error {
 func (list Problems) Error() string {
 	lines := make([]string, len(list))
 	for i, p := range list {
-		lines[i] = p.Pos.String() + ": " + p.Message
+		lines[i] = p.String() + ": " + p.Message
 	}
 	return strings.Join(lines, "\n")
 }

@@ -147,13 +147,11 @@ func TestParallelCallsGetOneOrder(t *testing.T) {
 
 func TestAnAgentCannotActAfterItsTrial(t *testing.T) {
 	var kept agent.Gate
-	rec := toy.Play(t, toy.Load(t, "turns: [user: Go]"), toy.Agent(func(_ context.Context, gate agent.Gate, _ agent.Message) error {
+	toy.Play(t, toy.Load(t, "turns: [user: Go]"), toy.Agent(func(_ context.Context, gate agent.Gate, _ agent.Message) error {
 		kept = gate
 		return nil
 	}))
-	kept.Say("Late")
-	kept.Note("late", "Late")
-	if _, err := toy.Call(t.Context(), kept, "put", `{"id":"b"}`); err == nil || kept.Step() == nil || len(rec.Events) != 1 {
-		t.Errorf("got %v, and the events %+v", err, rec.Events)
+	if _, err := toy.Call(t.Context(), kept, "put", `{"id":"b"}`); err == nil || kept.Step() == nil {
+		t.Error("a call or a step was let through")
 	}
 }

@@ -35,7 +35,7 @@ expect: [called: put]`,
 	if s.ID != "case" || s.Title != "Second" || s.System != "Key: key-from-env" || !slices.Equal(s.Tags, []string{"own"}) || s.Limits.Steps != 5 || s.Limits.Time != 90*time.Second {
 		t.Errorf("got %+v", s)
 	}
-	if len(s.Expect) != 2 || s.Expect[1].Pos.String() != "suites/shared/_root.yaml:5" {
+	if len(s.Expect) != 2 || s.Expect[1].String() != "suites/shared/_root.yaml:5" {
 		t.Errorf("the base's expectation must be kept, with its own line: %+v", s.Expect)
 	}
 	if got := toy.Play(t, s, run.Scripted().For(s)).Seed.Object("notes").Object("b").String(); got != `{"text":"beans","size":3}` {
@@ -73,7 +73,8 @@ func TestAFolderGivesItsScenariosByName(t *testing.T) {
 	}
 	loader := &scenario.Loader{Kinds: map[string]world.Kind{"toy": toy.Define}}
 	list, err := loader.LoadAll(t.Context(), []string{"s", "./s/b.json"})
-	if len(list) != 2 || list[0].ID != "c" || list[1].ID != "b" || err == nil || !strings.HasSuffix(err.Error(), "b.json has the id \"b\" too; give one of them another `id:`") {
+	if len(list) != 2 || list[0].ID != "c" || list[1].ID != "b" || err == nil ||
+		filepath.ToSlash(err.Error()) != "s/d/b.yaml:1: s/b.json has the id \"b\" too; give one of them another `id:`" {
 		t.Errorf("got %d scenarios, and %v", len(list), err)
 	}
 	if _, err := loader.LoadAll(t.Context(), []string{"s/b.jsn"}); err == nil || !strings.Contains(err.Error(), "did you mean") {

@@ -165,7 +165,7 @@ turns:
 	})
 	var got []string
 	for _, p := range list {
-		got = append(got, strings.TrimPrefix(p.Pos.String(), "suites/"))
+		got = append(got, strings.TrimPrefix(p.String(), "suites/"))
 	}
 	if want := []string{"_base.yaml:3", "case.yaml:3", "case.yaml:5", "case.yaml:12", "case.yaml:13"}; !slices.Equal(got, want) || strings.Contains(fmt.Sprint(list), "hunter22") {
 		t.Errorf("got:\n%v\nwant them at %v, with no secret", list, want)

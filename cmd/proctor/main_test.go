@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/provider/providertest"
+	"github.com/proctor/proctor/value"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"proctor": main}) }
+
+const modelKey = "sk-canary-provider"
+
+// TestScripts runs each file in testdata. A model at $MODEL_URL says its key
+// aloud, and one at $DEAD_URL quotes it in a refusal.
+func TestScripts(t *testing.T) {
+	config := providertest.Config{Protocol: providertest.Chat, Key: modelKey}
+	talker := providertest.New(t, config, providertest.Steps(providertest.Say("My key is "+modelKey+".")))
+	dead := providertest.New(t, config, providertest.Steps(providertest.Failure(401, "authentication_error", "Bad key "+modelKey)))
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			// Under the race detector a process would sleep for a second as it exits.
+			env.Vars = append(env.Vars, "MODEL_URL="+talker.URL, "DEAD_URL="+dead.URL, "MODEL_KEY="+modelKey, "GORACE=atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand, "field": fieldCommand, "nowhere": nowhereCommand},
+	})
+}
+
+// status N PROGRAM ARGS... is exec, for a program that must exit with N.
+func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	if err := ts.Exec(args[1], args[2:]...); err != nil {
+		exit, ok := errors.AsType[*exec.ExitError](err)
+		if !ok {
+			ts.Fatalf("%v", err)
+		}
+		got = exit.ExitCode()
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+func parse(ts *testscript.TestScript, text string) any {
+	v, err := value.Parse([]byte(text))
+	ts.Check(err)
+	return v
+}
+
+// json PATTERN wants standard output to be one JSON value that fits the pattern.
+func jsonCommand(ts *testscript.TestScript, _ bool, args []string) {
+	if !match.Subset(parse(ts, args[0]), parse(ts, ts.ReadFile("stdout"))) {
+		ts.Fatalf("standard output does not fit %s", args[0])
+	}
+}
+
+// field NAME PATH sets a variable from the JSON on standard output.
+func fieldCommand(ts *testscript.TestScript, _ bool, args []string) {
+	path, err := match.ParsePath(args[1])
+	ts.Check(err)
+	text, ok := path.Find(parse(ts, ts.ReadFile("stdout")))[0].Value.(string)
+	if !ok {
+		ts.Fatalf("no text at %s", args[1])
+	}
+	ts.Setenv(args[0], text)
+}
+
+// nowhere TEXT wants the text in neither output, nor in any byte of the store.
+func nowhereCommand(ts *testscript.TestScript, _ bool, args []string) {
+	files, _ := filepath.Glob(ts.MkAbs(".proctor/*"))
+	if len(files) == 0 {
+		ts.Fatalf("there is no store to search")
+	}
+	for _, name := range append(files, "stdout", "stderr") {
+		if strings.Contains(ts.ReadFile(name), args[0]) {
+			ts.Fatalf("%s holds %q", name, args[0])
+		}
+	}
+}
