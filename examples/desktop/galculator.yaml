@@ -7,6 +7,8 @@ world:
     command: [galculator]
     windows: [galculator]
   actions: {list_apps: 2, observe: 4, click_element: 8}
+  # A key stays pressed for a moment after a click.
+  settle: 200ms
   watch:
     display: {role: text field}
 turns:

@@ -174,7 +174,7 @@ func (d *desktop) publish(a *attempt, v view) value.Object {
 	return result
 }
 
-// maxValue is the most of an element's text that an agent is shown, in characters.
+// maxValue is the most characters that an agent can set, or is shown of a text.
 const maxValue = 8000
 
 func render(id string, e driver.Element) value.Object {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -46,7 +47,7 @@ const toolSchema = `{"type":"object","additionalProperties":false,"required":["a
 "window_id":{"type":"integer","minimum":0,"description":"For observe: a window from list_apps."},
 "observation_id":{"type":"string","maxLength":256,"description":"The id of the newest observation."},
 "element_id":{"type":"string","maxLength":256,"description":"An element of that observation."},
-"value":{"type":"string","maxLength":8000,"description":"For set_value: the whole new text."},
+"value":{"type":"string","description":"For set_value: the whole new text."},
 "duration":{"type":"number","minimum":0,"maximum":60,"description":"For wait: seconds."}}}`
 
 func computer(budgets value.Object) world.Tool {
@@ -75,6 +76,10 @@ func checkArguments(action string, args value.Object) error {
 		if name != "action" && !slices.Contains(usage.needs, name) && !slices.Contains(usage.may, name) && v != "" && !value.Equal(v, value.Number("0")) {
 			return world.Refuse(codeInvalid, "%s takes no %s.", action, name)
 		}
+	}
+	// Not in the schema: llama.cpp cannot make a grammar of so high a maxLength.
+	if utf8.RuneCountInString(args.Text("value")) > maxValue {
+		return world.Refuse(codeInvalid, "A value has at most %d characters.", maxValue)
 	}
 	if strings.ContainsRune(args.Text("value"), 0) {
 		return world.Refuse(codeInvalid, "A value cannot hold the character U+0000.")

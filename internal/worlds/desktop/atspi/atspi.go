@@ -121,7 +121,7 @@ func (c *client) Windows(ctx context.Context, pid int) ([]driver.Window, error) 
 		case gone(err):
 		case err != nil:
 			return nil, err
-		case a.shows(n):
+		case a.shows(n) && n.role != roleToolTip:
 			c.windows[top.windowID()] = top
 			windows = append(windows, driver.Window{PID: pid, ID: top.windowID(), App: a.name, Title: n.name, Frame: n.frame})
 		}

@@ -25,6 +25,7 @@ const (
 	rolePassword = 40
 	roleButton   = 43
 	roleText     = 61
+	roleToolTip  = 64
 	roleEntry    = 79
 )
 

@@ -67,8 +67,10 @@ func (s *session) startServer(ctx context.Context) error {
 		return err
 	}
 	s.env = append(s.env, "DISPLAY=:"+number, "XAUTHORITY="+authority)
-	s.display, err = connect(ctx, ":"+number, authority)
-	return err
+	if s.display, err = connect(ctx, ":"+number, authority); err != nil {
+		return err
+	}
+	return s.park(ctx)
 }
 
 func (s *session) startBus(ctx context.Context) error {

@@ -3,6 +3,7 @@ package x11
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/jezek/xgb/res"
@@ -94,10 +95,16 @@ func (d *display) owner(ctx context.Context, window xproto.Window) (int, error) 
 	return int(reply.Ids[0].Value[0]), nil
 }
 
+// park puts the pointer in the far corner. In the middle, where it starts, it
+// would raise an app's tooltips.
+func (d *display) park(ctx context.Context) error {
+	return wait(ctx, xproto.WarpPointerChecked(d.conn, 0, d.root, 0, 0, 0, 0, math.MaxInt16, math.MaxInt16).Check)
+}
+
 // nudge moves the pointer a step and back, through XTEST.
 func (d *display) nudge(ctx context.Context) error {
 	const relative = 1
-	for _, step := range []int16{1, -1} {
+	for _, step := range []int16{-1, 1} {
 		if err := wait(ctx, xtest.FakeInputChecked(d.conn, xproto.MotionNotify, relative, 0, 0, step, 0, 0).Check); err != nil {
 			return err
 		}

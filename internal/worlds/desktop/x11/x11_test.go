@@ -1,0 +1,112 @@
+package x11
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/worlds/desktop/host"
+)
+
+func openPrivate(t *testing.T) private {
+	env := testenv.Desktop(t)
+	s, err := Host{}.Open(t.Context(), host.Options{Private: true, Getenv: func(name string) string { return env[name] }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { s.Close() })
+	return s.(private)
+}
+
+func (s *session) variable(name string) string {
+	for _, entry := range s.env {
+		if text, ok := strings.CutPrefix(entry, name+"="); ok {
+			return text
+		}
+	}
+	return ""
+}
+
+func TestAPrivateDisplayAdmitsOnlyItsOwnCookie(t *testing.T) {
+	one, other := openPrivate(t), openPrivate(t)
+	for authority, admitted := range map[string]bool{one.variable("XAUTHORITY"): true, other.variable("XAUTHORITY"): false, os.DevNull: false} {
+		d, err := connect(t.Context(), one.variable("DISPLAY"), authority)
+		if err == nil {
+			d.close()
+		}
+		if (err == nil) != admitted {
+			t.Errorf("with %s: %v", authority, err)
+		}
+	}
+}
+
+func TestTheServersScreenSaverCountsAsALock(t *testing.T) {
+	s := openPrivate(t)
+	for _, mode := range []byte{xproto.ScreenSaverActive, xproto.ScreenSaverReset} {
+		if err := xproto.ForceScreenSaverChecked(s.conn, mode).Check(); err != nil {
+			t.Fatal(err)
+		}
+		if locked, err := s.Locked(t.Context()); err != nil || locked != (mode == xproto.ScreenSaverActive) {
+			t.Errorf("in mode %d: %t, %v", mode, locked, err)
+		}
+	}
+}
+
+func TestProbesFailWhenTheServerIsGone(t *testing.T) {
+	s := openPrivate(t)
+	s.children[0].Stop()
+	_, age := s.InputAge(t.Context())
+	_, locked := s.Locked(t.Context())
+	_, front := s.Frontmost(t.Context())
+	if age == nil || locked == nil || front == nil {
+		t.Errorf("got %v, %v and %v", age, locked, front)
+	}
+}
+
+func TestTheFolderOfADeadProctorIsSwept(t *testing.T) {
+	live := openPrivate(t)
+	ended := exec.Command("true")
+	if err := ended.Run(); err != nil {
+		t.Fatal(err)
+	}
+	mine, dead := "-"+strconv.Itoa(os.Getpid())+"-", "-"+strconv.Itoa(ended.Process.Pid)+"-"
+	left := filepath.Join(filepath.Dir(live.dir), strings.Replace(filepath.Base(live.dir), mine, dead, 1))
+	if err := os.Mkdir(left, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	closed := openPrivate(t)
+	closed.Close()
+	for dir, kept := range map[string]bool{live.dir: true, left: false, closed.dir: false} {
+		if _, err := os.Stat(dir); (err == nil) != kept {
+			t.Errorf("%s: %v", dir, err)
+		}
+	}
+}
+
+func TestTheCookieIsTheOneForThisHostAndDisplay(t *testing.T) {
+	hostname, _ := os.Hostname()
+	entry := func(fields ...string) string {
+		text := "\x01\x00"
+		for _, field := range fields {
+			text += string([]byte{0, byte(len(field))}) + field
+		}
+		return text
+	}
+	file := filepath.Join(t.TempDir(), "authority")
+	entries := entry("elsewhere", "1", cookieKind, "foreign") + entry(hostname, "0", cookieKind, "zero") +
+		entry(hostname, "1", "XDM-AUTHORIZATION-1", "other") + entry(hostname, "1", cookieKind, "one") + "\x01\x00\x00\x09cut"
+	if err := os.WriteFile(file, []byte(entries), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for number, want := range map[string]string{"0": "zero", "1": "one", "2": ""} {
+		if got := string(cookieFor(number, file)); got != want {
+			t.Errorf("display %s has the cookie %q, want %q", number, got, want)
+		}
+	}
+}
