@@ -41,9 +41,10 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
 			turn.Verdict, turn.Reason = record.Error, "The record cannot be trusted: "+flaw+"."
 			breach = cmp.Or(breach, turn.Reason)
 		}
-		if turn.Verdict == record.Fail {
+		switch turn.Verdict {
+		case record.Fail:
 			failure = cmp.Or(failure, turn.Reason)
-		} else if turn.Verdict == record.Error {
+		case record.Error:
 			doubt = cmp.Or(doubt, turn.Reason)
 		}
 	}

@@ -211,7 +211,7 @@ func (d *decoder) count(n *node, what string, least, otherwise int) (count int) 
 	d.reading(nil, func() {
 		i, ok := value.Int(d.data(n))
 		if count = int(i); !ok || i < int64(least) || i > math.MaxInt32 {
-			d.problems.Add(n.Pos, "%s must be a whole number, %d or more", what, least)
+			d.problems.Add(n.Pos, "%s must be a whole number, %d or more, with no quotes", what, least)
 			count = otherwise
 		}
 	})

@@ -146,7 +146,7 @@ func (d *decoder) calls(n *node, kind string) value.Object {
 	return spec(kind, value.From(tools), "args", args, "output", d.pattern(n.Get("output")), "result", result, "times", d.quantity(n, "times"))
 }
 
-// quantity reads a whole number, or a range such as {$gt: 1}.
+// quantity reads a whole number with no quotes, or a range such as {$gt: 1}.
 func (d *decoder) quantity(n *node, key string) any {
 	v := d.pattern(n.Get(key))
 	o, _ := v.(value.Object)
