@@ -13,7 +13,7 @@ func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 	t := *raw
 	t.Title, t.System, t.Reason = r.Text(t.Title), r.prose(t.System), r.prose(t.Reason)
 	t.Tags = each(t.Tags, r.Text)
-	t.Seed, t.Source = r.shared(&r.seed, t.Seed), r.shared(&r.source, t.Source)
+	t.Seed, t.Source = shared(&r.seed, t.Seed, r.cleanSeed), shared(&r.source, t.Source, r.object)
 	t.Events = each(t.Events, r.event)
 	t.Turns = each(t.Turns, r.turn)
 	t.Checks, t.Grades = each(t.Checks, r.check), each(t.Grades, r.grade)
@@ -34,11 +34,11 @@ func (r *Redactor) prose(text string) string { return r.scalar("", text) }
 type memo = atomic.Pointer[[2]value.Object]
 
 // shared keeps a large object from being read again for each trial.
-func (r *Redactor) shared(m *memo, o value.Object) value.Object {
+func shared(m *memo, o value.Object, redact func(value.Object) value.Object) value.Object {
 	if last := m.Load(); last != nil && last[0] == o {
 		return last[1]
 	}
-	clean := r.object(o)
+	clean := redact(o)
 	m.Store(&[2]value.Object{o, clean})
 	return clean
 }

@@ -26,6 +26,7 @@ type Redactor struct {
 	forms []form
 	// All trials of a scenario share these two.
 	seed, source memo
+	seeds        *Seeds
 }
 
 // A form is one way in which a secret may be written.
@@ -51,7 +52,7 @@ func (r *Redactor) With(secrets ...world.Secret) *Redactor {
 	if len(forms) == len(r.forms) {
 		return r
 	}
-	return &Redactor{forms: forms}
+	return &Redactor{forms: forms, seeds: r.seeds}
 }
 
 // Count returns how often a secret occurs in v, in any of the spellings that a

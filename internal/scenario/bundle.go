@@ -16,6 +16,8 @@ import (
 type file struct {
 	source  Source
 	content []byte
+	// parsed has the forms that worlds keep of it.
+	parsed map[any]parsed
 }
 
 // read returns a file's content, which must not be changed, and notes that the
@@ -34,7 +36,7 @@ func (l *Loader) read(source Source) ([]byte, error) {
 		if l.files == nil {
 			l.files = map[Source]*file{}
 		}
-		f = &file{source, content}
+		f = &file{source: source, content: content}
 		l.files[source] = f
 	}
 	l.use(f)
@@ -91,7 +93,7 @@ func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Sc
 				if err != nil {
 					return nil, err
 				}
-				sealed.files[source] = &file{source, content}
+				sealed.files[source] = &file{source: source, content: content}
 			}
 		}
 		s, err := sealed.Load(ctx, Source{Path: b.Files[0].Path, Suite: b.Files[0].Suite})

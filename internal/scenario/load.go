@@ -31,6 +31,7 @@ type Loader struct {
 	Getenv func(string) string
 
 	bases map[Source]base
+	seeds *redact.Seeds
 	// files has each file that was read, and used those of the scenario that
 	// is being loaded.
 	files map[Source]*file
@@ -78,7 +79,10 @@ func (s Source) beside(relative string) Source {
 
 // Load reads one scenario. Its error is a [document.Problems].
 func (l *Loader) Load(ctx context.Context, source Source) (*Scenario, error) {
-	d := &decoder{loader: l, scenario: &Scenario{File: source.name(), Suite: source.Suite}}
+	if l.seeds == nil {
+		l.seeds = &redact.Seeds{}
+	}
+	d := &decoder{loader: l, scenario: &Scenario{File: source.name(), Suite: source.Suite, Seeds: l.seeds}}
 	l.used = nil
 	if root := l.tree(source, document.Pos{File: source.name()}, nil, &d.problems); root != nil {
 		d.decode(ctx, root)

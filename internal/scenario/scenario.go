@@ -11,6 +11,7 @@ import (
 
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -41,6 +42,8 @@ type Scenario struct {
 	Known []Known
 	// Source is the file as it was written, with all that it extends merged in.
 	Source value.Object
+	// Seeds is the same for all scenarios of a Loader, which may share a seed.
+	Seeds *redact.Seeds
 
 	// files are all that were read for it, its own first.
 	files []*file

@@ -122,7 +122,7 @@ func (d *decoder) world(ctx context.Context, root *node) {
 		settings = value.From(value.Plain(settings)).(value.Object)
 	}
 	var err error
-	s.World, err = d.loader.Kinds[s.Kind](ctx, settings)
+	s.World, err = d.loader.Kinds[s.Kind](world.WithReader(ctx, d.loader.reader(n)), settings)
 	if list, ok := errors.AsType[world.SettingErrors](err); ok {
 		for _, e := range list {
 			d.problems.Add(n.Locate(e.Path...), "%s", e.Message)

@@ -44,10 +44,10 @@ func (s *Store) remember(stored []part) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range stored {
-		if p.content != nil {
-			p.content = nil
-			s.known = append(s.known, p)
-		}
+		// One that is in use moves to the end, or a seed would be pushed out by
+		// the scenarios that share it.
+		p.content = nil
+		s.known = append(slices.DeleteFunc(s.known, func(k part) bool { return k.run == p.run && k.value == p.value }), p)
 	}
 	s.known = slices.Delete(s.known, 0, max(len(s.known)-most, 0))
 }

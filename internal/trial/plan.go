@@ -35,7 +35,7 @@ type Plan struct {
 // NewPlan prepares a scenario's trials. script plays its reference solution,
 // and secrets are redacted as well as the scenario's own.
 func NewPlan(s *scenario.Scenario, script agent.Agent, secrets []world.Secret) *Plan {
-	p := &Plan{scenario: s, script: script, redactor: redact.New(slices.Concat(s.Secrets, secrets)...).LearnFrom(s.Source)}
+	p := &Plan{scenario: s, script: script, redactor: redact.New(slices.Concat(s.Secrets, secrets)...).LearnFrom(s.Source).Sharing(s.Seeds)}
 	p.source = sync.OnceValue(func() value.Object { return p.redactor.Value(s.Source).(value.Object) })
 	return p
 }

@@ -1,0 +1,59 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/proctor/proctor/world"
+)
+
+// A worldFile is a file as a world's Kind sees it.
+type worldFile struct {
+	loader *Loader
+	*file
+}
+
+// A parsed is what a Kind made of a file, and the other files that it read for that.
+type parsed struct {
+	form any
+	err  error
+	used []*file
+}
+
+// reader reads the files that are named under settings, the `world:` key.
+func (l *Loader) reader(settings *node) world.Reader {
+	own := slices.Clone(l.used)
+	return func(name string, setting ...string) (world.File, error) {
+		at := settings.Locate(setting...)
+		i := slices.IndexFunc(own, func(f *file) bool { return f.source.name() == at.File })
+		return worldFile{l, own[max(i, 0)]}.Beside(name)
+	}
+}
+
+func (f worldFile) Name() string    { return f.source.name() }
+func (f worldFile) Content() []byte { return f.content }
+
+func (f worldFile) Beside(name string) (world.File, error) {
+	source := f.source.beside(name)
+	if _, err := f.loader.read(source); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", source.name(), cause(err))
+	}
+	return worldFile{f.loader, f.loader.files[source]}, nil
+}
+
+func (f worldFile) Keep(key any, parse func() (any, error)) (any, error) {
+	l := f.loader
+	p, ok := f.parsed[key]
+	if !ok {
+		outer := l.used
+		l.used = nil
+		p.form, p.err = parse()
+		p.used, l.used = l.used, outer
+		if f.parsed == nil {
+			f.parsed = map[any]parsed{}
+		}
+		f.parsed[key] = p
+	}
+	l.use(p.used...)
+	return p.form, p.err
+}

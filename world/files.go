@@ -1,0 +1,43 @@
+package world
+
+import (
+	"context"
+	"errors"
+)
+
+// A File is one that a world's settings name. Only what a [Kind] reads as a File
+// is stored with the run, and so reaches a resumed run or a worker. Its methods
+// may be called until the Kind returns, and not concurrently.
+type File interface {
+	// Name is what messages call the file.
+	Name() string
+	// Content must not be changed.
+	Content() []byte
+	// Beside reads a file that this one names.
+	Beside(name string) (File, error)
+	// Keep returns what parse gave when it was first called for this file and
+	// key, by any scenario of the run. The key is comparable, and of a type of
+	// the caller's own. Files that parse reads count for each of the scenarios.
+	Keep(key any, parse func() (any, error)) (any, error)
+}
+
+// A Reader reads the named file. setting leads from `world:` to the key that
+// states the name, which is relative to the scenario file that holds that key.
+type Reader func(name string, setting ...string) (File, error)
+
+type readerKey struct{}
+
+// WithReader returns the context in which a [Kind] is called.
+func WithReader(ctx context.Context, read Reader) context.Context {
+	return context.WithValue(ctx, readerKey{}, read)
+}
+
+// ReadFile is the [Reader] of the scenario that a [Kind] was called for. Its
+// error names the file and the cause.
+func ReadFile(ctx context.Context, name string, setting ...string) (File, error) {
+	read, ok := ctx.Value(readerKey{}).(Reader)
+	if !ok {
+		return nil, errors.New("cannot read " + name + ": no scenario file is being loaded")
+	}
+	return read(name, setting...)
+}
