@@ -1,0 +1,88 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Act, Field, Perform } from "../api.gen";
+import { Whole } from "../record/Value";
+import { Dialog } from "../ui/Dialog";
+import { Fold } from "../ui/Fold";
+
+interface Props {
+  acts: Act[];
+  onPerform: (act: Perform) => Promise<void>;
+  onClose: () => void;
+}
+
+/** Lets the person do what only the world can, such as answer a question or decide an approval. */
+export function ActDialog({ acts, onPerform, onClose }: Props): JSX.Element {
+  const [name, setName] = useState(acts[0]?.name ?? "");
+  const [fields, setFields] = useState<Record<string, string>>({});
+  const act = acts.find((other) => other.name === name);
+  const choose = (next: string): void => {
+    setName(next);
+    setFields({});
+  };
+  return (
+    <Dialog
+      title="Act as the world"
+      action="Perform"
+      onConfirm={() => onPerform({ act: name, fields })}
+      onClose={onClose}
+    >
+      <label class="field">
+        <span>Act</span>
+        <select name="act" value={name} onChange={(event) => choose(event.currentTarget.value)}>
+          {acts.map((other) => (
+            <option key={other.name} value={other.name}>
+              {other.name}
+            </option>
+          ))}
+        </select>
+      </label>
+      <p class="faint">{act?.description}</p>
+      {act?.fields.map((field) => (
+        <Input
+          key={`${name} ${field.name}`}
+          field={field}
+          onInput={(text) => setFields((was) => ({ ...was, [field.name]: text }))}
+        />
+      ))}
+      {act && (
+        <Fold class="quiet" summary="Schema">
+          <Whole of={act.schema} />
+        </Fold>
+      )}
+    </Dialog>
+  );
+}
+
+function Input({ field, onInput }: { field: Field; onInput: (text: string) => void }): JSX.Element {
+  const { name, description, type, required, options } = field;
+  const id = `field-${name}`;
+  const shared = {
+    id,
+    required,
+    onInput: (event: { currentTarget: { value: string } }) => onInput(event.currentTarget.value),
+  };
+  return (
+    <div class="field">
+      <label for={id}>
+        <code>{name}</code>{" "}
+        <span class="faint">
+          {type === "json" ? "JSON" : type}
+          {required ? ", required" : ""}
+        </span>
+      </label>
+      {options.length > 0 ? (
+        <select {...shared}>
+          {["", ...options].map((option) => (
+            <option key={option} value={option}>
+              {option}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <textarea {...shared} rows={type === "json" ? 3 : 1} spellcheck={false} />
+      )}
+      {description && <span class="faint">{description}</span>}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import type { JSX } from "preact";
+import type { Counts, Trial, Verdict } from "../api.gen";
+import { count } from "../lib/format";
+import { Icon } from "../ui/Icon";
+import { Text } from "../ui/Text";
+import { verdictNames } from "../ui/Verdict";
+import { Checks } from "./Checks";
+
+const meanings: Partial<Record<Verdict, string>> = {
+  error:
+    "The provider, the world or Proctor broke. This counts neither for nor against the agent, and the record is partial.",
+  skipped: "Something that the trial needs is missing.",
+};
+
+export function tallied(counts: Counts): string {
+  const parts = [
+    counts.calls > 0 || counts.acts === 0 ? count(counts.calls, "call") : "",
+    counts.denied > 0 && `${counts.denied} denied`,
+    counts.acts > 0 && count(counts.acts, "act"),
+    counts.changes > 0 ? count(counts.changes, "change") : "no change",
+    counts.wakes > 0 && count(counts.wakes, "wake"),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** The verdict on a whole trial, with what broke. */
+export function Outcome({ trial }: { trial: Trial }): JSX.Element {
+  const { verdict, reason, counts } = trial.whole;
+  return (
+    <div class={`banner tone-${verdict}`} data-verdict={verdict}>
+      <div class="banner-head">
+        <Icon name={verdict} />
+        <strong>{verdictNames[verdict]}</strong>
+        <span>
+          {counts.checksPassed} of {count(counts.checks, "expectation")} held · {tallied(counts)}
+        </span>
+      </div>
+      {(trial.stop || (reason.length > 0 && trial.failures.length === 0)) && (
+        <p class="prose">
+          {trial.stop && <code>{trial.stop.code} </code>}
+          <Text of={trial.stop?.message ?? reason} />
+        </p>
+      )}
+      {meanings[verdict] && <p>{meanings[verdict]}</p>}
+      {trial.failures.length > 0 && <Checks of={trial.failures} />}
+    </div>
+  );
+}

@@ -1,0 +1,38 @@
+import type { JSX } from "preact";
+import type { RunHead, Tally } from "../api.gen";
+import { count, number } from "../lib/format";
+
+function parts({ passed, failed, errors, skipped }: Tally): [string, number, string][] {
+  return [
+    ["pass", passed, `${number(passed)} passed`],
+    ["fail", failed, `${number(failed)} failed`],
+    ["error", errors, count(errors, "error")],
+    ["skipped", skipped, `${number(skipped)} skipped`],
+  ];
+}
+
+export function tallyText(tally: Tally): string {
+  return (
+    parts(tally)
+      .flatMap(([, n, text]) => (n ? [text] : []))
+      .join(" · ") || "No trials"
+  );
+}
+
+/** A run's verdicts as a bar, of which the part still to come is empty. */
+export function Progress({ run }: { run: RunHead }): JSX.Element {
+  return (
+    <div class="progress">
+      <div class="meter" aria-hidden="true">
+        {parts(run.tally).map(
+          ([verdict, n]) => n > 0 && <span key={verdict} class={`tone-${verdict}`} style={{ flexGrow: n }} />,
+        )}
+        {run.done < run.planned && <span class="to-come" style={{ flexGrow: run.planned - run.done }} />}
+      </div>
+      <span class="faint">
+        {tallyText(run.tally)}
+        {run.done < run.planned && ` · ${number(run.done)} of ${number(run.planned)} done`}
+      </span>
+    </div>
+  );
+}
