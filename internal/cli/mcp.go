@@ -122,7 +122,7 @@ func (a *App) listen(guest *serve.Guest, f mcpFlags) error {
 func (a *App) judgeGuest(ctx context.Context, db *store.Store, s *scenario.Scenario, guest *serve.Guest, asJSON bool) error {
 	r := &run.Run{
 		ID: run.NewID(), Started: time.Now(), Scenarios: []*scenario.Scenario{s}, Trials: 1, Jobs: 1,
-		Agents: []run.Agent{{Name: guestName, For: func(*scenario.Scenario) agent.Agent { return guest }}},
+		Agents: []run.Agent{{Name: guestName, Origin: run.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return guest }}},
 	}
 	lasting := context.WithoutCancel(ctx)
 	err := db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}})

@@ -82,7 +82,7 @@ func (g guestSession) Turn(ctx context.Context, message agent.Message) error {
 		return ctx.Err()
 	case <-g.left:
 		if err := g.lost.Load(); err != nil {
-			return &agent.Crash{Reason: g.relay.Hide(fmt.Sprintf("the client broke the protocol: %v", *err))}
+			return &agent.Crash{Reason: g.relay.Hide(fmt.Sprintf("the client broke the protocol, and %v", *err))}
 		}
 		// A client that never saw a turn must not pass for one that held back in it.
 		if !t.heeded.Load() {

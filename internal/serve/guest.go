@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 )
 
@@ -44,8 +43,8 @@ func NewGuest(system string) *Guest {
 func (g *Guest) Stdio(in io.Reader, out io.Writer) {
 	go func() {
 		defer g.leave()
-		// A write to a client that has left fails, and is just its leaving.
-		if err := g.server.mcp.Run(context.Background(), pipe{in, out}); err != nil && !errors.Is(err, syscall.EPIPE) {
+		// Any other error is a write to a client that has left, which is just its leaving.
+		if err := g.server.mcp.Run(context.Background(), pipe{in, out}); errors.Is(err, errUnreadable) {
 			g.lost.Store(&err)
 		}
 	}()

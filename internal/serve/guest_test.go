@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -56,6 +57,16 @@ func eachTransport(t *testing.T, versions []string, test func(*testing.T, *clien
 				judged := receive(t, g)
 				c := connect(t, transport, version)
 				test(t, c, func() *record.Trial {
+					// The client opens its stream when it gets round to it, and cannot
+					// be seen to leave before.
+					for present := version != newest || name == "stdio"; !present; time.Sleep(time.Millisecond) {
+						select {
+						case <-g.over:
+							present = true
+						default:
+							_, present = g.endpoint.presence.watch()
+						}
+					}
 					c.Close()
 					return judged()
 				})

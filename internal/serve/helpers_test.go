@@ -67,7 +67,7 @@ type client struct {
 
 func connect(t *testing.T, transport mcp.Transport, version string) *client {
 	t.Helper()
-	c := &client{t: t, changed: make(chan struct{}, 8)}
+	c := &client{t: t, changed: make(chan struct{}, 1000)}
 	options := &mcp.ClientOptions{ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { c.changed <- struct{}{} }}
 	var err error
 	c.ClientSession, err = mcp.NewClient(&mcp.Implementation{Name: "test"}, options).Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})

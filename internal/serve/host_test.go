@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -137,11 +138,17 @@ func TestAClientHearsThatTheToolsHaveChanged(t *testing.T) {
 			gate.tools <- append(<-gate.tools, world.Tool{Name: "build", Schema: json.RawMessage(`{"properties":{}}`)})
 			h.BeginTurn()
 			c.wantTools("plan build")
-			select {
-			case <-c.changed:
-			case <-time.After(time.Minute):
-				t.Error("no notification came")
+			// A change before the client has begun to listen is not told, so more follow.
+			for i := range 600 {
+				select {
+				case <-c.changed:
+					return
+				case <-time.After(100 * time.Millisecond):
+					gate.tools <- append(<-gate.tools, world.Tool{Name: fmt.Sprint("tool", i)})
+					h.BeginTurn()
+				}
 			}
+			t.Error("no notification came")
 		})
 	}
 }

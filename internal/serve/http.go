@@ -73,27 +73,28 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Accept") == "" {
 		r.Header.Set("Accept", "*/*") // which is what HTTP takes its absence to mean
 	}
-	if session := r.Header.Get(sessionHeader); session != "" {
-		defer e.presence.request(session, purposes[r.Method])()
-		e.sessions.ServeHTTP(w, r)
-		return
-	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequest+1))
 	if err != nil {
 		return // the client has left
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	var message struct{ Method string }
-	if json.Unmarshal(body, &message) == nil && message.Method == "initialize" {
-		e.sessions.ServeHTTP(w, r)
-		return
+	_ = json.Unmarshal(body, &message) // the SDK says what is wrong with it
+	session := r.Header.Get(sessionHeader)
+	switch {
+	case r.Method == http.MethodGet && session != "", message.Method == "subscriptions/listen":
+		defer e.presence.request(session, listens)()
+	case r.Method == http.MethodDelete && session != "":
+		defer e.presence.request(session, leaves)()
+	case !strings.HasPrefix(message.Method, "notifications/"): // a client may send one on its way out
+		defer e.presence.request(session, asks)()
 	}
-	defer e.presence.request("", purposes[message.Method])()
-	e.stateless.ServeHTTP(w, r)
+	if session != "" || message.Method == "initialize" {
+		e.sessions.ServeHTTP(w, r)
+	} else {
+		e.stateless.ServeHTTP(w, r)
+	}
 }
-
-// purposes are by the method of HTTP in a session, and by that of MCP without one.
-var purposes = map[string]purpose{http.MethodGet: listens, http.MethodDelete: leaves, "subscriptions/listen": listens}
 
 // Close lets the answers that are on their way arrive, and stops serving.
 func (e *Endpoint) Close() error {

@@ -2,7 +2,10 @@ package serve
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -21,6 +24,9 @@ func (p pipe) Connect(ctx context.Context) (mcp.Connection, error) {
 	conn, err := (&mcp.IOTransport{Reader: io.NopCloser(p.in), Writer: keptOpen{p.out}, MaxLineLength: maxRequest}).Connect(ctx)
 	return &orderly{Connection: conn, busy: make(chan struct{}, 1), closed: make(chan struct{})}, err
 }
+
+// errUnreadable marks input that is not MCP, as against input that has ended.
+var errUnreadable = errors.New("its message cannot be read")
 
 type keptOpen struct{ io.Writer }
 
@@ -53,6 +59,9 @@ func (o *orderly) Read(ctx context.Context) (jsonrpc.Message, error) {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		o.current = request.ID
+	}
+	if _, closed := errors.AsType[*fs.PathError](err); err != nil && !closed && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%w: %w", errUnreadable, err)
 	}
 	return message, err
 }

@@ -65,7 +65,7 @@ func (c *claude) invocation(message string) ([]string, map[string]string, string
 	for _, name := range slices.Sorted(maps.Keys(c.settings.Headers)) {
 		env["ANTHROPIC_CUSTOM_HEADERS"] += name + ": " + strings.TrimSpace(c.settings.Headers[name]) + "\n"
 	}
-	// client_composed keeps a message text: else /NAME is a command, and @PATH reads a file.
+	// client_composed keeps a message text: Claude Code would else read /NAME as a command.
 	input := value.NewObject("type", "user", "client_composed", true, "message", value.NewObject("role", "user", "content", message))
 	return args, env, input.String() + "\n"
 }
@@ -95,6 +95,8 @@ func (c *claude) event(e value.Object) {
 			c.outcome = &agent.Crash{Reason: fmt.Sprintf("claude gave up (%s): %s", e.Text("subtype"), value.JSON(e.Get("errors")))}
 		case e.Bool("is_error"):
 			c.outcome = providerFault(e.Text("result"))
+		case e.Has("num_turns") && e.Int("num_turns") == 0:
+			c.outcome = errors.New("claude answered without asking its model: " + e.Text("result"))
 		}
 	}
 }

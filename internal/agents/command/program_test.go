@@ -50,12 +50,20 @@ func TestBlame(t *testing.T) {
 		"replies with a number": {"", []string{`connect | print {"reply":7}`}, record.Fail, []string{"neither text", `{"reply":7}`}},
 		"blames its provider":   {"", []string{`connect | print {"provider_error":"529 overloaded"}`}, record.Error, []string{"529 overloaded"}},
 		"offends, then blames":  {"", []string{`call finish_task {} | print {"provider_error":"529"}`}, record.Fail, []string{"finish_task"}},
-		"loops":                 {"limits: {steps: 3, time: 5m}", []string{"loop get_task_context {}"}, record.Fail, []string{"limit of 3 steps"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			wantVerdict(t, play(t, chat(t, c.limits, c.messages...), puppet(t)), c.verdict, c.parts...)
 		})
+	}
+}
+
+func TestAProgramThatLoopsIsStoppedAndItsOutputShown(t *testing.T) {
+	t.Parallel()
+	rec := play(t, chat(t, "limits: {steps: 50, time: 5m}", "print looking | log again | loop get_task_context {}"), puppet(t))
+	wantVerdict(t, rec, record.Fail, "limit of 50 steps")
+	if lines := story(rec, "last_output"); len(lines) != 51 || lines[50] != "1 note: The program's last output:\nlooking\nagain" {
+		t.Errorf("the story is %q", lines)
 	}
 }
 

@@ -78,6 +78,9 @@ func newModel(t *testing.T, protocol providertest.Protocol, replies ...providert
 func (m *model) last() request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if len(m.requests) == 0 {
+		return request{}
+	}
 	return m.requests[len(m.requests)-1]
 }
 
