@@ -92,7 +92,10 @@ export interface Draft {
   audit: Audit;
 }
 
-/** Runs is a page of the store's runs. */
+/**
+ * Runs is a page of the store's runs. They are not counted to the end: Pages and
+ * Total reach only into the next page.
+ */
 export interface Runs extends Paging {
   runs: RunHead[];
 }
@@ -132,17 +135,14 @@ export interface Score {
   tally: Tally;
   /** Rate is absent if no trial passed or failed. */
   rate?: Rate;
-  /** ByK has a point for each k, from 1. */
+  /** ByK has k from 1 to 10, then 20, 50, 100 and so on, up to the most trials. */
   byK: Point[];
   /** Flaky is the number of scenarios that both passed and failed. */
   flaky: number;
   groups: Score[];
 }
 
-/**
- * A Rate is a share, from 0 to 1, with its 95% interval. A difference of two may
- * be negative.
- */
+/** A Rate is a share, from 0 to 1, with its 95% interval. */
 export interface Rate {
   value: number;
   low: number;
@@ -205,6 +205,8 @@ export interface Comparison extends Paging {
   after: RunHead;
   /** Matches has one for each pair of agents. */
   matches: Match[];
+  /** Notes say what could not be compared. */
+  notes: string[];
   /** Pairs are the scenarios that differ, regressions first. */
   pairs: Pair[];
 }
@@ -213,8 +215,8 @@ export interface Comparison extends Paging {
 export interface Match {
   before: Score;
   after: Score;
-  /** Difference is that of the pass rates, after less before. */
-  difference?: Rate;
+  /** Difference is that of the pass rates, after less before, such as "-12 points". */
+  difference?: string;
   /** BeyondChance says that it is, and Conclusion puts that in a sentence. */
   beyondChance: boolean;
   conclusion: string;
@@ -237,9 +239,10 @@ export interface Pair {
 
 /**
  * A Shift is how a scenario's result moved.
- * The shifts. Unpaired is for a scenario that only one of the runs decided.
+ * The shifts. Worse and Better are within chance. Unpaired is for a scenario that
+ * only one of the runs decided.
  */
-export type Shift = "regressed" | "fixed" | "same" | "unpaired";
+export type Shift = "regressed" | "fixed" | "worse" | "better" | "same" | "unpaired";
 
 /** A Catalog is the scenarios that fit a search. */
 export interface Catalog {
@@ -676,6 +679,8 @@ export interface Call {
   retryable?: boolean;
   /** Fault is the kind of the fault that the scenario aimed at it. */
   fault?: string;
+  /** Warning is given for a tool that is meant for tests alone. */
+  warning?: string;
   /** Tree is the output again, if it holds an observation of a window. */
   tree?: Node;
 }

@@ -2,7 +2,8 @@ package api
 
 import "time"
 
-// Runs is a page of the store's runs.
+// Runs is a page of the store's runs. They are not counted to the end: Pages and
+// Total reach only into the next page.
 type Runs struct {
 	Paging
 	Runs []RunHead `json:"runs"`
@@ -44,15 +45,14 @@ type Score struct {
 	Tally Tally  `json:"tally"`
 	// Rate is absent if no trial passed or failed.
 	Rate *Rate `json:"rate,omitzero"`
-	// ByK has a point for each k, from 1.
+	// ByK has k from 1 to 10, then 20, 50, 100 and so on, up to the most trials.
 	ByK []Point `json:"byK"`
 	// Flaky is the number of scenarios that both passed and failed.
 	Flaky  int     `json:"flaky"`
 	Groups []Score `json:"groups"`
 }
 
-// A Rate is a share, from 0 to 1, with its 95% interval. A difference of two may
-// be negative.
+// A Rate is a share, from 0 to 1, with its 95% interval.
 type Rate struct {
 	Value float64 `json:"value"`
 	Low   float64 `json:"low"`
@@ -121,6 +121,8 @@ type Comparison struct {
 	After  RunHead `json:"after"`
 	// Matches has one for each pair of agents.
 	Matches []Match `json:"matches"`
+	// Notes say what could not be compared.
+	Notes []string `json:"notes"`
 	// Pairs are the scenarios that differ, regressions first.
 	Pairs []Pair `json:"pairs"`
 }
@@ -129,8 +131,8 @@ type Comparison struct {
 type Match struct {
 	Before Score `json:"before"`
 	After  Score `json:"after"`
-	// Difference is that of the pass rates, after less before.
-	Difference *Rate `json:"difference,omitzero"`
+	// Difference is that of the pass rates, after less before, such as "-12 points".
+	Difference string `json:"difference,omitzero"`
 	// BeyondChance says that it is, and Conclusion puts that in a sentence.
 	BeyondChance bool   `json:"beyondChance"`
 	Conclusion   string `json:"conclusion"`
@@ -154,10 +156,13 @@ type Pair struct {
 // A Shift is how a scenario's result moved.
 type Shift string
 
-// The shifts. Unpaired is for a scenario that only one of the runs decided.
+// The shifts. Worse and Better are within chance. Unpaired is for a scenario that
+// only one of the runs decided.
 const (
 	Regressed Shift = "regressed"
 	Fixed     Shift = "fixed"
+	Worse     Shift = "worse"
+	Better    Shift = "better"
 	Same      Shift = "same"
 	Unpaired  Shift = "unpaired"
 )

@@ -221,6 +221,8 @@ type Call struct {
 	Retryable bool   `json:"retryable,omitzero"`
 	// Fault is the kind of the fault that the scenario aimed at it.
 	Fault string `json:"fault,omitzero"`
+	// Warning is given for a tool that is meant for tests alone.
+	Warning string `json:"warning,omitzero"`
 	// Tree is the output again, if it holds an observation of a window.
 	Tree *Node `json:"tree,omitzero"`
 }

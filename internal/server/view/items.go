@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/internal/server/api"
@@ -53,6 +54,9 @@ func call(c record.Call, exposure *record.Exposure) *api.Call {
 	v := outcome(c.Tool, c.Args, c.Result, c.Wrote())
 	v.Number, v.Fault = c.Number, c.Fault
 	v.Authorization = &api.Authorization{Allowed: a.Allowed, Reason: a.Reason, Granted: a.Granted, Missing: a.Missing}
+	if slices.ContainsFunc(a.Considered, func(claim string) bool { return strings.HasPrefix(claim, "test:") }) {
+		v.Warning = "For tests only: this tool needs a test: claim, which no agent should hold in production."
+	}
 	switch {
 	case !a.Allowed && v.Code == gate.CodeAbsent:
 		v.Outcome = api.Absent
