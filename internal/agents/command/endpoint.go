@@ -31,11 +31,11 @@ func newEndpoint(s *session) *endpoint {
 func (e *endpoint) close() {}
 
 func (e *endpoint) turn(ctx context.Context, message agent.Message) error {
-	response, body, err := e.post(ctx, e.request(message))
+	status, body, err := e.post(ctx, e.request(message))
 	if err != nil {
 		return unanswered(ctx, err)
 	}
-	answer, status := parseObject(body), response.StatusCode
+	answer := parseObject(body)
 	if isAnswer(answer) && status/100 == 2 || answer.Get("provider_error") != nil {
 		return e.settle(answer)
 	}
@@ -53,10 +53,10 @@ func (e *endpoint) turn(ctx context.Context, message agent.Message) error {
 	return errors.New(reason)
 }
 
-func (e *endpoint) post(ctx context.Context, text string) (*http.Response, string, error) {
+func (e *endpoint) post(ctx context.Context, text string) (int, string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSpace(e.settings.URL), strings.NewReader(text))
 	if err != nil {
-		return nil, "", err
+		return 0, "", err
 	}
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"proctor"}}
 	if e.key != "" {
@@ -67,11 +67,11 @@ func (e *endpoint) post(ctx context.Context, text string) (*http.Response, strin
 	}
 	response, err := e.client.Do(request)
 	if err != nil {
-		return nil, "", err
+		return 0, "", err
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
-	return response, string(body), err
+	return response.StatusCode, string(body), err
 }
 
 // unanswered blames the agent for a request that it took and dropped, but not for
