@@ -184,7 +184,7 @@ func TestNoChildOutlivesProctor(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			c := newCommandLine(t, testenv.Desktop(t, "galculator"))
 			c.env["BE_PROCTOR_WITH"] = scenarioFile(t, `
-world: {kind: desktop, app: {command: [sh, -c, "sleep 600 & exec galculator"]}}
+world: {kind: desktop, app: {command: [sh, -c, "sleep 120 & exec galculator"]}}
 turns: [{user: Wait., script: [{call: computer, args: {action: wait, duration: 60}}]}]
 expect: [{called: computer}]`)
 			proctor := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestNoChildOutlivesProctor$")

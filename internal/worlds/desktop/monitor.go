@@ -4,14 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 )
 
-// probeTime bounds one round of the monitor.
-const probeTime = 20 * time.Second
+const (
+	// probeTime bounds one look.
+	probeTime = 20 * time.Second
+	// lockPace spares the user's desktop: unlike a theft, no lock is that brief.
+	lockPace = 100 * time.Millisecond
+)
 
 // A monitor aborts the trial if the screen locks or the app takes the focus. It
 // looks all the time, since a theft can be over before the next call.
@@ -20,21 +25,17 @@ type monitor struct {
 	// ctx ends with the reason for the abort, or when the monitor is stopped.
 	ctx        context.Context
 	abort      context.CancelCauseFunc
-	done       chan struct{}
+	watchers   sync.WaitGroup
 	watchFocus bool
 	// app is the process that must not have the focus, or 0.
 	app atomic.Int64
 }
 
 func startMonitor(s host.Session) *monitor {
-	m := &monitor{session: s, done: make(chan struct{})}
+	m := &monitor{session: s}
 	m.ctx, m.abort = context.WithCancelCause(context.Background())
-	go func() {
-		defer close(m.done)
-		for m.check() == nil {
-			_ = pause(m.ctx, s.Pace())
-		}
-	}()
+	m.watchers.Go(func() { m.watch(m.behind, s.Pace()) })
+	m.watchers.Go(func() { m.watch(m.unlocked, max(s.Pace(), lockPace)) })
 	return m
 }
 
@@ -47,24 +48,41 @@ func (m *monitor) guard(pid int) {
 
 // check looks once, and returns the reason if the trial is aborted.
 func (m *monitor) check() error {
-	if m.ctx.Err() == nil {
-		if err := m.look(); err != nil {
+	_ = m.look(m.unlocked)
+	return m.look(m.behind)
+}
+
+// watch looks again and again, until the monitor ends.
+func (m *monitor) watch(probe func(context.Context) error, pace time.Duration) {
+	for m.look(probe) == nil {
+		_ = pause(m.ctx, pace)
+	}
+}
+
+func (m *monitor) look(probe func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(m.ctx, probeTime)
+	defer cancel()
+	if ctx.Err() == nil {
+		if err := probe(ctx); err != nil {
 			m.abort(err)
 		}
 	}
 	return m.err()
 }
 
-func (m *monitor) look() error {
-	ctx, cancel := context.WithTimeout(m.ctx, probeTime)
-	defer cancel()
-	// The probes' errors are not wrapped: a deadline among them is not the caller's.
+// The two probes wrap no error, since a deadline in one is not the caller's.
+
+func (m *monitor) unlocked(ctx context.Context) error {
 	switch locked, err := m.session.Locked(ctx); {
 	case err != nil:
 		return fmt.Errorf("screen_locked: the screen counts as locked, since its state cannot be read: %s", err.Error())
 	case locked:
 		return errors.New("screen_locked: the screen was locked during the trial")
 	}
+	return nil
+}
+
+func (m *monitor) behind(ctx context.Context) error {
 	switch front, err := m.session.Frontmost(ctx); {
 	case err != nil:
 		return fmt.Errorf("focus_stolen: the focus counts as taken, since it cannot be read: %s", err.Error())
@@ -78,5 +96,5 @@ func (m *monitor) err() error { return context.Cause(m.ctx) }
 
 func (m *monitor) stop() {
 	m.abort(errors.New("the desktop is closed"))
-	<-m.done
+	m.watchers.Wait()
 }

@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,8 +87,15 @@ func (a *app) identify(ctx context.Context, n *node) error {
 	if err := a.call(ctx, n.ref, "Accessible.GetInterfaces").Store(&n.interfaces); err != nil {
 		return err
 	}
-	return a.get(ctx, n.ref, "Accessible", "Name").Store(&n.name)
+	err := a.get(ctx, n.ref, "Accessible", "Name").Store(&n.name)
+	if a.gtk4 && className.MatchString(n.name) {
+		n.name = ""
+	}
+	return err
 }
+
+// className fits what GTK 4 calls an object that has no name.
+var className = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w*$`)
 
 // detail reads what no cache has.
 func (a *app) detail(ctx context.Context, n *node) error {

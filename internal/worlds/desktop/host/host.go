@@ -52,7 +52,7 @@ type Session interface {
 	Locked(ctx context.Context) (bool, error)
 	// Frontmost returns the process that has the focus, or 0 if none has.
 	Frontmost(ctx context.Context) (pid int, err error)
-	// Pace is the pause to leave between two rounds of Locked and Frontmost.
+	// Pace is the pause to leave between two calls of Frontmost.
 	Pace() time.Duration
 
 	Close() error
