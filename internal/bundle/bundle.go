@@ -64,7 +64,7 @@ func (f File) Restore(getenv func(string) string, originals ...[]byte) ([]byte, 
 	if f.Whole() {
 		return f.Text, nil
 	}
-	if i := slices.IndexFunc(originals, f.fits); i >= 0 {
+	if i := slices.IndexFunc(originals, f.Fits); i >= 0 {
 		return originals[i], nil
 	}
 	if f.Withheld {
@@ -97,7 +97,8 @@ func (g Gap) within(content []byte) bool {
 	return g.At >= 0 && g.Size >= 0 && g.Size <= len(content)-g.At
 }
 
-func (f File) fits(original []byte) bool {
+// Fits reports whether the content is the file's, but perhaps for its secrets.
+func (f File) Fits(original []byte) bool {
 	blanked := slices.Clone(original)
 	for _, gap := range f.Gaps {
 		if !gap.within(blanked) {
@@ -120,8 +121,11 @@ func hash(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// VariablePrefix begins the name of each variable that fills a gap.
+const VariablePrefix = "PROCTOR_SECRET_"
+
 var notInVariable = regexp.MustCompile(`[^A-Z0-9]`)
 
 func variable(secret string) string {
-	return "PROCTOR_SECRET_" + notInVariable.ReplaceAllString(strings.ToUpper(secret), "_")
+	return VariablePrefix + notInVariable.ReplaceAllString(strings.ToUpper(secret), "_")
 }

@@ -56,7 +56,7 @@ func (a *App) roster(f agentFlags, pool *provider.Pool, waiting func(string)) (*
 	if errors.Is(err, fs.ErrNotExist) && f.config == "" {
 		file, err = &config.Config{}, nil
 	}
-	return &roster{agentFlags: f, file: file, getenv: a.Getenv, pool: pool, waiting: waiting}, err
+	return &roster{agentFlags: f, file: file, getenv: a.secret, pool: pool, waiting: waiting}, err
 }
 
 // fill sets the agents and the cast of a run.
@@ -211,14 +211,10 @@ func (r *roster) member(spec string, into *run.Run) (cast.Model, *run.Price, err
 
 // rerun returns the flags that a rerun needs, without any credential in the URL.
 func (f agentFlags) rerun(r *run.Run) []string {
-	secrets := r.Cast.Secrets
-	for _, a := range r.Agents {
-		secrets = slices.Concat(secrets, a.Secrets)
-	}
 	var flags []string
 	for _, flag := range [][2]string{{"--base-url", f.baseURL}, {"--api-key-env", f.keyEnv}, {"--grader", f.grader}, {"--user", f.user}, {"--config", f.config}} {
 		if flag[1] != "" {
-			flags = append(flags, flag[0], redact.New(secrets...).Text(flag[1]))
+			flags = append(flags, flag[0], redact.New(r.Secrets()...).Text(flag[1]))
 		}
 	}
 	return flags

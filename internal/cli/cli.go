@@ -20,6 +20,7 @@ import (
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/store"
 )
 
 // An exit is an exit status. As an error, it is one that was reported already.
@@ -40,6 +41,8 @@ type App struct {
 	Getenv         func(string) string
 
 	storeFlag string
+	// delegating says that workers, and not this process, will run the trials.
+	delegating bool
 }
 
 // Main runs the command in this process's surroundings and returns its exit status.
@@ -54,6 +57,7 @@ func Main() int {
 
 // Run runs one command line and returns its exit status.
 func (a *App) Run(ctx context.Context, args ...string) int {
+	a.delegating = false
 	root := &cobra.Command{
 		Use:   "proctor",
 		Short: "Test agents that act",
@@ -64,13 +68,22 @@ Exit status: 0 every trial passed; 1 one failed; 2 bad usage or a bad file; 3 no
 failed, but one ended in error or was skipped, or none ran; 130 interrupted.`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.PersistentFlags().StringVar(&a.storeFlag, "store", "", "the `PATH` of the store (default $PROCTOR_STORE, or "+defaultStore+")")
+	root.PersistentFlags().StringVar(&a.storeFlag, "store", "", "the `PATH` or postgres:// URL of the store (default $PROCTOR_STORE, or "+defaultStore+")")
 	root.AddCommand(
 		a.runCommand(),
 		a.auditCommand(),
 		a.checkCommand(),
 		a.listCommand(),
 		a.showCommand(),
+		a.compareCommand(),
+		a.replayCommand(),
+		a.judgeCommand(),
+		a.exportCommand(),
+		a.importCommand(),
+		a.runsCommand(),
+		a.deleteCommand(),
+		a.workerCommand(),
+		a.cancelCommand(),
 		a.initCommand(),
 		a.draftCommand(),
 		a.mcpCommand(),
@@ -118,7 +131,7 @@ func (a *App) storeFlags() []string {
 	if a.storeFlag == "" {
 		return nil
 	}
-	return []string{"--store", a.storeFlag}
+	return []string{"--store", store.Name(a.storeFlag)}
 }
 
 func (a *App) isTerminal(w io.Writer) bool {

@@ -3,13 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
+	"math"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/queue"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
@@ -20,10 +21,15 @@ import (
 type runFlags struct {
 	selection
 	agentFlags
-	evidence                evidenceFile
-	trials, jobs            int
-	json, allowSkips, sweep bool
-	maxCost                 float64
+	evidence                        evidenceFile
+	outputs                         outputFlags
+	targets                         []string
+	resume                          string
+	trials, jobs                    int
+	json, allowSkips, sweep, remote bool
+	maxCost                         float64
+	// given reports whether the named flag is on the command line.
+	given func(string) bool
 }
 
 func (a *App) runCommand() *cobra.Command {
@@ -34,121 +40,157 @@ func (a *App) runCommand() *cobra.Command {
 		Long:  "Run each scenario with each agent, and store every trial as it ends.\n" + targetsHelp,
 		Example: `  proctor run
   proctor run scenarios --agent anthropic/claude-sonnet-4-6 --trials 5
-  proctor run control-plane --only 'ap-*' --agent chat/local --base-url http://localhost:8080/v1`,
+  proctor run control-plane --only 'ap-*' --agent chat/local --base-url http://localhost:8080/v1
+  proctor run --resume last`,
 		RunE: func(c *cobra.Command, targets []string) error {
-			switch {
-			case f.trials < 1 || f.jobs < 1:
-				return errors.New("--trials and --jobs must be 1 or more")
-			case c.Flags().Changed("max-cost") && !(f.maxCost > 0):
-				return errors.New("--max-cost must be more than 0")
+			f.targets, f.given = targets, c.Flags().Changed
+			if err := a.checkRun(f); err != nil {
+				return err
 			}
-			return a.run(c.Context(), targets, f)
+			return a.run(c.Context(), f)
 		},
 	}
 	f.selection.addFlags(c)
 	f.agentFlags.addFlags(c)
 	f.evidence.addFlags(c)
+	f.outputs.addFlags(c)
 	c.Flags().IntVar(&f.trials, "trials", 1, "run each scenario `N` times with each agent")
 	c.Flags().IntVar(&f.jobs, "jobs", 4, "have at most `N` trials under way at once")
 	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	c.Flags().BoolVar(&f.allowSkips, "allow-skips", false, "exit with 0 even if some trials were skipped")
 	c.Flags().BoolVar(&f.sweep, "sweep", false, "after a passing trial, run it again with each of its writes failing, and with its reply lost")
 	c.Flags().Float64Var(&f.maxCost, "max-cost", 0, "start no more trials once they have cost `AMOUNT`")
+	c.Flags().StringVar(&f.resume, "resume", "", "do the trials of `RUN`, or of the last one, that are missing or ended in error")
+	c.Flags().BoolVar(&f.remote, "remote", false, "queue the trials for proctor worker, in a PostgreSQL store")
 	return c
 }
 
-func (a *App) run(ctx context.Context, targets []string, f runFlags) error {
-	scenarios, err := a.load(ctx, targets, f.selection)
+func (a *App) checkRun(f runFlags) error {
+	switch {
+	case f.trials < 1 || f.jobs < 1:
+		return errors.New("--trials and --jobs must be 1 or more")
+	case f.given("max-cost") && (!(f.maxCost > 0) || math.IsInf(f.maxCost, 0)):
+		return errors.New("--max-cost must be more than 0")
+	case f.given("resume") && f.resume == "":
+		return errors.New("--resume needs the id of a run, or `last`")
+	case f.remote && !store.IsPostgres(a.storePath()):
+		return queue.ErrNotPostgres
+	}
+	return errors.Join(f.evidence.check(), f.outputs.check())
+}
+
+// A sitting is one process's work on a run: the first, or a resume.
+type sitting struct {
+	*App
+	flags    runFlags
+	progress *report.Progress
+	pool     *provider.Pool
+
+	db *store.Store
+	// release gives up the lock on the run.
+	release  func()
+	head     *store.Run
+	settings runSettings
+	run      *run.Run
+}
+
+func (a *App) run(ctx context.Context, f runFlags) error {
+	s := &sitting{App: a, flags: f, progress: report.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr)), pool: &provider.Pool{}}
+	defer s.close()
+	open := s.begin
+	if f.resume != "" {
+		open = s.resume
+	}
+	if err := open(ctx); err != nil {
+		return err
+	}
+	if n := s.run.LeftOut(); n > 0 {
+		a.printer(a.Stderr).Line("Leaving out %s of scenarios tagged %s, which test the world and not the agent.", phrase.Count(n*s.run.Trials, "trial"), scenario.HarnessTag)
+	}
+	play := s.execute
+	if s.settings.Remote {
+		play = s.delegate
+	}
+	cut := play(ctx)
+	s.progress.Close()
+	if cut != nil && ctx.Err() == nil {
+		a.complain(cut)
+	}
+	// The trials that have ended are reported even after an interrupt.
+	err := a.conclude(context.WithoutCancel(ctx), s.db, s.run, f)
+	if cut != nil {
+		s.offerResume(cut)
+	}
+	if err == nil && cut != nil {
+		return exitUndecided
+	}
+	return err
+}
+
+func (s *sitting) close() {
+	s.pool.Close()
+	if s.release != nil {
+		s.release()
+	}
+	if s.db != nil {
+		s.db.Close()
+	}
+}
+
+// begin stores a new run, once nothing is found wrong with it.
+func (s *sitting) begin(ctx context.Context) error {
+	f := s.flags
+	s.delegating = f.remote
+	scenarios, err := s.load(ctx, f.targets, f.selection)
 	if err != nil {
 		return err
 	}
 	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Trials: f.trials, Jobs: f.jobs, Sweep: f.sweep, MaxCost: f.maxCost}
-	progress := report.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr))
-	pool := &provider.Pool{}
-	defer pool.Close()
-	roster, err := a.roster(f.agentFlags, pool, progress.Waiting)
+	roster, err := s.roster(f.agentFlags, s.pool, s.progress.Waiting)
 	if err == nil {
 		err = roster.fill(r)
 	}
 	if err == nil {
-		err = f.evidence.check()
-	}
-	if err != nil {
-		return err
-	}
-	db, err := store.Create(ctx, a.storePath())
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	if err := db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: f.rerun(r)}); err != nil {
-		return err
-	}
-
-	// A trial that has ended is stored and reported even after an interrupt.
-	cut := a.execute(ctx, r, db, progress)
-	lasting := context.WithoutCancel(ctx)
-	stored, err := db.Run(lasting, r.ID)
-	if err == nil {
-		err = a.printRun(lasting, db, stored, f.json)
+		s.settings, err = newSettings(f, roster.file, r)
 	}
 	if err == nil {
-		err = f.evidence.write(lasting, db, &stored.Run, r.Agents)
+		s.db, err = store.Create(ctx, s.storePath())
+	}
+	if err == nil {
+		s.release, err = s.db.Lock(ctx, r.ID)
 	}
 	if err != nil {
-		a.complain(err)
-		return exitUndecided
-	}
-	if err := status(&stored.Run, f.allowSkips); err != nil || !cut {
 		return err
 	}
-	return exitUndecided
+	s.run = r
+	s.head = &store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: f.rerun(r), Settings: s.settings.encode()}
+	return s.db.AddRun(ctx, *s.head, r.Bundles()...)
 }
 
-// execute runs the trials and stores each, and reports whether it was cut short.
-func (a *App) execute(ctx context.Context, r *run.Run, db *store.Store, progress *report.Progress) bool {
-	if n := r.LeftOut(); n > 0 {
-		a.printer(a.Stderr).Line("Leaving out %s of scenarios tagged %s, which test the world and not the agent.", phrase.Count(n*r.Trials, "trial"), scenario.HarnessTag)
-	}
-	progress.Start(r.Size())
-	err := r.Execute(ctx, func(position int, rec *record.Trial) error {
-		if err := db.AddTrial(context.WithoutCancel(ctx), position, rec); err != nil {
-			return err
+// execute runs the trials in this process, and stores each as it ends.
+func (s *sitting) execute(ctx context.Context) error {
+	spans := s.spans(ctx, s.run.Agents...)
+	defer spans.Close()
+	defer s.progress.Close()
+	s.progress.Start(left(s.head))
+	return s.run.Execute(ctx, func(position int, rec *record.Trial) error {
+		err := s.db.PutTrial(context.WithoutCancel(ctx), s.head.Round, position, rec)
+		if err == nil {
+			s.tell(rec.Summary)
+			spans.Trial(rec)
 		}
-		if s := rec.Sweep; s != nil {
-			progress.Close()
-			a.printer(a.Stderr).Line("[sweep] %s: %s with %s at call %d (%s)", s.Outcome, rec.Scenario, s.Fault, s.Call, rec.Agent)
-		} else {
-			progress.Done(rec.Summary)
-		}
-		return nil
+		return err
 	})
-	progress.Close()
-	if err != nil && ctx.Err() == nil {
-		a.complain(err)
-	}
-	return err != nil
 }
 
-// status is nil only if there were trials, and each that was planned passed or was
-// allowed to skip, and the agent recovered from each fault of a sweep that it met.
-func status(r *record.Run, allowSkips bool) error {
-	swept := func(outcome string) bool {
-		return slices.ContainsFunc(r.Sweep, func(t record.Summary) bool { return t.Sweep.Outcome == outcome })
-	}
-	switch {
-	case r.Failed > 0 || swept(record.GaveUp) || swept(record.AppliedTwice):
-		return exitFailed
-	case r.Errors > 0 || r.Skipped > 0 && !allowSkips || r.Total() < r.Planned || r.Total() == 0 || swept(record.Undecided):
-		return exitUndecided
-	}
-	return nil
-}
+// left counts the trials that are missing or ended in error, less those of a sweep.
+func left(r *store.Run) int { return r.Planned - r.Total() + r.Errors }
 
-func (a *App) printRun(ctx context.Context, db *store.Store, r *store.Run, asJSON bool) error {
-	if asJSON {
-		return a.printJSON(r)
+func (s *sitting) tell(t record.Summary) {
+	if t.Sweep == nil {
+		s.progress.Done(t)
+		return
 	}
-	commands := report.Commands{Store: a.storeFlags(), Run: r.Flags}
-	return a.printer(a.Stdout).Run(&r.Run, commands, func(id string) (*record.Trial, error) { return db.Trial(ctx, id) })
+	s.progress.Close()
+	s.printer(s.Stderr).Line("[sweep] %s: %s with %s at call %d (%s)", t.Sweep.Outcome, t.Scenario, t.Sweep.Fault, t.Sweep.Call, t.Agent)
 }

@@ -26,7 +26,7 @@ const (
 
 func (a *App) loader() *scenario.Loader {
 	return &scenario.Loader{
-		Suites: suites.FS, Getenv: a.Getenv,
+		Suites: suites.FS, Getenv: a.secret,
 		Kinds: map[string]world.Kind{
 			"control-plane": controlplane.Define,
 			"desktop":       desktop.Kind(a.Getenv),

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/export"
 	"github.com/proctor/proctor/internal/store"
 )
 
@@ -33,20 +35,29 @@ func (a *App) show(ctx context.Context, id string, asJSON bool) error {
 		return err
 	}
 	defer db.Close()
-	if r, err := db.Run(ctx, id); err == nil {
-		return a.printRun(ctx, db, r, asJSON)
+	if r, err := a.openRun(ctx, db, id); err == nil {
+		return a.printResult(ctx, r, asJSON)
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	rec, err := db.Trial(ctx, id)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
-		return fmt.Errorf("the store %s holds no run or trial %q; `proctor show last` gives the ids of the last run", a.storePath(), id)
+		return fmt.Errorf("the store %s holds no run or trial %q; `proctor show last` gives the ids of the last run", store.Name(a.storePath()), id)
+	case err != nil:
+		return err
+	}
+	earlier, err := db.Earlier(ctx, id)
+	switch {
 	case err != nil:
 		return err
 	case asJSON:
-		return a.printJSON(rec)
+		return a.printJSON(export.Trial{Record: rec, Earlier: earlier})
 	}
-	a.printer(a.Stdout).Trial(rec)
+	p := a.printer(a.Stdout)
+	p.Trial(rec)
+	for _, e := range earlier {
+		p.Line("Earlier verdict, replaced by %s at %s: %s. %s", e.By, e.Replaced.Local().Format(time.DateTime), string(e.Summary.Verdict), e.Summary.Reason)
+	}
 	return nil
 }

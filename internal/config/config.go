@@ -37,6 +37,11 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Parse(path, content)
+}
+
+// Parse is Load for content that was read from path before.
+func Parse(path string, content []byte) (*Config, error) {
 	var problems document.Problems
 	root := document.Parse(path, content, &problems)
 	if root.IsNull() {

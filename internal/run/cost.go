@@ -1,6 +1,8 @@
 package run
 
 import (
+	"context"
+	"errors"
 	"fmt"
 
 	"github.com/proctor/proctor/record"
@@ -9,6 +11,11 @@ import (
 // A Price is what a million tokens cost.
 type Price struct {
 	Input, Cached, Output float64
+}
+
+// Of returns what the usage costs.
+func (p Price) Of(u record.Usage) float64 {
+	return (float64(u.Input-u.Cached)*p.Input + float64(u.Cached)*p.Cached + float64(u.Output)*p.Output) / 1e6
 }
 
 // cost returns what a trial cost, or nil if that is not known.
@@ -28,17 +35,28 @@ func cost(rec *record.Trial, a Agent, cast Cast) *float64 {
 		case silent || price == nil:
 			return nil
 		default:
-			total += (float64(u.Input-u.Cached)*price.Input + float64(u.Cached)*price.Cached + float64(u.Output)*price.Output) / 1e6
+			total += price.Of(u)
 		}
 	}
 	return &total
 }
+
+// ErrSpent begins the error of a run that has reached its MaxCost.
+var ErrSpent = errors.New("stopped at a cost")
 
 // A budget is a limit on a run's cost. With no limit it is never spent.
 type budget struct {
 	limit, total float64
 	// unknown is a trial whose cost could not be counted.
 	unknown string
+}
+
+// budget starts from what the run has cost so far.
+func (r *Run) budget(ctx context.Context) (b budget, err error) {
+	if b.limit = r.MaxCost; b.limit > 0 && r.Past != nil {
+		b.total, b.unknown, err = r.Past.Spent(ctx)
+	}
+	return b, err
 }
 
 func (b *budget) charge(rec *record.Trial) {
@@ -56,7 +74,7 @@ func (b *budget) spent() error {
 	case b.unknown != "":
 		return fmt.Errorf("stopped, since the cost of trial %s is unknown and --max-cost could not be kept: its model reported no tokens", b.unknown)
 	case b.total >= b.limit:
-		return fmt.Errorf("stopped at a cost of %.4g, since --max-cost is %g", b.total, b.limit)
+		return fmt.Errorf("%w of %.4g, since --max-cost is %g", ErrSpent, b.total, b.limit)
 	}
 	return nil
 }

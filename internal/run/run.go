@@ -5,7 +5,7 @@ package run
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/proctor/proctor/internal/bundle"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
@@ -34,6 +35,11 @@ type Run struct {
 	Sweep bool
 	// MaxCost, unless it is 0, is the cost at which no more trials start.
 	MaxCost float64
+	// Past, if set, is what the run has done already. Only the trials that it
+	// lacks, or that ended in error, are run.
+	Past Past
+
+	bundles []bundle.Scenario
 }
 
 // NewID returns a short id for a run, without letters that look like digits.
@@ -65,67 +71,43 @@ func Plan(s *scenario.Scenario, agents ...Agent) *trial.Plan {
 	return trial.NewPlan(s, Scripted().For(s), secrets)
 }
 
-// An execution is a run under way.
+// An execution is a run under way in this process.
 type execution struct {
-	*Run
-	done func(position int, rec *record.Trial) error
+	player *Player
+	done   func(position int, rec *record.Trial) error
 
 	mu     sync.Mutex
+	agenda *agenda
 	budget budget
-	// bases holds, by the position of each scenario and agent's first trial,
-	// the trial that its sweep starts from.
-	bases map[int]base
 }
 
-// A job is one trial to run.
-type job struct {
-	scenario *scenario.Scenario
-	plan     *trial.Plan
-	agent    Agent
-	number   int
-	// finish may add to the record before it is handed on.
-	finish func(position int, rec *record.Trial)
-}
-
-// Execute runs every trial. It gives done each record, one at a time, with the
+// Execute runs the trials. It gives done each record, one at a time, with the
 // trial's position in input order, from 1; a sweep's come after all others. It
 // stops at done's first error or when ctx ends, and the trials then under way
 // leave no record. At MaxCost those are let finish, and the error says so.
-func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.Trial) error) error {
-	x := &execution{Run: r, done: done, budget: budget{limit: r.MaxCost}, bases: map[int]base{}}
-	if err := x.work(ctx, 0, x.trials); err != nil {
+func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.Trial) error) (err error) {
+	x := &execution{player: r.Player(), done: done}
+	if x.agenda, err = r.agenda(ctx); err != nil {
 		return err
 	}
-	return x.work(ctx, r.Size(), x.sweeps)
-}
-
-func (x *execution) plan(s *scenario.Scenario) *trial.Plan {
-	plan := Plan(s, append(slices.Clip(x.Agents), Agent{Secrets: x.Cast.Secrets})...)
-	plan.Cast = x.Cast.Cast
-	return plan
-}
-
-func (x *execution) trials(yield func(job) bool) {
-	for _, s := range x.Scenarios {
-		plan := x.plan(s)
-		for _, a := range x.Agents {
-			for number := 1; number <= x.Trials && a.takes(s); number++ {
-				j := job{scenario: s, plan: plan, agent: a, number: number}
-				j.finish = func(position int, rec *record.Trial) { x.consider(j, position, rec) }
-				if !yield(j) {
-					return
-				}
-			}
-		}
+	if x.budget, err = r.budget(ctx); err != nil {
+		return err
 	}
+	if err := x.work(ctx, x.agenda.trials); err != nil {
+		return err
+	}
+	sweeps, err := x.agenda.sweeps(ctx)
+	if err != nil {
+		return err
+	}
+	return x.work(ctx, slices.Values(sweeps))
 }
 
-// work runs jobs, whose positions follow the given one.
-func (x *execution) work(ctx context.Context, last int, jobs func(func(job) bool)) error {
+func (x *execution) work(ctx context.Context, tasks iter.Seq[Task]) error {
 	group, working := errgroup.WithContext(ctx)
-	slots := make(chan struct{}, x.Jobs)
+	slots := make(chan struct{}, x.agenda.Jobs)
 	var spent error
-	for j := range jobs {
+	for t := range tasks {
 		// The budget is asked once a slot is free, so that it knows of every
 		// trial but those that are really under way.
 		slots <- struct{}{}
@@ -135,11 +117,9 @@ func (x *execution) work(ctx context.Context, last int, jobs func(func(job) bool
 		if spent != nil || working.Err() != nil {
 			break
 		}
-		last++
-		position := last
 		group.Go(func() error {
 			defer func() { <-slots }()
-			return x.do(working, position, j)
+			return x.do(working, t)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -151,16 +131,16 @@ func (x *execution) work(ctx context.Context, last int, jobs func(func(job) bool
 	return ctx.Err()
 }
 
-func (x *execution) do(ctx context.Context, position int, j job) error {
-	rec, err := j.plan.Run(ctx, j.agent.For(j.scenario))
+func (x *execution) do(ctx context.Context, t Task) error {
+	rec, err := x.player.Play(ctx, t)
 	if err != nil {
 		return err
 	}
-	rec.ID, rec.Run, rec.Agent, rec.Number = fmt.Sprintf("%s-%d", x.ID, position), x.ID, j.agent.Name, j.number
-	rec.Cost = cost(rec, j.agent, x.Cast)
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.budget.charge(rec)
-	j.finish(position, rec)
-	return x.done(position, rec)
+	if b := x.agenda.consider(rec.Summary); b != nil {
+		b.writes = writesOf(rec)
+	}
+	return x.done(t.Position, rec)
 }

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/queue"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/store"
+)
+
+// secret reads a variable that holds one. A run that only queues its trials has
+// no use for the value, which each worker takes from its own environment.
+func (a *App) secret(name string) string {
+	value := a.Getenv(name)
+	if value == "" && a.delegating && !strings.HasPrefix(name, bundle.VariablePrefix) {
+		return "left-to-the-workers"
+	}
+	return value
+}
+
+// delegate has workers run the trials. An interrupt cancels those that are left.
+func (s *sitting) delegate(ctx context.Context) error {
+	q, err := queue.Open(ctx, s.db, s.storePath())
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	s.printer(s.Stderr).Line("Queueing run %s for workers.", s.head.ID)
+	s.progress.Start(left(s.head))
+	s.run.Past = past{s.db, s.head.ID}
+	return s.cancelOnInterrupt(ctx, q, s.run.Delegate(ctx, s.dispatch(q, func(e store.Entry) { s.tell(e.Summary) })))
+}
+
+func (s *sitting) cancelOnInterrupt(ctx context.Context, q *queue.Queue, cut error) error {
+	if ctx.Err() == nil {
+		return cut
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	if err := q.NextRound(ctx, s.head); err != nil {
+		s.complain(fmt.Errorf("the workers may go on with the run, until `proctor cancel %s`: %w", s.head.ID, err))
+	}
+	return cut
+}
+
+func (s *sitting) dispatch(q *queue.Queue, done func(store.Entry)) *queue.Dispatch {
+	needs := map[string]queue.Need{}
+	for _, sc := range s.run.Scenarios {
+		needs[sc.ID] = queue.Need{World: sc.Kind, Commands: startsCommands(sc.Source.Object("world"))}
+	}
+	return &queue.Dispatch{
+		Queue: q, Run: s.head.ID, Round: s.head.Round, Done: done,
+		Need: func(t run.Task) queue.Need {
+			need := needs[t.Scenario]
+			need.Commands = need.Commands || slices.ContainsFunc(s.run.Agents, func(a run.Agent) bool { return a.Name == t.Agent && a.Origin.Kind == "program" })
+			return need
+		},
+		Idle: func(need *queue.Need) {
+			reason := ""
+			if need != nil {
+				reason = "Waiting for a `proctor worker --worlds " + need.World
+				if need.Commands {
+					reason += " --allow-commands"
+				}
+				reason += "`"
+			}
+			s.progress.Waiting(reason)
+		},
+	}
+}
+
+// settleQueue deals with the tasks that a sitting left behind when it was killed.
+// Workers may be on them, so a remote resume lets them finish.
+func (s *sitting) settleQueue(ctx context.Context) error {
+	q, err := queue.Open(ctx, s.db, s.storePath())
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	if !s.settings.Remote {
+		return q.NextRound(ctx, s.head)
+	}
+	d := s.dispatch(q, func(store.Entry) {})
+	n, err := d.Unfinished(ctx)
+	if err != nil {
+		return err
+	}
+	if n > 0 {
+		s.printer(s.Stderr).Line("Waiting for the %s still queued.", phrase.Count(n, "trial"))
+	}
+	return s.cancelOnInterrupt(ctx, q, d.Wait(ctx, 0))
+}
+
+func (a *App) cancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "cancel RUN",
+		Short: "Stop a remote run",
+		Long:  "Take a remote run's trials off the queue, and stop those under way. RUN may be `last`.\nThe trials that have ended are kept, and `proctor run --resume` does the rest.",
+		Args:  cobra.ExactArgs(1),
+		RunE:  func(c *cobra.Command, args []string) error { return a.cancel(c.Context(), args[0]) },
+	}
+}
+
+func (a *App) cancel(ctx context.Context, id string) error {
+	db, err := store.Open(ctx, a.storePath())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	head, err := db.Head(ctx, id)
+	if err != nil {
+		return err
+	}
+	if settings, err := settingsOf(head); err != nil || !settings.Remote {
+		return errors.New("run " + head.ID + " is not remote; Ctrl-C stops it where it runs")
+	}
+	q, err := queue.Open(ctx, db, a.storePath())
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	if err := q.NextRound(ctx, head); err != nil {
+		return err
+	}
+	a.printer(a.Stdout).Line("Cancelled run %s after %d of %s.", head.ID, head.Total(), phrase.Count(head.Planned, "trial"))
+	return nil
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/queue"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/worlds/desktop"
+	"github.com/proctor/proctor/record"
+)
+
+type workerFlags struct {
+	worlds   []string
+	commands bool
+	jobs     int
+	lease    time.Duration
+}
+
+func (a *App) workerCommand() *cobra.Command {
+	var f workerFlags
+	c := &cobra.Command{
+		Use:   "worker",
+		Short: "Run the trials that `run --remote` has queued",
+		Long: `Take trials from the queue in a PostgreSQL store, and run them with the keys in this
+process's environment. Ctrl-C or SIGTERM lets those under way finish.`,
+		Example: `  proctor worker --store postgres://proctor@db.internal/proctor --jobs 16`,
+		Args:    cobra.NoArgs,
+		RunE: func(c *cobra.Command, _ []string) error {
+			switch {
+			case f.jobs < 1 || f.jobs > 10000:
+				return errors.New("--jobs must be from 1 to 10000")
+			case f.lease < queue.MinLease:
+				return fmt.Errorf("--lease must be %s or more", queue.MinLease)
+			case !store.IsPostgres(a.storePath()):
+				return queue.ErrNotPostgres
+			}
+			return a.work(c.Context(), f)
+		},
+	}
+	c.Flags().StringSliceVar(&f.worlds, "worlds", nil, "take only these `KINDS` of world (default: all that this machine can run)")
+	c.Flags().BoolVar(&f.commands, "allow-commands", false, "take trials whose scenario or agent starts a program on this machine")
+	c.Flags().IntVar(&f.jobs, "jobs", 4, "have at most `N` trials under way at once")
+	c.Flags().DurationVar(&f.lease, "lease", 20*time.Second, "run a trial again when its worker has been silent for `DURATION`")
+	return c
+}
+
+func (a *App) work(ctx context.Context, f workerFlags) (err error) {
+	if f.worlds, err = a.runnable(ctx, f.worlds); err != nil {
+		return err
+	}
+	db, err := store.Create(ctx, a.storePath())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	q, err := queue.Open(ctx, db, a.storePath())
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+
+	var mu sync.Mutex
+	note := func(text string) {
+		mu.Lock()
+		defer mu.Unlock()
+		if text != "" {
+			a.printer(a.Stderr).Line("%s", text)
+		}
+	}
+	stage := &stage{App: a, flags: f, db: db, pool: &provider.Pool{}, waiting: note}
+	defer stage.pool.Close()
+	spans := a.spans(ctx)
+	defer spans.Close()
+	w := queue.Worker{Jobs: f.jobs, Lease: f.lease, Play: stage.play, Note: note, Done: func(rec *record.Trial) {
+		note(fmt.Sprintf("%s %s %s (%s, trial %d)", rec.ID, rec.Verdict, rec.Scenario, rec.Agent, rec.Number))
+		spans.Trial(rec)
+	}}
+	for _, kind := range f.worlds {
+		if w.Takes = append(w.Takes, queue.Need{World: kind}); f.commands {
+			w.Takes = append(w.Takes, queue.Need{World: kind, Commands: true})
+		}
+	}
+	note(fmt.Sprintf("Taking trials in %s worlds from %s, %d at once.", strings.Join(f.worlds, ", "), store.Name(a.storePath()), f.jobs))
+	return q.Work(ctx, w)
+}
+
+// runnable returns the kinds of world that were asked for, or else all that work
+// here. A worker that took others would turn trials into skips.
+func (a *App) runnable(ctx context.Context, asked []string) ([]string, error) {
+	known := slices.Sorted(maps.Keys(a.loader().Kinds))
+	for _, kind := range asked {
+		if !slices.Contains(known, kind) {
+			return nil, fmt.Errorf("--worlds %s: unknown kind of world; %s", kind, suggest.Hint(kind, known))
+		}
+	}
+	if len(asked) > 0 && !slices.Contains(asked, "desktop") {
+		return asked, nil
+	}
+	diagnoses, err := desktop.Diagnose(ctx, a.Getenv)
+	ready := slices.ContainsFunc(diagnoses, func(d desktop.Diagnosis) bool { return d.Chosen && d.Ready() })
+	switch {
+	case err != nil:
+		return nil, err
+	case len(asked) == 0:
+		return slices.DeleteFunc(known, func(kind string) bool { return kind == "desktop" && !ready }), nil
+	case !ready:
+		return nil, errors.New("--worlds desktop: this machine cannot run it; `proctor doctor` says what it lacks")
+	}
+	return asked, nil
+}

@@ -1,0 +1,69 @@
+package run
+
+import (
+	"context"
+	"iter"
+	"slices"
+)
+
+// A Queue hands tasks to workers, which record their trials in the run's Past.
+type Queue interface {
+	Put(ctx context.Context, tasks []Task) error
+	// Wait returns once at most that many tasks are unfinished.
+	Wait(ctx context.Context, unfinished int) error
+}
+
+// Delegate is Execute with workers to play the trials. The run must have a Past.
+// All its trials are queued at once, so that they go on if this process dies;
+// under MaxCost only Jobs at a time are, since the cost is known only afterwards.
+func (r *Run) Delegate(ctx context.Context, q Queue) error {
+	a, err := r.agenda(ctx)
+	if err == nil {
+		err = r.send(ctx, q, a.trials)
+	}
+	if err != nil || !r.Sweep {
+		return err
+	}
+	if a, err = r.agenda(ctx); err != nil {
+		return err
+	}
+	sweeps, err := a.sweeps(ctx)
+	if err != nil {
+		return err
+	}
+	return r.send(ctx, q, slices.Values(sweeps))
+}
+
+func (r *Run) send(ctx context.Context, q Queue, tasks iter.Seq[Task]) error {
+	var batch []Task
+	var spent error
+	for t := range tasks {
+		if r.MaxCost > 0 {
+			if err := q.Wait(ctx, r.Jobs-1); err != nil {
+				return err
+			}
+			b, err := r.budget(ctx)
+			if err != nil {
+				return err
+			}
+			if spent = b.spent(); spent != nil {
+				break
+			}
+		}
+		if batch = append(batch, t); len(batch) == 500 || r.MaxCost > 0 {
+			if err := q.Put(ctx, batch); err != nil {
+				return err
+			}
+			batch = nil
+		}
+	}
+	if batch != nil {
+		if err := q.Put(ctx, batch); err != nil {
+			return err
+		}
+	}
+	if err := q.Wait(ctx, 0); err != nil {
+		return err
+	}
+	return spent
+}

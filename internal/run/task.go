@@ -1,0 +1,129 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// A Task is one trial to run, in a form that can be sent to another machine.
+type Task struct {
+	// Position is the trial's place in input order, from 1. Those of a sweep
+	// come after all others.
+	Position int     `json:"position"`
+	Scenario string  `json:"scenario"`
+	Agent    string  `json:"agent"`
+	Number   int     `json:"trial"`
+	Strike   *Strike `json:"strike,omitzero"`
+}
+
+func (t Task) label(run string, rec *record.Trial) {
+	rec.ID, rec.Run, rec.Scenario, rec.Agent, rec.Number = fmt.Sprintf("%s-%d", run, t.Position), run, t.Scenario, t.Agent, t.Number
+	if s := t.Strike; s != nil {
+		rec.Sweep = &record.Sweep{Of: s.Of, Call: s.Call, Tool: s.Tool, Fault: s.Fault, Outcome: s.outcome(rec)}
+	}
+}
+
+// Abandon returns the record of a task that could not be played: an error.
+func (t Task) Abandon(run, code, message string) *record.Trial {
+	rec := &record.Trial{
+		Summary: record.Summary{Verdict: record.Error, Reason: message, Cost: new(0.0)},
+		Events:  []record.Event{}, Turns: []record.Turn{{Verdict: record.Error, Reason: message}},
+		Stop: &record.Stop{Verdict: record.Error, Code: code, Message: message}, Timing: record.Timing{Started: time.Now()},
+	}
+	t.label(run, rec)
+	return rec
+}
+
+// Secrets returns those of all the agents and of the cast.
+func (r *Run) Secrets() []world.Secret {
+	secrets := slices.Clone(r.Cast.Secrets)
+	for _, a := range r.Agents {
+		secrets = append(secrets, a.Secrets...)
+	}
+	return secrets
+}
+
+// Bundles returns the files of the scenarios, fit to store. It works them out
+// once, and so is not safe for concurrent use.
+func (r *Run) Bundles() []bundle.Scenario {
+	if r.bundles == nil {
+		r.bundles = scenario.Bundle(r.Scenarios, r.Secrets()...)
+	}
+	return r.bundles
+}
+
+// A Player plays the tasks of one run. It is safe for concurrent use.
+type Player struct {
+	run *Run
+	// index has each scenario's place in the run, by its id.
+	index map[string]int
+
+	mu sync.Mutex
+	// plans has only recent ones, since each may hold a whole state.
+	plans map[int]*trial.Plan
+}
+
+// Player returns a player for the run, which must not change afterwards.
+func (r *Run) Player() *Player {
+	p := &Player{run: r, index: map[string]int{}, plans: map[int]*trial.Plan{}}
+	for i, b := range r.Bundles() {
+		p.index[b.ID] = i
+	}
+	return p
+}
+
+// Play runs one trial in a fresh world. Its error is the context's, unless the
+// task is not one of the run's.
+func (p *Player) Play(ctx context.Context, t Task) (*record.Trial, error) {
+	r := p.run
+	i, known := p.index[t.Scenario]
+	who := slices.IndexFunc(r.Agents, func(a Agent) bool { return a.Name == t.Agent })
+	if !known || who < 0 {
+		return nil, fmt.Errorf("run %s has no scenario %s with the agent %s", r.ID, t.Scenario, t.Agent)
+	}
+	s, a, plan := r.Scenarios[i], r.Agents[who], p.shared(i)
+	if t.Strike != nil {
+		original := plan
+		s = t.Strike.aimedAt(s)
+		plan = p.plan(s)
+		plan.CompareWith(original)
+	}
+	rec, err := plan.Run(ctx, a.For(s))
+	if err != nil {
+		return nil, err
+	}
+	t.label(r.ID, rec)
+	rec.Cost, rec.Hash = cost(rec, a, r.Cast), r.bundles[i].Hash
+	if known := s.KnownFailure(a.Name); known != "" {
+		rec.Known = redact.New(slices.Concat(s.Secrets, r.Secrets())...).Text(known)
+	}
+	return rec, nil
+}
+
+func (p *Player) shared(i int) *trial.Plan {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.plans[i] == nil {
+		if len(p.plans) >= 16 {
+			clear(p.plans)
+		}
+		p.plans[i] = p.plan(p.run.Scenarios[i])
+	}
+	return p.plans[i]
+}
+
+func (p *Player) plan(s *scenario.Scenario) *trial.Plan {
+	plan := Plan(s, Agent{Secrets: p.run.Secrets()})
+	plan.Cast = p.run.Cast.Cast
+	return plan
+}
