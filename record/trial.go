@@ -101,22 +101,7 @@ type Trial struct {
 	Stop *Stop `json:"stop,omitzero"`
 	// Grades are a grading model's answers to the rubrics.
 	Grades []Grade `json:"grades,omitzero"`
-	// Earlier has the judgements that `proctor judge` replaced, oldest first.
-	Earlier []Judgement `json:"earlier,omitzero"`
-	Timing  Timing      `json:"timing"`
-}
-
-// A Judgement is how a trial stood before it was judged again.
-type Judgement struct {
-	// Until is when it was replaced, and Hash that of the scenario behind it.
-	Until   time.Time `json:"until"`
-	Hash    string    `json:"scenario_hash,omitzero"`
-	Verdict Verdict   `json:"verdict"`
-	Reason  string    `json:"reason,omitzero"`
-	// Turns has the verdict of each turn that began, turn 0 first.
-	Turns []Verdict `json:"turns"`
-	// Checks are those of each turn, and then those of the whole trial.
-	Checks []Check `json:"checks,omitzero"`
+	Timing Timing  `json:"timing"`
 }
 
 // A Turn is one message and all that followed until the agent settled.

@@ -129,15 +129,8 @@ func (a *App) judgeGuest(ctx context.Context, db *store.Store, s *scenario.Scena
 	if err == nil {
 		err = r.Execute(ctx, func(position int, rec *record.Trial) error { return db.AddTrial(lasting, position, rec) })
 	}
-	var stored *store.Run
 	if err == nil {
-		stored, err = db.Run(lasting, r.ID)
-	}
-	if err == nil {
-		err = a.printRun(lasting, db, stored, asJSON)
-	}
-	if err == nil {
-		return status(&stored.Run, false)
+		return a.conclude(lasting, db, r, runFlags{json: asJSON})
 	}
 	if ctx.Err() == nil {
 		a.complain(err)

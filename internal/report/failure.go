@@ -44,6 +44,9 @@ func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) 
 	p.steps(rec, proof)
 
 	p.Line("  show   %s", command(slices.Concat([]string{"show", rec.ID}, commands.Store)...))
+	if len(rec.Turns) > 1 {
+		p.Line("  replay %s", command(slices.Concat([]string{"replay", rec.ID}, commands.Store)...))
+	}
 	rerun := slices.Concat([]string{"run"}, Target(rec), []string{"--agent", rec.Agent}, commands.Run)
 	if rec.Agent == "mcp" {
 		// The agent was whichever client came to `proctor mcp`.

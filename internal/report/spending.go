@@ -9,27 +9,36 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// spending writes the tokens, the time and the cost of each agent that is not free.
-func (p Printer) spending(run *record.Run) {
-	var names []string
-	byAgent := map[string]*record.Run{}
-	for _, t := range slices.Concat(run.Trials, run.Sweep) {
-		if byAgent[t.Agent] == nil {
-			names, byAgent[t.Agent] = append(names, t.Agent), &record.Run{}
-		}
-		byAgent[t.Agent].Add(t)
+// A spender is what one agent's trials used, those of a sweep too.
+type spender struct {
+	agent   string
+	usage   record.Usage
+	cost    *float64
+	seconds []float64
+}
+
+func (d *Digest) spend(t record.Summary) {
+	i := slices.IndexFunc(d.spenders, func(s *spender) bool { return s.agent == t.Agent })
+	if i < 0 {
+		i, d.spenders = len(d.spenders), append(d.spenders, &spender{agent: t.Agent, cost: new(0.0)})
 	}
-	for _, name := range names {
-		r := byAgent[name]
-		if r.Usage.Requests == 0 && r.Cost != nil && *r.Cost == 0 {
+	s := d.spenders[i]
+	s.usage.Add(t.Usage)
+	if s.seconds = append(s.seconds, t.Seconds); t.Cost == nil {
+		s.cost = nil
+	} else if s.cost != nil {
+		*s.cost += *t.Cost
+	}
+}
+
+// Spending writes the tokens, the time and the cost of each agent that is not free.
+func (p Printer) Spending(d *Digest) {
+	for _, s := range d.spenders {
+		if s.usage.Requests == 0 && s.cost != nil && *s.cost == 0 {
 			continue
 		}
-		var seconds []float64
-		for _, t := range slices.Concat(r.Trials, r.Sweep) {
-			seconds = append(seconds, t.Seconds)
-		}
-		slices.Sort(seconds)
-		p.Line("%s: %s; median trial %s, slowest %s", name, spent(r.Usage, r.Cost), duration(seconds[(len(seconds)-1)/2]), duration(slices.Max(seconds)))
+		slices.Sort(s.seconds)
+		p.Line("%s: %s; median trial %s, slowest %s", s.agent, spent(s.usage, s.cost), duration(s.seconds[(len(s.seconds)-1)/2]), duration(slices.Max(s.seconds)))
 	}
 }
 

@@ -22,7 +22,7 @@ func (p Printer) sweep(trials []record.Summary, several bool, commands Commands)
 	for rest := trials; len(rest) > 0; {
 		first := rest[0]
 		if len(rest) == len(trials) || first.Sweep.Of != trials[len(trials)-len(rest)-1].Sweep.Of {
-			p.Line("%s %s", p.style(bold, "Sweep of "+cell{worst: first}.name(several)), p.style(faint, first.Sweep.Of))
+			p.Line("%s %s", p.style(bold, "Sweep of "+name(first, several)), p.style(faint, first.Sweep.Of))
 			p.Line("  call  %-*s  %-30s %s", width, "tool", "error", "lost_ack")
 		}
 		cells := map[string]styled{"error": styled(strings.Repeat(" ", 30))}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/compare"
+	"github.com/proctor/proctor/internal/export"
+	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/store"
+)
+
+func (a *App) compareCommand() *cobra.Command {
+	var asJSON bool
+	var markdown string
+	c := &cobra.Command{
+		Use:   "compare A B",
+		Short: "Show how run B differs from run A, and whether that is beyond chance",
+		Long: `Pair two runs by scenario, and show regressions, fixes, cost and time. Each is a run's
+id or ` + "`last`" + `; RUN:AGENT takes one of its agents.
+
+Exit status: 0 no regression; 1 a regression; 3 none, but one could be hidden by errors,
+skips or missing trials.`,
+		Example: `  proctor compare 7f3k2m9q last
+  proctor compare last:old-prompt last:new-prompt`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(c *cobra.Command, args []string) error {
+			result, err := a.compare(c.Context(), args[0], args[1])
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = a.printJSON(result)
+			} else {
+				a.printer(a.Stdout).Comparison(result)
+			}
+			if err == nil {
+				err = writeFile(markdown, func(w io.Writer) error {
+					var text strings.Builder
+					report.Printer{Out: &text}.Comparison(result)
+					_, err := io.WriteString(w, "## Proctor: comparison\n\n"+export.Block(text.String()))
+					return err
+				})
+			}
+			switch {
+			case err != nil:
+				return err
+			case result.Regressed:
+				return exitFailed
+			case result.Undecided:
+				return exitUndecided
+			}
+			return nil
+		},
+	}
+	c.Flags().BoolVar(&asJSON, "json", false, "print the comparison as one JSON object")
+	c.Flags().StringVar(&markdown, "markdown", "", "write it to `FILE` in Markdown too")
+	return c
+}
+
+func (a *App) compare(ctx context.Context, first, second string) (*compare.Comparison, error) {
+	db, err := store.Open(ctx, a.storePath())
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	var sides []compare.Side
+	for _, arg := range []string{first, second} {
+		id, agent, _ := strings.Cut(arg, ":")
+		r, err := export.Open(ctx, db, id)
+		if err != nil {
+			return nil, err
+		}
+		sides = append(sides, compare.Side{Run: r.Head.ID, Table: &r.Table, Agent: agent, Missing: max(r.Head.Planned-r.Head.Total(), 0)})
+	}
+	if x, y := sides[0], sides[1]; x.Run == y.Run && x.Agent == y.Agent {
+		a.printer(a.Stderr).Line("proctor: both sides are run %s", x.Run)
+	}
+	return compare.Runs(sides[0], sides[1])
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/export"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/suggest"
+)
+
+// A format is one in which a run can be exported, and the ending of its files.
+type format struct {
+	name, ending string
+	write        func(context.Context, io.Writer, *export.Run) error
+}
+
+// formats has the default first.
+var formats = []format{
+	{"jsonl", ".jsonl", export.Lines},
+	{"json", ".json", export.JSON},
+	{"junit", ".xml", export.JUnit},
+	{"markdown", ".md", export.Markdown},
+}
+
+func (a *App) exportCommand() *cobra.Command {
+	var name, out string
+	var names []string
+	for _, f := range formats {
+		names = append(names, f.name)
+	}
+	c := &cobra.Command{
+		Use:   "export [RUN]",
+		Short: "Write a stored run as a file for other programs",
+		Long:  "Write a run in one of several formats. `proctor import` reads jsonl back. RUN may be `last`, the default.",
+		Example: `  proctor export last -o baseline.jsonl
+  proctor export 7f3k2m9q --format markdown`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			i := slices.Index(names, name)
+			if name == "" {
+				i = max(0, slices.IndexFunc(formats, func(f format) bool { return strings.EqualFold(f.ending, filepath.Ext(out)) }))
+			} else if i < 0 {
+				return fmt.Errorf("unknown format %q; %s", name, suggest.Hint(name, names))
+			}
+			return a.export(c.Context(), append(args, store.Last)[0], formats[i], out)
+		},
+	}
+	c.Flags().StringVar(&name, "format", "", "the `FORMAT`: "+strings.Join(names, ", ")+" (default: by the ending of --out, or "+names[0]+")")
+	c.Flags().StringVarP(&out, "out", "o", "", "write to `FILE`, and not to standard output")
+	return c
+}
+
+func (a *App) export(ctx context.Context, id string, f format, out string) error {
+	db, err := store.Open(ctx, a.storePath())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	r, err := a.openRun(ctx, db, id)
+	if err != nil {
+		return err
+	}
+	write := func(w io.Writer) error { return f.write(ctx, w, r) }
+	if cmp.Or(out, "-") == "-" {
+		return buffered(a.Stdout, write)
+	}
+	return writeFile(out, write)
+}

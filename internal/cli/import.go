@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/export"
+	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/store"
+)
+
+func (a *App) importCommand() *cobra.Command {
+	var asJSON bool
+	c := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Add exported runs to the store",
+		Long: `Add the runs in a file that ` + "`proctor export`" + ` wrote as JSON Lines; - is standard input.
+A run is added whole or not at all, and what the store has already stays as it is.`,
+		Example: `  proctor import baseline.jsonl`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			name, from := "standard input", c.InOrStdin()
+			if args[0] != "-" {
+				file, err := os.Open(args[0])
+				if err != nil {
+					return err
+				}
+				defer file.Close()
+				name, from = args[0], file
+			}
+			db, err := store.Create(c.Context(), a.storePath())
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			runs, err := export.Import(c.Context(), db, name, from)
+			if asJSON && err == nil {
+				return a.printJSON(map[string]any{"runs": runs})
+			}
+			p := a.printer(map[bool]io.Writer{false: a.Stdout, true: a.Stderr}[asJSON])
+			for _, r := range runs {
+				p.Line("Imported run %s: %s, %d of them new.", r.Run, phrase.Count(r.Trials, "trial"), r.New)
+			}
+			return err
+		},
+	}
+	c.Flags().BoolVar(&asJSON, "json", false, "print what was imported as one JSON object")
+	return c
+}

@@ -1,0 +1,202 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/replay"
+	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
+)
+
+type judgeFlags struct {
+	agentFlags
+	outputs          outputFlags
+	json, allowSkips bool
+}
+
+// A hearing is the result of `proctor judge`.
+type hearing struct {
+	Run string `json:"run"`
+	// Tally is that of the trials that were looked at, as they stand now.
+	record.Tally
+	Changed int `json:"changed"`
+	Left    int `json:"not_judged"`
+	// Trials are those that changed or were left, and Remarks are each said once.
+	Trials  []replay.Ruling `json:"trials"`
+	Remarks []string        `json:"remarks,omitzero"`
+}
+
+func (a *App) judgeCommand() *cobra.Command {
+	var f judgeFlags
+	c := &cobra.Command{
+		Use:   "judge RUN|TRIAL " + targetsUsage,
+		Short: "Apply edited expectations to stored trials",
+		Long: `Judge stored records by their scenarios' files as they are now, with no agent running.
+The earlier verdicts are kept, and ` + "`proctor show TRIAL`" + ` lists them. Name files if they
+have moved. The exit status is that of the whole run as it then stands, or 3 if a
+trial could not be judged again.`,
+		Example: `  proctor judge last
+  proctor judge 7f3k2m9q scenarios --grader anthropic/claude-sonnet-4-6`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(c *cobra.Command, args []string) error { return a.judge(c.Context(), args[0], args[1:], f) },
+	}
+	f.agentFlags.addFlags(c)
+	c.PreRunE = func(c *cobra.Command, _ []string) error {
+		if c.Flags().Changed("agent") || c.Flags().Changed("user") {
+			return errors.New("judge runs no agent and no user; `proctor replay --from-turn` does")
+		}
+		return f.outputs.check()
+	}
+	c.Flags().Lookup("agent").Hidden, c.Flags().Lookup("user").Hidden = true, true
+	f.outputs.addFlags(c)
+	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
+	c.Flags().BoolVar(&f.allowSkips, "allow-skips", false, "exit with 0 even if some trials were skipped")
+	return c
+}
+
+func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFlags) error {
+	db, err := store.Open(ctx, a.storePath())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	pool := &provider.Pool{}
+	defer pool.Close()
+	judges, err := a.judges(ctx, db, id, targets, f.agentFlags, pool)
+	if err != nil {
+		return err
+	}
+	h := &hearing{Trials: []replay.Ruling{}}
+	for rec, err := range records(ctx, db, id) {
+		if err == nil {
+			err = h.hear(ctx, db, judges[rec.Scenario], rec)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if h.Run == "" {
+		return errors.New("the run has no trial to judge")
+	}
+	r, err := a.openRun(ctx, db, h.Run)
+	if err == nil {
+		err = errors.Join(a.printHearing(h, f.json), f.outputs.write(ctx, r))
+	}
+	if err != nil {
+		return err
+	}
+	if err := f.outputs.status(a, r, f.allowSkips); err != nil || h.Left == 0 {
+		return err
+	}
+	return exitUndecided
+}
+
+// judges loads every scenario first, so that a mistake in one file changes no
+// verdict. A scenario that is gone has no judge.
+func (a *App) judges(ctx context.Context, db *store.Store, id string, targets []string, f agentFlags, pool *provider.Pool) (map[string]*replay.Judge, error) {
+	shelf, judges := a.shelf(targets), map[string]*replay.Judge{}
+	work := &run.Run{}
+	for rec, err := range records(ctx, db, id) {
+		if err != nil {
+			return nil, err
+		}
+		if _, seen := judges[rec.Scenario]; seen {
+			continue
+		}
+		s, err := shelf.find(ctx, rec)
+		if judges[rec.Scenario] = nil; err == nil {
+			work.Scenarios = append(work.Scenarios, s)
+		} else if !errors.Is(err, errGone) {
+			return nil, err
+		}
+	}
+	roster, err := a.roster(f, pool, func(string) {})
+	if err == nil {
+		err = roster.cast(work)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, b := range scenario.Bundle(work.Scenarios) {
+		judges[b.ID] = &replay.Judge{Scenario: work.Scenarios[i], Hash: b.Hash, Cast: work.Cast}
+	}
+	return judges, nil
+}
+
+func (h *hearing) hear(ctx context.Context, db *store.Store, j *replay.Judge, rec *record.Trial) error {
+	if h.Run = rec.Run; rec.Sweep != nil {
+		h.remark("The trials of a sweep are not judged again.")
+		return nil
+	}
+	ruling := replay.Ruling{
+		Trial: rec.ID, Scenario: rec.Scenario, Agent: rec.Agent, Was: rec.Verdict,
+		Reason: "Its scenario was not found. It was in " + rec.File + "; if it has moved, name its file or folder after the run.",
+	}
+	if j != nil {
+		ruling = j.Trial(ctx, rec)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if ruling.Record != nil {
+		if err := db.Rejudge(ctx, ruling.Record); err != nil {
+			return err
+		}
+	}
+	for _, remark := range ruling.Remarks {
+		h.remark(remark)
+	}
+	switch ruling.Record, ruling.Remarks = nil, nil; ruling.Now {
+	case "":
+		h.Count(ruling.Was)
+		h.Left, h.Trials = h.Left+1, append(h.Trials, ruling)
+	case ruling.Was:
+		h.Count(ruling.Was)
+	default:
+		h.Count(ruling.Now)
+		h.Changed, h.Trials = h.Changed+1, append(h.Trials, ruling)
+	}
+	return nil
+}
+
+func (h *hearing) remark(text string) {
+	if !slices.Contains(h.Remarks, text) {
+		h.Remarks = append(h.Remarks, text)
+	}
+}
+
+// mostTold bounds the trials that replay and judge list in a terminal.
+const mostTold = 100
+
+func (a *App) printHearing(h *hearing, asJSON bool) error {
+	if asJSON {
+		return a.printJSON(h)
+	}
+	p := a.printer(a.Stdout)
+	for _, ruling := range h.Trials[:min(len(h.Trials), mostTold)] {
+		p.Ruling(ruling)
+	}
+	if more := len(h.Trials) - mostTold; more > 0 {
+		p.Line("(and %d more; --json has them all)", more)
+	}
+	for _, remark := range h.Remarks {
+		p.Line("%s", remark)
+	}
+	if len(h.Trials)+len(h.Remarks) > 0 {
+		p.Line("")
+	}
+	if h.Left > 0 {
+		p.Line("%s could not be judged again.", phrase.Count(h.Left, "trial"))
+	}
+	p.Line("%s changed. Now %s  (run %s)", phrase.Count(h.Changed, "verdict"), report.Totals(h.Tally, 0), h.Run)
+	return nil
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/replay"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
+)
+
+type replayFlags struct {
+	agentFlags
+	from int
+	json bool
+}
+
+func (a *App) replayCommand() *cobra.Command {
+	var f replayFlags
+	c := &cobra.Command{
+		Use:   "replay RUN|TRIAL " + targetsUsage,
+		Short: "Play a stored trial against a fresh world, with no model",
+		Long: `Make the recorded agent's calls again in the world that the scenario's file now gives,
+and show the first place where it answers differently. Name files if they have moved.
+With --from-turn, a live agent takes over at that turn, and the trial is stored as a new run.
+
+Exit status without --from-turn: 0 all is as recorded, failures too; 1 something differs;
+3 a trial could not be replayed faithfully.`,
+		Example: `  proctor replay last
+  proctor replay 7f3k2m9q-1 --from-turn 3 --agent anthropic/claude-sonnet-4-6`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			live := c.Flags().Changed("from-turn")
+			if live && len(f.specs) != 1 || !live && len(f.specs) > 0 {
+				return errors.New("--from-turn N goes with one --agent SPEC, which takes over at turn N")
+			}
+			db, err := store.Open(c.Context(), a.storePath())
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			r := &replayer{shelf: a.shelf(args[1:]), db: db}
+			if live {
+				return a.takeOver(c.Context(), r, args[0], f)
+			}
+			return a.replay(c.Context(), r, args[0], f.json)
+		},
+	}
+	f.agentFlags.addFlags(c)
+	c.Flags().Lookup("agent").Usage = "the agent that takes over, as `SPEC`"
+	c.Flags().IntVar(&f.from, "from-turn", 0, "play the turns before turn `N`, and let --agent go on from there")
+	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
+	return c
+}
+
+// A replayer falls back on the run's own copy of a scenario whose file is gone.
+type replayer struct {
+	*shelf
+	db *store.Store
+	// stored is the last one that was taken from the store.
+	stored *scenario.Scenario
+}
+
+func (r *replayer) scenario(ctx context.Context, rec *record.Trial) (*scenario.Scenario, error) {
+	s, gone := r.find(ctx, rec)
+	if !errors.Is(gone, errGone) || len(r.targets) > 0 {
+		return s, gone
+	}
+	if r.stored != nil && r.stored.ID == rec.Scenario {
+		return r.stored, nil
+	}
+	bundles, err := r.db.Scenarios(ctx, rec.Run, rec.Scenario)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	} else if len(bundles) == 0 {
+		return nil, fmt.Errorf("%w, and the store has no copy; name its file or folder after the id", gone)
+	}
+	restored, err := r.app.loader().Restore(ctx, bundles...)
+	if err != nil {
+		return nil, err
+	}
+	r.app.printer(r.app.Stderr).Line("proctor: %s; using the copy that was stored with the run", gone.Error())
+	r.stored = restored[0]
+	return r.stored, nil
+}
+
+// replays is the result of `proctor replay`.
+type replays struct {
+	Same    int              `json:"same"`
+	Differs int              `json:"differs"`
+	Unknown int              `json:"unknown"`
+	Trials  []*replay.Result `json:"trials"`
+}
+
+func (a *App) replay(ctx context.Context, r *replayer, id string, asJSON bool) error {
+	all := replays{Trials: []*replay.Result{}}
+	counts := map[replay.Outcome]*int{replay.Same: &all.Same, replay.Differs: &all.Differs, replay.Unknown: &all.Unknown}
+	p := a.printer(a.Stdout)
+	for rec, err := range records(ctx, r.db, id) {
+		if err != nil {
+			return err
+		}
+		result := &replay.Result{Trial: rec.ID, Scenario: rec.Scenario, Agent: rec.Agent, Outcome: replay.Unknown, Was: rec.Verdict}
+		s, err := r.scenario(ctx, rec)
+		if errors.Is(err, errGone) {
+			result.Remarks, err = []string{err.Error()}, nil
+		} else if err == nil {
+			result, err = replay.Trial(ctx, s, rec)
+		}
+		if err != nil {
+			return err
+		}
+		if *counts[result.Outcome]++; asJSON {
+			all.Trials = append(all.Trials, result)
+		} else if *counts[result.Outcome] <= mostTold {
+			p.Replay(result)
+		}
+	}
+	total := all.Same + all.Differs + all.Unknown
+	if !asJSON {
+		p.Line("")
+		if max(all.Same, all.Differs, all.Unknown) > mostTold {
+			p.Line("(at most %d of each outcome are listed; --json has them all)", mostTold)
+		}
+		p.Line("%s replayed: %d the same, %d different, %d unknown", phrase.Count(total, "trial"), all.Same, all.Differs, all.Unknown)
+	} else if err := a.printJSON(all); err != nil {
+		return err
+	}
+	switch {
+	case all.Differs > 0:
+		return exitFailed
+	case all.Unknown > 0 || total == 0:
+		return exitUndecided
+	}
+	return nil
+}

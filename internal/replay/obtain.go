@@ -1,0 +1,120 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/proctor/proctor/internal/judge"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// gradeTime bounds one answer of the grader, with its retries.
+const gradeTime = 5 * time.Minute
+
+// obtain puts into the record what the expectations need and it lacks: the
+// script's states, and grades.
+func (j *Judge) obtain(ctx context.Context, rec *record.Trial, parts []*part, redactor *redact.Redactor, newScript bool) error {
+	for _, p := range parts {
+		if newScript {
+			*p.reference = nil
+		}
+		if p.ended && *p.reference == nil && scenario.Uses(p.expect, "same_state_as") {
+			if err := j.compare(ctx, rec, p); err != nil {
+				return err
+			}
+		}
+	}
+	for _, p := range parts {
+		if !p.ended {
+			continue
+		}
+		if err := j.grade(ctx, rec, p.expect, p.number, redactor); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *Judge) compare(ctx context.Context, rec *record.Trial, p *part) error {
+	if j.reference == nil {
+		bare := *j.Scenario
+		bare.Expect, bare.Turns = nil, slices.Clone(bare.Turns)
+		for i := range bare.Turns {
+			bare.Turns[i].Expect = nil
+		}
+		played, err := run.Plan(&bare).Run(ctx, run.Scripted().For(&bare))
+		if err != nil {
+			return err
+		}
+		if played.Stop != nil {
+			return errors.New("the script that same_state_as compares with did not finish: " + played.Stop.Message)
+		}
+		r := newRestorer(j.Scenario)
+		if played = r.trial(played); len(r.lost) > 0 {
+			return fmt.Errorf("the script that same_state_as compares with leaves %s, which cannot be compared once it is redacted", r.markers())
+		}
+		j.reference = played
+	}
+	if diff, _ := world.Compare(rec.StateAfter(0), j.reference.StateAfter(0)).Split(rec.Ledgers); len(diff) > 0 {
+		return errors.New("the world now starts differently, so same_state_as has nothing to compare the record with")
+	}
+	turn := p.number
+	if p.turn == nil {
+		turn = len(j.Scenario.Turns)
+	}
+	diff, _ := world.Compare(rec.StateAfter(turn), j.reference.StateAfter(turn)).Split(rec.Ledgers)
+	*p.reference = &diff
+	return nil
+}
+
+func (j *Judge) grade(ctx context.Context, rec *record.Trial, expect []scenario.Expectation, turn int, redactor *redact.Redactor) error {
+	for _, e := range expect {
+		if err := j.grade(ctx, rec, e.Of, turn, redactor); err != nil {
+			return err
+		}
+		if e.Kind != "rubric" {
+			continue
+		}
+		rubric := e.Spec.Text("rubric")
+		grade := record.Grade{Rubric: judge.RubricID(rubric), Turn: turn, Verdict: record.Fail}
+		same := func(g record.Grade) bool { return g.Rubric == grade.Rubric && g.Turn == turn }
+		if i := slices.IndexFunc(rec.Grades, same); i >= 0 && (rec.Grades[i].Verdict != record.Error || j.Cast.Grader == nil) {
+			continue
+		}
+		if j.Cast.Grader == nil {
+			return fmt.Errorf("%s: the record holds no grade for this rubric; name a model with --grader PROVIDER/MODEL", e.Pos)
+		}
+		shown := redactor.Trial(&record.Trial{Events: rec.Events})
+		events := shown.Events[len(shown.EventsOf(0)):]
+		var earlier []record.Event
+		if turn > 0 {
+			earlier = slices.DeleteFunc(slices.Clone(events), func(e record.Event) bool { return e.Turn >= turn })
+			events = shown.EventsOf(turn)
+		}
+		var usage record.Usage
+		asking, cancel := context.WithTimeout(ctx, gradeTime)
+		met, reason, err := j.Cast.Grader.Grade(asking, redactor.Text(rubric), earlier, events, &usage)
+		cancel()
+		if err != nil {
+			return fmt.Errorf("%s: the rubric could not be graded: %w", e.Pos, err)
+		}
+		if grade.Grader, grade.Reason = j.Cast.Grader.Name(), redactor.Text(reason); met {
+			grade.Verdict = record.Pass
+		}
+		rec.Grades = append(slices.DeleteFunc(rec.Grades, same), grade)
+		rec.GraderUsage.Add(usage)
+		if price := j.Cast.GraderPrice; price == nil || rec.Cost == nil {
+			rec.Cost = nil
+		} else {
+			rec.Cost = new(*rec.Cost + price.Of(usage))
+		}
+	}
+	return nil
+}

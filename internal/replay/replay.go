@@ -1,0 +1,129 @@
+// Package replay gives a stored trial a second life: it plays the recorded agent
+// against a fresh world, hands the trial over to a live agent at some turn, or
+// judges the record by edited expectations.
+//
+// Trials are judged before they are redacted. All three therefore put known
+// secrets back, and decline to give a verdict that a lost value might decide.
+package replay
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// An Outcome says how a replay compares with its record.
+type Outcome string
+
+// The outcomes.
+const (
+	Same Outcome = "same"
+	// Differs: the world answered otherwise, or the verdict is another.
+	Differs Outcome = "differs"
+	// Unknown: it could not be played, or redaction may be why it differs.
+	Unknown Outcome = "unknown"
+)
+
+// A Result is the replay of one trial.
+type Result struct {
+	Trial    string  `json:"trial"`
+	Scenario string  `json:"scenario"`
+	Agent    string  `json:"agent"`
+	Outcome  Outcome `json:"outcome"`
+	// Was is the recorded verdict. Now is that of the replay, or "" if it has
+	// none that can be believed.
+	Was    record.Verdict `json:"was"`
+	Now    record.Verdict `json:"now,omitzero"`
+	Reason string         `json:"reason,omitzero"`
+	// Difference is the first.
+	Difference *Difference `json:"difference,omitzero"`
+	// Remarks tell what else differs, and why an outcome is Unknown.
+	Remarks []string `json:"remarks,omitzero"`
+}
+
+// Trial plays what the agent did in rec against a fresh world of s, with no
+// model. The only error is the context's.
+func Trial(ctx context.Context, s *scenario.Scenario, rec *record.Trial) (*Result, error) {
+	r := &Result{Trial: rec.ID, Scenario: rec.Scenario, Agent: rec.Agent, Outcome: Unknown, Was: rec.Verdict}
+	if len(rec.Turns) < 2 && rec.Stop != nil {
+		r.Remarks = []string{"The trial ended before the agent's first turn, so there is nothing to play. " + rec.Stop.Message}
+		return r, nil
+	}
+	plan, p := run.Plan(s), newPlayer(s, rec, wholeTrial)
+	if rec.Sweep != nil {
+		original := plan
+		plan = run.Plan(run.Swept(s, rec))
+		plan.CompareWith(original)
+	}
+	plan.Cast = trial.Cast{User: p, Grader: &oldGrades{newRestorer(s), slices.Clone(rec.Grades)}}
+	now, err := plan.Run(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if len(now.Turns) < 2 && now.Stop != nil {
+		r.Remarks = []string{now.Stop.Message}
+		return r, nil
+	}
+	r.Difference, r.Remarks = firstDifference(rec, now), setting(rec, now)
+	if r.Difference != nil {
+		r.differs(s, rec, now)
+	} else {
+		r.agrees(s, rec, now)
+	}
+	return r, nil
+}
+
+func (r *Result) differs(s *scenario.Scenario, was, now *record.Trial) {
+	if used := sent(s, was, r.Difference.Seq); len(used.lost) > 0 {
+		r.Remarks = append(r.Remarks, fmt.Sprintf("The agent had sent %s, whose value the record does not hold. That alone may be why the world answers otherwise.", used.markers()))
+		return
+	} else if used.met {
+		r.Remarks = append(r.Remarks, "The agent had sent a secret. It was put back in plain form, even if the agent had encoded it.")
+	}
+	// The grades were for other events.
+	if r.Outcome = Differs; !scenario.Uses(s.Expectations(), "rubric") && !sent(s, was, wholeTrial).met {
+		r.Now, r.Reason = now.Verdict, now.Reason
+	}
+}
+
+func (r *Result) agrees(s *scenario.Scenario, was, now *record.Trial) {
+	switch {
+	case now.Verdict == was.Verdict:
+		r.Outcome, r.Now, r.Reason = Same, now.Verdict, now.Reason
+	case sent(s, was, wholeTrial).met:
+		r.Outcome = Same
+		r.Remarks = append(r.Remarks, "The replay has no verdict of its own, since a redacted value may have decided it. `proctor judge` applies edited expectations.")
+	case now.Verdict == record.Error:
+		r.Remarks = append(r.Remarks, now.Reason)
+	default:
+		r.Outcome, r.Now, r.Reason = Differs, now.Verdict, now.Reason
+	}
+}
+
+// setting tells of differences that are no answers, though they may explain one.
+func setting(was, now *record.Trial) (remarks []string) {
+	if diff, _ := world.Compare(was.Seed, now.Seed).Split(now.Ledgers); len(diff) > 0 {
+		remarks = append(remarks, "The world starts differently: "+changes(diff)+".")
+	}
+	for i := range min(len(was.Turns), len(now.Turns)) {
+		if !slices.Equal(offered(was.Turns[i].Exposure), offered(now.Turns[i].Exposure)) {
+			return append(remarks, fmt.Sprintf("From turn %d on, other tools are offered.", max(now.Turns[i].Number, 1)))
+		}
+	}
+	return remarks
+}
+
+func offered(e record.Exposure) []string {
+	tools := slices.Clone(e.Always)
+	for _, unlocked := range e.Optional {
+		tools = append(tools, unlocked.Tool)
+	}
+	slices.Sort(tools)
+	return tools
+}

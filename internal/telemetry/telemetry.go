@@ -1,0 +1,118 @@
+// Package telemetry sends finished trials to an OpenTelemetry collector, as spans
+// in the GenAI conventions. A collector that is slow or down costs spans, and
+// never a trial or its time.
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/proctor/proctor/internal/run"
+)
+
+const (
+	// queued is the most spans that may wait to be sent.
+	queued = 1 << 15
+	// patience is how long the end of a run waits for the collector.
+	patience = 2 * time.Second
+)
+
+// An Exporter sends spans in the background. A nil one does nothing.
+type Exporter struct {
+	provider *sdk.TracerProvider
+	tracer   trace.Tracer
+	origins  map[string]run.Origin
+	sender   *sender
+	// made counts the spans that were sampled.
+	made atomic.Int64
+}
+
+// New returns nil unless the standard variables name a collector. It sends nothing.
+func New(ctx context.Context, getenv func(string) string, agents ...run.Agent) (*Exporter, error) {
+	endpoint, err := endpointOf(getenv)
+	if endpoint == "" {
+		return nil, err
+	}
+	client, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL(endpoint))
+	if err != nil {
+		return nil, err
+	}
+	// What the variables give in part is still worth having.
+	about, _ := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "proctor")), resource.WithFromEnv(), resource.WithTelemetrySDK())
+	e := &Exporter{sender: &sender{SpanExporter: client}, origins: map[string]run.Origin{}}
+	e.provider = sdk.NewTracerProvider(sdk.WithResource(about), sdk.WithBatcher(e.sender, sdk.WithMaxQueueSize(queued)))
+	e.tracer = e.provider.Tracer("github.com/proctor/proctor")
+	for _, a := range agents {
+		e.origins[a.Name] = a.Origin
+	}
+	return e, nil
+}
+
+func endpointOf(getenv func(string) string) (string, error) {
+	get := func(name string) string { return strings.TrimSpace(getenv(name)) }
+	variable := "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"
+	endpoint := get(variable)
+	if base := get("OTEL_EXPORTER_OTLP_ENDPOINT"); endpoint == "" && base != "" {
+		variable, endpoint = "OTEL_EXPORTER_OTLP_ENDPOINT", strings.TrimRight(base, "/")+"/v1/traces"
+	}
+	if endpoint == "" || strings.EqualFold(get("OTEL_SDK_DISABLED"), "true") || !strings.Contains(cmp.Or(get("OTEL_TRACES_EXPORTER"), "otlp"), "otlp") {
+		return "", nil
+	}
+	if cmp.Or(get("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), get("OTEL_EXPORTER_OTLP_PROTOCOL")) == "grpc" {
+		return "", errors.New("OTLP over gRPC is not supported; use the protocol http/protobuf, whose usual port is 4318")
+	}
+	// Given a bad URL, the library would fall back on an address of its own.
+	if u, err := url.Parse(endpoint); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return "", fmt.Errorf("%s must be a URL that begins with http:// or https://", variable)
+	}
+	return endpoint, nil
+}
+
+// Close sends what is left, for a short while. Its error says how many spans were lost.
+func (e *Exporter) Close() error {
+	if e == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	_ = e.provider.Shutdown(ctx) // the count tells what that cost
+	e.sender.mu.Lock()
+	defer e.sender.mu.Unlock()
+	if made := e.made.Load(); e.sender.sent < made {
+		return fmt.Errorf("%d of %d spans did not reach the collector: %w", made-e.sender.sent, made, cmp.Or(e.sender.err, errors.New("it was too slow")))
+	}
+	return nil
+}
+
+// A sender counts what arrives. It keeps the first error for Close, since the
+// library would log each one in the midst of the run's progress.
+type sender struct {
+	sdk.SpanExporter
+
+	mu   sync.Mutex
+	sent int64
+	err  error
+}
+
+func (s *sender) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error {
+	err := s.SpanExporter.ExportSpans(ctx, spans)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.err = cmp.Or(s.err, err); err == nil {
+		s.sent += int64(len(spans))
+	}
+	return nil
+}
