@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/server/api"
 	"github.com/proctor/proctor/internal/server/view"
 	"github.com/proctor/proctor/internal/store"
@@ -27,30 +28,40 @@ const ExportSize = 64 << 20
 
 // Export writes the page and one run as a single HTML file. It has the record of
 // every trial that did not pass, and of the others until it has grown to size.
-// leftOut counts the rest, which are still in its grid and its statistics.
-func Export(ctx context.Context, w io.Writer, page fs.FS, db *store.Store, id string, size int) (leftOut int, err error) {
+// The rest are still in its grid and its statistics, and its facts count them.
+func Export(ctx context.Context, w io.Writer, page fs.FS, db *store.Store, id string, size int) error {
 	head, tail, err := inline(page)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	stored, err := db.Run(ctx, id)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	f := &exportFile{out: bufio.NewWriter(w)}
 	f.write(head)
 	run, at := view.NewRun(&stored.Run), "/api/runs/"+escape(stored.ID)
-	summary := run.Summary()
-	f.add("/api/session", api.Session{Exported: stored.ID})
-	f.add("/api/runs?page=0", api.Runs{Paging: api.Paging{Pages: 1, Total: 1}, Runs: []api.RunHead{summary.RunHead}})
-	f.add(at, summary)
 	for _, show := range shows {
 		for i, grid := range run.Grids(show) {
 			f.add(fmt.Sprintf("%s/grid?page=%d&show=%s", at, i, show), grid)
 		}
 	}
+	summary := run.Summary()
+	if leftOut := f.addTrials(ctx, db, slices.Concat(stored.Trials, stored.Sweep), size); leftOut > 0 {
+		summary.Facts = append(summary.Facts, api.Fact{Label: "Not in this file", Value: view.Text("the records of " + phrase.Count(leftOut, "passing trial"))})
+	}
+	f.add(at, summary)
+	f.add("/api/runs?page=0", api.Runs{Paging: api.Paging{Pages: 1, Total: 1}, Runs: []api.RunHead{summary.RunHead}})
+	f.add("/api/session", api.Session{Exported: stored.ID})
+	if f.write(tail); f.err != nil {
+		return f.err
+	}
+	return f.out.Flush()
+}
+
+func (f *exportFile) addTrials(ctx context.Context, db *store.Store, trials []record.Summary, size int) (leftOut int) {
 	for _, passing := range []bool{false, true} {
-		for _, t := range slices.Concat(stored.Trials, stored.Sweep) {
+		for _, t := range trials {
 			switch {
 			case f.err != nil || passing != (t.Verdict == record.Pass):
 			case passing && f.size >= size:
@@ -60,10 +71,7 @@ func Export(ctx context.Context, w io.Writer, page fs.FS, db *store.Store, id st
 			}
 		}
 	}
-	if f.write(tail); f.err != nil {
-		return 0, f.err
-	}
-	return leftOut, f.out.Flush()
+	return leftOut
 }
 
 // An exportFile keeps its first error, and then writes no more.

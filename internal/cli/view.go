@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/server"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/web"
+)
+
+type viewFlags struct {
+	agents    agentFlags
+	address   string
+	noOpen    bool
+	scenarios []string
+}
+
+func (a *App) viewCommand() *cobra.Command {
+	var f viewFlags
+	c := &cobra.Command{
+		Use:   "view [RUN|TRIAL]",
+		Short: "Open the page: chat in a scenario, explore scenarios, read runs",
+		Long: `Serve the page on loopback until Ctrl-C, and print its address, which carries a token.
+A chat can have the scripted agent, those of --agent, those of proctor.yaml, and the presets.`,
+		Example: `  proctor view
+  proctor view last
+  proctor view --agent anthropic/claude-sonnet-4-6 --scenarios tests/agent`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(c *cobra.Command, args []string) error { return a.view(c.Context(), f, args) },
+	}
+	f.agents.addFlags(c)
+	c.Flags().Lookup("agent").Usage = "a further agent to chat with, as `SPEC`: PROVIDER/MODEL, or a preset with its model (repeatable)"
+	_ = c.Flags().MarkHidden("user") // in a chat, the person is the user
+	c.Flags().StringVar(&f.address, "addr", "127.0.0.1:0", "the loopback `HOST:PORT` to serve on; port 0 is any that is free")
+	c.Flags().BoolVar(&f.noOpen, "no-open", false, "do not open a browser")
+	c.Flags().StringArrayVar(&f.scenarios, "scenarios", nil, "a file or folder `PATH` of scenarios to list beside the built-in ones (default ./"+defaultFolder+"; repeatable)")
+	return c
+}
+
+func (a *App) view(ctx context.Context, f viewFlags, args []string) error {
+	config := server.Config{
+		Page: web.FS, Loader: a.loader, Local: []string{defaultFolder}, Instant: []string{"control-plane"}, Store: a.storeIfAny,
+	}
+	if f.scenarios != nil {
+		config.Local = nil
+	}
+	for _, path := range f.scenarios {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("--scenarios: %w", err)
+		}
+		if path == filepath.Base(path) {
+			// A bare name might be taken for that of a built-in suite.
+			path = "." + string(filepath.Separator) + path
+		}
+		config.Local = append(config.Local, path)
+	}
+	route, err := a.viewRoute(ctx, args)
+	if err == nil {
+		err = a.chatAgents(f.agents, &config)
+	}
+	if err != nil {
+		return err
+	}
+	s, err := server.Listen(f.address, config)
+	if err != nil {
+		return fmt.Errorf("--addr: %w", err)
+	}
+	fmt.Fprintln(a.Stdout, s.URL()+route)
+	a.printer(a.Stderr).Line("The page is at that address until Ctrl-C.")
+	if !f.noOpen && a.isTerminal(a.Stdout) {
+		defer a.browse(s.URL() + route)()
+	}
+	if err := s.Serve(ctx); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func (a *App) storeIfAny(ctx context.Context) (*store.Store, error) {
+	if _, err := os.Stat(a.storePath()); errors.Is(err, fs.ErrNotExist) && !store.IsPostgres(a.storePath()) {
+		return nil, nil
+	}
+	return store.Open(ctx, a.storePath())
+}
+
+// viewRoute returns the page's route to a run or a trial.
+func (a *App) viewRoute(ctx context.Context, args []string) (string, error) {
+	if len(args) == 0 {
+		return "", nil
+	}
+	db, err := store.Open(ctx, a.storePath())
+	if err != nil {
+		return "", err
+	}
+	defer db.Close()
+	run, err := db.Head(ctx, args[0])
+	if err == nil {
+		return "#/runs/" + url.PathEscape(run.ID), nil
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return "", err
+	}
+	if _, err = db.Trial(ctx, args[0]); errors.Is(err, store.ErrNotFound) {
+		err = fmt.Errorf("the store %s has no run or trial %q", store.Name(a.storePath()), args[0])
+	}
+	return "#/trials/" + url.PathEscape(args[0]), err
+}
