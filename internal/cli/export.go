@@ -28,6 +28,7 @@ var formats = []format{
 	{"json", ".json", export.JSON},
 	{"junit", ".xml", export.JUnit},
 	{"markdown", ".md", export.Markdown},
+	{"html", ".html", exportHTML},
 }
 
 func (a *App) exportCommand() *cobra.Command {
