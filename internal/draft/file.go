@@ -87,7 +87,7 @@ func pick(o value.Object, keys ...string) value.Object {
 
 func (f *file) value() value.Object {
 	source := f.record.Source
-	body := pick(source, "world", "system", "tool_choice", "access")
+	body := pick(source, "cases", "world", "system", "tool_choice", "access")
 	// The script must fit, and so must a mutant with a step more.
 	limits := pick(source.Object("limits"), "steps", "time", "calls")
 	if steps := limits.Int("steps"); int64(f.steps) >= steps && (steps > 0 || f.steps >= scenario.DefaultSteps) {

@@ -83,6 +83,7 @@ func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Sc
 	sealed := *l
 	sealed.bases, sealed.files, sealed.sealed = nil, map[Source]*file{}, true
 	var scenarios []*Scenario
+	loaded := map[Source]map[string]*Scenario{}
 	for _, b := range bundles {
 		if len(b.Files) == 0 {
 			return nil, fmt.Errorf("no file of the scenario %s was stored", b.ID)
@@ -96,11 +97,22 @@ func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Sc
 				sealed.files[source] = &file{source: source, content: content}
 			}
 		}
-		s, err := sealed.Load(ctx, Source{Path: b.Files[0].Path, Suite: b.Files[0].Suite})
-		if err != nil {
-			return nil, err
+		// A file with cases gives many scenarios, and is loaded once for all.
+		source := Source{Path: b.Files[0].Path, Suite: b.Files[0].Suite}
+		if loaded[source] == nil {
+			list, problems := sealed.loadFile(ctx, source)
+			if problems != nil {
+				return nil, problems.Err()
+			}
+			loaded[source] = map[string]*Scenario{}
+			for _, s := range list {
+				loaded[source][s.ID] = s
+			}
 		}
-		scenarios = append(scenarios, s)
+		if loaded[source][b.ID] == nil {
+			return nil, fmt.Errorf("the stored files no longer give the scenario %s", b.ID)
+		}
+		scenarios = append(scenarios, loaded[source][b.ID])
 	}
 	return scenarios, nil
 }

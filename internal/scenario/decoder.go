@@ -19,6 +19,8 @@ type decoder struct {
 	loader   *Loader
 	scenario *Scenario
 	problems document.Problems
+	// row is the one of the file's `cases` that is being decoded, if it has any.
+	row *row
 	// constants are what a hole can read as soon as the file is loaded.
 	constants *expr.Scope
 	// later are the names that a hole in the present place can read during a
@@ -240,9 +242,11 @@ func (d *decoder) expression(n *node, what string) *expr.Expr {
 	if len(d.problems) > before {
 		return nil
 	}
-	e, err := expr.Compile(source, RecordNames)
+	e, err := expr.Compile(d.withCase(source), RecordNames)
 	if err != nil {
 		d.problems.Add(n.Pos, "%s: %v", what, err)
+		return nil
 	}
+	e.Source = strings.TrimSpace(source)
 	return e
 }

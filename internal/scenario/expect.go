@@ -38,7 +38,8 @@ func (s *Scenario) ParseExpectation(text string) (Expectation, error) {
 	for _, secret := range s.Secrets {
 		secrets.Add(secret.Name, secret.Value)
 	}
-	d := &decoder{scenario: s, later: RecordNames, constants: expr.NewScope(value.NewObject("secrets", secrets.Object()))}
+	d := &decoder{scenario: s, later: RecordNames}
+	d.constants = d.constantNames(secrets.Object())
 	var e Expectation
 	if n := document.Parse("expectation.yaml", []byte(text), &d.problems); n != nil {
 		e = d.expectation(n)

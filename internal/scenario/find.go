@@ -32,12 +32,13 @@ func (l *Loader) LoadAll(ctx context.Context, targets []string) ([]*Scenario, er
 				continue
 			}
 			read[source] = true
-			s, err := l.Load(ctx, source)
-			if list, ok := errors.AsType[document.Problems](err); ok {
-				problems = append(problems, list...)
-			} else if first, taken := files[s.ID]; taken {
-				problems.Add(document.Pos{File: s.File, Line: 1}, "%s has the id %q too; give one of them another `id:`", first, s.ID)
-			} else {
+			loaded, mistakes := l.loadFile(ctx, source)
+			problems = append(problems, mistakes...)
+			for _, s := range loaded {
+				if first, taken := files[s.ID]; taken {
+					problems.Add(document.Pos{File: s.File, Line: 1}, "%s has the id %q too; give one of them another `id:`", first, s.ID)
+					continue
+				}
 				files[s.ID] = s.File
 				scenarios = append(scenarios, s)
 			}

@@ -77,25 +77,55 @@ func (s Source) beside(relative string) Source {
 	return s
 }
 
-// Load reads one scenario. Its error is a [document.Problems].
+// Load reads a file that gives one scenario. Its error is a [document.Problems].
 func (l *Loader) Load(ctx context.Context, source Source) (*Scenario, error) {
+	scenarios, problems := l.loadFile(ctx, source)
+	if len(scenarios) > 1 {
+		problems.Add(document.Pos{File: source.name()}, "the file has %d cases, and one scenario is needed here", len(scenarios))
+	}
+	if len(problems) > 0 {
+		return nil, problems.Err()
+	}
+	return scenarios[0], nil
+}
+
+// loadFile returns a file's scenario, or one for each of its cases, or else its mistakes.
+func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, document.Problems) {
 	if l.seeds == nil {
 		l.seeds = &redact.Seeds{}
 	}
-	d := &decoder{loader: l, scenario: &Scenario{File: source.name(), Suite: source.Suite, Seeds: l.seeds}}
 	l.used = nil
-	if root := l.tree(source, document.Pos{File: source.name()}, nil, &d.problems); root != nil {
+	file := &decoder{loader: l}
+	root := l.tree(source, document.Pos{File: source.name()}, nil, &file.problems)
+	if root == nil {
+		return nil, file.problems
+	}
+	rows, tabular := []row{{}}, !root.Get("cases").IsNull()
+	if tabular {
+		rows = file.cases(root)
+	}
+	shared := slices.Clip(l.used)
+	var scenarios []*Scenario
+	var secrets []world.Secret
+	found := make([]document.Problems, len(rows))
+	for i := range rows {
+		d := &decoder{loader: l, scenario: &Scenario{File: source.name(), Suite: source.Suite, Seeds: l.seeds}}
+		if l.used = shared; tabular {
+			d.row = &rows[i]
+		}
 		d.decode(ctx, root)
-	}
-	if len(d.problems) == 0 {
 		d.scenario.files = l.used
-		return d.scenario, nil
+		scenarios, found[i], secrets = append(scenarios, d.scenario), d.problems, append(secrets, d.scenario.Secrets...)
 	}
-	secrets := redact.New(d.scenario.Secrets...)
-	for i := range d.problems {
-		d.problems[i].Message = secrets.Text(d.problems[i].Message)
+	problems := slices.Concat(file.problems, attribute(rows, found))
+	if len(problems) == 0 {
+		return scenarios, nil
 	}
-	return nil, d.problems.Err()
+	redactor := redact.New(secrets...)
+	for i := range problems {
+		problems[i].Message = redactor.Text(problems[i].Message)
+	}
+	return nil, problems
 }
 
 // tree reads a file with all that it extends merged under it. from is the place

@@ -22,7 +22,7 @@ import (
 
 var topKeys = []string{
 	"$schema", "id", "title", "tags", "extends", "world", "system", "tool_choice", "secrets",
-	"access", "limits", "faults", "turns", "expect", "wrong", "right", "accept", "known_failures",
+	"access", "limits", "faults", "turns", "expect", "wrong", "right", "accept", "known_failures", "cases",
 }
 
 // decode reads the secrets first, since holes read them, and the world next,
@@ -30,12 +30,15 @@ var topKeys = []string{
 func (d *decoder) decode(ctx context.Context, root *node) {
 	s := d.scenario
 	d.mapping(root, "the scenario", topKeys...)
-	d.constants = expr.NewScope(value.NewObject("secrets", d.secrets(root.Get("secrets"))))
+	d.constants = d.constantNames(d.secrets(root.Get("secrets")))
 	d.world(ctx, root)
 
 	if s.ID = d.text(root.Get("id"), "id"); s.ID == "" {
 		name := filepath.Base(s.File)
 		s.ID = strings.TrimSuffix(name, path.Ext(name))
+	}
+	if d.row != nil {
+		s.ID += "/" + d.row.name
 	}
 	if redact.New(s.Secrets...).Text(s.ID) != s.ID {
 		d.problems.Add(root.Locate("id"), "the id must not hold a secret")
@@ -55,7 +58,9 @@ func (d *decoder) decode(ctx context.Context, root *node) {
 	s.Right = d.variants(root.Get("right"), "right")
 	s.Accept = d.accept(root.Get("accept"))
 	s.Known = d.known(root.Get("known_failures"))
-	s.Source = root.Data().(value.Object)
+	if s.Source = root.Without("cases").Data().(value.Object); d.row != nil {
+		s.Source = s.Source.With("cases", value.NewObject(d.row.name, d.row.Fields))
+	}
 	d.whole(root)
 }
 

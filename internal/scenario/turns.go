@@ -106,8 +106,8 @@ func (d *decoder) steps(items []*node, bound *[]string) []Step {
 			d.problems.Add(n.Locate("say"), `a step is a call or a say, not both; begin the say with "- "`)
 		case step.Call == "" && step.Say == nil:
 			d.problems.Add(n.Pos, "a step needs `call: TOOL` or `say: TEXT`")
-		case step.As != "" && (!identifier.MatchString(step.As) || step.As == "secrets"):
-			d.problems.Add(n.Locate("as"), "%q cannot name a result; use letters, digits and _, and not `secrets`", step.As)
+		case step.As != "" && (!identifier.MatchString(step.As) || step.As == "secrets" || step.As == "case" && d.row != nil):
+			d.problems.Add(n.Locate("as"), "%q cannot name a result; use letters, digits and _, and not `secrets` or `case`", step.As)
 		case step.As != "":
 			*bound = append(slices.Clip(*bound), step.As)
 		}

@@ -1,0 +1,160 @@
+package scenario
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/table"
+	"github.com/proctor/proctor/value"
+)
+
+// A row is one of a file's `cases`. Each gives a scenario of its own.
+type row struct {
+	table.Row
+	name string
+}
+
+// cases reads the rows of a file that has the key.
+func (d *decoder) cases(root *node) []row {
+	n, before := root.Get("cases"), len(d.problems)
+	var rows []row
+	column := "id"
+	switch file := n.Get("file"); {
+	case n.Shape == document.Scalar:
+		rows = d.rowsOfFile(root, table.Options{}, column, "cases")
+	case file != nil && file.Shape == document.Scalar:
+		d.mapping(n, "cases", "file", "name", "text", "decimal")
+		o := table.Options{Text: d.texts(n.Get("text"), "a column"), Decimal: d.text(n.Get("decimal"), "decimal")}
+		d.among(n.Locate("decimal"), o.Decimal, "decimal mark", []string{".", ","})
+		column = cmp.Or(d.text(n.Get("name"), "name"), column)
+		rows = d.rowsOfFile(root, o, column, "cases", "file")
+		if len(rows) > 0 && n.Field("name") != nil && column != byNumber {
+			d.among(n.Locate("name"), column, "column", rows[0].Fields.Keys())
+		}
+	case n.Shape == document.Map:
+		for _, f := range n.Fields {
+			rows = append(rows, row{table.Row{Pos: f.Pos, Fields: d.object(f.Node, "a case")}, f.Key})
+		}
+	default:
+		rows = d.inlineRows(n)
+	}
+	if len(rows) == 0 && len(d.problems) == before {
+		d.problems.Add(root.Locate("cases"), "there are no cases, so nothing would run")
+	}
+	d.nameRows(rows, column)
+	return rows
+}
+
+func (d *decoder) inlineRows(n *node) (rows []row) {
+	for _, item := range d.list(n, "cases") {
+		rows = append(rows, row{Row: table.Row{Pos: item.Pos, Fields: d.object(item, "a case")}})
+	}
+	return rows
+}
+
+// rowsOfFile reads the file that is named under the keys.
+func (d *decoder) rowsOfFile(root *node, o table.Options, column string, keys ...string) (rows []row) {
+	n := root
+	for _, key := range keys {
+		n = n.Get(key)
+	}
+	file, err := d.loader.reader(root)(d.text(n, "a file's name"), keys...)
+	if err != nil {
+		d.problems.Add(n.Pos, "%v", err)
+		return nil
+	}
+	var found []table.Row
+	switch strings.ToLower(path.Ext(file.Name())) {
+	case ".csv", ".tsv", ".txt":
+		o.Wanted = append(fieldsRead(root), column)
+		found = table.CSV(file.Name(), file.Content(), o, &d.problems)
+	case ".jsonl", ".ndjson":
+		found = table.JSONLines(file.Name(), file.Content(), &d.problems)
+	case ".json", ".yaml", ".yml":
+		return d.inlineRows(document.Parse(file.Name(), file.Content(), &d.problems))
+	default:
+		d.problems.Add(n.Pos, "cases must be in a .csv, .tsv, .jsonl, .json or .yaml file; from a spreadsheet, save as CSV UTF-8")
+	}
+	for _, r := range found {
+		rows = append(rows, row{Row: r})
+	}
+	return rows
+}
+
+var caseField = regexp.MustCompile(`\bcase(?:\.get\(\s*["']([^"']+)|\.(\w+)|\[\s*["']([^"']+))`)
+
+// fieldsRead lists the fields of a case that the file seems to read.
+func fieldsRead(root *node) (names []string) {
+	match.AnyText(root.Without("cases").Data(), func(text string) bool {
+		for _, m := range caseField.FindAllStringSubmatch(text, -1) {
+			names = append(names, cmp.Or(m[1:]...))
+		}
+		return false
+	})
+	return names
+}
+
+// byNumber, in place of a column, names rows by their number.
+const byNumber = "#"
+
+func (d *decoder) nameRows(rows []row, column string) {
+	lines := map[string]int{}
+	for i := range rows {
+		r := &rows[i]
+		if name := r.Fields.Get(column); r.name == "" && name != nil && column != byNumber {
+			r.name = expr.Text(name)
+		}
+		r.name = cmp.Or(r.name, strconv.Itoa(i+1))
+		if first, taken := lines[r.name]; taken {
+			d.problems.Add(r.Pos, "the case on line %d is named %q too; give each its own %s, or for a file write `cases: {file: FILE, name: \"#\"}` to number them", first, r.name, column)
+		}
+		lines[r.name] = r.Line
+	}
+}
+
+// attribute names the row in each of its mistakes that not every row has.
+func attribute(rows []row, found []document.Problems) document.Problems {
+	counts := map[document.Problem]int{}
+	for _, problems := range found {
+		for i, p := range problems {
+			if !slices.Contains(problems[:i], p) {
+				counts[p]++
+			}
+		}
+	}
+	var all document.Problems
+	for i, problems := range found {
+		for _, p := range problems {
+			if counts[p] < len(rows) {
+				p.Message += " (in the case at " + rows[i].Pos.String() + ")"
+			}
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// withCase lets an expression that runs during a trial read the row too.
+func (d *decoder) withCase(source string) string {
+	if d.row == nil || source == "" {
+		return source
+	}
+	return "(lambda case: (" + source + "\n))(" + expr.ToStarlark(d.row.Fields).String() + ")"
+}
+
+// constantNames returns what holes can read as soon as the file is loaded. A
+// world that has a scratch folder puts it in place of that name's own text.
+func (d *decoder) constantNames(secrets value.Object) *expr.Scope {
+	names := value.NewObject("secrets", secrets, "scratch", "${scratch}")
+	if d.row != nil {
+		names = names.With("case", d.row.Fields)
+	}
+	return expr.NewScope(names)
+}

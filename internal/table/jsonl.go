@@ -1,0 +1,31 @@
+package table
+
+import (
+	"bytes"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/value"
+)
+
+// JSONLines reads a file with one object on each line that is not empty, and adds
+// each mistake to problems.
+func JSONLines(file string, content []byte, problems *document.Problems) []Row {
+	var rows []Row
+	at := document.Pos{File: file}
+	for text := range bytes.Lines(document.Decode(file, content, problems)) {
+		if at.Line++; len(bytes.TrimSpace(text)) == 0 {
+			continue
+		}
+		var found document.Problems
+		n := document.Parse("line.json", text, &found)
+		for _, p := range found {
+			problems.Add(at, "%s", p.Message)
+		}
+		if fields, ok := n.Data().(value.Object); ok {
+			rows = append(rows, Row{Pos: at, Fields: fields})
+		} else if found == nil {
+			problems.Add(at, "each line must be one JSON object")
+		}
+	}
+	return rows
+}
