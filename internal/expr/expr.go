@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/value"
 )
@@ -48,11 +49,13 @@ func Compile(source string, names []string) (*Expr, error) {
 	file := &syntax.File{Options: options, Stmts: []syntax.Stmt{
 		&syntax.AssignStmt{Op: syntax.EQ, LHS: &syntax.Ident{Name: resultName}, RHS: tree},
 	}}
+	starview.Rewrite(file)
 	var unknown []string
 	e.program, err = starlark.FileProgram(file, func(name string) bool {
 		switch {
 		case slices.Contains(names, name):
 			e.names = append(e.names, name)
+		case starview.Builtins.Has(name):
 		case starlark.Universe.Has(name):
 			return false
 		case !Builtins.Has(name) && name != fieldsName:
@@ -93,9 +96,11 @@ type Scope struct {
 // NewScope returns a scope in which each key of values is a name.
 func NewScope(values value.Object) *Scope {
 	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin}}
-	for name, builtin := range Builtins {
-		if !values.Has(name) {
-			s.converted[name] = builtin
+	for _, builtins := range []starlark.StringDict{Builtins, starview.Builtins} {
+		for name, builtin := range builtins {
+			if !values.Has(name) {
+				s.converted[name] = builtin
+			}
 		}
 	}
 	return s
@@ -110,7 +115,7 @@ func (e *Expr) run(scope *Scope) (starlark.Value, error) {
 		if !ok {
 			return nil, fmt.Errorf("%q has no value yet", name)
 		}
-		scope.converted[name] = ToStarlark(v)
+		scope.converted[name] = starview.Of(v)
 		// One expression must not change what the next one reads.
 		scope.converted[name].Freeze()
 	}
@@ -135,5 +140,5 @@ func (e *Expr) Value(scope *Scope) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return FromStarlark(v)
+	return starview.Value(v)
 }

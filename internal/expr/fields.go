@@ -6,12 +6,12 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/internal/suggest"
 )
 
 // dotsToFields lets x.name read x["name"] by wrapping each such x in a call.
-// Objects can then be real dicts, which a type of ours could never equal. A
-// method call is left alone, so order.items is a field and order.items() is
+// A method call is left alone, so order.items is a field and order.items() is
 // still the dict's method.
 func dotsToFields(tree syntax.Expr) {
 	methods := map[syntax.Expr]bool{}
@@ -29,20 +29,20 @@ func dotsToFields(tree syntax.Expr) {
 }
 
 var fieldsBuiltin = starlark.NewBuiltin(fieldsName, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
-	if dict, ok := args[0].(*starlark.Dict); ok {
+	if dict, ok := args[0].(*starview.Dict); ok {
 		return fields{dict}, nil
 	}
 	return args[0], nil
 })
 
-type fields struct{ *starlark.Dict }
+type fields struct{ *starview.Dict }
 
 func (f fields) Attr(name string) (starlark.Value, error) {
 	if v, found, err := f.Get(starlark.String(name)); found || err != nil {
 		return v, err
 	}
 	var names []string
-	for key := range f.Entries() {
+	for _, key := range f.Keys() {
 		if name, ok := starlark.AsString(key); ok {
 			names = append(names, name)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/internal/table"
 	"github.com/proctor/proctor/value"
 )
@@ -146,7 +147,7 @@ func (d *decoder) withCase(source string) string {
 	if d.row == nil || source == "" {
 		return source
 	}
-	return "(lambda case: (" + source + "\n))(" + expr.ToStarlark(d.row.Fields).String() + ")"
+	return "(lambda case: (" + source + "\n))(" + starview.Of(d.row.Fields).String() + ")"
 }
 
 // constantNames returns what holes can read as soon as the file is loaded. A

@@ -1,0 +1,129 @@
+package starview
+
+import (
+	"reflect"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+)
+
+// These names cannot be typed, so they clash with none of a program's.
+const (
+	adoptName   = "<dict>"
+	inPlaceName = "<in place>"
+)
+
+// Builtins must be predeclared for a program that went through [Rewrite].
+var Builtins = starlark.StringDict{
+	"dict": starlark.NewBuiltin("dict", func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		made, err := starlark.Universe["dict"].(*starlark.Builtin).CallInternal(thread, args, kwargs)
+		if err != nil {
+			return nil, err
+		}
+		return adopt(made), nil
+	}),
+	adoptName: wrapper(adoptName, adopt),
+	inPlaceName: wrapper(inPlaceName, func(v starlark.Value) starlark.Value {
+		if d, ok := v.(*Dict); ok {
+			return inPlace{d}
+		}
+		return v
+	}),
+}
+
+func adopt(made starlark.Value) starlark.Value { return &Dict{added: made.(*starlark.Dict)} }
+
+// inPlace marks the right side of |=, which the interpreter hands on as a plain |.
+type inPlace struct{ *Dict }
+
+func wrapper(name string, wrap func(starlark.Value) starlark.Value) *starlark.Builtin {
+	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+		return wrap(args[0]), nil
+	})
+}
+
+// Rewrite makes a [Dict] of each dict that a program's syntax creates: literals,
+// comprehensions and **kwargs.
+func Rewrite(file *syntax.File) {
+	// The walk comes first, so that it does not meet what is added.
+	var nodes []syntax.Node
+	syntax.Walk(file, func(n syntax.Node) bool {
+		if n != nil {
+			nodes = append(nodes, n)
+		}
+		return true
+	})
+	for _, n := range nodes {
+		adoptChildren(n)
+		switch n := n.(type) {
+		case *syntax.AssignStmt:
+			if n.Op == syntax.PIPE_EQ {
+				n.RHS = call(ident(inPlaceName, n.RHS), n.RHS)
+			}
+		case *syntax.DefStmt:
+			if name := keywords(n.Params); name != "" {
+				adopted := &syntax.AssignStmt{OpPos: n.Def, Op: syntax.EQ, LHS: ident(name, n), RHS: call(ident(adoptName, n), ident(name, n))}
+				n.Body = slices.Insert(n.Body, afterDoc(n.Body), syntax.Stmt(adopted))
+			}
+		case *syntax.LambdaExpr:
+			if name := keywords(n.Params); name != "" {
+				inner := &syntax.LambdaExpr{Lambda: n.Lambda, Params: []syntax.Expr{ident(name, n)}, Body: n.Body}
+				n.Body = call(inner, call(ident(adoptName, n), ident(name, n)))
+			}
+		}
+	}
+}
+
+// adoptChildren goes by reflection, since the syntax package has no way to
+// replace a node, and some twenty kinds of node can hold an expression.
+func adoptChildren(n syntax.Node) {
+	for _, field := range reflect.ValueOf(n).Elem().Fields() {
+		if !field.CanSet() {
+			continue
+		}
+		switch child := field.Addr().Interface().(type) {
+		case *syntax.Expr:
+			adoptExpr(child)
+		case *[]syntax.Expr:
+			for i := range *child {
+				adoptExpr(&(*child)[i])
+			}
+		}
+	}
+}
+
+func adoptExpr(e *syntax.Expr) {
+	_, literal := (*e).(*syntax.DictExpr)
+	if c, ok := (*e).(*syntax.Comprehension); literal || ok && c.Curly {
+		*e = call(ident(adoptName, *e), *e)
+	}
+}
+
+// keywords returns the name of the **kwargs parameter, or "".
+func keywords(params []syntax.Expr) string {
+	for _, param := range params {
+		if u, ok := param.(*syntax.UnaryExpr); ok && u.Op == syntax.STARSTAR {
+			return u.X.(*syntax.Ident).Name
+		}
+	}
+	return ""
+}
+
+func afterDoc(body []syntax.Stmt) int {
+	if s, ok := body[0].(*syntax.ExprStmt); ok {
+		if _, ok := s.X.(*syntax.Literal); ok {
+			return 1
+		}
+	}
+	return 0
+}
+
+func ident(name string, at syntax.Node) *syntax.Ident {
+	return &syntax.Ident{NamePos: syntax.Start(at), Name: name}
+}
+
+func call(fn, arg syntax.Expr) syntax.Expr {
+	at := syntax.Start(fn)
+	return &syntax.CallExpr{Fn: fn, Lparen: at, Args: []syntax.Expr{arg}, Rparen: at}
+}

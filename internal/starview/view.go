@@ -1,0 +1,172 @@
+// Package starview shows values to Starlark without copying them, and reads back
+// what Starlark made of them. Both cost what was touched, not the size of the value.
+//
+// An object is shown as a [Dict]. Starlark's own dict can be compared with
+// nothing but its own kind, so a program that sees a view must hold no other
+// dict: pass its syntax through [Rewrite], and give it the [Builtins].
+package starview
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+
+	"go.starlark.net/starlark"
+
+	"github.com/proctor/proctor/value"
+)
+
+// Of returns a view of v, which no write to the view changes. A number written
+// as an integer becomes an int of any size, and any other a float.
+func Of(v any) starlark.Value {
+	switch v := v.(type) {
+	case bool:
+		return starlark.Bool(v)
+	case string:
+		return starlark.String(v)
+	case value.Number:
+		return number(v)
+	case []any:
+		items := make([]starlark.Value, len(v))
+		for i, item := range v {
+			items[i] = Of(item)
+		}
+		return starlark.NewList(items)
+	case value.Object:
+		return &Dict{base: v}
+	}
+	return starlark.None
+}
+
+func number(n value.Number) starlark.Value {
+	if i, err := n.Int64(); err == nil {
+		return starlark.MakeInt64(i)
+	}
+	if i, ok := new(big.Int).SetString(string(n), 10); ok {
+		return starlark.MakeBigInt(i)
+	}
+	f, _ := strconv.ParseFloat(string(n), 64) // out of range gives an infinity, as in Python
+	return starlark.Float(f)
+}
+
+// Value returns what v holds now, if JSON can hold it. What a view did not
+// change is shared with its original, and numbers there keep their digits.
+func Value(v starlark.Value) (any, error) {
+	now, _, err := settle(v, nil, 0)
+	return now, err
+}
+
+const maxDepth = 1000
+
+var errTooDeep = fmt.Errorf("the value holds itself, or is nested more than %d deep", maxDepth)
+
+// A Misfit is a part of a value that JSON cannot hold.
+type Misfit struct {
+	// Path leads to it, as in ["orders"][2].
+	Path, What string
+}
+
+func (m *Misfit) Error() string { return "JSON cannot hold " + m.What }
+
+func within(err error, key starlark.Value) error {
+	if misfit, ok := errors.AsType[*Misfit](err); ok {
+		misfit.Path = "[" + key.String() + "]" + misfit.Path
+	}
+	return err
+}
+
+// settle returns was, and true, if v still is what was stands for.
+func settle(v starlark.Value, was any, depth int) (now any, same bool, err error) {
+	if depth > maxDepth {
+		return nil, false, errTooDeep
+	}
+	switch v := v.(type) {
+	case starlark.NoneType:
+	case starlark.Bool:
+		now = bool(v)
+	case starlark.String:
+		now = string(v)
+	case starlark.Int:
+		now = value.Number(v.String())
+	case starlark.Float:
+		if n, ok := was.(value.Number); ok && number(n) == v {
+			return was, true, nil
+		}
+		if math.IsInf(float64(v), 0) || math.IsNaN(float64(v)) {
+			return nil, false, &Misfit{What: "the number " + v.String()}
+		}
+		now = floatNumber(float64(v))
+	case *Dict:
+		now, err = v.settle(depth)
+	case starlark.Iterable:
+		return settleList(v, was, depth)
+	default:
+		err = &Misfit{What: "a " + v.Type()}
+	}
+	return now, now == was, err
+}
+
+func settleList(items starlark.Iterable, was any, depth int) (any, bool, error) {
+	old, same := was.([]any)
+	list := make([]any, 0, max(starlark.Len(items), 0))
+	for element := range starlark.Elements(items) {
+		var before any
+		if len(list) < len(old) {
+			before = old[len(list)]
+		}
+		item, kept, err := settle(element, before, depth+1)
+		if err != nil {
+			return nil, false, within(err, starlark.MakeInt(len(list)))
+		}
+		list, same = append(list, item), same && kept
+	}
+	if same && len(list) == len(old) {
+		return was, true, nil
+	}
+	return list, false, nil
+}
+
+func (d *Dict) settle(depth int) (value.Object, error) {
+	o := d.base
+	for key, v := range d.held {
+		now, same, err := settle(v, d.base.Get(key), depth+1)
+		if err != nil {
+			return o, within(err, starlark.String(key))
+		}
+		if !same {
+			o = o.With(key, now)
+		}
+	}
+	if d.added == nil {
+		return o, nil
+	}
+	var added value.Builder
+	for k, v := range d.added.Entries() {
+		key, ok := k.(starlark.String)
+		if !ok {
+			return o, &Misfit{What: "the key " + k.String() + ", which is not a string"}
+		}
+		now, _, err := settle(v, nil, depth+1)
+		if err != nil {
+			return o, within(err, key)
+		}
+		added.Add(string(key), now)
+	}
+	if o.Len() == 0 {
+		return added.Object(), nil
+	}
+	return value.Merge(o, added.Object()), nil
+}
+
+// floatNumber keeps the ".0" of a whole float, so that it reads back as a float.
+func floatNumber(f float64) value.Number {
+	if f == math.Trunc(f) && math.Abs(f) < 1e16 {
+		return value.Number(strconv.FormatFloat(f, 'f', 1, 64))
+	}
+	if size := math.Abs(f); size >= 1e-4 && size < 1e16 {
+		return value.Number(strconv.FormatFloat(f, 'f', -1, 64))
+	}
+	return value.Number(strconv.FormatFloat(f, 'e', -1, 64))
+}
