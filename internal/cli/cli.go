@@ -21,6 +21,7 @@ import (
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/world"
 )
 
 // An exit is an exit status. As an error, it is one that was reported already.
@@ -41,6 +42,8 @@ type App struct {
 	Getenv         func(string) string
 
 	storeFlag string
+	// worlds are the kinds that a user of the Go library adds.
+	worlds map[string]world.Kind
 	// delegating says that workers, and not this process, will run the trials.
 	delegating bool
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -25,13 +26,15 @@ const (
 )
 
 func (a *App) loader() *scenario.Loader {
-	return &scenario.Loader{
+	l := &scenario.Loader{
 		Suites: suites.FS, Getenv: a.secret,
 		Kinds: map[string]world.Kind{
 			"control-plane": controlplane.Define,
 			"desktop":       desktop.Kind(a.Getenv),
 		},
 	}
+	maps.Copy(l.Kinds, a.worlds)
+	return l
 }
 
 // A selection is the scenarios that a command works on.

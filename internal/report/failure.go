@@ -9,9 +9,9 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Failure writes why a trial did not pass: what went wrong, the rules that it
-// broke, the steps that prove it, and commands to paste.
-func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) {
+// Explain writes why a trial did not pass: what went wrong, the rules that it
+// broke, and the steps that prove it.
+func (p Printer) Explain(rec *record.Trial, standing string) {
 	if standing != "" {
 		standing = "(" + standing + ")"
 	}
@@ -42,7 +42,11 @@ func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) 
 	}
 	broken(rec.Checks, "")
 	p.steps(rec, proof)
+}
 
+// Failure is Explain, followed by commands to paste.
+func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) {
+	p.Explain(rec, standing)
 	p.Line("  show   %s", command(slices.Concat([]string{"show", rec.ID}, commands.Store)...))
 	if len(rec.Turns) > 1 {
 		p.Line("  replay %s", command(slices.Concat([]string{"replay", rec.ID}, commands.Store)...))
@@ -58,13 +62,17 @@ func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) 
 
 // Target returns the arguments that choose a trial's scenario and no other.
 func Target(rec *record.Trial) []string {
+	target := []string{rec.File}
 	switch {
 	case rec.Suite != "":
 		return []string{rec.Suite, "--only", rec.Scenario}
 	case strings.HasPrefix(rec.File, "-"):
-		return []string{"./" + rec.File}
+		target[0] = "./" + rec.File
 	}
-	return []string{rec.File}
+	if rec.Source.Has("cases") {
+		return append(target, "--only", rec.Scenario)
+	}
+	return target
 }
 
 func (p Printer) wantGot(c record.Check, indent string) {

@@ -1,0 +1,28 @@
+package proctor
+
+import (
+	"context"
+
+	"github.com/proctor/proctor/agent"
+)
+
+// An AgentFunc is an agent that is called for each turn. What it returns decides
+// the blame, as for [agent.Session]. Trials call it concurrently; an agent that
+// remembers earlier turns should implement [agent.Agent] instead.
+type AgentFunc func(ctx context.Context, gate agent.Gate, message agent.Message) error
+
+// Start implements [agent.Agent].
+func (f AgentFunc) Start(_ context.Context, _ agent.Brief, gate agent.Gate) (agent.Session, error) {
+	return funcSession{f, gate}, nil
+}
+
+type funcSession struct {
+	turn AgentFunc
+	gate agent.Gate
+}
+
+func (s funcSession) Turn(ctx context.Context, message agent.Message) error {
+	return s.turn(ctx, s.gate, message)
+}
+
+func (funcSession) Close() error { return nil }

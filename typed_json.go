@@ -1,0 +1,67 @@
+package proctor
+
+import (
+	"bytes"
+	stdjson "encoding/json"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// encoding is that of encoding/json, but writes a nil map or slice as an empty
+// one. A collection then has a count of 0, and a tool can add to it at once.
+var encoding = json.JoinOptions(jsonv1.DefaultOptionsV1(), json.FormatNilMapAsNull(false), json.FormatNilSliceAsNull(false), jsontext.EscapeForHTML(false))
+
+func encode(data any) (any, error) {
+	text, err := json.Marshal(data, encoding)
+	if err != nil {
+		return nil, err
+	}
+	return value.Parse(text)
+}
+
+func snapshot[S any](state *S) (world.State, error) {
+	v, err := encode(state)
+	o, ok := v.(value.Object)
+	if err == nil && !ok {
+		err = fmt.Errorf("the world's state is a %T, and must be a struct of collections", *state)
+	}
+	return o, err
+}
+
+// decode keeps the digits of a number that lands in an `any`: rounded, it would
+// show as a change that no tool made.
+func decode(v, into any) error {
+	dec := stdjson.NewDecoder(bytes.NewReader(value.AppendJSON(nil, v)))
+	dec.DisallowUnknownFields()
+	dec.UseNumber()
+	return dec.Decode(into)
+}
+
+// wholeNumbers writes 3.0 as 3. JSON Schema takes it for an integer, and
+// encoding/json does not.
+func wholeNumbers(v any) any {
+	switch v := v.(type) {
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = wholeNumbers(item)
+		}
+		return list
+	case value.Object:
+		var b value.Builder
+		for key, item := range v.All() {
+			b.Add(key, wholeNumbers(item))
+		}
+		return b.Object()
+	}
+	if i, ok := value.Int(v); ok {
+		return value.From(i)
+	}
+	return v
+}
