@@ -15,7 +15,11 @@ import (
 
 // encoding is that of encoding/json, but writes a nil map or slice as an empty
 // one. A collection then has a count of 0, and a tool can add to it at once.
-var encoding = json.JoinOptions(jsonv1.DefaultOptionsV1(), json.FormatNilMapAsNull(false), json.FormatNilSliceAsNull(false), jsontext.EscapeForHTML(false))
+var encoding = json.JoinOptions(
+	jsonv1.DefaultOptionsV1(), json.FormatNilMapAsNull(false), json.FormatNilSliceAsNull(false), jsontext.EscapeForHTML(false),
+	// This encoder takes encoding/json's Number for just another string.
+	json.WithMarshalers(json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return stdjson.Marshal(n) })),
+)
 
 func encode(data any) (any, error) {
 	text, err := json.Marshal(data, encoding)
