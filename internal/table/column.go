@@ -71,7 +71,35 @@ func (c column) values(o Options, delimiter rune, problems *document.Problems) [
 	case comma != nil:
 		return comma
 	}
+	if row := c.stray(); row >= 0 && named(o.Wanted, c.name) != "" {
+		problems.Add(document.Pos{File: c.file, Line: c.lines[row].number},
+			"%q is no number, but most of the column %s is numbers; mend or empty the cell, or list the column under `text` in cases", c.cell(row), c.name)
+	}
 	return texts
+}
+
+// stray returns the first row with a cell such as "n/a" in a column that is mostly
+// numbers, or -1. That one cell would otherwise turn them all into text.
+func (c column) stray() int {
+	first, lead := -1, 0
+	for row := range c.lines {
+		switch cell := c.cell(row); {
+		case cell == "":
+		case withDot.parse(cell) != nil || withComma.parse(cell) != nil:
+			lead++
+		case !notDigit.MatchString(cell):
+			// A leading zero: these are codes.
+			return -1
+		default:
+			if lead--; first < 0 {
+				first = row
+			}
+		}
+	}
+	if lead <= 0 {
+		return -1
+	}
+	return first
 }
 
 func flag(cell string) any {

@@ -51,7 +51,11 @@ type reading struct {
 	err           error
 }
 
-var sepLine = regexp.MustCompile(`^"?sep=(.)"?.*\n`)
+var (
+	sepLine = regexp.MustCompile(`^"?sep=(.)"?.*\n`)
+	fence   = regexp.MustCompile("^```\\w*$")
+	total   = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
+)
 
 // CSV reads a file's rows, and adds each mistake to problems.
 func CSV(file string, content []byte, o Options, problems *document.Problems) []Row {
@@ -117,7 +121,7 @@ func (r *reading) add(l line, wanted []string) {
 			score += 1000
 		}
 	}
-	if l.filled() == 0 {
+	if l.filled() == 0 || l.filled() == 1 && fence.MatchString(l.cells[0]) {
 		return
 	}
 	// Where no column is known by name, the first line of two cells will do.
@@ -150,6 +154,10 @@ func (r reading) rows(file string, o Options, problems *document.Problems) []Row
 			problems.Add(document.Pos{File: file, Line: l.number}, "this row has %d cells, and the header on line %d has %d; put a cell that holds %q in quotes",
 				len(l.cells), header.number, len(header.cells), string(r.delimiter))
 		}
+	}
+	// A case may be called "total", but would fill its row as the others do.
+	if last := len(lines) - 1; last > 0 && lines[last].filled() < lines[last-1].filled() && slices.ContainsFunc(lines[last].cells, total.MatchString) {
+		problems.Add(document.Pos{File: file, Line: lines[last].number}, "this row looks like a total, and would run as a case; remove it")
 	}
 	builders := make([]value.Builder, len(lines))
 	var names []string

@@ -28,6 +28,7 @@ func TestAFileAsSpreadsheetsSaveItReadsLikeACleanOne(t *testing.T) {
 		"a sep line":             "sep=|\norder_id|amount|note\n007|1234.5|a, b; c\n12|30|\n",
 		"a title and empty rows": "Refunds, March;;\nMade by;Finance;today\n;;\n\norder_id;amount;note\n007;1234,5;\"a, b; c\"\n;;\n12;30;\n;;\n",
 		"headings for people":    " Order ID , Amount ,NOTE,,\n007, 1234.5, \"a, b; c\",,\n12,30,,,\n",
+		"a Markdown fence":       "```csv\norder_id,amount,note\n007,1234.5,\"a, b; c\"\n12,30,\n```\n",
 		"an empty first column":  ",order_id,amount,note\n,007,1234.5,\"a, b; c\"\n,order_id,amount,note\n,12,30,\n",
 	} {
 		if got, err := read(text, table.Options{}); got != want || err != nil {
@@ -48,6 +49,11 @@ func TestColumnsAndMistakes(t *testing.T) {
 		{text: "amount\n12\n", options: table.Options{Text: []string{"amount"}}, want: `{"amount":"12"}`},
 		{text: "amount;note\n1,234;x\n", options: table.Options{Decimal: ","}, want: `{"amount":1.234,"note":"x"}`},
 		{text: "amount;note\n2;x\n1,234;x\n", err: "rows.csv:3: 1,234 in the column amount may be 1234 or 1.234"},
+		{text: "amount\n1\n#DIV/0!\n2\n", err: `rows.csv:3: "#DIV/0!" is no number`},
+		{text: "note\n1\n2\n03\n", want: `{"note":"1"} {"note":"2"} {"note":"03"}`},
+		{text: "note\n1\nsoon\n", want: `{"note":"1"} {"note":"soon"}`},
+		{text: "id,note,amount\na,x,1\nTotal,,1\n", err: "rows.csv:3: this row looks like a total"},
+		{text: "id,amount\npart,1\ntotal,2\n", want: `{"id":"part","amount":1} {"id":"total","amount":2}`},
 		{text: "amount,note\n1,a, b\n", err: "rows.csv:2: this row has 3 cells"},
 		{text: "amount,note\n1,\"open\n2,b\n", err: "rows.csv:2: a quote is not closed"},
 		{text: "amount,Amount\n1,2\n", err: `rows.csv:1: two columns are named "amount"`},
