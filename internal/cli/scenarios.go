@@ -14,6 +14,7 @@ import (
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
 	"github.com/proctor/proctor/internal/worlds/desktop"
+	"github.com/proctor/proctor/internal/worlds/starlark"
 	"github.com/proctor/proctor/suites"
 	"github.com/proctor/proctor/world"
 )
@@ -31,6 +32,7 @@ func (a *App) loader() *scenario.Loader {
 		Kinds: map[string]world.Kind{
 			"control-plane": controlplane.Define,
 			"desktop":       desktop.Kind(a.Getenv),
+			"starlark":      starlark.Define,
 		},
 	}
 	maps.Copy(l.Kinds, a.worlds)

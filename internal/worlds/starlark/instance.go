@@ -1,0 +1,95 @@
+package starlark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// An instance is the world of one trial. A copy of it is another.
+type instance struct {
+	*program
+	state    world.State
+	clock    time.Time
+	maxSteps uint64
+}
+
+var _ world.Historian = (*instance)(nil)
+
+func (w *instance) Call(ctx context.Context, tool string, args value.Object) (any, error) {
+	return w.run(ctx, find(w.tools, tool), args)
+}
+
+func (w *instance) Act(ctx context.Context, act string, args value.Object) (any, error) {
+	return w.run(ctx, find(w.acts, act), args)
+}
+
+func (w *instance) CallAt(ctx context.Context, past world.State, tool string, args value.Object) (any, error) {
+	scrap := *w
+	scrap.state = past
+	return scrap.Call(ctx, tool, args)
+}
+
+func (w *instance) Observe(context.Context) (world.State, error) { return w.state, nil }
+
+func (w *instance) Close() error { return nil }
+
+// run keeps what a function did only if it returns.
+func (w *instance) run(ctx context.Context, op *operation, args value.Object) (any, error) {
+	if op == nil {
+		return nil, errors.New("it has no such tool or act")
+	}
+	thread, done := newThread(ctx, w.maxSteps)
+	defer done()
+	clock := w.clock
+	thread.SetLocal(clockKey, &clock)
+
+	state := starview.Of(w.state)
+	named := starview.Of(withIntegers(args, op.schema)).(*starview.Dict).Items()
+	returned, err := starlark.Call(thread, op.fn, starlark.Tuple{state}, named)
+	if refusal, ok := errors.AsType[*world.Error](err); ok {
+		return nil, refusal
+	} else if err != nil {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, located(err)
+	}
+	after, err := starview.Value(state)
+	if err != nil {
+		return nil, unfit(op.fn, "state", err)
+	}
+	result, err := starview.Value(returned)
+	if err != nil {
+		return nil, unfit(op.fn, "its result", err)
+	}
+	w.state, w.clock = after.(world.State), clock
+	return result, nil
+}
+
+// The keys of what a thread carries.
+const (
+	contextKey = "context"
+	clockKey   = "clock"
+)
+
+// newThread returns one that ends with ctx or after maxSteps. Call done when it has ended.
+func newThread(ctx context.Context, maxSteps uint64) (thread *starlark.Thread, done func() bool) {
+	thread = &starlark.Thread{
+		// Standard output is for results, and nothing that is printed is redacted.
+		Print: func(*starlark.Thread, string) {},
+		OnMaxSteps: func(t *starlark.Thread) {
+			t.Cancel(fmt.Sprintf("it ran for more than %d steps; look for a loop that never ends", maxSteps))
+		},
+	}
+	thread.SetMaxExecutionSteps(maxSteps)
+	thread.SetLocal(contextKey, ctx)
+	return thread, context.AfterFunc(ctx, func() { thread.Cancel("it was interrupted") })
+}

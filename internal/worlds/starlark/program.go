@@ -1,0 +1,172 @@
+package starlark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// A program is a world's file, run once. Its values are frozen, so trials share them.
+type program struct {
+	tools, acts          []*operation
+	secrets              []world.Secret
+	collections, ledgers []string
+	// seeds is used only while scenarios are loaded.
+	seeds map[string]world.State
+}
+
+type (
+	programKey struct{}
+	moduleKey  struct{}
+)
+
+var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
+
+func readProgram(ctx context.Context, file world.File) (*program, error) {
+	globals, err := module(ctx, file, nil)
+	if err != nil {
+		return nil, err
+	}
+	p := &program{seeds: map[string]world.State{}}
+	err = errors.Join(
+		operations(globals, "tools", "tool", &p.tools), operations(globals, "acts", "act", &p.acts),
+		names(globals, "collections", &p.collections), names(globals, "ledgers", &p.ledgers),
+		p.readSecrets(globals["secrets"]),
+	)
+	if err == nil {
+		err = p.check()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s", file.Name(), strings.ReplaceAll(err.Error(), "\n", "; "))
+	}
+	return p, nil
+}
+
+// module runs a file and returns its globals. chain has the files that load it.
+func module(ctx context.Context, file world.File, chain []string) (starlark.StringDict, error) {
+	if slices.Contains(chain, file.Name()) {
+		return nil, fmt.Errorf("%s loads itself through this line", file.Name())
+	}
+	return keep(file, moduleKey{}, func() (starlark.StringDict, error) {
+		compiled, err := compile(file)
+		if err != nil {
+			return nil, err
+		}
+		thread, done := newThread(ctx, defaultSteps)
+		defer done()
+		thread.Load = func(_ *starlark.Thread, name string) (starlark.StringDict, error) {
+			neighbour, err := file.Beside(name)
+			if err != nil {
+				return nil, err
+			}
+			return module(ctx, neighbour, append(slices.Clip(chain), file.Name()))
+		}
+		globals, err := compiled.Init(thread, predeclared)
+		if err != nil {
+			return nil, withoutSecrets(located(err), globals["secrets"])
+		}
+		globals.Freeze()
+		return globals, nil
+	})
+}
+
+func compile(file world.File) (*starlark.Program, error) {
+	var problems document.Problems
+	text := document.Decode(file.Name(), file.Content(), &problems)
+	if text == nil {
+		return nil, problems.Err()
+	}
+	var compiled *starlark.Program
+	tree, err := dialect.Parse(file.Name(), text, 0)
+	if err == nil {
+		starview.Rewrite(tree)
+		compiled, err = starlark.FileProgram(tree, predeclared.Has)
+	}
+	if e, ok := errors.AsType[syntax.Error](err); ok {
+		return nil, fmt.Errorf("%s: %s%s", line(e.Pos), e.Msg, pythonHint(text, int(e.Pos.Line)))
+	}
+	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
+		var all []string
+		for _, e := range list {
+			all = append(all, line(e.Pos)+": "+e.Msg)
+		}
+		return nil, errors.New(strings.Join(all, "; "))
+	}
+	return compiled, err
+}
+
+// withoutSecrets serves a file that broke before its secrets could be handed over.
+func withoutSecrets(err error, declared starlark.Value) error {
+	var p program
+	_ = p.readSecrets(declared) // err is the mistake to mend first
+	return errors.New(redact.New(p.secrets...).Text(err.Error()))
+}
+
+func operations(globals starlark.StringDict, name, maker string, into *[]*operation) error {
+	if globals[name] == nil {
+		return nil
+	}
+	list, ok := globals[name].(starlark.Sequence)
+	if !ok {
+		return fmt.Errorf("`%s` must be a list of %s(...), not a %s", name, maker, globals[name].Type())
+	}
+	for item := range starlark.Elements(list) {
+		op, ok := item.(*operation)
+		if !ok || op.maker != maker {
+			return fmt.Errorf("`%s` holds a %s; write each of its items as %s(FUNCTION)", name, item.Type(), maker)
+		}
+		*into = append(*into, op)
+	}
+	return nil
+}
+
+func names(globals starlark.StringDict, name string, into *[]string) error {
+	if globals[name] == nil {
+		return nil
+	}
+	if err := (*texts)(into).Unpack(globals[name]); err != nil {
+		return fmt.Errorf("`%s`: %w", name, err)
+	}
+	return nil
+}
+
+func (p *program) readSecrets(declared starlark.Value) error {
+	if declared == nil {
+		return nil
+	}
+	v, _ := starview.Value(declared) // what JSON cannot hold is no dict of strings
+	all, ok := v.(value.Object)
+	for name, secret := range all.All() {
+		text, isText := secret.(string)
+		p.secrets, ok = append(p.secrets, world.Secret{Name: name, Value: text}), ok && isText
+	}
+	if !ok {
+		return errors.New("`secrets` must be a dict from names to strings")
+	}
+	return nil
+}
+
+func (p *program) check() error {
+	if len(p.tools) == 0 {
+		return errors.New("it defines no tool; end it with `tools = [tool(FUNCTION, args = {...})]`")
+	}
+	all := slices.Concat(p.tools, p.acts)
+	for i, op := range all {
+		if find(all[:i], op.Name) != nil {
+			return fmt.Errorf("two of its tools and acts are named %q; give one another `name`", op.Name)
+		}
+	}
+	return nil
+}
