@@ -14,7 +14,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/proctor/proctor/internal/document"
@@ -61,42 +60,7 @@ func Main() int {
 // Run runs one command line and returns its exit status.
 func (a *App) Run(ctx context.Context, args ...string) int {
 	a.delegating = false
-	root := &cobra.Command{
-		Use:   "proctor",
-		Short: "Test agents that act",
-		Long: `Proctor puts an agent in a world, passes every call through one gate, records each
-turn, and judges what happened to the world.
-
-Exit status: 0 every trial passed; 1 one failed; 2 bad usage or a bad file; 3 none
-failed, but one ended in error or was skipped, or none ran; 130 interrupted.`,
-		SilenceUsage: true, SilenceErrors: true,
-	}
-	root.PersistentFlags().StringVar(&a.storeFlag, "store", "", "the `PATH` or postgres:// URL of the store (default $PROCTOR_STORE, or "+defaultStore+")")
-	root.AddCommand(
-		a.runCommand(),
-		a.auditCommand(),
-		a.checkCommand(),
-		a.listCommand(),
-		a.showCommand(),
-		a.viewCommand(),
-		a.compareCommand(),
-		a.replayCommand(),
-		a.judgeCommand(),
-		a.exportCommand(),
-		a.importCommand(),
-		a.runsCommand(),
-		a.deleteCommand(),
-		a.workerCommand(),
-		a.cancelCommand(),
-		a.initCommand(),
-		a.draftCommand(),
-		a.mcpCommand(),
-		a.qualifyCommand(),
-		a.doctorCommand(),
-	)
-	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())
-	})
+	root := a.Command()
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)

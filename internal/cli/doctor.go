@@ -31,7 +31,8 @@ func (a *App) doctorCommand() *cobra.Command {
 		Short: "Say what this machine lacks for desktop trials, and how to install it",
 		Long: `Look for all that desktop trials need, then start the lab and read it with each driver.
 The exit status is 0 if the default driver works, and 3 if it does not.`,
-		Args: cobra.NoArgs,
+		Example: "  proctor doctor",
+		Args:    cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			diagnoses, err := desktop.Diagnose(c.Context(), a.Getenv)
 			if err != nil {

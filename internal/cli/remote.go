@@ -102,11 +102,12 @@ func (s *sitting) settleQueue(ctx context.Context) error {
 
 func (a *App) cancelCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "cancel RUN",
-		Short: "Stop a remote run",
-		Long:  "Take a remote run's trials off the queue, and stop those under way. RUN may be `last`.\nThe trials that have ended are kept, and `proctor run --resume` does the rest.",
-		Args:  cobra.ExactArgs(1),
-		RunE:  func(c *cobra.Command, args []string) error { return a.cancel(c.Context(), args[0]) },
+		Use:     "cancel RUN",
+		Short:   "Stop a remote run",
+		Long:    "Take a remote run's trials off the queue, and stop those under way. RUN may be `last`.\nThe trials that have ended are kept, and `proctor run --resume` does the rest.",
+		Example: "  proctor cancel last --store postgres://localhost/proctor",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(c *cobra.Command, args []string) error { return a.cancel(c.Context(), args[0]) },
 	}
 }
 

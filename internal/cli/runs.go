@@ -21,9 +21,10 @@ func (a *App) runsCommand() *cobra.Command {
 	var limit int
 	var asJSON bool
 	c := &cobra.Command{
-		Use:   "runs",
-		Short: "List the stored runs, newest first",
-		Args:  cobra.NoArgs,
+		Use:     "runs",
+		Short:   "List the stored runs, newest first",
+		Example: "  proctor runs --limit 5",
+		Args:    cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			if limit < 1 {
 				return errors.New("--limit must be 1 or more")

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/agents/command"
+	"github.com/proctor/proctor/internal/config"
+	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/suites"
+)
+
+// complete tells a shell what c's arguments and flags may be, going by the words
+// of its usage line.
+func (a *App) complete(c *cobra.Command) {
+	c.ValidArgsFunction = func(c *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		switch usage := strings.TrimPrefix(c.Use, c.Name()+" "); {
+		case strings.Contains(usage, "RUN") && (len(args) == 0 || !strings.Contains(usage, "SUITE")), usage == "A B":
+			return a.completeRun(c, args, typed)
+		case strings.Contains(usage, "SUITE"):
+			// A shell offers files only where nothing else fits.
+			entries, _ := fs.ReadDir(suites.FS, ".")
+			var names []string
+			for _, entry := range entries {
+				if typed != "" && strings.HasPrefix(entry.Name(), typed) {
+					names = append(names, entry.Name())
+				}
+			}
+			return names, cobra.ShellCompDirectiveDefault
+		}
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	for flag, f := range map[string]cobra.CompletionFunc{"agent": completeAgent, "grader": completeAgent, "user": completeAgent, "resume": a.completeRun} {
+		// It fails only for a flag that this command does not have.
+		_ = c.RegisterFlagCompletionFunc(flag, f)
+	}
+}
+
+func (a *App) completeRun(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	ids := []string{"last"}
+	if db, err := store.Open(c.Context(), a.storePath()); err == nil {
+		defer db.Close()
+		runs, _ := db.Runs(c.Context(), "", 20)
+		for _, r := range runs {
+			ids = append(ids, report.Inert(r.ID))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+func completeAgent(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	specs := slices.Concat(slices.Sorted(maps.Keys(retries)), command.Presets())
+	path, _ := c.Flags().GetString("config")
+	if file, err := config.Load(cmp.Or(path, config.Name)); err == nil {
+		specs = append(specs, file.Names()...)
+	}
+	for _, name := range provider.Names() {
+		specs = append(specs, name+"/")
+	}
+	return specs, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
