@@ -18,7 +18,9 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	if call.Args == nil {
 		call.Args = value.Object{}
 	}
-	if call.Args = value.From(call.Args); deeper(call.Args, maxDepth) {
+	call.Args = value.From(call.Args)
+	args := measure(call.Args)
+	if args.depth > maxDepth && args.size <= maxValue {
 		call.Args = value.JSON(call.Args)
 	}
 
@@ -26,6 +28,12 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	defer g.mu.Unlock()
 	if err := g.admit(); err != nil {
 		return agent.Result{}, err
+	}
+	if args.size += len(call.Tool); args.size > maxValue {
+		return agent.Result{}, g.stop(record.Fail, "size_limit", fmt.Sprintf("The agent sent a call of more than %d MiB.", maxValue>>20))
+	}
+	if g.traffic += callSize + args.size; g.traffic > maxTraffic {
+		return agent.Result{}, g.stop(record.Error, "record_full", fmt.Sprintf("The trial's calls and results came to more than %d MiB.", maxTraffic>>20))
 	}
 	g.calls++
 	g.append(record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args})
@@ -44,23 +52,6 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 		return *e.Result, g.record.Stop
 	}
 	return *e.Result, nil
-}
-
-// maxDepth bounds the nesting of arguments. Deeper ones are recorded as text and
-// refused, since a record that held them might be too deep to store.
-const maxDepth = 200
-
-func deeper(v any, depth int) bool {
-	members, nested := match.Members(v)
-	if depth == 0 {
-		return nested
-	}
-	for _, item := range members.All() {
-		if deeper(item, depth-1) {
-			return true
-		}
-	}
-	return false
 }
 
 // decide authorizes a call, and then applies the limit and the loop guard. It

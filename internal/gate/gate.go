@@ -39,6 +39,7 @@ type Gate struct {
 	faults   faults
 	steps    int
 	calls    int
+	traffic  int
 	attempts map[string]int
 	watch    func(*record.Trial)
 }

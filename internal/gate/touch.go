@@ -28,6 +28,10 @@ func (g *Gate) touch(ctx context.Context, e *record.Event, do func() (any, error
 	result, err := bounded.Call(ctx, func() (record.Result, error) { return classify(do()) })
 	e.Result = &result
 	if err == nil {
+		if err := g.carry(result.Output); err != nil {
+			result = record.Result{Err: worldBroke}
+			return g.broke(e.Tool, err)
+		}
 		return g.observe(ctx, e)
 	}
 	// A world that is interrupted is not broken, unless it took most of the

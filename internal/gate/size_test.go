@@ -1,0 +1,57 @@
+package gate_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/gate"
+	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// A giver is a world that answers every call with one value.
+type giver struct {
+	world.World
+	result any
+}
+
+func (g giver) Call(context.Context, string, value.Object) (any, error) { return g.result, nil }
+
+func TestSizesAreBounded(t *testing.T) {
+	large := strings.Repeat("x", 15<<20)
+	var deep, doubled any = "x", "x"
+	for range 201 {
+		deep, doubled = []any{deep}, value.NewObject("a", doubled, "b", doubled)
+	}
+	for _, c := range []struct {
+		sent, result any
+		calls        int
+		want         string
+	}{
+		{sent: large[:256<<10], result: large, calls: 17, want: "error: The trial's calls and results came to more than 256 MiB."},
+		{sent: []any{large, large}, want: "fail: The agent sent a call of more than 16 MiB."},
+		{sent: doubled, want: "fail: The agent sent a call of more than 16 MiB."},
+		{result: doubled, calls: 1, want: "error: The world broke (echo): its result is larger than 16 MiB"},
+		{result: deep, calls: 1, want: "error: The world broke (echo): its result is nested more than 200 deep"},
+	} {
+		s := toy.Load(t, "turns: [user: Go]")
+		w, err := s.World.Open(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		rec := &record.Trial{}
+		g := gate.New(s, giver{w, c.result}, rec, nil)
+		g.Begin(1)
+		g.Open(t.Context(), nil)
+		for err == nil {
+			_, err = g.Call(t.Context(), agent.Call{Tool: "echo", Args: value.NewObject("value", c.sent)})
+		}
+		if got := string(rec.Stop.Verdict) + ": " + rec.Stop.Message; got != c.want || len(record.Calls(rec.Events)) != c.calls {
+			t.Errorf("got %s after %d calls, want %s after %d", got, len(record.Calls(rec.Events)), c.want, c.calls)
+		}
+	}
+}
