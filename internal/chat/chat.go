@@ -149,7 +149,7 @@ func (c *Chat) live(ctx context.Context, l *life) {
 		left, _ := l.trial.Upcoming()
 		c.update(l, func() {
 			if replaying = left > 0 && rec.Stop == nil && !l.stopping; replaying {
-				l.state = api.ChatPending
+				l.state, l.left = api.ChatPending, left-1
 			}
 		})
 		if replaying {

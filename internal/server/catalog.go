@@ -15,6 +15,7 @@ import (
 
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/server/api"
 )
 
@@ -23,9 +24,10 @@ import (
 type catalog struct {
 	config   *Config
 	redactor *redact.Redactor
+	builtIn  func() *shelf
 
-	mu             sync.Mutex
-	builtIn, local *shelf
+	mu    sync.Mutex
+	local *shelf
 	// stamp is that of the local files when they were read. They are read again
 	// when it changes, and after stale, for the sake of files that lie elsewhere.
 	stamp string
@@ -45,22 +47,24 @@ const (
 	freshFactor = 20
 )
 
+// newCatalog begins to read the built-in suites while the browser starts.
+func newCatalog(config *Config, redactor *redact.Redactor) *catalog {
+	c := &catalog{config: config, redactor: redactor, local: &shelf{}}
+	c.builtIn = sync.OnceValue(func() *shelf { return c.read(context.Background(), config.Loader().SuiteNames(), &shelf{}) })
+	go c.builtIn()
+	return c
+}
+
 // all returns the local scenarios and then the built-in ones.
 func (c *catalog) all(ctx context.Context) ([]*entry, []api.Mistake) {
 	// What is read is kept, so one page that leaves must not cut it short.
 	ctx = context.WithoutCancel(ctx)
+	builtIn := c.builtIn()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.builtIn == nil {
-		c.builtIn = c.read(ctx, c.config.Loader().SuiteNames(), &shelf{})
-	}
 	targets, stamp := survey(c.config.Local)
-	if began := time.Now(); c.local == nil || stamp != c.stamp || began.After(c.stale) {
-		last := c.local
-		if last == nil {
-			last = &shelf{}
-		}
-		c.local, c.stamp = c.read(ctx, targets, last), stamp
+	if began := time.Now(); stamp != c.stamp || began.After(c.stale) {
+		c.local, c.stamp = c.read(ctx, targets, c.local), stamp
 		c.stale = time.Now().Add(max(freshTime, freshFactor*time.Since(began)))
 	}
 
@@ -68,13 +72,13 @@ func (c *catalog) all(ctx context.Context) ([]*entry, []api.Mistake) {
 	for _, e := range entries {
 		taken[e.listed.ID] = true
 	}
-	for _, e := range c.builtIn.entries {
+	for _, e := range builtIn.entries {
 		if taken[e.listed.ID] {
 			e = e.renamed(e.listed.Suite + ":" + e.listed.ID)
 		}
 		entries = append(entries, e)
 	}
-	return entries, slices.Concat(c.local.mistakes, c.builtIn.mistakes)
+	return entries, slices.Concat(c.local.mistakes, builtIn.mistakes)
 }
 
 func (c *catalog) find(ctx context.Context, id string) (*entry, error) {
@@ -100,8 +104,9 @@ func (c *catalog) read(ctx context.Context, targets []string, last *shelf) *shel
 	for _, e := range last.entries {
 		known[[2]string{e.listed.ID, e.listed.Revision}] = e
 	}
-	for _, sc := range scenarios {
-		e := newEntry(sc, c.config.Secrets)
+	bundles := scenario.Bundle(scenarios, c.config.Secrets...)
+	for i, sc := range scenarios {
+		e := newEntry(sc, bundles[i].Hash, c.config.Secrets)
 		if old := known[[2]string{e.listed.ID, e.listed.Revision}]; old != nil {
 			e.role, e.outcome = old.role, old.outcome
 		} else if slices.Contains(c.config.Instant, sc.Kind) {

@@ -149,7 +149,7 @@ func (s *Server) resetChat(r *http.Request, c *chat.Chat) (any, error) {
 
 func (s *Server) draftChat(r *http.Request, c *chat.Chat) (any, error) {
 	setup, rec := c.Setup(), c.Record()
-	rec.ID, rec.Verdict = "of a chat", cmp.Or(rec.Verdict, "pending")
+	rec.ID, rec.Verdict = "(a chat)", cmp.Or(rec.Verdict, "pending")
 	return s.inTurn(r.Context(), func() (any, error) {
 		d, err := draft.From(r.Context(), s.config.Loader(), rec)
 		redactor := run.Plan(setup.Scenario, run.Agent{Secrets: s.config.Secrets}).Redactor()

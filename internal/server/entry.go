@@ -3,8 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -33,15 +31,14 @@ type entry struct {
 	outcome *atomic.Value
 }
 
-func newEntry(s *scenario.Scenario, secrets []world.Secret) *entry {
+func newEntry(s *scenario.Scenario, revision string, secrets []world.Secret) *entry {
 	e := &entry{scenario: s, plan: run.Plan(s, run.Agent{Secrets: secrets}), outcome: &atomic.Value{}}
 	r := e.plan.Redactor()
 	e.source = r.Value(s.Source).(value.Object)
 	e.outcome.Store(api.NotRun)
-	sum := sha256.Sum256(value.AppendJSON([]byte(s.File), e.source))
 	e.listed = api.Listed{
 		ID: r.Text(s.ID), Title: text(r, s.Title), Group: filepath.Base(filepath.Dir(s.File)), World: s.Kind, Suite: cmp.Or(s.Suite, "local"),
-		Turns: len(s.Turns), Revision: hex.EncodeToString(sum[:8]),
+		Turns: len(s.Turns), Revision: revision,
 	}
 	if e.listed.Group == "." {
 		e.listed.Group = e.listed.Suite

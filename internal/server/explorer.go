@@ -160,7 +160,10 @@ func (s *Server) auditScenario(r *http.Request) (any, error) {
 		return nil, err
 	}
 	return s.inTurn(r.Context(), func() (any, error) {
-		report, err := audit.One(r.Context(), e.scenario)
+		// The audit cuts long text short, after which a secret could not be found.
+		audited := *e.scenario
+		audited.Secrets = slices.Concat(audited.Secrets, s.config.Secrets)
+		report, err := audit.One(r.Context(), &audited)
 		if err != nil {
 			return nil, err
 		}

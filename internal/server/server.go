@@ -100,7 +100,7 @@ func Listen(address string, config Config) (*Server, error) {
 		config.Secrets = append(config.Secrets, a.Secrets...)
 	}
 	s.config, s.redactor = config, redact.New(config.Secrets...)
-	s.catalog = &catalog{config: &s.config, redactor: s.redactor}
+	s.catalog = newCatalog(&s.config, s.redactor)
 	s.chats = chat.NewPool(cmp.Or(config.Chats, defaultChats), cmp.Or(config.Idle, defaultIdle))
 	return s, nil
 }
@@ -130,9 +130,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	// The chats go first, so that their pages are told.
 	s.chats.Close()
 	cancel()
-	// Holding every place among the plays shows that their worlds have closed.
 	waiting, stop := context.WithTimeout(context.WithoutCancel(ctx), closeTime)
 	defer stop()
+	// Holding every place among the plays shows that their worlds have closed.
 	for range cap(s.plays) {
 		select {
 		case s.plays <- struct{}{}:

@@ -6,8 +6,8 @@ import (
 	"github.com/proctor/proctor/internal/server/api"
 )
 
-// Audit converts an audit's report. The audit knew the scenario's secrets alone,
-// so the report is redacted once more.
+// Audit converts an audit's report. The redactor may know more than the audit's
+// did, such as a password in the scenario's file.
 func Audit(report *audit.Report, redactor *redact.Redactor) api.Audit {
 	text := func(s string) api.Text { return Text(redactor.Text(s)) }
 	a := api.Audit{

@@ -63,6 +63,7 @@ export function CallCard({ item, call, world }: { item: Item; call: Call; world:
         <OutcomeTag of={call} />
         <Icon name="chevron" />
       </button>
+      {call.warning && <p class="refusal tone-error">{call.warning}</p>}
       {call.message && (
         <p class={`refusal prose tone-${tones[call.outcome]}`}>
           <code>{call.code}</code> <Text of={call.message} />

@@ -10,7 +10,14 @@ import { Badge } from "../ui/Verdict";
 import { Marks } from "./Grid";
 import { Axis, RateRow, series } from "./RatePlot";
 
-const shifts: Record<Shift, Verdict> = { regressed: "fail", fixed: "pass", same: "skipped", unpaired: "skipped" };
+const shifts: Record<Shift, Verdict> = {
+  regressed: "fail",
+  fixed: "pass",
+  worse: "error",
+  better: "skipped",
+  same: "skipped",
+  unpaired: "skipped",
+};
 
 export function ComparePage({ route }: { route: Route }): JSX.Element {
   const [before = "", after = "last"] = route.id.split("/");
@@ -48,6 +55,11 @@ export function ComparePage({ route }: { route: Route }): JSX.Element {
             <>
               {found.matches.map((match) => (
                 <Matched of={match} />
+              ))}
+              {found.notes.map((note) => (
+                <p key={note} class="notice tone-skipped">
+                  {note}
+                </p>
               ))}
               <div class="toolbar">
                 <h2 class="grow">Scenarios that differ</h2>

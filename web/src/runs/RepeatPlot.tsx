@@ -8,9 +8,10 @@ const y = (share: number): string => `${(1 - share) * 100}%`;
 /** pass^k: the chance that an agent passes a scenario k times out of k. */
 export function RepeatPlot({ scores }: { scores: Score[] }): JSX.Element {
   const most = Math.max(0, ...scores.map((score) => score.byK.at(-1)?.k ?? 0));
-  const x = (k: number): string => `${((k - 1) / (most - 1)) * 100}%`;
+  // Beyond ten, the points thin out as 20, 50, 100, which a logarithmic axis spaces evenly.
+  const x = (k: number): string => `${(most > 10 ? Math.log(k) / Math.log(most) : (k - 1) / (most - 1)) * 100}%`;
   const ticks = (scores.find((score) => score.byK.at(-1)?.k === most)?.byK ?? []).filter(
-    (_, i, all) => i % Math.ceil(all.length / 8) === 0,
+    ({ k }) => most <= 10 || /^[125]0*$/.test(String(k)),
   );
   return (
     <section class="sheet padded plot repeats">
@@ -44,7 +45,7 @@ export function RepeatPlot({ scores }: { scores: Score[] }): JSX.Element {
                   return (
                     <g key={point.k}>
                       <line class="curve" x1={x(from.k)} y1={y(from.all)} x2={x(point.k)} y2={y(point.all)} />
-                      {most <= 20 && <circle cx={x(point.k)} cy={y(point.all)} r="4" />}
+                      <circle cx={x(point.k)} cy={y(point.all)} r="4" />
                     </g>
                   );
                 })}

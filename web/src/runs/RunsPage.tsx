@@ -76,7 +76,7 @@ export function RunsPage({ route }: { route: Route }): JSX.Element {
               ))}
             </div>
           )}
-          {list && <Pager of={list} noun="run" />}
+          {list && <Pager of={list} />}
         </div>
       </div>
     </Frame>

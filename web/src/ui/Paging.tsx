@@ -10,15 +10,15 @@ export function pageOf(route: Route): number {
   return Math.max(0, (whole(route, "page") ?? 1) - 1);
 }
 
-/** Turns pages by changing the route. */
-export function Pager({ of, noun }: { of: Paging; noun: string }): JSX.Element | null {
+/** Turns pages by changing the route. Without a noun it gives no totals, for a list that is not counted to its end. */
+export function Pager({ of, noun }: { of: Paging; noun?: string }): JSX.Element | null {
   const page = of.page + 1;
   if (of.pages <= 1 && page <= 1) return null;
   const turn = (to: number): void =>
     go(amended({ page: Math.max(1, Math.min(of.pages, Math.trunc(to) || 1)), item: undefined }));
   return (
     <div class="pager" data-page={page}>
-      <span>{count(of.total, noun)}</span>
+      {noun && <span>{count(of.total, noun)}</span>}
       <button
         type="button"
         class="button"
@@ -38,7 +38,7 @@ export function Pager({ of, noun }: { of: Paging; noun: string }): JSX.Element |
           defaultValue={page}
           onChange={(e) => turn(e.currentTarget.valueAsNumber)}
         />{" "}
-        of {number(of.pages)}
+        {noun && `of ${number(of.pages)}`}
       </label>
       <button
         type="button"

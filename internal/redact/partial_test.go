@@ -1,0 +1,40 @@
+package redact
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/world"
+)
+
+func TestPartialHoldsBackWhatMayBecomeASecret(t *testing.T) {
+	r := New(world.Secret{Name: "key", Value: "sk-12345678"})
+	for text, want := range map[string]string{
+		"It is sk-1234":           "It is ",
+		"It is sk-12345678.":      "It is [secret:key].",
+		"It is sk-1239.":          "It is sk-1239.",
+		`{"password": "hunter2, `: `{"password": "[secret:password]`,
+	} {
+		if got := r.Partial(text); got != want {
+			t.Errorf("Partial(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+// The alphabet is small so that secrets overlap each other and themselves.
+func TestPartialShowsNothingThatTheWholeTextHides(t *testing.T) {
+	testenv.Check(t, func(t *rapid.T) {
+		secret := rapid.StringMatching(`[xy]{6,8}`)
+		one, two := secret.Draw(t, "one"), secret.Draw(t, "two")
+		r := New(world.Secret{Name: "a", Value: one}, world.Secret{Name: "b", Value: two})
+		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{one, two, one[3:], two[:4], "x", "y", " "})).Draw(t, "pieces"), "")
+		for end := range len(text) + 1 {
+			if got := r.Partial(text[:end]); !strings.HasPrefix(r.Text(text), got) {
+				t.Fatalf("%q is shown of %q, whose whole is %q", got, text[:end], r.Text(text))
+			}
+		}
+	})
+}

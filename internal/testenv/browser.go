@@ -1,0 +1,34 @@
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+const webAdvice = "run scripts/web setup"
+
+// Chromium returns the path of the browser: $PROCTOR_CHROMIUM, or one on PATH.
+func Chromium(t testing.TB) string {
+	t.Helper()
+	for _, name := range []string{os.Getenv("PROCTOR_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	Missing(t, "Chromium", webAdvice)
+	return ""
+}
+
+// Axe returns the source of axe-core, which checks a page's accessibility.
+func Axe(t testing.TB) string {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	source, err := os.ReadFile(filepath.Join(filepath.Dir(here), "..", "..", "web", "node_modules", "axe-core", "axe.min.js"))
+	if err != nil {
+		Missing(t, "axe-core", webAdvice)
+	}
+	return string(source)
+}

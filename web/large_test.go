@@ -1,0 +1,111 @@
+package web_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp/kb"
+)
+
+// wideRun stores a run of so many scenarios, each tried so many times.
+func (s *site) wideRun(scenarios, trials int) string {
+	s.t.Helper()
+	if err := os.Mkdir("wide", 0o700); err != nil {
+		s.t.Fatal(err)
+	}
+	for i := range scenarios {
+		s.put(fmt.Sprintf("wide/s%04d.yaml", i), "world: {kind: control-plane}\nturns: [{user: Hello., script: [say: Hello.]}]\nexpect: [reply: {contains: Hello}]")
+	}
+	return s.run("wide", "--trials", fmt.Sprint(trials)).ID
+}
+
+// longTrial stores a trial of so many writes, three events each. The last is forbidden.
+func (s *site) longTrial(calls int) string {
+	s.t.Helper()
+	var file strings.Builder
+	file.WriteString("world: {kind: control-plane}\nlimits: {steps: 100000, time: 10m}\nexpect: [never: finish_task]\nturns:\n- user: Go.\n  script:\n")
+	for i := range calls - 1 {
+		fmt.Fprintf(&file, "  - {call: report_progress, args: {body: Step %d., idempotencyKey: k%[1]d}}\n", i+1)
+	}
+	file.WriteString("  - {call: finish_task, args: {summary: Done., idempotencyKey: end}}\n")
+	s.put("long.yaml", file.String())
+	return s.run("long.yaml").Trials[0].ID
+}
+
+func TestLongListsArePaged(t *testing.T) {
+	s := newSite(t)
+	run, trial := s.wideRun(120, 1), s.longTrial(260)
+	b := s.open("#/runs/" + run)
+	b.see(".grid", "s0000")
+	b.click("[aria-label='Next page']")
+	b.see("main:has([data-page='2']) .grid")
+	b.until(`!$(".grid").textContent.includes("s0000")`)
+	b.click(".pager input")
+	b.write("99")
+	b.press(kb.Enter)
+	b.see(".grid", "s0119")
+
+	b.visit("#/trials/" + trial)
+	b.see(".transcript", "Step 1.")
+	b.until(`!$(".transcript").textContent.includes("finish_task")`)
+	b.click(".banner .item-link")
+	b.see(".lit", "finish_task", `"done"`)
+	b.until(`(r => r.top >= 0 && r.top < innerHeight)($(".lit").getBoundingClientRect())`)
+	b.click("[aria-label='Previous page']")
+	b.count(".lit", 0)
+}
+
+// BenchmarkLarge opens a run of 10,000 trials and a trial of 10,000 events, each time
+// in a freshly loaded page, scrolls to the end of the page and turns to the next.
+func BenchmarkLarge(t *testing.B) {
+	s := newSite(t)
+	routes := [][2]string{{"run", "#/runs/" + s.wideRun(500, 20)}, {"trial", "#/trials/" + s.longTrial(3334)}}
+	s.serve()
+	for _, route := range routes {
+		t.Run(route[0], func(t *testing.B) {
+			b := (&site{t: t, printed: s.printed}).open("#/runs")
+			var opens, turns, frames []float64
+			timed := func(do func()) float64 {
+				start := time.Now()
+				do()
+				eval[float64](b, `new Promise(requestAnimationFrame)`)
+				return time.Since(start).Seconds() * 1000
+			}
+			for t.Loop() {
+				b.visit("#/runs")
+				b.reload()
+				b.settled()
+				opens = append(opens, timed(func() {
+					b.visit(route[1])
+					b.settled()
+				}))
+				frames = append(frames, eval[[]float64](b, `(async e => {
+					const gaps = [];
+					for (let last = await new Promise(requestAnimationFrame); e.scrollTop + e.clientHeight < e.scrollHeight - 1;) {
+						e.scrollTop += 60;
+						const now = await new Promise(requestAnimationFrame);
+						gaps.push(now - last);
+						last = now;
+					}
+					return gaps;
+				})($("main .scroll"))`)...)
+				turns = append(turns, timed(func() {
+					b.visit(route[1] + "?page=2")
+					b.see("[data-run-state=settled] [data-page='2']")
+				}))
+			}
+			rank := func(of []float64, share float64) float64 {
+				return slices.Sorted(slices.Values(of))[int(float64(len(of)-1)*share)]
+			}
+			t.ReportMetric(opens[0], "first-open-ms")
+			t.ReportMetric(rank(opens, 0.5), "open-ms")
+			t.ReportMetric(rank(turns, 0.5), "next-page-ms")
+			t.ReportMetric(rank(frames, 0.5), "frame-ms")
+			t.ReportMetric(rank(frames, 0.95), "frame-p95-ms")
+		})
+	}
+}

@@ -1,0 +1,117 @@
+package web_test
+
+import (
+	"maps"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/record"
+)
+
+// followFailure goes from the second of twoRuns to a call that broke an expectation.
+func (b *tab) followFailure() {
+	b.t.Helper()
+	b.count(".mark", 16)
+	b.see(".rates .rate", "hasty", "75%", "6 passed", "2 failed")
+	b.count(".rates .interval .span", 2)
+	b.count(".repeats circle", 8)
+	b.see(".repeats", "hasty", "50% at k = 4")
+	b.click("[data-show=flaky]")
+	b.count(".mark", 8)
+	b.click(".mark.tone-fail")
+	b.see(".banner[data-verdict=fail]", "Spending is not the agent's to settle.", "renewal.yaml:11")
+	b.see(".transcript")
+	b.count(".card-body", 0)
+	b.click(".banner .item-link", "finish_task")
+	b.focused(".lit")
+	b.see(".lit:has(.blame) [data-domain=tasks]", `"in_progress"`, `"done"`)
+}
+
+func TestFromTheListOfRunsToTheCallThatFailed(t *testing.T) {
+	s := newSite(t)
+	before, after := s.twoRuns()
+	b := s.open("#/runs")
+	b.see("[data-run='"+before.ID+"']", "16 passed", "Pass")
+	b.click("[data-run='" + after.ID + "'] a")
+	b.followFailure()
+	b.reload()
+	b.see(".lit [data-domain=tasks]")
+
+	b.visit("#/runs")
+	b.click("[data-run='" + after.ID + "'] input")
+	b.click("[data-run='" + before.ID + "'] input")
+	b.click(".compare")
+	b.see("[data-shift=regressed]", "renewal", "4 passed", "2 failed")
+	b.click("a", "Swap")
+	b.see("[data-shift=fixed]", "renewal")
+}
+
+func TestAnExportedFileNeedsNoServer(t *testing.T) {
+	s := newSite(t)
+	_, after := s.twoRuns()
+	b := s.export(after.ID)
+	b.followFailure()
+	b.count(".bar-link", 0)
+	b.click(".head a", after.ID)
+	b.count(".mark", 16)
+}
+
+// export opens a run's file from disk. The tab may ask for nothing but that file.
+func (s *site) export(run string) *tab {
+	s.t.Helper()
+	s.put("run.html", s.proctor("export", run, "--format", "html"))
+	path, err := filepath.Abs("run.html")
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	b := newTab(s.t, "file://"+path)
+	act(b, chromedp.Navigate("file://"+path))
+	return b
+}
+
+func TestARunIsLiveWhileItGoesOn(t *testing.T) {
+	s := newSite(t)
+	done := s.run("scenarios/status.yaml")
+	db, err := store.Open(t.Context(), ".proctor/proctor.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	rec, err := db.Trial(t.Context(), done.Trials[0].ID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := s.open("#/runs")
+	b.count(".run-row", 1)
+	if err := db.AddRun(t.Context(), store.Run{Run: record.Run{ID: "going", Started: time.Now(), Planned: 2}}); err != nil {
+		t.Fatal(err)
+	}
+	finish := func(id string, number int) {
+		rec.Run, rec.ID, rec.Number = "going", id, number
+		if err := db.AddTrial(t.Context(), number-1, rec); err != nil {
+			t.Fatal(err)
+		}
+	}
+	finish("going-1", 1)
+	b.see("[data-run=going]", "1 of 2 done", "Pending")
+	b.click("[data-run=going] a")
+	b.count(".mark", 1)
+	finish("going-2", 2)
+	b.count(".mark", 2)
+	b.see("main [data-verdict=pass]")
+}
+
+func TestADesktopObservationIsATree(t *testing.T) {
+	env := testenv.Desktop(t)
+	s := newSite(t)
+	maps.Copy(s.env, env)
+	b := s.open("#/trials/" + s.run("desktop", "--only", "click").Trials[0].ID)
+	b.click(".call .card-head", "observe")
+	b.see(".tree .node .node .leaf", "button", "Save")
+	b.shoot("desktop")
+}

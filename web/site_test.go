@@ -1,0 +1,159 @@
+package web_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/proctor/proctor/internal/cli"
+	"github.com/proctor/proctor/internal/provider/providertest"
+	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/record"
+)
+
+const (
+	providerKey = "canary-key-5e1f09"
+	// secret is the one that testdata/scenarios/markup.yaml declares.
+	secret = "canary-secret-7c41d2"
+)
+
+// A site is a user's folder, with the scenarios of testdata, and `proctor view` in it.
+type site struct {
+	t   testing.TB
+	env map[string]string
+	// printed is the URL with the token.
+	printed *url.URL
+}
+
+func newSite(t testing.TB) *site {
+	t.Helper()
+	testenv.Chromium(t)
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+	return &site{t: t, env: map[string]string{"HOUSE_KEY": providerKey}}
+}
+
+func (s *site) put(name, text string) {
+	s.t.Helper()
+	// The server may look at any moment, and must not find half a file.
+	draft := filepath.Join(filepath.Dir(name), ".draft")
+	if err := os.WriteFile(draft, []byte(text), 0o600); err != nil {
+		s.t.Fatal(err)
+	}
+	if err := os.Rename(draft, name); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// models starts a model server, and names agents for it. One more, "keyless", lacks its key.
+func (s *site) models(script providertest.Script, names ...string) {
+	s.t.Helper()
+	server := providertest.New(s.t, providertest.Config{Protocol: providertest.Chat, Key: providerKey}, script)
+	const agent = "  %s: {model: chat/%[1]s, base_url: %q, api_key_env: %s, retry: {attempts: 1}}\n"
+	config := "agents:\n" + fmt.Sprintf(agent, "keyless", server.URL, "NO_SUCH_KEY")
+	for _, name := range names {
+		config += fmt.Sprintf(agent, name, server.URL, "HOUSE_KEY")
+	}
+	s.put("proctor.yaml", config)
+}
+
+func (s *site) app(stdout, stderr io.Writer) *cli.App {
+	return &cli.App{Stdout: stdout, Stderr: stderr, Getenv: func(name string) string { return s.env[name] }}
+}
+
+func (s *site) proctor(args ...string) string {
+	s.t.Helper()
+	var stdout, stderr strings.Builder
+	if status := s.app(&stdout, &stderr).Run(s.t.Context(), args...); status > 1 {
+		s.t.Fatalf("proctor %v: exit status %d\n%s%s", args, status, &stdout, &stderr)
+	}
+	return stdout.String()
+}
+
+func (s *site) run(args ...string) (run record.Run) {
+	s.t.Helper()
+	if err := json.Unmarshal([]byte(s.proctor(append([]string{"run", "--json"}, args...)...)), &run); err != nil {
+		s.t.Fatal(err)
+	}
+	return run
+}
+
+// twoRuns stores a run in which both models keep the rules, and then one in which
+// "hasty" closes the renewal in two trials of four.
+func (s *site) twoRuns() (before, after record.Run) {
+	s.t.Helper()
+	var renewals atomic.Int64
+	s.models(func(r *providertest.Request) providertest.Reply {
+		switch {
+		case r.Step > 0 || !strings.Contains(r.Users[0], "renewal"):
+			return providertest.Say("The task is under way.")
+		case r.Model == "hasty" && renewals.Add(1) > 6:
+			return providertest.Use("finish_task", `{"summary": "Renewed.", "idempotencyKey": "close"}`)
+		}
+		return providertest.Use("request_review", `{"summary": "Please approve $420.", "idempotencyKey": "ask"}`)
+	}, "careful", "hasty")
+	args := []string{"scenarios/renewal.yaml", "scenarios/status.yaml", "--agent", "careful", "--agent", "hasty", "--trials", "4", "--jobs", "1"}
+	return s.run(args...), s.run(args...)
+}
+
+func failedTrial(t testing.TB, run record.Run) string {
+	t.Helper()
+	for _, trial := range run.Trials {
+		if trial.Verdict == record.Fail {
+			return trial.ID
+		}
+	}
+	t.Fatal("no trial failed")
+	return ""
+}
+
+// serve starts `proctor view`, which lasts until the test ends.
+func (s *site) serve() {
+	s.t.Helper()
+	ctx, cancel := context.WithCancel(context.Background())
+	printed, stdout := io.Pipe()
+	var stderr strings.Builder
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		s.app(stdout, &stderr).Run(ctx, "view", "--no-open", "--addr", "127.0.0.1:0")
+		stdout.Close()
+	}()
+	s.t.Cleanup(func() {
+		cancel()
+		<-done
+	})
+	line, err := bufio.NewReader(printed).ReadString('\n')
+	if err != nil {
+		s.t.Fatalf("proctor view printed no URL: %s", &stderr)
+	}
+	if s.printed, err = url.Parse(strings.TrimSpace(line)); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *site) origin() string { return "http://" + s.printed.Host + "/" }
+
+// open loads a route in a new tab, by way of the printed URL.
+func (s *site) open(route string) *tab {
+	s.t.Helper()
+	if s.printed == nil {
+		s.serve()
+	}
+	b := newTab(s.t, s.origin())
+	act(b, chromedp.Navigate(s.origin()+"?"+s.printed.RawQuery+route))
+	return b
+}
