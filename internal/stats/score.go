@@ -23,8 +23,6 @@ type Rate struct {
 	Value float64 `json:"value"`
 	Low   float64 `json:"low"`
 	High  float64 `json:"high"`
-	// Effective is the number of independent trials that the data are worth.
-	Effective float64 `json:"effective_trials"`
 }
 
 // A Repeat is what to expect of K trials of one scenario.
@@ -76,38 +74,40 @@ func nextK(k int) int {
 // z is the 97.5th percentile of the normal distribution.
 const z = 1.959963984540054
 
-// rate gives Wilson's interval at an effective sample size. Trials of one
-// scenario tend to agree, so that size lies between the number of scenarios and
-// the number of trials, as the spread between scenarios decides.
+// rate takes each scenario as one observation, since its trials tend to agree.
+// Where there is only one, the interval is Wilson's for that scenario's trials.
 func rate(cells []*Cell) *Rate {
-	m := float64(len(cells))
-	var p, inverse, squares float64
+	var passes, failures moments
 	for _, c := range cells {
-		p += c.Share()
-		inverse += 1 / float64(c.Decided())
+		passes.add(c.Share())
+		failures.add(1-c.Share())
 	}
-	p /= m
-	for _, c := range cells {
-		squares += (c.Share() - p) * (c.Share() - p)
+	value := passes.sum / passes.n
+	if c := cells[0]; len(cells) == 1 {
+		n, passed, failed := float64(c.Decided()), float64(c.Passed), float64(c.Failed)
+		passes, failures = moments{n, passed, passed}, moments{n, failed, failed}
 	}
-	n := m
-	switch {
-	case m == 1:
-		n = float64(cells[0].Decided())
-	case p > 0 && p < 1:
-		// Few scenarios tell their spread badly, hence Korn and Graubard's factor.
-		trust := z / student(len(cells)-1)
-		n = max(m, min(p*(1-p)/(squares/(m-1)/m), m*m/inverse)*trust*trust)
+	return &Rate{Value: value, Low: passes.least(), High: 1 - failures.least()}
+}
+
+// moments sum up observations from 0 to 1.
+type moments struct{ n, sum, squares float64 }
+
+func (m *moments) add(x float64) { m.n, m.sum, m.squares = m.n+1, m.sum+x, m.squares+x*x }
+
+// least is the lower end of a score interval for the mean. A lower mean is tested
+// at the variance that it would have if zeros, which the sample may have missed,
+// had brought it about. The sample's own variance would not do: a few easy
+// scenarios agree closely, and say little of a hard one. For observations that
+// are all 0 or 1 this is Wilson's bound.
+func (m moments) least() float64 {
+	if m.sum == 0 {
+		return 0
 	}
-	centre, half := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
-	bound := func(x float64) float64 { return min(max(x/(1+z*z/n), 0), 1) }
-	r := &Rate{Value: p, Low: bound(centre - half), High: bound(centre + half), Effective: n}
-	if p == 0 {
-		r.Low = 0
-	} else if p == 1 {
-		r.High = 1
-	}
-	return r
+	// It is the smaller root of n(mean-x)² = z²x(top-x).
+	mean, top, k := m.sum/m.n, m.squares/m.sum, z*z/m.n
+	b := mean + k*top/2
+	return mean * mean / (b + math.Sqrt(k*mean*(top-mean)+k*k*top*top/4))
 }
 
 func repeat(cells []*Cell, k int) Repeat {
@@ -133,29 +133,4 @@ func drawn(c, n, k int) float64 {
 		chance *= float64(c-i) / float64(n-i)
 	}
 	return chance
-}
-
-// student returns the 97.5th percentile of Student's t, by bisection on the
-// finite series that its distribution has for whole degrees of freedom.
-func student(df int) float64 {
-	low, high := 0.0, math.Pi/2
-	for range 52 {
-		angle := (low + high) / 2
-		sin, cos := math.Sincos(angle)
-		sum, term := 0.0, math.Pow(cos, float64(df%2))
-		for power := df % 2; power <= df-2; power += 2 {
-			sum += term
-			term *= cos * cos * float64(power+1) / float64(power+2)
-		}
-		within := sin * sum
-		if df%2 == 1 {
-			within = (angle + within) * 2 / math.Pi
-		}
-		if within < 0.95 {
-			low = angle
-		} else {
-			high = angle
-		}
-	}
-	return math.Sqrt(float64(df)) * math.Tan(low)
 }
