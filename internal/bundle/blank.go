@@ -115,8 +115,9 @@ var credentialName = regexp.MustCompile(`(?i)key|token|secret|passw|auth|credent
 func (f *finder) search(keys []string, v any) {
 	switch v := v.(type) {
 	case []any:
-		for _, item := range v {
+		for i, item := range v {
 			f.search(keys, item)
+			f.flag(item, v[i+1:])
 		}
 	case value.Object:
 		for key, item := range v.All() {
@@ -146,6 +147,23 @@ func (f *finder) scalar(keys []string, text string) {
 		f.add(up(0), text)
 	default:
 		f.address(text)
+	}
+}
+
+var credentialFlag = regexp.MustCompile(`(?i)^--?((?:[\w-]*[_-])?(?:api-?key|token|secret|password))(?:=(.*))?$`)
+
+// flag finds a credential among the words of a command.
+func (f *finder) flag(word any, rest []any) {
+	text, _ := word.(string)
+	if !strings.HasPrefix(text, "-") {
+		return
+	}
+	m := credentialFlag.FindStringSubmatch(text)
+	if m != nil && m[2] == "" && len(rest) > 0 {
+		m[2], _ = rest[0].(string)
+	}
+	if m != nil && len(m[2]) >= redact.MinLength && !strings.Contains(m[2], "${") {
+		f.add(m[1], m[2])
 	}
 }
 

@@ -70,8 +70,14 @@ func (postgres) lock(ctx context.Context, db *sql.DB, run string) (func(), error
 	}
 	const key = `(hashtextextended(current_schema() || ' proctor run ' || $1, 0))`
 	var held bool
-	if err = conn.QueryRowContext(ctx, `SELECT pg_try_advisory_lock`+key, run).Scan(&held); err == nil && !held {
-		err = ErrBusy
+	// The server takes a moment to see that the lock's last holder was killed.
+	for try := 0; err == nil && !held; try++ {
+		if try == 7 {
+			err = ErrBusy
+			break
+		}
+		time.Sleep(time.Duration(try) * 50 * time.Millisecond)
+		err = conn.QueryRowContext(ctx, `SELECT pg_try_advisory_lock`+key, run).Scan(&held)
 	}
 	if err != nil {
 		conn.Close()
