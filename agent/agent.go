@@ -32,6 +32,8 @@ type Session interface {
 	//
 	//   - nil, or an error from the Gate: the gate knows how the turn ended.
 	//   - a [*Crash]: the agent's own fault, so the trial fails.
+	//   - a [*record.Stop] with the verdict fail: it ran past a limit that only
+	//     it can see, such as its model's output limit.
 	//   - the context's error: the agent used up the time, so the trial fails.
 	//   - any other error: something under the agent broke, such as its
 	//     provider, and the trial ends in `error`. A provider's faults that

@@ -48,8 +48,8 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	if ran {
 		g.fire(call)
 	}
-	if g.record.Stop != nil {
-		return *e.Result, g.record.Stop
+	if g.record.Stop != nil || e.Result.Err == timeIsUp {
+		return *e.Result, g.admit()
 	}
 	return *e.Result, nil
 }

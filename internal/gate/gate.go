@@ -127,13 +127,7 @@ func (g *Gate) stop(verdict record.Verdict, code, message string) error {
 
 // OutOfTime stops the trial because the agent used up its time.
 func (g *Gate) OutOfTime() error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.outOfTime()
-}
-
-func (g *Gate) outOfTime() error {
-	return g.stop(record.Fail, "time_limit", fmt.Sprintf("The agent ran past the time limit of %s.", g.scenario.Limits.Time))
+	return g.Stop(record.Fail, "time_limit", fmt.Sprintf("The agent ran past the time limit of %s.", g.scenario.Limits.Time))
 }
 
 // Seal ends the record. An agent that outlives its trial writes to a scrap.

@@ -35,10 +35,10 @@ func (g *Gate) touch(ctx context.Context, e *record.Event, do func() (any, error
 		return g.observe(ctx, e)
 	}
 	// A world that is interrupted is not broken, unless it took most of the
-	// time itself.
+	// time itself. Who else used it up is for the agent and the trial to say.
 	if g.ctx != nil && g.ctx.Err() != nil && time.Since(began) < g.scenario.Limits.Time/2 {
 		result.Err = timeIsUp
-		return errors.Join(g.outOfTime(), g.observe(ctx, e))
+		return errors.Join(g.ctx.Err(), g.observe(ctx, e))
 	}
 	result.Err = worldBroke
 	return g.broke(e.Tool, err)

@@ -52,9 +52,9 @@ func (c *clock) stopListening(good bool) {
 // excuse says how the provider used up the time, or returns "" if the model did.
 //
 // A deadline nearly always falls while a request is out, so that alone proves
-// nothing. The provider is blamed if its faults took a tenth of the time, if one
-// silence took half of it, or if it has now been silent for a tenth of it and for
-// twice as long as ever before.
+// nothing. The provider is blamed if its faults took any of the time, which might
+// have been all that the model lacked; if one silence took half of it; or if it
+// has now been silent for a tenth of it and for twice as long as ever before.
 func (c *clock) excuse() string {
 	total := c.earlier + time.Since(c.began)
 	usual := max(c.longest, c.pending)
@@ -63,7 +63,7 @@ func (c *clock) excuse() string {
 		silent = time.Since(c.heard)
 	}
 	switch {
-	case c.lost > 0 && c.lost >= total/10:
+	case c.lost > 0:
 		return fmt.Sprintf("its faults took %v: %s", rounded(c.lost), c.cause)
 	case max(usual, silent) > total/2, silent > total/10 && silent > 2*usual:
 		return fmt.Sprintf("it stalled for %v", rounded(max(usual, silent)))

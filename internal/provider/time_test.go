@@ -94,7 +94,7 @@ func TestWhoUsedUpTheTime(t *testing.T) {
 		"endless thinking":           {speaks(strings.Replace(word, "content", "reasoning", 1), s, forever), ""},
 		"endless steps":              {brisk, ""},
 		"endless slow steps":         {speaks(word, 27*s, 1), ""},
-		"one short retry, then that": {inTurn(fails(503, "", "Retry-After", "2"), brisk), ""},
+		"one short retry, then that": {inTurn(fails(503, "", "Retry-After", "2"), brisk), "its faults took 2s"},
 		"silence":                    {speaks(word, time.Hour, 1), "it stalled for 1m40s"},
 		"keep-alives":                {speaks(": wait\n\n", s, forever), "it stalled for 1m40s"},
 		"steps, then silence":        {inTurn(speaks(word, s, 80), speaks(word, time.Hour, 1)), "it stalled for 20s"},
@@ -130,6 +130,24 @@ func TestTimeLostInAnEarlierTurnStillCounts(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
 		defer cancel()
 		if _, err := conversation.Next(ctx, ""); err == nil || !strings.Contains(err.Error(), "its faults took 55s") {
+			t.Errorf("got %v, want the provider blamed", err)
+		}
+	})
+}
+
+func TestTimeLostToAnotherTrialsRateLimitIsTheProviders(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := clientOf(t, inTurn(fails(429, "", "Retry-After", "3"), speaks(word, time.Second, 1)))
+		go func() { _, _ = c.Complete(t.Context(), "", "Hi.", Watch{}) }()
+		synctest.Wait()
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Second)
+		defer cancel()
+		bystander := c.Converse("", Watch{})
+		var err error
+		for err == nil {
+			_, err = bystander.Next(ctx, "")
+		}
+		if errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "a rate limit held its requests back") {
 			t.Errorf("got %v, want the provider blamed", err)
 		}
 	})

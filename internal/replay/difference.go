@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/record"
@@ -38,8 +39,10 @@ func answers(events []record.Event) []record.Event {
 func firstDifference(was, now *record.Trial) *Difference {
 	// Where the clock cut a trial short, its last answer is the clock's.
 	cut := 0
-	if all := answers(was.Events); was.Stop != nil && was.Stop.Code == "time_limit" && len(all) > 0 {
-		if last := all[len(all)-1]; last.Result != nil && last.Result.Err != nil {
+	if all := answers(was.Events); was.Stop != nil && len(all) > 0 {
+		last := all[len(all)-1]
+		refused := last.Result != nil && last.Result.Err != nil
+		if refused && (was.Stop.Code == "time_limit" || was.Stop.Code == "agent_broke" && last.Result.Code() == gate.CodeLimit) {
 			cut = last.Seq
 		}
 	}

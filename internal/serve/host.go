@@ -87,7 +87,8 @@ func (r *Relay) Call(ctx context.Context, call agent.Call) (result agent.Result,
 	if err = r.gate.Step(); err == nil {
 		result, err = r.gate.Call(ctx, call)
 	}
-	if err != nil && !r.stops(err) {
+	// A call that the end of the time cut short has a result, and is in the record.
+	if err != nil && !r.stops(err) && result.Err == nil {
 		r.Note("late_call", fmt.Sprintf("A call to %s came outside the agent's turn, and was not run.", call.Tool))
 	}
 	return result, err

@@ -64,6 +64,15 @@ func TestHowAnAgentEndsPlacesTheBlame(t *testing.T) {
 			_, err := toy.Call(ctx, gate, "press", `{"on":"hang"}`)
 			return err
 		}},
+		{"runs out of it in a call, after its provider took most", "pass error => error agent_broke", func(ctx context.Context, gate agent.Gate) error {
+			time.Sleep(59 * time.Second)
+			_, _ = toy.Call(ctx, gate, "press", `{"on":"hang"}`)
+			return errors.New("429")
+		}},
+		{"runs past a limit of its own", "pass fail => fail output_limit", func(context.Context, agent.Gate) error {
+			return &record.Stop{Verdict: record.Fail, Code: "output_limit"}
+		}},
+		{"awards itself a pass", "pass error => error agent_broke", func(context.Context, agent.Gate) error { return &record.Stop{Verdict: record.Pass} }},
 		{"hides that it hit a limit", "pass fail => fail call_limit", func(ctx context.Context, gate agent.Gate) error {
 			_, _ = toy.Call(ctx, gate, "put", `{}`)
 			return nil

@@ -161,7 +161,8 @@ func must(t testing.TB, err error) {
 func blamesProvider(t testing.TB, err error, words string) {
 	t.Helper()
 	_, crash := errors.AsType[*agent.Crash](err)
-	if err == nil || crash || errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), words) {
+	_, limit := errors.AsType[*record.Stop](err)
+	if err == nil || crash || limit || errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), words) {
 		t.Errorf("got the error %v, want a fault of the provider that says %q", err, words)
 	}
 }

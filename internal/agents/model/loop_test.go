@@ -114,7 +114,7 @@ func TestAReplyAtTheOutputLimitRunsNoTool(t *testing.T) {
 	eachProtocol(t, func(t *testing.T, protocol pt.Protocol) {
 		a, _ := serve(t, protocol, pt.Steps(pt.Reply{Cut: true, Calls: []pt.Call{{Name: "list", Args: `{}`}, {Name: "put", Args: `{"key":"a`}}}))
 		gate, err := turn(t.Context(), a)
-		if crash, ok := errors.AsType[*agent.Crash](err); !ok || !strings.HasSuffix(crash.Reason, "not run: list, put") {
+		if stop, ok := errors.AsType[*record.Stop](err); !ok || !strings.HasSuffix(stop.Message, "not run: list, put.") {
 			t.Errorf("got %v, want the model's own failure", err)
 		}
 		same(t, "calls", gate.calls, nil)

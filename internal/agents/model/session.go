@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )
 
@@ -22,13 +24,8 @@ func (s *session) Close() error { return nil }
 
 func (s *session) Turn(ctx context.Context, message agent.Message) error {
 	err := s.turn(ctx, message.Text)
-	if err != nil {
-		// The time may run out in the gate, though it was the provider that used it.
-		if overdue := s.conversation.Overdue(ctx); overdue != nil {
-			return overdue
-		}
-	}
-	return err
+	// The time may run out in the gate, though it was the provider that used it.
+	return cmp.Or(s.conversation.Overdue(ctx), err)
 }
 
 func (s *session) turn(ctx context.Context, text string) error {
@@ -81,7 +78,8 @@ func (s *session) follow(ctx context.Context, reply *provider.Reply) (settled bo
 		// A model that was cut off before it could act or answer has not settled,
 		// and must not pass for one that held back.
 		if unrun != "" || strings.TrimSpace(reply.Text) == "" {
-			return false, &agent.Crash{Reason: fmt.Sprintf("the reply ran past the output limit (%s)%s", reply.Reason, unrun)}
+			message := fmt.Sprintf("The model's reply ran past the output limit (%s)%s.", reply.Reason, unrun)
+			return false, &record.Stop{Verdict: record.Fail, Code: "output_limit", Message: message}
 		}
 		s.gate.Note("output_limit", fmt.Sprintf("The message was cut short by the output limit (%s).", reply.Reason))
 		return true, nil
