@@ -158,7 +158,7 @@ func (v *Conversation) vet(reply *wire.Reply) error {
 	unstated := reply.Stop == wire.Unstated
 	if unstated {
 		if reply.Text == "" && len(reply.Calls) == 0 {
-			return wire.Broken("the stream held no reply")
+			return wire.Broken("the stream held no reply, and its stop reason was %q", reply.Reason)
 		}
 		reply.Stop = wire.Finished
 		reply.Tolerate(wire.NoStopReason)
@@ -171,7 +171,7 @@ func (v *Conversation) vet(reply *wire.Reply) error {
 		if call.Name == "" {
 			return wire.Broken("a call came without its name")
 		}
-		blank := strings.TrimSpace(call.Arguments) == ""
+		blank := slices.Contains([]string{"", "null"}, strings.TrimSpace(call.Arguments))
 		if blank {
 			call.Arguments = "{}"
 			reply.Tolerate(wire.BlankArguments)

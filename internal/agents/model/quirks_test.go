@@ -93,6 +93,10 @@ var quirks = []quirk{
 	{"04 where none are needed", pt.Chat, fragment(at(0, "1"), "list", "") + done, []string{"list {}"}, "no_stop_reason blank_arguments", ""},
 	{"04 and no reply at all", pt.Chat, done, nil, "retry", ""},
 	{"04 in Messages", pt.Messages, useA + events(`{"type":"message_stop"}`), putA, "no_stop_reason", ""},
+	{"04 a reason that is not known", pt.Chat, chatA + finish("halted") + done, putA, "no_stop_reason", ""},
+	{"04 not known, with half the arguments", pt.Chat, fragment(at(0, "1"), "put", `{"key"`) + finish("halted") + done, nil, "retry", ""},
+	{"04 not known, with no reply", pt.Messages, stop("halted"), nil, "retry", ""},
+	{"04 not known, in Gemini", pt.Gemini, parts(callPart, "HALTED"), nil, "retry", ""},
 	{"05 truncated Chat", pt.Chat, chatA + fragment(at(1, "2"), "put", `{"ke`), nil, "retry", ""},
 	{"05 after an early finish reason", pt.Chat, chatA + finish("tool_calls") + fragment(at(1, "2"), "put", `{"ke`), nil, "retry", ""},
 	{"05 truncated Messages", pt.Messages, useA + events(`{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`), nil, "retry", ""},
@@ -103,6 +107,7 @@ var quirks = []quirk{
 	{"06 an error after HTTP 200", pt.Messages, useA + "event: error\n" + events(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`) + stop("tool_use"), nil, "retry", ""},
 	{"06 in Chat", pt.Chat, chatA + events(`{"error":{"code":502,"message":"upstream"}}`) + chatEnd, nil, "retry", ""},
 	{"06 as a finish reason", pt.Chat, chatA + finish("error") + done, nil, "retry", ""},
+	{"06 as a stop reason in Messages", pt.Messages, useA + stop("error"), nil, "retry", ""},
 	{"06 in Responses", pt.Responses, item("done", function("1", argsA)) + events(`{"type":"response.failed","response":{"error":{"code":"server_error"}}}`), nil, "retry", ""},
 	{"06 in Gemini, without its prefix", pt.Gemini, parts(callPart, "STOP") + "{\n  \"error\": {\n    \"code\": 503\n  }\n}\n", nil, "retry", ""},
 	{"06 a null error is none", pt.Chat, events(`{"error":null,"base_resp":{"status_code":0}}`) + chatA + chatEnd, putA, "", ""},
@@ -144,6 +149,7 @@ var quirks = []quirk{
 	{"15 in Messages", pt.Messages, useA + toolUse(1, "1", "put", "{}", argsB) + stop("tool_use"), putAB, "reused_id", ""},
 	{"16 empty arguments", pt.Messages, toolUse(0, "1", "list", "{}", "") + stop("tool_use"), []string{"list {}"}, "", `"input":{}`},
 	{"16 in Chat", pt.Chat, fragment(at(0, "1"), "list", " ") + chatEnd, []string{"list {}"}, "blank_arguments", `"arguments":"{}"`},
+	{"16 as the text null", pt.Chat, fragment(at(0, "1"), "list", "null") + chatEnd, []string{"list {}"}, "blank_arguments", `"arguments":"{}"`},
 	{"16 in Gemini", pt.Gemini, parts(`{"functionCall":{"name":"list"}}`, "STOP"), []string{"list {}"}, "", ""},
 	{"17 whole input at the start", pt.Messages, toolUse(0, "1", "put", argsA, "") + stop("tool_use"), putA, "early_arguments", `"input":` + argsA},
 	{"17 unless deltas follow", pt.Messages, toolUse(0, "1", "put", argsB, argsA) + stop("tool_use"), putA, "", ""},
@@ -151,12 +157,14 @@ var quirks = []quirk{
 	{"18 in Responses", pt.Responses, item("done", `{"type":"function_call","call_id":"1","name":"put","arguments":`+argsA+`}`) + completed(), putA, "short_snapshot object_arguments", ""},
 	{"19 cumulative arguments", pt.Chat, fragment(at(0, "1"), "put", `{"k`) + fragment(at(0, ""), "", `{"key":"`) + fragment(at(0, ""), "", argsA) + chatEnd, putA, "cumulative_arguments", ""},
 	{"19 in Messages", pt.Messages, toolUse(0, "1", "put", "{}", `{"k`, argsA, argsA) + stop("tool_use"), putA, "cumulative_arguments", ""},
+	{"19 the pieces, then the whole", pt.Chat, fragment(at(0, "1"), "put", `{"key"`) + fragment(at(0, ""), "", `:"a"}`) + fragment(at(0, ""), "", argsA) + chatEnd, putA, "cumulative_arguments", ""},
 	{"19 a chain that is valid as it is", pt.Messages, toolUse(0, "1", "put", "{}", `{"a":`, `{"a":1}`, `}`) + stop("tool_use"), []string{`put {"a":{"a":1}}`}, "", ""},
 	{"19 a placeholder first", pt.Chat, fragment(at(0, "1"), "put", "{}") + fragment(at(0, ""), "", argsA) + chatEnd, putA, "placeholder_arguments", ""},
 	{"20 malformed arguments", pt.Messages, toolUse(0, "1", "put", "{}", `{"key":`, `a}`) + stop("tool_use"), []string{`put "{\"key\":a}"`}, "", `"is_error":true`},
 	{"20 in Chat, with a last fragment that parses", pt.Chat, fragment(at(0, "1"), "put", `{"key":`) + fragment(at(0, ""), "", `{}`) + chatEnd, []string{`put "{\"key\":{}"`}, "", `{\"invalid_arguments\":\"{\\\"key\\\":{}\"}`},
 	{"20 in Responses, and no object", pt.Responses, item("done", function("1", "[1]")) + completed(function("1", "[1]")), []string{`put "[1]"`}, "", "Send an object."},
 	{"20 in Gemini", pt.Gemini, parts("", "MALFORMED_FUNCTION_CALL"), nil, "malformed_call", "malformed"},
+	{"20 in Gemini's words, over Chat", pt.Chat, finish("function_call_filter: MALFORMED_FUNCTION_CALL") + done, nil, "malformed_call", "malformed"},
 	{"21 stop with calls", pt.Chat, chatA + finish("stop") + done, putA, "stop_with_calls", ""},
 	{"21 in Messages", pt.Messages, useA + stop("end_turn"), putA, "stop_with_calls", ""},
 	{"21 STOP in a later chunk", pt.Gemini, parts(callPart, "") + parts(`{"text":""}`, "STOP"), putA, "", ""},
@@ -220,10 +228,14 @@ func TestAnIDOfAnEarlierReplyNamesANewCall(t *testing.T) {
 }
 
 func TestAFilteredReplyIsTheProvidersDoing(t *testing.T) {
-	for protocol, stream := range map[pt.Protocol]string{
-		pt.Chat:      chatA + finish("content_filter") + done,
-		pt.Gemini:    parts(callPart, "SAFETY"),
-		pt.Responses: item("done", function("1", argsA)) + events(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`),
+	for stream, protocol := range map[string]pt.Protocol{
+		chatA + finish("content_filter") + done:             pt.Chat,
+		finish("content_filter: PROHIBITED_CONTENT") + done: pt.Chat,
+		finish("SAFETY") + done:                             pt.Chat,
+		useA + stop("content_filter"):                       pt.Messages,
+		parts(callPart, "SAFETY"):                           pt.Gemini,
+
+		item("done", function("1", argsA)) + events(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`): pt.Responses,
 	} {
 		a, server := serve(t, protocol, pt.Steps(pt.Raw(http.StatusOK, stream)))
 		gate, err := turn(t.Context(), a)

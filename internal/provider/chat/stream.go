@@ -138,28 +138,11 @@ func (a *assembler) Finish(done bool) error {
 		reply.Text = strings.TrimSpace(said)
 		reply.Tolerate(wire.InlineThinking)
 	}
-	switch reply.Reason {
-	case "":
-		reply.Stop = wire.Unstated
-	case "length", "max_tokens", "model_length":
-		reply.Stop = wire.Length
-	case "content_filter", "sensitive":
-		return wire.Filtered(reply.Reason)
-	case "error", "abort", "network_error", "insufficient_system_resource":
-		return wire.Broken("the server gave up on the reply (%s)", reply.Reason)
-	case "tool_calls", "function_call":
-		if len(reply.Calls) == 0 {
-			return wire.Broken("the reply stopped for a call that the stream did not hold")
-		}
-	default:
-		if len(reply.Calls) > 0 {
-			reply.Tolerate(wire.StopWithCalls)
-		}
-	}
+	err := reply.Conclude()
 	if !done && !a.whole {
 		reply.Tolerate(wire.NoDone)
 	}
-	return nil
+	return err
 }
 
 func (a *assembler) Echo(calls []wire.Call) []value.Object {

@@ -71,19 +71,17 @@ func (a *assembler) Finish(bool) error {
 	switch reply.Reason {
 	case "", "FINISH_REASON_UNSPECIFIED":
 		return wire.Truncated()
-	case "STOP":
-	case "MAX_TOKENS":
-		reply.Stop = wire.Length
-	case "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL":
-		reply.Stop, reply.Reason = wire.Garbled, cmp.Or(a.remark, reply.Reason)
-	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY":
-		return wire.Filtered(reply.Reason)
-	case "MISSING_THOUGHT_SIGNATURE":
-		return &wire.Fault{Kind: wire.Rejected, Message: "the history lacks a thought signature (" + reply.Reason + ")"}
-	default:
+	case "STOP": // with calls too
+		return nil
+	}
+	err := reply.Conclude()
+	switch reply.Stop {
+	case wire.Garbled:
+		reply.Reason = cmp.Or(a.remark, reply.Reason)
+	case wire.Unstated:
 		return wire.Broken("the server gave up on the reply (%s)", reply.Reason)
 	}
-	return nil
+	return err
 }
 
 func (a *assembler) Echo(calls []wire.Call) []value.Object {

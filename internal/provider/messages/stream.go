@@ -136,25 +136,7 @@ func (a *assembler) Finish(bool) error {
 		}
 	}
 	a.reply.Text = text.String()
-	switch a.reply.Reason {
-	case "":
-		a.reply.Stop = wire.Unstated
-	case "max_tokens", "model_context_window_exceeded":
-		a.reply.Stop = wire.Length
-	case "refusal":
-		a.reply.Stop = wire.Refused
-	case "pause_turn":
-		a.reply.Stop = wire.Paused
-	case "tool_use":
-		if len(a.reply.Calls) == 0 {
-			return wire.Broken("the reply stopped for a call that the stream did not hold")
-		}
-	default:
-		if len(a.reply.Calls) > 0 {
-			a.reply.Tolerate(wire.StopWithCalls)
-		}
-	}
-	return nil
+	return a.reply.Conclude()
 }
 
 // takeCalls fills in the reply's calls, and drops a block that only repeats one.

@@ -66,6 +66,8 @@ type Config struct {
 	// Key must come in KeyHeader, which is the protocol's usual one if empty. No
 	// other credential may come, and without a Key, none at all.
 	Key, KeyHeader string
+	// AnyKey leaves it to the script to look at KeyHeader.
+	AnyKey bool
 	// Model is checked unless it is empty.
 	Model string
 	// Thinks puts signed thinking into every reply, and demands it back.
@@ -163,7 +165,7 @@ func (s *Server) read(raw *http.Request, body []byte) (*Request, []string) {
 				want = "Bearer " + want
 			}
 		}
-		h.require(raw.Header.Get(name) == want, "%s is %q, not %q", name, raw.Header.Get(name), want)
+		h.require(raw.Header.Get(name) == want || config.AnyKey && name == config.KeyHeader, "%s is %q, not %q", name, raw.Header.Get(name), want)
 	}
 	h.require(r.Choice == "" || r.Choice == "required" && len(r.Tools) > 0 || slices.Contains(r.Tools, r.Choice), "tool_choice %q matches no tool", r.Choice)
 	return r, h.problems

@@ -45,7 +45,14 @@ func (a *Arguments) Blank() bool { return len(bytes.TrimSpace(a.text)) == 0 }
 
 // Whole reports whether what has come is a whole object.
 func (a *Arguments) Whole() bool {
-	return isObject(a.text) || !a.unchained && isObject(a.text[a.last:])
+	return isObject(a.text) || a.restated()
+}
+
+// restated reports whether the latest fragment is the whole object: servers send
+// all so far in each fragment, or send the pieces and then all of them again.
+func (a *Arguments) restated() bool {
+	last := a.text[a.last:]
+	return (!a.unchained || bytes.Equal(a.text[:a.last], last)) && isObject(last)
 }
 
 // Empty reports whether what has come is exactly {}.
@@ -56,7 +63,7 @@ func (a *Arguments) Empty() bool { return string(a.text) == "{}" }
 func (a *Arguments) Text(reply *Reply) string {
 	switch rest, placeholder := bytes.CutPrefix(a.text, []byte("{}")); {
 	case a.last == 0 || isObject(a.text):
-	case !a.unchained && isObject(a.text[a.last:]):
+	case a.restated():
 		reply.Tolerate(Cumulative)
 		return string(a.text[a.last:])
 	case placeholder && isObject(rest):

@@ -3,6 +3,8 @@ package wire
 import (
 	"bufio"
 	"bytes"
+	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"sync"
@@ -18,8 +20,12 @@ type Event struct {
 	Bare bool
 }
 
-// maxResponse bounds the memory that one response can take.
-const maxResponse = 128 << 20
+// These bound the memory that one response can take. A line may hold a whole
+// call, of up to 16 MiB before it is escaped.
+const (
+	maxLine     = 32 << 20
+	maxResponse = 128 << 20
+)
 
 var lineBuffers = sync.Pool{New: func() any { return new([4096]byte) }}
 
@@ -30,13 +36,13 @@ func Events(body io.Reader) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		buffer := lineBuffers.Get().(*[4096]byte)
 		defer lineBuffers.Put(buffer)
-		limited := &io.LimitedReader{R: body, N: maxResponse}
+		limited := &io.LimitedReader{R: body, N: maxResponse + 1}
 		lines := bufio.NewScanner(limited)
-		lines.Buffer(buffer[:], maxResponse+1)
+		lines.Buffer(buffer[:], maxLine+len("\n\n"))
 		lines.Split(splitLines())
 
 		var f frame
-		for first := true; lines.Scan(); first = false {
+		for first := true; lines.Scan() && limited.N > 0; first = false {
 			line := lines.Bytes()
 			if first {
 				line = bytes.TrimPrefix(line, []byte("\ufeff"))
@@ -49,7 +55,9 @@ func Events(body io.Reader) iter.Seq2[Event, error] {
 		}
 		switch {
 		case limited.N == 0:
-			yield(Event{}, &Fault{Kind: Rejected, Message: "the response is larger than 128 MiB"})
+			yield(Event{}, &Fault{Kind: Rejected, Message: fmt.Sprintf("the response is larger than %d MiB", maxResponse>>20)})
+		case errors.Is(lines.Err(), bufio.ErrTooLong):
+			yield(Event{}, &Fault{Kind: Rejected, Message: fmt.Sprintf("a line of the response is longer than %d MiB", maxLine>>20)})
 		case f.flush(yield) && lines.Err() != nil:
 			yield(Event{}, lines.Err())
 		}
@@ -96,11 +104,10 @@ func splitLines() bufio.SplitFunc {
 		if afterCR && len(data) > 0 && data[0] == '\n' {
 			start = 1
 		}
-		for i := max(start, searched); i < len(data); i++ {
-			if c := data[i]; c == '\n' || c == '\r' {
-				afterCR, searched = c == '\r', 0
-				return i + 1, data[start:i], nil
-			}
+		from := max(start, searched)
+		if n := lineEnd(data[from:]); n >= 0 {
+			afterCR, searched = data[from+n] == '\r', 0
+			return from + n + 1, data[start : from+n], nil
 		}
 		if atEOF && len(data) > start {
 			afterCR, searched = false, 0
@@ -109,4 +116,19 @@ func splitLines() bufio.SplitFunc {
 		searched = len(data)
 		return 0, nil, nil
 	}
+}
+
+// lineEnd returns the index of the first CR or LF, or -1. It looks at a stretch at
+// a time, so that a stream which lacks one of them is not searched whole for each line.
+func lineEnd(data []byte) int {
+	const stretch = 512
+	for at := 0; at < len(data); at += stretch {
+		part := data[at:min(at+stretch, len(data))]
+		part, _, lf := bytes.Cut(part, []byte("\n"))
+		part, _, cr := bytes.Cut(part, []byte("\r"))
+		if lf || cr {
+			return at + len(part)
+		}
+	}
+	return -1
 }

@@ -50,6 +50,33 @@ func TestAFailedReadComesLast(t *testing.T) {
 	}
 }
 
+// An endless reader repeats its text.
+type endless struct {
+	text string
+	read int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	n := copy(p, e.text[e.read%len(e.text):])
+	e.read += n
+	return n, nil
+}
+
+func TestAnEndlessResponseIsRefused(t *testing.T) {
+	for _, c := range []struct {
+		end, want string
+		limit     int
+	}{
+		{"", "failed: a line of the response is longer than 32 MiB", maxLine},
+		{"\n", "failed: the response is larger than 128 MiB", maxResponse},
+	} {
+		body := &endless{text: ": " + strings.Repeat("a", 4000) + c.end}
+		if got := list(body); !slices.Equal(got, []string{c.want}) || body.read < c.limit || body.read > c.limit+2 {
+			t.Errorf("got %.80q after %d bytes, want %q", got, body.read, c.want)
+		}
+	}
+}
+
 func FuzzEvents(f *testing.F) {
 	for stream := range streams {
 		f.Add(stream[:min(len(stream), 100)])

@@ -12,7 +12,7 @@ var (
 	RunTogether     = Tolerance{"events_run_together", "Events came with no blank line between them, and were read line by line."}
 	NotStreamed     = Tolerance{"not_streamed", "The reply came as plain JSON, not as events."}
 	NoDone          = Tolerance{"no_done", "The stream gave a finish reason but no [DONE]."}
-	NoStopReason    = Tolerance{"no_stop_reason", "The stream ended with no stop reason, and was accepted because all its calls are whole."}
+	NoStopReason    = Tolerance{"no_stop_reason", "The stream ended with no known stop reason, and was accepted because all its calls are whole."}
 	StopWithCalls   = Tolerance{"stop_with_calls", "The stop reason did not mention the reply's calls, which were run."}
 	NoIndex         = Tolerance{"no_index", "A fragment had no index, and was placed by its id or its order."}
 	SharedIndex     = Tolerance{"shared_index", "Several calls came under one index, and were kept apart."}
@@ -23,10 +23,10 @@ var (
 	SplitCall       = Tolerance{"split_call", "One call came under several indexes, and was run once."}
 	ReusedID        = Tolerance{"reused_id", "A call had the id of another, and was given a suffix."}
 	EmptyCall       = Tolerance{"empty_call", "A call with no name and no arguments was dropped."}
-	BlankArguments  = Tolerance{"blank_arguments", "A call's arguments were blank, and were read as {}."}
+	BlankArguments  = Tolerance{"blank_arguments", "A call's arguments were blank or null, and were read as {}."}
 	EarlyArguments  = Tolerance{"early_arguments", "A call's arguments came whole in its opening event."}
 	ObjectArguments = Tolerance{"object_arguments", "A call's arguments came as JSON, not as a string."}
-	Cumulative      = Tolerance{"cumulative_arguments", "Each fragment of a call's arguments repeated those before it, and the last was used."}
+	Cumulative      = Tolerance{"cumulative_arguments", "The last fragment of a call's arguments repeated those before it, and was used alone."}
 	Placeholder     = Tolerance{"placeholder_arguments", "A call's arguments began with an extra {}, which was dropped."}
 	UnopenedBlock   = Tolerance{"unopened_block", "Text came for a block that had not been opened."}
 	ShortSnapshot   = Tolerance{"short_snapshot", "The final event lacked items that the stream had delivered, which were kept."}

@@ -112,24 +112,6 @@ type Call struct {
 	Arguments string
 }
 
-// A Stop says why a reply ended.
-type Stop int
-
-const (
-	// Finished: the model ended it, with calls or without.
-	Finished Stop = iota
-	// Unstated: the stream ended properly, but gave no reason.
-	Unstated
-	// Length: the output limit or the context window cut it short.
-	Length
-	// Refused: the model declined to go on.
-	Refused
-	// Paused: the server wants the same conversation sent again.
-	Paused
-	// Garbled: the model tried a call that the server could not read.
-	Garbled
-)
-
 // With returns fields with the key set, unless v is its type's zero.
 func With[T comparable](fields value.Object, key string, v T) value.Object {
 	var zero T
