@@ -1,6 +1,7 @@
 package x11
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -35,7 +36,13 @@ func connect(ctx context.Context, name, authority string) (*display, error) {
 	if match == nil {
 		return nil, &world.Unavailable{Missing: "A display on this machine", Advice: fmt.Sprintf("DISPLAY is %q, so %s", name, usePrivate)}
 	}
-	socket, err := new(net.Dialer).DialContext(ctx, "unix", "/tmp/.X11-unix/X"+match[1])
+	// The abstract socket comes first, as it does for apps: the file can be
+	// another server's, or have been removed by the last one of this number.
+	path := "/tmp/.X11-unix/X" + match[1]
+	socket, err := new(net.Dialer).DialContext(ctx, "unix", "@"+path)
+	if err != nil {
+		socket, err = new(net.Dialer).DialContext(ctx, "unix", path)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the display %s: %w", name, err)
 	}
@@ -55,6 +62,15 @@ func connect(ctx context.Context, name, authority string) (*display, error) {
 			return nil, fmt.Errorf("the display %s does not offer the extension %s", name, extension)
 		}
 		d.conn.Extensions[extension] = reply.MajorOpcode
+	}
+	// From outside a container, or through a relay, the server knows its clients
+	// by other pids, and the app would never be seen to have the focus.
+	if pid, err := d.owner(ctx, xproto.Window(xproto.Setup(d.conn).ResourceIdBase)); err != nil || pid != os.Getpid() {
+		d.close()
+		return nil, cmp.Or(err, error(&world.Unavailable{
+			Missing: "A display that knows Proctor's processes",
+			Advice:  fmt.Sprintf("%s is outside this container or behind a relay, so %s", name, usePrivate),
+		}))
 	}
 	return d, nil
 }

@@ -3,8 +3,11 @@ package x11
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"syscall"
 
 	"github.com/proctor/proctor/internal/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/bus"
@@ -58,8 +61,11 @@ func (s *session) attach(ctx context.Context) (err error) {
 // watched. Where there is no logind, as in a container, there is neither.
 func (s *session) joinLogin(ctx context.Context) (err error) {
 	address := cmp.Or(s.options.Getenv("DBUS_SYSTEM_BUS_ADDRESS"), systemBus)
-	if s.system, err = bus.Join(ctx, address); err != nil {
-		return ctx.Err()
+	switch s.system, err = bus.Join(ctx, address); {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED):
+		return nil
+	case err != nil:
+		return fmt.Errorf("joining the system bus, to watch for a lock: %w", err)
 	}
 	if has, err := bus.Has(ctx, s.system, logind); !has {
 		return err

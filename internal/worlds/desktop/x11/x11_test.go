@@ -1,6 +1,9 @@
 package x11
 
 import (
+	"errors"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,8 +13,10 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
+	"github.com/proctor/proctor/internal/child"
 	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
+	"github.com/proctor/proctor/world"
 )
 
 func openPrivate(t *testing.T) private {
@@ -42,6 +47,72 @@ func TestAPrivateDisplayAdmitsOnlyItsOwnCookie(t *testing.T) {
 		}
 		if (err == nil) != admitted {
 			t.Errorf("with %s: %v", authority, err)
+		}
+	}
+}
+
+func TestADisplayIsReachedWithoutItsFile(t *testing.T) {
+	s := openPrivate(t)
+	if err := os.Remove(s.socketPath()); err != nil {
+		t.Fatal(err)
+	}
+	d, err := connect(t.Context(), s.variable("DISPLAY"), s.variable("XAUTHORITY"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.close()
+}
+
+func (s *session) socketPath() string { return "/tmp/.X11-unix/X" + s.variable("DISPLAY")[1:] }
+
+// The relay is this test in another process, whose pid the server then takes for ours.
+func TestADisplayThatMistakesOurPidIsRefused(t *testing.T) {
+	if path := os.Getenv("RELAY_TO"); path != "" {
+		listener := must(net.FileListener(os.NewFile(3, "listener")))(t)
+		client, server := must(listener.Accept())(t), must(new(net.Dialer).DialContext(t.Context(), "unix", path))(t)
+		go func() { _, _ = io.Copy(client, server) }()
+		_, _ = io.Copy(server, client)
+		return
+	}
+	s := openPrivate(t)
+	number := strconv.Itoa(100000 + os.Getpid())
+	listener := must(net.ListenUnix("unix", &net.UnixAddr{Name: "@/tmp/.X11-unix/X" + number}))(t)
+	defer listener.Close()
+	file := must(listener.File())(t)
+	defer file.Close()
+	defer must(child.Start(child.Spec{
+		Command: []string{os.Args[0], "-test.run=^" + t.Name() + "$"}, Env: []string{"RELAY_TO=@" + s.socketPath()}, Files: []*os.File{file},
+	}))(t).Stop()
+	_, err := connect(t.Context(), ":"+number, s.variable("XAUTHORITY"))
+	if _, unavailable := errors.AsType[*world.Unavailable](err); !unavailable {
+		t.Errorf("got %v", err)
+	}
+}
+
+func must[T any](v T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return v
+	}
+}
+
+func TestOnlyASystemBusThatIsNotThereIsDoneWithout(t *testing.T) {
+	dir := must(os.MkdirTemp("", "bus"))(t)
+	defer os.RemoveAll(dir)
+	rude := must(net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(dir, "rude")}))(t)
+	defer rude.Close()
+	go func() {
+		if conn, err := rude.Accept(); err == nil {
+			conn.Close()
+		}
+	}()
+	for name, spared := range map[string]bool{"absent": true, "rude": false} {
+		s := &session{options: host.Options{Getenv: func(string) string { return "unix:path=" + filepath.Join(dir, name) }}}
+		if err := s.joinLogin(t.Context()); (err == nil) != spared {
+			t.Errorf("a bus that is %s gave %v", name, err)
 		}
 	}
 }
