@@ -67,6 +67,10 @@ func (n *node) element(known names) driver.Element {
 		// another after each change.
 		e.Label = ""
 	}
+	if e.Role == driver.RolePassword {
+		// Even the bullets would give away its length.
+		e.Value = ""
+	}
 	return e
 }
 

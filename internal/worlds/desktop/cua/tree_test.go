@@ -33,7 +33,7 @@ b" [actions=[activate]]
     - [2] check box "Chk" (description "Two
     - label = "lines"") [actions=[click]]
     - [3] slider "Size" [actions=[activate]]
-`, `{"element_index":0,"element_token":"s:0","depth":2,"role":"password text","label":"Pass","enabled":true,"actions":["activate"]},
+`, `{"element_index":0,"element_token":"s:0","depth":2,"role":"password text","label":"Pass","value":"●●●","enabled":true,"actions":["activate"]},
 	{"element_index":1,"element_token":"s:1","depth":2,"role":"text","label":"a\nb","value":"a\nb","frame":{"x":1,"y":2,"w":3,"h":4}},
 	{"element_index":2,"element_token":"s:2","depth":2,"role":"check box","label":"Chk","selected":true,"actions":["click"],"description":"Two\n    - label = \"lines\""},
 	{"element_index":3,"element_token":"s:3","depth":2,"role":"slider","label":"Size","actions":["activate"]}`)
