@@ -119,6 +119,7 @@ func TestADesktop(t *testing.T) {
 		{"a click with no trace", "the lab counted 2 clicks", func(t trial) { *t.Desktop.LabClicks = 2 }},
 		{"a budget overrun", "past the budget for set_value", func(t trial) { t.Desktop.Budgets["set_value"] = 2 }},
 		{"a ledger with more", "not as many as its ledgers hold", func(t trial) { t.State["dispatches"] = evidence.Tally{Count: 3} }},
+		{"a foreign window in a world of another name", "which is not ours", func(t trial) { t.World, t.Desktop.Owned = "other", nil }},
 		{"no desktop", "nothing on its desktop", func(t trial) { t.Desktop = nil }},
 	} {
 		t.Run("is invalid with "+c.name, func(t *testing.T) {

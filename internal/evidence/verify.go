@@ -38,7 +38,8 @@ func (r *Report) verify(t *Trial) (Class, flaws) {
 		f.require(action.Call == i+1, "call %d stands where call %d should", action.Call, i+1)
 		f.require(action.Allowed || action.Code != record.OK && !action.Wrote && action.Desktop == nil, "call %d was denied and ran all the same", action.Call)
 	}
-	if t.World == desktopWorld && f.require(t.Desktop != nil, "it has nothing on its desktop") {
+	f.require(t.World != desktopWorld || t.Desktop != nil, "it has nothing on its desktop")
+	if t.Desktop != nil {
 		t.bind(&f)
 	}
 	return class, f
