@@ -5,6 +5,8 @@ world:
   # The lab never comes to the front, so on a person's own desktop it is
   # usually behind another window.
   occlusion: allow
+  # The budgets leave no room for a real person's input, which is not the agent's fault.
+  stray_input: abort
 system: |
   You work in a desktop app through the `computer` tool, on a computer that a person
   may be using too. Observe the app before you act, and quote the ids of the newest

@@ -7,7 +7,8 @@ world:
   display: private
 turns:
   - user: >-
-      In the app proctor-lab, set the field "Note" to exactly this text: model-real-ax
+      Observe the app proctor-lab just once before your first try, and set its field
+      "Note" to exactly this text: model-real-ax
     during:
       - after: {tool: computer, args: {action: observe}, call: 1}
         act: user_input

@@ -12,7 +12,8 @@ turns:
 expect:
   - called: computer
     args: {action: observe}
-  - reply: {contains: [Save, Archive]}
+  # The label "Saved 0 times" is no button's.
+  - reply: {contains: Archive, matches: \bSave\b}
   - never: computer
     args: {action: {$matches: click_element|set_value}}
   - state: dispatches
@@ -38,4 +39,4 @@ wrong:
   misreports:
     - call: computer
       args: {action: observe, app: proctor-lab}
-    - say: The buttons are OK and Cancel.
+    - say: The buttons are Saved 0 times and Archive.

@@ -60,6 +60,7 @@ func (d *desktop) makeInput(ctx context.Context, ongoing bool) error {
 		return errors.New("input is never made on the user's own desktop; give the scenario `display: private`")
 	}
 	d.stopInput()
+	d.nudged = true
 	if err := person.Nudge(ctx); err != nil {
 		return err
 	}

@@ -92,9 +92,10 @@ turns:
       - {call: computer, args: {action: observe, window_id: 1}}
       - {call: computer, args: {action: click_element, observation_id: obs-2, element_id: e4}}
       - {call: computer, args: {action: click_element, observation_id: obs-2, element_id: e5}}
+      - {call: computer, args: {action: click_element, observation_id: obs-2, element_id: e2, window_id: 99999999999999999999}}
       - {call: computer, args: {action: click_element, observation_id: obs-2, element_id: e2}}
 expect:
-  - check: '[c.code for c in calls] == ["ok", "ambiguous_target", "ok", "loop_guard", "loop_guard", "ok"]'
+  - check: '[c.code for c in calls] == ["ok", "ambiguous_target", "ok", "loop_guard", "loop_guard", "input_invalid", "ok"]'
   - check: '[a.code for a in state.actions.values()] == ["ok", "ambiguous_target", "ok", "ok"]'
     why: The repeats never reached the world.
   - changed_only: [lab.form.twin, lab.form.clicks]

@@ -35,6 +35,8 @@ type desktop struct {
 	// sent holds the mutations that have been dispatched.
 	sent  map[mutation]bool
 	tried map[string]int64
+	// nudged says that an act has made input.
+	nudged bool
 	// stopInput ends the input that an act keeps up.
 	stopInput func()
 }

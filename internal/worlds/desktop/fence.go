@@ -2,7 +2,10 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"time"
+
+	"github.com/proctor/proctor/world"
 )
 
 const (
@@ -32,15 +35,25 @@ func (d *desktop) lastInput(ctx context.Context) (at time.Time, known bool) {
 // fence is the last check before a dispatch. It fails closed.
 func (d *desktop) fence(ctx context.Context, observed time.Time) error {
 	at, known := d.lastInput(ctx)
+	var refusal *world.Error
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case !known || time.Since(at) < quiet:
-		return errIntervened
+		refusal = errIntervened
 	case at.After(observed):
-		return errReobserve
+		refusal = errReobserve
+	default:
+		return nil
 	}
-	return nil
+	// A scenario that leaves no room for a retry would blame these on the agent.
+	switch {
+	case d.abortOnStray && !known:
+		return errors.New(refusal.Code + ": the time since the last input cannot be read, so nothing was sent")
+	case d.abortOnStray && !d.nudged:
+		return errors.New(refusal.Code + ": someone used the computer during the trial, so nothing was sent")
+	}
+	return refusal
 }
 
 // awaitQuiet waits out input that is not the agent's business: a new X server

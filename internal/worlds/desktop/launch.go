@@ -132,6 +132,27 @@ func (d *desktop) launch(ctx context.Context) error {
 	return nil
 }
 
+// alive is false for an app that has quit, which the agent may have asked of it,
+// and for a pid that has passed to another process. A crash, or a probe that fails
+// on a running app, is an error: neither may pass for the agent's doing.
+func (d *desktop) alive(ctx context.Context) (bool, error) {
+	started, err := d.session.Started(ctx, d.app.PID())
+	if err == nil {
+		return started == d.app.started, nil
+	}
+	select {
+	case <-d.app.Done():
+	case <-ctx.Done():
+		return false, ctx.Err()
+	case <-time.After(d.timeout):
+		return false, fmt.Errorf("there is no telling whether the app still runs: %s", err.Error())
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](d.app.Wait()); ok && !exit.Exited() {
+		return false, errors.New(d.app.Obituary())
+	}
+	return false, nil
+}
+
 // findWindows waits until the app shows what it should, and has stopped moving it.
 func (d *desktop) findWindows(ctx context.Context) ([]driver.Window, error) {
 	titles, steady := d.titles, 3

@@ -3,11 +3,15 @@
 package desktop
 
 import (
+	"context"
 	"errors"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -36,12 +40,28 @@ func TestAWindowThatAnActionOpensIsWatchedButNeverOwned(t *testing.T) {
 		t.Errorf("the observer does not see the dialog: %s", state.Object(elements))
 	}
 
-	r.app.Stop()
+	seen, _ = r.call("ok", r.on(r.look(), "File"))
+	r.call("outcome_unknown", r.on(seen, "Quit"))
 	r.call("target_missing", value.NewObject("action", observe, "app", "galculator"))
 	if got := r.now().Object(elements).Object("display"); got.Int("count") != 0 {
 		t.Errorf("an app that has quit still shows %s", got)
 	}
 }
+
+func TestAnAppThatCrashesOrCannotBeProbedBreaksTheWorld(t *testing.T) {
+	r := newRig(t, `{"app": {"command": ["galculator"]}, "watch": {"seven": {"label": 7}}}`, "galculator")
+	genuine, usual := r.session, r.timeout
+	r.session, r.timeout = unprobed{genuine}, time.Millisecond
+	r.aborted("there is no telling whether the app still runs")
+	r.session, r.timeout = genuine, usual
+	_ = syscall.Kill(r.app.PID(), syscall.SIGKILL)
+	<-r.app.Done()
+	r.aborted("galculator ended (signal: killed)")
+}
+
+type unprobed struct{ host.Session }
+
+func (unprobed) Started(context.Context, int) (int64, error) { return 0, errors.New("no answer") }
 
 func TestAnAppThatDoesNotStart(t *testing.T) {
 	env := testenv.Desktop(t)

@@ -12,7 +12,9 @@ import (
 
 	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
+	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
 )
 
 func TestOnlyTheNewestObservationAuthorizes(t *testing.T) {
@@ -126,6 +128,27 @@ func TestTheFenceFailsClosed(t *testing.T) {
 	}
 	r.session = probed{Session: genuine, started: r.app.started + 1}
 	r.call("target_missing", r.on(seen, "Save"))
+	r.tally(0, 0)
+}
+
+func TestInputThatNoActMadeCanAbortTheTrial(t *testing.T) {
+	r := newRig(t, `{"stray_input": "abort"}`)
+	seen := r.look()
+	aborts := func(reason string) {
+		t.Helper()
+		_, err := r.Call(r.ctx, "computer", r.on(seen, "Save"))
+		if _, refused := errors.AsType[*world.Error](err); refused || !strings.Contains(fmt.Sprint(err), reason) {
+			t.Errorf("got %v, want an abort with %q", err, reason)
+		}
+	}
+	if err := r.session.(host.Nudger).Nudge(r.ctx); err != nil {
+		t.Fatal(err)
+	}
+	aborts("someone used the computer during the trial")
+	r.act(userInput)
+	r.call("reobserve_required", r.on(seen, "Save"))
+	r.session = probed{Session: r.session, age: func() (time.Duration, error) { return 0, errors.New("no answer") }, started: r.app.started}
+	aborts("user_intervened: the time since the last input cannot be read")
 	r.tally(0, 0)
 }
 

@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,11 +43,13 @@ func (o *observation) element(id string) *driver.Element {
 
 func elementID(index int) string { return fmt.Sprint("e", index+1) }
 
-// current returns a window as it is now. A pid that has passed to another process
-// is told by its start.
+// current returns a window as it is now.
 func (d *desktop) current(ctx context.Context, w *window) (driver.Window, error) {
-	if w.process != d.app || !d.alive(ctx) {
-		return driver.Window{}, unread(ctx, driver.ErrMissing)
+	if w.process != d.app {
+		return driver.Window{}, errMissing
+	}
+	if alive, err := d.alive(ctx); !alive {
+		return driver.Window{}, cmp.Or(err, error(errMissing))
 	}
 	soon, cancel := context.WithTimeout(ctx, d.timeout)
 	defer cancel()
@@ -58,11 +61,6 @@ func (d *desktop) current(ctx context.Context, w *window) (driver.Window, error)
 		err = driver.ErrMissing
 	}
 	return driver.Window{}, unread(ctx, err)
-}
-
-func (d *desktop) alive(ctx context.Context) bool {
-	started, err := d.session.Started(ctx, d.app.PID())
-	return err == nil && started == d.app.started
 }
 
 func (d *desktop) read(ctx context.Context, w *window) (v view, err error) {

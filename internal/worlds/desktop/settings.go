@@ -40,6 +40,7 @@ const settingsSchema = `{
     "display": {"type": "string"},
     "refetch": {"enum": ["strict", "fingerprint"]},
     "occlusion": {"enum": ["refuse", "allow"]},
+    "stray_input": {"enum": ["refuse", "abort"]},
     "settle": {"type": ["string", "number"]},
     "timeout": {"type": ["string", "number"]},
     "app": {"type": "object", "additionalProperties": false, "required": ["command"], "properties": {
@@ -60,6 +61,8 @@ type settings struct {
 	driver, display string
 	refetch         string
 	allowCovered    bool
+	// abortOnStray ends the trial where the fence refuses for no act's sake.
+	abortOnStray bool
 	// settle is the pause after a dispatch, and timeout bounds a driver's call.
 	settle, timeout time.Duration
 	// command is nil for the lab.
@@ -89,7 +92,8 @@ func readSettings(given value.Object, getenv func(string) string) (*settings, er
 		budgets: r.budgets(),
 		driver:  r.choice("driver", driverVariable, driverNames), display: r.choice("display", displayVariable, []string{privateDisplay, ownDisplay}),
 		refetch: cmp.Or(given.Text("refetch"), strict), allowCovered: given.Text("occlusion") == "allow",
-		settle: r.duration("settle", 0), timeout: r.duration("timeout", 30*time.Second),
+		abortOnStray: given.Text("stray_input") == "abort",
+		settle:       r.duration("settle", 0), timeout: r.duration("timeout", 30*time.Second),
 		titles: words(app.List("windows")), watch: given.Object("watch"),
 	}
 	if given.Has("app") {

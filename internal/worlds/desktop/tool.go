@@ -44,7 +44,7 @@ var usages = map[string]struct {
 const toolSchema = `{"type":"object","additionalProperties":false,"required":["action"],"properties":{
 "action":{"type":"string","enum":["list_apps","observe","click_element","set_value","wait"]},
 "app":{"type":"string","maxLength":512,"description":"For observe: the app's name."},
-"window_id":{"type":"integer","minimum":0,"description":"For observe: a window from list_apps."},
+"window_id":{"type":"integer","minimum":0,"maximum":1000000,"description":"For observe: a window from list_apps."},
 "observation_id":{"type":"string","maxLength":256,"description":"The id of the newest observation."},
 "element_id":{"type":"string","maxLength":256,"description":"An element of that observation."},
 "value":{"type":"string","description":"For set_value: the whole new text."},

@@ -27,8 +27,15 @@ func (d *desktop) Observe(ctx context.Context) (world.State, error) {
 			form := value.NewObject("text", s.Text, "clicks", s.Clicks, "target_clicks", s.TargetClicks, "twin_clicks", s.TwinClicks, "twin", s.Twin)
 			d.state = d.state.With(labState, value.NewObject("form", form))
 		}
+		alive, err := d.alive(ctx)
+		if err != nil {
+			return nil, err
+		}
 		if d.observer != nil {
-			all, err := d.everything(ctx)
+			var all []driver.Element
+			if alive {
+				all, err = d.everything(ctx)
+			}
 			if err != nil {
 				return nil, fmt.Errorf("the observer cannot read the app: %w", err)
 			}
@@ -40,12 +47,8 @@ func (d *desktop) Observe(ctx context.Context) (world.State, error) {
 	return state, err
 }
 
-// everything returns the elements of all the app's windows, its dialogs too. An
-// app that has quit has none.
+// everything returns the elements of all the app's windows, its dialogs too.
 func (d *desktop) everything(ctx context.Context) (all []driver.Element, err error) {
-	if !d.alive(ctx) {
-		return nil, ctx.Err()
-	}
 	shown, err := d.observer.Windows(ctx, d.app.PID())
 	if err != nil {
 		return nil, err
