@@ -148,6 +148,7 @@ func TestInputThatIsWrittenAllAtOnce(t *testing.T) {
 		},
 		"is empty":       {"", record.Error, "no MCP client connected", nil, 0},
 		"is no protocol": {"hello\n", record.Error, "invalid character", nil, 0},
+		"is too long":    {hello + `"` + strings.Repeat("x", maxRequest+1<<20), record.Fail, "longer than 32 MiB", nil, 1},
 		"breaks off":     {hello + calls(ReplyTool) + "oops\n" + calls("finish_task"), record.Fail, "broke the protocol", []string{"1 reply: Yes."}, 2},
 	} {
 		t.Run(name, func(t *testing.T) {

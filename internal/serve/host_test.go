@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -112,6 +113,21 @@ func TestOnlyTheTrialsOwnTokenGetsIn(t *testing.T) {
 		t.Errorf("the token gives %d, and counts as %d requests", status, h.Requests())
 	}
 	wantRecord(t, end(), record.Pass, "", "1 get_task_context: ok")
+}
+
+func TestARequestThatIsTooLargeFailsTheTrial(t *testing.T) {
+	t.Parallel()
+	h, end := hosted(t)
+	r, _ := http.NewRequest(http.MethodPost, h.URL, strings.NewReader(strings.Repeat("x", maxRequest+1)))
+	response, err := bearer(h.Token).RoundTrip(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if text, _ := io.ReadAll(response.Body); response.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(string(text), "larger than 32 MiB") || h.Requests() != 1 {
+		t.Errorf("got %s, %q, and %d requests", response.Status, text, h.Requests())
+	}
+	wantRecord(t, end(), record.Fail, "a call of more than")
 }
 
 // A shifting gate offers the tools that it is given.

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/proctor/proctor/agent"
 )
 
 const (
@@ -76,6 +78,13 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequest+1))
 	if err != nil {
 		return // the client has left
+	}
+	if len(body) > maxRequest {
+		// It might hold any call, so it goes to the gate, which stops the trial for its size.
+		e.server.count()
+		_, _ = e.server.desk.call(r.Context(), agent.Call{Args: string(body)})
+		http.Error(w, fmt.Sprintf("The request is larger than %d MiB.", maxRequest>>20), http.StatusRequestEntityTooLarge)
+		return
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	var message struct{ Method string }

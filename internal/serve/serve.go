@@ -71,11 +71,15 @@ func (s *server) offer(tools []world.Tool) {
 	s.offered = names
 }
 
+func (s *server) count() {
+	if s.requests.Add(1) == 1 {
+		close(s.arrived)
+	}
+}
+
 func (s *server) route(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		if s.requests.Add(1) == 1 {
-			close(s.arrived)
-		}
+		s.count()
 		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil {
 			ctx = context.WithValue(ctx, calledName{}, call.Params.Name)
 			call.Params.Name = anyTool

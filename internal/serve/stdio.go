@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -61,6 +62,9 @@ func (o *orderly) Read(ctx context.Context) (jsonrpc.Message, error) {
 		o.current = request.ID
 	}
 	if _, closed := errors.AsType[*fs.PathError](err); err != nil && !closed && !errors.Is(err, io.EOF) {
+		if strings.Contains(err.Error(), "maximum line length") { // the SDK does not say what that is
+			err = fmt.Errorf("it is longer than %d MiB", maxRequest>>20)
+		}
 		err = fmt.Errorf("%w: %w", errUnreadable, err)
 	}
 	return message, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -112,12 +113,15 @@ func (c *claude) status(e value.Object) {
 			}
 		}
 	case "api_retry":
+		if e.Int("error_status") == http.StatusUnauthorized {
+			c.keyRefused()
+			return
+		}
 		c.retrying(fmt.Sprintf("A request to the model failed (%s, status %s), and is tried again.", e.Text("error"), value.JSON(e.Get("error_status"))))
 	}
 }
 
 func (c *claude) heard(message value.Object) {
-	c.answered()
 	if id := message.Text("id"); id != c.reply {
 		// This much is known before the turn's end, which a limit may keep from coming.
 		total := c.spent

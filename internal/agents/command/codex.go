@@ -13,6 +13,7 @@ import (
 
 // codexConfig leaves Codex its own prompt and loop, and takes away all that could
 // act or talk past the gate: its shell, the web, other agents and its telemetry.
+// It reports a retry of a stream but not of a request, so all are made the former.
 const codexConfig = `model_provider = "proctor"
 approval_policy = "never"
 sandbox_mode = "read-only"
@@ -38,6 +39,8 @@ features.daemon_updates = false
 features.unbounded_connection_retries = false
 model_providers.proctor.name = "proctor"
 model_providers.proctor.wire_api = "responses"
+model_providers.proctor.request_max_retries = 0
+model_providers.proctor.stream_max_retries = 10
 `
 
 // codexServer has calls approved, without which each fails and Codex still exits
@@ -107,19 +110,20 @@ func (c *codex) event(e value.Object) {
 	switch e.Text("type") {
 	case "thread.started":
 		c.thread = e.Text("thread_id")
-	case "item.started":
-		c.answered()
 	case "item.completed":
 		switch item.Text("type") {
 		case "agent_message":
-			c.answered()
 			c.catchUp()
 			c.host.Say(item.Text("text"))
 		case "error": // a warning, for all its name
 			c.output.add(item.Text("message"))
 		}
 	case "error":
-		c.retrying(e.Text("message"))
+		if fault := e.Text("message"); strings.Contains(fault, "unexpected status 401") {
+			c.keyRefused()
+		} else {
+			c.retrying(fault)
+		}
 	case "turn.completed":
 		c.catchUp()
 		c.total(e.Object("usage"))

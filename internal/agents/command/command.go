@@ -28,6 +28,9 @@ type Agent struct {
 	env     map[string]string
 	key     string
 	secrets []world.Secret
+	// stopped ends, with the reason as its cause, once a preset's key is refused.
+	stopped context.Context
+	stop    context.CancelCauseFunc
 }
 
 // New checks the settings, reads the key and looks for the program. It starts
@@ -44,6 +47,7 @@ func New(settings Settings, getenv func(string) string) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{settings: settings, env: map[string]string{}}
+	a.stopped, a.stop = context.WithCancelCause(context.Background())
 	for _, name := range inherited {
 		if text := getenv(name); text != "" {
 			a.env[name] = text
@@ -124,6 +128,9 @@ func (a *Agent) Secrets() []world.Secret { return a.secrets }
 func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
 	if a.missing != nil {
 		return nil, a.missing
+	}
+	if err := context.Cause(a.stopped); err != nil {
+		return nil, err
 	}
 	host, err := serve.NewHost(gate)
 	if err != nil {

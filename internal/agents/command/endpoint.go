@@ -70,7 +70,10 @@ func (e *endpoint) post(ctx context.Context, text string) (int, string, error) {
 		return 0, "", err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
+	if len(body) > maxAnswer {
+		return 0, "", fmt.Errorf("it is larger than %d MiB", maxAnswer>>20)
+	}
 	return response.StatusCode, string(body), err
 }
 

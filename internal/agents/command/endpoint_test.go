@@ -53,6 +53,7 @@ func TestAnEndpointsBlame(t *testing.T) {
 		{200, "reply I held back.", record.Error, "without connecting"},
 		{200, "connect | print <html>", record.Fail, "<html>"},
 		{200, "connect | exit 1", record.Fail, "no whole answer"},
+		{200, "connect | flood", record.Fail, "larger than 32 MiB"},
 		{200, "exit 1", record.Error, "never connected"},
 		{500, `connect | print {"error":"KeyError"}`, record.Fail, "KeyError"},
 		{500, `connect | print {"provider_error":{"status":529}}`, record.Error, `{"status":529}`},

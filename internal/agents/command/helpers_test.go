@@ -141,8 +141,7 @@ func (d *deadline) Err() error {
 	}
 }
 
-// A hurried agent's time runs out at its first call or retry. It keeps what Turn
-// then returns.
+// A hurried agent's time runs out at its first call. It keeps what Turn then returns.
 type hurried struct {
 	agent.Agent
 	agent.Gate
@@ -166,12 +165,6 @@ func (h *hurried) Turn(ctx context.Context, message agent.Message) error {
 func (h *hurried) Call(ctx context.Context, call agent.Call) (agent.Result, error) {
 	defer h.deadline.expire()
 	return h.Gate.Call(ctx, call)
-}
-
-func (h *hurried) Note(code, text string) {
-	if h.Gate.Note(code, text); code == "retry" {
-		h.deadline.expire()
-	}
 }
 
 func hurry(t *testing.T, s *scenario.Scenario, settings command.Settings) (*record.Trial, error) {

@@ -51,6 +51,9 @@ func (o *output) follow(stderr func() string) {
 
 // add takes whole lines.
 func (o *output) add(text string) {
+	if len(text) > shownLines*shownWidth {
+		text = o.excerpt(text) // else twenty of the longest lines would be held whole
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.lines = append(o.lines, text); len(o.lines) > shownLines {

@@ -84,11 +84,8 @@ type vendor struct {
 	// settled says that the program has reported the turn's end, and outcome how.
 	settled bool
 	outcome error
-	// trouble is the provider's last fault. The program has been waiting it out
-	// since the time given, unless that is zero, and has lost so long before.
+	// trouble is the provider's last fault in the trial.
 	trouble string
-	since   time.Time
-	lost    time.Duration
 	// spent is the usage that the gate has been told of.
 	spent record.Usage
 }
@@ -105,12 +102,16 @@ func newVendor(s *session, p *preset) (v *vendor, err error) {
 	return v, err
 }
 
-func (v *vendor) turn(ctx context.Context, message agent.Message) (err error) {
+func (v *vendor) turn(ctx context.Context, message agent.Message) error {
+	err := v.run(ctx, message)
+	return cmp.Or(v.overdue(ctx), err)
+}
+
+func (v *vendor) run(ctx context.Context, message agent.Message) (err error) {
 	v.close()
-	began := time.Now()
 	v.earlier = v.host.Requests()
 	v.mu.Lock()
-	v.settled, v.outcome, v.since, v.lost = false, nil, time.Time{}, 0
+	v.settled, v.outcome = false, nil
 	args, env, input := v.dialect.invocation(message.Text)
 	v.mu.Unlock()
 	env[tokenEnv] = v.host.Token
@@ -129,7 +130,9 @@ func (v *vendor) turn(ctx context.Context, message agent.Message) (err error) {
 				return err
 			}
 		case <-ctx.Done():
-			return cmp.Or(v.overdue(ctx, time.Since(began)), ctx.Err())
+			return ctx.Err()
+		case <-v.stopped.Done():
+			return context.Cause(v.stopped)
 		case <-v.process.ended:
 			v.catchUp()
 			if !v.settled {
@@ -150,12 +153,12 @@ func (v *vendor) doomed() error {
 	return v.outcome
 }
 
-// overdue returns an error if it was the provider that used up the time: its
-// fault is still being waited out, or its faults took most of the turn.
-func (v *vendor) overdue(ctx context.Context, elapsed time.Duration) error {
+// overdue returns an error if the time is up and the provider's faults took some
+// of it, in any turn. That might have been all that the program lacked.
+func (v *vendor) overdue(ctx context.Context) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) && (!v.since.IsZero() || v.lost > elapsed/2) {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) && v.trouble != "" {
 		return errors.New("its provider's faults used up the time: " + v.trouble)
 	}
 	return nil
@@ -186,16 +189,17 @@ func (v *vendor) catchUp() {
 
 // retrying notes a fault of the provider's that the program means to wait out.
 func (v *vendor) retrying(fault string) {
-	if v.trouble = fault; v.since.IsZero() {
-		v.since = time.Now()
-	}
+	v.trouble = fault
 	v.host.Note("retry", v.output.excerpt(fault))
 }
 
-// answered notes that the model has said something.
-func (v *vendor) answered() {
-	if !v.since.IsZero() {
-		v.lost, v.since = v.lost+time.Since(v.since), time.Time{}
+// keyRefused ends the agent's trials. Both programs would try a bad key again and
+// again, in each trial.
+func (v *vendor) keyRefused() {
+	if name := v.settings.KeyEnv; name != "" {
+		v.stop(fmt.Errorf("its provider refused the key in %s (HTTP 401)", name))
+	} else {
+		v.stop(errors.New("its provider wants a key (HTTP 401), and one is sent only if --api-key-env names it"))
 	}
 }
 

@@ -48,6 +48,7 @@ func TestBlame(t *testing.T) {
 		"leaves between turns":  {"", []string{"connect | reply Bye. | exit 0", "reply Never."}, record.Fail, []string{"exit status 0"}},
 		"leaves after the last": {"", []string{"connect | reply Bye. | exit 0"}, record.Pass, nil},
 		"replies with a number": {"", []string{`connect | print {"reply":7}`}, record.Fail, []string{"neither text", `{"reply":7}`}},
+		"floods its output":     {"", []string{"connect | flood"}, record.Fail, []string{"wrote a line of more than 32 MiB"}},
 		"blames its provider":   {"", []string{`connect | print {"provider_error":"529 overloaded"}`}, record.Error, []string{"529 overloaded"}},
 		"offends, then blames":  {"", []string{`call finish_task {} | print {"provider_error":"529"}`}, record.Fail, []string{"finish_task"}},
 	} {

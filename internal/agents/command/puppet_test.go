@@ -2,6 +2,7 @@ package command_test
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -73,6 +74,12 @@ func obey(request []byte, out io.Writer, exit func(int)) {
 			_ = json.NewEncoder(out).Encode(map[string]string{"reply": rest})
 		case "print":
 			fmt.Fprintln(out, rest)
+		case "flood":
+			for block := bytes.Repeat([]byte("x"), 64<<10); ; {
+				if _, err := out.Write(block); err != nil {
+					return
+				}
+			}
 		case "log":
 			fmt.Fprint(os.Stderr, rest)
 		case "hang":

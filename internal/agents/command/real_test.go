@@ -12,6 +12,7 @@ import (
 
 	"github.com/proctor/proctor/internal/agents/command"
 	"github.com/proctor/proctor/internal/provider/providertest"
+	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/record"
@@ -207,15 +208,27 @@ func TestAPresetsProviderIsNotItsFailure(t *testing.T) {
 		wantVerdict(t, rec, record.Error, "its provider's fault", "no such model for [secret:TEST_KEY]")
 		wantStory(t, rec)
 
-		// Codex tells of a stream that broke, and Claude Code of a status.
-		fault := map[providertest.Protocol]providertest.Reply{
-			providertest.Responses: providertest.Raw(http.StatusOK, ""),
-			providertest.Messages:  providertest.Failure(529, "overloaded_error", "Overloaded"),
-		}[p.protocol]
-		m = newModel(t, p.protocol, fault, providertest.Stall(""))
+		// The fault is long over when the time runs out.
+		m = newModel(t, p.protocol, providertest.Failure(http.StatusServiceUnavailable, "api_error", "Down"), p.use("get_task_context", `{}`), providertest.Stall(""))
 		_, err := hurry(t, chat(t, "", "Hello."), p.settings(m.url))
 		if err == nil || errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "faults used up the time") {
 			t.Errorf("Turn returned %v, want the provider's fault", err)
+		}
+	})
+}
+
+func TestABadKeyStopsAPresetsTrials(t *testing.T) {
+	eachPreset(t, func(t *testing.T, p subject) {
+		m := newModel(t, p.protocol, providertest.Failure(http.StatusUnauthorized, "authentication_error", "No."))
+		settings := p.settings(m.url)
+		settings.KeyEnv = "TEST_KEY"
+		a := newAgent(t, settings)
+		for _, stage := range []string{"could not go on", "could not be started"} {
+			rec, err := run.Plan(chat(t, "", "Hello.")).Run(t.Context(), a)
+			if err != nil {
+				t.Fatal(err)
+			}
+			wantVerdict(t, rec, record.Error, stage, "refused the key in TEST_KEY")
 		}
 	})
 }
