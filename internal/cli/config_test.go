@@ -71,7 +71,8 @@ prices:
 		t.Errorf("the header's value is in the store, or its marker is not: %v", err)
 	}
 
-	_, stdout, _ = configured(t, config[:strings.Index(config, "prices")], "--agent", "house")
+	unpriced, _, _ := strings.Cut(config, "prices")
+	_, stdout, _ = configured(t, unpriced, "--agent", "house")
 	if !strings.Contains(stdout, "house: 1 request, 100 tokens in (30 cached), 20 out, cost unknown; median trial") {
 		t.Error(stdout)
 	}
