@@ -12,6 +12,7 @@ import (
 
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/table"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -98,12 +99,24 @@ func letters(text string) string {
 	}, text)
 }
 
-// parse returns the data of a YAML or JSON file, and nil for any other.
+// parse returns the data of a file, and nil for a program.
 func parse(name string, content []byte) any {
-	if slices.Contains([]string{".star", ".csv", ".jsonl"}, strings.ToLower(path.Ext(name))) {
+	var rows []table.Row
+	switch ignored := new(document.Problems); strings.ToLower(path.Ext(name)) {
+	case ".star":
 		return nil
+	case ".csv", ".tsv", ".txt":
+		rows = table.CSV(name, content, table.Options{}, ignored)
+	case ".jsonl", ".ndjson":
+		rows = table.JSONLines(name, content, ignored)
+	default:
+		return document.Parse(name, content, ignored).Data()
 	}
-	return document.Parse(name, content, new(document.Problems)).Data()
+	list := make([]any, len(rows))
+	for i, row := range rows {
+		list[i] = row.Fields
+	}
+	return list
 }
 
 // A finder gathers the secrets that a file declares or gives away.

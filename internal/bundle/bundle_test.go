@@ -54,6 +54,18 @@ func TestASecretIsBlankedAndComesBack(t *testing.T) {
 	}
 }
 
+func TestACredentialInATableOfCasesIsBlanked(t *testing.T) {
+	for name, text := range map[string]string{
+		"a.csv":   "\ufeffid;password\r\nann;canary-123\r\n",
+		"a.tsv":   "id\tapi_key\nann\tcanary-123\n",
+		"a.jsonl": `{"id": "bo"}` + "\n" + `{"id": "ann", "login": {"token": "canary-123"}}`,
+	} {
+		if f := Keep(name, []byte(text)); string(f.Text) != strings.ReplaceAll(text, "canary-123", "**********") {
+			t.Errorf("%s was kept as %q", name, f.Text)
+		}
+	}
+}
+
 func TestAFileIsWithheldIfASecretCannotBeCutOut(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("secrets: {k: canary-123}")
 	for _, c := range [][3]string{
