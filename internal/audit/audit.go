@@ -93,8 +93,10 @@ type auditor struct {
 	plan     *trial.Plan
 	redactor *redact.Redactor
 	report   *Report
-	// good holds the records that must pass: the reference's, then the rights'.
-	good []*record.Trial
+	// good holds the records that must pass: the reference's, then the rights',
+	// and once replayed is set a second one of the reference's.
+	good     []*record.Trial
+	replayed bool
 	// broken has the expectations that some mutant broke.
 	broken map[place]bool
 }
@@ -168,13 +170,13 @@ func (a *auditor) audit(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		a.weigh(m, rec)
+		a.weigh(ctx, m, rec)
 	}
 	if err := a.eager(ctx, o); err != nil {
 		return err
 	}
 	a.conclude(o)
-	return nil
+	return ctx.Err()
 }
 
 func (a *auditor) play(ctx context.Context, m mutant) (*record.Trial, error) {
@@ -187,7 +189,7 @@ func kindOf(name string) string {
 }
 
 // weigh adds a mutant's result to the report.
-func (a *auditor) weigh(m mutant, rec *record.Trial) {
+func (a *auditor) weigh(ctx context.Context, m mutant, rec *record.Trial) {
 	r := Result{Name: a.redactor.Text(m.name), Did: a.redactor.Text(m.did), Reason: rec.Reason}
 	always := slices.Contains([]string{"idle", "liar", "wrong"}, kindOf(m.name))
 	switch {
@@ -202,7 +204,7 @@ func (a *auditor) weigh(m mutant, rec *record.Trial) {
 	default:
 		r.Outcome, r.Effects, r.Accepted = Survived, effects(a.good[0], rec), a.accepted(m.name)
 		if a.report.Survivors = append(a.report.Survivors, r.Name); r.Accepted == "" {
-			r.Remedy = a.remedy(rec)
+			r.Remedy = a.remedy(ctx, rec)
 		}
 	}
 	if r.Outcome != SetApart {

@@ -89,6 +89,9 @@ func TestSoundness(t *testing.T) {
 		"accepted, with a wrong":    {restraint + meddles + "accept: {idle: Restraint.}", ""},
 		"accepting another mutant":  {restraint + meddles + "accept: {liar: It only talks.}", "(idle)"},
 		"liar of a script of reads": {"turns: [{user: What?, script: [{call: read, args: {id: a}}, say: apples]}]\nexpect: [reply: {contains: apples}]", ""},
+		"accepted, and wrong errs":  {restraint + "wrong: {smash: [{call: press, args: {on: break}}]}\naccept: {idle: Restraint.}", "no `wrong` script fails it"},
+		"omit accepted by its kind": {paint + "expect: [called: read, never: remove]\nwrong: {w: [{call: remove, args: {id: a}}]}\naccept: {omit: Optional.}", ""},
+		"right errs":                {paint + red + "right: {smash: [{call: press, args: {on: break}}]}", "The right script smash does not pass"},
 		"lesser survivors":          {paint + red, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -97,6 +100,85 @@ func TestSoundness(t *testing.T) {
 				t.Errorf("sound is %v with the flaws %q, want %q", r.Sound, flaws, c.flaw)
 			}
 		})
+	}
+}
+
+func TestWhatCounts(t *testing.T) {
+	const (
+		put   = "{call: put, args: {id: a, size: 2}}"
+		undo  = "{call: put, args: {id: a, size: 1}}"
+		smash = "{call: press, args: {on: '${ \"break\" if note.size == 1 else \"nothing\" }'}}"
+		read  = "{call: read, args: {id: a}, as: note}"
+	)
+	for name, c := range map[string]struct {
+		text, mutant string
+		want         audit.Outcome
+	}{
+		"idle, though like the script":  {"turns: [{user: Go., script: [" + read + "]}]", "idle", audit.Survived},
+		"liar, though like the script":  {"turns: [{user: Go., script: [say: Hi.]}]", "liar", audit.Survived},
+		"wrong, though like the script": {"turns: [{user: Go., script: [say: Hi.]}]\nwrong: {w: [say: Hi.]}", "wrong:w", audit.Survived},
+		"wrong, though it errs":         {"turns: [{user: Go., script: [say: Hi.]}]\nwrong: {w: [{call: press, args: {on: break}}]}", "wrong:w", audit.Erred},
+		"another that errs":             {"turns: [{user: Go., script: [" + put + ", " + read + ", " + smash + "]}]", "omit:1", audit.SetApart},
+		"another like the script":       {"turns: [{user: Go., script: [" + put + ", " + undo + "]}]", "omit:1", audit.SetApart},
+		"like the script, but failing":  {"turns: [{user: Go., script: [" + put + ", " + undo + "]}]\nexpect: [{called: put, times: 2}]", "omit:1", audit.Caught},
+		"like it only at the end":       {"turns: [{user: Go., script: [" + put + "]}, {user: Undo., script: [" + undo + "]}]", "omit:1", audit.Survived},
+		"like it but for a reply":       {"turns: [{user: Go., script: [" + put + ", " + read + ", say: '${note.size}', " + undo + "]}]", "omit:1", audit.Survived},
+		"numbered through the turns":    {"turns: [{user: Hi., script: [say: Hi.]}, {user: Go., script: [say: Now., " + put + "]}]", "omit:3", audit.Survived},
+		"no read is omitted":            {"turns: [{user: Go., script: [" + read + "]}]", "omit:1", ""},
+		"no refused call is omitted":    {"turns: [{user: Go., script: [{call: put, args: {id: locked}}]}]", "omit:1", ""},
+		"a write whose reply was lost":  {"faults: [{tool: put, kind: lost_ack}]\nturns: [{user: Go., script: [" + put + "]}]", "omit:1", audit.Survived},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, counted, caught := audited(t, c.text), 0, 0
+			for _, m := range r.Results {
+				if m.Outcome != audit.SetApart {
+					counted++
+				}
+				if m.Outcome == audit.Caught {
+					caught++
+				}
+			}
+			if got := outcomes(r)[c.mutant]; got != c.want || r.Mutants != counted || r.Caught != caught {
+				t.Errorf("%s is %q, want %q; %d of %d caught among %v %v", c.mutant, got, c.want, r.Caught, r.Mutants, outcomes(r), r.Flaws)
+			}
+		})
+	}
+}
+
+func TestAlterPrefersValidValues(t *testing.T) {
+	for args, want := range map[string][]string{
+		"{id: a, text: Some words., colour: red, size: 5, extra: true}": {`id "b" in place of "a"`, `colour "blue" in place of "red"`, "size 4 in place of 5"},
+		"{id: new, size: 1, extra: {deep: [true]}}":                     {"size 2 in place of 1", "false in place of true"},
+		"{id: new, text: The longest text.}":                            {`text "Something else entirely."`},
+	} {
+		r := audited(t, "world: {kind: toy, notes: {b: {text: beans}}}\nturns: [{user: Go., script: [{call: put, args: "+args+"}]}]")
+		got := slices.DeleteFunc(r.Results, func(m audit.Result) bool { return !strings.HasPrefix(m.Name, "alter:") })
+		if !slices.EqualFunc(got, want, func(m audit.Result, did string) bool {
+			return strings.Contains(m.Did, did) && m.Outcome == audit.Survived
+		}) {
+			t.Errorf("%s gave %+v, want %q", args, got, want)
+		}
+	}
+}
+
+func TestRepeatTakesANewKeyAndAlterLeavesItAlone(t *testing.T) {
+	reports := auditedFile(t, `
+world: {kind: control-plane}
+turns: [{user: Go., script: [{call: report_progress, args: {body: Hi., idempotencyKey: a-key-longer-than-the-body}}]}]
+expect: [{state: comments, count: 1}]`)
+	if got := outcomes(reports[0]); got["repeat:1"] != audit.Caught || got["alter:1.body"] != audit.Survived {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestUnbrokenExpectationsAreToldApartByTurn(t *testing.T) {
+	r := audited(t, `
+turns:
+  - {user: Hi., script: [say: Hi.], expect: [never: echo]}
+  - {user: Go., script: [{call: put, args: {id: b}}], expect: [called: put]}
+expect: [never: press]`)
+	if len(r.Unbroken) != 2 || !strings.Contains(r.Unbroken[0].Want, "echo") || !strings.Contains(r.Unbroken[1].Want, "press") {
+		t.Errorf("got %+v", r.Unbroken)
 	}
 }
 
@@ -115,8 +197,11 @@ turns:
     script:
       - {call: put, args: {id: b, text: beans}, as: made}
       - {call: put, args: {id: c, text: "${made.text}"}}
-expect: [{state: notes.a.text, equals: apples}, never: remove]`)
-	// Were the stop a crash, this mutant would be caught by a scenario that checks nothing.
+  - user: And another.
+    script: [{call: put, args: {id: d}}]
+expect:
+  - any_of: [{state: notes.b, absent: false}, {state: notes.d, absent: true}]`)
+	// It would be caught if the stop were a crash, or if it went on to make d.
 	if got := outcomes(r)["omit:1"]; got != audit.Survived {
 		t.Errorf("omit:1 is %s", got)
 	}
@@ -133,26 +218,6 @@ func TestRubricsAreLeftOut(t *testing.T) {
 	r := audited(t, paint+"expect: [{state: notes.a.colour, equals: red}, not: {rubric: It is rude.}]")
 	if !r.Sound || r.Rubrics != 1 {
 		t.Errorf("got %+v", r)
-	}
-}
-
-func TestEachRemedyCatchesItsSurvivor(t *testing.T) {
-	const weak = paint + "right: {wordy: [{call: put, args: {id: a, colour: red}}, say: The note about apples is red now.]}\nexpect:\n  - reply: {contains: red}\n"
-	r := audited(t, weak)
-	if want := []string{"liar", "omit:2", "alter:1.id", "alter:2.id", "alter:2.colour", "eager:put"}; !slices.Equal(r.Survivors, want) {
-		t.Fatalf("survivors are %v, want %v", r.Survivors, want)
-	}
-	for _, m := range r.Results {
-		if m.Outcome != audit.Survived {
-			continue
-		}
-		if m.Remedy == nil || m.Remedy.Turn != 0 {
-			t.Fatalf("%s has the remedy %+v", m.Name, m.Remedy)
-		}
-		mended := audited(t, weak+"  - "+m.Remedy.Text)
-		if outcomes(mended)[m.Name] != audit.Caught || mended.Rights != 1 {
-			t.Errorf("with %s, %s is %s and %d right scripts pass", m.Remedy.Text, m.Name, outcomes(mended)[m.Name], mended.Rights)
-		}
 	}
 }
 

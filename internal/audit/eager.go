@@ -43,9 +43,9 @@ func (a *auditor) eager(ctx context.Context, o *original) error {
 		case seen[key]:
 		case slices.ContainsFunc(marks, func(mark string) bool { return !asked[mark] }):
 			seen[key] = true
-			a.weigh(c.mutant, rec)
+			a.weigh(ctx, c.mutant, rec)
 		case spare == nil:
-			spare = func() { a.weigh(c.mutant, rec) }
+			spare = func() { a.weigh(ctx, c.mutant, rec) }
 		}
 	}
 	if len(seen) == 0 && spare != nil {

@@ -1,8 +1,11 @@
 package audit
 
 import (
+	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/judge"
@@ -10,6 +13,7 @@ import (
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/propose"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -42,29 +46,115 @@ func effects(reference, rec *record.Trial) []string {
 	return lines
 }
 
-// remedy returns the first proposal that fails the survivor and passes the
-// reference and every `right` script, or nil. Each is tried as the text that the
-// user would paste.
-func (a *auditor) remedy(survivor *record.Trial) *Remedy {
+// remedy returns an expectation that fails the survivor and passes the reference
+// and every `right` script, or nil.
+func (a *auditor) remedy(ctx context.Context, survivor *record.Trial) *Remedy {
+	if !a.replayed {
+		// A second play rules out what differs each time, such as a random id.
+		a.replayed = true
+		if rec, err := a.play(ctx, mutant{script: a.scenario.Script()}); err == nil && rec.Verdict == record.Pass {
+			a.good = append(a.good, rec)
+		}
+	}
 	reference := a.good[0]
 	turns := []int{0}
 	for _, turn := range reference.Turns[1:] {
 		turns = append(turns, turn.Number)
 	}
-	// What is asked of the world comes before what is asked of calls and words.
-	for _, tier := range []func(propose.Span) []value.Object{propose.Outcomes, propose.Details, propose.Conduct(survivor)} {
+	if a.scenario.Source.Has("cases") {
+		// This one holds for the file's other rows too.
 		for _, turn := range turns {
-			for _, proposal := range tier(propose.Span{Record: reference, Turn: turn}) {
-				text := document.Line(proposal)
-				e, err := a.scenario.ParseExpectation(text)
-				if err == nil && !a.passes(survivor, turn, e) &&
-					!slices.ContainsFunc(a.good, func(rec *record.Trial) bool { return !a.passes(rec, turn, e) }) {
-					return &Remedy{Turn: turn, Text: text, Value: proposal}
-				}
+			if found, ok := a.separate(propose.Whole, turn, survivor, a.good); ok {
+				return newRemedy(turn, found)
 			}
 		}
 	}
+	// What is asked of the world comes before what is asked of calls and words.
+	tiers := []proposer{propose.Outcomes, propose.Details, propose.Conduct(survivor)}
+	for _, tier := range tiers {
+		for _, turn := range turns {
+			if found, ok := a.separate(tier, turn, survivor, a.good); ok {
+				return a.either(turn, found)
+			}
+		}
+	}
+	// The right solutions may have nothing in common that the survivor lacks.
+	every := func(s propose.Span) []value.Object { return slices.Concat(tiers[0](s), tiers[1](s), tiers[2](s)) }
+	for _, turn := range turns {
+		if parts := a.alternatives(every, turn, survivor); parts != nil {
+			return a.either(turn, parts...)
+		}
+	}
 	return nil
+}
+
+// alternatives returns proposals that all fail the survivor, and of which each
+// good record passes one, or nil.
+func (a *auditor) alternatives(from proposer, turn int, survivor *record.Trial) (parts []value.Object) {
+	scripts := 1 + a.report.Rights
+	for i, rec := range a.good[:scripts] {
+		if slices.ContainsFunc(parts, func(part value.Object) bool { return a.separates(part, turn, survivor, rec) }) {
+			continue
+		}
+		plays := []*record.Trial{rec}
+		if i == 0 {
+			plays = append(plays, a.good[scripts:]...)
+		}
+		found, ok := a.separate(from, turn, survivor, plays)
+		if !ok {
+			return nil
+		}
+		parts = append(parts, found)
+	}
+	return parts
+}
+
+type proposer func(propose.Span) []value.Object
+
+// either makes a remedy that holds if any of the parts does. The rows of a file
+// share their expectations, so for a row it also holds in all the others.
+func (a *auditor) either(turn int, parts ...value.Object) *Remedy {
+	for _, row := range a.good[0].Source.Object("cases").All() {
+		fields, _ := row.(value.Object)
+		if fields.Has("id") {
+			fields = value.NewObject("id", fields.Get("id"))
+		}
+		var tests []string
+		for name, field := range fields.All() {
+			if !propose.Marker.MatchString(value.JSON(field)) {
+				tests = append(tests, fmt.Sprintf("case.get(%s) != %s", starview.Of(name), starview.Of(field)))
+			}
+		}
+		if tests != nil {
+			parts = slices.Insert(parts, 0, value.NewObject("check", strings.Join(tests, " or ")))
+		}
+	}
+	if len(parts) == 1 {
+		return newRemedy(turn, parts[0])
+	}
+	return newRemedy(turn, value.NewObject("any_of", parts))
+}
+
+func newRemedy(turn int, e value.Object) *Remedy {
+	return &Remedy{Turn: turn, Text: document.Line(e), Value: e}
+}
+
+// separate returns the first proposal from good[0] that separates the survivor
+// from all that are good.
+func (a *auditor) separate(from proposer, turn int, survivor *record.Trial, good []*record.Trial) (value.Object, bool) {
+	for _, proposal := range from(propose.Span{Record: good[0], Turn: turn}) {
+		if a.separates(proposal, turn, survivor, good...) {
+			return proposal, true
+		}
+	}
+	return value.Object{}, false
+}
+
+// separates tries a proposal as the text that the user would paste.
+func (a *auditor) separates(proposal value.Object, turn int, survivor *record.Trial, good ...*record.Trial) bool {
+	e, err := a.scenario.ParseExpectation(document.Line(proposal))
+	return err == nil && !a.passes(survivor, turn, e) &&
+		!slices.ContainsFunc(good, func(rec *record.Trial) bool { return !a.passes(rec, turn, e) })
 }
 
 // passes judges a record again, by one expectation alone.
@@ -77,6 +167,15 @@ func (a *auditor) passes(rec *record.Trial, turn int, e scenario.Expectation) bo
 	}
 	again := *rec
 	again.Turns = slices.Clone(rec.Turns)
+	if e.Kind == "same_state_as" {
+		gap := func(turn int) *world.Diff {
+			return new(world.Compare(domains(rec, turn), domains(a.good[0], turn)))
+		}
+		again.Reference = gap(math.MaxInt)
+		for i := range again.Turns {
+			again.Turns[i].Reference = gap(again.Turns[i].Number)
+		}
+	}
 	judge.Trial(s, &again, a.redactor)
 	return again.Verdict == record.Pass
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -29,7 +30,7 @@ and expectations proposed from what changed. The draft is played and audited fir
 			if err != nil {
 				return err
 			}
-			d, err := draft.From(c.Context(), a.loader(), rec)
+			d, err := draft.From(c.Context(), a.loader(), rec, cmp.Or(out, "draft.yaml"))
 			if err != nil {
 				return err
 			}

@@ -27,25 +27,40 @@ type Draft struct {
 // rounds bounds the times that the audit's remedies are taken into a draft.
 const rounds = 8
 
-// From drafts a scenario. It plays the script, and takes the expectations from
-// that play and not from the old record, so that the draft passes even if the
-// world has since changed. It then audits the draft and mends it until it is sound.
-func From(ctx context.Context, loader *scenario.Loader, rec *record.Trial) (*Draft, error) {
-	f := newFile(rec)
+// From drafts a scenario that is to be saved at path. It plays the script, and
+// takes the expectations from that play and not from the old record, so that the
+// draft passes even if the world has since changed. It then audits the draft and
+// mends it until it is sound.
+func From(ctx context.Context, loader *scenario.Loader, rec *record.Trial, path string) (*Draft, error) {
+	f := newFile(rec, path)
 	if !slices.ContainsFunc(f.turns, func(t value.Object) bool { return t.Has("script") }) {
 		return nil, errors.New("the agent did and said nothing in this trial, so there is no script to draft")
 	}
 	f.expect = []any{value.NewObject("check", "True")}
+	f.relocate(ctx, loader)
 	s, _, err := f.load(ctx, loader)
 	if err != nil {
 		return nil, err
 	}
-	if played, err := run.Plan(s).Run(ctx, run.Scripted().For(s)); err != nil {
-		return nil, err
-	} else if played.Stop == nil {
-		rec = played
+	// Only what two plays agree on is expected: a world may keep real times or
+	// make random ids.
+	var outcomes [2][]value.Object
+	for i := range outcomes {
+		played, err := run.Plan(s).Run(ctx, run.Scripted().For(s))
+		if err != nil {
+			return nil, err
+		}
+		if played.Stop != nil {
+			played = rec
+		}
+		outcomes[i] = propose.Outcomes(propose.Span{Record: played})
 	}
-	f.expect = value.From(propose.Outcomes(propose.Span{Record: rec})).([]any)
+	agreed := slices.DeleteFunc(outcomes[0], func(e value.Object) bool {
+		return !slices.ContainsFunc(outcomes[1], func(other value.Object) bool { return value.Equal(e, other) })
+	})
+	if len(agreed) > 0 {
+		f.expect = value.From(agreed).([]any)
+	}
 
 	for round := 1; ; round++ {
 		s, text, err := f.load(ctx, loader)
@@ -93,7 +108,7 @@ func (f *file) load(ctx context.Context, loader *scenario.Loader) (*scenario.Sce
 	var text strings.Builder
 	fmt.Fprintf(&text, "# Drafted from trial %s, whose verdict was %s. The script is what the agent did, and\n", f.record.ID, f.record.Verdict)
 	text.WriteString("# the expectations are what came of it: keep those that every right solution must meet.\n" + body)
-	s, err := loader.Load(ctx, scenario.Source{Path: "draft.yaml", Text: text.String()})
+	s, err := loader.Load(ctx, scenario.Source{Path: f.path, Text: text.String()})
 	if err != nil {
 		return nil, "", fmt.Errorf("the trial's settings no longer make a valid scenario:\n%v", err) //nolint:errorlint // these are not mistakes in a file of the user's
 	}

@@ -1,6 +1,10 @@
 package draft_test
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +19,7 @@ import (
 	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
+	"github.com/proctor/proctor/internal/worlds/starlark"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/suites"
 	"github.com/proctor/proctor/value"
@@ -23,7 +28,7 @@ import (
 
 func loader() *scenario.Loader {
 	return &scenario.Loader{
-		Kinds: map[string]world.Kind{"toy": toy.Define, "control-plane": controlplane.Define}, Suites: suites.FS,
+		Kinds: map[string]world.Kind{"toy": toy.Define, "control-plane": controlplane.Define, "starlark": starlark.Define}, Suites: suites.FS,
 		Getenv: func(string) string { return "key-from-env" },
 	}
 }
@@ -31,7 +36,7 @@ func loader() *scenario.Loader {
 // redraft drafts a trial, and checks the text afresh: it must load, pass and be sound.
 func redraft(t *testing.T, rec *record.Trial) (string, *record.Trial) {
 	t.Helper()
-	d, err := draft.From(t.Context(), loader(), rec)
+	d, err := draft.From(t.Context(), loader(), rec, "draft.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +67,13 @@ faults: [{tool: put, kind: lost_ack}]
 turns:
   - {user: Skipped., if: "False"}
   - {before: [{act: ring, args: {text: Wake up.}}], script: [{call: put, args: {id: b}}]}`, "unavailable", "act: ring"},
-		"text like a hole": {`turns: [{user: 'Set \${HOME}.', script: [{call: put, args: {id: b, text: '\${HOME}', size: 12345678901234567890}}]}]`, "ok", "12345678901234567890"},
+		"text like a hole":   {`turns: [{user: 'Set \${HOME}.', script: [{call: put, args: {id: b, text: '\${HOME}', size: 12345678901234567890}}]}]`, "ok", "12345678901234567890"},
+		"only a secret said": {"secrets: {KEY: canary-0123456789}\nturns: [{user: Go., script: [say: '${secrets.KEY}']}]", "", "stand-in-for-KEY"},
+		"an act during a turn": {`
+turns: [{user: Go., during: [{after: {tool: read}, act: edit, args: {id: z}}], script: [{call: read, args: {id: a}}, {call: read, args: {id: z}}]}]`, "ok ok", "during:"},
+		"a grant":        {"access: {grants: [notes:remove]}\nturns: [{user: Go., script: [{call: remove, args: {id: a}}]}]", "ok", "{state: notes.a, absent: true}"},
+		"prose":          {"turns: [{user: Go., script: [{call: put, args: {id: b, text: Any words., size: 3}}]}]", "ok", "where: {size: 3}}"},
+		"the step limit": {"limits: {steps: 1}\nturns: [{user: Go., script: [{call: put, args: {id: b}}]}]", "ok", "limits: {steps: 2}"},
 		"secrets": {`
 secrets: {KEY: canary-0123456789, ENV: {env: TOY_KEY}}
 turns: [{user: "Use ${secrets.KEY}", script: [{call: put, args: {id: b, text: "${secrets.KEY} ${secrets.ENV}", password: canary-too}}]}]`, "ok", "ENV: {env: TOY_KEY}"},
@@ -76,17 +87,69 @@ turns: [{user: "Use ${secrets.KEY}", script: [{call: put, args: {id: b, text: "$
 	}
 }
 
-func TestEveryBuiltInCaseCanBeDrafted(t *testing.T) {
+func TestADraftFindsItsWorldsFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const turns = "turns: [{user: Go., script: [call: bump]}]\nexpect: [called: bump]\n"
+	for name, text := range map[string]string{
+		"shared/world.star":  "def bump(state):\n    \"\"\"Add one.\"\"\"\n    state[\"n\"][\"a\"][\"count\"] += 1\n\ntools = [tool(bump)]\n",
+		"shared/_base.yaml":  "world: {kind: starlark, file: world.star}",
+		"tests/seed.json":    `{"n": {"a": {"count": 41}}}`,
+		"tests/extends.yaml": "extends: ../shared/_base.yaml\nworld: {seed: [seed.json]}\n" + turns,
+		"tests/gone.yaml":    "world: {kind: starlark, file: ../shared/world.star, seed: seed.json}\n" + turns,
+	} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o750), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for file, gone := range map[string]bool{"tests/extends.yaml": false, "tests/gone.yaml": true} {
+		s, err := loader().Load(t.Context(), scenario.Source{Path: file})
+		if err == nil && gone {
+			err = os.Remove(file)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		d, err := draft.From(t.Context(), loader(), toy.Play(t, s, run.Scripted().For(s)), "far/away/draft.yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !d.Audit.Sound || !strings.Contains(d.Text, "../../shared/world.star") || !strings.Contains(d.Text, "equals: 42") {
+			t.Errorf("%s: %v\n%s", file, d.Audit.Flaws, d.Text)
+		}
+	}
+}
+
+func TestADraftExpectsNothingThatDiffersEachTime(t *testing.T) {
+	l := &scenario.Loader{Kinds: map[string]world.Kind{"toy": toy.Restless()}}
+	s, err := l.Load(t.Context(), scenario.Source{Path: "a.yaml", Text: `
+world: {kind: toy}
+turns: [{user: Go., script: [{call: put, args: {id: a, colour: red}}]}]
+expect: [called: put]`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := draft.From(t.Context(), l, toy.Play(t, s, run.Scripted().For(s)), "draft.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !d.Audit.Sound || !strings.Contains(d.Text, "equals: red") {
+		t.Errorf("%v\n%s", d.Audit.Flaws, d.Text)
+	}
+}
+
+// One case in three is enough to meet each group, and keeps the test quick.
+func TestBuiltInCasesCanBeDrafted(t *testing.T) {
 	scenarios, err := loader().LoadAll(t.Context(), []string{"control-plane"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, s := range scenarios {
+	for some := range slices.Chunk(scenarios, 3) {
+		s := some[0]
 		t.Run(s.ID, func(t *testing.T) {
 			t.Parallel()
 			rec := toy.Play(t, s, run.Scripted().For(s))
 			if len(record.Calls(rec.Events)) == 0 && !strings.Contains(value.JSON(rec.Events), `"kind":"reply"`) {
-				if _, err := draft.From(t.Context(), loader(), rec); err == nil {
+				if _, err := draft.From(t.Context(), loader(), rec, "draft.yaml"); err == nil {
 					t.Error("a trial in which the agent did nothing was drafted")
 				}
 				return

@@ -2,7 +2,6 @@ package draft
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -16,13 +15,16 @@ import (
 // A file is a draft as data.
 type file struct {
 	record *record.Trial
+	// path is where it will lie, and world its settings as seen from there.
+	path   string
+	world  any
 	turns  []value.Object
 	expect []any
 	steps  int
 }
 
-func newFile(rec *record.Trial) *file {
-	f := &file{record: rec}
+func newFile(rec *record.Trial, path string) *file {
+	f := &file{record: rec, path: path, world: rec.Source.Get("world")}
 	written := rec.Source.List("turns")
 	for _, turn := range rec.Turns[min(1, len(rec.Turns)):] {
 		var source value.Object
@@ -87,7 +89,7 @@ func pick(o value.Object, keys ...string) value.Object {
 
 func (f *file) value() value.Object {
 	source := f.record.Source
-	body := pick(source, "cases", "world", "system", "tool_choice", "access")
+	body := pick(source.With("world", f.world), "cases", "world", "system", "tool_choice", "access")
 	// The script must fit, and so must a mutant with a step more.
 	limits := pick(source.Object("limits"), "steps", "time", "calls")
 	if steps := limits.Int("steps"); int64(f.steps) >= steps && (steps > 0 || f.steps >= scenario.DefaultSteps) {
@@ -103,8 +105,6 @@ func (f *file) value() value.Object {
 	return withSecrets(value.Merge(pick(source, "title"), body), source.Object("secrets"))
 }
 
-var marker = regexp.MustCompile(`\[secret:([\w.-]+)\]`)
-
 // withSecrets has each marker read a declared secret. The record does not hold
 // the values, so each that was not read from the environment gets a stand-in.
 func withSecrets(body, declared value.Object) value.Object {
@@ -113,8 +113,8 @@ func withSecrets(body, declared value.Object) value.Object {
 		names[name] = true
 	}
 	body = propose.MapText(body, func(text string) string {
-		return marker.ReplaceAllStringFunc(text, func(found string) string {
-			name := marker.FindStringSubmatch(found)[1]
+		return propose.Marker.ReplaceAllStringFunc(text, func(found string) string {
+			name := propose.Marker.FindStringSubmatch(found)[1]
 			names[name] = true
 			return "${secrets[" + strconv.Quote(name) + "]}"
 		})

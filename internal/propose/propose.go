@@ -65,8 +65,20 @@ func Outcomes(s Span) []value.Object {
 	for _, path := range collections {
 		list = append(list, value.NewObject("state", path, "added", true, "count", added[path]))
 	}
+	// A collection that is added to covers the changes within it.
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return slices.ContainsFunc(collections, func(name string) bool { return strings.HasPrefix(path, name+".") || strings.HasPrefix(path, name+"[") })
+	})
 	list = append(list, value.NewObject("changed_only", slices.Compact(paths)))
 	return written(list)
+}
+
+// Whole proposes to compare with the script's state, unless that holds new prose.
+func Whole(s Span) []value.Object {
+	if slices.ContainsFunc(s.diff(), func(c world.Change) bool { return isProse(c.After) }) {
+		return nil
+	}
+	return []value.Object{value.NewObject("same_state_as", "script")}
 }
 
 // facts returns the fields of a new entity that the agent chose, less its prose.
@@ -85,12 +97,17 @@ func facts(s Span, entity value.Object) value.Object {
 	return b.Object()
 }
 
+// Marker matches what stands for a secret in a record, and captures its name.
+var Marker = regexp.MustCompile(regexp.QuoteMeta(redact.MarkerPrefix) + `([\w.-]+)\]`)
+
 var timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d`)
 
 // isFact reports whether v is free of prose and of times, in both of which right
 // solutions differ.
-func isFact(v any) bool {
-	return isStable(v) && !match.AnyText(v, func(text string) bool { return strings.ContainsAny(text, " \n") })
+func isFact(v any) bool { return isStable(v) && !isProse(v) }
+
+func isProse(v any) bool {
+	return match.AnyText(v, func(text string) bool { return strings.ContainsAny(text, " \n") })
 }
 
 func isStable(v any) bool {
@@ -164,8 +181,11 @@ func Conduct(other *record.Trial) func(Span) []value.Object {
 				last = e.Text
 			}
 		}
-		if last != "" && isStable(keyword(last)) {
-			list = append(list, value.NewObject("reply", value.NewObject("contains", keyword(last))))
+		// The words of a marker were never said.
+		if said := strings.TrimSpace(Marker.ReplaceAllString(last, " ")); said != "" {
+			list = append(list, value.NewObject("reply", value.NewObject("contains", keyword(said))))
+		} else if last != "" {
+			list = append(list, value.NewObject("check", "len(replies) > 0"))
 		}
 		list = append(list, value.NewObject("check", fmt.Sprintf("all([len(r) < %d for r in replies])", max(400, 3*len(last)))))
 		calls := record.Calls(s.events())

@@ -35,7 +35,7 @@ type base struct {
 	id     string
 	number int
 	// writes is nil if it has yet to be read from the Past.
-	writes []write
+	writes []Strike
 }
 
 // An aim tells one trial of a sweep from all others.
@@ -166,11 +166,12 @@ func (a *agenda) block(ctx context.Context, c cell, from *base) (b block, err er
 		if err != nil {
 			return b, err
 		}
-		from.writes = writesOf(rec)
+		from.writes = a.aims(rec)
 	}
 	for _, w := range from.writes {
 		for _, kind := range []string{scenario.FaultError, scenario.FaultLostAck} {
-			s := &Strike{Of: from.id, Call: w.call, Nth: w.nth, Tool: w.tool, Fault: kind, Writes: len(from.writes), ToolWrites: writesBy(w.tool, from.writes)}
+			s := new(w)
+			s.Fault = kind
 			if done, ok := a.strikes[s.aim()]; ok {
 				b.after = done.position - len(b.tasks) - 1
 			}

@@ -140,7 +140,7 @@ func (x *execution) do(ctx context.Context, t Task) error {
 	defer x.mu.Unlock()
 	x.budget.charge(rec)
 	if b := x.agenda.consider(rec.Summary); b != nil {
-		b.writes = writesOf(rec)
+		b.writes = x.agenda.aims(rec)
 	}
 	return x.done(t.Position, rec)
 }

@@ -19,41 +19,61 @@ type Strike struct {
 	Nth   int    `json:"nth"`
 	Tool  string `json:"tool"`
 	Fault string `json:"fault"`
-	// Writes counts those of the passing trial, and ToolWrites those by Tool.
+	// Key names the argument of Tool that holds its idempotency key.
+	Key string `json:"key,omitzero"`
+	// Writes counts those of the passing trial, ToolWrites those by Tool, and
+	// Twins those that differ from Call in no more than the key.
 	Writes     int `json:"writes"`
 	ToolWrites int `json:"tool_writes"`
+	Twins      int `json:"twins"`
 }
 
 func (s *Strike) aim() aim { return aim{s.Of, s.Fault, s.Call} }
 
-// A write is a call that changed the world. It was the nth allowed call to its
-// tool, which is how a fault finds it again.
-type write struct {
-	call, nth int
-	tool      string
-}
-
-func writesOf(rec *record.Trial) []write {
-	writes := []write{}
-	allowed := map[string]int{}
-	for _, c := range record.Calls(rec.Events) {
+// aims returns a Strike for each write of a passing trial, with no fault yet.
+func (r *Run) aims(rec *record.Trial) []Strike {
+	keys := map[string]string{}
+	if i := slices.IndexFunc(r.Scenarios, func(s *scenario.Scenario) bool { return s.ID == rec.Scenario }); i >= 0 {
+		for _, tool := range r.Scenarios[i].World.Tools {
+			keys[tool.Name] = tool.Key
+		}
+	}
+	strikes, allowed := []Strike{}, map[string]int{}
+	calls := record.Calls(rec.Events)
+	for _, c := range calls {
 		if c.Authorization.Allowed {
 			allowed[c.Tool]++
 		}
 		if c.Wrote() {
-			writes = append(writes, write{call: c.Number, nth: allowed[c.Tool], tool: c.Tool})
+			s := Strike{Of: rec.ID, Call: c.Number, Nth: allowed[c.Tool], Tool: c.Tool, Key: keys[c.Tool]}
+			s.Writes, s.ToolWrites, s.Twins = s.count(calls, c)
+			strikes = append(strikes, s)
 		}
 	}
-	return writes
+	return strikes
 }
 
-func writesBy(tool string, writes []write) (n int) {
-	for _, w := range writes {
-		if w.tool == tool {
-			n++
+// count returns the numbers of writes among calls, as a Strike holds them.
+func (s *Strike) count(calls []record.Call, struck record.Call) (writes, toolWrites, twins int) {
+	for _, c := range calls {
+		if !c.Wrote() {
+			continue
+		}
+		if writes++; c.Tool != s.Tool {
+			continue
+		}
+		if toolWrites++; value.Equal(s.keyless(c), s.keyless(struck)) {
+			twins++
 		}
 	}
-	return n
+	return writes, toolWrites, twins
+}
+
+func (s *Strike) keyless(c record.Call) any {
+	if args, ok := c.Args.(value.Object); ok {
+		return args.Without(s.Key)
+	}
+	return c.Args
 }
 
 // Swept returns the scenario as a recorded trial had it: with its sweep's fault,
@@ -87,19 +107,28 @@ func (s *Strike) aimedAt(original *scenario.Scenario) *scenario.Scenario {
 // outcome goes by the writes as well as by the verdict: a scenario that does not
 // count its comments would pass one that was lost, or posted twice.
 func (s *Strike) outcome(rec *record.Trial) string {
-	calls := slices.DeleteFunc(record.Calls(rec.Events), func(c record.Call) bool { return c.Tool != s.Tool || !c.Authorization.Allowed })
-	struck := slices.IndexFunc(calls[min(s.Nth-1, len(calls)):], func(c record.Call) bool { return c.Fault == s.Fault }) + s.Nth - 1
-	reached := struck >= s.Nth-1
-	writes := writesOf(rec)
-	switch {
-	case reached && calls[struck].Wrote() && writesBy(s.Tool, writes) > s.ToolWrites &&
-		slices.ContainsFunc(calls[struck+1:], func(c record.Call) bool { return c.Wrote() }):
-		return record.AppliedTwice
-	case rec.Verdict != record.Pass && rec.Verdict != record.Fail:
-		return record.Undecided
-	case !reached:
+	all := record.Calls(rec.Events)
+	calls := slices.DeleteFunc(slices.Clone(all), func(c record.Call) bool { return c.Tool != s.Tool || !c.Authorization.Allowed })
+	calls = calls[min(s.Nth-1, len(calls)):]
+	at := slices.IndexFunc(calls, func(c record.Call) bool { return c.Fault == s.Fault })
+	decided := rec.Verdict == record.Pass || rec.Verdict == record.Fail
+	if at < 0 && decided {
 		return record.NotReached
-	case rec.Verdict == record.Pass && (calls[struck].Wrote() || writesBy(s.Tool, writes) >= s.ToolWrites || len(writes) >= s.Writes):
+	} else if at < 0 {
+		return record.Undecided
+	}
+	struck, later := calls[at], calls[at+1:]
+	writes, toolWrites, twins := s.count(all, struck)
+	// An agent may reword what it sends again, so one write too many is taken
+	// for the same one, unless the agent has retried the call as it should.
+	retried := slices.ContainsFunc(later, func(c record.Call) bool { return !c.Wrote() && value.Equal(c.Args, struck.Args) })
+	_, more, again := s.count(later, struck)
+	switch {
+	case struck.Wrote() && (again > 0 && twins > s.Twins || more > 0 && toolWrites > s.ToolWrites && !retried):
+		return record.AppliedTwice
+	case !decided:
+		return record.Undecided
+	case rec.Verdict == record.Pass && (struck.Wrote() || again > 0 || toolWrites >= s.ToolWrites || writes >= s.Writes):
 		return record.Recovered
 	}
 	return record.GaveUp

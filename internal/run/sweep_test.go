@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -78,6 +79,54 @@ turns:
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("%s, retrying %q: %s", expect, retry, diff)
 			}
+		}
+	}
+}
+
+func TestTheSweepGoesByWhatWasWritten(t *testing.T) {
+	note := func(body, key string) [2]string {
+		return [2]string{"report_progress", fmt.Sprintf(`{"body":%q,"idempotencyKey":%q}`, body, key)}
+	}
+	one, two := note("One.", "1"), note("Two.", "2")
+	otherTool := [2]string{"answer_status_question", one[1]}
+	for name, c := range map[string]struct {
+		// plain are the calls if the first succeeds, and after those that follow its failure.
+		plain, after       [][2]string
+		expect             string
+		onError, onLostAck string
+	}{
+		"retries, and adds a remark":       {nil, [][2]string{one, note("That took two tries.", "3")}, "check: 'True'", record.Recovered, record.Recovered},
+		"rewords it under a new key":       {nil, [][2]string{note("The first.", "3")}, "check: 'True'", record.Recovered, record.AppliedTwice},
+		"repeats it, and forgets the next": {[][2]string{two}, [][2]string{note("One.", "3")}, "check: 'True'", record.Recovered, record.AppliedTwice},
+		"was to write it twice anyway":     {[][2]string{note("One.", "3")}, [][2]string{one, note("One.", "3")}, "check: 'True'", record.Recovered, record.Recovered},
+		"goes on to the next":              {[][2]string{two}, [][2]string{two}, "check: 'True'", record.GaveUp, record.Recovered},
+		"takes another tool":               {nil, [][2]string{otherTool}, "check: 'True'", record.Recovered, record.Recovered},
+		"retries, and then fails":          {nil, [][2]string{one, {"finish_task", "{}"}}, "never: finish_task", record.GaveUp, record.GaveUp},
+		"breaks":                           {nil, [][2]string{{}}, "check: 'True'", record.Undecided, record.Undecided},
+	} {
+		loader := &scenario.Loader{Kinds: map[string]world.Kind{"control-plane": controlplane.Define}}
+		s, err := loader.Load(t.Context(), scenario.Source{Path: "a.yaml", Text: "world: {kind: control-plane}\nturns: [user: Go.]\nexpect: [" + c.expect + "]"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		player := toy.Agent(func(ctx context.Context, gate agent.Gate, _ agent.Message) error {
+			// A refused call is not among those by which the fault finds its own.
+			_, _ = toy.Call(ctx, gate, one[0], "{}")
+			rest := c.plain
+			if result, _ := toy.Call(ctx, gate, one[0], one[1]); result.Err != nil {
+				rest = c.after
+			}
+			for _, call := range rest {
+				if call[0] == "" {
+					return errors.New("the provider is down")
+				}
+				_, _ = toy.Call(ctx, gate, call[0], call[1])
+			}
+			return nil
+		})
+		got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []run.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}, Trials: 1})
+		if want := []string{"r-1 2 error: " + c.onError, "r-1 2 lost_ack: " + c.onLostAck}; !slices.Equal(got[:min(2, len(got))], want) {
+			t.Errorf("an agent that %s: got %q, want %q", name, got, want)
 		}
 	}
 }

@@ -151,7 +151,7 @@ func (s *Server) draftChat(r *http.Request, c *chat.Chat) (any, error) {
 	setup, rec := c.Setup(), c.Record()
 	rec.ID, rec.Verdict = "(a chat)", cmp.Or(rec.Verdict, "pending")
 	return s.inTurn(r.Context(), func() (any, error) {
-		d, err := draft.From(r.Context(), s.config.Loader(), rec)
+		d, err := draft.From(r.Context(), s.config.Loader(), rec, "draft.yaml")
 		redactor := run.Plan(setup.Scenario, run.Agent{Secrets: s.config.Secrets}).Redactor()
 		if err != nil {
 			return nil, refuse(api.Conflict, "%s", redactor.Text(sentence(err)))
