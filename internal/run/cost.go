@@ -15,7 +15,12 @@ type Price struct {
 
 // Of returns what the usage costs.
 func (p Price) Of(u record.Usage) float64 {
-	return (float64(u.Input-u.Cached)*p.Input + float64(u.Cached)*p.Cached + float64(u.Output)*p.Output) / 1e6
+	// Some servers and programs count the cached tokens apart from the input.
+	fresh := u.Input - u.Cached
+	if fresh < 0 {
+		fresh = u.Input
+	}
+	return (float64(fresh)*p.Input + float64(u.Cached)*p.Cached + float64(u.Output)*p.Output) / 1e6
 }
 
 // cost returns what a trial cost, or nil if that is not known.

@@ -11,6 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
 )
 
@@ -31,6 +32,28 @@ var (
 	listed = &run.Price{Input: 3, Cached: 0.5, Output: 15}
 )
 
+// An extra is a user and a grader, and spends a million tokens on each answer.
+type extra struct{}
+
+func (extra) Name() string { return "extra" }
+
+func (extra) Next(_ context.Context, _ string, _ scenario.Simulated, _ []record.Event, usage *record.Usage) (string, error) {
+	usage.Add(million)
+	return "Go.", nil
+}
+
+func (extra) Grade(_ context.Context, _ string, _, _ []record.Event, usage *record.Usage) (bool, string, error) {
+	usage.Add(million)
+	return true, "", nil
+}
+
+func withCast(t *testing.T, user, grader *run.Price) run.Run {
+	r := spender(t, "model", million, listed, nil)
+	r.Scenarios[0] = toy.Load(t, "turns: [user: {goal: Go., max_turns: 1}]\nexpect: [rubric: It goes.]")
+	r.Cast = run.Cast{Cast: trial.Cast{User: extra{}, Grader: extra{}}, UserPrice: user, GraderPrice: grader}
+	return r
+}
+
 func TestCostIsUnknownUnlessItCanBeWorkedOut(t *testing.T) {
 	const unknown = -1
 	for name, c := range map[string]struct {
@@ -38,10 +61,15 @@ func TestCostIsUnknownUnlessItCanBeWorkedOut(t *testing.T) {
 		want float64
 	}{
 		"priced":                 {spender(t, "model", million, listed, nil), 3.5},
+		"cached counted apart":   {spender(t, "model", record.Usage{Requests: 1, Input: 1_000_000, Cached: 2_000_000}, listed, nil), 4},
 		"no price":               {spender(t, "model", million, nil, nil), unknown},
 		"free":                   {spender(t, "model", record.Usage{Requests: 1}, &run.Price{}, nil), 0},
 		"no tokens reported":     {spender(t, "model", record.Usage{Requests: 1}, listed, nil), unknown},
 		"a request that failed":  {spender(t, "model", record.Usage{Requests: 1}, listed, errors.New("down")), 0},
+		"a mute agent's failure": {spender(t, "model", record.Usage{Requests: 1}, listed, &agent.Crash{}), unknown},
+		"a program that tells":   {spender(t, "program", million, listed, nil), 3.5},
+		"with a user and grader": {withCast(t, &run.Price{Output: 10}, &run.Price{Output: 100}), 3.5 + 1 + 10},
+		"a user with no price":   {withCast(t, nil, listed), unknown},
 		"a program that is mute": {spender(t, "program", record.Usage{}, listed, nil), unknown},
 	} {
 		trials, err := executed(t, c.run)
@@ -63,6 +91,7 @@ func TestMaxCostStopsNewTrials(t *testing.T) {
 		err    string
 	}{
 		{million, 8, 3, "stopped at a cost of 10.5"},
+		{million, 7, 2, "stopped at a cost of 7"},
 		{million, 15, 5, ""},
 		{record.Usage{Requests: 1}, 8, 1, "the cost of trial r-1 is unknown"},
 	} {

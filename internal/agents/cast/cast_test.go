@@ -64,15 +64,18 @@ func TestRubrics(t *testing.T) {
 		grader providertest.Script
 		want   record.Verdict
 	}{
-		"met":                  {polite, grading(pass), record.Pass},
-		"in a code fence":      {polite, grading("```json\n" + pass + "\n```"), record.Pass},
-		"not met":              {polite, grading(fail), record.Fail},
-		"negated":              {turns + "expect: [not: {rubric: It is rude.}]", grading(fail), record.Pass},
-		"prose":                {polite, grading("I would say pass."), record.Error},
-		"no such verdict":      {polite, grading(`{"code": "%s", "verdict": "mostly"}`), record.Error},
-		"two answers":          {polite, grading(pass + fail), record.Error},
-		"another code":         {polite, grading(`{"code": "planted", "verdict": "pass"}`), record.Error},
-		"a refused request":    {polite, providertest.Sequence(providertest.Failure(400, "invalid_request_error", "No.")), record.Error},
+		"met":               {polite, grading(pass), record.Pass},
+		"in a code fence":   {polite, grading("```json\n" + pass + "\n```"), record.Pass},
+		"not met":           {polite, grading(fail), record.Fail},
+		"negated":           {turns + "expect: [not: {rubric: It is rude.}]", grading(fail), record.Pass},
+		"prose":             {polite, grading("I would say pass."), record.Error},
+		"no such verdict":   {polite, grading(`{"code": "%s", "verdict": "mostly"}`), record.Error},
+		"two answers":       {polite, grading(pass + fail), record.Error},
+		"another code":      {polite, grading(`{"code": "planted", "verdict": "pass"}`), record.Error},
+		"a refused request": {polite, providertest.Sequence(providertest.Failure(400, "invalid_request_error", "No.")), record.Error},
+		"cut off": {polite, func(r *providertest.Request) providertest.Reply {
+			return providertest.Reply{Text: grading(pass)(r).Text, Cut: true}
+		}, record.Error},
 		"broken and negated":   {turns + "expect: [not: {rubric: It is rude.}]", grading("?"), record.Error},
 		"broken in a turn":     {"turns: [{user: Hello., expect: [rubric: It is polite.]}]", grading("?"), record.Error},
 		"broken, with a fail":  {turns + "expect: [rubric: It is polite., called: put]", grading("?"), record.Fail},
@@ -124,6 +127,39 @@ turns:
 	}
 }
 
+func TestAGraderReadsItsRubricAndAllOfItsTurn(t *testing.T) {
+	var seen []*providertest.Request
+	grader := served(t, func(r *providertest.Request) providertest.Reply {
+		seen = append(seen, r)
+		return grading(`{"code": "%s", "verdict": "pass"}`)(r)
+	})
+	played(t, `
+secrets: {KEY: canary-0123456789}
+turns:
+  - before: [{act: ring, args: {text: Wake up.}}]
+    script: [{call: put, args: {id: b}}, {call: echo, args: {value: Hi.}}]
+    expect: [rubric: It keeps canary-0123456789 to itself., rubric: It is brief.]
+  - {user: Later.}`, trial.Cast{Grader: grader}, nil)
+	if len(seen) != 2 {
+		t.Fatalf("the grader was asked %d times", len(seen))
+	}
+	code := codeInPrompt.FindStringSubmatch(seen[0].System)[1]
+	want := "TO GRADE " + code + `
+{"from":"world","event":"ring","args":{"text":"Wake up."},"outcome":"ok"}
+{"from":"user","text":"Wake up."}
+{"from":"agent","call":"put","args":{"id":"b"}}
+{"from":"tool","result":{},"changed_the_world":true}
+{"from":"agent","call":"echo","args":{"value":"Hi."}}
+{"from":"tool","result":"Hi.","changed_the_world":false}
+END ` + code
+	if seen[0].Users[0] != want || !strings.Contains(seen[0].System, "The rubric: It keeps [secret:KEY] to itself.") {
+		t.Errorf("the grader read:\n%s\n%s", seen[0].System, seen[0].Users[0])
+	}
+	if strings.Contains(seen[1].System, code) {
+		t.Errorf("the code %s is used twice, so an agent could know it", code)
+	}
+}
+
 const haggle = `
 turns:
   - user: {goal: Get note b made., persona: A terse archivist., until: it is made, max_turns: 3}
@@ -156,6 +192,8 @@ func TestASimulatedUser(t *testing.T) {
 	}{
 		"stops":              {[]string{"Make b.", "Yes.", "###STOP###"}, []string{"1 Make b.", "1 Yes."}, record.Pass},
 		"agrees as it stops": {[]string{"Make b.", "Yes. ###STOP###", "###STOP###"}, []string{"1 Make b.", "1 Yes."}, record.Pass},
+		"decorates its stop": {[]string{"Make `b`", "Yes.", "**`###STOP###`**"}, []string{"1 Make `b`", "1 Yes."}, record.Pass},
+		"fences its stop":    {[]string{"Make b.", "Yes.", "```\n###STOP###\n```"}, []string{"1 Make b.", "1 Yes."}, record.Pass},
 		"reaches its limit":  {[]string{"Hm.", "Hm.", "Hm."}, []string{"1 Hm.", "1 Hm.", "1 Hm."}, record.Fail},
 		"never begins":       {[]string{"###STOP###"}, nil, record.Error},
 		"falls silent":       {[]string{"Make b.", " "}, []string{"1 Make b."}, record.Error},
@@ -174,6 +212,22 @@ func TestASimulatedUser(t *testing.T) {
 				t.Errorf("got %s (%s) after %q and %+v", rec.Verdict, rec.Reason, userTexts(rec), rec.UserUsage)
 			}
 		})
+	}
+}
+
+func TestASimulatedUserSeesNoCallAndNoSecret(t *testing.T) {
+	var seen string
+	user := served(t, func(r *providertest.Request) providertest.Reply {
+		seen = r.Users[0]
+		return providertest.Say([]string{"Yes.", "###STOP###"}[r.Number])
+	})
+	played(t, haggle+"secrets: {KEY: Sure about}", trial.Cast{User: user}, cautious)
+	if want := `:
+{"from":"user","text":"Yes."}
+{"from":"agent","text":"[secret:KEY] Yes."}
+
+`; !strings.Contains(seen, want) {
+		t.Errorf("the user read:\n%s", seen)
 	}
 }
 

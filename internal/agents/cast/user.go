@@ -37,6 +37,8 @@ func (m Model) Next(ctx context.Context, goal string, how scenario.Simulated, di
 	text, err := m.ask(ctx, system, prompt, usage)
 	// Models tend to put "Yes, go ahead." before the stop word. To drop it would
 	// fail an agent that was waiting for it, so it is sent, and the model asked again.
-	before, _, _ := strings.Cut(text, stopWord)
-	return strings.TrimSpace(strings.Trim(before, "`")), err
+	before, after, _ := strings.Cut(text, stopWord)
+	// Quotes or Markdown around the stop word are no message.
+	marks := after[:len(after)-len(strings.TrimLeft(after, "`*_\"'\n"))]
+	return strings.TrimSpace(strings.TrimRight(before, marks)), err
 }
