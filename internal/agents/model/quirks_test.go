@@ -99,6 +99,7 @@ var quirks = []quirk{
 	{"04 not known, in Gemini", pt.Gemini, parts(callPart, "HALTED"), nil, "retry", ""},
 	{"05 truncated Chat", pt.Chat, chatA + fragment(at(1, "2"), "put", `{"ke`), nil, "retry", ""},
 	{"05 after an early finish reason", pt.Chat, chatA + finish("tool_calls") + fragment(at(1, "2"), "put", `{"ke`), nil, "retry", ""},
+	{"05 after a reason that is none", pt.Chat, chatA + finish("null"), nil, "retry", ""},
 	{"05 truncated Messages", pt.Messages, useA + events(`{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`), nil, "retry", ""},
 	{"05 truncated Responses", pt.Responses, item("done", function("1", argsA)), nil, "retry", ""},
 	{"05 truncated Gemini", pt.Gemini, parts(callPart, ""), nil, "retry", ""},

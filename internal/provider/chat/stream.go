@@ -138,11 +138,15 @@ func (a *assembler) Finish(done bool) error {
 		reply.Text = strings.TrimSpace(said)
 		reply.Tolerate(wire.InlineThinking)
 	}
-	err := reply.Conclude()
-	if !done && !a.whole {
-		reply.Tolerate(wire.NoDone)
+	if err := reply.Conclude(); err != nil || done || a.whole {
+		return err
 	}
-	return err
+	// Some servers put a word such as "null" in every chunk, where it marks no end.
+	if reply.Stop == wire.Unstated {
+		return wire.Truncated()
+	}
+	reply.Tolerate(wire.NoDone)
+	return nil
 }
 
 func (a *assembler) Echo(calls []wire.Call) []value.Object {
