@@ -1,0 +1,56 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// A setup is all that takes a network or a compiler to get.
+type setup struct {
+	// Dir has the binaries, and room to work in.
+	Dir string
+	// Peers has the folder of each, by its name.
+	Peers map[string]string
+}
+
+// prepare builds Proctor and the floor into dir, and installs the peers of the
+// chosen rows unless they are in the cache.
+func prepare(ctx context.Context, o options, dir string, progress *log.Logger) (setup, error) {
+	s := setup{Dir: dir, Peers: map[string]string{}}
+	root, err := output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}"))
+	if err != nil {
+		return s, err
+	}
+	root = strings.TrimSpace(root)
+	for _, r := range o.rows {
+		if r.name == "workers" {
+			if _, err := findPostgres(); err != nil {
+				return s, err
+			}
+		}
+		for _, peer := range r.peers {
+			if !o.peers || s.Peers[peer] != "" {
+				continue
+			}
+			install := exec.CommandContext(ctx, filepath.Join(root, "scripts", "bench-peers"), peer)
+			install.Stderr = os.Stderr
+			folder, err := output(install)
+			if err != nil {
+				return s, err
+			}
+			s.Peers[peer] = strings.TrimSpace(folder)
+		}
+	}
+	progress.Print("building")
+	// GOFLAGS may ask for the race detector, which is no part of what is measured.
+	build := exec.CommandContext(ctx, "go", "build", "-race=false", "-o", dir, "./cmd/proctor", "./bench/floor", "./bench/meter")
+	build.Dir = root
+	_, err = output(build)
+	return s, err
+}
