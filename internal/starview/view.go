@@ -54,13 +54,24 @@ func number(n value.Number) starlark.Value {
 // Value returns what v holds now, if JSON can hold it. What a view did not
 // change is shared with its original, and numbers there keep their digits.
 func Value(v starlark.Value) (any, error) {
-	now, _, err := settle(v, nil, 0)
+	now, _, err := new(settler).settle(v, nil, 0)
 	return now, err
 }
 
-const maxDepth = 1000
+// MaxDepth bounds the nesting of a value, as it does that of a file.
+const MaxDepth = 200
 
-var errTooDeep = fmt.Errorf("the value holds itself, or is nested more than %d deep", maxDepth)
+// maxParts stops a value that is small only because it holds one list many times.
+const maxParts = 5_000_000
+
+var (
+	// ErrTooDeep is the error for a value past MaxDepth.
+	ErrTooDeep  = fmt.Errorf("the value holds itself, or is nested more than %d deep", MaxDepth)
+	errTooLarge = fmt.Errorf("more than %d parts of the value were made or read", maxParts)
+)
+
+// A settler counts the parts that it has read.
+type settler struct{ parts int }
 
 // A Misfit is a part of a value that JSON cannot hold.
 type Misfit struct {
@@ -78,9 +89,12 @@ func within(err error, key starlark.Value) error {
 }
 
 // settle returns was, and true, if v still is what was stands for.
-func settle(v starlark.Value, was any, depth int) (now any, same bool, err error) {
-	if depth > maxDepth {
-		return nil, false, errTooDeep
+func (s *settler) settle(v starlark.Value, was any, depth int) (now any, same bool, err error) {
+	if depth > MaxDepth {
+		return nil, false, ErrTooDeep
+	}
+	if s.parts++; s.parts > maxParts {
+		return nil, false, errTooLarge
 	}
 	switch v := v.(type) {
 	case starlark.NoneType:
@@ -99,16 +113,19 @@ func settle(v starlark.Value, was any, depth int) (now any, same bool, err error
 		}
 		now = floatNumber(float64(v))
 	case *Dict:
-		now, err = v.settle(depth)
+		now, err = s.dict(v, depth)
 	case starlark.Iterable:
-		return settleList(v, was, depth)
+		return s.list(v, was, depth)
 	default:
 		err = &Misfit{What: "a " + v.Type()}
 	}
 	return now, now == was, err
 }
 
-func settleList(items starlark.Iterable, was any, depth int) (any, bool, error) {
+func (s *settler) list(items starlark.Iterable, was any, depth int) (any, bool, error) {
+	if starlark.Len(items) > maxParts {
+		return nil, false, errTooLarge
+	}
 	old, same := was.([]any)
 	list := make([]any, 0, max(starlark.Len(items), 0))
 	for element := range starlark.Elements(items) {
@@ -116,7 +133,7 @@ func settleList(items starlark.Iterable, was any, depth int) (any, bool, error) 
 		if len(list) < len(old) {
 			before = old[len(list)]
 		}
-		item, kept, err := settle(element, before, depth+1)
+		item, kept, err := s.settle(element, before, depth+1)
 		if err != nil {
 			return nil, false, within(err, starlark.MakeInt(len(list)))
 		}
@@ -128,10 +145,10 @@ func settleList(items starlark.Iterable, was any, depth int) (any, bool, error) 
 	return list, false, nil
 }
 
-func (d *Dict) settle(depth int) (value.Object, error) {
+func (s *settler) dict(d *Dict, depth int) (value.Object, error) {
 	o := d.base
 	for key, v := range d.held {
-		now, same, err := settle(v, d.base.Get(key), depth+1)
+		now, same, err := s.settle(v, d.base.Get(key), depth+1)
 		if err != nil {
 			return o, within(err, starlark.String(key))
 		}
@@ -148,7 +165,7 @@ func (d *Dict) settle(depth int) (value.Object, error) {
 		if !ok {
 			return o, &Misfit{What: "the key " + k.String() + ", which is not a string"}
 		}
-		now, _, err := settle(v, nil, depth+1)
+		now, _, err := s.settle(v, nil, depth+1)
 		if err != nil {
 			return o, within(err, key)
 		}

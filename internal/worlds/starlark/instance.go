@@ -19,6 +19,8 @@ type instance struct {
 	state    world.State
 	clock    time.Time
 	maxSteps uint64
+	// grown is by how many bytes the state is larger than its seed.
+	grown int
 }
 
 var _ world.Historian = (*instance)(nil)
@@ -55,6 +57,9 @@ func (w *instance) run(ctx context.Context, op *operation, args value.Object) (a
 	named := starview.Of(withIntegers(args, op.schema)).(*starview.Dict).Items()
 	returned, err := starlark.Call(thread, op.fn, starlark.Tuple{state}, named)
 	if refusal, ok := errors.AsType[*world.Error](err); ok {
+		if err := checkResult(refusal.Message); err != nil {
+			return nil, unfit(op.fn, "its refusal", err)
+		}
 		return nil, refusal
 	} else if err != nil {
 		if ctx.Err() != nil {
@@ -63,14 +68,21 @@ func (w *instance) run(ctx context.Context, op *operation, args value.Object) (a
 		return nil, located(err)
 	}
 	after, err := starview.Value(state)
+	var grown int
+	if err == nil {
+		grown, err = growth(w.grown, w.state, after.(world.State))
+	}
 	if err != nil {
 		return nil, unfit(op.fn, "state", err)
 	}
 	result, err := starview.Value(returned)
+	if err == nil {
+		err = checkResult(result)
+	}
 	if err != nil {
 		return nil, unfit(op.fn, "its result", err)
 	}
-	w.state, w.clock = after.(world.State), clock
+	w.state, w.clock, w.grown = after.(world.State), clock, grown
 	return result, nil
 }
 

@@ -23,6 +23,7 @@ type program struct {
 	tools, acts          []*operation
 	secrets              []world.Secret
 	collections, ledgers []string
+	contextTool          string
 	// seeds is used only while scenarios are loaded.
 	seeds map[string]world.State
 }
@@ -46,7 +47,7 @@ func readProgram(ctx context.Context, file world.File) (*program, error) {
 		p.readSecrets(globals["secrets"]),
 	)
 	if err == nil {
-		err = p.check()
+		err = errors.Join(p.check(), p.readContextTool(globals["context_tool"]))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", file.Name(), strings.ReplaceAll(err.Error(), "\n", "; "))
@@ -67,6 +68,9 @@ func module(ctx context.Context, file world.File, chain []string) (starlark.Stri
 		thread, done := newThread(ctx, defaultSteps)
 		defer done()
 		thread.Load = func(_ *starlark.Thread, name string) (starlark.StringDict, error) {
+			if err := checkLoad(name); err != nil {
+				return nil, err
+			}
 			neighbour, err := file.Beside(name)
 			if err != nil {
 				return nil, err
@@ -154,6 +158,17 @@ func (p *program) readSecrets(declared starlark.Value) error {
 	}
 	if !ok {
 		return errors.New("`secrets` must be a dict from names to strings")
+	}
+	return nil
+}
+
+func (p *program) readContextTool(declared starlark.Value) error {
+	if declared == nil {
+		return nil
+	}
+	p.contextTool, _ = starlark.AsString(declared)
+	if op := find(p.tools, p.contextTool); op == nil || len(op.schema.List("required")) > 0 {
+		return errors.New("`context_tool` must be the name, in quotes, of one of its tools that needs no argument")
 	}
 	return nil
 }

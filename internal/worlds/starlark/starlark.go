@@ -13,9 +13,6 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// defaultSteps ends a call that would run for more than about a second.
-const defaultSteps = 20_000_000
-
 var (
 	settingNames = []string{"kind", "file", "seed", "clock", "max_steps"}
 	defaultClock = time.Date(2026, time.January, 1, 9, 0, 0, 0, time.UTC)
@@ -46,7 +43,7 @@ func Define(ctx context.Context, settings value.Object) (*world.Definition, erro
 	}
 	fresh.state = p.seed(layers)
 	def := &world.Definition{
-		Tools: describe(p.tools), Acts: describe(p.acts), Secrets: p.secrets, Ledgers: p.ledgers,
+		Tools: describe(p.tools), Acts: describe(p.acts), Secrets: p.secrets, Ledgers: p.ledgers, ContextTool: p.contextTool,
 		Collections: slices.DeleteFunc(fresh.state.Keys(), func(name string) bool { return slices.Contains(p.ledgers, name) }),
 		Open:        func(context.Context) (world.World, error) { return new(fresh), nil },
 	}
