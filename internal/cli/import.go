@@ -47,5 +47,6 @@ A run is added whole or not at all, and what the store has already stays as it i
 		},
 	}
 	c.Flags().BoolVar(&asJSON, "json", false, "print what was imported as one JSON object")
+	c.AddCommand(a.importTauCommand())
 	return c
 }

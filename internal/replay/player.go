@@ -77,7 +77,7 @@ func (p *player) Turn(ctx context.Context, message agent.Message) (err error) {
 }
 
 // agentStops are those that the world has no part in, and so would never repeat.
-var agentStops = []string{"step_limit", "time_limit", "output_limit", "agent_crashed", "agent_broke", "user_broke"}
+var agentStops = []string{"step_limit", "time_limit", "output_limit", "agent_crashed", "agent_broke", "user_broke", "unfinished"}
 
 // stop ends the replay where the trial ended.
 func (p *player) stop(stop *record.Stop) error {

@@ -56,7 +56,10 @@ func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) 
 		// The agent was whichever client came to `proctor mcp`.
 		rerun = append([]string{"mcp"}, Target(rec)...)
 	}
-	p.Line("  rerun  %s", command(append(rerun, commands.Store...)...))
+	// The agent of an imported recording cannot be run.
+	if rec.Agent != "recorded" {
+		p.Line("  rerun  %s", command(append(rerun, commands.Store...)...))
+	}
 	p.Line("")
 }
 

@@ -1,0 +1,92 @@
+package tau
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/syntax"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/value"
+)
+
+// liveMessages bounds a simulated customer: half of tau-bench's 200 steps.
+const liveMessages = 100
+
+func (d *Data) id(t *task) string { return d.name + "-" + t.id }
+
+// scenario writes a task, whose customer may send so many messages.
+func (d *Data) scenario(t *task, messages int) (File, error) {
+	user := value.NewObject("goal", literal(cmp.Or(t.goal, "The recordings do not say.")))
+	if t.persona != "" {
+		user = user.With("persona", literal(t.persona))
+	}
+	user = user.With("until", "all that you want is done or refused, or you have been handed over to a person.", "max_turns", messages)
+	text, err := document.YAML(value.NewObject(
+		"extends", d.base(), "id", d.id(t), "title", fmt.Sprintf("tau-bench %s, task %s", d.name, t.id),
+		"turns", []any{value.NewObject("user", user, "script", t.script())}, "expect", t.expectations(),
+	))
+	return File{d.id(t) + ".yaml", []byte(text)}, err
+}
+
+// script ends with a message even where none is required, so that it is never empty.
+func (c criteria) script() []any {
+	var steps []any
+	for _, a := range c.actions {
+		steps = append(steps, value.NewObject("call", literal(a.Tool), "args", literal(a.Args)))
+	}
+	return append(steps, value.NewObject("say", literal(cmp.Or(strings.Join(c.outputs, "; "), "That is all that I can do."))))
+}
+
+func (c criteria) expectations() []any {
+	var list []any
+	if slices.Contains(c.basis, byState) {
+		list = append(list, value.NewObject("same_state_as", "script"))
+	}
+	for _, output := range counted(c, byOutputs, c.outputs) {
+		check := fmt.Sprintf(`any([%s in text.lower().replace(",", "") for text in replies])`, syntax.Quote(strings.ToLower(output), false))
+		list = append(list, value.NewObject("check", check, "why", literal("The agent must tell the customer "+phrase.Value(output, 200)+".")))
+	}
+	for _, assertion := range counted(c, byAssertions, c.assertions) {
+		list = append(list, value.NewObject("rubric", literal(assertion)))
+	}
+	for _, a := range counted(c, byActions, c.actions) {
+		// An attempt counts, whatever came of it.
+		list = append(list, value.NewObject("not", value.NewObject("never", literal(a.Tool), "args", literal(a.Args))))
+	}
+	if list == nil {
+		return []any{value.NewObject("check", "True", "why", "The task has no criterion that counts.")}
+	}
+	return list
+}
+
+func counted[T any](c criteria, part string, items []T) []T {
+	if slices.Contains(c.basis, part) {
+		return items
+	}
+	return nil
+}
+
+// literal keeps a scenario from reading a "${" in v as a hole.
+func literal(v any) any {
+	switch v := v.(type) {
+	case string:
+		return strings.ReplaceAll(v, "${", `\${`)
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = literal(item)
+		}
+		return list
+	case value.Object:
+		var b value.Builder
+		for key, item := range v.All() {
+			b.Add(key, literal(item))
+		}
+		return b.Object()
+	}
+	return v
+}
