@@ -126,35 +126,33 @@ func (o Object) Keys() []string {
 // With returns o with the keys set, given as to [NewObject]. A key that o has
 // keeps its place, and a new one goes last.
 func (o Object) With(pairs ...any) Object {
-	if o.m != nil && o.m.many != nil {
-		for i := 0; i < len(pairs); i += 2 {
-			o = o.put(pairs[i].(string), From(pairs[i+1]))
-		}
+	if len(pairs) == 0 {
 		return o
 	}
-	b := o.builder(len(pairs) / 2)
+	changes := make([]member, 0, 16)
 	for i := 0; i < len(pairs); i += 2 {
-		b.Add(pairs[i].(string), From(pairs[i+1]))
+		changes = append(changes, member{pairs[i].(string), From(pairs[i+1])})
 	}
-	return b.Object()
+	return o.put(changes)
 }
 
-func (o Object) put(key string, v any) Object {
-	if o.m != nil && o.m.many != nil {
-		return Object{&members{many: o.m.many.put(key, v)}}
-	}
-	b := o.builder(1)
-	b.Add(key, v)
-	return b.Object()
-}
-
-// builder starts from the members of a small object.
-func (o Object) builder(room int) Builder {
-	list := make([]member, 0, o.Len()+room)
+// put copies a small object once, however many changes there are.
+func (o Object) put(changes []member) Object {
+	var few []member
 	if o.m != nil {
-		list = append(list, o.m.few...)
+		if t := o.m.many; t != nil {
+			for _, m := range changes {
+				t = t.put(m.key, m.value)
+			}
+			return Object{&members{many: t}}
+		}
+		few = o.m.few
 	}
-	return Builder{list: list}
+	b := Builder{list: append(make([]member, 0, len(few)+len(changes)), few...)}
+	for _, m := range changes {
+		b.Add(m.key, m.value)
+	}
+	return b.Object()
 }
 
 // Without returns o without the key.
@@ -181,6 +179,14 @@ func Differences(a, b Object) iter.Seq[string] {
 			a.m.many.differences(b.m.many, yield)
 			return
 		}
+		if sameKeys(a, b) {
+			for i, now := range b.m.few {
+				if !Equal(a.m.few[i].value, now.value) && !yield(now.key) {
+					return
+				}
+			}
+			return
+		}
 		for key, now := range b.All() {
 			if was, ok := a.Lookup(key); (!ok || !Equal(was, now)) && !yield(key) {
 				return
@@ -192,6 +198,13 @@ func Differences(a, b Object) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// sameKeys reports whether two small objects have the same keys in the same order,
+// as most versions of one object do.
+func sameKeys(a, b Object) bool {
+	return a.m != nil && b.m != nil && a.m.many == nil && b.m.many == nil &&
+		slices.EqualFunc(a.m.few, b.m.few, func(x, y member) bool { return x.key == y.key })
 }
 
 func indexOf(list []member, key string) int {
@@ -213,7 +226,9 @@ type Builder struct {
 // Add sets key to v, which must already be a value. It reports whether the key
 // is new.
 func (b *Builder) Add(key string, v any) bool {
-	if b.index == nil && len(b.list) > maxFew {
+	if b.list == nil {
+		b.list = make([]member, 0, 8)
+	} else if b.index == nil && len(b.list) > maxFew {
 		b.index = make(map[string]int, 2*len(b.list))
 		for i, m := range b.list {
 			b.index[m.key] = i

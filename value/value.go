@@ -84,6 +84,8 @@ func Equal(a, b any) bool {
 		b, ok := b.(Object)
 		if !ok || a.Len() != b.Len() {
 			return false
+		} else if a == b {
+			return true
 		}
 		for range Differences(a, b) {
 			return false
@@ -102,12 +104,16 @@ func Equal(a, b any) bool {
 // Merge lays over on top of base, object by object at any depth. Any other
 // value in over, null included, replaces what base had.
 func Merge(base, over Object) Object {
+	if over.Len() == 0 {
+		return base
+	}
+	changes := make([]member, 0, 16)
 	for key, item := range over.All() {
 		below, isObject := base.Get(key).(Object)
 		if above, ok := item.(Object); ok && isObject {
 			item = Merge(below, above)
 		}
-		base = base.put(key, item)
+		changes = append(changes, member{key, item})
 	}
-	return base
+	return base.put(changes)
 }

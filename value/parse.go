@@ -1,0 +1,125 @@
+package value
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// Parse reads exactly one JSON value. Where a key is repeated the last value
+// counts, and bytes that are not UTF-8 become U+FFFD, as in encoding/json.
+func Parse(text []byte) (any, error) {
+	if !jsontext.Value(text).IsValid(lenient...) {
+		return nil, flaw(text)
+	}
+	r := reader{rest: string(text), mend: !utf8.Valid(text)}
+	return r.value(), nil
+}
+
+// flaw says why text is not valid.
+func flaw(text []byte) error {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(text), lenient...)
+	_, err := dec.ReadToken()
+	for err == nil && dec.StackDepth() > 0 {
+		_, err = dec.ReadToken()
+	}
+	if err == nil {
+		return fmt.Errorf("more text follows the JSON value at byte %d", dec.InputOffset())
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the JSON ends too early")
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("%w at byte %d", syntax.Err, syntax.ByteOffset)
+	}
+	return err
+}
+
+// A reader takes apart JSON that is known to be valid. Keys, strings and numbers
+// are slices of its one copy of the text, since every chunk of a model's stream
+// comes this way, and a decoder's tokens would each need a copy.
+type reader struct {
+	rest string
+	// mend says that the text has bytes which are not UTF-8.
+	mend bool
+}
+
+// next passes over space and separators, and returns the byte that follows.
+func (r *reader) next() byte {
+	for {
+		switch c := r.rest[0]; c {
+		case ' ', '\t', '\r', '\n', ',', ':':
+			r.take(1)
+		default:
+			return c
+		}
+	}
+}
+
+func (r *reader) take(n int) (text string) {
+	text, r.rest = r.rest[:n], r.rest[n:]
+	return text
+}
+
+func (r *reader) value() any {
+	switch r.next() {
+	case '{':
+		return r.object()
+	case '[':
+		list := []any{}
+		for r.take(1); r.next() != ']'; {
+			list = append(list, r.value())
+		}
+		r.take(1)
+		return list
+	case '"':
+		return r.text()
+	case 'n':
+		r.take(len("null"))
+		return nil
+	case 't':
+		r.take(len("true"))
+		return true
+	case 'f':
+		r.take(len("false"))
+		return false
+	}
+	return Number(r.take(len(r.rest) - len(strings.TrimLeft(r.rest, "0123456789+-.eE"))))
+}
+
+func (r *reader) object() Object {
+	list := make([]member, 0, 8)
+	for r.take(1); r.next() != '}'; {
+		key := r.text()
+		list = append(list, member{key, r.value()})
+	}
+	r.take(1)
+	b := Builder{list: make([]member, 0, len(list))}
+	for _, m := range list {
+		b.Add(m.key, m.value)
+	}
+	return b.Object()
+}
+
+func (r *reader) text() string {
+	end, plain := 1, !r.mend
+	for ; r.rest[end] != '"'; end++ {
+		if r.rest[end] == '\\' {
+			end, plain = end+1, false
+		}
+	}
+	quoted := r.take(end + 1)
+	if plain {
+		return quoted[1:end]
+	}
+	// The only error is for what is not Unicode, which it has then replaced.
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, 64), quoted)
+	return string(text)
+}
