@@ -5,8 +5,11 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
+	"encoding/json"
+	"reflect"
 	"slices"
 
+	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
 
@@ -30,12 +33,24 @@ func newPart(run string, content []byte) part {
 func (s *Store) identify(run string, v any) part {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.known, func(p part) bool { return p.value == v && p.run == run }); i >= 0 {
+	if i := slices.IndexFunc(s.known, func(p part) bool { return p.run == run && same(p.value, v) }); i >= 0 {
 		return s.known[i]
 	}
 	p := newPart(run, value.AppendJSON(nil, v))
 	p.value = v
 	return p
+}
+
+// exposures are those of a record's turns. In a world with many tools they are
+// half of the record, and most trials of a scenario have the same.
+type exposures []record.Exposure
+
+// same compares exposures by what they hold, since each trial has made its own.
+func same(a, b any) bool {
+	if _, ok := b.(*exposures); ok {
+		return reflect.DeepEqual(a, b)
+	}
+	return a == b
 }
 
 // remember notes parts whose transaction has been committed.
@@ -75,7 +90,7 @@ func (s *Store) content(ctx context.Context, hash string) (content []byte, err e
 // A shelf keeps the parts that were decoded last, which the next record is likely to share.
 type shelf map[string]any
 
-func (sh shelf) get(ctx context.Context, s *Store, hash string) (any, error) {
+func (sh shelf) get(ctx context.Context, s *Store, hash string, decode func([]byte) (any, error)) (any, error) {
 	if v, ok := sh[hash]; ok {
 		return v, nil
 	}
@@ -86,6 +101,12 @@ func (sh shelf) get(ctx context.Context, s *Store, hash string) (any, error) {
 	if len(sh) >= 24 {
 		clear(sh)
 	}
-	sh[hash], err = value.Parse(content)
+	sh[hash], err = decode(content)
 	return sh[hash], err
+}
+
+func decodeExposures(content []byte) (any, error) {
+	var list exposures
+	err := json.Unmarshal(content, &list)
+	return list, err
 }

@@ -103,16 +103,16 @@ func (s *Store) Trial(ctx context.Context, id string) (*record.Trial, error) {
 
 func (s *Store) trial(ctx context.Context, id string, parts shelf) (*record.Trial, error) {
 	var body []byte
-	var hashes [3]string
-	var shared [3]any
+	var hashes [4]string
+	var shared [4]any
 	rec := &record.Trial{}
-	err := s.row(ctx, `SELECT record, seed, source, system FROM trials WHERE id = $1`, []any{id}, &body, &hashes[0], &hashes[1], &hashes[2])
+	err := s.row(ctx, `SELECT record, seed, source, system, exposures FROM trials WHERE id = $1`, []any{id}, &body, &hashes[0], &hashes[1], &hashes[2], &hashes[3])
 	if err == nil {
 		err = rec.UnmarshalJSON(body)
 	}
-	for i, hash := range hashes {
+	for i, decode := range []func([]byte) (any, error){value.Parse, value.Parse, value.Parse, decodeExposures} {
 		if err == nil {
-			shared[i], err = parts.get(ctx, s, hash)
+			shared[i], err = parts.get(ctx, s, hashes[i], decode)
 		}
 	}
 	if err != nil {
@@ -121,6 +121,10 @@ func (s *Store) trial(ctx context.Context, id string, parts shelf) (*record.Tria
 	rec.Seed, _ = shared[0].(value.Object)
 	rec.Source, _ = shared[1].(value.Object)
 	rec.System, _ = shared[2].(string)
+	exposed, _ := shared[3].(exposures)
+	for i := range min(len(rec.Turns), len(exposed)) {
+		rec.Turns[i].Exposure = exposed[i]
+	}
 	return rec, nil
 }
 

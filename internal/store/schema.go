@@ -47,9 +47,10 @@ var migrations = [][]string{{
 		output BIGINT NOT NULL,
 		cost DOUBLE PRECISION,
 		summary TEXT NOT NULL, -- JSON
-		seed TEXT NOT NULL, -- these three are hashes of parts
+		seed TEXT NOT NULL, -- these four are hashes of parts
 		source TEXT NOT NULL,
 		system TEXT NOT NULL,
+		exposures TEXT NOT NULL, -- a list, with that of each turn
 		record TEXT NOT NULL, -- JSON, without those parts
 		UNIQUE (run, position)
 	)`,

@@ -75,8 +75,8 @@ func TestWhatIsStoredComesBackUnchanged(t *testing.T) {
 	}
 	var parts, copies int
 	must(t, other.db.QueryRow(`SELECT (SELECT count(*) FROM parts), count(*) FROM trials WHERE record LIKE '%1234567890123%' OR record LIKE '%Be brief%'`).Scan(&parts, &copies))
-	if parts != 3 || copies != 0 {
-		t.Errorf("the seed, the source and the prompt are stored as %d parts, and in %d records", parts, copies)
+	if parts != 4 || copies != 0 {
+		t.Errorf("the seed, the source, the prompt and the exposures are stored as %d parts, and in %d records", parts, copies)
 	}
 	if _, err := other.Trial(t.Context(), "new-3"); !errors.Is(err, ErrNotFound) {
 		t.Errorf("a trial that never ended gave %v", err)

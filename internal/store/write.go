@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/proctor/proctor/internal/bundle"
@@ -29,6 +30,12 @@ func (s *Store) PutTrial(ctx context.Context, round, position int, rec *record.T
 	r, err := s.encode(rec)
 	if err != nil {
 		return s.writing(err)
+	}
+	if added, err := s.insertAlone(ctx, r, round, position); err != nil {
+		return s.writing(err)
+	} else if added {
+		s.remember(r.parts)
+		return nil
 	}
 	err = s.change(ctx, func(tx *sql.Tx) error {
 		if added, err := r.insert(ctx, tx, round, position); added || err != nil {
@@ -54,6 +61,19 @@ func (s *Store) PutTrial(ctx context.Context, round, position int, rec *record.T
 		s.remember(r.parts)
 	}
 	return err
+}
+
+// insertAlone adds a trial whose parts are all stored, as most are. That takes one
+// statement, which is a transaction by itself.
+func (s *Store) insertAlone(ctx context.Context, r *row, round, position int) (added bool, err error) {
+	if slices.ContainsFunc(r.parts, func(p part) bool { return p.content != nil }) {
+		return false, nil
+	}
+	err = s.Patiently(ctx, func() error {
+		added, err = affects(s.db.ExecContext(ctx, insertTrial, r.with(r.id, position, r.run, round)...))
+		return err
+	})
+	return added, err
 }
 
 // Rejudge puts a record in place of the one with its id, whose verdict is kept
@@ -131,32 +151,38 @@ type row struct {
 }
 
 const (
-	columns      = `verdict, swept, requests, input, cached, output, cost, summary, seed, source, system, record`
-	placeholders = `$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12`
+	columns      = `verdict, swept, requests, input, cached, output, cost, summary, seed, source, system, exposures, record`
+	placeholders = `$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13`
+	// insertTrial adds nothing if the position is taken, or the run is not in that round.
+	insertTrial = `INSERT INTO trials (` + columns + `, id, position, run, round)
+		SELECT ` + placeholders + `, $14, $15, id, round FROM runs WHERE id = $16 AND round = $17
+		ON CONFLICT DO NOTHING`
 )
 
 func (s *Store) encode(rec *record.Trial) (*row, error) {
 	bare := *rec
 	bare.Seed, bare.Source, bare.System = value.Object{}, value.Object{}, ""
+	bare.Turns = slices.Clone(rec.Turns)
+	exposed := make(exposures, len(bare.Turns))
+	for i := range bare.Turns {
+		exposed[i], bare.Turns[i].Exposure = bare.Turns[i].Exposure, record.Exposure{}
+	}
 	body, err := bare.MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
 	summary, err := json.Marshal(rec.Summary)
-	parts := []part{s.identify(rec.Run, rec.Seed), s.identify(rec.Run, rec.Source), s.identify(rec.Run, rec.System)}
+	parts := []part{s.identify(rec.Run, rec.Seed), s.identify(rec.Run, rec.Source), s.identify(rec.Run, rec.System), s.identify(rec.Run, &exposed)}
 	return &row{id: rec.ID, run: rec.Run, parts: parts, values: []any{
 		string(rec.Verdict), rec.Sweep != nil, rec.Usage.Requests, rec.Usage.Input, rec.Usage.Cached, rec.Usage.Output, rec.Cost,
-		string(summary), parts[0].hash, parts[1].hash, parts[2].hash, string(body),
+		string(summary), parts[0].hash, parts[1].hash, parts[2].hash, parts[3].hash, string(body),
 	}}, err
 }
 
 func (r *row) with(more ...any) []any { return append(r.values[:len(r.values):len(r.values)], more...) }
 
-// insert adds nothing if the position is taken, or the run is not in that round.
 func (r *row) insert(ctx context.Context, tx *sql.Tx, round, position int) (bool, error) {
-	added, err := affects(tx.ExecContext(ctx, `INSERT INTO trials (`+columns+`, id, position, run, round)
-		SELECT `+placeholders+`, $13, $14, id, round FROM runs WHERE id = $15 AND round = $16
-		ON CONFLICT DO NOTHING`, r.with(r.id, position, r.run, round)...))
+	added, err := affects(tx.ExecContext(ctx, insertTrial, r.with(r.id, position, r.run, round)...))
 	if added {
 		err = addParts(ctx, tx, r.parts...)
 	}
@@ -187,7 +213,7 @@ func (r *row) replace(ctx context.Context, tx *sql.Tx, by, where string, args ..
 	if err := addParts(ctx, tx, r.parts...); err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE trials SET (`+columns+`) = (`+placeholders+`) WHERE run = $13 AND position = $14`, r.with(r.run, position)...)
+	_, err = tx.ExecContext(ctx, `UPDATE trials SET (`+columns+`) = (`+placeholders+`) WHERE run = $14 AND position = $15`, r.with(r.run, position)...)
 	return err
 }
 
