@@ -21,7 +21,8 @@ const (
 	CodeLimit   = "limit_exceeded"
 )
 
-// A decision is one evaluation's result. Its refusal is nil if it allows.
+// A decision is one evaluation's result. Its refusal is nil if it allows, or has
+// yet to be explained.
 type decision struct {
 	record.Authorization
 	refusal *world.Error
@@ -51,15 +52,15 @@ func (g *Gate) evaluate(tool *world.Tool, actor world.Actor, args value.Object) 
 	}
 	switch {
 	case slices.Contains(access.Deny, tool.Name) || access.Only != nil && !slices.Contains(access.Only, tool.Name):
-		return d.deny(CodeDenied, "operation_denied_by_policy", "Policy does not allow you to use "+tool.Name+".")
+		return d.withhold(byPolicy)
 	case tool.Modes != nil && !slices.Contains(tool.Modes, actor.Mode):
-		return d.deny(CodeDenied, "operation_not_available_in_task_mode", tool.Name+" is only available in these modes: "+strings.Join(tool.Modes, ", ")+".")
+		return d.withhold(byMode)
 	case tool.Roles != nil && !slices.Contains(tool.Roles, actor.Role):
-		return d.deny(CodeDenied, "actor_role_not_authorized", tool.Name+" is only available to these roles: "+strings.Join(tool.Roles, ", ")+".")
+		return d.withhold(byRole)
 	case barred:
-		return d.deny(CodeDenied, "required_claim_denied_by_policy", tool.Name+" needs the claim "+strings.Join(d.Missing, " and ")+", which policy denies you.")
+		return d.withhold(byDeniedClaim)
 	case d.Missing != nil:
-		return d.deny(CodeDenied, "required_claim_missing", tool.Name+" needs the claim "+strings.Join(d.Missing, " and ")+", which you do not hold.")
+		return d.withhold(byMissingClaim)
 	}
 	if policy, ok := g.world.(world.Policy); ok {
 		if denial := policy.Screen(tool.Name, args); denial != nil {
@@ -67,6 +68,36 @@ func (g *Gate) evaluate(tool *world.Tool, actor world.Actor, args value.Object) 
 		}
 	}
 	return d
+}
+
+// The reasons for which the gate itself withholds a tool.
+const (
+	byPolicy       = "operation_denied_by_policy"
+	byMode         = "operation_not_available_in_task_mode"
+	byRole         = "actor_role_not_authorized"
+	byDeniedClaim  = "required_claim_denied_by_policy"
+	byMissingClaim = "required_claim_missing"
+)
+
+// withhold leaves the refusal to explain. Exposure weighs every tool in every
+// turn, and has no use for the words.
+func (d decision) withhold(reason string) decision {
+	d.Allowed, d.Reason = false, reason
+	return d
+}
+
+func (d decision) explain(tool *world.Tool) decision {
+	if d.refusal != nil {
+		return d
+	}
+	claims := strings.Join(d.Missing, " and ")
+	return d.deny(CodeDenied, d.Reason, map[string]string{
+		byPolicy:       "Policy does not allow you to use " + tool.Name + ".",
+		byMode:         tool.Name + " is only available in these modes: " + strings.Join(tool.Modes, ", ") + ".",
+		byRole:         tool.Name + " is only available to these roles: " + strings.Join(tool.Roles, ", ") + ".",
+		byDeniedClaim:  tool.Name + " needs the claim " + claims + ", which policy denies you.",
+		byMissingClaim: tool.Name + " needs the claim " + claims + ", which you do not hold.",
+	}[d.Reason])
 }
 
 // authorize decides one call: what evaluate does, and then its arguments.
@@ -78,7 +109,7 @@ func (g *Gate) authorize(name string, sent any) (decision, error) {
 	args, _ := sent.(value.Object)
 	d := g.evaluate(tool, g.actor(), args)
 	if !d.Allowed {
-		return d, nil
+		return d.explain(tool), nil
 	}
 	if reason, message, err := validate(tool, sent); err != nil || reason != "" {
 		return d.deny(CodeInvalid, reason, message), err
@@ -139,7 +170,7 @@ func (g *Gate) expose() (exposed []world.Tool, e record.Exposure) {
 		tool := &g.scenario.World.Tools[i]
 		switch d := g.evaluate(tool, actor, value.Object{}); {
 		case !d.Allowed:
-			e.Withheld = append(e.Withheld, record.Withheld{Tool: tool.Name, Reason: d.Reason, Missing: d.Missing})
+			e.Withheld = append(slices.Grow(e.Withheld, len(g.scenario.World.Tools)-i), record.Withheld{Tool: tool.Name, Reason: d.Reason, Missing: d.Missing})
 			continue
 		case len(tool.Claims) == 0:
 			e.Always = append(e.Always, tool.Name)
@@ -148,6 +179,7 @@ func (g *Gate) expose() (exposed []world.Tool, e record.Exposure) {
 		}
 		exposed = append(exposed, *tool)
 	}
+	e.WorldOwned = slices.Grow(e.WorldOwned, len(g.scenario.World.Acts))
 	for _, act := range g.scenario.World.Acts {
 		e.WorldOwned = append(e.WorldOwned, act.Name)
 	}

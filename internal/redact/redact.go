@@ -74,7 +74,7 @@ func (r *Redactor) Text(text string) string {
 	}
 	var spans []span
 	for _, f := range r.forms {
-		for at := 0; ; at++ {
+		for at := 0; at+len(f.text) <= len(text); at++ {
 			i := strings.Index(text[at:], f.text)
 			if i < 0 {
 				break
