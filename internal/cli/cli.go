@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -79,13 +80,17 @@ func (a *App) Run(ctx context.Context, args ...string) int {
 	return int(status)
 }
 
+// storePassword fits a store's URL that was given without its --store, and is
+// quoted as the argument that it was taken for.
+var storePassword = regexp.MustCompile(`("postgres(?:ql)?://[^:/@"]*):[^"]*@`)
+
 func (a *App) complain(err error) {
 	p := a.printer(a.Stderr)
 	text := "proctor: " + strings.TrimSpace(err.Error())
 	if problems, ok := errors.AsType[document.Problems](err); ok {
 		text = problems.Error() + "\nproctor: " + phrase.Count(len(problems), "mistake") + " to mend"
 	}
-	for line := range strings.SplitSeq(text, "\n") {
+	for line := range strings.SplitSeq(storePassword.ReplaceAllString(text, "$1@"), "\n") {
 		p.Line("%s", strings.ReplaceAll(line, "\t", "  "))
 	}
 }

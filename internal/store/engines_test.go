@@ -54,7 +54,10 @@ func TestPostgreSQL(t *testing.T) {
 		_, slash := Open(t.Context(), strings.Replace(good, "canary", "1/canary", 1))
 		_, mode := Open(t.Context(), good+"&password=canary&sslmode=what")
 		_, words := Create(t.Context(), "dbname=x password=canary")
-		for _, err := range []error{missing, wrong, slash, mode, words} {
+		query := errors.New(Name("postgres://me:1?canary@db/store"))
+		t.Chdir(t.TempDir())
+		_, typo := Create(t.Context(), "postgres:/me:canary@db/store")
+		for _, err := range []error{missing, wrong, slash, mode, words, query, typo} {
 			if err == nil || strings.Contains(err.Error(), "canary") {
 				t.Errorf("got %v", err)
 			}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -73,10 +74,11 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	return s, nil
 }
 
-// isURL takes PostgreSQL's other notation for one, so that its password does
-// not become the name of a file.
+// isURL takes a mistyped one and PostgreSQL's other notation for one, so that a
+// password does not become the name of a file.
 func isURL(address string) bool {
-	return strings.Contains(address, "://") || strings.Contains(address, "password=")
+	return strings.Contains(address, "://") || strings.Contains(address, "password=") ||
+		strings.HasPrefix(address, "postgres") && strings.Contains(address, ":") && strings.Contains(address, "@")
 }
 
 // IsPostgres reports whether the address is that of a PostgreSQL database.
@@ -84,13 +86,17 @@ func IsPostgres(address string) bool {
 	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")
 }
 
+// mayHoldAt fits the parameters in which an @ is no sign that the password has
+// spilled out of its place.
+var mayHoldAt = regexp.MustCompile(`(^|&)(user|password|sslpassword|host)=[^&]*`)
+
 // Name returns an address without its password, fit to print.
 func Name(address string) string {
 	if !isURL(address) {
 		return address
 	}
 	u, err := url.Parse(address)
-	if err != nil || !IsPostgres(address) || strings.Contains(u.Path+u.Fragment, "@") {
+	if err != nil || !IsPostgres(address) || strings.Contains(u.Path+u.Fragment+mayHoldAt.ReplaceAllString(u.RawQuery, ""), "@") {
 		return "URL"
 	}
 	if u.User != nil {

@@ -92,7 +92,9 @@ func (e *Exporter) Close() error {
 	e.sender.mu.Lock()
 	defer e.sender.mu.Unlock()
 	if made := e.made.Load(); e.sender.sent < made {
-		return fmt.Errorf("%d of %d spans did not reach the collector: %w", made-e.sender.sent, made, cmp.Or(e.sender.err, errors.New("it was too slow")))
+		// The body of a refusal may quote the key that was sent.
+		cause, _, _ := strings.Cut(cmp.Or(e.sender.err, errors.New("it was too slow")).Error(), "body: ")
+		return fmt.Errorf("%d of %d spans did not reach the collector: %s", made-e.sender.sent, made, strings.TrimRight(cause, " (:"))
 	}
 	return nil
 }

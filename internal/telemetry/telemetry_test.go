@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -97,6 +98,19 @@ func TestACollectorThatHangsHoldsNothingUp(t *testing.T) {
 		e.Trial(rec)
 	}
 	if err := e.Close(); err == nil || !strings.Contains(err.Error(), "40960 of 40960 spans did not reach") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARefusalIsToldWithoutTheKeyThatItQuotes(t *testing.T) {
+	t.Setenv("OTEL_EXPORTER_OTLP_HEADERS", "X-Key=PRIVATE")
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "Bad key "+r.Header.Get("X-Key"), http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	e := exporter(t, server.URL)
+	e.Trial(trial(t))
+	if err := errors.Join(e.provider.ForceFlush(t.Context()), e.Close()); err == nil || !strings.HasSuffix(err.Error(), "401 Unauthorized") {
 		t.Errorf("got %v", err)
 	}
 }
