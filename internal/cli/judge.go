@@ -69,6 +69,12 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 		return err
 	}
 	defer db.Close()
+	// A resume could replace a record between its being read here and written back.
+	id, release, err := lockRunOf(ctx, db, id)
+	if err != nil {
+		return err
+	}
+	defer release()
 	pool := &provider.Pool{}
 	defer pool.Close()
 	judges, err := a.judges(ctx, db, id, targets, f.agentFlags, pool)
@@ -84,9 +90,6 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 			return err
 		}
 	}
-	if h.Run == "" {
-		return errors.New("the run has no trial to judge")
-	}
 	r, err := a.openRun(ctx, db, h.Run)
 	if err == nil {
 		err = errors.Join(a.printHearing(h, f.json), f.outputs.write(ctx, r))
@@ -98,6 +101,21 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 		return err
 	}
 	return exitUndecided
+}
+
+// lockRunOf takes the id of a run or a trial, and returns it with `last` settled.
+func lockRunOf(ctx context.Context, db *store.Store, id string) (_ string, release func(), _ error) {
+	for rec, err := range records(ctx, db, id) {
+		if err != nil {
+			return "", nil, err
+		}
+		if id == store.Last {
+			id = rec.Run
+		}
+		release, err = db.Lock(ctx, rec.Run)
+		return id, release, err
+	}
+	return "", nil, errors.New("the run has no trial to judge")
 }
 
 // judges loads every scenario first, so that a mistake in one file changes no
