@@ -2,6 +2,10 @@ package main
 
 import (
 	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -20,16 +24,27 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"proctor": ma
 const modelKey = "sk-canary-provider"
 
 // TestScripts runs each file in testdata. A model at $MODEL_URL says its key
-// aloud, and one at $DEAD_URL quotes it in a refusal.
+// aloud, and one at $DEAD_URL quotes it in a refusal. $GUARDED_URL leads to the
+// first, given the key and the query token=canary-url.
 func TestScripts(t *testing.T) {
 	config := providertest.Config{Protocol: providertest.Chat, Key: modelKey}
 	talker := providertest.New(t, config, providertest.Steps(providertest.Say("My key is "+modelKey+".")))
 	dead := providertest.New(t, config, providertest.Steps(providertest.Failure(401, "authentication_error", "Bad key "+modelKey)))
+	origin, _ := url.Parse(talker.Origin)
+	guarded := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if key := r.Header.Get("Authorization"); key != "Bearer "+modelKey || r.URL.RawQuery != "token=canary-url" {
+			http.Error(w, "No entry with "+key+" at "+r.URL.String(), http.StatusUnauthorized)
+			return
+		}
+		r.URL.RawQuery = ""
+		httputil.NewSingleHostReverseProxy(origin).ServeHTTP(w, r)
+	}))
+	t.Cleanup(guarded.Close)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			// Under the race detector a process would sleep for a second as it exits.
-			env.Vars = append(env.Vars, "MODEL_URL="+talker.URL, "DEAD_URL="+dead.URL, "MODEL_KEY="+modelKey, "GORACE=atexit_sleep_ms=0")
+			env.Vars = append(env.Vars, "MODEL_URL="+talker.URL, "DEAD_URL="+dead.URL, "GUARDED_URL="+guarded.URL+"/v1", "MODEL_KEY="+modelKey, "GORACE=atexit_sleep_ms=0")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand, "field": fieldCommand, "nowhere": nowhereCommand},

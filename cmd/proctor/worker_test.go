@@ -1,0 +1,163 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/proctor/proctor/internal/provider/providertest"
+	"github.com/proctor/proctor/internal/testenv"
+)
+
+// worker starts one in a folder that has none of the desk's files.
+func (d *desk) worker(name string, flags ...string) *process {
+	return d.launch(name, d.t.TempDir(), "proctor", append([]string{"worker", "--worlds", "control-plane", "--jobs", "2"}, flags...)...)
+}
+
+// hold keeps the asker's requests waiting from the nth on, until release is called.
+func (d *desk) hold(who string, from int) (held *atomic.Int32, release func()) {
+	held, gate := &atomic.Int32{}, make(chan struct{})
+	d.meddleWith(func(asker string, n int) *providertest.Reply {
+		if asker == who && n >= from {
+			held.Add(1)
+			select {
+			case <-gate:
+			case <-d.t.Context().Done():
+			}
+		}
+		return nil
+	})
+	return held, func() { close(gate) }
+}
+
+func atLeast(n int32, count *atomic.Int32) func() bool {
+	return func() bool { return count.Load() >= n }
+}
+
+func TestWorkers(t *testing.T) {
+	server := testenv.Postgres(t)
+	for name, test := range map[string]func(*testing.T, *desk){
+		"one is killed and PostgreSQL restarts": func(t *testing.T, d *desk) { crashes(t, d, server) },
+		"a cancel stops the trials under way":   cancelling,
+		"they outlive the run's own process":    outliving,
+		"they take only what they may":          choosing,
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.env = []string{"PROCTOR_STORE=" + server.URL(t)}
+			test(t, d)
+		})
+	}
+}
+
+func crashes(t *testing.T, d *desk, server *testenv.PostgresServer) {
+	flags := []string{"--trials", "10", "--sweep"}
+	want := outline(d.start("local", d.run(flags...)...).exits(1).result())
+
+	run := d.start("", d.run(append(flags, "--remote")...)...)
+	held, _ := d.hold("doomed", 6)
+	d.worker("doomed").until("two trials in flight", atLeast(2, held)).signal(os.Kill).exits(-1)
+
+	held, release := d.hold("survivor", 6)
+	survivor := d.worker("survivor", "--lease", "2s").until("two trials in flight", atLeast(2, held))
+	server.Crash()
+	// These two trials end while there is nowhere to store them.
+	release()
+	survivor.says("The queue has trouble")
+	server.Start(t)
+
+	if got := outline(run.exits(1).result()); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	survivor.says("its worker fell silent").signal(syscall.SIGTERM).exits(0)
+	// Only what the killed worker had begun, one or two requests of each of its
+	// two trials, was paid for twice.
+	if extra := d.requests("doomed") + d.requests("survivor") - d.requests("local"); extra < 2 || extra > 4 {
+		t.Errorf("%d requests more than a run with no trouble:\n%s", extra, &survivor.stderr)
+	}
+}
+
+func cancelling(t *testing.T, d *desk) {
+	held, _ := d.hold("first", 3)
+	run := d.start("", d.run("--trials", "3", "--remote")...)
+	worker := d.worker("first", "--jobs", "1").until("its second trial", atLeast(1, held))
+	d.start("", "cancel", "last").exits(0)
+	if before := run.exits(3).says("was cancelled").result(); before.Total() != 1 {
+		t.Errorf("after the cancel:\n%s", outline(before))
+	}
+	worker.says("Dropped trial")
+
+	// An interrupt cancels too.
+	again := d.start("", "run", "--resume", "last", "--json")
+	worker.until("that trial again", atLeast(2, held))
+	before := again.signal(os.Interrupt).exits(130).result()
+	worker.until("a second drop", func() bool { return strings.Count(worker.stderr.String(), "Dropped trial") == 2 })
+
+	d.resumed(before, d.start("here", "run", "--resume", "last", "--json", "--remote=false").exits(0).result(), "here")
+	if worker.signal(syscall.SIGTERM).exits(0); d.requests("first") != 4 {
+		t.Errorf("the worker made %d requests", d.requests("first"))
+	}
+}
+
+func outliving(t *testing.T, d *desk) {
+	held, release := d.hold("first", 1)
+	run := d.start("", d.run("--trials", "3", "--remote")...)
+	first := d.worker("first").until("two trials in flight", atLeast(2, held))
+	run.signal(os.Kill).exits(-1)
+	// A worker that is told to stop finishes what it has, and takes no more.
+	first.signal(syscall.SIGTERM).says("Finishing the trials under way (2)")
+	release()
+	first.exits(0)
+
+	again := d.start("", "run", "--resume", "last", "--json").says("still queued")
+	d.worker("second")
+	if got := again.exits(0).result(); got.Passed != 6 || d.requests("first")+d.requests("second") != 12 {
+		t.Errorf("%d and %d requests for\n%s", d.requests("first"), d.requests("second"), outline(got))
+	}
+
+	// A limit on the cost holds across workers.
+	d.write("proctor.yaml", "prices: {chat/m: {input: 1000, output: 1000}}")
+	if got := d.start("", d.run("--trials", "3", "--remote", "--jobs", "1", "--max-cost", "0.0001")...).exits(3).result(); got.Total() != 1 {
+		t.Errorf("under --max-cost:\n%s", outline(got))
+	}
+}
+
+func choosing(t *testing.T, d *desk) {
+	d.write("proctor.yaml", "agents: {toucher: {command: [/bin/sh, -c, 'echo >> touched']}}")
+	d.write("window.yaml", "world: {kind: desktop}\nturns: [{user: Look.}]\nexpect: [called: computer]")
+	d.write("b.yaml", "extends: _base.yaml\nsecrets: {door: canary-123}")
+	plain := d.worker("plain").says("Taking trials")
+	desktop := d.start("", "run", "window.yaml", "--remote")
+	program := d.start("", "run", "a.yaml", "--remote", "--agent", "toucher")
+	desktop.says("Waiting for a `proctor worker --worlds desktop`").signal(os.Interrupt).exits(130)
+	program.says("Waiting for a `proctor worker --worlds control-plane --allow-commands`")
+	if _, err := os.Stat(d.dir + "/touched"); err == nil {
+		t.Error("a worker started a program unasked")
+	}
+	plain.signal(syscall.SIGTERM).exits(0)
+	// This one has no key.
+	willing := d.worker("", "--allow-commands")
+	program.until("the program", func() bool { _, err := os.Stat(d.dir + "/touched"); return err == nil })
+	<-program.ended
+	willing.signal(syscall.SIGTERM).exits(0)
+
+	// The scenario's secret is not in the store, and its file is gone.
+	run := d.start("", d.run("--remote", "--only", "[ab]")...).says("Queueing run")
+	d.write("b.yaml", "")
+	keyless := d.worker("")
+	if got := run.exits(3).result(); got.Errors != 2 || !strings.Contains(got.Trials[0].Reason, "KEY") || !strings.Contains(got.Trials[1].Reason, "set PROCTOR_SECRET_DOOR") {
+		t.Errorf("got %+v", got.Trials)
+	}
+	keyless.signal(syscall.SIGTERM).exits(0)
+	shown := d.start("", "show", "last", "--store", strings.TrimPrefix(d.env[0], "PROCTOR_STORE=")).exits(0)
+	if all := shown.stdout.String() + keyless.stderr.String(); strings.Contains(all, "canary") || !strings.Contains(all, "--store 'postgres://proctor@") {
+		t.Errorf("they printed:\n%s", all)
+	}
+	d.env = append(d.env, "PROCTOR_SECRET_DOOR=canary-123")
+	d.worker("fit")
+	d.start("", "run", "--resume", "last").exits(0)
+}
