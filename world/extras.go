@@ -40,6 +40,13 @@ type Waker interface {
 // turn did to it.
 const Wakes = "wakes"
 
+// A TurnEnder is a World with state that costs too much to observe after every
+// call. EndTurn comes before the last observation of each turn, and keeps to a
+// deadline of its own.
+type TurnEnder interface {
+	EndTurn(ctx context.Context) error
+}
+
 // A Signer is a World that knows when two calls with different arguments are
 // the same attempt. The loop guard then compares signatures, not arguments.
 type Signer interface {

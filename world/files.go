@@ -23,6 +23,7 @@ type File interface {
 
 // A Reader reads the named file. setting leads from `world:` to the key that
 // states the name, which is relative to the scenario file that holds that key.
+// The name "." gives that file's folder, as a File with a Name and no content.
 type Reader func(name string, setting ...string) (File, error)
 
 type readerKey struct{}

@@ -43,9 +43,33 @@ type Definition struct {
 	Ledgers []string
 	// Secrets are the world's own, redacted like those of a scenario.
 	Secrets []Secret
+	// Generated says, for each collection in which the world makes up the ids
+	// of new entities, how it does so. `same_state_as` renames those ids, and
+	// compares all others exactly.
+	Generated map[string]Generated
+	// Unlisted says why the Tools could not be found out on this machine. The
+	// names of tools are then not checked, and every trial ends as if Open had
+	// returned this error.
+	Unlisted error
+	// Reserve is set if trials cannot each have a world of their own. It waits
+	// until no other is using this one. The only error is the context's.
+	Reserve func(ctx context.Context) (release func(), err error)
 	// Open makes a fresh world, or returns an [*Unavailable]. Trials call it
 	// concurrently. The context ends when Open returns.
 	Open func(ctx context.Context) (World, error)
+}
+
+// Generated describes the ids of one collection.
+type Generated struct {
+	// Field holds an entity's own id.
+	Field string
+	// Always says that no agent can choose an id. Otherwise one that the call
+	// which made the entity was given counts as chosen.
+	Always bool
+	// Referrers are the fields that hold such an id, as COLLECTION.FIELD. They
+	// are needed where an id is a whole number and the field's name does not
+	// show that it is one.
+	Referrers []string
 }
 
 // A Tool describes something that an agent can call, or an act.

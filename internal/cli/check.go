@@ -7,6 +7,7 @@ import (
 
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 )
 
@@ -24,6 +25,11 @@ func (a *App) checkCommand() *cobra.Command {
 				return err
 			}
 			scenarios, err := a.load(c.Context(), targets, selection{})
+			for _, s := range scenarios {
+				if err := s.World.Unlisted; err != nil {
+					a.printer(a.Stderr).Line("proctor: %s: the names of its tools were not checked: %s", s.ID, redact.New(s.Secrets...).Text(err.Error()))
+				}
+			}
 			problems, refused := errors.AsType[document.Problems](err)
 			switch {
 			case err != nil && (!refused || !asJSON):

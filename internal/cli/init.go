@@ -22,19 +22,30 @@ var firstScenario []byte
 const schemaFile = "_scenario.schema.json"
 
 func (a *App) initCommand() *cobra.Command {
-	return &cobra.Command{
+	var server string
+	c := &cobra.Command{
 		Use:   "init [FILE|DIR]",
 		Short: "Write a commented scenario to start from",
 		Long:  "Write a commented scenario that passes, by default " + defaultFolder + "/first.yaml, and beside it\nthe JSON Schema that an editor checks it with. No scenario is ever overwritten.",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		Example: `  proctor init
+  proctor init --mcp 'python server.py'
+  proctor init --mcp 'mcp-server-filesystem ${scratch}'`,
+		RunE: func(c *cobra.Command, args []string) error {
 			path := append(args, defaultFolder)[0]
 			if ext := strings.ToLower(filepath.Ext(path)); ext == ".json" {
 				return errors.New("the scenario has comments, so its name must end in .yaml")
 			} else if !slices.Contains([]string{".yaml", ".yml"}, ext) {
 				path = filepath.Join(path, "first.yaml")
 			}
-			if err := writeNew(path, firstScenario); err != nil {
+			content := firstScenario
+			if c.Flags().Changed("mcp") {
+				var err error
+				if content, err = firstMCPScenario(c.Context(), server, filepath.Dir(path)); err != nil {
+					return err
+				}
+			}
+			if err := writeNew(path, content); err != nil {
 				return err
 			}
 			if err := os.WriteFile(filepath.Join(filepath.Dir(path), schemaFile), scenario.Schema, 0o644); err != nil {
@@ -44,6 +55,8 @@ func (a *App) initCommand() *cobra.Command {
 			return nil
 		},
 	}
+	c.Flags().StringVar(&server, "mcp", "", "write it from the tools of the MCP server that `COMMAND` starts, or that is at this URL")
+	return c
 }
 
 // writeNew writes a file that must not exist yet.

@@ -14,6 +14,7 @@ import (
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
 	"github.com/proctor/proctor/internal/worlds/desktop"
+	"github.com/proctor/proctor/internal/worlds/mcp"
 	"github.com/proctor/proctor/internal/worlds/starlark"
 	"github.com/proctor/proctor/suites"
 	"github.com/proctor/proctor/world"
@@ -26,12 +27,21 @@ const (
 	targetsHelp   = "With no argument: ./" + defaultFolder + " if it exists, else the built-in " + defaultSuite + " suite."
 )
 
+// mcpCatalog outlives a loader, since the viewer and a worker make many.
+var mcpCatalog mcp.Catalog
+
 func (a *App) loader() *scenario.Loader {
+	catalog := &mcpCatalog
+	if a.delegating {
+		// The servers are the workers' to start.
+		catalog = nil
+	}
 	l := &scenario.Loader{
 		Suites: suites.FS, Getenv: a.secret,
 		Kinds: map[string]world.Kind{
 			"control-plane": controlplane.Define,
 			"desktop":       desktop.Kind(a.Getenv),
+			"mcp":           mcp.Kind(catalog),
 			"starlark":      starlark.Define,
 		},
 	}

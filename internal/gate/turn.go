@@ -129,7 +129,7 @@ func (g *Gate) End(ctx context.Context) error {
 	g.ctx = nil
 	if stop := g.record.Stop; stop == nil || stop.Code != "world_broke" {
 		e := record.Event{Kind: record.KindDrift}
-		if g.observe(ctx, &e) == nil && len(e.Diff)+len(e.Ledger) > 0 {
+		if g.endTurn(ctx) == nil && g.observe(ctx, &e) == nil && len(e.Diff)+len(e.Ledger) > 0 {
 			g.append(e)
 		}
 	}
@@ -142,6 +142,15 @@ func (g *Gate) End(ctx context.Context) error {
 		return g.record.Stop
 	}
 	return nil
+}
+
+func (g *Gate) endTurn(ctx context.Context) error {
+	ender, ok := g.world.(world.TurnEnder)
+	if !ok {
+		return nil
+	}
+	_, err := ask(ctx, g, "observing its state", func() (any, error) { return nil, ender.EndTurn(ctx) })
+	return err
 }
 
 // Scope returns what an expression can read of the trial so far.

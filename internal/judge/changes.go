@@ -6,6 +6,7 @@ import (
 
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -79,6 +80,24 @@ func (j *judge) changedOnly(spec value.Object, sp *span) finding {
 	return f
 }
 
+// Unlike returns a path at which two states differ and that some same_state_as
+// among the expectations does not ignore, or "".
+func Unlike(expect []scenario.Expectation, a, b world.State) string {
+	for _, e := range expect {
+		if path := Unlike(e.Of, a, b); path != "" {
+			return path
+		}
+		if e.Kind != "same_state_as" {
+			continue
+		}
+		ignored, _, _ := parsePaths(e.Spec.List("ignore")) // the expectation itself reports a bad one
+		if gap := outside(world.Compare(a, b), ignored); len(gap) > 0 {
+			return match.Format(gap[0].Path)
+		}
+	}
+	return ""
+}
+
 func (j *judge) sameState(spec value.Object, sp *span) finding {
 	want := "the state that the script leaves"
 	ignored, text, err := parsePaths(spec.List("ignore"))
@@ -92,9 +111,19 @@ func (j *judge) sameState(spec value.Object, sp *span) finding {
 		want += ", apart from " + text
 	}
 	// The changes lead from the script's state to the agent's, as one reads them.
-	gap := outside(world.Compare(sp.reference.Apply(sp.after), sp.after), ignored)
+	script := sp.reference.Apply(sp.after)
+	gap := outside(world.Compare(script, sp.after), ignored)
+	events := sp.causing(gap)
+	if len(gap) > 0 && j.scenario.World != nil && len(j.scenario.World.Generated) > 0 {
+		renamed, back, err := j.rename(sp.after, script, ignored)
+		if err != nil {
+			return raised(want, err)
+		}
+		gap = outside(world.Compare(script, renamed), ignored)
+		events = sp.causing(back.paths(gap))
+	}
 	return finding{
-		holds: len(gap) == 0, want: want, events: sp.causing(gap),
+		holds: len(gap) == 0, want: want, events: events,
 		got: func() string {
 			if len(gap) == 0 {
 				return "that state"

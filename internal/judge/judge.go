@@ -18,7 +18,7 @@ import (
 // The record still has its secrets, so that redaction can change no verdict.
 // What the judge quotes from it goes through the redactor before it is cut.
 func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
-	j := &judge{secrets: s.Secrets, redactor: redactor}
+	j := &judge{scenario: s, record: rec, secrets: s.Secrets, redactor: redactor}
 	redacted := sync.OnceValue(func() []*span { return spans(redactor.Trial(rec)) })
 	all := spans(rec)
 	for i, sp := range all {
@@ -62,6 +62,8 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
 }
 
 type judge struct {
+	scenario *scenario.Scenario
+	record   *record.Trial
 	secrets  []world.Secret
 	redactor *redact.Redactor
 }

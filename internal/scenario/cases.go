@@ -151,9 +151,13 @@ func (d *decoder) withCase(source string) string {
 }
 
 // constantNames returns what holes can read as soon as the file is loaded. A
-// world that has a scratch folder puts it in place of that name's own text.
-func (d *decoder) constantNames(secrets value.Object) *expr.Scope {
-	names := value.NewObject("secrets", secrets, "scratch", "${scratch}")
+// world that has a scratch folder puts it in place of that name's own text, and
+// the other names that are left to it are kept in the same way.
+func (d *decoder) constantNames(secrets value.Object, left ...string) *expr.Scope {
+	names := value.NewObject("secrets", secrets)
+	for _, name := range append(left, "scratch") {
+		names = names.With(name, "${"+name+"}")
+	}
 	if d.row != nil {
 		names = names.With("case", d.row.Fields)
 	}

@@ -30,8 +30,10 @@ var topKeys = []string{
 func (d *decoder) decode(ctx context.Context, root *node) {
 	s := d.scenario
 	d.mapping(root, "the scenario", topKeys...)
-	d.constants = d.constantNames(d.secrets(root.Get("secrets")))
+	secrets := d.secrets(root.Get("secrets"))
+	d.constants = d.constantNames(secrets, "here", "port", "unique")
 	d.world(ctx, root)
+	d.constants = d.constantNames(secrets)
 
 	if s.ID = d.text(root.Get("id"), "id"); s.ID == "" {
 		name := filepath.Base(s.File)
@@ -148,7 +150,7 @@ func (d *decoder) toolChoice(n *node) string {
 	if choice == "" || choice == "auto" {
 		return ""
 	}
-	if w := d.scenario.World; w != nil {
+	if w := d.scenario.World; w != nil && w.Unlisted == nil {
 		d.among(n.Pos, choice, "tool_choice", append([]string{"auto", "required"}, names(w.Tools)...))
 	}
 	return choice

@@ -35,6 +35,9 @@ func (f worldFile) Content() []byte { return f.content }
 
 func (f worldFile) Beside(name string) (world.File, error) {
 	source := f.source.beside(name)
+	if name == "." {
+		return worldFile{f.loader, &file{source: source}}, nil
+	}
 	if _, err := f.loader.read(source); err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", source.name(), cause(err))
 	}

@@ -65,6 +65,11 @@ func (p *Plan) Chat(changed func()) *Chat {
 
 // Open plays turn 0.
 func (c *Chat) Open(ctx context.Context, a agent.Agent) {
+	if s := c.plan.scenario; s.World.Reserve != nil && scenario.Uses(s.Expectations(), "same_state_as") {
+		// Once the chat holds the one world that there is, the script cannot have it.
+		c.plan.played(ctx)
+		c.plan.keepReference()
+	}
 	if t := c.trial; t.open(ctx) == nil {
 		_ = t.opening(ctx, a) // the record has the stop
 	}

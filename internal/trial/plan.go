@@ -30,6 +30,8 @@ type Plan struct {
 
 	mu        sync.Mutex
 	reference *record.Trial
+	// kept says that the reference is not played again, even if it did not finish.
+	kept bool
 }
 
 // NewPlan prepares a scenario's trials. script plays its reference solution,
@@ -100,10 +102,10 @@ func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
 			return nil
 		}
 		reference := p.played(ctx)
-		if stop := reference.Stop; stop != nil {
+		if reason := p.unfit(rec, reference); reason != "" {
 			// An agent's own later failure stands. What cannot be compared is not judged.
 			if rec.Stop == nil || rec.Stop.Verdict != record.Fail {
-				rec.Stop = &record.Stop{Verdict: record.Error, Code: "reference_broke", Message: "The script that same_state_as compares with did not finish. " + stop.Message}
+				rec.Stop = &record.Stop{Verdict: record.Error, Code: "reference_broke", Message: reason}
 			}
 			rec.Stop.Turn = min(turn, rec.Turns[len(rec.Turns)-1].Number)
 			return nil
@@ -118,6 +120,26 @@ func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
 	rec.Reference = gap(p.scenario.Expect, max(len(p.scenario.Turns), rec.Turns[len(rec.Turns)-1].Number))
 }
 
+// unfit says why a trial cannot be compared with the script's, or gives "".
+func (p *Plan) unfit(rec, reference *record.Trial) string {
+	if reference.Stop != nil {
+		return "The script that same_state_as compares with did not finish. " + reference.Stop.Message
+	}
+	if p.scenario.World.Reserve == nil {
+		return ""
+	}
+	if path := judge.Unlike(p.scenario.Expectations(), rec.Seed, reference.Seed); path != "" {
+		return "The world did not start as it did for the script (" + path + " differs), so same_state_as cannot compare them. Have its set-up reset it."
+	}
+	return ""
+}
+
+func (p *Plan) keepReference() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.kept = true
+}
+
 // played plays the reference script once for all trials. A play that did not
 // finish is not kept, so that one bad moment costs one trial.
 func (p *Plan) played(ctx context.Context) *record.Trial {
@@ -126,7 +148,7 @@ func (p *Plan) played(ctx context.Context) *record.Trial {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.reference == nil || p.reference.Stop != nil {
+	if p.reference == nil || p.reference.Stop != nil && !p.kept {
 		p.reference = p.play(ctx, p.script, nil)
 	}
 	return p.reference

@@ -40,6 +40,8 @@ type trial struct {
 	left time.Duration
 	// chat is set if the user types.
 	chat *Chat
+	// release is set while the trial holds a world that others use too.
+	release func()
 }
 
 // play returns a record that is neither judged nor redacted.
@@ -78,19 +80,34 @@ func stillborn(rec *record.Trial, verdict record.Verdict, code, message string) 
 }
 
 func (t *trial) open(ctx context.Context) error {
+	if err := t.openWorld(ctx); err != nil {
+		verdict, code, message := unready(err, "world_broke", "The world could not be opened")
+		return stillborn(t.record, verdict, code, message)
+	}
+	t.gate = gate.New(t.scenario, t.world, t.record, func() *expr.Scope { return judge.Scope(t.record) })
+	return nil
+}
+
+func (t *trial) openWorld(ctx context.Context) (err error) {
+	definition := t.scenario.World
+	if definition.Unlisted != nil {
+		return definition.Unlisted
+	}
+	if definition.Reserve != nil {
+		if t.release, err = definition.Reserve(ctx); err != nil {
+			return err
+		}
+		// The wait for other trials is no part of this one's time.
+		t.record.Timing.Started = time.Now()
+	}
 	ctx, cancel := context.WithTimeout(ctx, stageTime)
 	defer cancel()
-	w, err := bounded.Call(ctx, func() (world.World, error) { return t.scenario.World.Open(ctx) })
+	w, err := bounded.Call(ctx, func() (world.World, error) { return definition.Open(ctx) })
 	if err == nil {
 		t.world = w
 		t.record.Seed, err = bounded.Call(ctx, func() (world.State, error) { return w.Observe(ctx) })
 	}
-	if err != nil {
-		verdict, code, message := unready(err, "world_broke", "The world could not be opened")
-		return stillborn(t.record, verdict, code, message)
-	}
-	t.gate = gate.New(t.scenario, w, t.record, func() *expr.Scope { return judge.Scope(t.record) })
-	return nil
+	return err
 }
 
 // unready classifies the failure of a world to open or of an agent to start.
@@ -106,6 +123,9 @@ func (t *trial) opening(ctx context.Context, a agent.Agent) error {
 	stage, cancel := context.WithTimeout(ctx, stageTime)
 	defer cancel()
 	t.gate.Begin(0)
+	if t.release != nil {
+		t.gate.Note("not_fresh", "This world cannot be made afresh, so its trials run one at a time and may meet what earlier ones left.")
+	}
 	if t.acts(stage, t.scenario.World.Opening) == nil && t.gate.Expose(stage) == nil {
 		brief := agent.Brief{System: t.scenario.System, ToolChoice: t.scenario.ToolChoice}
 		var way agent.Gate = t.gate
@@ -261,6 +281,10 @@ func (t *trial) close(ctx context.Context) {
 	}
 	if t.world != nil {
 		err = errors.Join(err, bounded.Do(ctx, t.world.Close))
+	}
+	if t.release != nil {
+		t.release()
+		t.release = nil
 	}
 	if t.gate != nil {
 		if err != nil {

@@ -44,12 +44,7 @@ type process struct {
 // start starts the program with more arguments. Its environment is a clean one,
 // under what the user lists, under env.
 func (s *session) start(args []string, env map[string]string, dir string, handle func(line string)) (*process, error) {
-	home, tmp := s.path("home"), s.path("tmp")
-	all := map[string]string{
-		"HOME": home, "USERPROFILE": home, "TMPDIR": tmp, "TEMP": tmp, "TMP": tmp,
-		// Python would else hold a reply back in its buffer, and guess at its encoding.
-		"LANG": "C.UTF-8", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1",
-	}
+	all := child.CleanEnv(s.path("home"), s.path("tmp"))
 	maps.Copy(all, s.env)
 	maps.Copy(all, env)
 	spec := child.Spec{Command: slices.Concat(s.command, args), Dir: dir, Pipes: true}

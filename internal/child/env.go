@@ -1,0 +1,11 @@
+package child
+
+// CleanEnv returns the variables that a user's program starts from, with the
+// given folders as its home and for its temporary files.
+func CleanEnv(home, tmp string) map[string]string {
+	return map[string]string{
+		"HOME": home, "USERPROFILE": home, "TMPDIR": tmp, "TEMP": tmp, "TMP": tmp,
+		// Python would else hold a reply back in its buffer, and guess at its encoding.
+		"LANG": "C.UTF-8", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1",
+	}
+}

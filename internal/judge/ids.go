@@ -1,0 +1,290 @@
+package judge
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// This file tells which ids a world made up, and where a state mentions them.
+
+// An id names one entity.
+type id struct{ collection, key string }
+
+// generatedIDs returns the ids that may be renamed, in the agent's state and in
+// the script's. One that was chosen on either side is fixed on both.
+func (j *judge) generatedIDs(ours, theirs world.State) (mine, its []id) {
+	makers := map[id]record.Call{}
+	var all []any
+	for _, c := range record.Calls(j.record.Events) {
+		all = append(all, c.Args)
+		for _, change := range c.Diff {
+			if change.Op == world.Added && len(change.Path) == 2 {
+				makers[id{change.Path[0], change.Path[1]}] = c
+			}
+		}
+	}
+	byAgent := func(made id) []any {
+		if c, known := makers[made]; known {
+			return []any{c.Args}
+		}
+		// It was first seen as the turn ended, so any call may have made it.
+		return all
+	}
+	steps := slices.Concat(j.scenario.Script()...)
+	for _, name := range slices.Sorted(maps.Keys(j.scenario.World.Generated)) {
+		how, seed := j.scenario.World.Generated[name], j.record.Seed.Object(name)
+		a, b := ours.Object(name), theirs.Object(name)
+		tools := map[string]bool{}
+		for made, c := range makers {
+			tools[c.Tool] = tools[c.Tool] || made.collection == name
+		}
+		byScript := func(key string) (args []any) {
+			for _, step := range steps {
+				if tools[step.Call] || !isCounter(key) {
+					args = append(args, step.Args)
+				}
+			}
+			return args
+		}
+		fixed := func(key string) bool {
+			if seed.Has(key) || how.Always {
+				return seed.Has(key)
+			}
+			return a.Has(key) && chosen(a.Object(key), how.Field, key, byAgent(id{name, key})) ||
+				b.Has(key) && chosen(b.Object(key), how.Field, key, byScript(key))
+		}
+		pick := func(list []id, entities value.Object) []id {
+			for key := range entities.All() {
+				if !fixed(key) {
+					list = append(list, id{name, key})
+				}
+			}
+			return list
+		}
+		mine, its = pick(mine, a), pick(its, b)
+	}
+	return mine, its
+}
+
+var (
+	randomID = regexp.MustCompile(`(?i)^[0-9a-f][0-9a-f-]{15,}$`)
+	counted  = regexp.MustCompile(`^\D*\d+$`)
+)
+
+// chosen reports whether an entity's key came from the arguments, or is no id at
+// all, as the name of a setting is not.
+func chosen(entity value.Object, field, key string, args []any) bool {
+	isID := entity.Has(field) && expr.Text(entity.Get(field)) == key || randomID.MatchString(key)
+	return !isID || given(args, "", key, entity.Without(field))
+}
+
+// isCounter reports whether a script could have foreseen an id that it did not choose.
+func isCounter(key string) bool { return counted.MatchString(key) }
+
+func isWhole(key string) bool { return key != "" && strings.Trim(key, "0123456789") == "" }
+
+// given reports whether the arguments hold the key. An argument that went into a
+// field of its own name does not count: order 3 may well be for 3 pieces.
+func given(args any, name, key string, fields value.Object) bool {
+	switch args := args.(type) {
+	case value.Object:
+		for name, arg := range args.All() {
+			if strings.EqualFold(name, key) || given(arg, name, key, fields) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(args, func(item any) bool { return given(item, name, key, fields) })
+	case string, value.Number:
+		text := expr.Text(args)
+		if fields.Has(name) && expr.Text(fields.Get(name)) == text {
+			return false
+		}
+		return strings.EqualFold(strings.TrimSpace(text), key) || standsAt(strings.ToLower(text), strings.ToLower(key)) >= 0
+	}
+	return false
+}
+
+// standsAt returns where text holds the key as a word of its own, or -1.
+func standsAt(text, key string) int {
+	for from := 0; key != ""; {
+		at := strings.Index(text[from:], key)
+		if at < 0 {
+			break
+		}
+		if at += from; !inWord(text, at-1) && !inWord(text, at+len(key)) {
+			return at
+		}
+		from = at + 1
+	}
+	return -1
+}
+
+func inWord(text string, at int) bool {
+	if at < 0 || at >= len(text) {
+		return false
+	}
+	c := text[at]
+	return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+// mentions finds one state's generated ids.
+type mentions struct {
+	generated   map[string]world.Generated
+	collections []string
+	// owners has the collections in which each key is a generated id, and sizes
+	// the lengths of the keys that are not whole numbers, longest first.
+	owners map[string][]string
+	sizes  []int
+}
+
+func newMentions(generated map[string]world.Generated, state world.State, ids []id) *mentions {
+	m := &mentions{generated: generated, collections: state.Keys(), owners: map[string][]string{}}
+	for _, i := range ids {
+		if m.owners[i.key] = append(m.owners[i.key], i.collection); !isWhole(i.key) && i.key != "" {
+			m.sizes = append(m.sizes, len(i.key))
+		}
+	}
+	slices.Sort(m.sizes)
+	m.sizes = slices.Compact(m.sizes)
+	slices.Reverse(m.sizes)
+	return m
+}
+
+// rewrite returns text, which stands at path, with each id in it as to gives it.
+// A whole number could as well be a quantity, so it is an id only where the field
+// says so. Any other id is one wherever it stands as a word.
+func (m *mentions) rewrite(path []string, text string, to func(id) string) string {
+	if isWhole(text) {
+		return m.whichever(m.targets(path, text), text, to)
+	}
+	var out strings.Builder
+	done := 0
+	for at := 0; at < len(text) && m.sizes != nil; at++ {
+		if inWord(text, at-1) {
+			continue
+		}
+		for _, size := range m.sizes {
+			if end := at + size; end <= len(text) && !inWord(text, end) && m.owners[text[at:end]] != nil && !isWhole(text[at:end]) {
+				key := text[at:end]
+				owners := m.owners[key]
+				if named := m.targets(path, key); named != nil {
+					owners = named
+				}
+				out.WriteString(text[done:at] + m.whichever(owners, key, to))
+				done, at = end, end-1
+				break
+			}
+		}
+	}
+	return out.String() + text[done:]
+}
+
+// whichever gives all that a key could mean, so that a doubt is a difference.
+func (m *mentions) whichever(owners []string, key string, to func(id) string) string {
+	if owners == nil {
+		return key
+	}
+	var meanings []string
+	for _, collection := range owners {
+		meanings = append(meanings, to(id{collection, key}))
+	}
+	return strings.Join(slices.Compact(meanings), " or ")
+}
+
+var idField = regexp.MustCompile(`^(.*?)(?:^(?i:ids?)|[_-](?i:ids?)|Ids?|IDs?)$`)
+
+// targets returns the collections whose generated id the key may be, at a path
+// that leads to an entity or into one.
+func (m *mentions) targets(path []string, key string) []string {
+	owners := m.owners[key]
+	only := func(collection string) []string {
+		if slices.Contains(owners, collection) {
+			return []string{collection}
+		}
+		return nil
+	}
+	if owners == nil || len(path) == 2 || len(path) == 3 && path[2] == m.generated[path[0]].Field {
+		return only(path[0])
+	}
+	// The items of a list go by the list's name.
+	fields := slices.DeleteFunc(slices.Clone(path[2:]), isWhole)
+	if len(fields) == 0 {
+		return nil
+	}
+	stem := fields[len(fields)-1]
+	for collection, how := range m.generated {
+		if slices.Contains(how.Referrers, path[0]+"."+stem) {
+			return only(collection)
+		}
+	}
+	parts := idField.FindStringSubmatch(stem)
+	if parts != nil {
+		if stem = parts[1]; stem == "" && len(fields) > 1 {
+			stem = fields[len(fields)-2]
+		} else if stem == "" || stem == "parent" {
+			return only(path[0])
+		}
+	}
+	for _, collection := range m.collections {
+		if isPluralOf(collection, stem) {
+			return only(collection)
+		}
+	}
+	if parts == nil {
+		return nil
+	}
+	return owners
+}
+
+var separators = strings.NewReplacer("_", "", "-", "")
+
+func isPluralOf(plural, word string) bool {
+	plural, word = separators.Replace(strings.ToLower(plural)), separators.Replace(strings.ToLower(word))
+	return plural == word+"s" || plural == word+"es" || plural == strings.TrimSuffix(word, "y")+"ies" ||
+		// A field named just like a plural, as `orders` is, may hold a count.
+		plural == word && !strings.HasSuffix(word, "s")
+}
+
+// renamed returns v, which stands at path, with its ids rewritten, in keys too.
+func (m *mentions) renamed(path []string, v any, to func(id) string) any {
+	switch v := v.(type) {
+	case string:
+		return m.rewrite(path, v, to)
+	case value.Number:
+		text := m.rewrite(path, string(v), to)
+		if text == string(v) || isWhole(text) {
+			return value.Number(text)
+		}
+		return text
+	case []any:
+		items, _ := match.Members(v)
+		list := []any{}
+		for index, item := range items.All() {
+			list = append(list, m.renamed(append(path, index), item, to))
+		}
+		return list
+	case value.Object:
+		var b value.Builder
+		taken := map[string]bool{}
+		for key, item := range v.All() {
+			inner := append(slices.Clip(path), key)
+			// Two keys must never become one, which would hide an entity.
+			for key = m.rewrite(inner, key, to); taken[key]; {
+				key += "'"
+			}
+			taken[key] = true
+			b.Add(key, m.renamed(inner, item, to))
+		}
+		return b.Object()
+	}
+	return v
+}

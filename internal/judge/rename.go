@@ -1,0 +1,292 @@
+package judge
+
+import (
+	"errors"
+	"hash/fnv"
+	"maps"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// This file looks for a renaming under which two states agree. Each id gets a
+// colour from all that is said about it, and only ids of one colour can be
+// paired. Colours only guide the search: the verdict is that of a plain
+// comparison after renaming.
+
+// maxSteps bounds the search, in facts looked at. It is a few seconds' work.
+const maxSteps = 100_000_000
+
+// A renaming gives ids their new keys.
+type renaming map[id]string
+
+func (r renaming) key(i id) string {
+	if key, ok := r[i]; ok {
+		return key
+	}
+	return i.key
+}
+
+// paths returns the diff with the entity of each change renamed.
+func (r renaming) paths(diff world.Diff) world.Diff {
+	diff = slices.Clone(diff)
+	for i, c := range diff {
+		if len(c.Path) > 1 {
+			diff[i].Path = slices.Concat([]string{c.Path[0], r.key(id{c.Path[0], c.Path[1]})}, c.Path[2:])
+		}
+	}
+	return diff
+}
+
+// rename returns the agent's state under the script's ids, as close to the
+// script's state as it can be brought, and the way back to the agent's own.
+func (j *judge) rename(ours, theirs world.State, ignored []match.Path) (world.State, renaming, error) {
+	mine, its := j.generatedIDs(ours, theirs)
+	s := &search{ours: j.newSide(ours, mine, ignored), theirs: j.newSide(theirs, its, ignored)}
+	s.fits = func(r renaming) bool {
+		// A difference that no id has a part in is there under every renaming.
+		return !slices.ContainsFunc(outside(world.Compare(theirs, s.ours.renamed(r)), ignored), func(c world.Change) bool {
+			return len(c.Path) > 1 && s.theirs.involved[id{c.Path[0], c.Path[1]}]
+		})
+	}
+	a, b := s.ours.plain(), s.theirs.plain()
+	r := s.find(a, b)
+	if r == nil && s.steps > maxSteps {
+		return ours, nil, errors.New("the new entities are too many and too alike to be paired with the script's")
+	} else if r == nil {
+		r = s.pair(s.ours.refine(a), s.theirs.refine(b))
+	}
+	back := renaming{}
+	for i, key := range r {
+		back[id{i.collection, key}] = i.key
+	}
+	return s.ours.renamed(r), back, nil
+}
+
+// A fact is one value of an entity, with its path, less the ids in both.
+type fact struct {
+	shape uint64
+	ids   []int
+}
+
+// A side is one of the two states.
+type side struct {
+	*mentions
+	state world.State
+	ids   []id
+	// involved are the entities that mention an id, and facts has those of each.
+	involved map[id]bool
+	facts    [][]fact
+	size     int
+}
+
+func (j *judge) newSide(state world.State, ids []id, ignored []match.Path) *side {
+	s := &side{mentions: newMentions(j.scenario.World.Generated, state, ids), state: state, ids: ids, involved: map[id]bool{}}
+	index := map[id]int{}
+	for n, i := range ids {
+		index[i] = n
+	}
+	for name := range state.All() {
+		entities := state.Object(name)
+		// What the seed says was said before there was any new id.
+		for key := range value.Differences(j.record.Seed.Object(name), entities) {
+			if !entities.Has(key) {
+				continue
+			}
+			facts := s.gather(nil, fact{shape: digest(0, name)}, []string{name, key}, entities.Get(key), index, ignored)
+			if slices.ContainsFunc(facts, func(f fact) bool { return f.ids != nil }) {
+				s.involved[id{name, key}], s.facts, s.size = true, append(s.facts, facts), s.size+len(facts)
+			}
+		}
+	}
+	return s
+}
+
+// gather appends the facts of v, which stands at path. f has all of the path but its end.
+func (s *side) gather(facts []fact, f fact, path []string, v any, index map[id]int, ignored []match.Path) []fact {
+	// A path that names one new entity uses the script's id for it, so it leaves
+	// that field out for all of them, on both sides.
+	if slices.ContainsFunc(ignored, func(p match.Path) bool {
+		_, isNew := index[id{path[0], path[1]}]
+		return p.Covers(path) || isNew && len(p) > 2 && p.Covers(slices.Concat(path[:1], []string{p[1].Key}, path[2:]))
+	}) {
+		return facts
+	}
+	mask := func(text string) string {
+		return s.rewrite(path, text, func(i id) string {
+			f.ids = append(slices.Clip(f.ids), index[i])
+			return "\x00"
+		})
+	}
+	f.shape = digest(f.shape, mask(path[len(path)-1]))
+	if members, nested := match.Members(v); nested {
+		facts = append(facts, f)
+		for key, item := range members.All() {
+			facts = s.gather(facts, f, append(slices.Clip(path), key), item, index, ignored)
+		}
+		return facts
+	}
+	text := value.JSON(v)
+	switch v := v.(type) {
+	case string:
+		text = mask(v)
+	case value.Number:
+		if text = mask(text); text == string(v) {
+			// 5 and 5.0 are one number.
+			n, _, _ := big.ParseFloat(text, 10, 200, big.ToNearestEven)
+			if n != nil {
+				text = n.Text('p', 0)
+			}
+		}
+	}
+	f.shape = digest(f.shape, text)
+	return append(facts, f)
+}
+
+func (s *side) renamed(r renaming) world.State {
+	state := s.state
+	for name := range s.state.All() {
+		var b, moved value.Builder
+		for key, entity := range s.state.Object(name).All() {
+			if s.involved[id{name, key}] {
+				moved.Add(key, entity)
+			} else {
+				b.Add(key, entity)
+			}
+		}
+		entities := b.Object()
+		for key, entity := range s.mentions.renamed([]string{name}, moved.Object(), r.key).(value.Object).All() {
+			for entities.Has(key) {
+				key += "'"
+			}
+			entities = entities.With(key, entity)
+		}
+		state = state.With(name, entities)
+	}
+	return state
+}
+
+func digest(before uint64, text string) uint64 {
+	h := fnv.New64a()
+	h.Write([]byte(text))
+	return mix(before, h.Sum64())
+}
+
+func mix(a, b uint64) uint64 {
+	x := (a*0x9e3779b97f4a7c15 + b) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>29) * 0x94d049bb133111eb
+	return x ^ x>>32
+}
+
+// colours has one for each id of a side.
+type colours []uint64
+
+func (s *side) plain() colours {
+	c := make(colours, len(s.ids))
+	for n, i := range s.ids {
+		c[n] = digest(0, i.collection)
+	}
+	return c
+}
+
+// refine colours each id by the entities that mention it. It adds, so that order
+// does not count.
+func (s *side) refine(c colours) colours {
+	next := make(colours, len(c))
+	for n := range c {
+		next[n] = mix(c[n], 1)
+	}
+	coloured := func(f fact) uint64 {
+		for _, n := range f.ids {
+			f.shape = mix(f.shape, c[n])
+		}
+		return f.shape
+	}
+	for _, facts := range s.facts {
+		var entity uint64
+		for _, f := range facts {
+			entity += coloured(f)
+		}
+		for _, f := range facts {
+			for place, n := range f.ids {
+				next[n] += mix(mix(entity, coloured(f)), uint64(place))
+			}
+		}
+	}
+	return next
+}
+
+func (c colours) census() map[uint64]int {
+	count := map[uint64]int{}
+	for _, colour := range c {
+		count[colour]++
+	}
+	return count
+}
+
+type search struct {
+	ours, theirs *side
+	fits         func(renaming) bool
+	steps        int
+}
+
+// find returns a renaming that fits and keeps to the colours, or nil.
+func (s *search) find(a, b colours) renaming {
+	var census map[uint64]int
+	for kinds := -1; len(census) > kinds; {
+		kinds = len(census)
+		a, b = s.ours.refine(a), s.theirs.refine(b)
+		s.steps += s.ours.size + s.theirs.size
+		if census = a.census(); s.steps > maxSteps || !maps.Equal(census, b.census()) {
+			return nil
+		}
+	}
+	// To rename a fact costs far more than to colour it.
+	s.steps += 50 * s.ours.size
+	if r := s.pair(a, b); s.fits(r) {
+		return r
+	}
+	// Ids that still look alike are told apart by trying each partner for one of them.
+	n := slices.IndexFunc(a, func(colour uint64) bool { return census[colour] > 1 })
+	for m := range b {
+		if n < 0 || b[m] != a[n] {
+			continue
+		}
+		a, b := slices.Clone(a), slices.Clone(b)
+		a[n], b[m] = mix(a[n], 2), mix(b[m], 2)
+		if r := s.find(a, b); r != nil {
+			return r
+		}
+	}
+	return nil
+}
+
+// pair joins ids of one colour, in order, and then the rest of each collection,
+// so that a failure names the field that differs.
+func (s *search) pair(a, b colours) renaming {
+	r, taken := renaming{}, map[id]bool{}
+	for _, round := range [][2]colours{{a, b}, {s.ours.plain(), s.theirs.plain()}} {
+		free := map[uint64][]id{}
+		for m, i := range s.theirs.ids {
+			if !taken[i] {
+				free[round[1][m]] = append(free[round[1][m]], i)
+			}
+		}
+		for n, i := range s.ours.ids {
+			if _, paired := r[i]; !paired && len(free[round[0][n]]) > 0 {
+				partner := free[round[0][n]][0]
+				r[i], taken[partner], free[round[0][n]] = partner.key, true, free[round[0][n]][1:]
+			}
+		}
+	}
+	for n, i := range s.ours.ids {
+		if _, paired := r[i]; !paired && taken[i] {
+			r[i] = "surplus-" + strconv.Itoa(n+1)
+		}
+	}
+	return r
+}

@@ -1,0 +1,150 @@
+// Package mcp is the world behind real MCP servers. Their tools are its tools, and
+// its state comes from observers that do not pass through them. See docs/mcp-world.md.
+package mcp
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// Kind defines a world. To learn its tools it sets one up and starts its servers,
+// unless the catalog has them already. With no catalog it starts nothing, and the
+// world can be described but not opened.
+func Kind(catalog *Catalog) world.Kind {
+	return func(ctx context.Context, given value.Object) (*world.Definition, error) {
+		s, problems := readSettings(ctx, given)
+		d := &world.Definition{
+			Secrets: secretsIn(given), Fields: map[string][]string{}, Generated: map[string]world.Generated{},
+			Unlisted: errors.New("its servers were not started"),
+		}
+		if !s.fresh {
+			d.Reserve = reserve
+		}
+		var offer offer
+		if problems == nil && catalog != nil {
+			offer, d.Unlisted = catalog.offer(ctx, s)
+		}
+		for _, p := range s.observers {
+			d.Collections = append(d.Collections, p.name)
+			if how, ok := generated(p); ok {
+				d.Generated[p.name] = how
+			}
+			if d.Fields[p.name] = offer.columns[p.name]; p.kind == "folder" {
+				d.Fields[p.name] = fileFields
+			}
+		}
+		routes := map[string]route{}
+		if d.Unlisted == nil {
+			d.Tools, problems = merge(s.servers, offer.tools, routes)
+			problems = append(problems, annotate(d.Tools, given.Object("tools"))...)
+			d.ContextTool = given.Text("context_tool")
+			problems = append(problems, checkContextTool(d.Tools, d.ContextTool)...)
+		}
+		d.Open = func(ctx context.Context) (world.World, error) { return open(ctx, s, routes) }
+		if problems != nil {
+			return d, problems
+		}
+		return d, nil
+	}
+}
+
+// inUse is held by the one trial that is in a world which is not fresh. There is
+// one for all of them, since two addresses may well lead to one database.
+var inUse = make(chan struct{}, 1)
+
+func reserve(ctx context.Context) (release func(), err error) {
+	select {
+	case inUse <- struct{}{}:
+		return func() { <-inUse }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// generated takes a key for a generated id only if it is named like one. A path,
+// a SKU or the id of something else is the agent's choice.
+func generated(p part) (world.Generated, bool) {
+	keys := p.keys()
+	how := world.Generated{Field: keys[0], Always: p.Text("ids") == "generated", Referrers: words(p.Get("referrers"))}
+	if p.kind == "folder" || p.kind == "command" && !p.givesEntities() || p.Text("ids") == "chosen" || len(keys) > 1 {
+		return how, false
+	}
+	bare := strings.NewReplacer("_", "", "-", "")
+	key, collection := bare.Replace(strings.ToLower(keys[0])), bare.Replace(strings.ToLower(p.name))
+	stem, isID := strings.CutSuffix(key, "id")
+	own := []string{stem, stem + "s", stem + "es", strings.TrimSuffix(stem, "y") + "ies"}
+	return how, how.Always || isID && (slices.Contains([]string{"", "uu", "gu", "row"}, stem) || slices.Contains(own, collection))
+}
+
+// A route leads from a tool's name to the server that has it, and its name there.
+type route struct {
+	server int
+	tool   string
+}
+
+func merge(servers []part, lists [][]value.Object, routes map[string]route) (tools []world.Tool, problems world.SettingErrors) {
+	for i, list := range lists {
+		for _, tool := range list {
+			name := servers[i].Text("prefix") + tool.Text("name")
+			if other, taken := routes[name]; taken {
+				message := "the servers " + servers[other.server].name + " and " + servers[i].name + " both have the tool " + name + "; give one of them a `prefix`"
+				if other.server == i {
+					message = servers[i].label + " lists the tool " + name + " twice"
+				}
+				problems = append(problems, world.SettingError{Path: []string{"servers", servers[i].name}, Message: message})
+				break
+			}
+			routes[name] = route{i, tool.Text("name")}
+			arguments := value.Merge(value.NewObject("type", "object"), tool.Object("inputSchema"))
+			tools = append(tools, world.Tool{
+				Name: name, Description: tool.Text("description"), Schema: value.AppendJSON(nil, arguments),
+				ReadOnly: tool.Object("annotations").Bool("readOnlyHint"),
+			})
+		}
+	}
+	return tools, problems
+}
+
+// annotate gives tools what the scenario says of them.
+func annotate(tools []world.Tool, notes value.Object) (problems world.SettingErrors) {
+	var names []string
+	for _, tool := range tools {
+		names = append(names, tool.Name)
+	}
+	for name := range notes.All() {
+		i, note := slices.Index(names, name), notes.Object(name)
+		if i < 0 {
+			problems = append(problems, world.SettingError{Path: []string{"tools", name}, Message: "no server has the tool " + value.JSON(name) + "; " + suggest.Hint(name, names)})
+			continue
+		}
+		tools[i].Claims, tools[i].Key = words(note.Get("needs")), note.Text("key")
+		if key, known := tools[i].Key, argumentsOf(tools[i]).Object("properties").Keys(); key != "" && !slices.Contains(known, key) {
+			problems = append(problems, world.SettingError{Path: []string{"tools", name, "key"}, Message: name + " has no argument " + value.JSON(key) + "; " + suggest.Hint(key, known)})
+		}
+	}
+	return problems
+}
+
+func checkContextTool(tools []world.Tool, name string) world.SettingErrors {
+	var fit []string
+	for _, tool := range tools {
+		if len(argumentsOf(tool).List("required")) == 0 {
+			fit = append(fit, tool.Name)
+		}
+	}
+	if name == "" || slices.Contains(fit, name) {
+		return nil
+	}
+	return world.SettingErrors{{Path: []string{"context_tool"}, Message: "context_tool must be a tool that needs no argument; " + suggest.Hint(name, fit)}}
+}
+
+func argumentsOf(tool world.Tool) (arguments value.Object) {
+	_ = arguments.UnmarshalJSON(tool.Schema) // merge wrote it from an object
+	return arguments
+}

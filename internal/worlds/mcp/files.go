@@ -1,0 +1,160 @@
+package mcp
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/propose"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// This file is about where things are: in the scratch folder, or beside the scenario.
+
+// A file is one that each trial starts with.
+type file struct {
+	// path is relative to the scratch folder, with slashes.
+	path    string
+	content []byte
+	// inline says that the content stood in the scenario, and so may hold ${scratch}.
+	inline, folder bool
+}
+
+var drive = regexp.MustCompile(`^[A-Za-z]:`)
+
+// relative returns a place as a clean path from the scratch folder, which may lead out of it.
+func relative(place string) string {
+	if rest, ok := strings.CutPrefix(place, scratchHole); ok && (rest == "" || os.IsPathSeparator(rest[0]) || rest[0] == '/') {
+		place = "." + rest
+	}
+	return path.Clean(strings.ReplaceAll(place, `\`, "/"))
+}
+
+// inScratch holds on every system or on none, so that a scenario travels.
+func inScratch(place string) bool {
+	clean := relative(place)
+	return fs.ValidPath(clean) && !drive.MatchString(clean) && !strings.Contains(clean, scratchHole) && !strings.Contains(clean, "\x00")
+}
+
+func (r *reader) readFiles() {
+	taken := map[string]string{}
+	for name, v := range r.given.Object("files").All() {
+		at := []string{"files", name}
+		f := file{path: relative(name), folder: strings.HasSuffix(name, "/")}
+		if !inScratch(name) || f.path == "." {
+			r.report(at, "%q is not inside the scratch folder; a file's path must be relative, and must not lead out by ..", name)
+			continue
+		}
+		if other, ok := taken[f.path]; ok {
+			r.report(at, "%q and %q are the same file", other, name)
+		}
+		taken[f.path] = name
+		source, copied := v.(value.Object)
+		switch {
+		case f.folder && word(v) != "":
+			r.report(at, "%q ends in a slash, so it is a folder and takes no content", name)
+		case !copied:
+			f.content, f.inline = []byte(word(v)), true
+		case source.Text("from") != "":
+			at = append(at, "from")
+			if read, err := world.ReadFile(r.ctx, strings.TrimPrefix(source.Text("from"), hereHole+"/"), at...); err != nil {
+				r.report(at, "%v", err)
+			} else {
+				f.content = read.Content()
+			}
+		}
+		r.settings.files = append(r.settings.files, f)
+	}
+	for _, f := range r.settings.files {
+		for parent := path.Dir(f.path); parent != "."; parent = path.Dir(parent) {
+			if name, ok := taken[parent]; ok && !strings.HasSuffix(name, "/") {
+				r.report([]string{"files", taken[f.path]}, "%q is a file, so it cannot hold %q", name, taken[f.path])
+			}
+		}
+	}
+}
+
+// layOut writes the files into the scratch folder. One that begins with #! can be run.
+func layOut(files []file, scratch string) error {
+	for _, f := range files {
+		target, content, mode := filepath.Join(scratch, filepath.FromSlash(f.path)), f.content, os.FileMode(0o644)
+		if f.inline {
+			content = bytes.ReplaceAll(content, []byte(scratchHole), []byte(scratch))
+		}
+		if bytes.HasPrefix(content, []byte("#!")) {
+			mode = 0o755
+		}
+		err := os.MkdirAll(filepath.Dir(target), 0o755)
+		if f.folder {
+			err = errors.Join(err, os.MkdirAll(target, 0o755))
+		} else {
+			err = errors.Join(err, os.WriteFile(target, content, mode))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// here returns the folder of the scenario file that states a setting.
+func (r *reader) here(at []string) string {
+	name := "."
+	if folder, err := world.ReadFile(r.ctx, ".", at...); err == nil {
+		name = folder.Name()
+	}
+	if absolute, err := filepath.Abs(name); err == nil {
+		return absolute
+	}
+	return name
+}
+
+// locate gives a part the world's variables, and the full path of what it names
+// beside the scenario.
+func (r *reader) locate(at []string, spec value.Object) value.Object {
+	fill := func(v any, at ...string) any {
+		return propose.MapText(v, func(text string) string {
+			if !strings.Contains(text, hereHole) {
+				return text
+			}
+			return strings.ReplaceAll(text, hereHole, r.here(at))
+		})
+	}
+	for key, v := range spec.All() {
+		spec = spec.With(key, fill(v, append(at, key)...))
+	}
+	if !spec.Has("command") {
+		return spec
+	}
+	command, here := words(spec.Get("command")), r.here(append(at, "command"))
+	for i, name := range command {
+		inFiles := slices.ContainsFunc(r.settings.files, func(f file) bool { return f.path == relative(name) })
+		if !inFiles && isCodeIn(here, i, name) {
+			command[i] = filepath.Join(here, name)
+		}
+	}
+	env := fill(r.given.Object("env"), "env").(value.Object)
+	return spec.With("command", command, "env", value.Merge(env, spec.Object("env")))
+}
+
+func isScript(name string) bool {
+	return slices.Contains(strings.Fields(".py .js .mjs .cjs .ts .sh .rb .php .pl .jar"), path.Ext(name))
+}
+
+// isCodeIn reports whether a command's nth word is a program or a script in the
+// folder. Data never is: a database beside the scenario would outlive the trial.
+func isCodeIn(folder string, n int, name string) bool {
+	// A program with no folder in its name is looked up in PATH.
+	if isCode := n == 0 && filepath.Base(name) != name || n > 0 && isScript(name); !isCode || filepath.IsAbs(name) {
+		return false
+	}
+	info, err := os.Stat(filepath.Join(folder, name))
+	return err == nil && !info.IsDir()
+}

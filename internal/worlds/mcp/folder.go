@@ -1,0 +1,171 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"unicode/utf8"
+
+	"github.com/proctor/proctor/value"
+)
+
+const (
+	maxEntries     = 10_000
+	maxFolderBytes = 64 << 20
+	// maxText is the size up to which a file's text is state. Each change to a
+	// file is recorded with its whole text, before and after.
+	maxText = 1 << 20
+)
+
+// fileFields are all that an entity of a folder can have.
+var fileFields = []string{"text", "size", "sha256", "link", "folder", "special"}
+
+type folder struct {
+	part
+	site *site
+}
+
+// read reads every file every time. Times and sizes would miss a quick change.
+func (f *folder) read(ctx context.Context) (value.Object, error) {
+	root, err := f.root()
+	if root == nil {
+		return value.Object{}, err
+	}
+	defer root.Close()
+	w := walk{root: root, exclude: words(f.Get("exclude")), folders: f.Bool("folders")}
+	err = w.enter(ctx, ".")
+	return w.files.Object(), err
+}
+
+// root gives nil for a part of the scratch folder that is not there, which an
+// agent may have yet to make. It follows no link out of the scratch folder.
+func (f *folder) root() (*os.Root, error) {
+	target := f.site.path(f.Text("folder"))
+	inside, err := filepath.Rel(f.site.scratch, target)
+	if err != nil || !filepath.IsLocal(inside) {
+		return os.OpenRoot(target)
+	}
+	base, err := os.OpenRoot(f.site.base)
+	if err != nil {
+		return nil, err
+	}
+	defer base.Close()
+	root, err := base.OpenRoot(filepath.Join(filepath.Base(f.site.scratch), inside))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return root, err
+}
+
+type walk struct {
+	root           *os.Root
+	exclude        []string
+	folders        bool
+	files          value.Builder
+	entries, bytes int64
+}
+
+func (w *walk) enter(ctx context.Context, name string) error {
+	dir, err := w.root.Open(name)
+	if err != nil {
+		return err
+	}
+	// Only one more than fits is asked for, however many there are.
+	list, err := dir.ReadDir(maxEntries + 1)
+	dir.Close()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	slices.SortFunc(list, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	for _, entry := range list {
+		inner := path.Join(name, entry.Name())
+		if len(list) <= maxEntries && w.excludes(inner) {
+			continue
+		}
+		if w.entries++; w.entries > maxEntries || len(list) > maxEntries {
+			return fmt.Errorf("the folder holds more than %d files and folders; observe a smaller one, or `exclude` some", maxEntries)
+		}
+		// A server's temporary file may be gone by now.
+		if err := errors.Join(ctx.Err(), w.visit(ctx, inner, entry)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// excludes matches a pattern with a slash against the path, and any other against the name.
+func (w *walk) excludes(name string) bool {
+	return slices.ContainsFunc(w.exclude, func(pattern string) bool {
+		pattern, subject := strings.TrimSuffix(pattern, "/"), name
+		if !strings.Contains(pattern, "/") {
+			subject = path.Base(name)
+		}
+		fits, _ := path.Match(path.Clean(pattern), subject) // the settings were checked
+		return fits
+	})
+}
+
+func (w *walk) visit(ctx context.Context, name string, entry fs.DirEntry) error {
+	key := name
+	if !utf8.ValidString(key) {
+		key = strconv.Quote(key)
+	}
+	switch {
+	case entry.IsDir():
+		if w.folders {
+			w.files.Add(key, value.NewObject("folder", true))
+		}
+		return w.enter(ctx, name)
+	case entry.Type() == fs.ModeSymlink:
+		target, err := w.root.Readlink(name)
+		if err == nil {
+			w.files.Add(key, value.NewObject("link", target))
+		}
+		return err
+	case !entry.Type().IsRegular():
+		// To read a pipe would never end.
+		w.files.Add(key, value.NewObject("special", true))
+		return nil
+	}
+	content, err := w.content(name)
+	switch {
+	case err != nil:
+	case len(content) <= maxText && utf8.Valid(content) && bytes.IndexByte(content, 0) < 0:
+		w.files.Add(key, value.NewObject("text", string(content)))
+	default:
+		w.files.Add(key, summarize(content))
+	}
+	return err
+}
+
+func (w *walk) content(name string) ([]byte, error) {
+	file, err := w.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if w.bytes += info.Size(); w.bytes > maxFolderBytes {
+		return nil, fmt.Errorf("with %s the folder holds more than %d MiB; observe a smaller one, or `exclude` some", name, maxFolderBytes>>20)
+	}
+	content := make([]byte, info.Size())
+	n, err := io.ReadFull(file, content)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		// It was cut short meanwhile.
+		err = nil
+	}
+	return content[:n], err
+}

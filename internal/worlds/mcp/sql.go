@@ -1,0 +1,85 @@
+package mcp
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+
+	"github.com/proctor/proctor/value"
+)
+
+// maxRowBytes bounds all the rows of one query.
+const maxRowBytes = 64 << 20
+
+var errRowsTooLarge = fmt.Errorf("its rows come to more than %d MiB; select fewer", maxRowBytes>>20)
+
+// A database is SQLite or PostgreSQL.
+type database interface {
+	// execute runs statements that may write.
+	execute(ctx context.Context, statements string) error
+	// query runs one that cannot write, and gives the names of its columns. A
+	// cell is a value, or the bytes of a blob.
+	query(ctx context.Context, statement string, row func(columns []string, cells []any) error) ([]string, error)
+	close()
+}
+
+func (s *site) database(p part) database {
+	if isPostgres(p.Text("dsn")) {
+		return &postgres{dsn: p.Text("dsn")}
+	}
+	return sqlite(s.path(p.Text("dsn")))
+}
+
+// A query is the observer that reads rows.
+type query struct {
+	part
+	database database
+	// columns are those of the last reading.
+	columns []string
+}
+
+func (q *query) read(ctx context.Context) (_ value.Object, err error) {
+	t, size := table{keys: q.keys()}, 0
+	q.columns, err = q.database.query(ctx, q.Text("sql"), func(columns []string, cells []any) error {
+		var row value.Builder
+		for i, cell := range cells {
+			if blob, ok := cell.([]byte); ok {
+				size, cell = size+len(blob), blobValue(blob)
+			}
+			// A cell takes room even if it is empty.
+			if size += 16 + len(word(cell)); size > maxRowBytes {
+				return errRowsTooLarge
+			}
+			if !row.Add(columns[i], cell) {
+				return fmt.Errorf("two columns are named %q; rename one with AS", columns[i])
+			}
+		}
+		return t.add(row.Object())
+	})
+	if err == nil && t.count == 0 {
+		// A wrong key should not wait for the first row to be found out.
+		var sample value.Builder
+		for _, column := range q.columns {
+			sample.Add(column, "")
+		}
+		err = (&table{keys: t.keys}).add(sample.Object())
+	}
+	return t.rows.Object(), err
+}
+
+// blobValue keeps a short blob readable, since it is most often an id.
+func blobValue(blob []byte) any {
+	if len(blob) <= 32 {
+		return hex.EncodeToString(blob)
+	}
+	return summarize(blob)
+}
+
+// number keeps as text what JSON has no number for, such as NaN.
+func number(text string) any {
+	if json.Valid([]byte(text)) {
+		return value.Number(text)
+	}
+	return text
+}
