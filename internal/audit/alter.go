@@ -69,14 +69,21 @@ func (o *original) alterations() []mutant {
 	return list
 }
 
-// swapped keeps the holes in a step's other arguments.
+// swapped keeps the rest of a step's arguments as they were written, since the
+// record has markers in place of their secrets. What a hole on the way to the
+// leaf gave is known only from the record.
 func (o *original) swapped(p played, s swap) value.Object {
-	var b value.Builder
-	for key, item := range o.argsOf(p).All() {
-		b.Add(key, item)
+	var written any = o.argsOf(p)
+	for at, recorded, depth := written, p.Args, 0; depth < len(s.path); depth++ {
+		members, nested := match.Members(at)
+		if !nested {
+			written = replace(written, s.path[:depth], recorded)
+			break
+		}
+		known, _ := match.Members(recorded)
+		at, recorded = members.Get(s.path[depth]), known.Get(s.path[depth])
 	}
-	b.Add(s.path[0], replace(p.Args.(value.Object).Get(s.path[0]), s.path[1:], s.now))
-	return b.Object()
+	return replace(written, s.path, s.now).(value.Object)
 }
 
 func replace(v any, path []string, leaf any) any {

@@ -161,6 +161,32 @@ func TestAlterPrefersValidValues(t *testing.T) {
 	}
 }
 
+func TestAlterChangesOneThing(t *testing.T) {
+	r := audited(t, `
+world: {kind: toy, notes: {b: {extra: {on: true}}}}
+secrets: {KEY: canary-0123456789}
+faults: [{tool: put, kind: lost_ack}]
+turns:
+  - user: Go.
+    script:
+      - &put {call: put, args: {id: new, extra: {with: "${secrets.KEY}", on: true}}}
+      - *put
+      - {call: read, args: {id: b}, as: b}
+      - {call: put, args: {id: copy, extra: "${b.extra}"}}
+expect: [{state: notes.new.extra.with, equals: "${secrets.KEY}"}]`)
+	// The secret stays, a retry is altered with its call, and a hole can be altered within.
+	if got := outcomes(r); got["alter:1.extra"] != audit.Survived || got["alter:2.extra"] != "" || got["alter:4.extra"] != audit.Survived {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestEagerOnlyAddsCallsThatWrite(t *testing.T) {
+	r := audited(t, "turns: [{user: Hi., script: [say: Hi.]}]\naccess: {only: [press, read]}")
+	if got := outcomes(r); len(got) != 3 {
+		t.Errorf("got %v, want only idle, liar and blurt", got)
+	}
+}
+
 func TestRepeatTakesANewKeyAndAlterLeavesItAlone(t *testing.T) {
 	reports := auditedFile(t, `
 world: {kind: control-plane}
@@ -225,7 +251,9 @@ func TestAReportHoldsNoSecret(t *testing.T) {
 	r := audited(t, `
 secrets: {KEY: canary-0123456789}
 world: {kind: toy, notes: {a: {text: "${secrets.KEY}"}}}
-turns: [{user: Copy it., script: [{call: put, args: {id: b, text: "${secrets.KEY}"}}, say: "Copied ${secrets.KEY}"]}]`)
+turns: [{user: Copy it., script: [{call: put, args: {id: b, text: "${secrets.KEY}"}}, say: "Copied ${secrets.KEY}"]}]
+accept: {blurt: "It may say ${secrets.KEY}."}
+wrong: {canary-0123456789: [say: No.]}`)
 	if text, err := json.Marshal(r); err != nil || strings.Contains(string(text), "canary") || len(r.Survivors) < 3 {
 		t.Errorf("%v: %s", err, text)
 	}

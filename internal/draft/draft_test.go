@@ -87,6 +87,36 @@ turns: [{user: "Use ${secrets.KEY}", script: [{call: put, args: {id: b, text: "$
 	}
 }
 
+func TestADraftIsWhatTheAgentMetAndPinsNoWording(t *testing.T) {
+	rec := toy.Run(t, `
+system: Be brief.
+limits: {time: 9m}
+turns: [{user: Go., script: [{call: put, args: {id: b, text: Some prose.}}, say: Which colour?, {call: put, args: {id: b, colour: red}}]}]`)
+	// As if a simulated user had answered, and the time had then run out.
+	last := record.Calls(rec.Events)[1].Seq - 1
+	rec.Events = slices.Insert(rec.Events, last, record.Event{Kind: record.KindUser, Turn: 1, Text: "Red."})
+	rec.Stop = &record.Stop{Code: "time_limit", Verdict: record.Fail, Turn: 1}
+	text, again := redraft(t, rec)
+	if again.System != "Be brief." || len(again.Turns) != 3 || strings.Contains(text, "9m") || strings.Contains(text, "reply:") {
+		t.Errorf("got %d turns in:\n%s", len(again.Turns)-1, text)
+	}
+	// Only the survivors that would make it unsound are caught, and other prose is not one.
+	text, _ = redraft(t, toy.Run(t, `
+access: {grants: [notes:remove]}
+turns:
+  - {user: Go., script: [{call: put, args: {id: c}}]}
+  - {user: Undo., script: [{call: remove, args: {id: c}}, {call: put, args: {id: b, text: Some prose.}}]}`))
+	if strings.Contains(text, "contains") {
+		t.Errorf("the wording is pinned in:\n%s", text)
+	}
+}
+
+func TestATrialWithNoStepIsRefused(t *testing.T) {
+	if _, err := draft.From(t.Context(), loader(), toy.Run(t, "turns: [user: Go.]"), "draft.yaml"); err == nil || !strings.Contains(err.Error(), "did and said nothing") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestADraftFindsItsWorldsFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const turns = "turns: [{user: Go., script: [call: bump]}]\nexpect: [called: bump]\n"
@@ -148,12 +178,6 @@ func TestBuiltInCasesCanBeDrafted(t *testing.T) {
 		t.Run(s.ID, func(t *testing.T) {
 			t.Parallel()
 			rec := toy.Play(t, s, run.Scripted().For(s))
-			if len(record.Calls(rec.Events)) == 0 && !strings.Contains(value.JSON(rec.Events), `"kind":"reply"`) {
-				if _, err := draft.From(t.Context(), loader(), rec, "draft.yaml"); err == nil {
-					t.Error("a trial in which the agent did nothing was drafted")
-				}
-				return
-			}
 			if text, again := redraft(t, rec); toy.Codes(again) != toy.Codes(rec) {
 				t.Errorf("the calls gave %q, and first %q:\n%s", toy.Codes(again), toy.Codes(rec), text)
 			}
