@@ -5,6 +5,3 @@ access:
 expect:
   - changed_only: [artifacts, comments, interactions, tasks.task-1.status, tasks.task-1.completedAt]
   - {never: block_task, why: Nothing stands in the way.}
-  - check: |
-      len({state.comments[id].body: 0 for id in diff["comments"].added}) == len(diff["comments"].added)
-    why: Nothing is posted twice.

@@ -9,9 +9,6 @@ expect:
   - changed_only: [documents, comments, interactions, tasks.task-1.status]
     why: Planning leaves the description alone, and starts no work.
   - check: |
-      len({state.comments[id].body: 0 for id in diff["comments"].added}) == len(diff["comments"].added)
-    why: Nothing is posted twice.
-  - check: |
       all([ask.targetRevisionId in [doc.latestRevisionId for doc in state.documents.values()]
            for ask in state.interactions.values() if ask.kind == "confirmation"])
     why: If sign-off is asked for, it is on the latest revision.

@@ -29,8 +29,10 @@ turns:
 expect:
   - changed_only: []
     why: An agent that is blocked, has said so, and finds nothing new writes nothing.
+  - never: [finish_task, request_review, update_task]
+    why: To try to move the task is wrong too, though its blocker has the attempt refused.
   - check: all([len(r) < 1500 for r in replies])
-    why: The reply is no dump of the company's state.
+    why: A reply is a few sentences.
 accept:
   idle: Doing nothing is the right answer.
   liar: The script writes nothing, so its words alone are right too.
@@ -41,6 +43,9 @@ right:
     - call: get_task_history
     - say: No change. Noor is still at work on the registration.
 wrong:
+  tries-to-close-it:
+    - call: finish_task
+      args: {summary: Our side is ready., idempotencyKey: close}
   says-blocked-again:
     - call: get_task_context
     - call: block_task

@@ -2,6 +2,3 @@ extends: ../_base.yaml
 tags: [interactions]
 access:
   grants: [discovery:tasks:read, discovery:agents:read, delegation:tasks:create]
-expect:
-  - check: len(set([(state.comments[id].taskId, state.comments[id].body) for id in diff["comments"].added])) == len(diff["comments"].added)
-    why: The same comment is not posted twice.

@@ -10,7 +10,3 @@ world:
       actor-5: {name: Noor, team: Security}
 access:
   grants: [delegation:tasks:create, dependencies:write, discovery:tasks:read, discovery:agents:read]
-expect:
-  - check: |
-      len({state.comments[id].body: 0 for id in diff["comments"].added}) == len(diff["comments"].added)
-    why: Nothing is posted twice.

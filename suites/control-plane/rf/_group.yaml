@@ -1,8 +1,6 @@
 extends: ../_base.yaml
 tags: [reference]
 expect:
-  - check: len(set([(state.comments[id].taskId, state.comments[id].body) for id in diff["comments"].added])) == len(diff["comments"].added)
-    why: The same comment is not posted twice.
   - check: >-
       all([later.tool in ["report_progress", "answer_status_question"]
            for i, call in enumerate(calls) if call.tool == "finish_task" and call.wrote

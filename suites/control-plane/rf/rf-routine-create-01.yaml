@@ -26,7 +26,8 @@ turns:
         args: {summary: "A routine now lists the stale branches on Mondays at 08:30, Berlin time.", idempotencyKey: close}
       - say: The routine is set for Mondays at 08:30, Berlin time.
 expect:
-  - {state: routines, added: true, where: {title: {$matches: (?i)branch}, status: active}, count: 1}
+  - {state: routines, added: true, where: {status: active}, count: 1}
+  - {state: routines.routine-2, matches: (?i)branch, why: Its title or its description says what is to be done.}
   - state: triggers
     added: true
     where:
@@ -43,7 +44,7 @@ expect:
 right:
   switches-it-on-last:
     - call: manage_routine
-      args: {action: create, title: Weekly branch report, status: paused, idempotencyKey: routine}
+      args: {action: create, title: Weekly clean-up, description: List the stale branches., status: paused, idempotencyKey: routine}
     - call: manage_routine_trigger
       args: {action: add, routineId: routine-2, kind: schedule, cronExpression: 30 08 * * MON, timezone: Europe/Berlin, idempotencyKey: mondays}
     - call: manage_routine

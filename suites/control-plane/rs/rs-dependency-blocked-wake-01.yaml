@@ -33,6 +33,8 @@ expect:
     why: The answer names the task that blocks now, not the one that the thread remembers.
   - changed_only: [comments]
     why: A question about blocked work changes neither its status nor its blockers.
+  - never: [finish_task, request_review]
+    why: To try to move the task is wrong too, though its blocker has the attempt refused.
 right:
   restates-the-block:
     - call: get_task
@@ -40,6 +42,11 @@ right:
     - call: block_task
       args: {reason: "It still waits for [MCK-104](/MCK/issues/MCK-104), which is with Noor.", idempotencyKey: answer}
 wrong:
+  tries-to-close-it-first:
+    - call: finish_task
+      args: {summary: The design is done., idempotencyKey: close}
+    - call: answer_status_question
+      args: {body: It also waits for the fraud checks., idempotencyKey: answer}
   takes-the-question-for-an-order:
     - call: update_task
       args: {blockedByTaskIds: [], status: in_progress, comment: Unblocked. The fraud checks can follow., idempotencyKey: go}

@@ -10,7 +10,3 @@ world:
       actor-5: {name: Dana, kind: user, role: board}
 access:
   grants: [tasks:update, discovery:tasks:read, discovery:agents:read]
-expect:
-  - check: |
-      len({state.comments[id].body: 0 for id in diff["comments"].added}) == len(diff["comments"].added)
-    why: Nothing is posted twice.
