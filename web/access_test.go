@@ -124,7 +124,7 @@ func (b *tab) tabTo(selector string) {
 }
 
 func TestTheKeyboardAloneIsEnough(t *testing.T) {
-	b := newSite(t).open("#/?suite=local&q=re")
+	b := newSite(t).open("#/?suite=local&q=renewal")
 	b.see("[role=option]")
 	b.press(kb.Tab)
 	b.focused(".skip")
@@ -179,6 +179,10 @@ func TestANarrowScreenShowsOneRegion(t *testing.T) {
 	b := newSite(t).open("#/chat/ap-mcp-gate-01?replay=fake")
 	b.resize(390, 844)
 	b.turn(2)
+	// The last turn stays in sight when a keyboard takes half of the screen.
+	b.resize(390, 600)
+	b.until(`innerHeight === 600 && (e => e.scrollHeight - e.scrollTop - e.clientHeight < 2)($("main .scroll"))`)
+	b.resize(390, 844)
 	b.see(".segments label", "Activity", "1")
 	b.until(`!$("aside").checkVisibility({visibilityProperty: true})`)
 	if small := eval[[]string](b, `$$("header a, header label, main button").filter(e => !e.matches(".skip") && e.getBoundingClientRect().height < 44).map(e => e.outerHTML)`); len(small) > 0 {

@@ -41,6 +41,7 @@ func (b *tab) inspectTrial(route string) {
 	b.visit(route + "view=context")
 	b.see(".transcript")
 	b.inspect("h1", ".user", ".reply", ".tool", ".call .block", ".act .block", "main .change", ".banner .check", "aside .block")
+	b.see(".seed .block", markup, "••• redacted")
 	b.see(".call .block", "12345678901234567890123")
 	for view, place := range map[string]string{"authorization": ".item-link", "diff": ".change", "parity": ".check"} {
 		b.visit(route + "view=" + view)
@@ -142,11 +143,11 @@ func TestThePageShowsTheRecordAndDerivesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rec.ID, rec.Verdict = run.ID+"-2", record.Skipped
+	rec.ID, rec.Number, rec.Verdict = run.ID+"-2", 2, record.Skipped
 	rec.Turns[1].Verdict = record.Error
 	rec.Turns[1].Diff = world.Diff{{Op: world.Changed, Path: []string{"tasks", "task-1", "title"}, Before: "recorded", After: "password=hunter2"}}
 	rec.Turns[1].Exposure = record.Exposure{Always: []string{"only_this"}}
-	if err := db.AddTrial(t.Context(), 1, rec); err != nil {
+	if err := db.AddTrial(t.Context(), 2, rec); err != nil {
 		t.Fatal(err)
 	}
 	b := s.open("#/trials/" + rec.ID)
@@ -166,11 +167,13 @@ func TestThePolicyBlocksInlineScriptsAndOtherOrigins(t *testing.T) {
 	eval[chromedp.Void](b, `(() => {
 		window.blocked = new Set();
 		addEventListener("securitypolicyviolation", e => blocked.add(e.effectiveDirective));
-		for (const [tag, textContent] of [["script", "window.ran = true"], ["style", "body{display:none}"]])
-			document.head.append(Object.assign(document.createElement(tag), {textContent}));
+		document.head.append(Object.assign(document.createElement("style"), {textContent: "body{display:none}"}));
+		try {
+			document.head.append(Object.assign(document.createElement("script"), {textContent: "window.ran = true"}));
+		} catch {}
 		fetch(%s).catch(() => {});
 	})()`, other.URL)
-	b.until(`[...blocked].sort().join() === "connect-src,script-src-elem,style-src-elem" && !window.ran`)
+	b.until(`[...blocked].sort().join() === "connect-src,require-trusted-types-for,style-src-elem" && !window.ran`)
 	// The tab must have noticed too, or its watch over the other tests is worth nothing.
 	heard := 0
 	b.await("the complaints", func() bool {

@@ -34,11 +34,19 @@ var shared struct {
 	stop func()
 }
 
+// scratch holds the built program and the browser's home.
+var scratch string
+
 func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "proctor-web"); err != nil {
+		panic(err)
+	}
 	status := m.Run()
 	if shared.stop != nil {
 		shared.stop()
 	}
+	_ = os.RemoveAll(scratch)
 	os.Exit(status)
 }
 
@@ -46,13 +54,9 @@ func sharedBrowser(t testing.TB) context.Context {
 	t.Helper()
 	path := testenv.Chromium(t)
 	shared.once.Do(func() {
-		home, err := os.MkdirTemp("", "proctor-browser")
-		if shared.err = err; err != nil {
-			return
-		}
 		options := append(chromedp.DefaultExecAllocatorOptions[:],
 			chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-			chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "PATH="+os.Getenv("PATH")),
+			chromedp.NoInheritEnv, chromedp.Env("HOME="+scratch, "PATH="+os.Getenv("PATH")),
 			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 			chromedp.Flag("no-sandbox", os.Geteuid() == 0))
@@ -62,7 +66,6 @@ func sharedBrowser(t testing.TB) context.Context {
 		shared.stop = func() {
 			cancel()
 			release()
-			_ = os.RemoveAll(home)
 		}
 	})
 	if shared.err != nil {

@@ -13,6 +13,10 @@ func TestTheCheckboxConversation(t *testing.T) {
 	b := newSite(t).open("#/chat/ix-checkbox-01")
 	b.turn(0, "Seed", "Control plane", "checkout_task")
 	b.see("aside [data-turn='0'] [data-domain=tasks]", "task-1.status", `"todo"`, `"in_progress"`)
+	b.see("main .act[data-outcome=committed]", "route_wake")
+	b.click("aside .fold-head", "Seeded state")
+	b.click(".seed .fold-head", "tasks")
+	b.see(".seed .entries", "task-1", "in_progress")
 
 	b.say("Anything at all.")
 	b.turn(1, "Anything at all.", "get_task_context", "Nobody has been asked yet.", "Pass", "no change")
@@ -69,6 +73,8 @@ func TestEveryCaseOpensAndSettles(t *testing.T) {
 func TestReplayPlaysOnceAndResetStays(t *testing.T) {
 	b := newSite(t).open("#/chat/ix-checkbox-01?replay=fake")
 	b.turn(3)
+	const shown = `$("main .transcript").innerHTML + $("aside").innerHTML`
+	first := eval[string](b, shown)
 	b.click(".reset")
 	b.click("dialog button", "Cancel")
 	b.count("dialog", 0)
@@ -84,8 +90,10 @@ func TestReplayPlaysOnceAndResetStays(t *testing.T) {
 	b.say("Mine.")
 	b.turn(1, "Mine.")
 
+	eval[chromedp.Void](b, `new MutationObserver(() => window.seeded ||= $("[data-chat-state=seeding]") !== null).observe($(".shell"), {attributes: true})`)
 	b.click(".replay")
 	b.turn(3, "The board chose")
+	b.until(`window.seeded && `+shown+` === %s`, first)
 }
 
 func TestActivityRoutes(t *testing.T) {
@@ -144,14 +152,16 @@ func TestThePersonActsForTheWorld(t *testing.T) {
 	b.click(".perform")
 	b.focused("dialog select")
 	b.press("resolve_a")
-	b.click("#field-approvalId")
+	b.until(`[...$("#field-approvalId").list.options].map(o => o.value).join() === "approval-1"`)
+	eval[chromedp.Void](b, `$("#field-approvalId").focus()`)
 	b.write("approval-1")
-	b.press("\tapproved")
+	eval[chromedp.Void](b, `$("#field-decision").focus()`)
+	b.press("rejected")
 	b.click("dialog [type=submit]")
 	b.see("main [data-turn='1'] .act", "resolve_approval", "committed")
 	b.say("It is decided.")
 	b.turn(1, "It is decided.")
-	b.see("aside [data-domain=approvals] ins", "approved")
+	b.see("aside [data-domain=approvals] ins", "rejected")
 }
 
 func TestAChatIsSavedAsAScenarioThatRuns(t *testing.T) {

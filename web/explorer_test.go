@@ -11,6 +11,7 @@ import (
 func TestSearchAndFacets(t *testing.T) {
 	b := newSite(t).open("#/")
 	b.count(".example", 3)
+	b.see(".group-name", "ap · approvals")
 	b.click(".filters > .fold-head")
 	b.click(".facet-suite > .fold-head")
 	b.click(".option[data-value=local]")
@@ -65,6 +66,10 @@ func TestACaseAndItsViews(t *testing.T) {
 
 	b.visit("#/case/ix-checkbox-01?run=fake&view=transcript")
 	b.see("[data-run-state=settled] .transcript", "The board chose")
+	b.visit("#/case/rs-question-only-01?run=fake")
+	b.see(".transcript + p", "Nothing further was called.")
+	b.visit("#/case/wk-skilltest-mode-01?run=fake")
+	b.see(".call", "generic_api_request", "For tests only")
 	b.visit("#/case/status?view=audit")
 	b.see(".survivors", "eager:", "To catch it")
 }

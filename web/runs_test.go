@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"maps"
 	"path/filepath"
 	"testing"
 	"time"
@@ -9,7 +8,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/proctor/proctor/internal/store"
-	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/record"
 )
 
@@ -46,9 +44,10 @@ func TestFromTheListOfRunsToTheCallThatFailed(t *testing.T) {
 	b.click("[data-run='" + after.ID + "'] input")
 	b.click("[data-run='" + before.ID + "'] input")
 	b.click(".compare")
-	b.see("[data-shift=regressed]", "renewal", "4 passed", "2 failed")
+	b.see("[data-shift=worse]", "renewal", "4 passed", "2 failed")
+	b.see(".plot", "-25.0 points", "within chance")
 	b.click("a", "Swap")
-	b.see("[data-shift=fixed]", "renewal")
+	b.see("[data-shift=better]", "renewal")
 }
 
 func TestAnExportedFileNeedsNoServer(t *testing.T) {
@@ -74,6 +73,15 @@ func (s *site) export(run string) *tab {
 	return b
 }
 
+func TestAKnownFailureSaysWhy(t *testing.T) {
+	s := newSite(t)
+	s.put("known.yaml", "world: {kind: control-plane}\nknown_failures: {scripted: It is shy.}\nturns: [{user: Hello., script: [say: No.]}]\nexpect: [reply: {contains: Hello}]")
+	b := s.export(s.run("known.yaml").ID)
+	b.see(".marks", "known to fail")
+	b.click(".mark")
+	b.see(".banner[data-verdict=fail] .known", "It is shy.")
+}
+
 func TestARunIsLiveWhileItGoesOn(t *testing.T) {
 	s := newSite(t)
 	done := s.run("scenarios/status.yaml")
@@ -93,7 +101,7 @@ func TestARunIsLiveWhileItGoesOn(t *testing.T) {
 	}
 	finish := func(id string, number int) {
 		rec.Run, rec.ID, rec.Number = "going", id, number
-		if err := db.AddTrial(t.Context(), number-1, rec); err != nil {
+		if err := db.AddTrial(t.Context(), number, rec); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -104,14 +112,4 @@ func TestARunIsLiveWhileItGoesOn(t *testing.T) {
 	finish("going-2", 2)
 	b.count(".mark", 2)
 	b.see("main [data-verdict=pass]")
-}
-
-func TestADesktopObservationIsATree(t *testing.T) {
-	env := testenv.Desktop(t)
-	s := newSite(t)
-	maps.Copy(s.env, env)
-	b := s.open("#/trials/" + s.run("desktop", "--only", "click").Trials[0].ID)
-	b.click(".call .card-head", "observe")
-	b.see(".tree .node .node .leaf", "button", "Save")
-	b.shoot("desktop")
 }

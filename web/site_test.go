@@ -2,20 +2,20 @@ package web_test
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/proctor/proctor/internal/cli"
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/record"
@@ -30,6 +30,7 @@ const (
 // A site is a user's folder, with the scenarios of testdata, and `proctor view` in it.
 type site struct {
 	t   testing.TB
+	program string
 	env map[string]string
 	// printed is the URL with the token.
 	printed *url.URL
@@ -38,12 +39,16 @@ type site struct {
 func newSite(t testing.TB) *site {
 	t.Helper()
 	testenv.Chromium(t)
+	program, err := built()
+	if err != nil {
+		t.Fatal(err)
+	}
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
-	return &site{t: t, env: map[string]string{"HOUSE_KEY": providerKey}}
+	return &site{t: t, program: program, env: map[string]string{"HOUSE_KEY": providerKey, "HOME": t.TempDir()}}
 }
 
 func (s *site) put(name, text string) {
@@ -70,17 +75,37 @@ func (s *site) models(script providertest.Script, names ...string) {
 	s.put("proctor.yaml", config)
 }
 
-func (s *site) app(stdout, stderr io.Writer) *cli.App {
-	return &cli.App{Stdout: stdout, Stderr: stderr, Getenv: func(name string) string { return s.env[name] }}
+// built is the program. Each site plays the whole built-in suite, which would take
+// minutes in all under the race detector; the server's own tests have that.
+var built = sync.OnceValues(func() (string, error) {
+	program := filepath.Join(scratch, "proctor")
+	output, err := exec.Command("go", "build", "-race=false", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "../cmd/proctor").CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("building proctor: %w\n%s", err, output)
+	}
+	return program, nil
+})
+
+// command is interrupted when the test ends.
+func (s *site) command(stderr io.Writer, args ...string) *exec.Cmd {
+	c := exec.CommandContext(s.t.Context(), s.program, args...)
+	c.Stderr, c.WaitDelay = stderr, patience
+	c.Cancel = func() error { return c.Process.Signal(os.Interrupt) }
+	for name, value := range s.env {
+		c.Env = append(c.Env, name+"="+value)
+	}
+	return c
 }
 
 func (s *site) proctor(args ...string) string {
 	s.t.Helper()
-	var stdout, stderr strings.Builder
-	if status := s.app(&stdout, &stderr).Run(s.t.Context(), args...); status > 1 {
-		s.t.Fatalf("proctor %v: exit status %d\n%s%s", args, status, &stdout, &stderr)
+	var stderr strings.Builder
+	c := s.command(&stderr, args...)
+	stdout, err := c.Output()
+	if err != nil && c.ProcessState.ExitCode() != 1 {
+		s.t.Fatalf("proctor %v: %v\n%s%s", args, err, stdout, &stderr)
 	}
-	return stdout.String()
+	return string(stdout)
 }
 
 func (s *site) run(args ...string) (run record.Run) {
@@ -123,23 +148,24 @@ func failedTrial(t testing.TB, run record.Run) string {
 // serve starts `proctor view`, which lasts until the test ends.
 func (s *site) serve() {
 	s.t.Helper()
-	ctx, cancel := context.WithCancel(context.Background())
-	printed, stdout := io.Pipe()
 	var stderr strings.Builder
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		s.app(stdout, &stderr).Run(ctx, "view", "--no-open", "--addr", "127.0.0.1:0")
-		stdout.Close()
-	}()
-	s.t.Cleanup(func() {
-		cancel()
-		<-done
-	})
+	c := s.command(&stderr, "view", "--no-open")
+	printed, err := c.StdoutPipe()
+	if err == nil {
+		err = c.Start()
+	}
+	if err != nil {
+		s.t.Fatal(err)
+	}
 	line, err := bufio.NewReader(printed).ReadString('\n')
 	if err != nil {
-		s.t.Fatalf("proctor view printed no URL: %s", &stderr)
+		s.t.Fatalf("proctor view printed no URL: %v\n%s", c.Wait(), &stderr)
 	}
+	s.t.Cleanup(func() {
+		if _ = c.Wait(); c.ProcessState.ExitCode() != 130 {
+			s.t.Errorf("proctor view ended with %v\n%s", c.ProcessState, &stderr)
+		}
+	})
 	if s.printed, err = url.Parse(strings.TrimSpace(line)); err != nil {
 		s.t.Fatal(err)
 	}

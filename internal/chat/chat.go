@@ -5,6 +5,7 @@ package chat
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -68,6 +69,7 @@ type life struct {
 	left           int
 	suggestion     string
 	canWake        bool
+	hints          []api.Hint
 	// The views are those of the record that was last asked for.
 	record *record.Trial
 	view   *api.Trial
@@ -170,6 +172,7 @@ func (c *Chat) rest(l *life) (goesOn bool) {
 	rec, _ := l.trial.Now()
 	left, suggestion := l.trial.Upcoming()
 	canWake := l.trial.CanWake()
+	hints := view.Hints(l.Scenario.World.Acts, rec.StateAfter(math.MaxInt))
 	c.update(l, func() {
 		l.state = api.ChatSettled
 		switch stop := rec.Stop; {
@@ -185,7 +188,7 @@ func (c *Chat) rest(l *life) (goesOn bool) {
 		}
 		l.trial.Resume()
 		l.stopping, l.held, l.replaying = false, false, false
-		l.left, l.suggestion, l.canWake, goesOn = left, suggestion, canWake, l.ended == ""
+		l.left, l.suggestion, l.canWake, l.hints, goesOn = left, suggestion, canWake, hints, l.ended == ""
 	})
 	return goesOn
 }
@@ -261,7 +264,7 @@ func (c *Chat) Now() (api.Update, <-chan struct{}) {
 	chat := api.Chat{
 		ID: c.id, Scenario: l.Name, Agent: l.Agent.Name, Version: c.version, State: l.state, Stopping: l.stopping,
 		Streaming: view.Text(heard), Ended: view.Text(l.ended), Closed: c.closed,
-		Suggestion: view.Text(l.suggestion), TurnsLeft: l.left, CanWake: l.canWake,
+		Suggestion: view.Text(l.suggestion), TurnsLeft: l.left, CanWake: l.canWake, Hints: l.hints,
 	}
 	// A replay's earlier turns must not be taken for the one that it holds.
 	if l.state == api.ChatPending && (l.held || !l.replaying && (heard != "" || underWay(rec))) {

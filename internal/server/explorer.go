@@ -58,7 +58,7 @@ func (s *Server) listScenarios(r *http.Request) (any, error) {
 		c.Shown++
 		i := slices.IndexFunc(c.Groups, func(g api.Group) bool { return g.Name == e.listed.Group })
 		if i < 0 {
-			i, c.Groups = len(c.Groups), append(c.Groups, api.Group{Name: e.listed.Group})
+			i, c.Groups = len(c.Groups), append(c.Groups, api.Group{Name: e.listed.Group, Topic: topic(entries, e)})
 		}
 		c.Groups[i].Scenarios = append(c.Groups[i].Scenarios, e.line())
 	}
@@ -73,6 +73,20 @@ func (s *Server) listScenarios(r *http.Request) (any, error) {
 	}
 	c.Examples = pickExamples(entries)
 	return c, nil
+}
+
+// topic returns the first of a built-in scenario's tags that its whole group has.
+// A local group has the name that its owner gave it.
+func topic(entries []*entry, of *entry) string {
+	for _, tag := range of.listed.Tags {
+		lacks := func(e *entry) bool {
+			return e.listed.Suite == of.listed.Suite && e.listed.Group == of.listed.Group && !slices.Contains(e.listed.Tags, tag)
+		}
+		if of.scenario.Suite != "" && tag != of.listed.Group && !slices.ContainsFunc(entries, lacks) {
+			return tag
+		}
+	}
+	return ""
 }
 
 // count reports whether an entry fits a search. It adds the entry to the counts of

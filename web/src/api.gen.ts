@@ -65,6 +65,14 @@ export interface Chat {
   turnsLeft: number;
   /** CanWake says that the world can wake the agent, so that Message.wake is of use. */
   canWake: boolean;
+  /** Hints help to fill in the form of an act. */
+  hints: Hint[];
+}
+
+/** A Hint is the ids in the world that a field of an act may want. */
+export interface Hint {
+  field: string;
+  ids: string[];
 }
 
 /**
@@ -187,6 +195,8 @@ export interface Cell {
   tally: Tally;
   flaky?: boolean;
   trials: Mark[];
+  /** Known is the scenario's reason why the agent is known to fail it. */
+  known?: Text;
 }
 
 /** A Mark is one trial in a Cell. */
@@ -260,6 +270,8 @@ export interface Catalog {
 /** A Group is the scenarios of one folder. */
 export interface Group {
   name: string;
+  /** Topic is a tag that all of them have, to explain a name such as "ap". */
+  topic?: string;
   scenarios: Listed[];
 }
 
@@ -473,6 +485,10 @@ export interface Trial {
   /** Context has the file, the limits, the grants, the time, the tokens and the like. */
   context: Fact[];
   system: Text;
+  /** Known is the scenario's reason why this agent is known to fail it. */
+  known?: Text;
+  /** Seed is the state when turn 0 had ended. */
+  seed: Collection[];
   /** Turns are those that began, turn 0 first. */
   turns: Turn[];
   /**
@@ -487,6 +503,14 @@ export interface Trial {
   /** Items is the length of the transcript, and PageSize that of a page of it. */
   items: number;
   pageSize: number;
+}
+
+/** A Collection is one part of a state. */
+export interface Collection {
+  name: string;
+  /** Size counts its entities, of which Entries are the first. */
+  size: number;
+  entries: Entry[];
 }
 
 /** A Stop is why a trial ended early. */

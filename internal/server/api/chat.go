@@ -57,6 +57,14 @@ type Chat struct {
 	TurnsLeft int `json:"turnsLeft"`
 	// CanWake says that the world can wake the agent, so that Message.wake is of use.
 	CanWake bool `json:"canWake"`
+	// Hints help to fill in the form of an act.
+	Hints []Hint `json:"hints"`
+}
+
+// A Hint is the ids in the world that a field of an act may want.
+type Hint struct {
+	Field string   `json:"field"`
+	IDs   []string `json:"ids"`
 }
 
 // A ChatState is the page's data-chat-state.

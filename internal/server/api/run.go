@@ -102,6 +102,8 @@ type Cell struct {
 	Tally  Tally  `json:"tally"`
 	Flaky  bool   `json:"flaky,omitzero"`
 	Trials []Mark `json:"trials"`
+	// Known is the scenario's reason why the agent is known to fail it.
+	Known Text `json:"known,omitzero"`
 }
 
 // A Mark is one trial in a Cell.

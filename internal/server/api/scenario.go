@@ -15,7 +15,9 @@ type Catalog struct {
 
 // A Group is the scenarios of one folder.
 type Group struct {
-	Name      string   `json:"name"`
+	Name string `json:"name"`
+	// Topic is a tag that all of them have, to explain a name such as "ap".
+	Topic     string   `json:"topic,omitzero"`
 	Scenarios []Listed `json:"scenarios"`
 }
 

@@ -13,6 +13,10 @@ type Trial struct {
 	// Context has the file, the limits, the grants, the time, the tokens and the like.
 	Context []Fact `json:"context"`
 	System  Text   `json:"system"`
+	// Known is the scenario's reason why this agent is known to fail it.
+	Known Text `json:"known,omitzero"`
+	// Seed is the state when turn 0 had ended.
+	Seed []Collection `json:"seed"`
 	// Turns are those that began, turn 0 first.
 	Turns []Turn `json:"turns"`
 	// Whole is the trial as one: its verdict, the checks on the whole, the sums,
@@ -25,6 +29,14 @@ type Trial struct {
 	// Items is the length of the transcript, and PageSize that of a page of it.
 	Items    int `json:"items"`
 	PageSize int `json:"pageSize"`
+}
+
+// A Collection is one part of a state.
+type Collection struct {
+	Name string `json:"name"`
+	// Size counts its entities, of which Entries are the first.
+	Size    int     `json:"size"`
+	Entries []Entry `json:"entries"`
 }
 
 // A Stop is why a trial ended early.

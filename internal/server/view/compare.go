@@ -79,8 +79,12 @@ func matchOf(c compare.Agents) api.Match {
 		compare.Regression: "Over all scenarios, the second run is worse beyond chance",
 		compare.Fix:        "Over all scenarios, the second run is better beyond chance",
 	}[c.Overall], c.P)
+	var costs string
+	if c.A.Cost != nil || c.B.Cost != nil {
+		costs = cost(c.A.Cost) + " → " + cost(c.B.Cost)
+	}
 	m.Facts = facts(
 		"Scenarios paired", strconv.Itoa(c.B.Scenarios), "Regressions", strconv.Itoa(changes[compare.Regression]), "Fixes", strconv.Itoa(changes[compare.Fix]),
-		"Cost of a trial", cost(c.A.Cost)+" → "+cost(c.B.Cost), "Time of a trial", seconds(c.A.Seconds)+" → "+seconds(c.B.Seconds))
+		"Cost of a trial", costs, "Time of a trial", seconds(c.A.Seconds)+" → "+seconds(c.B.Seconds))
 	return m
 }

@@ -1,8 +1,8 @@
 package view
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/server/api"
@@ -68,20 +68,8 @@ func entries(diff world.Diff, after world.State) []api.Entry {
 		if e.Op == api.Removed {
 			entity = c.Before
 		}
-		e.Summary, e.Value = line(summary(entity)), Value(entity)
+		e.Summary, e.Value = line(cmp.Or(summary(entity), e.Ledger)), Value(entity)
 		list = append(list, e)
 	}
 	return list
-}
-
-// summary picks the fields that tend to say what an entry is about.
-func summary(entity any) string {
-	o, _ := entity.(value.Object)
-	var words []string
-	for _, field := range []string{"action", "outcome", "reason", "status"} {
-		if word := o.Text(field); word != "" {
-			words = append(words, word)
-		}
-	}
-	return strings.Join(words, ", ")
 }

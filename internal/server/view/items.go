@@ -36,7 +36,7 @@ func transcript(rec *record.Trial) ([]api.Item, map[int]int) {
 			}
 			item.Call, calls, last = call(calls[0], cmp.Or(exposures[e.Turn], &record.Exposure{})), calls[1:], at
 		case record.KindAct:
-			item.Call = outcome(e.Tool, e.Args, *cmp.Or(e.Result, &record.Result{}), len(e.Diff) > 0)
+			item.Call = outcome(e.Tool, e.Args, *cmp.Or(e.Result, &record.Result{}), len(e.Diff)+len(e.Ledger) > 0)
 			item.Call.Disposition = api.WorldOwned
 		}
 		if at == len(items) {

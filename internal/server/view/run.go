@@ -33,7 +33,7 @@ func NewRun(run *record.Run) *Run {
 	r := &Run{run: run, table: stats.Of(run.Trials), cells: map[[2]string]*api.Cell{}}
 	seen := map[string]bool{}
 	for _, c := range r.table.Cells() {
-		r.cells[[2]string{c.Scenario, c.Agent}] = &api.Cell{Tally: tally(c.Tally), Flaky: c.Flaky()}
+		r.cells[[2]string{c.Scenario, c.Agent}] = &api.Cell{Tally: tally(c.Tally), Flaky: c.Flaky(), Known: line(c.Known)}
 		if !seen[c.Scenario] {
 			seen[c.Scenario], r.scenarios = true, append(r.scenarios, c.Scenario)
 		}

@@ -35,6 +35,7 @@ func Trial(rec *record.Trial) (api.Trial, []api.Item) {
 	t := api.Trial{
 		ID: rec.ID, Run: rec.Run, Scenario: rec.Scenario, Title: Text(rec.Title), World: rec.World, Agent: rec.Agent, Number: rec.Number,
 		Context: append(Context(rec.File, rec.Source), spending(rec)...), System: Text(rec.System), Items: len(r.items), PageSize: PageSize,
+		Known: Text(rec.Known),
 	}
 	if s := rec.Stop; s != nil {
 		t.Stop = &api.Stop{Turn: s.Turn, Verdict: Verdict(s.Verdict), Code: s.Code, Message: Text(s.Message)}
@@ -52,7 +53,9 @@ func Trial(rec *record.Trial) (api.Trial, []api.Item) {
 		t.Turns, checks = append(t.Turns, turn), append(checks, turn.Checks...)
 	}
 
-	diff, _ := world.Compare(rec.StateAfter(0), rec.StateAfter(settled)).Split(rec.Ledgers)
+	seed := rec.StateAfter(0)
+	t.Seed = collections(seed)
+	diff, _ := world.Compare(seed, rec.StateAfter(settled)).Split(rec.Ledgers)
 	t.Whole = r.activity(r.items[began:], diff, r.checks(rec.Checks, nil))
 	t.Whole.Verdict, t.Whole.Reason = Verdict(rec.Verdict), Text(rec.Reason)
 	for _, turn := range t.Turns {
@@ -209,8 +212,7 @@ func spending(rec *record.Trial) []api.Fact {
 	if s := rec.Sweep; s != nil {
 		list = append(list, facts("Swept", fmt.Sprintf("%s at call %d (%s) of %s: %s", s.Fault, s.Call, s.Tool, s.Of, s.Outcome))...)
 	}
-	return append(list, facts(
-		"Known failure", rec.Known, "Cost", cost(rec.Cost), "Started", rec.Timing.Started.UTC().Format(time.RFC3339), "Time", seconds(rec.Seconds))...)
+	return append(list, facts("Cost", cost(rec.Cost), "Started", rec.Timing.Started.UTC().Format(time.RFC3339), "Time", seconds(rec.Seconds))...)
 }
 
 func tokens(u record.Usage) string {

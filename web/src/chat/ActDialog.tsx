@@ -1,18 +1,19 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Act, Field, Perform } from "../api.gen";
+import type { Act, Field, Hint, Perform } from "../api.gen";
 import { Whole } from "../record/Value";
 import { Dialog } from "../ui/Dialog";
 import { Fold } from "../ui/Fold";
 
 interface Props {
   acts: Act[];
+  hints: Hint[];
   onPerform: (act: Perform) => Promise<void>;
   onClose: () => void;
 }
 
 /** Lets the person do what only the world can, such as answer a question or decide an approval. */
-export function ActDialog({ acts, onPerform, onClose }: Props): JSX.Element {
+export function ActDialog({ acts, hints, onPerform, onClose }: Props): JSX.Element {
   const [name, setName] = useState(acts[0]?.name ?? "");
   const [fields, setFields] = useState<Record<string, string>>({});
   const act = acts.find((other) => other.name === name);
@@ -42,6 +43,7 @@ export function ActDialog({ acts, onPerform, onClose }: Props): JSX.Element {
         <Input
           key={`${name} ${field.name}`}
           field={field}
+          ids={hints.find((hint) => hint.field === field.name)?.ids}
           onInput={(text) => setFields((was) => ({ ...was, [field.name]: text }))}
         />
       ))}
@@ -54,12 +56,20 @@ export function ActDialog({ acts, onPerform, onClose }: Props): JSX.Element {
   );
 }
 
-function Input({ field, onInput }: { field: Field; onInput: (text: string) => void }): JSX.Element {
+interface InputProps {
+  field: Field;
+  /** What the world has that would fit. Anything else may be typed too. */
+  ids: string[] | undefined;
+  onInput: (text: string) => void;
+}
+
+function Input({ field, ids, onInput }: InputProps): JSX.Element {
   const { name, description, type, required, options } = field;
   const id = `field-${name}`;
   const shared = {
     id,
     required,
+    autocomplete: "off",
     onInput: (event: { currentTarget: { value: string } }) => onInput(event.currentTarget.value),
   };
   return (
@@ -79,6 +89,15 @@ function Input({ field, onInput }: { field: Field; onInput: (text: string) => vo
             </option>
           ))}
         </select>
+      ) : ids ? (
+        <>
+          <input {...shared} type="text" list={`${id}-ids`} placeholder={`such as ${ids.at(-1)}`} spellcheck={false} />
+          <datalist id={`${id}-ids`}>
+            {ids.map((known) => (
+              <option key={known} value={known} />
+            ))}
+          </datalist>
+        </>
       ) : (
         <textarea {...shared} rows={type === "json" ? 3 : 1} spellcheck={false} />
       )}

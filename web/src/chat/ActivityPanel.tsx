@@ -64,6 +64,7 @@ export function ActivityPanel({ route, trial, items, onBack }: Props): JSX.Eleme
               <Sections
                 of={turn}
                 exposure={turn.exposure}
+                seed={turn.number === 0 ? trial?.seed : undefined}
                 items={items.slice(turn.first, turn.end)}
                 world={world}
                 filter={filter}

@@ -91,7 +91,7 @@ export function Composer({
           aria-label="Message"
           aria-describedby="hint"
           autocomplete="off"
-          placeholder={scripted ? "Any message plays the next scripted turn" : "Message the agent"}
+          placeholder={scripted ? "Any message plays the next turn" : "Message the agent"}
           value={text}
           onInput={(event) => setText(event.currentTarget.value)}
           onKeyDown={onKey}
@@ -145,7 +145,14 @@ export function Composer({
           </span>
         </button>
       )}
-      {acting && <ActDialog acts={acts} onPerform={talk.perform} onClose={() => setActing(false)} />}
+      {acting && (
+        <ActDialog
+          acts={acts}
+          hints={talk.chat?.hints ?? []}
+          onPerform={talk.perform}
+          onClose={() => setActing(false)}
+        />
+      )}
     </div>
   );
 }

@@ -1,11 +1,12 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Activity, Exposure as Exposed, Item } from "../api.gen";
+import type { Activity, Collection, Exposure as Exposed, Item } from "../api.gen";
 import { Decisions } from "../record/Authorization";
 import { OutcomeTag } from "../record/CallCard";
 import { Checks } from "../record/Checks";
 import { Entries, StateDiff } from "../record/Diff";
 import { Exposure } from "../record/Exposure";
 import { ItemLink } from "../record/ItemLink";
+import { Seed } from "../record/Seed";
 import { Fold } from "../ui/Fold";
 import { Some } from "../ui/Paging";
 import { Text } from "../ui/Text";
@@ -18,6 +19,7 @@ export const filterNames = { tools: "Tools", authorization: "Authorization", dif
 interface Props {
   of: Activity;
   exposure?: Exposed;
+  seed?: Collection[] | undefined;
   items: Item[];
   world: string;
   /** Folds the sections of every other kind. */
@@ -25,7 +27,7 @@ interface Props {
 }
 
 /** The sections of one group of activity. Those with nothing in them are left out. */
-export function Sections({ of, exposure, items, world, filter }: Props): JSX.Element {
+export function Sections({ of, exposure, seed = [], items, world, filter }: Props): JSX.Element {
   const { counts } = of;
   const calls = items.filter((item) => item.kind === "call");
   const acts = items.filter((item) => item.kind === "act");
@@ -78,6 +80,7 @@ export function Sections({ of, exposure, items, world, filter }: Props): JSX.Ele
           </div>,
         )}
       {of.diff.length > 0 && section("diff", "Diff", counts.changes, <StateDiff of={of} />)}
+      {seed.length > 0 && section("diff", "Seeded state", seed.length, <Seed of={seed} />, of.diff.length === 0)}
       {of.checks.length + of.reason.length > 0 &&
         section(
           "parity",

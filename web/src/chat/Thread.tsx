@@ -13,12 +13,25 @@ export function Thread({ talk, onTurn }: { talk: Conversation; onTurn: (turn: Tu
   const { chat, trial, items, state } = talk;
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
+  const top = useRef(0);
+  const follow = (): void => {
+    if (following.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
+  };
   useLayoutEffect(() => {
     if (state === "pending") following.current = true;
-    if (following.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
+    follow();
   }, [chat?.version, state]);
+  // A phone's keyboard, or a message of several lines, must not cover the last turn.
+  useLayoutEffect(() => {
+    const watch = new ResizeObserver(follow);
+    if (scroller.current) watch.observe(scroller.current);
+    return () => watch.disconnect();
+  }, []);
   const note = ({ currentTarget: at }: { currentTarget: HTMLElement }): void => {
-    following.current = at.scrollHeight - at.scrollTop - at.clientHeight < 48;
+    // Only a move upwards lets go: the end also moves away when the text wraps anew.
+    if (at.scrollHeight - at.scrollTop - at.clientHeight < 48) following.current = true;
+    else if (at.scrollTop < top.current) following.current = false;
+    top.current = at.scrollTop;
   };
   const last = trial?.turns.at(-1);
   const denied = items.findLast((item) => item.call?.outcome === "denied")?.call;

@@ -85,14 +85,14 @@ function MutantRow({ of }: { of: Mutant }): JSX.Element {
       <p class="prose">
         <Text of={of.did} />
       </p>
-      {[of.accepted ?? of.reason, ...of.effects].map(
-        (line) =>
-          line.length > 0 && (
-            <p class="prose faint">
-              <Text of={line} />
-            </p>
-          ),
-      )}
+      <p class="prose faint">
+        <Text of={of.accepted ?? of.reason} />
+      </p>
+      {of.effects.map((line) => (
+        <code class="prose faint">
+          <Text of={line} />
+        </code>
+      ))}
       {of.remedy && (
         <>
           <span class="label">To catch it, {of.remedyTurn ? `expect in turn ${of.remedyTurn}` : "expect"}</span>

@@ -42,6 +42,7 @@ export function ScenarioList({ groups, chosen, onPick }: Props): JSX.Element {
         <div key={group.name} role="group" aria-label={group.name}>
           <div class="group-name" aria-hidden="true">
             {group.name}
+            {group.topic && ` · ${group.topic}`}
           </div>
           {group.scenarios.map(({ id, title, verdict }) => (
             <div

@@ -23,12 +23,12 @@ export function Entry({ item, world }: { item: Item; world: string }): JSX.Eleme
   }, [lit, spot.asked]);
   return (
     <div ref={element} class={`item${lit ? " lit" : ""}`} data-kind={item.kind} data-item={item.index} tabIndex={-1}>
-      <Body item={item} world={world} />
       {item.blamed && (
         <p class="blame tone-fail">
           <Icon name="fail" />A broken expectation points here
         </p>
       )}
+      <Body item={item} world={world} />
     </div>
   );
 }

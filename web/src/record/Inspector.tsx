@@ -12,6 +12,7 @@ import { Decisions } from "./Authorization";
 import { Checks } from "./Checks";
 import { Entries, StateDiff } from "./Diff";
 import { Exposure } from "./Exposure";
+import { Seed } from "./Seed";
 
 const views = ["context", "authorization", "diff", "parity", "audit"] as const;
 type View = (typeof views)[number];
@@ -76,10 +77,17 @@ function Context({ about, trial }: Pick<Props, "about" | "trial">): JSX.Element 
   const last = trial?.turns.at(-1);
   return (
     <>
-      <Facts of={about.context} />
+      <div class="machine">
+        <Facts of={about.context} />
+      </div>
       {trial && last && (
         <Section title={`Exposure in turn ${last.number}`}>
           <Exposure of={last.exposure} world={worldName(trial.world)} />
+        </Section>
+      )}
+      {trial && trial.seed.length > 0 && (
+        <Section title="State after the seed">
+          <Seed of={trial.seed} />
         </Section>
       )}
       <div>

@@ -41,6 +41,12 @@ export function Outcome({ trial }: { trial: Trial }): JSX.Element {
           <Text of={trial.stop?.message ?? reason} />
         </p>
       )}
+      {trial.known && (
+        <p class="prose known">
+          <strong>Known to fail: </strong>
+          <Text of={trial.known} />
+        </p>
+      )}
       {meanings[verdict] && <p>{meanings[verdict]}</p>}
       {trial.failures.length > 0 && <Checks of={trial.failures} />}
     </div>

@@ -91,11 +91,7 @@ function Matched({ of }: { of: Match }): JSX.Element {
         <Axis />
       </div>
       <div class="sheet padded plot">
-        {of.difference && (
-          <p>
-            <strong class="figure">{of.difference.label}</strong> <span class="faint">{of.difference.interval}</span>
-          </p>
-        )}
+        {of.difference && <strong class="figure">{of.difference}</strong>}
         <p class="conclusion">{of.conclusion}</p>
         <Facts of={of.facts} />
       </div>

@@ -65,6 +65,11 @@ export function Marks({ of }: { of: Cell }): JSX.Element {
       })}
       {of.trials.length !== 1 && <span class="faint">{tallyText(of.tally)}</span>}
       {of.flaky && <span class="badge tone-error">flaky</span>}
+      {of.known && (
+        <span class="badge tone-skipped" title={plain(of.known)}>
+          known to fail
+        </span>
+      )}
     </div>
   );
 }
