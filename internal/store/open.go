@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +21,8 @@ type Store struct {
 	engine engine
 	// name has no password.
 	name string
+	// insert is insertTrial, once it has been prepared.
+	insert atomic.Pointer[sql.Stmt]
 
 	mu sync.Mutex
 	// known has recent parts that are known to be stored.

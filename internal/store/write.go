@@ -64,16 +64,30 @@ func (s *Store) PutTrial(ctx context.Context, round, position int, rec *record.T
 }
 
 // insertAlone adds a trial whose parts are all stored, as most are. That takes one
-// statement, which is a transaction by itself.
+// statement, which is prepared once and is a transaction by itself.
 func (s *Store) insertAlone(ctx context.Context, r *row, round, position int) (added bool, err error) {
 	if slices.ContainsFunc(r.parts, func(p part) bool { return p.content != nil }) {
 		return false, nil
 	}
 	err = s.Patiently(ctx, func() error {
-		added, err = affects(s.db.ExecContext(ctx, insertTrial, r.with(r.id, position, r.run, round)...))
+		insert, err := s.preparedInsert(ctx)
+		if err == nil {
+			added, err = affects(insert.ExecContext(ctx, r.with(r.id, position, r.run, round)...))
+		}
 		return err
 	})
 	return added, err
+}
+
+// preparedInsert holds no lock while it waits for a connection. A statement that
+// loses the race to be kept is closed with the store.
+func (s *Store) preparedInsert(ctx context.Context) (*sql.Stmt, error) {
+	if insert := s.insert.Load(); insert != nil {
+		return insert, nil
+	}
+	insert, err := s.db.PrepareContext(ctx, insertTrial)
+	s.insert.CompareAndSwap(nil, insert)
+	return insert, err
 }
 
 // Rejudge puts a record in place of the one with its id, whose verdict is kept
