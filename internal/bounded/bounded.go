@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"time"
 )
@@ -30,6 +31,7 @@ func Call[T any](ctx context.Context, f func() (T, error)) (T, error) {
 			}
 			done <- o
 		}()
+		makeRoom()
 		o.result, o.err = f()
 	}()
 	var o outcome
@@ -43,6 +45,15 @@ func Call[T any](ctx context.Context, f func() (T, error)) (T, error) {
 		}
 	}
 	return o.result, o.err
+}
+
+// makeRoom grows a new goroutine's stack while there is nothing on it to move.
+// Left to grow deep inside each call, stacks took a twentieth of a run's CPU.
+//
+//go:noinline
+func makeRoom() {
+	var room [10 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 // Do is Call for a function with no result.
