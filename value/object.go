@@ -24,8 +24,9 @@ type member struct {
 	value any
 }
 
-// maxFew is the size up to which a scan and a copy beat a table.
-const maxFew = 32
+// maxFew is the size up to which a scan and a copy beat a table. Most entities
+// are below it, and a state of many collections, which each write copies, above.
+const maxFew = 24
 
 // NewObject makes an Object from alternating keys and values, each value as
 // [From] converts it. It panics unless each key is a string with a value.

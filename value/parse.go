@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -91,7 +90,15 @@ func (r *reader) value() any {
 		r.take(len("false"))
 		return false
 	}
-	return Number(r.take(len(r.rest) - len(strings.TrimLeft(r.rest, "0123456789+-.eE"))))
+	n := 1
+	for n < len(r.rest) && inNumber(r.rest[n]) {
+		n++
+	}
+	return Number(r.take(n))
+}
+
+func inNumber(c byte) bool {
+	return '0' <= c && c <= '9' || c == '.' || c == '+' || c == '-' || c == 'e' || c == 'E'
 }
 
 func (r *reader) object() Object {

@@ -99,7 +99,7 @@ func (v version) edit(t *rapid.T) version {
 	// Runs of keys take an object across each size at which its form changes.
 	first, remove := rapid.IntRange(0, 400).Draw(t, "first"), rapid.IntRange(0, 3).Draw(t, "kind") == 0
 	item := value.From(rapid.IntRange(0, 2).Draw(t, "item"))
-	for i := range rapid.SampledFrom([]int{1, 1, 2, 31, 33, 140, 300}).Draw(t, "run") {
+	for i := range rapid.SampledFrom([]int{1, 1, 2, 23, 25, 140, 300}).Draw(t, "run") {
 		key := strconv.Itoa(first + i)
 		if remove {
 			v.object, v.keys = v.object.Without(key), slices.DeleteFunc(v.keys, func(k string) bool { return k == key })
