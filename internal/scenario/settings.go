@@ -80,6 +80,10 @@ func (d *decoder) whole(root *node) {
 
 var secretName = regexp.MustCompile(`^[\w.-]+$`)
 
+// meantAsHole fits what would leave the value that was meant unredacted, and
+// no_leak with nothing to find.
+var meantAsHole = regexp.MustCompile(`^\$\{.*\}$|\$\{(case|secrets)\b`)
+
 func (d *decoder) secrets(n *node) value.Object {
 	var values value.Builder
 	for _, f := range d.entries(n, "secrets") {
@@ -93,6 +97,9 @@ func (d *decoder) secrets(n *node) value.Object {
 			}
 		} else {
 			secret.Value = d.text(f.Node, "a secret")
+			if meantAsHole.MatchString(secret.Value) {
+				d.problems.Add(f.Pos, "the secret %s would be this very text, since a secret takes no ${...}; give its value, or {env: VARIABLE}", f.Key)
+			}
 		}
 		if !secretName.MatchString(f.Key) {
 			d.problems.Add(f.Pos, "a secret's name takes only letters, digits, _, - and .")
