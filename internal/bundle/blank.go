@@ -32,6 +32,10 @@ func KeepURL(name, address string, known ...world.Secret) File {
 	return blank(name, []byte(address), found, len(known))
 }
 
+// mostFound bounds the secrets that are cut out of a file. Nobody would set a
+// variable for each row of a table, and every row's scenario would list all gaps.
+const mostFound = 32
+
 // blank passes over those of the first secrets, the known ones, that are too
 // short to be any, as a Redactor does.
 func blank(name string, content []byte, secrets []world.Secret, known int) File {
@@ -42,6 +46,8 @@ func blank(name string, content []byte, secrets []world.Secret, known int) File 
 		s.Value = strings.TrimSpace(s.Value)
 		switch short := len(s.Value) < redact.MinLength; {
 		case short && i < known, slices.ContainsFunc(cut, func(c world.Secret) bool { return c.Value == s.Value }):
+		case len(cut) == known+mostFound:
+			return withheld()
 		case short:
 			// It would turn up by chance, and the text around its gaps would give it away.
 			return withheld()

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -68,7 +69,12 @@ func TestACredentialInATableOfCasesIsBlanked(t *testing.T) {
 
 func TestAFileIsWithheldIfASecretCannotBeCutOut(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("secrets: {k: canary-123}")
+	many := "password\n"
+	for i := range 100 {
+		many += fmt.Sprintf("canary-%03d\n", i)
+	}
 	for _, c := range [][3]string{
+		{"a.csv", many},
 		{"a.yaml", "secrets:\n  pem: |\n    canary-one\n    canary-two\n"},
 		{"a.yaml", `secrets: {k: "\x63anary-123"}`},
 		{"a.yaml", "secrets: {k: 'canary''s-123'}"},
