@@ -45,6 +45,7 @@ func TestWorkers(t *testing.T) {
 		"a cancel stops the trials under way":   cancelling,
 		"they outlive the run's own process":    outliving,
 		"they take only what they may":          choosing,
+		"they need none of a scenario's files":  carrying,
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
@@ -123,6 +124,29 @@ func outliving(t *testing.T, d *desk) {
 	d.write("proctor.yaml", "prices: {chat/m: {input: 1000, output: 1000}}")
 	if got := d.start("", d.run("--trials", "3", "--remote", "--jobs", "1", "--max-cost", "0.0001")...).exits(3).result(); got.Total() != 1 {
 		t.Errorf("under --max-cost:\n%s", outline(got))
+	}
+}
+
+func carrying(t *testing.T, d *desk) {
+	d.write("shop.star", `
+def add(state, n):
+    """Add to the till."""
+    state["tills"]["a"]["sum"] += n
+tools = [tool(add, args = {"n": "number"})]`)
+	d.write("seed.json", `{"tills": {"a": {"sum": 1}}}`)
+	d.write("rows.csv", "id,n,sum\nright,2,3\nwrong,2,4\n")
+	d.write("shop.yaml", `
+cases: rows.csv
+world: {kind: starlark, file: shop.star, seed: seed.json}
+turns: [{user: Add., script: [{call: add, args: {n: "${case.n}"}}]}]
+expect: [{state: tills.a.sum, equals: "${case.sum}"}]`)
+	run := d.start("", "run", "shop.yaml", "--remote", "--json").says("Queueing run")
+	for _, name := range []string{"shop.star", "seed.json", "rows.csv", "shop.yaml"} {
+		d.write(name, "")
+	}
+	d.worker("", "--worlds", "starlark")
+	if got := outline(run.exits(1).result()); got != "-1 shop/right 1 pass <nil>\n-2 shop/wrong 1 fail <nil>\n" {
+		t.Errorf("got\n%s", got)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/proctor/proctor/internal/bundle"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/queue"
 	"github.com/proctor/proctor/internal/run"
@@ -28,6 +29,14 @@ type stage struct {
 
 	mu      sync.Mutex
 	players map[setup]*run.Player
+	// stocks are those of a few recent rounds, by a setup with no scenario or agent.
+	stocks map[setup]*stock
+}
+
+// A stock is the files of a run's scenarios, and those that were loaded from them.
+type stock struct {
+	bundles []bundle.Scenario
+	loaded  map[string]*scenario.Scenario
 }
 
 // A setup has one scenario and one agent, so that a worker needs the secrets of no others.
@@ -63,12 +72,13 @@ func (s *stage) player(ctx context.Context, key setup) (*run.Player, error) {
 	if err != nil {
 		return nil, err
 	}
-	bundles, err := s.db.Scenarios(ctx, key.run, key.scenario)
+	stock, err := s.stock(ctx, setup{run: key.run, round: key.round})
 	if err != nil {
 		return nil, err
 	}
-	r := &run.Run{ID: key.run}
-	if r.Scenarios, err = s.guardedLoader().Restore(ctx, bundles...); err == nil {
+	played, err := stock.scenario(ctx, s.guardedLoader(), key.scenario)
+	r := &run.Run{ID: key.run, Scenarios: []*scenario.Scenario{played}}
+	if err == nil {
 		err = s.cast(head, key.agent, r)
 	}
 	if err != nil {
@@ -79,6 +89,39 @@ func (s *stage) player(ctx context.Context, key setup) (*run.Player, error) {
 	}
 	s.players[key] = r.Player()
 	return s.players[key], nil
+}
+
+func (s *stage) stock(ctx context.Context, key setup) (*stock, error) {
+	if s.stocks[key] == nil {
+		bundles, err := s.db.Scenarios(ctx, key.run)
+		if err != nil {
+			return nil, err
+		}
+		if s.stocks == nil || len(s.stocks) >= 8 {
+			s.stocks = map[setup]*stock{}
+		}
+		s.stocks[key] = &stock{bundles, map[string]*scenario.Scenario{}}
+	}
+	return s.stocks[key], nil
+}
+
+// scenario keeps all the cases of a file, since to load one is to load them all.
+func (s *stock) scenario(ctx context.Context, loader *scenario.Loader, id string) (*scenario.Scenario, error) {
+	if s.loaded[id] != nil {
+		return s.loaded[id], nil
+	}
+	i := slices.IndexFunc(s.bundles, func(b bundle.Scenario) bool { return b.ID == id })
+	if i < 0 || len(s.bundles[i].Files) == 0 {
+		return nil, fmt.Errorf("no file of the scenario %s was stored", id)
+	}
+	own := s.bundles[i].Files[0]
+	cases, err := loader.Restore(ctx, slices.DeleteFunc(slices.Clone(s.bundles), func(b bundle.Scenario) bool {
+		return len(b.Files) == 0 || b.Files[0].Path != own.Path || b.Files[0].Suite != own.Suite
+	})...)
+	for _, c := range cases {
+		s.loaded[c.ID] = c
+	}
+	return s.loaded[id], err
 }
 
 var errNoCommands = errors.New("it starts a program, and the worker was not given --allow-commands")
