@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -130,7 +131,9 @@ func cost(amount *float64) string {
 	if amount == nil {
 		return "unknown"
 	}
-	return fmt.Sprintf("%.4g", *amount)
+	// Three digits, and no exponent: one trial may cost very little.
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", *amount), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
 func growth(a, b float64) string {
