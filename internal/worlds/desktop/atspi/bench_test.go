@@ -88,7 +88,7 @@ func TestTheWalkFindsWhatPyatspiFinds(t *testing.T) {
 }
 
 // BenchmarkBesidePyatspi takes turns with the peer on one process, and reports
-// medians. Run it with -benchtime 30x.
+// medians. Run it with -benchtime 10x.
 func BenchmarkBesidePyatspi(b *testing.B) {
 	f := openFactory(b)
 	pyatspi := f.pyatspi()
