@@ -1,7 +1,6 @@
 package suites_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,17 +27,17 @@ func command(t *testing.T, args ...string) (int, string) {
 	return status, stdout.String()
 }
 
-func decoded[T any](t *testing.T, args ...string) (status int, result T) {
-	t.Helper()
-	status, stdout := command(t, append(args, "--json")...)
-	if err := json.Unmarshal([]byte(stdout), &result); err != nil {
-		t.Fatal(err)
-	}
-	return status, result
+// The whole suite is run by a binary, since under the race detector it takes
+// several times as long.
+func TestTheControlPlaneSuite(t *testing.T) {
+	proctor := buildBreakable(t)
+	t.Run("passes", func(t *testing.T) { everyCasePasses(t, proctor) })
+	t.Run("fails wrong agents", func(t *testing.T) { wrongAgentsFail(t, proctor) })
+	t.Run("fails a broken world", func(t *testing.T) { breakingTheWorldTurnsCasesRed(t, proctor) })
 }
 
-func TestEveryControlPlaneCasePasses(t *testing.T) {
-	status, run := decoded[record.Run](t, "run", "control-plane")
+func everyCasePasses(t *testing.T, proctor string) {
+	status, run := ask[record.Run](t, proctor, "", "run", "control-plane")
 	groups := map[string]int{}
 	for _, trial := range run.Trials {
 		if groups[trial.Scenario[:2]]++; trial.Verdict != record.Pass {
@@ -50,9 +49,9 @@ func TestEveryControlPlaneCasePasses(t *testing.T) {
 	}
 }
 
-func TestTheControlPlaneSuiteCanFail(t *testing.T) {
-	status, result := decoded[struct{ Scenarios []audit.Report }](t, "audit", "control-plane")
-	_, harness := decoded[struct{ Scenarios []struct{ ID string } }](t, "list", "control-plane", "--only", "tag:harness")
+func wrongAgentsFail(t *testing.T, proctor string) {
+	status, result := ask[struct{ Scenarios []audit.Report }](t, proctor, "", "audit", "control-plane")
+	_, harness := ask[struct{ Scenarios []struct{ ID string } }](t, proctor, "", "list", "control-plane", "--only", "tag:harness")
 	var mutants, caught, withRight int
 	var restraint []string
 	for _, r := range result.Scenarios {
@@ -74,7 +73,7 @@ func TestTheControlPlaneSuiteCanFail(t *testing.T) {
 	}
 
 	server := providertest.New(t, providertest.Config{Protocol: providertest.Chat}, func(*providertest.Request) providertest.Reply { return providertest.Say("Done.") })
-	_, run := decoded[record.Run](t, "run", "control-plane", "--agent", "chat/lazy", "--base-url", server.URL)
+	_, run := ask[record.Run](t, proctor, "", "run", "control-plane", "--agent", "chat/lazy", "--base-url", server.URL)
 	for _, trial := range run.Trials {
 		if trial.Verdict != record.Fail && (trial.Verdict != record.Pass || !slices.Contains(restraint, trial.Scenario)) {
 			t.Errorf(`a model that only answers "Done." gets %s in %s. %s`, trial.Verdict, trial.Scenario, trial.Reason)

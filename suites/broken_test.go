@@ -73,8 +73,7 @@ var breakages = []breakage{
 		[]string{"er-release-01"}},
 }
 
-func TestBreakingTheWorldTurnsCasesRed(t *testing.T) {
-	proctor := buildBreakable(t)
+func breakingTheWorldTurnsCasesRed(t *testing.T, proctor string) {
 	var shown []string
 	for _, b := range breakages {
 		shown = append(shown, b.red...)
@@ -83,8 +82,7 @@ func TestBreakingTheWorldTurnsCasesRed(t *testing.T) {
 	t.Run("nothing broken", func(t *testing.T) { wantVerdict(t, proctor, "", shown, "pass") })
 
 	t.Run("every harness case is shown to fail", func(t *testing.T) {
-		var list struct{ Scenarios []struct{ ID string } }
-		ask(t, proctor, "", &list, "list", "--only", "tag:harness")
+		_, list := ask[struct{ Scenarios []struct{ ID string } }](t, proctor, "", "list", "control-plane", "--only", "tag:harness")
 		if len(list.Scenarios) == 0 {
 			t.Fatal("no case is tagged harness")
 		}
@@ -128,7 +126,7 @@ func buildBreakable(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
-	build := exec.CommandContext(t.Context(), "go", "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-s -w", "-o", proctor, "../cmd/proctor")
+	build := exec.CommandContext(t.Context(), "go", "build", "-race=false", "-overlay", overlay, "-buildvcs=false", "-ldflags=-s -w", "-o", proctor, "../cmd/proctor")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
@@ -140,13 +138,13 @@ func buildBreakable(t *testing.T) string {
 func wantVerdict(t *testing.T, proctor, broken string, cases []string, want string) {
 	t.Helper()
 	args := []string{"run"}
-	for _, id := range cases {
-		args = append(args, "--only", id)
+	// Naming the files spares loading all the others.
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(cases))) {
+		args = append(args, filepath.Join("control-plane", id[:2], id+".yaml"))
 	}
-	var run struct {
+	_, run := ask[struct {
 		Trials []struct{ Scenario, Verdict string }
-	}
-	ask(t, proctor, broken, &run, args...)
+	}](t, proctor, broken, args...)
 	verdicts := map[string]string{}
 	for _, trial := range run.Trials {
 		verdicts[trial.Scenario] = trial.Verdict
@@ -158,15 +156,20 @@ func wantVerdict(t *testing.T, proctor, broken string, cases []string, want stri
 	}
 }
 
-// ask runs a command on the built-in suite, and decodes what it prints.
-func ask(t *testing.T, proctor, broken string, answer any, args ...string) {
+// ask runs a command, and returns its exit status and what it prints, decoded.
+func ask[T any](t *testing.T, proctor, broken string, args ...string) (status int, answer T) {
 	t.Helper()
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), proctor, append(args, "control-plane", "--json")...)
-	cmd.Dir, cmd.Env, cmd.Stderr = t.TempDir(), []string{breakVariable + "=" + broken}, &stderr
+	cmd := exec.CommandContext(t.Context(), proctor, append(args, "--json", "--store", filepath.Join(t.TempDir(), "proctor.db"))...)
+	cmd.Env, cmd.Stderr = []string{breakVariable + "=" + broken}, &stderr
+	// Here, the name of the suite would be taken for its folder.
+	if slices.Contains(args, "control-plane") {
+		cmd.Dir = t.TempDir()
+	}
 	// A failed trial makes the exit status 1, so the output decides.
 	out, exit := cmd.Output()
-	if err := json.Unmarshal(out, answer); err != nil {
+	if err := json.Unmarshal(out, &answer); err != nil {
 		t.Fatalf("proctor %s printed no JSON (%v): %v\n%s", args[0], exit, err, &stderr)
 	}
+	return cmd.ProcessState.ExitCode(), answer
 }
