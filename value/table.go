@@ -92,11 +92,7 @@ func (t *table) each(yield func(string, any) bool) {
 // differences reads only the slots that the two tables do not share. A key may
 // sit in different slots of unrelated tables, so each is looked up by name.
 func (t *table) differences(next *table, yield func(string) bool) {
-	for i := range t.slots.unshared(next.slots) {
-		was, now := t.slots.at(i), next.slots.at(i)
-		if was == now {
-			continue
-		}
+	for was, now := range changed(t.slots, next.slots) {
 		if was != nil {
 			if m, _ := next.find(was.key); m == nil && !yield(was.key) {
 				return

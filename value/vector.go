@@ -81,6 +81,13 @@ func (n *node[T]) child(at int) *node[T] {
 	return n.children[at]
 }
 
+func (n *node[T]) item(at int) (item T) {
+	if n == nil || at >= len(n.items) {
+		return item
+	}
+	return n.items[at]
+}
+
 func replaced[T any](items []T, at int, item T) []T {
 	next := make([]T, max(len(items), at+1))
 	copy(next, items)
@@ -88,27 +95,27 @@ func replaced[T any](items []T, at int, item T) []T {
 	return next
 }
 
-// unshared yields, in order, the indexes that lie in a node which v and w do
-// not share.
-func (v vector[T]) unshared(w vector[T]) iter.Seq[int] {
+// changed yields, in order, the items that differ at one index of v and w. It
+// does not read the nodes that they share.
+func changed[T comparable](v, w vector[T]) iter.Seq2[T, T] {
 	for v.shift < w.shift {
 		v = v.taller()
 	}
 	for w.shift < v.shift {
 		w = w.taller()
 	}
-	return func(yield func(int) bool) { unshared(v.root, w.root, v.shift, 0, yield) }
+	return func(yield func(T, T) bool) { changedUnder(v.root, w.root, v.shift, yield) }
 }
 
-func unshared[T any](a, b *node[T], shift, first int, yield func(int) bool) bool {
+func changedUnder[T comparable](a, b *node[T], shift int, yield func(T, T) bool) bool {
 	if a == b {
 		return true
 	}
 	for at := range nodeWidth {
-		if shift == 0 && !yield(first+at) {
+		if was, now := a.item(at), b.item(at); was != now && !yield(was, now) {
 			return false
 		}
-		if shift > 0 && !unshared(a.child(at), b.child(at), shift-nodeBits, first+at<<shift, yield) {
+		if shift > 0 && !changedUnder(a.child(at), b.child(at), shift-nodeBits, yield) {
 			return false
 		}
 	}
