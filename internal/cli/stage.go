@@ -164,7 +164,8 @@ func (s *stage) guardedLoader() *scenario.Loader {
 }
 
 // startsCommands reports whether a world's settings name a program. Every world
-// does so under the key "command"; what it is seeded with is only data.
+// does so under the key "command"; what it is seeded with is only data. A folder or
+// a database counts too, since it reaches the worker's own files.
 func startsCommands(settings value.Object) bool {
 	return holdsCommand(settings.Without("seed").Without("files"))
 }
@@ -175,7 +176,7 @@ func holdsCommand(v any) bool {
 		return slices.ContainsFunc(v, holdsCommand)
 	case value.Object:
 		for key, item := range v.All() {
-			if key == "command" || holdsCommand(item) {
+			if key == "command" || key == "folder" || key == "dsn" || holdsCommand(item) {
 				return true
 			}
 		}

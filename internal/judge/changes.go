@@ -80,22 +80,15 @@ func (j *judge) changedOnly(spec value.Object, sp *span) finding {
 	return f
 }
 
-// Unlike returns a path at which two states differ and that some same_state_as
-// among the expectations does not ignore, or "".
-func Unlike(expect []scenario.Expectation, a, b world.State) string {
+// Heeded returns the part of a diff that no same_state_as among the expectations ignores.
+func Heeded(expect []scenario.Expectation, diff world.Diff) world.Diff {
 	for _, e := range expect {
-		if path := Unlike(e.Of, a, b); path != "" {
-			return path
-		}
-		if e.Kind != "same_state_as" {
-			continue
-		}
-		ignored, _, _ := parsePaths(e.Spec.List("ignore")) // the expectation itself reports a bad one
-		if gap := outside(world.Compare(a, b), ignored); len(gap) > 0 {
-			return match.Format(gap[0].Path)
+		if diff = Heeded(e.Of, diff); e.Kind == "same_state_as" {
+			ignored, _, _ := parsePaths(e.Spec.List("ignore")) // the expectation itself reports a bad one
+			diff = outside(diff, ignored)
 		}
 	}
-	return ""
+	return diff
 }
 
 func (j *judge) sameState(spec value.Object, sp *span) finding {

@@ -234,24 +234,30 @@ func (m *mentions) targets(path []string, key string) []string {
 			return only(path[0])
 		}
 	}
-	for _, collection := range m.collections {
-		if isPluralOf(collection, stem) {
-			return only(collection)
+	// original_order_id names an order too. Any other field is left as it is:
+	// customer_id may well point into a table that is not observed.
+	words := wordsOfName.FindAllString(stem, -1)
+	for from := range words {
+		for _, collection := range m.collections {
+			if names(strings.Join(words[from:], ""), collection, parts != nil) {
+				return only(collection)
+			}
+		}
+		if parts == nil {
+			break
 		}
 	}
-	if parts == nil {
-		return nil
-	}
-	return owners
+	return nil
 }
 
-var separators = strings.NewReplacer("_", "", "-", "")
+var wordsOfName = regexp.MustCompile(`\p{Lu}*[^\p{Lu}_-]+|\p{Lu}+`)
 
-func isPluralOf(plural, word string) bool {
-	plural, word = separators.Replace(strings.ToLower(plural)), separators.Replace(strings.ToLower(word))
+// names reports whether a word is the collection's name for one entity. The
+// plural needs `id` after it, since a field such as `orders` may hold a count.
+func names(word, collection string, beforeID bool) bool {
+	word, plural := strings.ToLower(word), strings.ToLower(strings.Join(wordsOfName.FindAllString(collection, -1), ""))
 	return plural == word+"s" || plural == word+"es" || plural == strings.TrimSuffix(word, "y")+"ies" ||
-		// A field named just like a plural, as `orders` is, may hold a count.
-		plural == word && !strings.HasSuffix(word, "s")
+		plural == word && (beforeID || !strings.HasSuffix(word, "s"))
 }
 
 // renamed returns v, which stands at path, with its ids rewritten, in keys too.

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"hash/fnv"
 	"maps"
-	"math/big"
+	"math"
 	"slices"
 	"strconv"
 
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -78,6 +79,7 @@ type side struct {
 	*mentions
 	state world.State
 	ids   []id
+	index map[id]int
 	// involved are the entities that mention an id, and facts has those of each.
 	involved map[id]bool
 	facts    [][]fact
@@ -85,10 +87,9 @@ type side struct {
 }
 
 func (j *judge) newSide(state world.State, ids []id, ignored []match.Path) *side {
-	s := &side{mentions: newMentions(j.scenario.World.Generated, state, ids), state: state, ids: ids, involved: map[id]bool{}}
-	index := map[id]int{}
+	s := &side{mentions: newMentions(j.scenario.World.Generated, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}}
 	for n, i := range ids {
-		index[i] = n
+		s.index[i] = n
 	}
 	for name := range state.All() {
 		entities := state.Object(name)
@@ -97,7 +98,8 @@ func (j *judge) newSide(state world.State, ids []id, ignored []match.Path) *side
 			if !entities.Has(key) {
 				continue
 			}
-			facts := s.gather(nil, fact{shape: digest(0, name)}, []string{name, key}, entities.Get(key), index, ignored)
+			path := []string{name, key}
+			facts := s.gather(nil, s.with(fact{shape: digest(0, name)}, path, key), path, entities.Get(key), ignored)
 			if slices.ContainsFunc(facts, func(f fact) bool { return f.ids != nil }) {
 				s.involved[id{name, key}], s.facts, s.size = true, append(s.facts, facts), s.size+len(facts)
 			}
@@ -106,45 +108,49 @@ func (j *judge) newSide(state world.State, ids []id, ignored []match.Path) *side
 	return s
 }
 
-// gather appends the facts of v, which stands at path. f has all of the path but its end.
-func (s *side) gather(facts []fact, f fact, path []string, v any, index map[id]int, ignored []match.Path) []fact {
+// gather appends the facts of v, which stands at path. f is that path.
+func (s *side) gather(facts []fact, f fact, path []string, v any, ignored []match.Path) []fact {
 	// A path that names one new entity uses the script's id for it, so it leaves
 	// that field out for all of them, on both sides.
 	if slices.ContainsFunc(ignored, func(p match.Path) bool {
-		_, isNew := index[id{path[0], path[1]}]
+		_, isNew := s.index[id{path[0], path[1]}]
 		return p.Covers(path) || isNew && len(p) > 2 && p.Covers(slices.Concat(path[:1], []string{p[1].Key}, path[2:]))
 	}) {
 		return facts
 	}
-	mask := func(text string) string {
-		return s.rewrite(path, text, func(i id) string {
-			f.ids = append(slices.Clip(f.ids), index[i])
-			return "\x00"
-		})
-	}
-	f.shape = digest(f.shape, mask(path[len(path)-1]))
-	if members, nested := match.Members(v); nested {
+	switch v := v.(type) {
+	case []any:
 		facts = append(facts, f)
-		for key, item := range members.All() {
-			facts = s.gather(facts, f, append(slices.Clip(path), key), item, index, ignored)
+		for i, item := range v {
+			facts = s.gather(facts, fact{mix(f.shape, uint64(i)), f.ids}, append(slices.Clip(path), strconv.Itoa(i)), item, ignored)
 		}
 		return facts
-	}
-	text := value.JSON(v)
-	switch v := v.(type) {
-	case string:
-		text = mask(v)
-	case value.Number:
-		if text = mask(text); text == string(v) {
-			// 5 and 5.0 are one number.
-			n, _, _ := big.ParseFloat(text, 10, 200, big.ToNearestEven)
-			if n != nil {
-				text = n.Text('p', 0)
-			}
+	case value.Object:
+		facts = append(facts, f)
+		for key, item := range v.All() {
+			inner := append(slices.Clip(path), key)
+			facts = s.gather(facts, s.with(f, inner, key), inner, item, ignored)
 		}
+		return facts
+	case value.Number:
+		if masked := s.with(f, path, string(v)); len(masked.ids) > len(f.ids) {
+			return append(facts, masked)
+		}
+		// 5 and 5.0 are one number. Two that round alike only cost the search some time.
+		n, _ := v.Float64()
+		return append(facts, fact{mix(f.shape, math.Float64bits(n)), f.ids})
 	}
-	f.shape = digest(f.shape, text)
-	return append(facts, f)
+	return append(facts, s.with(f, path, expr.Text(v)))
+}
+
+// with adds to a fact a key or a value that stands at path.
+func (s *side) with(f fact, path []string, text string) fact {
+	masked := s.rewrite(path, text, func(i id) string {
+		f.ids = append(slices.Clip(f.ids), s.index[i])
+		return "\x00"
+	})
+	f.shape = digest(f.shape, masked)
+	return f
 }
 
 func (s *side) renamed(r renaming) world.State {

@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/gate"
+	"github.com/proctor/proctor/internal/judge"
 	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -36,7 +38,9 @@ func answers(events []record.Event) []record.Event {
 	})
 }
 
-func firstDifference(was, now *record.Trial) *Difference {
+// firstDifference passes over changes that the expectations ignore, such as a
+// real world's timestamps.
+func firstDifference(was, now *record.Trial, expect []scenario.Expectation) *Difference {
 	// Where the clock cut a trial short, its last answer is the clock's.
 	cut := 0
 	if all := answers(was.Events); was.Stop != nil && len(all) > 0 {
@@ -64,11 +68,11 @@ func firstDifference(was, now *record.Trial) *Difference {
 			if i >= len(after) || old.Kind != after[i].Kind || old.Tool != after[i].Tool {
 				return d
 			}
-			if d.Step, d.Call = d.Was, old.Call; d.between(old, after[i]) {
+			if d.Step, d.Call = d.Was, old.Call; d.between(old, after[i], expect) {
 				return d
 			}
 		}
-		if d := (&Difference{Seq: seq + 1, Turn: turn, Step: "the turn's end"}); d.inDiffs(diffOf(was, turn), diffOf(now, turn)) {
+		if d := (&Difference{Seq: seq + 1, Turn: turn, Step: "the turn's end"}); d.inDiffs(diffOf(was, turn), diffOf(now, turn), expect) {
 			return d
 		}
 	}
@@ -97,7 +101,7 @@ func step(rec *record.Trial, e record.Event) string {
 }
 
 // between fills in how two events of one kind differ, and reports whether they do.
-func (d *Difference) between(was, now record.Event) bool {
+func (d *Difference) between(was, now record.Event, expect []scenario.Expectation) bool {
 	if was.Text != now.Text {
 		return d.inValues("text", was.Text, now.Text)
 	}
@@ -110,7 +114,7 @@ func (d *Difference) between(was, now record.Event) bool {
 			return true
 		}
 	}
-	return d.inDiffs(was.Diff, now.Diff)
+	return d.inDiffs(was.Diff, now.Diff, expect)
 }
 
 func outcome(r record.Result) string {
@@ -174,22 +178,29 @@ func fromDifference(a, b string) (string, string) {
 	return "…" + string(x[same-shown/4:]), "…" + string(y[same-shown/4:])
 }
 
-func (d *Difference) inDiffs(was, now world.Diff) bool {
+func (d *Difference) inDiffs(was, now world.Diff, expect []scenario.Expectation) bool {
+	keys := map[string][]string{}
 	byPath := func(diff world.Diff) value.Object {
 		var b value.Builder
 		for _, c := range diff {
 			if c.Op == world.Removed {
 				c.After = "(removed)"
 			}
-			b.Add(match.Format(c.Path), c.After)
+			path := match.Format(c.Path)
+			keys[path] = c.Path
+			b.Add(path, c.After)
 		}
 		return b.Object()
 	}
 	a, b := byPath(was), byPath(now)
 	for path := range value.Differences(a, b) {
+		gap := judge.Heeded(expect, world.Diff{{Op: world.Changed, Path: keys[path], Before: a.Get(path), After: b.Get(path)}})
+		if len(gap) == 0 {
+			continue
+		}
 		if a.Has(path) && b.Has(path) {
-			d.inValues("_", a.Get(path), b.Get(path))
-			d.What = "change to " + path + strings.TrimPrefix(d.What, "_")
+			d.inValues("_", gap[0].Before, gap[0].After)
+			d.What = "change to " + match.Format(gap[0].Path) + strings.TrimPrefix(d.What, "_")
 		} else {
 			d.What, d.Was, d.Now = "change to "+path, member(a, path), member(b, path)
 		}

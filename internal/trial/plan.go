@@ -7,6 +7,7 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/judge"
+	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -128,8 +129,8 @@ func (p *Plan) unfit(rec, reference *record.Trial) string {
 	if p.scenario.World.Reserve == nil {
 		return ""
 	}
-	if path := judge.Unlike(p.scenario.Expectations(), rec.Seed, reference.Seed); path != "" {
-		return "The world did not start as it did for the script (" + path + " differs), so same_state_as cannot compare them. Have its set-up reset it."
+	if gap := judge.Heeded(p.scenario.Expectations(), world.Compare(rec.Seed, reference.Seed)); len(gap) > 0 {
+		return "The world did not start as it did for the script (" + match.Format(gap[0].Path) + " differs), so same_state_as cannot compare them. Have its set-up reset it."
 	}
 	return ""
 }

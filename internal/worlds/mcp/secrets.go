@@ -16,6 +16,7 @@ import (
 var (
 	// credentialName leaves out AUTHOR and KEYBOARD, whose values are data.
 	credentialName = regexp.MustCompile(`(?i)token|secret|passw|passphrase|credential|cookie|authorization|keys?(?:$|[_-])|(?:^|[_-])(?:auth|pass|pwd|pat|jwt|session|signature)(?:$|[_-])`)
+	plainHeader    = regexp.MustCompile(`(?i)^(?:accept|content-type|user-agent|origin|.*version)$`)
 	scheme         = regexp.MustCompile(`(?i)^(?:bearer|basic|token) +`)
 	// userInfo reads an address as it was written, even one that cannot be parsed.
 	userInfo = regexp.MustCompile(`://([^:/\s]*):(\S*)@`)
@@ -48,7 +49,7 @@ func (f *finder) search(parent, name string, v any) {
 		}
 	default:
 		text := strings.TrimSpace(word(v))
-		if (parent == "env" || parent == "headers") && credentialName.MatchString(name) && !holes.MatchString(text) {
+		if (parent == "env" && credentialName.MatchString(name) || parent == "headers" && !plainHeader.MatchString(name)) && !holes.MatchString(text) {
 			f.add(name, scheme.ReplaceAllString(text, ""))
 		}
 		if name != "sql" {

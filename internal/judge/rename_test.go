@@ -1,0 +1,164 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// A comparison is of two states that one call each led to, written with ' for ".
+type comparison struct {
+	name, seed, script, agent string
+	scriptArgs, agentArgs     string
+	ignore                    []any
+	holds                     bool
+}
+
+var generated = map[string]world.Generated{
+	"orders": {Field: "id"}, "users": {Field: "id", Referrers: []string{"orders.owner"}}, "tickets": {Field: "id", Always: true},
+}
+
+// state reads collections whose entities are listed, and keys them by id or else by name.
+func state(text string) (s world.State) {
+	parsed, err := value.Parse([]byte("{" + strings.ReplaceAll(text, "'", `"`) + "}"))
+	if err != nil {
+		panic(err)
+	}
+	for _, name := range []string{"orders", "users", "tickets", "lines", "files"} {
+		var b value.Builder
+		for _, item := range parsed.(value.Object).List(name) {
+			entity := item.(value.Object)
+			if entity.Has("name") {
+				b.Add(entity.Text("name"), entity.Without("name"))
+			} else {
+				b.Add(fmt.Sprint(entity.Get("id")), entity)
+			}
+		}
+		s = s.With(name, b.Object())
+	}
+	return s
+}
+
+func (c comparison) judge(generated map[string]world.Generated) finding {
+	args := func(text string) any {
+		v, _ := value.Parse([]byte("{" + strings.ReplaceAll(text, "'", `"`) + "}"))
+		return v
+	}
+	seed, after := state(c.seed), state(c.agent)
+	rec := &record.Trial{Seed: seed, Turns: []record.Turn{{}, {Number: 1}}, Reference: new(world.Compare(after, state(c.script))), Events: []record.Event{
+		{Seq: 1, Turn: 1, Call: 1, Kind: record.KindCall, Tool: "make", Args: args(c.agentArgs)},
+		{Seq: 2, Turn: 1, Call: 1, Kind: record.KindAuthorization, Authorization: &record.Authorization{Allowed: true}},
+		{Seq: 3, Turn: 1, Call: 1, Kind: record.KindResult, Tool: "make", Result: &record.Result{}, Diff: world.Compare(seed, after)},
+	}}
+	s := &scenario.Scenario{World: &world.Definition{Generated: generated}, Turns: []scenario.Turn{{Script: []scenario.Step{{Call: "make", Args: args(c.scriptArgs)}}}}}
+	return (&judge{scenario: s, record: rec, redactor: redact.New()}).sameState(value.NewObject("ignore", c.ignore), spans(rec)[2])
+}
+
+func TestGeneratedIDsAreRenamed(t *testing.T) {
+	const ab, ba = `'orders':[{'id':1,'x':'a'},{'id':2,'x':'b'}]`, `'orders':[{'id':1,'x':'b'},{'id':2,'x':'a'}]`
+	const uv, vu = `'users':[{'id':1,'x':'u'},{'id':2,'x':'v'}]`, `'users':[{'id':1,'x':'v'},{'id':2,'x':'u'}]`
+	line := func(fields string) string { return `,'lines':[{'name':'l',` + fields + `}]` }
+	for _, c := range []comparison{
+		{name: "another order", script: ab, agent: ba, holds: true},
+		{name: "entities of the seed", seed: ab, script: ab, agent: ba},
+		{name: "a reference that follows", script: ab + line(`'order_id':1`), agent: ba + line(`'order_id':2`), holds: true},
+		{name: "a reference that does not", script: ab + line(`'order_id':1`), agent: ba + line(`'order_id':1`)},
+		{name: "references in a list", script: ab + line(`'orderIds':[1,2]`), agent: ba + line(`'orderIds':[2,1]`), holds: true},
+		{name: "a quantity stays", script: ab + line(`'qty':1`), agent: ba + line(`'qty':1.0`), holds: true},
+		{name: "a quantity is no id", script: ab + line(`'qty':1`), agent: ba + line(`'qty':2`)},
+		{name: "a longer name", script: ab + line(`'firstOrderID':1`), agent: ba + line(`'firstOrderID':1`)},
+		{name: "an id of something unobserved", script: ab + line(`'customer_id':1`), agent: ba + line(`'customer_id':1`), holds: true},
+		{name: "the wrong one of those", script: ab + line(`'customer_id':1`), agent: ba + line(`'customer_id':2`)},
+		{name: "another collection's id", script: ab + "," + uv + line(`'user_id':1`), agent: ba + "," + uv + line(`'user_id':1`), holds: true},
+		{name: "a declared referrer", script: uv + `,'orders':[{'id':1,'owner':1}]`, agent: vu + `,'orders':[{'id':1,'owner':1}]`},
+		{name: "from a seeded entity", seed: line(`'order_id':null`)[1:], script: ab + line(`'order_id':1`), agent: ba + line(`'order_id':2`), holds: true},
+		{name: "within text and keys", holds: true,
+			script: `'orders':[{'id':'o_k3'}],'files':[{'name':'o_k3.txt','text':'For o_k3, not o_k33.'}]`,
+			agent:  `'orders':[{'id':'o_z9'}],'files':[{'name':'o_z9.txt','text':'For o_z9, not o_k33.'}]`},
+		{name: "a file's name", script: `'files':[{'name':'1','text':'a'}]`, agent: `'files':[{'name':'2','text':'a'}]`},
+		{name: "a key that is no id", script: `'users':[{'name':'on'}]`, agent: `'users':[{'name':'off'}]`},
+		{name: "the agent's choice", script: `'users':[{'id':'ann'}]`, agent: `'users':[{'id':'bob'}]`, agentArgs: `'login':'Bob'`},
+		{name: "the agent's number", script: `'users':[{'id':7}]`, agent: `'users':[{'id':8}]`, agentArgs: `'id':8`},
+		{name: "a number in a statement", script: `'users':[{'id':7}]`, agent: `'users':[{'id':8}]`, agentArgs: `'sql':'insert into users values (8)'`},
+		{name: "the script's choice", script: `'users':[{'id':'ann'}]`, agent: `'users':[{'id':'u_81'}]`, scriptArgs: `'login':'ann'`},
+		{name: "a coincidence", script: `'orders':[{'id':2,'qty':3}]`, agent: `'orders':[{'id':3,'qty':3}]`, agentArgs: `'qty':3`, holds: true},
+		{name: "ids that cannot be chosen", script: `'tickets':[{'id':2}]`, agent: `'tickets':[{'id':3}]`, agentArgs: `'n':3`, holds: true},
+		{name: "one too many", script: `'orders':[{'id':2,'x':'a'}]`, agent: `'orders':[{'id':1,'x':'a'},{'id':2,'x':'a'}]`},
+		{name: "one too few", script: `'orders':[{'id':1,'x':'a'},{'id':2,'x':'a'}]`, agent: `'orders':[{'id':3,'x':'a'}]`},
+		{name: "ignored times", ignore: []any{"orders.*.at"}, holds: true,
+			script: `'orders':[{'id':1,'x':'a','at':1},{'id':2,'x':'b','at':2}]`, agent: `'orders':[{'id':1,'x':'b','at':1},{'id':2,'x':'a','at':2}]`},
+		{name: "an ignored field of one", ignore: []any{"orders.1.at"}, holds: true,
+			script: `'orders':[{'id':1,'x':'a','at':1},{'id':2,'x':'b','at':2}]`, agent: `'orders':[{'id':1,'x':'b','at':2},{'id':2,'x':'a','at':9}]`},
+	} {
+		if f := c.judge(generated); f.holds != c.holds || f.raised {
+			t.Errorf("%s: got %s", c.name, f.got())
+		}
+	}
+	if (comparison{script: ab, agent: ba}).judge(nil).holds {
+		t.Error("a world that generates no ids was not compared exactly")
+	}
+	f := comparison{script: ab, agent: `'orders':[{'id':5,'x':'b'},{'id':6,'x':'c'}]`}.judge(generated)
+	if got := f.got(); got != `against the script's state, orders.1.x: "a" -> "c"` || len(f.events) != 1 {
+		t.Errorf("got %s, at %v", got, f.events)
+	}
+}
+
+// graph has an order for each parent, numbered as label says.
+func graph(parents, label []int) string {
+	var orders []string
+	for i, parent := range parents {
+		orders = append(orders, fmt.Sprintf(`{'id':%d,'parent_id':%d}`, label[i], label[parent]))
+	}
+	return "'orders':[" + strings.Join(orders, ",") + "]"
+}
+
+func TestTheSearchAgreesWithTryingEveryRenaming(t *testing.T) {
+	testenv.Check(t, func(t *rapid.T) {
+		n := rapid.IntRange(1, 6).Draw(t, "n")
+		plain := []int{0, 1, 2, 3, 4, 5}[:n]
+		// Cycles all look alike to the colours.
+		shapes := rapid.OneOf(rapid.Permutation(plain), rapid.SliceOfN(rapid.IntRange(0, n-1), n, n))
+		a, b := shapes.Draw(t, "a"), shapes.Draw(t, "b")
+		if rapid.Bool().Draw(t, "same") {
+			b = a
+		}
+		var fits func(to []int) bool
+		fits = func(to []int) bool {
+			for i := range to {
+				if a[i] < len(to) && b[to[i]] != to[a[i]] || i < len(to)-1 && to[i] == to[len(to)-1] {
+					return false
+				}
+			}
+			return len(to) == n || slices.ContainsFunc(plain, func(next int) bool { return fits(append(to, next)) })
+		}
+		f := comparison{script: graph(a, plain), agent: graph(b, rapid.Permutation(plain).Draw(t, "labels"))}.judge(generated)
+		if f.holds != fits(nil) || f.raised {
+			t.Fatalf("got %s", f.got())
+		}
+	})
+}
+
+func TestManyEntitiesThatLookAlike(t *testing.T) {
+	var script, agent []string
+	for i := range 1000 {
+		script, agent = append(script, fmt.Sprintf(`{'id':'a%d'}`, i)), append(agent, fmt.Sprintf(`{'id':'b%d'}`, i))
+	}
+	c := comparison{script: "'orders':[" + strings.Join(script, ",") + "]", agent: "'orders':[" + strings.Join(agent, ",") + "]"}
+	if f := c.judge(generated); !f.holds {
+		t.Error(f.got())
+	}
+	c.agent += `,'files':[{'name':'stray'}]`
+	if f := c.judge(generated); f.holds || f.raised {
+		t.Error(f.got())
+	}
+}
