@@ -18,7 +18,6 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/proctor/proctor/internal/testenv"
 )
@@ -275,7 +274,9 @@ func (b *tab) say(text string) {
 	b.see("[data-composer=idle]")
 	b.click("#message")
 	b.write(text)
-	b.press(kb.Enter)
+	// press would send the key's character apart, which the page could not prevent.
+	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "Enter", Code: "Enter", Text: "\r"})
+	b.until(`$("#message").value === ""`)
 }
 
 // turn waits for a turn of a chat to settle with all the texts in it.

@@ -3,10 +3,8 @@ package web_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp/kb"
 )
@@ -57,55 +55,4 @@ func TestLongListsArePaged(t *testing.T) {
 	b.until(`(r => r.top >= 0 && r.top < innerHeight)($(".lit").getBoundingClientRect())`)
 	b.click("[aria-label='Previous page']")
 	b.count(".lit", 0)
-}
-
-// BenchmarkLarge opens a run of 10,000 trials and a trial of 10,000 events, each time
-// in a freshly loaded page, scrolls to the end of the page and turns to the next.
-func BenchmarkLarge(t *testing.B) {
-	s := newSite(t)
-	routes := [][2]string{{"run", "#/runs/" + s.wideRun(500, 20)}, {"trial", "#/trials/" + s.longTrial(3334)}}
-	s.serve()
-	for _, route := range routes {
-		t.Run(route[0], func(t *testing.B) {
-			b := (&site{t: t, printed: s.printed}).open("#/runs")
-			var opens, turns, frames []float64
-			timed := func(do func()) float64 {
-				start := time.Now()
-				do()
-				eval[float64](b, `new Promise(requestAnimationFrame)`)
-				return time.Since(start).Seconds() * 1000
-			}
-			for t.Loop() {
-				b.visit("#/runs")
-				b.reload()
-				b.settled()
-				opens = append(opens, timed(func() {
-					b.visit(route[1])
-					b.settled()
-				}))
-				frames = append(frames, eval[[]float64](b, `(async e => {
-					const gaps = [];
-					for (let last = await new Promise(requestAnimationFrame); e.scrollTop + e.clientHeight < e.scrollHeight - 1;) {
-						e.scrollTop += 60;
-						const now = await new Promise(requestAnimationFrame);
-						gaps.push(now - last);
-						last = now;
-					}
-					return gaps;
-				})($("main .scroll"))`)...)
-				turns = append(turns, timed(func() {
-					b.visit(route[1] + "?page=2")
-					b.see("[data-run-state=settled] [data-page='2']")
-				}))
-			}
-			rank := func(of []float64, share float64) float64 {
-				return slices.Sorted(slices.Values(of))[int(float64(len(of)-1)*share)]
-			}
-			t.ReportMetric(opens[0], "first-open-ms")
-			t.ReportMetric(rank(opens, 0.5), "open-ms")
-			t.ReportMetric(rank(turns, 0.5), "next-page-ms")
-			t.ReportMetric(rank(frames, 0.5), "frame-ms")
-			t.ReportMetric(rank(frames, 0.95), "frame-p95-ms")
-		})
-	}
 }

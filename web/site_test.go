@@ -29,11 +29,13 @@ const (
 
 // A site is a user's folder, with the scenarios of testdata, and `proctor view` in it.
 type site struct {
-	t   testing.TB
+	t       testing.TB
 	program string
-	env map[string]string
+	env     map[string]string
 	// printed is the URL with the token.
 	printed *url.URL
+	// server is the process id of `proctor view`.
+	server int
 }
 
 func newSite(t testing.TB) *site {
@@ -157,6 +159,7 @@ func (s *site) serve() {
 	if err != nil {
 		s.t.Fatal(err)
 	}
+	s.server = c.Process.Pid
 	line, err := bufio.NewReader(printed).ReadString('\n')
 	if err != nil {
 		s.t.Fatalf("proctor view printed no URL: %v\n%s", c.Wait(), &stderr)
