@@ -54,7 +54,7 @@ func number(n value.Number) starlark.Value {
 // Value returns what v holds now, if JSON can hold it. What a view did not
 // change is shared with its original, and numbers there keep their digits.
 func Value(v starlark.Value) (any, error) {
-	now, _, err := new(settler).settle(v, nil, 0)
+	now, _, err := (&settler{large: map[starlark.Value]settled{}}).settle(v, nil, 0)
 	return now, err
 }
 
@@ -71,7 +71,16 @@ var (
 )
 
 // A settler counts the parts that it has read.
-type settler struct{ parts int }
+type settler struct {
+	parts int
+	// large has the big lists and dicts, so that none is read twice.
+	large map[starlark.Value]settled
+}
+
+type settled struct {
+	now   any
+	parts int
+}
 
 // A Misfit is a part of a value that JSON cannot hold.
 type Misfit struct {
@@ -96,6 +105,25 @@ func (s *settler) settle(v starlark.Value, was any, depth int) (now any, same bo
 	if s.parts++; s.parts > maxParts {
 		return nil, false, errTooLarge
 	}
+	switch v.(type) {
+	case *Dict, *starlark.List:
+	default:
+		return s.read(v, was, depth)
+	}
+	if known, ok := s.large[v]; ok {
+		if s.parts += known.parts; s.parts > maxParts {
+			return nil, false, errTooLarge
+		}
+		return known.now, false, nil
+	}
+	before := s.parts
+	if now, same, err = s.read(v, was, depth); s.parts-before > 1000 {
+		s.large[v] = settled{now, s.parts - before}
+	}
+	return now, same, err
+}
+
+func (s *settler) read(v starlark.Value, was any, depth int) (now any, same bool, err error) {
 	switch v := v.(type) {
 	case starlark.NoneType:
 	case starlark.Bool:

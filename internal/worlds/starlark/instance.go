@@ -94,14 +94,22 @@ const (
 
 // newThread returns one that ends with ctx or after maxSteps. Call done when it has ended.
 func newThread(ctx context.Context, maxSteps uint64) (thread *starlark.Thread, done func() bool) {
+	// The interpreter has no hook for a call, so the depth is looked at every so many steps.
+	const stride = 1000
 	thread = &starlark.Thread{
 		// Standard output is for results, and nothing that is printed is redacted.
 		Print: func(*starlark.Thread, string) {},
 		OnMaxSteps: func(t *starlark.Thread) {
-			t.Cancel(fmt.Sprintf("it ran for more than %d steps; look for a loop that never ends", maxSteps))
+			switch {
+			case t.Steps >= maxSteps:
+				t.Cancel(fmt.Sprintf("it ran for more than %d steps; look for a loop that never ends", maxSteps))
+			case t.CallStackDepth() > maxCallDepth:
+				t.Cancel(fmt.Sprintf("its calls are nested more than %d deep; look for a recursion that never ends", maxCallDepth))
+			}
+			t.SetMaxExecutionSteps(min(t.Steps+stride, maxSteps))
 		},
 	}
-	thread.SetMaxExecutionSteps(maxSteps)
+	thread.SetMaxExecutionSteps(min(stride, maxSteps))
 	thread.SetLocal(contextKey, ctx)
 	return thread, context.AfterFunc(ctx, func() { thread.Cancel("it was interrupted") })
 }

@@ -15,6 +15,7 @@ import (
 const (
 	// defaultSteps ends a call that would run for more than about a second.
 	defaultSteps = 20_000_000
+	maxCallDepth = 1000
 	// maxResult and maxGrowth are in bytes of JSON.
 	maxResult = 4 << 20
 	maxGrowth = 64 << 20
