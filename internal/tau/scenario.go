@@ -47,7 +47,7 @@ func (c criteria) expectations() []any {
 		list = append(list, value.NewObject("same_state_as", "script"))
 	}
 	for _, output := range counted(c, byOutputs, c.outputs) {
-		check := fmt.Sprintf(`any([%s in text.lower().replace(",", "") for text in replies])`, syntax.Quote(strings.ToLower(output), false))
+		check := fmt.Sprintf(`any([%s in text.lower().replace(",", "") for text in replies])`, quoted(strings.ToLower(output)))
 		list = append(list, value.NewObject("check", check, "why", literal("The agent must tell the customer "+phrase.Value(output, 200)+".")))
 	}
 	for _, assertion := range counted(c, byAssertions, c.assertions) {
@@ -68,6 +68,11 @@ func counted[T any](c criteria, part string, items []T) []T {
 		return items
 	}
 	return nil
+}
+
+// quoted writes text as a Starlark string that holds no hole.
+func quoted(text string) string {
+	return strings.ReplaceAll(syntax.Quote(text, false), "${", `\x24{`)
 }
 
 // literal keeps a scenario from reading a "${" in v as a hole.
