@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -62,8 +63,10 @@ Exit status without --from-turn: 0 all is as recorded, failures too; 1 something
 type replayer struct {
 	*shelf
 	db *store.Store
-	// stored is the last one that was taken from the store.
-	stored *scenario.Scenario
+	// stored has those that were taken from the store, and triedAll says that
+	// the whole run's were asked for.
+	stored   []*scenario.Scenario
+	triedAll bool
 }
 
 func (r *replayer) scenario(ctx context.Context, rec *record.Trial) (*scenario.Scenario, error) {
@@ -71,8 +74,15 @@ func (r *replayer) scenario(ctx context.Context, rec *record.Trial) (*scenario.S
 	if !errors.Is(gone, errGone) || len(r.targets) > 0 {
 		return s, gone
 	}
-	if r.stored != nil && r.stored.ID == rec.Scenario {
-		return r.stored, nil
+	if len(r.stored) == 1 && r.stored[0].ID != rec.Scenario && !r.triedAll {
+		// Together they parse a shared seed once. What fails here fails again below, alone.
+		r.triedAll = true
+		if bundles, err := r.db.Scenarios(ctx, rec.Run); err == nil {
+			r.stored, _ = r.app.loader().Restore(ctx, bundles...)
+		}
+	}
+	if i := slices.IndexFunc(r.stored, func(s *scenario.Scenario) bool { return s.ID == rec.Scenario }); i >= 0 {
+		return r.stored[i], nil
 	}
 	bundles, err := r.db.Scenarios(ctx, rec.Run, rec.Scenario)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -85,8 +95,8 @@ func (r *replayer) scenario(ctx context.Context, rec *record.Trial) (*scenario.S
 		return nil, err
 	}
 	r.app.printer(r.app.Stderr).Line("proctor: %s; using the copy that was stored with the run", gone.Error())
-	r.stored = restored[0]
-	return r.stored, nil
+	r.stored = restored
+	return restored[0], nil
 }
 
 // replays is the result of `proctor replay`.

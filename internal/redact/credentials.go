@@ -44,12 +44,22 @@ var (
 
 // quotedCredentials returns the submatch indexes of each credential in text.
 func quotedCredentials(text string) [][]int {
-	if !strings.Contains(text, `"`) {
+	if !quotesCredentialName(text) {
 		return nil
 	}
 	return slices.DeleteFunc(quotedField.FindAllStringSubmatchIndex(text, -1), func(m []int) bool {
 		return !isCredential(text[m[2]:m[3]]) || wholeMarker.MatchString(text[m[4]:m[5]])
 	})
+}
+
+// quotesCredentialName spares nearly all text the pattern, which is slow on megabytes.
+func quotesCredentialName(text string) bool {
+	for part := range strings.SplitSeq(text, `"`) {
+		if isCredential(part) {
+			return true
+		}
+	}
+	return false
 }
 
 // hideQuoted covers malformed arguments, and results that hold JSON as text.
