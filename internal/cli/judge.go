@@ -49,7 +49,7 @@ trial could not be judged again.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) error { return a.judge(c.Context(), args[0], args[1:], f) },
 	}
-	f.agentFlags.addFlags(c)
+	f.addFlags(c)
 	c.PreRunE = func(c *cobra.Command, _ []string) error {
 		if c.Flags().Changed("agent") || c.Flags().Changed("user") {
 			return errors.New("judge runs no agent and no user; `proctor replay --from-turn` does")

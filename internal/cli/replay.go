@@ -52,7 +52,7 @@ Exit status without --from-turn: 0 all is as recorded, failures too; 1 something
 			return a.replay(c.Context(), r, args[0], f.json)
 		},
 	}
-	f.agentFlags.addFlags(c)
+	f.addFlags(c)
 	c.Flags().Lookup("agent").Usage = "the agent that takes over, as `SPEC`"
 	c.Flags().IntVar(&f.from, "from-turn", 0, "play the turns before turn `N`, and let --agent go on from there")
 	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")

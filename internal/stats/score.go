@@ -41,7 +41,7 @@ func ScoreOf(cells []*Cell) Score {
 	var decided []*Cell
 	most := 0
 	for _, c := range cells {
-		s.Tally.Add(c.Tally)
+		s.Add(c.Tally)
 		if c.Decided() > 0 {
 			decided, most = append(decided, c), max(most, c.Decided())
 		}
@@ -80,7 +80,7 @@ func rate(cells []*Cell) *Rate {
 	var passes, failures moments
 	for _, c := range cells {
 		passes.add(c.Share())
-		failures.add(1-c.Share())
+		failures.add(1 - c.Share())
 	}
 	value := passes.sum / passes.n
 	if c := cells[0]; len(cells) == 1 {
