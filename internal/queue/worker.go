@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -108,14 +109,28 @@ func (w *worker) record(ctx context.Context, job Job) error {
 	if err != nil || !wanted {
 		return err
 	}
-	var rec *record.Trial
-	if job.Lost >= mostLost {
-		rec = job.Abandon(job.Run, "workers_lost", fmt.Sprintf("%d workers fell silent while they ran this trial, so it was given to no more.", job.Lost))
-	} else if rec, err = w.Play(ctx, job); err != nil {
+	rec, err := w.play(ctx, job)
+	if err != nil {
 		return err
 	}
 	if err = w.db.PutTrial(context.WithoutCancel(ctx), job.Round, job.Position, rec); err == nil {
 		w.Done(rec)
 	}
 	return err
+}
+
+// play gives up on a job that would only fail again. River would go on trying it
+// for weeks, with the run waiting.
+func (w Worker) play(ctx context.Context, job Job) (rec *record.Trial, err error) {
+	if job.Lost >= mostLost {
+		return job.Abandon(job.Run, "workers_lost", fmt.Sprintf("%d workers fell silent while they ran this trial, so it was given to no more.", job.Lost)), nil
+	}
+	defer func() {
+		// The cause is not told: nothing has redacted it.
+		if recover() != nil {
+			rec = job.Abandon(job.Run, "worker_broke", "The worker panicked, which is a fault of Proctor's.")
+			w.Note(fmt.Sprintf("Trial %s-%d panicked: %s", job.Run, job.Position, debug.Stack()))
+		}
+	}()
+	return w.Play(ctx, job)
 }
