@@ -14,6 +14,7 @@ import (
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/tau"
 	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/internal/worlds/starlark"
 	"github.com/proctor/proctor/record"
@@ -35,8 +36,9 @@ func cpu(f func()) float64 {
 	return (used() - before).Seconds()
 }
 
-// BenchmarkRecordings sets the whole command, with its reading and storing, against
-// parsing the databases 20 times: as a seed is read, and by the barest parser at hand.
+// BenchmarkRecordings sets playing the recordings, and the whole command with its
+// reading and storing, against parsing the databases 20 times: as a seed is read, and
+// by the barest parser at hand.
 func BenchmarkRecordings(b *testing.B) {
 	databases := [][]byte{read(b, published(b, "retail", "db.json"))}
 	for _, name := range []string{"flights", "reservations", "users"} {
@@ -49,16 +51,41 @@ func BenchmarkRecordings(b *testing.B) {
 			}
 		})
 	}
-	var playing, seeds, bare float64
+	var playing, command, seeds, bare float64
 	for b.Loop() {
 		s := newSession(b)
-		playing += cpu(func() { s.playPublished("airline"); s.playPublished("retail") })
+		playing += cpu(playback(b, "airline")) + cpu(playback(b, "retail"))
+		command += cpu(func() { s.playPublished("airline"); s.playPublished("retail") })
 		seeds += twentyTimes(func(text []byte) { document.Parse("db.json", text, new(document.Problems)).Data() })
 		bare += twentyTimes(func(text []byte) { _, _ = value.Parse(text) })
 	}
-	b.ReportMetric(playing/float64(b.N), "cpu-s")
-	b.ReportMetric(playing/seeds, "x-20-seed-parses")
-	b.ReportMetric(playing/bare, "x-20-bare-parses")
+	b.ReportMetric(command/float64(b.N), "command-cpu-s")
+	b.ReportMetric(command/seeds, "command/seed-parses")
+	b.ReportMetric(command/bare, "command/bare-parses")
+	b.ReportMetric(playing/seeds, "playing/seed-parses")
+	b.ReportMetric(playing/bare, "playing/bare-parses")
+}
+
+func loader() *scenario.Loader {
+	return &scenario.Loader{Kinds: map[string]world.Kind{"starlark": starlark.Define}, Getenv: os.Getenv}
+}
+
+func playback(b *testing.B, domain string) (play func()) {
+	data, err := tau.Open(domain, published(b, domain))
+	if err != nil {
+		b.Fatal(err)
+	}
+	p, err := data.Playback(b.Context(), published(b, domain, "recordings.json"), loader())
+	if err != nil {
+		b.Fatal(err)
+	}
+	r := &run.Run{Scenarios: p.Scenarios}
+	r.Bundles()
+	return func() {
+		if err := p.Play(b.Context(), r, func(int, *record.Trial) error { return nil }); err != nil {
+			b.Fatal(err)
+		}
+	}
 }
 
 // BenchmarkLargerDatabase plays every retail task's script, through the gate and the
@@ -92,8 +119,7 @@ func retailScripts(b *testing.B, copies int) (play func() (calls int)) {
 		db = db.With(name, grown.Object())
 	}
 	s.write("out/_tau/retail/db.json", db.String())
-	loader := &scenario.Loader{Kinds: map[string]world.Kind{"starlark": starlark.Define}, Getenv: os.Getenv}
-	all, err := loader.LoadAll(b.Context(), []string{s.path("out")})
+	all, err := loader().LoadAll(b.Context(), []string{s.path("out")})
 	if err != nil {
 		b.Fatal(err)
 	}

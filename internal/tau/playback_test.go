@@ -90,6 +90,23 @@ func TestRecordingsOfTheFirstRelease(t *testing.T) {
 	}
 }
 
+// tau-bench renames no ids, so two bookings made in the other order are another state.
+func TestGeneratedIDsMustBeTheSame(t *testing.T) {
+	book := func(origin string) string {
+		return `{"user_id": "u", "origin": "` + origin + `", "destination": "", "flight_type": "", "cabin": "", "flights": [], "passengers": [],
+			"payment_methods": [], "total_baggages": 0, "nonfree_baggages": 0, "insurance": "no"}`
+	}
+	const tool = "book_reservation"
+	one := func(first, second string) string {
+		return fmt.Sprintf(`{"task_id": 0, "traj": %s, "info": {"reward_info": {}, "task": {"actions": [{"name": %q, "kwargs": %s}, {"name": %[2]q, "kwargs": %[4]s}]}}}`,
+			list(hello, calls("", tool, book(first), tool, book(second))), tool, book("A"), book("B"))
+	}
+	_, records := playAll(t, must(Open("airline", "testdata")), temporary(t, list(one("A", "B"), one("B", "A"))), nil)
+	if records[0].Verdict != record.Pass || records[1].Verdict != record.Fail || toy.Codes(records[1]) != "ok ok" {
+		t.Errorf("in order: %s; swapped: %s, after %s", records[0].Verdict, records[1].Verdict, toy.Codes(records[1]))
+	}
+}
+
 type agreeable struct{}
 
 func (agreeable) Name() string { return "agreeable" }
