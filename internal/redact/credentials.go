@@ -44,7 +44,7 @@ var (
 
 // quotedCredentials returns the submatch indexes of each credential in text.
 func quotedCredentials(text string) [][]int {
-	if !quotesCredentialName(text) {
+	if !strings.Contains(text, `"`) || !quotesCredentialName(text) {
 		return nil
 	}
 	return slices.DeleteFunc(quotedField.FindAllStringSubmatchIndex(text, -1), func(m []int) bool {
