@@ -102,7 +102,7 @@ func TestTargetsAreMetAtTheirLimitAndNotPastIt(t *testing.T) {
 }
 
 func TestAnUnknownRowIsNamed(t *testing.T) {
-	if _, err := chooseRows("tools,strat"); err == nil || !strings.Contains(err.Error(), `no row "strat"; the rows are tools, request, start`) {
+	if _, err := chooseRows("tools,begin"); err == nil || !strings.Contains(err.Error(), `no row "begin"; the rows are tools, request, start`) {
 		t.Errorf("got %v", err)
 	}
 }

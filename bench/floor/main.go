@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -94,7 +95,7 @@ func (c *client) ask(history []message, buffer []byte) message {
 	check(err)
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		log.Fatal(response.Status)
+		check(errors.New(response.Status))
 	}
 	reply := message{Role: "assistant"}
 	lines := bufio.NewScanner(response.Body)

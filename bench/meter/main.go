@@ -32,7 +32,7 @@ func main() {
 		log.Fatal(err)
 	}
 	wall, state := time.Since(began), cmd.ProcessState
-	line := fmt.Appendf(nil, "%d %d %d\n", state.UserTime()+state.SystemTime(), wall, int64(state.SysUsage().(*syscall.Rusage).Maxrss)<<10)
+	line := fmt.Appendf(nil, "%d %d %d\n", state.UserTime()+state.SystemTime(), wall, state.SysUsage().(*syscall.Rusage).Maxrss<<10)
 	if err := os.WriteFile(os.Args[1], line, 0o600); err != nil {
 		log.Fatal(err)
 	}
