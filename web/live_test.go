@@ -20,7 +20,8 @@ import (
 func paced(text string, next <-chan struct{}) providertest.Reply {
 	var whole bytes.Buffer
 	providertest.Chat.Write(&whole, providertest.Say(text))
-	end := bytes.LastIndex(whole.Bytes()[:bytes.Index(whole.Bytes(), []byte(`"stop"`))], []byte("data:"))
+	beforeStop, _, _ := bytes.Cut(whole.Bytes(), []byte(`"stop"`))
+	end := bytes.LastIndex(beforeStop, []byte("data:"))
 	return providertest.Reply{Handler: func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, part := range [][]byte{whole.Bytes()[:end], whole.Bytes()[end:]} {

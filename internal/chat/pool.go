@@ -38,7 +38,7 @@ func (p *Pool) Open(s Setup) (*Chat, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.ctx.Err() != nil {
-		return nil, errors.New(shutDown)
+		return nil, errors.New("the server has shut down")
 	}
 	if len(p.chats) >= p.most {
 		var oldest *Chat
@@ -68,13 +68,11 @@ func (p *Pool) Get(id string) *Chat {
 	return p.chats[id]
 }
 
-const shutDown = "The server has shut down."
-
 // Close closes every chat, and waits for their agents and worlds to end.
 func (p *Pool) Close() {
 	p.mu.Lock()
 	for _, c := range p.chats {
-		p.remove(c, shutDown)
+		p.remove(c, "The server has shut down.")
 	}
 	p.cancel()
 	p.mu.Unlock()

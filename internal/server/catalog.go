@@ -98,7 +98,7 @@ func (c *catalog) read(ctx context.Context, targets []string, last *shelf) *shel
 		problems.Add(document.Pos{File: strings.Join(targets, ", ")}, "%v", err)
 	}
 	for _, p := range problems {
-		s.mistakes = append(s.mistakes, api.Mistake{Place: p.Pos.String(), Message: text(c.redactor, p.Message)})
+		s.mistakes = append(s.mistakes, api.Mistake{Place: p.String(), Message: text(c.redactor, p.Message)})
 	}
 	known := map[[2]string]*entry{}
 	for _, e := range last.entries {

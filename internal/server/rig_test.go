@@ -187,7 +187,7 @@ func (r *rig) open(request api.OpenChat) *tab {
 
 // connect forgets all, so that a test sees what a new connection brings.
 func (p *tab) connect() {
-	response, err := p.client.Get(p.base + p.path + "/events") //nolint:bodyclose // the cleanup does
+	response, err := p.client.Get(p.base + p.path + "/events")
 	must(p.t, err)
 	p.t.Cleanup(func() { response.Body.Close() })
 	p.body, p.events = response.Body, bufio.NewReader(io.TeeReader(response.Body, &p.seen))
