@@ -3,6 +3,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"testing"
@@ -97,7 +98,7 @@ func newRig(t *testing.T, settings string, programs ...string) *rig {
 }
 
 // call checks a call's code, and returns its output or its refusal.
-func (r *rig) call(want string, args value.Object) (value.Object, *world.Error) {
+func (r *rig) call(want string, args value.Object) (value.Object, world.Error) {
 	r.t.Helper()
 	output, err := r.Call(r.ctx, "computer", args)
 	refusal, refused := errors.AsType[*world.Error](err)
@@ -105,7 +106,7 @@ func (r *rig) call(want string, args value.Object) (value.Object, *world.Error) 
 		r.t.Fatalf("%s gave %v, want %s", args, err, want)
 	}
 	result, _ := output.(value.Object)
-	return result, refusal
+	return result, *cmp.Or(refusal, &world.Error{})
 }
 
 func (r *rig) look() value.Object {
