@@ -4,19 +4,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/proctor/proctor/internal/child"
+	"github.com/proctor/proctor/internal/mcpclient"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/value"
@@ -42,7 +38,7 @@ var quiet = []string{
 // A server is a running cua-driver.
 type server struct {
 	process *child.Process
-	session *mcp.ClientSession
+	session *mcpclient.Client
 }
 
 func start(ctx context.Context, path string, desk host.Session) (*server, error) {
@@ -66,12 +62,7 @@ func start(ctx context.Context, path string, desk host.Session) (*server, error)
 		return nil, err
 	}
 	s := &server{process: process}
-	// A handshake that is given up waits for the pipes to close.
-	defer context.AfterFunc(ctx, process.Stop)()
-	s.session, err = mcp.NewClient(&mcp.Implementation{Name: "proctor"}, nil).Connect(ctx,
-		&mcp.IOTransport{Reader: process.Stdout, Writer: process.Stdin},
-		&mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
-	if err != nil {
+	if s.session, err = mcpclient.Stdio(ctx, process); err != nil {
 		process.Stop()
 		return nil, fmt.Errorf("%s did not start: %w; %s", program, err, process.Obituary())
 	}
@@ -84,27 +75,27 @@ func start(ctx context.Context, path string, desk host.Session) (*server, error)
 
 // identify checks that the server is the pinned release, and that it offers the
 // tools that are used and no other, which shows that the policy holds.
-func identify(ctx context.Context, session *mcp.ClientSession) error {
-	is := cmp.Or(session.InitializeResult().ServerInfo, &mcp.Implementation{})
-	if is.Name != program || is.Version != version {
-		return fmt.Errorf("the server says that it is %q %q, not %s %s", is.Name, is.Version, program, version)
+func identify(ctx context.Context, session *mcpclient.Client) error {
+	if is := session.Server.Object("serverInfo"); is.Text("name") != program || is.Text("version") != version {
+		return fmt.Errorf("the server says that it is %q %q, not %s %s", is.Text("name"), is.Text("version"), program, version)
+	}
+	offered, err := session.Tools(ctx)
+	if err != nil {
+		return fmt.Errorf("listing the tools of %s: %w", program, err)
 	}
 	missing := maps.Clone(tools)
-	for tool, err := range session.Tools(ctx, nil) {
-		if err != nil {
-			return fmt.Errorf("listing the tools of %s: %w", program, err)
-		}
-		arguments, allowed := tools[tool.Name]
+	for _, tool := range offered {
+		arguments, allowed := tools[tool.Text("name")]
 		if !allowed {
-			return fmt.Errorf("%s offers %s, which its policy forbids", program, tool.Name)
+			return fmt.Errorf("%s offers %s, which its policy forbids", program, tool.Text("name"))
 		}
-		schema, _ := value.From(tool.InputSchema).(value.Object)
+		schema := tool.Object("inputSchema")
 		for _, name := range arguments {
 			if !schema.Object("properties").Has(name) {
-				return fmt.Errorf("%s's %s does not take %s", program, tool.Name, name)
+				return fmt.Errorf("%s's %s does not take %s", program, tool.Text("name"), name)
 			}
 		}
-		delete(missing, tool.Name)
+		delete(missing, tool.Text("name"))
 	}
 	if len(missing) > 0 {
 		return fmt.Errorf("%s does not offer %s", program, strings.Join(slices.Sorted(maps.Keys(missing)), ", "))
@@ -122,7 +113,7 @@ func (r *refusal) Error() string {
 
 // call reads a tool's structured result into reply, that of a [*refusal] too.
 func (s *server) call(ctx context.Context, tool string, args value.Object, reply any) error {
-	result, err := s.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
+	result, err := s.session.Call(ctx, tool, args)
 	if err != nil {
 		return s.failed(ctx, tool, err)
 	}
@@ -130,15 +121,15 @@ func (s *server) call(ctx context.Context, tool string, args value.Object, reply
 		Code    string
 		Refusal struct{ Code string }
 	}
-	text, err := json.Marshal(result.StructuredContent)
+	text, err := json.Marshal(result.Get("structuredContent"))
 	if err == nil {
 		err = json.Unmarshal(text, reply)
 	}
 	switch {
-	case result.IsError:
+	case result.Bool("isError"):
 		_ = json.Unmarshal(text, &codes) // some errors are text alone
 		return &refusal{tool, cmp.Or(codes.Refusal.Code, codes.Code)}
-	case result.StructuredContent == nil:
+	case result.Get("structuredContent") == nil:
 		return fmt.Errorf("%w: %s's %s gave no structured result", driver.ErrBroken, program, tool)
 	case err != nil:
 		return fmt.Errorf("%w: the result of %s's %s cannot be read: %w", driver.ErrBroken, program, tool, err)
@@ -151,17 +142,10 @@ func (s *server) failed(ctx context.Context, tool string, err error) error {
 	if ctx.Err() != nil {
 		return fmt.Errorf("%s's %s: %w", program, tool, ctx.Err())
 	}
-	if _, answered := errors.AsType[*jsonrpc.Error](err); !answered {
-		select {
-		case <-s.process.Done():
-			return fmt.Errorf("%w: %s", driver.ErrBroken, s.process.Obituary())
-		case <-time.After(time.Second):
-		}
-	}
 	return fmt.Errorf("%w: %s's %s: %w", driver.ErrBroken, program, tool, err)
 }
 
 func (s *server) close() {
 	s.process.Stop()
-	_ = s.session.Close() // its pipes are closed already
+	s.session.Close()
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/proctor/proctor/internal/mcpclient"
 	"github.com/proctor/proctor/world"
 )
 
@@ -38,10 +41,9 @@ func TestAnotherServerIsRefused(t *testing.T) {
 				server.AddTool(&mcp.Tool{Name: name, InputSchema: map[string]any{"type": "object", "properties": properties}}, nil)
 			}
 		}
-		theirs, ours := mcp.NewInMemoryTransports()
-		_, err := server.Connect(t.Context(), theirs, nil)
-		must(t, err)
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), ours, &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
+		web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+		defer web.Close()
+		session, err := mcpclient.HTTP(t.Context(), web.URL, nil)
 		must(t, err)
 		if err := identify(t.Context(), session); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %v", c, err)
