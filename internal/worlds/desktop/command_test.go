@@ -58,14 +58,14 @@ func scenarioFile(t *testing.T, text string) string {
 	return file
 }
 
-func TestTheSuiteAndTheExamplePassAndAreSound(t *testing.T) {
+// .ci/run audits both, with a binary that the race detector does not slow.
+func TestTheSuiteAndTheExamplePass(t *testing.T) {
 	c := newCommandLine(t, testenv.Desktop(t, "galculator"))
 	const examples = "../../../examples/desktop"
 	var run record.Run
 	if c.decode(&run, 0, "run", "desktop", examples, "--jobs", "4"); run.Passed != 8 {
 		t.Errorf("got %+v", run)
 	}
-	c.run(0, "audit", "desktop", examples, "--jobs", "6")
 }
 
 func TestTheAmbiguityScenarioHoldsWithTheFingerprintOn(t *testing.T) {
