@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"io/fs"
 	"maps"
 	"slices"
@@ -58,7 +57,7 @@ func (a *App) completeRun(c *cobra.Command, _ []string, _ string) ([]string, cob
 func completeAgent(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	specs := slices.Concat(slices.Sorted(maps.Keys(retries)), command.Presets())
 	path, _ := c.Flags().GetString("config")
-	if file, err := config.Load(cmp.Or(path, config.Name)); err == nil {
+	if file, err := config.Choose(path); err == nil {
 		specs = append(specs, file.Names()...)
 	}
 	for _, name := range provider.Names() {

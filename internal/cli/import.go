@@ -2,10 +2,10 @@ package cli
 
 import (
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/export"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/store"
@@ -23,7 +23,7 @@ A run is added whole or not at all, and what the store has already stays as it i
 		RunE: func(c *cobra.Command, args []string) error {
 			name, from := "standard input", c.InOrStdin()
 			if args[0] != "-" {
-				file, err := os.Open(args[0])
+				file, err := document.Open(args[0])
 				if err != nil {
 					return err
 				}

@@ -2,17 +2,19 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/run"
@@ -74,8 +76,8 @@ func (a *App) writeTau(data *tau.Data, dir string) error {
 	files := slices.Concat(others, scenarios)
 	for _, f := range files {
 		path := filepath.Join(dir, f.Path)
-		if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, f.Content) {
-			return fmt.Errorf("%s is there already, with other content; remove it, or name another --out", path)
+		if old, err := document.Read(path, document.MaxDump); !errors.Is(err, fs.ErrNotExist) && !bytes.Equal(old, f.Content) {
+			return cmp.Or(err, fmt.Errorf("%s is there already, with other content; remove it, or name another --out", path))
 		}
 	}
 	for _, f := range files {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
@@ -67,6 +68,15 @@ func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scena
 		}
 	}
 	all, err := a.loader().LoadAll(ctx, targets)
+	var warnings document.Problems
+	for _, sc := range all {
+		warnings = append(warnings, sc.Warnings...)
+	}
+	if sorted := warnings.Err(); sorted != nil {
+		for line := range strings.SplitSeq(sorted.Error(), "\n") {
+			a.printer(a.Stderr).Line("proctor: warning: %s", line)
+		}
+	}
 	if err != nil || s.only == nil {
 		return all, err
 	}

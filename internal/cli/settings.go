@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -47,7 +46,7 @@ func newSettings(f runFlags, file *config.Config, r *run.Run) (runSettings, erro
 	}
 	s.Dir, _ = os.Getwd() // without it, the file is looked for in the current folder alone
 	excerpt, err := s.excerpt(file)
-	s.Config = bundle.Keep(cmp.Or(f.config, config.Name), excerpt, r.Secrets()...)
+	s.Config = bundle.Keep(file.Path(), excerpt, r.Secrets()...)
 	s.BaseURL = bundle.KeepURL("--base-url", f.baseURL, r.Secrets()...)
 	return s, err
 }

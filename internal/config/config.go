@@ -3,8 +3,11 @@
 package config
 
 import (
+	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"regexp"
 	"slices"
@@ -31,9 +34,32 @@ type Config struct {
 	data value.Object
 }
 
+// Choose loads the file at path or, given none, the current folder's if it has
+// one: Name, also in capitals or ending in .yml.
+func Choose(path string) (*Config, error) {
+	if path != "" {
+		return Load(path)
+	}
+	var found []string
+	entries, _ := os.ReadDir(".") // in a folder that cannot be listed, Name may still be there
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name(), Name) || strings.EqualFold(entry.Name(), "proctor.yml") {
+			found = append(found, entry.Name())
+		}
+	}
+	if len(found) > 1 {
+		return nil, fmt.Errorf("both %s and %s are here; keep one, or name one with --config", found[0], found[1])
+	}
+	c, err := Load(append(found, Name)[0])
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Config{}, nil
+	}
+	return c, err
+}
+
 // Load reads the file at path. Mistakes in it come as a [document.Problems].
 func Load(path string) (*Config, error) {
-	content, err := os.ReadFile(path)
+	content, err := document.Read(path, document.MaxFile)
 	if err != nil {
 		return nil, err
 	}
@@ -45,13 +71,13 @@ func Parse(path string, content []byte) (*Config, error) {
 	var problems document.Problems
 	root := document.Parse(path, content, &problems)
 	if root.IsNull() {
-		return &Config{}, problems.Err()
+		return &Config{path: path}, problems.Err()
 	}
 	s, err := schema.Compile(fileSchema)
 	if err != nil {
 		return nil, err
 	}
-	data := withoutEmpty(root.Data(), 0)
+	data := withoutEmpty(asTyped(root).Data(), 0)
 	for _, v := range s.Validate(data) {
 		message := strings.Replace(v.Message, "known argument", "known key", 1)
 		if len(v.Path) == 3 && v.Path[0] == "agents" && strings.HasSuffix(message, "known key") {
@@ -65,6 +91,26 @@ func Parse(path string, content []byte) (*Config, error) {
 		c.checkAgent(name, &problems)
 	}
 	return c, problems.Err()
+}
+
+// asTyped makes text of the numbers and bools that a program or a server gets as
+// text, so that True and +5 arrive as they were written.
+func asTyped(n *document.Node, path ...string) *document.Node {
+	textual := len(path) == 4 && path[0] == "agents" && slices.Contains([]string{"command", "env", "headers"}, path[2])
+	next := *n
+	if textual && n.Value != nil {
+		next.Value = n.Text
+	}
+	if len(path) < 4 {
+		next.Items, next.Fields = slices.Clone(n.Items), slices.Clone(n.Fields)
+		for i, item := range n.Items {
+			next.Items[i] = asTyped(item, append(path, "")...)
+		}
+		for i, f := range n.Fields {
+			next.Fields[i].Node = asTyped(f.Node, append(path, f.Key)...)
+		}
+	}
+	return &next
 }
 
 // withoutEmpty drops the keys that were left empty, down to those of an agent.
@@ -106,6 +152,13 @@ func (c *Config) checkAgent(name string, problems *document.Problems) {
 			problems.Add(c.root.Locate("agents", name, key), "%s is %s, which takes no %s", name, kind, key)
 		}
 	}
+	headers := map[string]string{}
+	for key := range a.Object("headers").All() {
+		if twin, taken := headers[strings.ToLower(key)]; taken {
+			problems.Add(c.root.Locate("agents", name, "headers", key), "%q and %q are one header; keep one of the two", twin, key)
+		}
+		headers[strings.ToLower(key)] = key
+	}
 	for key, v := range a.Object("retry").All() {
 		if text, ok := v.(string); ok && key != "attempts" {
 			if d, err := time.ParseDuration(text); err != nil || d <= 0 {
@@ -146,6 +199,9 @@ func number(o value.Object, key string) float64 {
 	f, _ := n.Float64() // the schema has seen that it is a number
 	return f
 }
+
+// Path returns the file that was read, or Name if there was none.
+func (c *Config) Path() string { return cmp.Or(c.path, Name) }
 
 // At says where a named agent is defined.
 func (c *Config) At(name string) string { return fmt.Sprint(c.root.Locate("agents", name)) }

@@ -24,6 +24,9 @@ type jsonReader struct {
 var lastComma = regexp.MustCompile(`^,\s*[\]}]`)
 
 func parseJSON(file string, text []byte, problems *Problems) *Node {
+	if !FitsJSON(file, text, problems) {
+		return nil
+	}
 	r := &jsonReader{
 		// Repeated keys are let through, to be reported with all the rest.
 		dec:  jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true)),

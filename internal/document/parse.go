@@ -11,9 +11,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxDepth bounds the nesting of a file.
-const maxDepth = 200
-
 // Parse reads a file's content: as JSON if its name ends in .json, or else as
 // YAML. It adds each mistake to problems, and returns nil if it cannot go on.
 func Parse(file string, content []byte, problems *Problems) *Node {
@@ -32,7 +29,7 @@ func Parse(file string, content []byte, problems *Problems) *Node {
 
 // Decode returns a text file as UTF-8 with "\n" for line ends, whether it was
 // saved with a byte-order mark, as UTF-16 or with CRLF. It returns nil for
-// another encoding, which it could only guess at.
+// another encoding, which it could only guess at. The result may be content itself.
 func Decode(file string, content []byte, problems *Problems) []byte {
 	unmarked := encoding.Nop
 	if len(content) >= 2 && content[0] != 0 && content[1] == 0 {
@@ -41,6 +38,9 @@ func Decode(file string, content []byte, problems *Problems) []byte {
 		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
+	if bytes.IndexByte(content, 0) < 0 && bytes.IndexByte(content, '\r') < 0 && utf8.Valid(content) && len(content) > 0 {
+		return content
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), content)
 	if err != nil {
 		problems.Add(Pos{File: file}, "cannot decode the file: %v; save it as UTF-8", err)

@@ -47,9 +47,13 @@ func (list Problems) Err() error {
 }
 
 func (list Problems) Error() string {
-	lines := make([]string, len(list))
-	for i, p := range list {
-		lines[i] = p.String() + ": " + p.Message
+	const most = 1000
+	var lines []string
+	for _, p := range list[:min(len(list), most)] {
+		lines = append(lines, p.String()+": "+p.Message)
+	}
+	if len(list) > most {
+		lines = append(lines, fmt.Sprintf("and %d more", len(list)-most))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -22,17 +22,27 @@ type yamlWalker struct {
 	file     string
 	problems *Problems
 	anchors  map[*yaml.Node]anchored
-	// size counts the values so far, with aliases expanded.
-	size, aliased int
-	failed        bool
+	// size is that of the values so far, with aliases expanded.
+	size, aliased size
+	// deepest is the greatest depth within the value that is being walked.
+	deepest int
+	failed  bool
 }
 
+type size struct{ values, bytes int }
+
+func (s size) plus(t size) size { return size{s.values + t.values, s.bytes + t.bytes} }
+
 type anchored struct {
-	node *Node
-	size int
+	node   *Node
+	size   size
+	height int
 }
 
 func parseYAML(file string, text []byte, problems *Problems) *Node {
+	if !fitsYAML(file, text, problems) {
+		return nil
+	}
 	w := &yamlWalker{file: file, problems: problems, anchors: map[*yaml.Node]anchored{}}
 	root := &Node{Pos: Pos{file, 1}}
 	for dec := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -70,11 +80,12 @@ func (w *yamlWalker) walk(y *yaml.Node, depth int) *Node {
 	if depth > maxDepth {
 		return w.fail(n.Pos, "nested more than %d deep", maxDepth)
 	}
-	start := w.size
-	w.size++
+	if y.Kind == yaml.AliasNode {
+		return w.alias(y, n.Pos, depth)
+	}
+	start, outer := w.size, w.deepest
+	w.size, w.deepest = start.plus(size{1, len(y.Value)}), depth
 	switch y.Kind {
-	case yaml.AliasNode:
-		return w.alias(y, n.Pos)
 	case yaml.SequenceNode:
 		n.Shape = List
 		for _, item := range y.Content {
@@ -86,19 +97,25 @@ func (w *yamlWalker) walk(y *yaml.Node, depth int) *Node {
 		n.Text, n.Value = y.Value, w.scalar(y, n.Pos)
 	}
 	if y.Anchor != "" {
-		w.anchors[y] = anchored{n, w.size - start}
+		w.anchors[y] = anchored{n, size{w.size.values - start.values, w.size.bytes - start.bytes}, w.deepest - depth}
 	}
+	w.deepest = max(w.deepest, outer)
 	return n
 }
 
-func (w *yamlWalker) alias(y *yaml.Node, at Pos) *Node {
+func (w *yamlWalker) alias(y *yaml.Node, at Pos, depth int) *Node {
 	target, ok := w.anchors[y.Alias]
 	if !ok {
 		return w.fail(at, "the alias *%s is inside the value that it names", y.Value)
 	}
-	w.size += target.size
-	if w.aliased += target.size; w.aliased > maxAliased {
+	w.size, w.aliased, w.deepest = w.size.plus(target.size), w.aliased.plus(target.size), max(w.deepest, depth+target.height)
+	switch {
+	case w.aliased.values > maxAliased:
 		return w.fail(at, "aliases expand to more than %d values", maxAliased)
+	case w.aliased.bytes > MaxFile:
+		return w.fail(at, "aliases expand to more than %d MiB of text", MaxFile>>20)
+	case w.deepest > maxDepth:
+		return w.fail(at, "nested more than %d deep, with what the alias stands for", maxDepth)
 	}
 	return target.node
 }
@@ -137,8 +154,11 @@ func (w *yamlWalker) mapping(y *yaml.Node, depth int) []Field {
 
 var yamlNumber = regexp.MustCompile(`^(?:\+|(-))?(?:(0|[1-9]\d*)(?:(\.\d+)|\.)?|(\.\d+))([eE][-+]?\d+)?$`)
 
+// telephone fits what would lose its "+" as a number.
+var telephone = regexp.MustCompile(`^\+\d{7,}$`)
+
 // scalar reads only null, true, false and decimal numbers as other than text.
-// So yes, 007, 0x1F and 2026-08-09 stay as they were typed.
+// So yes, 007, 0x1F, +4930123456 and 2026-08-09 stay as they were typed.
 func (w *yamlWalker) scalar(y *yaml.Node, at Pos) any {
 	if y.Style&yaml.TaggedStyle != 0 {
 		if !strings.HasPrefix(y.ShortTag(), "!!") {
@@ -160,7 +180,7 @@ func (w *yamlWalker) scalar(y *yaml.Node, at Pos) any {
 		return false
 	}
 	m := yamlNumber.FindStringSubmatch(y.Value)
-	if m == nil {
+	if m == nil || telephone.MatchString(y.Value) {
 		return y.Value
 	}
 	if m[4] != "" {

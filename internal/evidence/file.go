@@ -82,9 +82,9 @@ func cause(err error) error {
 
 // Read refuses a file that has any field beyond the allowlist.
 func Read(path string) (*Report, error) {
-	content, err := os.ReadFile(path)
+	content, err := document.Read(path, document.MaxDump)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, cause(err))
+		return nil, err
 	}
 	var problems document.Problems
 	text := document.Decode(path, content, &problems)

@@ -74,10 +74,32 @@ func (r *reader) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", r.name, r.number, fmt.Errorf(format, args...))
 }
 
+// maxLine leaves room for a full record and its seed.
+const maxLine = 512 << 20
+
+var errLongLine = fmt.Errorf("this line is longer than %d MiB", maxLine>>20)
+
+// line is ReadBytes with a bound. It joins the pieces last, since a slice that
+// grows would take twice as much on the way.
+func (r *reader) line() ([]byte, error) {
+	var pieces [][]byte
+	for size := 0; size <= maxLine; {
+		piece, err := r.lines.ReadSlice('\n')
+		pieces, size = append(pieces, bytes.Clone(piece)), size+len(piece)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.Join(pieces, nil), err
+		}
+	}
+	return nil, errLongLine
+}
+
 // next returns the next line that is not blank, or io.EOF.
 func (r *reader) next() (l line, text []byte, err error) {
 	for len(text) == 0 {
-		if text, err = r.lines.ReadBytes('\n'); err != nil && (len(text) == 0 || !errors.Is(err, io.EOF)) {
+		if text, err = r.line(); errors.Is(err, errLongLine) {
+			r.number++
+			return l, nil, r.errorf("%w", err)
+		} else if err != nil && (len(text) == 0 || !errors.Is(err, io.EOF)) {
 			return l, nil, fmt.Errorf("cannot read %s: %w", r.name, err)
 		}
 		r.number, text = r.number+1, bytes.TrimSpace(text)

@@ -12,13 +12,22 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/value"
 )
 
-// maxSteps ends an expression that would run for more than about a second.
-const maxSteps = 50_000_000
+const (
+	// maxSteps ends an expression that would run for more than about a second.
+	maxSteps = 50_000_000
+	// maxSource bounds the depth of the syntax too: each term of a sum adds a level.
+	maxSource = 64 << 10
+	// maxValue bounds what a hole gives, and the text that holes are put into.
+	maxValue = 16 << 20
+)
+
+var errLargeValue = fmt.Errorf("the value is larger than %d MiB", maxValue>>20)
 
 // An Expr is a compiled expression. It is safe for concurrent use.
 type Expr struct {
@@ -26,6 +35,8 @@ type Expr struct {
 	program *starlark.Program
 	// names are those of the scope that it reads.
 	names []string
+	// bound are the names that have one value in any scope.
+	bound value.Object
 }
 
 // Compile compiles an expression that may read the given names.
@@ -33,6 +44,9 @@ func Compile(source string, names []string) (*Expr, error) {
 	e := &Expr{Source: strings.TrimSpace(source)}
 	if e.Source == "" {
 		return nil, errors.New("the expression is empty")
+	}
+	if len(e.Source) > maxSource {
+		return nil, fmt.Errorf("the expression is longer than %d KiB", maxSource>>10)
 	}
 	options := &syntax.FileOptions{Set: true}
 	// The parentheses let an expression run over several lines.
@@ -46,6 +60,7 @@ func Compile(source string, names []string) (*Expr, error) {
 		return nil, errors.New("a comma makes a tuple, which is always true; join conditions with `and`, or write a list in []")
 	}
 	dotsToFields(tree)
+	meterSteps(tree)
 	file := &syntax.File{Options: options, Stmts: []syntax.Stmt{
 		&syntax.AssignStmt{Op: syntax.EQ, LHS: &syntax.Ident{Name: resultName}, RHS: tree},
 	}}
@@ -58,7 +73,7 @@ func Compile(source string, names []string) (*Expr, error) {
 		case starview.Builtins.Has(name):
 		case starlark.Universe.Has(name):
 			return false
-		case !Builtins.Has(name) && name != fieldsName:
+		case !Builtins.Has(name) && name != fieldsName && name != meterName:
 			unknown = append(unknown, name)
 		}
 		return true
@@ -68,6 +83,15 @@ func Compile(source string, names []string) (*Expr, error) {
 	}
 	if len(unknown) > 0 {
 		return nil, fmt.Errorf("unknown name %q; %s", unknown[0], suggest.Hint(unknown[0], names))
+	}
+	return e, err
+}
+
+// CompileWith is Compile for an expression that may also read each key of bound.
+func CompileWith(source string, names []string, bound value.Object) (*Expr, error) {
+	e, err := Compile(source, append(bound.Keys(), names...))
+	if err == nil {
+		e.bound = bound
 	}
 	return e, err
 }
@@ -95,7 +119,7 @@ type Scope struct {
 
 // NewScope returns a scope in which each key of values is a name.
 func NewScope(values value.Object) *Scope {
-	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin}}
+	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin, meterName: meterBuiltin}}
 	for _, builtins := range []starlark.StringDict{Builtins, starview.Builtins} {
 		for name, builtin := range builtins {
 			if !values.Has(name) {
@@ -113,6 +137,10 @@ func (e *Expr) run(scope *Scope) (starlark.Value, error) {
 		}
 		v, ok := scope.values.Lookup(name)
 		if !ok {
+			// A scope serves one trial, whose expressions are all bound alike.
+			v, ok = e.bound.Lookup(name)
+		}
+		if !ok {
 			return nil, fmt.Errorf("%q has no value yet", name)
 		}
 		scope.converted[name] = starview.Of(v)
@@ -121,6 +149,7 @@ func (e *Expr) run(scope *Scope) (starlark.Value, error) {
 	}
 	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
 	thread.SetMaxExecutionSteps(maxSteps)
+	thread.SetLocal(meterName, &meter{})
 	globals, err := e.program.Init(thread, scope.converted)
 	return globals[resultName], err
 }
@@ -140,5 +169,9 @@ func (e *Expr) Value(scope *Scope) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return starview.Value(v)
+	result, err := starview.Value(v)
+	if bounded.Measure(result, maxValue).Size > maxValue {
+		return nil, errLargeValue
+	}
+	return result, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/value"
 )
 
@@ -31,6 +32,7 @@ func Interpolate(text string, constants *Scope, later []string) (any, error) {
 		return text, nil
 	}
 	t := &Template{Source: text}
+	filled := 0
 	for text != "" {
 		before, after, found := strings.Cut(text, "${")
 		if literal, escaped := strings.CutSuffix(before, `\`); found && escaped {
@@ -49,7 +51,12 @@ func Interpolate(text string, constants *Scope, later []string) (any, error) {
 		}
 		part, err := hole(after[:end], constants, later)
 		if err != nil {
-			return nil, fmt.Errorf(`${%s}: %w (write \${ for the text itself)`, after[:end], err)
+			return nil, fmt.Errorf(`${%s}: %w (write \${ for the text itself)`, quotable(after[:end]), err)
+		}
+		if k, ok := part.(known); ok {
+			if filled += bounded.Measure(k.value, maxValue).Size; filled > maxValue {
+				return nil, errLargeValue
+			}
 		}
 		t.parts, text = append(t.parts, part), after[end+1:]
 	}
@@ -57,6 +64,15 @@ func Interpolate(text string, constants *Scope, later []string) (any, error) {
 		return t, nil
 	}
 	return t.fill(nil)
+}
+
+// quotable leaves out the whole of a source that is too long: to cut it might
+// leave half a secret, which redaction would not find.
+func quotable(source string) string {
+	if len(source) > maxSource {
+		return "..."
+	}
+	return source
 }
 
 func hole(source string, constants *Scope, later []string) (any, error) {
@@ -109,9 +125,21 @@ func (t *Template) fill(scope *Scope) (any, error) {
 		if len(t.parts) == 1 {
 			return part, nil
 		}
-		text.WriteString(Text(part))
+		if text.WriteString(Text(part)); text.Len() > max(maxValue, len(t.Source)) {
+			return nil, errLargeValue
+		}
 	}
 	return text.String(), nil
+}
+
+// Known returns the values of the holes that are filled already.
+func (t *Template) Known() (values []any) {
+	for _, part := range t.parts {
+		if k, ok := part.(known); ok {
+			values = append(values, k.value)
+		}
+	}
+	return values
 }
 
 // MarshalJSON shows a template as it was written.

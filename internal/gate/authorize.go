@@ -146,7 +146,7 @@ func validate(tool *world.Tool, sent any) (reason, message string, err error) {
 		if text, ok := sent.(string); ok {
 			if v, err := value.Parse([]byte(text)); err != nil {
 				message += ", but " + err.Error()
-			} else if measure(v).depth > maxDepth {
+			} else if measure(v).Depth > maxDepth {
 				message += fmt.Sprintf(", nested at most %d deep", maxDepth)
 			}
 		}

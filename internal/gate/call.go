@@ -20,7 +20,7 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	}
 	call.Args = value.From(call.Args)
 	args := measure(call.Args)
-	if args.depth > maxDepth && args.size <= maxValue {
+	if args.Depth > maxDepth && args.Size <= maxValue {
 		call.Args = value.JSON(call.Args)
 	}
 
@@ -29,11 +29,11 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	if err := g.admit(); err != nil {
 		return agent.Result{}, err
 	}
-	if args.size += len(call.Tool); args.size > maxValue {
+	if args.Size += len(call.Tool); args.Size > maxValue {
 		return agent.Result{}, g.stop(record.Fail, "size_limit", fmt.Sprintf("The agent sent a call of more than %d MiB.", maxValue>>20))
 	}
-	if g.traffic += callSize + args.size; g.traffic > maxTraffic {
-		return agent.Result{}, g.stop(record.Error, "record_full", fmt.Sprintf("The trial's calls and results came to more than %d MiB.", maxTraffic>>20))
+	if err := g.hold(callSize + args.Size); err != nil {
+		return agent.Result{}, err
 	}
 	g.calls++
 	g.append(record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args})

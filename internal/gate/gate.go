@@ -91,7 +91,11 @@ func (g *Gate) Step() error {
 func (g *Gate) Say(text string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.ctx != nil && text != "" {
+	switch {
+	case g.ctx == nil || text == "":
+	case len(text) > maxValue:
+		_ = g.stop(record.Fail, "size_limit", fmt.Sprintf("The agent sent a reply of more than %d MiB.", maxValue>>20))
+	case g.hold(callSize+len(text)) == nil:
 		g.append(record.Event{Kind: record.KindReply, Text: text})
 	}
 }
@@ -100,7 +104,9 @@ func (g *Gate) Say(text string) {
 func (g *Gate) Note(code, text string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.append(record.Event{Kind: record.KindNote, Code: code, Text: text})
+	if g.hold(callSize+len(text)) == nil {
+		g.append(record.Event{Kind: record.KindNote, Code: code, Text: text})
+	}
 }
 
 // Spend implements [agent.Gate].

@@ -3,64 +3,49 @@ package gate
 import (
 	"fmt"
 
-	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/internal/bounded"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
 )
 
 const (
 	// maxDepth bounds nesting: a record that held more might be too deep to store.
 	maxDepth = 200
-	// maxValue bounds one call's arguments and one result, and maxTraffic all of a
-	// trial's together, since the record holds them in memory until it ends.
+	// maxValue bounds one call's arguments, one result and one reply, and maxTraffic
+	// all of a trial's together with its changes, since the record holds them in memory until it ends.
 	maxValue   = 16 << 20
 	maxTraffic = 256 << 20
 	// callSize is what a call's three events take, however small it is.
 	callSize = 1 << 10
 )
 
-// An extent is about the length of a value as JSON, and how deep it is nested.
-type extent struct{ size, depth int }
-
-// measure stops once v is past a bound. A value that holds one list many times
-// over takes little memory, and might take years to walk.
-func measure(v any) (e extent) {
-	e.add(v, 1)
-	return e
-}
-
-func (e *extent) add(v any, depth int) bool {
-	e.size += 4
-	switch v := v.(type) {
-	case string:
-		e.size += len(v)
-	case value.Number:
-		e.size += len(v)
-	case []any:
-		e.depth = max(e.depth, depth)
-		for _, item := range v {
-			if !e.add(item, depth+1) {
-				return false
-			}
-		}
-	case value.Object:
-		e.depth = max(e.depth, depth)
-		for key, item := range v.All() {
-			if e.size += len(key); !e.add(item, depth+1) {
-				return false
-			}
-		}
-	}
-	return e.size <= maxValue
-}
+func measure(v any) bounded.Extent { return bounded.Measure(v, maxValue) }
 
 // carry counts a result towards the trial's traffic, unless the record cannot hold it.
 func (g *Gate) carry(output any) error {
 	switch e := measure(output); {
-	case e.size > maxValue:
+	case e.Size > maxValue:
 		return fmt.Errorf("its result is larger than %d MiB", maxValue>>20)
-	case e.depth > maxDepth:
+	case e.Depth > maxDepth:
 		return fmt.Errorf("its result is nested more than %d deep", maxDepth)
 	default:
-		g.traffic += e.size
+		g.traffic += e.Size
 		return nil
 	}
+}
+
+// hold counts size towards the trial's traffic, and stops the trial once that is too much.
+func (g *Gate) hold(size int) error {
+	if g.traffic += size; g.traffic > maxTraffic {
+		return g.stop(record.Error, "record_full", fmt.Sprintf("The trial's calls, results, changes and replies came to more than %d MiB.", maxTraffic>>20))
+	}
+	return nil
+}
+
+// weigh returns the size of the values in a diff.
+func weigh(diff world.Diff) (size int) {
+	for _, c := range diff {
+		size += bounded.Measure(c.Before, maxTraffic).Size + bounded.Measure(c.After, maxTraffic).Size
+	}
+	return size
 }

@@ -32,7 +32,7 @@ func TestSizesAreBounded(t *testing.T) {
 		calls        int
 		want         string
 	}{
-		{sent: large[:256<<10], result: large, calls: 17, want: "error: The trial's calls and results came to more than 256 MiB."},
+		{sent: large[:256<<10], result: large, calls: 17, want: "error: The trial's calls, results, changes and replies came to more than 256 MiB."},
 		{sent: []any{large, large}, want: "fail: The agent sent a call of more than 16 MiB."},
 		{sent: doubled, want: "fail: The agent sent a call of more than 16 MiB."},
 		{result: doubled, calls: 1, want: "error: The world broke (echo): its result is larger than 16 MiB"},

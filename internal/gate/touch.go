@@ -67,6 +67,8 @@ func (g *Gate) observe(ctx context.Context, e *record.Event) error {
 		return err
 	}
 	e.Diff, e.Ledger = world.Compare(g.state, state).Split(g.record.Ledgers)
+	// What has happened is recorded all the same: the next call or reply is what stops.
+	g.traffic += weigh(e.Diff) + weigh(e.Ledger)
 	if len(e.Diff) > 0 && g.turn().Number > 0 {
 		g.faults.past = new(g.state)
 	}

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
-	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/internal/table"
 	"github.com/proctor/proctor/value"
 )
@@ -45,6 +43,10 @@ func (d *decoder) cases(root *node) []row {
 		}
 	default:
 		rows = d.inlineRows(n)
+	}
+	if len(rows) > table.MaxRows {
+		table.TooManyRows(rows[table.MaxRows].Pos, &d.problems)
+		return nil
 	}
 	if len(rows) == 0 && len(d.problems) == before {
 		d.problems.Add(root.Locate("cases"), "there are no cases, so nothing would run")
@@ -124,8 +126,10 @@ func (d *decoder) nameRows(rows []row, column string) {
 func attribute(rows []row, found []document.Problems) document.Problems {
 	counts := map[document.Problem]int{}
 	for _, problems := range found {
-		for i, p := range problems {
-			if !slices.Contains(problems[:i], p) {
+		seen := map[document.Problem]bool{}
+		for _, p := range problems {
+			if !seen[p] {
+				seen[p] = true
 				counts[p]++
 			}
 		}
@@ -140,14 +144,6 @@ func attribute(rows []row, found []document.Problems) document.Problems {
 		}
 	}
 	return all
-}
-
-// withCase lets an expression that runs during a trial read the row too.
-func (d *decoder) withCase(source string) string {
-	if d.row == nil || source == "" {
-		return source
-	}
-	return "(lambda case: (" + source + "\n))(" + starview.Of(d.row.Fields).String() + ")"
 }
 
 // constantNames returns what holes can read as soon as the file is loaded. A

@@ -19,6 +19,8 @@ type decoder struct {
 	loader   *Loader
 	scenario *Scenario
 	problems document.Problems
+	// doubts do not refuse the file.
+	doubts document.Problems
 	// row is the one of the file's `cases` that is being decoded, if it has any.
 	row *row
 	// constants are what a hole can read as soon as the file is loaded.
@@ -26,6 +28,8 @@ type decoder struct {
 	// later are the names that a hole in the present place can read during a
 	// trial. Where there are none, a hole must be filled at once.
 	later []string
+	// filled is the weight of what holes gave, in this and the file's earlier cases.
+	filled int
 }
 
 // reading decodes a part of the file in which holes can read the names.
@@ -131,14 +135,20 @@ func (d *decoder) data(n *node) any {
 		return b.Object()
 	}
 	text, ok := n.Value.(string)
-	if !ok || d.constants == nil {
+	if !ok || d.constants == nil || !strings.Contains(text, "${") {
 		return n.Value
+	}
+	if d.filled > maxWeight {
+		return &expr.Template{Source: text}
 	}
 	v, err := expr.Interpolate(text, d.constants, d.later)
 	if err != nil {
 		d.problems.Add(n.Pos, "%v", err)
 		// Standing as a hole, it draws no second complaint about its type.
 		return &expr.Template{Source: text}
+	}
+	if d.filled += weight(v); d.filled > maxWeight {
+		d.problems.Add(n.Pos, "the file's holes give more than %d MiB by this line", maxWeight>>20)
 	}
 	return v
 }
@@ -242,11 +252,14 @@ func (d *decoder) expression(n *node, what string) *expr.Expr {
 	if len(d.problems) > before {
 		return nil
 	}
-	e, err := expr.Compile(d.withCase(source), RecordNames)
+	var row value.Object
+	if d.row != nil {
+		row = value.NewObject("case", d.row.Fields)
+	}
+	e, err := expr.CompileWith(source, RecordNames, row)
 	if err != nil {
 		d.problems.Add(n.Pos, "%s: %v", what, err)
 		return nil
 	}
-	e.Source = strings.TrimSpace(source)
 	return e
 }

@@ -106,7 +106,7 @@ func walk(fsys fs.FS, root string, visit func(name string)) error {
 			return err
 		}
 		base := strings.ToLower(entry.Name())
-		apart := base[0] == '_' || base[0] == '.' || base == "node_modules" || base == "proctor.yaml" || strings.HasSuffix(base, ".schema.json")
+		apart := base[0] == '_' || base[0] == '.' || base == "node_modules" || base == "proctor.yaml" || base == "proctor.yml" || strings.HasSuffix(base, ".schema.json")
 		switch {
 		case apart && entry.IsDir():
 			return fs.SkipDir

@@ -3,22 +3,18 @@ package scenario
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
-
-// maxFileSize bounds each file that a scenario is made of.
-const maxFileSize = 64 << 20
 
 // A Loader reads scenarios. It parses a file that several extend only once, and
 // is not safe for concurrent use.
@@ -36,6 +32,8 @@ type Loader struct {
 	// is being loaded.
 	files map[Source]*file
 	used  []*file
+	// reached counts the bases of the scenario that is being loaded.
+	reached int
 	// sealed says that there are no files but those in files.
 	sealed bool
 }
@@ -44,6 +42,8 @@ type base struct {
 	root     *document.Node
 	problems document.Problems
 	used     []*file
+	// bases counts the files that it extends.
+	bases int
 }
 
 // A Source is a file on disk, or one in a built-in suite.
@@ -94,7 +94,7 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 	if l.seeds == nil {
 		l.seeds = &redact.Seeds{}
 	}
-	l.used = nil
+	l.used, l.reached = nil, 0
 	file := &decoder{loader: l}
 	root := l.tree(source, document.Pos{File: source.name()}, nil, &file.problems)
 	if root == nil {
@@ -104,17 +104,22 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 	if tabular {
 		rows = file.cases(root)
 	}
+	written := root.Without("cases").Data().(value.Object)
+	if len(rows)*weight(written) > maxWeight {
+		file.problems.Add(root.Locate("cases"), "the scenario, written out for %s, is larger than %d MiB", phrase.Count(len(rows), "case"), maxWeight>>20)
+		return nil, file.problems
+	}
 	shared := slices.Clip(l.used)
 	var scenarios []*Scenario
 	var secrets []world.Secret
 	found := make([]document.Problems, len(rows))
-	for i := range rows {
-		d := &decoder{loader: l, scenario: &Scenario{File: source.name(), Suite: source.Suite, Seeds: l.seeds}}
+	for i := 0; i < len(rows) && file.filled <= maxWeight; i++ {
+		d := &decoder{loader: l, filled: file.filled, scenario: &Scenario{File: source.name(), Suite: source.Suite, Source: written, Seeds: l.seeds}}
 		if l.used = shared; tabular {
 			d.row = &rows[i]
 		}
 		d.decode(ctx, root)
-		d.scenario.files = l.used
+		d.scenario.files, file.filled = l.used, d.filled
 		scenarios, found[i], secrets = append(scenarios, d.scenario), d.problems, append(secrets, d.scenario.Secrets...)
 	}
 	problems := slices.Concat(file.problems, attribute(rows, found))
@@ -153,22 +158,28 @@ func (l *Loader) tree(source Source, from document.Pos, chain []Source, problems
 			d.problems.Add(name.Pos, "%s extends itself through this line", parent.name())
 			return nil
 		}
+		if l.reached += 1 + l.bases[parent].bases; l.reached > maxBases {
+			d.problems.Add(name.Pos, "more than %d files are extended by this line; one that is reached twice counts twice", maxBases)
+			return nil
+		}
 		next := l.base(parent, name.Pos, append(chain, source), problems)
 		if next == nil {
 			return nil
 		}
+		d.respelt(under, next)
 		under = extend(under, next.Without("id"))
 	}
+	d.respelt(under, root)
 	return extend(under, root.Without("extends"))
 }
 
 func (l *Loader) base(source Source, from document.Pos, chain []Source, problems *document.Problems) *document.Node {
 	b, ok := l.bases[source]
 	if !ok {
-		outer := l.used
+		outer, reached := l.used, l.reached
 		l.used = nil
 		b.root = l.tree(source, from, chain, &b.problems)
-		b.used, l.used = l.used, outer
+		b.used, b.bases, l.used = l.used, l.reached-reached, outer
 		if l.bases == nil {
 			l.bases = map[Source]base{}
 		}
@@ -200,16 +211,7 @@ func (l *Loader) fetch(source Source) ([]byte, error) {
 	if source.Suite != "" {
 		return fs.ReadFile(l.Suites, source.Path)
 	}
-	file, err := os.Open(source.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if len(content) > maxFileSize {
-		return nil, fmt.Errorf("it is larger than %d MiB", maxFileSize>>20)
-	}
-	return content, err
+	return document.Read(source.Path, document.MaxFile)
 }
 
 // cause drops the operation and the path, which the message gives already.

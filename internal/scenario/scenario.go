@@ -40,6 +40,8 @@ type Scenario struct {
 	Accept map[string]string
 	// Known marks the agents whose failure here does not fail a run.
 	Known []Known
+	// Warnings are what was read as it stands, but may not be meant.
+	Warnings document.Problems
 	// Source is the file as it was written, with all that it extends merged in.
 	Source value.Object
 	// Seeds is the same for all scenarios of a Loader, which may share a seed.

@@ -60,10 +60,11 @@ func (d *decoder) decode(ctx context.Context, root *node) {
 	s.Right = d.variants(root.Get("right"), "right")
 	s.Accept = d.accept(root.Get("accept"))
 	s.Known = d.known(root.Get("known_failures"))
-	if s.Source = root.Without("cases").Data().(value.Object); d.row != nil {
+	if d.row != nil {
 		s.Source = s.Source.With("cases", value.NewObject(d.row.name, d.row.Fields))
 	}
 	d.whole(root)
+	s.Warnings = d.warnings()
 }
 
 // whole refuses what is wrong with no one key.

@@ -111,6 +111,7 @@ func (d *decoder) steps(items []*node, bound *[]string) []Step {
 		case step.As != "":
 			*bound = append(slices.Clip(*bound), step.As)
 		}
+		d.doubtCall(n, step)
 		steps = append(steps, step)
 	}
 	return steps

@@ -32,10 +32,8 @@ func unmatchable(s *jsonschema.Schema, pattern any, path []string) []Violation {
 	if s.Types != nil {
 		if want := s.Types.ToStrings(); !slices.Contains(want, got) && (got != "number" || !slices.Contains(want, "integer")) {
 			text := fmt.Sprintf("%s must be of type %s, not %s", subject(path), strings.Join(want, " or "), got)
-			if slices.Contains(want, "string") && (got == "number" || got == "boolean") {
-				text += "; put it in quotes"
-			}
-			return []Violation{{Path: path, Message: text}}
+			advice := retyping(got, want)
+			return []Violation{{Path: path, Message: text + advice, slip: advice != ""}}
 		}
 	}
 	var list []Violation
@@ -48,7 +46,11 @@ func unmatchable(s *jsonschema.Schema, pattern any, path []string) []Violation {
 	case value.Object:
 		for key, item := range pattern.All() {
 			if s.Properties[key] == nil && closed(s, len(path) == 0) {
-				list = append(list, unknown(path, key, s))
+				v := unknown(path, key, s)
+				for name := range s.Properties {
+					v.slip = v.slip || strings.EqualFold(name, key)
+				}
+				list = append(list, v)
 			}
 			list = append(list, unmatchable(descend(s, []string{key}), item, append(slices.Clip(path), key))...)
 		}
@@ -58,6 +60,25 @@ func unmatchable(s *jsonschema.Schema, pattern any, path []string) []Violation {
 		}
 	}
 	return list
+}
+
+// Slips returns what is wrong with args only in the way that it was typed: its
+// quotes, or the case of a key.
+func (s *Schema) Slips(args any) []Violation {
+	return slices.DeleteFunc(s.Unmatchable(args), func(v Violation) bool { return !v.slip })
+}
+
+// retyping says how to write one type of scalar where another was read.
+func retyping(got string, want []string) string {
+	switch {
+	case slices.Contains(want, "string") && (got == "number" || got == "boolean"):
+		return "; put it in quotes"
+	case got == "string" && (slices.Contains(want, "number") || slices.Contains(want, "integer")):
+		return "; write a number in plain digits, with no quotes and no leading zero"
+	case (got == "string" || got == "number") && slices.Contains(want, "boolean"):
+		return "; write true or false, with no quotes"
+	}
+	return ""
 }
 
 // closed reports whether s lists every key that it takes. Many tools leave out

@@ -39,6 +39,9 @@ func Compile(text []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	if list := outsized(value.From(doc), nil); list != nil {
+		return nil, errors.New(Sentence(list))
+	}
 	const url = "tool:///arguments"
 	compiler := jsonschema.NewCompiler()
 	// A schema may come from an outside server: its $ref must not read a file.
@@ -61,6 +64,7 @@ type Violation struct {
 	Path    []string
 	Missing bool
 	Message string
+	slip    bool
 }
 
 // Validate returns all that is wrong with args, in a stable order.

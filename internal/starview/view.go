@@ -19,7 +19,7 @@ import (
 )
 
 // Of returns a view of v, which no write to the view changes. A number written
-// as an integer becomes an int of any size, and any other a float.
+// as an integer becomes an int, up to MaxDigits, and any other a float.
 func Of(v any) starlark.Value {
 	switch v := v.(type) {
 	case bool:
@@ -40,12 +40,17 @@ func Of(v any) starlark.Value {
 	return starlark.None
 }
 
+// MaxDigits bounds an int, whose digits cost their square to read.
+const MaxDigits = 10_000
+
 func number(n value.Number) starlark.Value {
 	if i, err := n.Int64(); err == nil {
 		return starlark.MakeInt64(i)
 	}
-	if i, ok := new(big.Int).SetString(string(n), 10); ok {
-		return starlark.MakeBigInt(i)
+	if len(n) <= MaxDigits {
+		if i, ok := new(big.Int).SetString(string(n), 10); ok {
+			return starlark.MakeBigInt(i)
+		}
 	}
 	f, _ := strconv.ParseFloat(string(n), 64) // out of range gives an infinity, as in Python
 	return starlark.Float(f)

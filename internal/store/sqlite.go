@@ -48,6 +48,8 @@ func openSQLite(path string) (*sql.DB, engine, error) {
 		return nil, nil, err
 	case info.IsDir():
 		return nil, nil, fmt.Errorf("the store %s is a folder; name a file, such as %s", path, filepath.Join(path, "proctor.db"))
+	case !info.Mode().IsRegular():
+		return nil, nil, fmt.Errorf("the store %s is a pipe or a device; name a file", path)
 	}
 	absolute, err := filepath.Abs(path)
 	if err == nil {

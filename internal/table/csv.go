@@ -67,6 +67,10 @@ func CSV(file string, content []byte, o Options, problems *document.Problems) []
 	if m := sepLine.FindSubmatch(text); m != nil {
 		delimiters, text = []rune(string(m[1])), text[len(m[0])-1:]
 	}
+	if cellsIn(text, delimiters) > maxCells {
+		tooManyCells(file, problems)
+		return nil
+	}
 	var best reading
 	for i, delimiter := range delimiters {
 		if r := read(text, delimiter, o.Wanted); i == 0 || r.score > best.score {
@@ -149,6 +153,18 @@ func named(names []string, heading string) string {
 func (r reading) rows(file string, o Options, problems *document.Problems) []Row {
 	header := r.lines[r.header]
 	lines := slices.DeleteFunc(r.lines[r.header+1:], func(l line) bool { return slices.Equal(l.cells, header.cells) })
+	// A sheet may end in any number of columns that have no heading.
+	switch columns := header.filled(); {
+	case len(lines) > MaxRows:
+		TooManyRows(document.Pos{File: file, Line: lines[MaxRows].number}, problems)
+		return nil
+	case columns > maxColumns:
+		problems.Add(document.Pos{File: file, Line: header.number}, "there are more than %d columns", maxColumns)
+		return nil
+	case columns*len(lines) > maxCells:
+		tooManyCells(file, problems)
+		return nil
+	}
 	for _, l := range lines {
 		if extra := (line{cells: l.cells[min(len(header.cells), len(l.cells)):]}); extra.filled() > 0 {
 			problems.Add(document.Pos{File: file, Line: l.number}, "this row has %d cells, and the header on line %d has %d; put a cell that holds %q in quotes",

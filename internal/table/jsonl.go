@@ -12,9 +12,17 @@ import (
 func JSONLines(file string, content []byte, problems *document.Problems) []Row {
 	var rows []Row
 	at := document.Pos{File: file}
-	for text := range bytes.Lines(document.Decode(file, content, problems)) {
+	if content = document.Decode(file, content, problems); !document.FitsJSON(file, content, problems) {
+		return nil
+	}
+	filled := 0
+	for text := range bytes.Lines(content) {
 		if at.Line++; len(bytes.TrimSpace(text)) == 0 {
 			continue
+		}
+		if filled++; filled > MaxRows {
+			TooManyRows(at, problems)
+			return nil
 		}
 		var found document.Problems
 		n := document.Parse("line.json", text, &found)

@@ -5,9 +5,7 @@ package tau
 import (
 	"bytes"
 	"embed"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -87,12 +85,13 @@ func (d *Data) database() ([]byte, error) {
 }
 
 func readText(name string) ([]byte, error) {
-	content, err := os.ReadFile(name)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s: %w", name, failure.Err)
+	content, err := document.Read(name, document.MaxDump)
+	if err != nil {
+		return nil, err
 	}
 	var problems document.Problems
 	text := document.Decode(name, content, &problems)
+	document.FitsJSON(name, text, &problems)
 	return text, problems.Err()
 }
 

@@ -1,0 +1,25 @@
+package scenario
+
+import (
+	"github.com/proctor/proctor/internal/bounded"
+	"github.com/proctor/proctor/internal/expr"
+)
+
+const (
+	// maxBases bounds the files that one extends, directly or not. One that is
+	// reached twice counts twice, since it is merged twice.
+	maxBases = 100
+	// maxWeight bounds the memory of one file's scenarios: what they were written
+	// as, times their cases, and apart from that what their holes gave.
+	maxWeight = 512 << 20
+	// valueWeight is about what a value takes beside its text.
+	valueWeight = 64
+)
+
+func weight(v any) int {
+	if t, ok := v.(*expr.Template); ok {
+		v = t.Known()
+	}
+	e := bounded.Measure(v, maxWeight)
+	return e.Size + e.Values*valueWeight
+}

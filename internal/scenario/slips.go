@@ -1,0 +1,68 @@
+package scenario
+
+import (
+	"strings"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/schema"
+)
+
+// This file finds what is well formed, but most likely not what was meant.
+
+// respelt refuses a key of over that would stand beside its base's, and not
+// replace it, only because of its case.
+func (d *decoder) respelt(under, over *node) {
+	if under == nil || len(under.Fields) == 0 {
+		return
+	}
+	exact, folded, given := map[string]*node{}, map[string]document.Field{}, map[string]bool{}
+	for _, f := range under.Fields {
+		exact[f.Key], folded[strings.ToLower(f.Key)] = f.Node, f
+	}
+	for _, f := range over.Fields {
+		given[f.Key] = true
+	}
+	for _, f := range over.Fields {
+		if below, ok := exact[f.Key]; ok {
+			d.respelt(below, f.Node)
+		} else if twin, ok := folded[strings.ToLower(f.Key)]; ok && !given[twin.Key] {
+			d.problems.Add(f.Pos, "%q differs only in case from %q at %s; spell them alike, or give both here", f.Key, twin.Key, twin.Pos)
+		}
+	}
+}
+
+// doubtCall warns of a scripted call that its tool will refuse for the type or
+// the name of an argument. It is no mistake, since a script may call anything,
+// but a `wrong` script would fail for this and prove nothing.
+func (d *decoder) doubtCall(n *node, step Step) {
+	w := d.scenario.World
+	if w == nil || step.Args == nil {
+		return
+	}
+	tool := find(w.Tools, step.Call)
+	if tool == nil {
+		return
+	}
+	s, err := schema.Compile(tool.Schema)
+	if err != nil {
+		return
+	}
+	for _, v := range s.Slips(step.Args) {
+		d.doubts.Add(n.Locate(append([]string{"args"}, v.Path...)...), "%s will refuse this call: %s", step.Call, v.Message)
+	}
+}
+
+// warnings are the doubts, unless the file speaks of invalid calls and so means them.
+func (d *decoder) warnings() document.Problems {
+	s := d.scenario
+	if d.doubts == nil || match.AnyText(s.Source, func(text string) bool { return strings.Contains(text, "input_invalid") }) {
+		return nil
+	}
+	redactor := redact.New(s.Secrets...)
+	for i := range d.doubts {
+		d.doubts[i].Message = redactor.Text(d.doubts[i].Message)
+	}
+	return d.doubts
+}
