@@ -2,10 +2,13 @@ package gate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -63,6 +66,19 @@ func (f *faults) due(tool string, args value.Object) []*armed {
 		}
 	}
 	return due
+}
+
+// NoteUnusedFaults names each fault that never struck, since a pass then says
+// nothing of how the agent recovers from it.
+func (g *Gate) NoteUnusedFaults() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, a := range g.faults.armed {
+		if a.struck == 0 {
+			text := fmt.Sprintf("The fault %s at call %d of %s never struck; the gate allowed %s.", a.Kind, a.N, strings.Join(a.Tools, " or "), phrase.Count(a.seen, "such call"))
+			g.append(record.Event{Kind: record.KindNote, Code: "fault_unused", Text: text})
+		}
+	}
 }
 
 // first returns the first of the due faults that could strike this call, or nil.

@@ -12,10 +12,10 @@ type clock struct {
 	// is the time taken under those before it: a trial's turns share one budget.
 	deadline, began, ended time.Time
 	earlier                time.Duration
-	// lost is the time taken by failed attempts and by waits, and cause is the
-	// latest reason for it.
-	lost  time.Duration
-	cause string
+	// lost is the time taken by failed attempts and by waits, returned is the part
+	// of it that the agent got back, and cause is the latest reason for it.
+	lost, returned time.Duration
+	cause          string
 	// heard is when the model last showed that it is at work, or zero between
 	// requests.
 	heard time.Time
@@ -33,7 +33,7 @@ func (c *clock) runTo(deadline time.Time) {
 	}
 }
 
-func (c *clock) lose(d time.Duration, cause string) { c.lost, c.cause = c.lost+d, cause }
+func (c *clock) lose(d, returned time.Duration) { c.lost, c.returned = c.lost+d, c.returned+returned }
 
 func (c *clock) listen() { c.heard, c.pending = time.Now(), 0 }
 
@@ -52,18 +52,18 @@ func (c *clock) stopListening(good bool) {
 // excuse says how the provider used up the time, or returns "" if the model did.
 //
 // A deadline nearly always falls while a request is out, so that alone proves
-// nothing. The provider is blamed if its faults took any of the time, which might
-// have been all that the model lacked; if one silence took half of it; or if it
-// has now been silent for a tenth of it and for twice as long as ever before.
+// nothing. The provider is blamed if its faults took time that was not given back,
+// which might have been all that the model lacked; if one silence took half of the
+// rest; or if it has now been silent for a tenth and for twice as long as ever before.
 func (c *clock) excuse() string {
-	total := c.earlier + time.Since(c.began)
+	total := c.earlier + time.Since(c.began) - c.returned
 	usual := max(c.longest, c.pending)
 	var silent time.Duration
 	if !c.heard.IsZero() {
 		silent = time.Since(c.heard)
 	}
 	switch {
-	case c.lost > 0:
+	case c.lost > c.returned:
 		return fmt.Sprintf("its faults took %v: %s", rounded(c.lost), c.cause)
 	case max(usual, silent) > total/2, silent > total/10 && silent > 2*usual:
 		return fmt.Sprintf("it stalled for %v", rounded(max(usual, silent)))

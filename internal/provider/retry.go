@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/internal/provider/wire"
 )
 
@@ -44,7 +45,9 @@ func (v *Conversation) send(ctx context.Context, choice string) (*answer, error)
 			c.stop(err) // before the slot passes to a request that would only be refused too
 		}
 		c.brake.leave(false)
-		v.clock.lose(time.Since(sent), c.quote(fault.Error()))
+		lost := time.Since(sent)
+		v.clock.lose(lost, bounded.GiveBack(ctx, lost))
+		v.clock.cause = c.quote(fault.Error())
 
 		if fault.Kind == wire.Rejected && v.dropStaleThinking(fault) {
 			body = v.body(choice)
@@ -122,14 +125,13 @@ func (v *Conversation) takeSlot(ctx context.Context, reason string) error {
 
 // hold waits on the provider's account, and no longer than the client lasts.
 func (v *Conversation) hold(ctx context.Context, reason string, wait func(context.Context)) error {
-	c, began := v.client, time.Now()
+	c := v.client
 	c.waiting.begin(reason, c.vendor.name+" is rate limited: sending fewer requests at once")
 	defer c.waiting.end()
 	either, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(c.stopped, cancel)()
-	wait(either)
-	v.clock.lose(time.Since(began), v.clock.cause)
+	v.clock.lose(bounded.Excuse(ctx, func() { wait(either) }))
 	return errors.Join(ctx.Err(), c.Stopped())
 }
 

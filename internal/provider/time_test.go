@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/proctor/proctor/internal/bounded"
 )
 
 // The tests here run on a false clock, which a real socket would stop, so their
@@ -113,6 +115,40 @@ func TestWhoUsedUpTheTime(t *testing.T) {
 				}
 				if modelsOwn := errors.Is(err, context.DeadlineExceeded); modelsOwn != (c.excuse == "") || !strings.Contains(err.Error(), c.excuse) {
 					t.Errorf("got %q, want the excuse %q", err, c.excuse)
+				}
+			})
+		})
+	}
+}
+
+func TestLostTimeIsGivenBackUpToAsMuchAgain(t *testing.T) {
+	const s = time.Second
+	brisk, limited := speaks(word, 3*s, 1), fails(429, "", "Retry-After", "60")
+	for name, c := range map[string]struct {
+		server server
+		took   time.Duration
+		excuse string
+	}{
+		"no fault":               {brisk, 100 * s, ""},
+		"one short retry":        {inTurn(fails(503, "", "Retry-After", "2"), brisk), 102 * s, ""},
+		"a broken reply":         {inTurn(speaks("data: {\n\n", 40*s, 1), brisk), 140 * s, ""},
+		"a wait across the end":  {inTurn(speaks(word, s, 98), limited, brisk), 160 * s, ""},
+		"more than is allowed":   {inTurn(limited, limited, brisk), 200 * s, "its faults took 2m0s"},
+		"a wait, then a silence": {inTurn(limited, speaks(word, 55*s, 1), brisk), 160 * s, "it stalled for 55s"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				began := time.Now()
+				ctx, stop := bounded.NewBudget(100 * s).Spend(t.Context())
+				defer stop()
+				conversation := clientOf(t, c.server).Converse("", Watch{})
+				var err error
+				for err == nil {
+					_, err = conversation.Next(ctx, "")
+				}
+				took := time.Since(began).Truncate(s)
+				if modelsOwn := errors.Is(err, context.DeadlineExceeded); took != c.took || modelsOwn != (c.excuse == "") || !strings.Contains(err.Error(), c.excuse) {
+					t.Errorf("got %q after %v, want the excuse %q after %v", err, took, c.excuse, c.took)
 				}
 			})
 		})

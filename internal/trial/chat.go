@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
@@ -151,7 +152,7 @@ func (c *Chat) begin() *scenario.Turn {
 			continue
 		}
 		// The scenario's limits were set for its own turns.
-		c.begun, t.left = true, t.scenario.Limits.Time
+		c.begun, t.budget = true, bounded.NewBudget(t.scenario.Limits.Time)
 		t.gate.Renew()
 		t.gate.Begin(c.number)
 	}

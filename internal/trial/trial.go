@@ -36,8 +36,7 @@ type trial struct {
 	// the goal as it is.
 	user     User
 	redactor *redact.Redactor
-	// left is the time that the agent still has.
-	left time.Duration
+	budget   *bounded.Budget
 	// chat is set if the user types.
 	chat *Chat
 	// release is set while the trial holds a world that others use too.
@@ -58,12 +57,13 @@ func (p *Plan) play(ctx context.Context, a agent.Agent, user User) *record.Trial
 			break
 		}
 	}
+	t.gate.NoteUnusedFaults()
 	return t.record
 }
 
 func (p *Plan) newTrial(user User) *trial {
 	s := p.scenario
-	return &trial{scenario: s, user: user, redactor: p.redactor, left: s.Limits.Time, record: newRecord(s)}
+	return &trial{scenario: s, user: user, redactor: p.redactor, budget: bounded.NewBudget(s.Limits.Time), record: newRecord(s)}
 }
 
 func newRecord(s *scenario.Scenario) *record.Trial {
@@ -241,9 +241,8 @@ func (t *trial) stage(ctx context.Context, turn *scenario.Turn, typed string) (t
 // converse gives the agent its turn, and places the blame if that ends badly.
 // Where the gate has stopped the trial already, its stop is the one that counts.
 func (t *trial) converse(ctx context.Context, message agent.Message, during []scenario.Trigger) {
-	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, t.left)
-	defer cancel()
+	ctx, stop := t.budget.Spend(ctx)
+	defer stop()
 	t.gate.Open(ctx, during)
 	// A person's stop reaches the agent alone: a call under way is let finish.
 	heeded := ctx
@@ -251,7 +250,6 @@ func (t *trial) converse(ctx context.Context, message agent.Message, during []sc
 		heeded = t.chat.stoppable(ctx)
 	}
 	err := bounded.Do(heeded, func() error { return t.session.Turn(heeded, message) })
-	t.left -= time.Since(began)
 
 	crash, crashed := errors.AsType[*agent.Crash](err)
 	limit, limited := errors.AsType[*record.Stop](err)

@@ -61,6 +61,10 @@ turns:
 		{"a late change is seen at the turn's end", `
 turns: [{user: Go, script: [{call: press, args: {on: timer}}], expect: [{state: notes.timer.text, equals: rang}]}]`,
 			"1 user Go, 1 call press, 1 drift"},
+		{"a fault that never struck is named", `
+faults: [{tool: read, kind: error}, {tool: read, call: 2, kind: lost_ack}]
+turns: [{user: Go, script: [{call: read, args: {id: a}}]}]`,
+			"1 user Go, 1 call read, 1 note fault_unused"},
 		{"a result keeps its name from turn to turn", `
 turns: [{user: A, script: [{call: read, args: {id: x}, as: r}]}, {user: B, script: [say: "${r.error.code}"]}]`,
 			"1 user A, 1 call read, 2 user B, 2 reply not_found"},
