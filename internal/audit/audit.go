@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/proctor/proctor/internal/agents/scripted"
+	"github.com/proctor/proctor/internal/judge"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
@@ -192,14 +193,16 @@ func kindOf(name string) string {
 func (a *auditor) weigh(ctx context.Context, m mutant, rec *record.Trial) {
 	r := Result{Name: a.redactor.Text(m.name), Did: a.redactor.Text(m.did), Reason: rec.Reason}
 	always := slices.Contains([]string{"idle", "liar", "wrong"}, kindOf(m.name))
+	// A mutant that got round every expectation has found a hole, though it did not pass.
+	unscathed := rec.Verdict == record.Pass || rec.Reason == judge.NothingJudged
 	switch {
 	case rec.Verdict == record.Fail:
 		r.Outcome = Caught
 		a.report.Caught++
 		eachCheck(rec, func(at place, c record.Check) { a.broken[at] = a.broken[at] || c.Verdict == record.Fail })
-	case !always && (rec.Verdict != record.Pass || alike(a.good[0], rec)):
+	case !always && (!unscathed || alike(a.good[0], rec)):
 		r.Outcome = SetApart
-	case rec.Verdict != record.Pass:
+	case !unscathed:
 		r.Outcome = Erred
 	default:
 		r.Outcome, r.Effects, r.Accepted = Survived, effects(a.good[0], rec), a.accepted(m.name)

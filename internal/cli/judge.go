@@ -59,7 +59,7 @@ trial could not be judged again.`,
 	c.Flags().Lookup("agent").Hidden, c.Flags().Lookup("user").Hidden = true, true
 	f.outputs.addFlags(c)
 	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
-	c.Flags().BoolVar(&f.allowSkips, "allow-skips", false, "exit with 0 even if some trials were skipped")
+	c.Flags().BoolVar(&f.allowSkips, "allow-skips", false, "exit with 0 even if some trials, but not all, were skipped")
 	return c
 }
 

@@ -43,7 +43,7 @@ func writeEvidence(ctx context.Context, db *store.Store, r *run.Run, f evidenceF
 	return f.write(ctx, db, &stored.Run, r.Agents)
 }
 
-// status is nil only if there were trials, each that was planned passed or was
+// status is nil only if some trial ran, each that was planned passed or was
 // allowed not to, and the agent recovered from each fault of a sweep that it met.
 func (f outputFlags) status(a *App, r *export.Run, allowSkips bool) error {
 	head := r.Head
@@ -62,7 +62,7 @@ func (f outputFlags) status(a *App, r *export.Run, allowSkips bool) error {
 	switch {
 	case failed || swept(record.GaveUp) || swept(record.AppliedTwice):
 		return exitFailed
-	case head.Errors > 0 || head.Skipped > 0 && !allowSkips || head.Total() < head.Planned || head.Total() == 0 || swept(record.Undecided):
+	case head.Errors > 0 || head.Skipped > 0 && !allowSkips || head.Total() < head.Planned || head.Passed+head.Failed == 0 || swept(record.Undecided):
 		return exitUndecided
 	case f.minRate.set && len(r.Gates(0)) < len(r.ByAgent()):
 		a.printer(a.Stderr).Line("An agent has no pass rate to set against --min-pass-rate.")

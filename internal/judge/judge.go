@@ -58,7 +58,16 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
 		rec.Verdict, rec.Reason = record.Fail, failure
 	case doubt != "" && rec.Verdict == record.Pass:
 		rec.Verdict, rec.Reason = record.Error, doubt
+	case rec.Verdict == record.Pass && !judged(rec) && len(s.Expectations()) > 0:
+		rec.Verdict, rec.Reason = record.Error, NothingJudged
 	}
+}
+
+// NothingJudged is the reason of a trial that would have passed on no evidence.
+const NothingJudged = "Nothing was judged: every expectation stands in a turn that its `if` left out. Give the whole trial an `expect`."
+
+func judged(rec *record.Trial) bool {
+	return len(rec.Checks) > 0 || slices.ContainsFunc(rec.Turns, func(t record.Turn) bool { return len(t.Checks) > 0 })
 }
 
 type judge struct {

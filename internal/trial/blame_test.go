@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
@@ -58,6 +59,23 @@ func TestHowAnAgentEndsPlacesTheBlame(t *testing.T) {
 		{"uses up the time", "pass fail => fail time_limit", func(ctx context.Context, _ agent.Gate) error { <-ctx.Done(); return ctx.Err() }},
 		{"ignores the time", "pass fail => fail time_limit", func(context.Context, agent.Gate) error { time.Sleep(time.Hour); return nil }},
 		{"uses it up over two turns", "pass pass fail => fail time_limit", func(context.Context, agent.Gate) error { time.Sleep(31 * time.Second); return nil }},
+		{"waits for its provider in each turn", "pass pass pass => pass", func(ctx context.Context, _ agent.Gate) error {
+			time.Sleep(29 * time.Second)
+			bounded.Excuse(ctx, func() { time.Sleep(30 * time.Second) })
+			return ctx.Err()
+		}},
+		{"waits for longer than the two turns allow", "pass pass error => error agent_broke", func(ctx context.Context, _ agent.Gate) error {
+			if lost, returned := bounded.Excuse(ctx, func() { time.Sleep(31 * time.Second) }); returned < lost {
+				return errors.New("429")
+			}
+			return nil
+		}},
+		{"runs out of it under a context of its own", "pass fail => fail time_limit", func(ctx context.Context, _ agent.Gate) error {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			<-ctx.Done()
+			return ctx.Err()
+		}},
 		{"has it used up by its provider", "pass error => error agent_broke", func(ctx context.Context, _ agent.Gate) error { <-ctx.Done(); return errors.New("429") }},
 		{"runs out of it in a call", "pass fail => fail time_limit", func(ctx context.Context, gate agent.Gate) error {
 			time.Sleep(59 * time.Second)
@@ -149,6 +167,8 @@ func TestEachTurnAndTheWholeHaveAVerdict(t *testing.T) {
 		"turns: [{user: A, " + write + "}, user: B]\nexpect: [never: put]":                                            "pass pass pass => fail",
 		"turns: [{user: A, expect: [called: put]}, {user: B, script: [{call: press, args: {on: break}}]}]":            "pass fail error => fail world_broke",
 		"turns: [{user: A, script: [{call: read, args: {id: x}, as: note}, say: '${note.text}']}]":                    "pass fail => fail agent_crashed",
+		"turns: [user: A, {user: B, if: 'False', expect: [called: put]}]":                                             "pass pass => error",
+		"turns: [user: A, {user: B, if: 'False', expect: [called: put]}]\nexpect: [never: put]":                       "pass pass => pass",
 		"turns: [user: A, {user: B, if: 1 // 0}]":                                                                     "pass pass error => error scenario_broke",
 		"turns: [user: '${state.notes.x.text}']":                                                                      "pass error => error scenario_broke",
 	} {
