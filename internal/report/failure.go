@@ -51,7 +51,7 @@ func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) 
 	if len(rec.Turns) > 1 {
 		p.Line("  replay %s", command(slices.Concat([]string{"replay", rec.ID}, commands.Store)...))
 	}
-	rerun := slices.Concat([]string{"run"}, Target(rec), []string{"--agent", rec.Agent}, commands.Run)
+	rerun := slices.Concat([]string{"run"}, Target(rec), commands.rerun(rec.Agent))
 	if rec.Agent == "mcp" {
 		// The agent was whichever client came to `proctor mcp`.
 		rerun = append([]string{"mcp"}, Target(rec)...)

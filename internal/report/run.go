@@ -14,8 +14,28 @@ import (
 // Commands holds what the commands that a report offers need in order to work
 // when they are pasted.
 type Commands struct {
-	// Store are the flags that name the store, and Run the others of a rerun.
+	// Store are the flags that name the store, and Run the others of a rerun, each
+	// with its value. If Run names agents, the model's server is for those alone.
 	Store, Run []string
+}
+
+// rerun returns the flags of Run that go with one agent.
+func (c Commands) rerun(agent string) (flags []string) {
+	var server, agents []string
+	for pair := range slices.Chunk(c.Run, 2) {
+		switch pair[0] {
+		case "--agent":
+			agents = append(agents, pair[1:]...)
+		case "--base-url", "--api-key-env":
+			server = append(server, pair...)
+		default:
+			flags = append(flags, pair...)
+		}
+	}
+	if agents != nil && !slices.Contains(agents, agent) {
+		server = nil
+	}
+	return slices.Concat([]string{"--agent", agent}, server, flags)
 }
 
 // A Digest is what a report needs of a run's trials, taken one at a time.
