@@ -118,7 +118,7 @@ func TestAPersonsActsAreSavedWithTheChat(t *testing.T) {
 	p.post("acts", api.Perform{Act: "ring", Fields: map[string]string{"arguments": `{"text": "Wake up."}`}}).settled()
 	same(t, "an open turn", p.verdicts(), "pass pending | pending")
 	items, words := p.post("messages", api.Message{Wake: true}).settled().turn(1)
-	same(t, "the turn", words, "edit:committed ring:read wake put:committed reply")
+	same(t, "the turn", words, "edit:committed ring:committed wake put:committed reply")
 	same(t, "the arguments", plain(items[0].Call.Args.Line), `{id: "007", size: 12345678901234567890}`)
 
 	d := ask[api.Draft](r, "POST", p.say("What of ${this}?").path+"/draft", nil)
