@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/propose"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/value"
@@ -41,10 +42,32 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 	there.path = f.record.File
 	_, _, _ = there.load(ctx, reading(loader, func(ctx context.Context, name string, setting []string) (world.File, error) {
 		file, err := find(ctx, name, setting)
-		if err == nil && !filepath.IsAbs(name) {
+		if err == nil && name == "." {
+			f.moveFolder(setting, relative(f.path, file.Name()))
+		} else if err == nil && !filepath.IsAbs(name) {
 			f.world = with(f.world, setting, propose.Escaped(relative(f.path, file.Name())))
 		}
 		return file, err
+	}))
+}
+
+// moveFolder mends a setting that is read from its file's folder, to which way
+// leads: each ${here} in it, or else the one path that it is.
+func (f *file) moveFolder(setting []string, way string) {
+	const here = "${here}"
+	stated := f.record.Source.Get("world")
+	for _, key := range setting {
+		members, _ := match.Members(stated)
+		stated = members.Get(key)
+	}
+	if way == "." || stated == nil {
+		return
+	}
+	if text, ok := stated.(string); ok && !strings.Contains(text, here) {
+		stated = here + "/" + text
+	}
+	f.world = with(f.world, setting, propose.MapText(stated, func(text string) string {
+		return strings.ReplaceAll(text, here, here+"/"+way)
 	}))
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/proctor/proctor/internal/propose"
@@ -116,15 +117,21 @@ func (r *reader) here(at []string) string {
 	return name
 }
 
+// fromHere takes in the steps upward, since a draft's folder may not exist yet.
+var fromHere = regexp.MustCompile(`\$\{here\}(?:/(?:\.\./)+)?`)
+
 // locate gives a part the world's variables, and the full path of what it names
 // beside the scenario.
 func (r *reader) locate(at []string, spec value.Object) value.Object {
 	fill := func(v any, at ...string) any {
 		return propose.MapText(v, func(text string) string {
-			if !strings.Contains(text, hereHole) {
-				return text
-			}
-			return strings.ReplaceAll(text, hereHole, r.here(at))
+			return fromHere.ReplaceAllStringFunc(text, func(start string) string {
+				way, slash := strings.TrimPrefix(start, hereHole), ""
+				if strings.HasSuffix(way, "/") {
+					slash = "/"
+				}
+				return filepath.Join(r.here(at), way) + slash
+			})
 		})
 	}
 	for key, v := range spec.All() {
@@ -137,7 +144,8 @@ func (r *reader) locate(at []string, spec value.Object) value.Object {
 	for i, name := range command {
 		inFiles := slices.ContainsFunc(r.settings.files, func(f file) bool { return f.path == relative(name) })
 		if !inFiles && isCodeIn(here, i, name) {
-			command[i] = filepath.Join(here, name)
+			// The word is named, so that a draft can tell which to rewrite.
+			command[i] = filepath.Join(r.here(append(at, "command", strconv.Itoa(i))), name)
 		}
 	}
 	env := fill(r.given.Object("env"), "env").(value.Object)
