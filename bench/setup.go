@@ -48,9 +48,9 @@ func prepare(ctx context.Context, o options, dir string, progress *log.Logger) (
 		}
 	}
 	progress.Print("building")
-	// GOFLAGS may ask for the race detector, which is no part of what is measured.
+	// As for a release: no cgo, and no race detector even if GOFLAGS asks for it.
 	build := exec.CommandContext(ctx, "go", "build", "-race=false", "-o", dir, "./cmd/proctor", "./bench/floor", "./bench/meter")
-	build.Dir = root
+	build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	_, err = output(build)
 	return s, err
 }

@@ -14,6 +14,7 @@ import (
 	// The test runs a binary. Importing what that is made of keeps a cached
 	// result from outliving a change to it.
 	_ "github.com/proctor/proctor/internal/cli"
+	"github.com/proctor/proctor/internal/testenv"
 )
 
 const (
@@ -126,9 +127,8 @@ func buildBreakable(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
-	build := exec.CommandContext(t.Context(), "go", "build", "-race=false", "-overlay", overlay, "-buildvcs=false", "-ldflags=-s -w", "-o", proctor, "../cmd/proctor")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
+	if err := testenv.Build(proctor, "./cmd/proctor", "-overlay", overlay); err != nil {
+		t.Fatal(err)
 	}
 	return proctor
 }

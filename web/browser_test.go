@@ -33,7 +33,7 @@ var shared struct {
 	stop func()
 }
 
-// scratch holds the built program and the browser's home.
+// scratch is the browser's home.
 var scratch string
 
 func TestMain(m *testing.M) {

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -41,10 +40,7 @@ type site struct {
 func newSite(t testing.TB) *site {
 	t.Helper()
 	testenv.Chromium(t)
-	program, err := built()
-	if err != nil {
-		t.Fatal(err)
-	}
+	program := testenv.Command(t, "proctor")
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
 		t.Fatal(err)
@@ -76,17 +72,6 @@ func (s *site) models(script providertest.Script, names ...string) {
 	}
 	s.put("proctor.yaml", config)
 }
-
-// built is the program. Each site plays the whole built-in suite, which would take
-// minutes in all under the race detector; the server's own tests have that.
-var built = sync.OnceValues(func() (string, error) {
-	program := filepath.Join(scratch, "proctor")
-	output, err := exec.Command("go", "build", "-race=false", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "../cmd/proctor").CombinedOutput()
-	if err != nil {
-		return "", fmt.Errorf("building proctor: %w\n%s", err, output)
-	}
-	return program, nil
-})
 
 // command is interrupted when the test ends.
 func (s *site) command(stderr io.Writer, args ...string) *exec.Cmd {

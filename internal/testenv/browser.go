@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -25,8 +24,7 @@ func Chromium(t testing.TB) string {
 // Axe returns the source of axe-core, which checks a page's accessibility.
 func Axe(t testing.TB) string {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	source, err := os.ReadFile(filepath.Join(filepath.Dir(here), "..", "..", "web", "node_modules", "axe-core", "axe.min.js"))
+	source, err := os.ReadFile(filepath.Join(root, "web", "node_modules", "axe-core", "axe.min.js"))
 	if err != nil {
 		Missing(t, "axe-core", webAdvice)
 	}

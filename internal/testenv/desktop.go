@@ -1,13 +1,10 @@
 package testenv
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"sync"
 	"testing"
 )
 
@@ -34,28 +31,5 @@ func Desktop(t testing.TB, programs ...string) map[string]string {
 			Missing(t, component, advice)
 		}
 	}
-	lab, err := buildLab()
-	if err != nil {
-		t.Fatalf("building the lab: %v", err)
-	}
-	return map[string]string{"PATH": os.Getenv("PATH"), "PROCTOR_LAB": lab}
+	return map[string]string{"PATH": os.Getenv("PATH"), "PROCTOR_LAB": Command(t, "proctor-lab")}
 }
-
-// buildLab keeps one lab for each checkout in the user's cache, since no test
-// outlives all that use it. The rename lets several packages do so at once.
-var buildLab = sync.OnceValues(func() (string, error) {
-	_, here, _, _ := runtime.Caller(0)
-	root := filepath.Join(filepath.Dir(here), "..", "..")
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		cache = os.TempDir()
-	}
-	lab := filepath.Join(cache, "proctor", fmt.Sprintf("test-lab-%.6x", sha256.Sum256([]byte(root))), "proctor-lab")
-	fresh := fmt.Sprint(lab, ".", os.Getpid())
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", fresh, "./cmd/proctor-lab")
-	build.Dir = root
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, output)
-	}
-	return lab, os.Rename(fresh, lab)
-})

@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -12,8 +11,7 @@ import (
 // MCPServers returns a PATH that begins with what scripts/mcp-servers has installed.
 func MCPServers(t testing.TB) string {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	path, err := exec.Command(filepath.Join(filepath.Dir(here), "..", "..", "scripts", "mcp-servers"), "path").Output()
+	path, err := exec.Command(filepath.Join(root, "scripts", "mcp-servers"), "path").Output()
 	if err != nil {
 		Missing(t, "the filesystem server or Python's MCP SDK", "run scripts/mcp-servers setup")
 	}

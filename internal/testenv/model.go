@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"testing"
 	"time"
@@ -18,8 +17,7 @@ import (
 // token, and a reply that sets no limit of its own ends after 64.
 func LocalModel(t testing.TB) (baseURL string) {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	script := filepath.Join(filepath.Dir(here), "..", "..", "scripts", "local-model")
+	script := filepath.Join(root, "scripts", "local-model")
 	var env []string
 	for _, name := range []string{"PATH", "HOME", "XDG_CACHE_HOME", "PROCTOR_MODEL_DIR"} {
 		env = append(env, name+"="+os.Getenv(name))

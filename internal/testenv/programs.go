@@ -3,7 +3,6 @@ package testenv
 import (
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -12,8 +11,7 @@ import (
 // installed: "codex", "claude", or the "python" that has the examples' packages.
 func AgentProgram(t testing.TB, name string) string {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	path, err := exec.Command(filepath.Join(filepath.Dir(here), "..", "..", "scripts", "agent-programs"), "path", name).Output()
+	path, err := exec.Command(filepath.Join(root, "scripts", "agent-programs"), "path", name).Output()
 	if err != nil {
 		Missing(t, "the pinned "+name, "run scripts/agent-programs setup")
 	}

@@ -52,10 +52,7 @@ func (t *tap) saw(text string) bool {
 
 func TestARealModelRunsAScenario(t *testing.T) {
 	baseURL, dir := testenv.LocalModel(t), t.TempDir()
-	binary := filepath.Join(dir, "proctor")
-	if output, err := exec.Command("go", "build", "-o", binary, "../../../cmd/proctor").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	binary := testenv.Command(t, "proctor")
 	proctor := func(t *testing.T, into any, args ...string) {
 		t.Helper()
 		var stderr strings.Builder
