@@ -117,7 +117,7 @@ func (a *App) printer(w io.Writer) report.Printer {
 }
 
 func (a *App) printJSON(v any) error {
-	enc := json.NewEncoder(a.Stdout)
+	enc := json.NewEncoder(report.InertJSON(a.Stdout))
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", "  ")
 	return enc.Encode(v)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/scenario"
 )
 
@@ -51,7 +52,7 @@ func (a *App) initCommand() *cobra.Command {
 			if err := os.WriteFile(filepath.Join(filepath.Dir(path), schemaFile), scenario.Schema, 0o644); err != nil {
 				return err
 			}
-			a.printer(a.Stdout).Line("Wrote %s. Try it with: proctor run %s", path, path)
+			a.printer(a.Stdout).Line("Wrote %s. Try it with: %s", path, report.Command("run", path))
 			return nil
 		},
 	}

@@ -23,8 +23,12 @@ func YAML(v any) (string, error) {
 		return "", err
 	}
 	err := enc.Close()
-	return out.String(), err
+	return bidi.ReplaceAllStringFunc(out.String(), func(c string) string { return strings.Trim(strconv.QuoteToASCII(c), `"`) }), err
 }
+
+// bidi fits the controls that reorder text on a screen. The encoder escapes all
+// others, and yamlNode puts these in quotes, where an escape is read.
+var bidi = regexp.MustCompile(`[\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 // Line writes v as one line of YAML.
 func Line(v any) string {
@@ -72,7 +76,7 @@ func yamlNode(v any, depth int) *yaml.Node {
 		}
 	case string:
 		n.Tag, n.Value = "!!str", strings.ToValidUTF8(v, "\uFFFD")
-		if yamlNumber.MatchString(v) || v == "<<" || strings.ContainsAny(v, "\t\r\u0085\u2028\u2029") || strings.TrimLeft(v, " \n") != v {
+		if yamlNumber.MatchString(v) || bidi.MatchString(v) || v == "<<" || strings.ContainsAny(v, "\t\r\u0085\u2028\u2029") || strings.TrimLeft(v, " \n") != v {
 			n.Style = yaml.DoubleQuotedStyle
 		}
 		return n

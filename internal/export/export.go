@@ -58,6 +58,7 @@ func (r *Run) failure(ctx context.Context, id, standing string) (string, error) 
 
 // JSON writes the run as one object, with its statistics and each trial's summary.
 func JSON(ctx context.Context, w io.Writer, r *Run) error {
+	w = report.InertJSON(w)
 	head := struct {
 		*record.Run
 		Known int              `json:"known_failures"`

@@ -47,9 +47,9 @@ func (p Printer) Explain(rec *record.Trial, standing string) {
 // Failure is Explain, followed by commands to paste.
 func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) {
 	p.Explain(rec, standing)
-	p.Line("  show   %s", command(slices.Concat([]string{"show", rec.ID}, commands.Store)...))
+	p.Line("  show   %s", Command(slices.Concat([]string{"show", rec.ID}, commands.Store)...))
 	if len(rec.Turns) > 1 {
-		p.Line("  replay %s", command(slices.Concat([]string{"replay", rec.ID}, commands.Store)...))
+		p.Line("  replay %s", Command(slices.Concat([]string{"replay", rec.ID}, commands.Store)...))
 	}
 	rerun := slices.Concat([]string{"run"}, Target(rec), commands.rerun(rec.Agent))
 	if rec.Agent == "mcp" {
@@ -58,7 +58,7 @@ func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) 
 	}
 	// The agent of an imported recording cannot be run.
 	if rec.Agent != "recorded" {
-		p.Line("  rerun  %s", command(append(rerun, commands.Store...)...))
+		p.Line("  rerun  %s", Command(append(rerun, commands.Store...)...))
 	}
 	p.Line("")
 }

@@ -5,10 +5,7 @@ package report
 import (
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"charm.land/lipgloss/v2"
 
@@ -48,11 +45,15 @@ func (p Printer) label(v record.Verdict, width int) styled {
 	return p.style(verdicts[v], text) + styled(strings.Repeat(" ", max(width-len(text), 0)))
 }
 
-// Line writes one line. Each string among the arguments is made [Inert].
+// Line writes one line. Whatever its arguments print is made [Inert].
 func (p Printer) Line(format string, args ...any) {
 	for i, arg := range args {
-		if text, ok := arg.(string); ok {
-			args[i] = Inert(text)
+		switch arg := arg.(type) {
+		case styled, int: // an int may be a width
+		case string:
+			args[i] = Inert(arg)
+		default:
+			args[i] = foreign{arg}
 		}
 	}
 	fmt.Fprintln(p.Out, strings.TrimRight(fmt.Sprintf(format, args...), " "))
@@ -64,39 +65,4 @@ func (p Printer) block(prefix, text string) {
 		p.Line("%s%s", prefix, strings.ReplaceAll(line, "\t", "    "))
 		prefix = strings.Repeat(" ", len(prefix))
 	}
-}
-
-// Inert returns text on one line, with each character that a terminal would obey
-// written as an escape. A model or a tool can then neither move the cursor nor
-// forge a line of the report.
-func Inert(text string) string {
-	obeyed := func(r rune) bool {
-		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == unicode.ReplacementChar
-	}
-	if !strings.ContainsFunc(text, obeyed) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		if quoted := strconv.QuoteRune(r); obeyed(r) {
-			b.WriteString(quoted[1 : len(quoted)-1])
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-var shellSafe = regexp.MustCompile(`^[\w./:@=,+-]+$`)
-
-// command writes words so that a shell reads them back unchanged.
-func command(words ...string) string {
-	quoted := []string{"proctor"}
-	for _, word := range words {
-		if !shellSafe.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		quoted = append(quoted, word)
-	}
-	return strings.Join(quoted, " ")
 }

@@ -4,5 +4,5 @@ import "slices"
 
 // Resume returns the command that goes on with a run.
 func (c Commands) Resume(run string, flags ...string) string {
-	return command(slices.Concat([]string{"run", "--resume", run}, c.Store, flags)...)
+	return Command(slices.Concat([]string{"run", "--resume", run}, c.Store, flags)...)
 }

@@ -40,7 +40,7 @@ func (p Printer) sweep(trials []record.Summary, several bool, commands Commands)
 	p.Line("")
 	p.Line("Sweep of %s: %s", phrase.Count(len(trials), "fault"), strings.Join(parts, ", "))
 	if i := slices.IndexFunc(trials, func(t record.Summary) bool { return t.Sweep.Outcome != record.Recovered }); i >= 0 {
-		p.Line("  show   %s", command(slices.Concat([]string{"show", trials[i].ID}, commands.Store)...))
+		p.Line("  show   %s", Command(slices.Concat([]string{"show", trials[i].ID}, commands.Store)...))
 	}
 	p.Line("")
 }

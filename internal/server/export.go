@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/server/api"
 	"github.com/proctor/proctor/internal/server/view"
 	"github.com/proctor/proctor/internal/store"
@@ -89,9 +90,11 @@ func (f *exportFile) write(text string) {
 
 // add writes one answer. Nothing in it can end its element, since encode leaves no <.
 func (f *exportFile) add(path string, answer any) {
-	body, err := encode(answer)
+	var body strings.Builder
+	text, err := encode(answer)
+	_, _ = report.InertJSON(&body).Write(text) // a Builder takes all
 	f.err = errors.Join(f.err, err)
-	f.write(`<script type="application/json" data-path="` + html.EscapeString(path) + `">` + string(body) + "</script>\n")
+	f.write(`<script type="application/json" data-path="` + html.EscapeString(path) + `">` + body.String() + "</script>\n")
 }
 
 func (f *exportFile) addTrial(rec *record.Trial, err error) {
