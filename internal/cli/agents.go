@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -47,15 +46,14 @@ type roster struct {
 	pool   *provider.Pool
 	// waiting is told what holds a model's requests up.
 	waiting func(string)
-	// addressed says that --base-url and --api-key-env went to some agent.
+	// addressed says that --base-url and --api-key-env went to some model, and
+	// served has those of them that are under test.
 	addressed bool
+	served    []string
 }
 
 func (a *App) roster(f agentFlags, pool *provider.Pool, waiting func(string)) (*roster, error) {
-	file, err := config.Load(cmp.Or(f.config, config.Name))
-	if errors.Is(err, fs.ErrNotExist) && f.config == "" {
-		file, err = &config.Config{}, nil
-	}
+	file, err := config.Choose(f.config)
 	return &roster{agentFlags: f, file: file, getenv: a.secret, pool: pool, waiting: waiting}, err
 }
 
@@ -81,7 +79,7 @@ func (r *roster) fill(into *run.Run) error {
 	if err := r.cast(into); err != nil {
 		return err
 	}
-	if !r.addressed && r.baseURL+r.keyEnv != "" {
+	if !r.addressed && !r.castAddressed() && r.baseURL+r.keyEnv != "" {
 		// The script would pass, and be taken for the model.
 		return errors.New("--base-url and --api-key-env are for a model given on the command line, as in --agent chat/MODEL; a named agent has its own")
 	}
@@ -135,7 +133,7 @@ func always(a agent.Agent) func(*scenario.Scenario) agent.Agent {
 func (r *roster) settings(spec string, tested bool) (s *config.Agent, err error) {
 	name, id, hasModel := strings.Cut(spec, "/")
 	baseURL, keyEnv := r.baseURL, r.keyEnv
-	if !tested && !slices.Contains([]string{"chat", "messages", "responses"}, name) {
+	if !tested && !isBare(spec) {
 		baseURL, keyEnv = "", ""
 	}
 	switch {
@@ -150,11 +148,23 @@ func (r *roster) settings(spec string, tested bool) (s *config.Agent, err error)
 		known := slices.Concat([]string{"scripted", "scripted/same-key", "scripted/new-key", "PROVIDER/MODEL"}, command.Presets(), r.file.Names())
 		return nil, fmt.Errorf("unknown agent; %s", suggest.Hint(spec, known))
 	}
-	if r.addressed = r.addressed || baseURL+keyEnv != ""; err == nil && s.Model != nil {
+	if baseURL+keyEnv != "" {
+		if r.addressed = true; tested {
+			r.served = append(r.served, spec)
+		}
+	}
+	if err == nil && s.Model != nil {
 		s.Model.Pool, s.Model.Waiting = r.pool, r.waiting
 	}
 	return s, err
 }
+
+func isBare(spec string) bool {
+	name, _, hasModel := strings.Cut(spec, "/")
+	return hasModel && slices.Contains([]string{"chat", "messages", "responses"}, name)
+}
+
+func (r *roster) castAddressed() bool { return isBare(r.grader) || isBare(r.user) }
 
 func (r *roster) price(spec string, s *config.Agent) *run.Price {
 	if s.Model != nil {
@@ -178,6 +188,9 @@ func (r *roster) cast(into *run.Run) error {
 			return r.blame("--grader", spec, err)
 		}
 		into.Cast.Grader, into.Cast.GraderPrice = m, price
+		if isBare(spec) {
+			r.grader = spec
+		}
 	}
 	if spec := cmp.Or(r.user, r.file.User()); spec != "" && simulated {
 		m, price, err := r.member(spec, into)
@@ -185,6 +198,9 @@ func (r *roster) cast(into *run.Run) error {
 			return r.blame("--user", spec, err)
 		}
 		into.Cast.User, into.Cast.UserPrice = m, price
+		if isBare(spec) {
+			r.user = spec
+		}
 	}
 	return nil
 }
@@ -209,12 +225,18 @@ func (r *roster) member(spec string, into *run.Run) (cast.Model, *run.Price, err
 	return cast.Model{Spec: spec, Client: client}, price, err
 }
 
-// rerun returns the flags that a rerun needs, without any credential in the URL.
-func (f agentFlags) rerun(r *run.Run) []string {
+// rerun returns the flags that a rerun needs, without any credential in the URL,
+// in the form of [report.Commands].
+func (r *roster) rerun(of *run.Run) []string {
 	var flags []string
-	for _, flag := range [][2]string{{"--base-url", f.baseURL}, {"--api-key-env", f.keyEnv}, {"--grader", f.grader}, {"--user", f.user}, {"--config", f.config}} {
+	for _, flag := range [][2]string{{"--base-url", r.baseURL}, {"--api-key-env", r.keyEnv}, {"--grader", r.grader}, {"--user", r.user}, {"--config", r.config}} {
 		if flag[1] != "" {
-			flags = append(flags, flag[0], redact.New(r.Secrets()...).Text(flag[1]))
+			flags = append(flags, flag[0], redact.New(of.Secrets()...).Text(flag[1]))
+		}
+	}
+	if !r.castAddressed() && len(r.served) < len(of.Agents) {
+		for _, spec := range r.served {
+			flags = append(flags, "--agent", spec)
 		}
 	}
 	return flags

@@ -57,7 +57,7 @@ func (a *App) runCommand() *cobra.Command {
 	c.Flags().IntVar(&f.trials, "trials", 1, "run each scenario `N` times with each agent")
 	c.Flags().IntVar(&f.jobs, "jobs", 4, "have at most `N` trials under way at once")
 	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
-	c.Flags().BoolVar(&f.allowSkips, "allow-skips", false, "exit with 0 even if some trials were skipped")
+	c.Flags().BoolVar(&f.allowSkips, "allow-skips", false, "exit with 0 even if some trials, but not all, were skipped")
 	c.Flags().BoolVar(&f.sweep, "sweep", false, "after a passing trial, run it again with each of its writes failing, and with its reply lost")
 	c.Flags().Float64Var(&f.maxCost, "max-cost", 0, "start no more trials once they have cost `AMOUNT`")
 	c.Flags().StringVar(&f.resume, "resume", "", "do the trials of `RUN`, or of the last one, that are missing or ended in error")
@@ -163,7 +163,7 @@ func (s *sitting) begin(ctx context.Context) error {
 		return err
 	}
 	s.run = r
-	s.head = &store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: f.rerun(r), Settings: s.settings.encode()}
+	s.head = &store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: roster.rerun(r), Settings: s.settings.encode()}
 	return s.db.AddRun(ctx, *s.head, r.Bundles()...)
 }
 

@@ -59,7 +59,7 @@ func (a *App) takeOver(ctx context.Context, from *replayer, id string, f replayF
 	live.For, r.Cast.User = func(*scenario.Scenario) agent.Agent { return handover }, handover
 
 	// Without settings it cannot be resumed, which would run all its turns live.
-	head := store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}, Flags: f.rerun(r)}
+	head := store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}, Flags: roster.rerun(r)}
 	if err := from.db.AddRun(ctx, head, r.Bundles()...); err != nil {
 		return err
 	}
