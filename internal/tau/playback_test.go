@@ -143,7 +143,7 @@ func TestRecordingsOfTheSecondRelease(t *testing.T) {
 		for _, rec := range records {
 			got = append(got, fmt.Sprintf("%s/%d %s", strings.TrimPrefix(rec.Scenario, "retail-"), rec.Number, rec.Verdict))
 		}
-		want := "[9/1 fail 9/2 pass 1/1 pass 9/3 fail 9/4 error 9.2/1 " + graded + " 9.2/2 fail 2/1 pass 2/2 fail]"
+		want := "[9/1 fail 9/2 pass 1/1 pass 9/3 fail 9/4 fail 9.2/1 " + graded + " 9.2/2 fail 2/1 pass 2/2 fail]"
 		if fmt.Sprint(got) != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

@@ -89,7 +89,7 @@ func firstRecording(run value.Object) (*recording, error) {
 	// That a run was scored at all is the format's mark of its end. The score is not read.
 	scored, marked := info.Lookup("reward_info")
 	if marked && scored == nil || !marked && !r.ends() {
-		r.stop = unfinished(record.Fail, cmp.Or(info.Text("error"), "neither the customer nor a transfer ended it"))
+		r.stop = unfinished(cmp.Or(info.Text("error"), "neither the customer nor a transfer ended it"))
 	}
 	if !run.Has("traj") || !r.stated && r.stop == nil {
 		return nil, errors.New("a run of tau-bench needs traj and info.task.actions")
@@ -131,10 +131,8 @@ func secondRecording(run value.Object, tasks []value.Object) (*recording, error)
 		if checks.IsZero() {
 			return nil, errors.New("it has no reward_info, which is where its reference actions are")
 		}
-	case "infrastructure_error":
-		r.stop = unfinished(record.Error, reason)
 	default:
-		r.stop = unfinished(record.Fail, reason)
+		r.stop = unfinished(reason)
 	}
 	r.stated = r.stop == nil || actions != nil
 	return r, nil
@@ -158,8 +156,9 @@ func taskWith(actions []any, id any, tasks []value.Object) value.Object {
 	return value.Object{}
 }
 
-func unfinished(verdict record.Verdict, why string) *record.Stop {
-	return &record.Stop{Verdict: verdict, Code: "unfinished", Message: "The recorded conversation did not finish: " + strings.TrimSuffix(why, ".") + "."}
+// unfinished is a failure whatever the cause, since tau-bench scores it 0.
+func unfinished(why string) *record.Stop {
+	return &record.Stop{Verdict: record.Fail, Code: "unfinished", Message: "The recorded conversation did not finish: " + strings.TrimSuffix(why, ".") + "."}
 }
 
 // exchangesOf returns at least one.
