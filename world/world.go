@@ -47,6 +47,9 @@ type Definition struct {
 	// of new entities, how it does so. `same_state_as` renames those ids, and
 	// compares all others exactly.
 	Generated map[string]Generated
+	// Keys may list, for any other collection, the fields whose values make up
+	// an entity's key, joined by "/". A generated id is then renamed there too.
+	Keys map[string][]string
 	// Unlisted says why the Tools could not be found out on this machine. The
 	// names of tools are then not checked, and every trial ends as if Open had
 	// returned this error.
@@ -70,6 +73,9 @@ type Generated struct {
 	// are needed where an id is a whole number and the field's name does not
 	// show that it is one.
 	Referrers []string
+	// Complete says that there are no other such fields. Otherwise a comparison
+	// that hangs on whether a field is one ends in an error.
+	Complete bool
 }
 
 // A Tool describes something that an agent can call, or an act.

@@ -108,12 +108,16 @@ func (j *judge) sameState(spec value.Object, sp *span) finding {
 	gap := outside(world.Compare(script, sp.after), ignored)
 	events := sp.causing(gap)
 	if len(gap) > 0 && j.scenario.World != nil && len(j.scenario.World.Generated) > 0 {
-		renamed, back, err := j.rename(sp.after, script, ignored)
-		if err != nil {
-			return raised(want, err)
+		p, err := j.rename(j.scenario.World.Generated, sp.after, script, ignored)
+		if err == nil {
+			err = j.doubt(p, sp.after, script, ignored)
 		}
-		gap = outside(world.Compare(script, renamed), ignored)
-		events = sp.causing(back.paths(gap))
+		if err != nil {
+			f := raised(want, err)
+			f.ungraded = true
+			return f
+		}
+		gap, events = p.gap, sp.causing(p.back().paths(p.gap))
 	}
 	return finding{
 		holds: len(gap) == 0, want: want, events: events,

@@ -139,6 +139,7 @@ func inWord(text string, at int) bool {
 // mentions finds one state's generated ids.
 type mentions struct {
 	generated   map[string]world.Generated
+	keys        map[string][]string
 	collections []string
 	// owners has the collections in which each key is a generated id, and sizes
 	// the lengths of the keys that are not whole numbers, longest first.
@@ -146,8 +147,8 @@ type mentions struct {
 	sizes  []int
 }
 
-func newMentions(generated map[string]world.Generated, state world.State, ids []id) *mentions {
-	m := &mentions{generated: generated, collections: state.Keys(), owners: map[string][]string{}}
+func newMentions(generated map[string]world.Generated, keys map[string][]string, state world.State, ids []id) *mentions {
+	m := &mentions{generated: generated, keys: keys, collections: state.Keys(), owners: map[string][]string{}}
 	for _, i := range ids {
 		if m.owners[i.key] = append(m.owners[i.key], i.collection); !isWhole(i.key) && i.key != "" {
 			m.sizes = append(m.sizes, len(i.key))
@@ -163,6 +164,12 @@ func newMentions(generated map[string]world.Generated, state world.State, ids []
 // A whole number could as well be a quantity, so it is an id only where the field
 // says so. Any other id is one wherever it stands as a word.
 func (m *mentions) rewrite(path []string, text string, to func(id) string) string {
+	if parts := strings.Split(text, "/"); len(path) == 2 && len(parts) == len(m.keys[path[0]]) {
+		for i, field := range m.keys[path[0]] {
+			parts[i] = m.rewrite([]string{path[0], path[1], field}, parts[i], to)
+		}
+		return strings.Join(parts, "/")
+	}
 	if isWhole(text) {
 		return m.whichever(m.targets(path, text), text, to)
 	}
@@ -205,25 +212,30 @@ var idField = regexp.MustCompile(`^(.*?)(?:^(?i:ids?)|[_-](?i:ids?)|Ids?|IDs?)$`
 // targets returns the collections whose generated id the key may be, at a path
 // that leads to an entity or into one.
 func (m *mentions) targets(path []string, key string) []string {
-	owners := m.owners[key]
-	only := func(collection string) []string {
-		if slices.Contains(owners, collection) {
+	if owners := m.owners[key]; owners != nil {
+		if collection := m.target(path); slices.Contains(owners, collection) {
 			return []string{collection}
 		}
-		return nil
 	}
-	if owners == nil || len(path) == 2 || len(path) == 3 && path[2] == m.generated[path[0]].Field {
-		return only(path[0])
+	return nil
+}
+
+// fieldsOf returns the names on a path inside its entity. The items of a list go by the list's name.
+func fieldsOf(path []string) []string { return slices.DeleteFunc(slices.Clone(path[2:]), isWhole) }
+
+// target returns the collection whose ids are known to stand at a path, or "".
+func (m *mentions) target(path []string) string {
+	if len(path) == 2 || len(path) == 3 && path[2] == m.generated[path[0]].Field {
+		return path[0]
 	}
-	// The items of a list go by the list's name.
-	fields := slices.DeleteFunc(slices.Clone(path[2:]), isWhole)
+	fields := fieldsOf(path)
 	if len(fields) == 0 {
-		return nil
+		return ""
 	}
 	stem := fields[len(fields)-1]
-	for collection, how := range m.generated {
-		if slices.Contains(how.Referrers, path[0]+"."+stem) {
-			return only(collection)
+	for _, collection := range m.collections {
+		if slices.Contains(m.generated[collection].Referrers, path[0]+"."+stem) {
+			return collection
 		}
 	}
 	parts := idField.FindStringSubmatch(stem)
@@ -231,7 +243,7 @@ func (m *mentions) targets(path []string, key string) []string {
 		if stem = parts[1]; stem == "" && len(fields) > 1 {
 			stem = fields[len(fields)-2]
 		} else if stem == "" || stem == "parent" {
-			return only(path[0])
+			return path[0]
 		}
 	}
 	// original_order_id names an order too. Any other field is left as it is:
@@ -240,14 +252,14 @@ func (m *mentions) targets(path []string, key string) []string {
 	for from := range words {
 		for _, collection := range m.collections {
 			if names(strings.Join(words[from:], ""), collection, parts != nil) {
-				return only(collection)
+				return collection
 			}
 		}
 		if parts == nil {
 			break
 		}
 	}
-	return nil
+	return ""
 }
 
 var wordsOfName = regexp.MustCompile(`\p{Lu}*[^\p{Lu}_-]+|\p{Lu}+`)

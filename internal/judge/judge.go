@@ -117,8 +117,8 @@ type finding struct {
 	// raised says that the expectation could not be worked out. It then does
 	// not hold, and neither does its negation.
 	raised bool
-	// ungraded says that it raised because a grader failed, which is nobody's
-	// failure but the grader's.
+	// ungraded says that it raised through no fault of the agent's, as when a
+	// grader failed.
 	ungraded bool
 	want     string
 	// got says what happened, and blame what the agent did wrong, if that can

@@ -43,29 +43,41 @@ func (r renaming) paths(diff world.Diff) world.Diff {
 	return diff
 }
 
-// rename returns the agent's state under the script's ids, as close to the
-// script's state as it can be brought, and the way back to the agent's own.
-func (j *judge) rename(ours, theirs world.State, ignored []match.Path) (world.State, renaming, error) {
+// A pairing is the renaming that brings the agent's state closest to the script's.
+type pairing struct {
+	renaming
+	// gap is what still differs, under the script's ids.
+	gap world.Diff
+}
+
+// back leads from the script's ids to the agent's.
+func (r renaming) back() renaming {
+	back := renaming{}
+	for i, key := range r {
+		back[id{i.collection, key}] = i.key
+	}
+	return back
+}
+
+// rename pairs the new entities, taking generated's word for what refers to them.
+func (j *judge) rename(generated map[string]world.Generated, ours, theirs world.State, ignored []match.Path) (pairing, error) {
 	mine, its := j.generatedIDs(ours, theirs)
-	s := &search{ours: j.newSide(ours, mine, ignored), theirs: j.newSide(theirs, its, ignored)}
+	s := &search{ours: j.newSide(generated, ours, mine, ignored), theirs: j.newSide(generated, theirs, its, ignored)}
+	gap := func(r renaming) world.Diff { return outside(world.Compare(theirs, s.ours.renamed(r)), ignored) }
 	s.fits = func(r renaming) bool {
 		// A difference that no id has a part in is there under every renaming.
-		return !slices.ContainsFunc(outside(world.Compare(theirs, s.ours.renamed(r)), ignored), func(c world.Change) bool {
+		return !slices.ContainsFunc(gap(r), func(c world.Change) bool {
 			return len(c.Path) > 1 && s.theirs.involved[id{c.Path[0], c.Path[1]}]
 		})
 	}
 	a, b := s.ours.plain(), s.theirs.plain()
 	r := s.find(a, b)
 	if r == nil && s.steps > maxSteps {
-		return ours, nil, errors.New("the new entities are too many and too alike to be paired with the script's")
+		return pairing{}, errors.New("the new entities are too many and too alike to be paired with the script's")
 	} else if r == nil {
 		r = s.pair(s.ours.refine(a), s.theirs.refine(b))
 	}
-	back := renaming{}
-	for i, key := range r {
-		back[id{i.collection, key}] = i.key
-	}
-	return s.ours.renamed(r), back, nil
+	return pairing{r, gap(r)}, nil
 }
 
 // A fact is one value of an entity, with its path, less the ids in both.
@@ -86,8 +98,8 @@ type side struct {
 	size     int
 }
 
-func (j *judge) newSide(state world.State, ids []id, ignored []match.Path) *side {
-	s := &side{mentions: newMentions(j.scenario.World.Generated, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}}
+func (j *judge) newSide(generated map[string]world.Generated, state world.State, ids []id, ignored []match.Path) *side {
+	s := &side{mentions: newMentions(generated, j.scenario.World.Keys, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}}
 	for n, i := range ids {
 		s.index[i] = n
 	}

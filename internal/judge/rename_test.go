@@ -22,10 +22,12 @@ type comparison struct {
 	scriptArgs, agentArgs     string
 	ignore                    []any
 	holds                     bool
+	// doubt is the field on which the verdict hangs.
+	doubt string
 }
 
 var generated = map[string]world.Generated{
-	"orders": {Field: "id"}, "users": {Field: "id", Referrers: []string{"orders.owner"}}, "tickets": {Field: "id", Always: true},
+	"orders": {Field: "id"}, "users": {Field: "id", Referrers: []string{"orders.owner"}, Complete: true}, "tickets": {Field: "id", Always: true},
 }
 
 // state reads collections whose entities are listed, and keys them by id or else by name.
@@ -60,7 +62,7 @@ func (c comparison) judge(generated map[string]world.Generated) finding {
 		{Seq: 2, Turn: 1, Call: 1, Kind: record.KindAuthorization, Authorization: &record.Authorization{Allowed: true}},
 		{Seq: 3, Turn: 1, Call: 1, Kind: record.KindResult, Tool: "make", Result: &record.Result{}, Diff: world.Compare(seed, after)},
 	}}
-	s := &scenario.Scenario{World: &world.Definition{Generated: generated}, Turns: []scenario.Turn{{Script: []scenario.Step{{Call: "make", Args: args(c.scriptArgs)}}}}}
+	s := &scenario.Scenario{World: &world.Definition{Generated: generated, Keys: map[string][]string{"files": {"order_id", "n"}}}, Turns: []scenario.Turn{{Script: []scenario.Step{{Call: "make", Args: args(c.scriptArgs)}}}}}
 	return (&judge{scenario: s, record: rec, redactor: redact.New()}).sameState(value.NewObject("ignore", c.ignore), spans(rec)[2])
 }
 
@@ -77,8 +79,19 @@ func TestGeneratedIDsAreRenamed(t *testing.T) {
 		{name: "a quantity stays", script: ab + line(`'qty':1`), agent: ba + line(`'qty':1.0`), holds: true},
 		{name: "a quantity is no id", script: ab + line(`'qty':1`), agent: ba + line(`'qty':2`)},
 		{name: "a longer name", script: ab + line(`'firstOrderID':1`), agent: ba + line(`'firstOrderID':1`)},
-		{name: "an id of something unobserved", script: ab + line(`'customer_id':1`), agent: ba + line(`'customer_id':1`), holds: true},
-		{name: "the wrong one of those", script: ab + line(`'customer_id':1`), agent: ba + line(`'customer_id':2`)},
+		{name: "an id of something unobserved", script: uv + line(`'customer_id':1`), agent: vu + line(`'customer_id':1`), holds: true},
+		{name: "the wrong one of those", script: uv + line(`'customer_id':1`), agent: vu + line(`'customer_id':2`)},
+		{name: "a swap, if it is a reference", script: ab + line(`'about':1`), agent: ba + line(`'about':1`), doubt: "lines.about"},
+		{name: "no swap, if it is one", script: ab + line(`'about':['1']`), agent: ba + line(`'about':['2']`), doubt: "lines.about"},
+		{name: "two such fields", script: ab + line(`'from':1,'to':2`), agent: ba + line(`'from':2,'to':1`), doubt: "lines.from"},
+		{name: "wrong either way", script: ab + line(`'about':1,'x':1.5`), agent: ba + line(`'about':2,'x':2.5`)},
+		{name: "an ignored suspect", script: ab + line(`'about':1`), agent: ba + line(`'about':1`), ignore: []any{"lines.*.about"}, holds: true},
+		{name: "a number past every id", script: ab + line(`'n':[1,30]`), agent: ba + line(`'n':[1,30]`), holds: true},
+		{name: "a number of the seed", seed: line(`'n':1`)[1:], script: ab + line(`'n':1`), agent: ba + line(`'n':1`), holds: true},
+		{name: "a number that the maker was given", agentArgs: `'shop':1`, holds: true,
+			script: `'orders':[{'id':1,'x':'a','shop':1},{'id':2,'x':'b','shop':1}]`, agent: `'orders':[{'id':1,'x':'b','shop':1},{'id':2,'x':'a','shop':1}]`},
+		{name: "a key made of references", holds: true,
+			script: ab + `,'files':[{'name':'1/1','order_id':1}]`, agent: ba + `,'files':[{'name':'2/1','order_id':2}]`},
 		{name: "another collection's id", script: ab + "," + uv + line(`'user_id':1`), agent: ba + "," + uv + line(`'user_id':1`), holds: true},
 		{name: "a declared referrer", script: uv + `,'orders':[{'id':1,'owner':1}]`, agent: vu + `,'orders':[{'id':1,'owner':1}]`},
 		{name: "from a seeded entity", seed: line(`'order_id':null`)[1:], script: ab + line(`'order_id':1`), agent: ba + line(`'order_id':2`), holds: true},
@@ -100,7 +113,7 @@ func TestGeneratedIDsAreRenamed(t *testing.T) {
 		{name: "an ignored field of one", ignore: []any{"orders.1.at"}, holds: true,
 			script: `'orders':[{'id':1,'x':'a','at':1},{'id':2,'x':'b','at':2}]`, agent: `'orders':[{'id':1,'x':'b','at':2},{'id':2,'x':'a','at':9}]`},
 	} {
-		if f := c.judge(generated); f.holds != c.holds || f.raised {
+		if f := c.judge(generated); f.holds != c.holds || f.ungraded != (c.doubt != "") || !strings.Contains(f.got(), c.doubt) {
 			t.Errorf("%s: got %s", c.name, f.got())
 		}
 	}

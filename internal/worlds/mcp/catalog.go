@@ -34,8 +34,9 @@ type entry struct {
 type offer struct {
 	// tools has a list for each server.
 	tools [][]value.Object
-	// columns are those of each SQL observer.
-	columns map[string][]string
+	// columns are those of each SQL observer, and referrers the observed foreign
+	// keys that point at its rows.
+	columns, referrers map[string][]string
 }
 
 func (c *Catalog) offer(ctx context.Context, s *settings) (offer, error) {
@@ -100,13 +101,15 @@ func discover(ctx context.Context, s *settings) (offer, error) {
 		}
 		o.tools = append(o.tools, tools)
 	}
+	var queries []*query
 	for _, observer := range w.observers {
 		if q, ok := observer.source.(*query); ok {
 			// So does an observer.
 			if _, err := within(ctx, observer.part, q.read); err == nil {
-				o.columns[observer.name] = q.columns
+				o.columns[observer.name], queries = q.columns, append(queries, q)
 			}
 		}
 	}
+	o.referrers = referrers(ctx, queries)
 	return o, nil
 }

@@ -21,7 +21,7 @@ func Kind(catalog *Catalog) world.Kind {
 		s, problems := readSettings(ctx, given)
 		d := &world.Definition{
 			Secrets: secretsIn(given), Fields: map[string][]string{}, Generated: map[string]world.Generated{},
-			Unlisted: errors.New("its servers were not started"),
+			Keys: map[string][]string{}, Unlisted: errors.New("its servers were not started"),
 		}
 		if !s.fresh {
 			d.Reserve = reserve
@@ -33,7 +33,10 @@ func Kind(catalog *Catalog) world.Kind {
 		for _, p := range s.observers {
 			d.Collections = append(d.Collections, p.name)
 			if how, ok := generated(p); ok {
+				how.Referrers = append(how.Referrers, offer.referrers[p.name]...)
 				d.Generated[p.name] = how
+			} else if p.kind == "sql" || p.Has("key") {
+				d.Keys[p.name] = p.keys()
 			}
 			if d.Fields[p.name] = offer.columns[p.name]; p.kind == "folder" {
 				d.Fields[p.name] = fileFields
@@ -71,7 +74,7 @@ func reserve(ctx context.Context) (release func(), err error) {
 // a SKU or the id of something else is the agent's choice.
 func generated(p part) (world.Generated, bool) {
 	keys := p.keys()
-	how := world.Generated{Field: keys[0], Always: p.Text("ids") == "generated", Referrers: words(p.Get("referrers"))}
+	how := world.Generated{Field: keys[0], Always: p.Text("ids") == "generated", Referrers: words(p.Get("referrers")), Complete: p.Has("referrers")}
 	if p.kind == "folder" || p.kind == "command" && !p.givesEntities() || p.Text("ids") == "chosen" || len(keys) > 1 {
 		return how, false
 	}

@@ -105,6 +105,31 @@ wrong:
 	same(t, rec.StateAfter(1).Object("notes"), `{"1":{"id":"1","body":9007199254740993,"at":"2026-01-02 03:04:05"},"2":{"id":"2","body":0.1,"at":null},"3":{"id":"3","body":"00ff","at":"+Inf"}}`)
 }
 
+// Ann and Bob get each other's ids, and then a task goes to user 1 or 2.
+func TestReferencesThatNoNameShows(t *testing.T) {
+	sql := func(statement string) string { return `{call: sql, args: {do: "` + statement + `"}}` }
+	steps := func(first, second, owner string) string {
+		add := func(name string) string { return sql("insert into users (name) values ('" + name + "')") }
+		return add(first) + "," + add(second) + "," + sql("insert into tasks select 'mop', id from users where name = '"+owner+"'")
+	}
+	check := func(t *testing.T, dsn, id, link, more string, right, wrong record.Verdict) {
+		t.Helper()
+		s := load(t, onPuppet+fmt.Sprintf(`  env: {DSN: &dsn %q}
+  setup: [{dsn: *dsn, sql: "drop table if exists tasks; drop table if exists users; create table users (id %s primary key, name text); create table tasks (title text, owner_id int %s)"}]
+  observe: {users: {sql: select * from users, dsn: *dsn%s}, tasks: {sql: select * from Tasks order by 1, dsn: *dsn, key: [title, owner_id]}}`, dsn, id, link, more)+
+			script(steps("Ann", "Bob", "Ann"))+"expect: [same_state_as: script]\nright: {a: ["+steps("Bob", "Ann", "Ann")+"]}\nwrong: {b: ["+steps("Bob", "Ann", "Bob")+"]}")
+		ends(t, toy.Play(t, s, scripted.Agent{Script: s.Right[0].Script}), right)
+		ends(t, toy.Play(t, s, scripted.Agent{Script: s.Wrong[0].Script}), wrong)
+	}
+	check(t, "a.db", "integer", "references users", "", record.Pass, record.Fail)
+	check(t, "a.db", "integer", "", "", record.Error, record.Error)
+	check(t, "a.db", "integer", "", ", referrers: tasks.owner_id", record.Pass, record.Fail)
+	check(t, "a.db", "integer", "", ", referrers: []", record.Fail, record.Pass)
+	t.Run("PostgreSQL", func(t *testing.T) {
+		check(t, testenv.Postgres(t).URL(t), "serial", "references users", "", record.Pass, record.Fail)
+	})
+}
+
 func TestPostgreSQLWithADatabaseForEachTrial(t *testing.T) {
 	admin := testenv.Postgres(t).URL(t)
 	text := fmt.Sprintf(`  env: {DSN: &own "%s"}

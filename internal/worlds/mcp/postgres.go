@@ -107,6 +107,13 @@ func postgresCell(kind uint32, text []byte) any {
 	return string(text)
 }
 
+func (*postgres) foreignKeys() string {
+	return `SELECT t.relname, c.attname, tt.relname, tc.attname FROM pg_constraint k
+		JOIN pg_class t ON t.oid = k.conrelid JOIN pg_attribute c ON (c.attrelid, c.attnum) = (t.oid, k.conkey[1])
+		JOIN pg_class tt ON tt.oid = k.confrelid JOIN pg_attribute tc ON (tc.attrelid, tc.attnum) = (tt.oid, k.confkey[1])
+		WHERE k.contype = 'f' AND cardinality(k.conkey) = 1 AND pg_table_is_visible(t.oid) AND pg_table_is_visible(tt.oid)`
+}
+
 func (p *postgres) close() {
 	if p.connection != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)

@@ -21,6 +21,9 @@ type database interface {
 	// query runs one that cannot write, and gives the names of its columns. A
 	// cell is a value, or the bytes of a blob.
 	query(ctx context.Context, statement string, row func(columns []string, cells []any) error) ([]string, error)
+	// foreignKeys is a query for those of one column: its table and its name,
+	// and the table and the column that it points at, or "" for the primary key.
+	foreignKeys() string
 	close()
 }
 

@@ -103,4 +103,9 @@ func columnsOf(ctx context.Context, db *sql.DB, statement string) ([]string, err
 	return columns, errors.Join(err, rows.Err())
 }
 
+func (sqlite) foreignKeys() string {
+	return `SELECT t.name, k."from", k."table", coalesce(k."to", '') AS target FROM sqlite_schema t, pragma_foreign_key_list(t.name) k
+		WHERE t.type = 'table' GROUP BY t.name, k.id HAVING count(*) = 1`
+}
+
 func (sqlite) close() {}
