@@ -82,6 +82,11 @@ func open(ctx context.Context, o Options) (*sitting, error) {
 	if o.Trials < 0 || o.Jobs < 0 {
 		return nil, errors.New("the numbers of trials and jobs cannot be negative")
 	}
+	for name, kind := range o.Worlds {
+		if kind == nil {
+			return nil, fmt.Errorf("the world %q is nil", name)
+		}
+	}
 	var own []run.Agent
 	for _, name := range slices.Sorted(maps.Keys(o.Agents)) {
 		if name == "" || o.Agents[name] == nil || slices.Contains(o.Specs, name) {

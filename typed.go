@@ -1,12 +1,12 @@
 package proctor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/value"
@@ -29,10 +29,7 @@ type Func[S any] struct {
 // a panic, ends the trial in `error`. Either way its changes are undone.
 func Tool[S, A, R any](name, description string, f func(ctx context.Context, state *S, args A) (R, error), claims ...string) Func[S] {
 	fn := Func[S]{Tool: world.Tool{Name: name, Description: description, Claims: claims}}
-	schema, err := jsonschema.For[A](nil)
-	if err == nil && schema.Type != "object" {
-		err = fmt.Errorf("its arguments are a %T, and must be a struct", *new(A))
-	}
+	schema, err := schemaOf[A]()
 	if fn.err = err; err == nil {
 		fn.Schema, fn.err = json.Marshal(schema)
 	}
@@ -60,14 +57,19 @@ func Act[S, A, R any](name string, f func(ctx context.Context, state *S, args A)
 // World returns a kind of world whose state is an S: a struct whose fields are the
 // collections, each best a map from id to entity. A scenario's `seed` is merged
 // over the given one. The state is what encoding/json makes of S, and each call
-// works on a fresh copy of that, so trials share nothing and unexported fields do
-// not last.
+// works on a fresh copy of that, so trials share nothing. An unexported field
+// would not last, and is refused.
 func World[S any](seed S, funcs ...Func[S]) world.Kind {
 	return func(_ context.Context, settings value.Object) (*world.Definition, error) {
-		var d world.Definition
+		if err := keepable(reflect.TypeFor[S]()); err != nil {
+			return nil, err
+		}
+		d := world.Definition{Fields: entityFields(reflect.TypeFor[S]())}
 		for i, fn := range funcs {
 			if fn.err != nil {
 				return nil, fmt.Errorf("the tool %s: %w", fn.Name, fn.err)
+			} else if fn.Name == "" || fn.call == nil {
+				return nil, fmt.Errorf("the world's function %d has no name, or was not made by Tool or Act", i+1)
 			} else if slices.ContainsFunc(funcs[:i], func(other Func[S]) bool { return other.Name == fn.Name }) {
 				return nil, fmt.Errorf("the world has two tools or acts named %s", fn.Name)
 			}
@@ -100,7 +102,8 @@ func seeded[S any](seed S, settings value.Object) (world.State, error) {
 	// One collection at a time, so that a mistake is given the line of its own.
 	for name, collection := range settings.Object("seed").All() {
 		var state S
-		if err := decode(wholeNumbers(value.Merge(base, value.NewObject(name, collection))), &state); err != nil {
+		merged := wholeNumbers(value.Merge(base, value.NewObject(name, collection)))
+		if err := cmp.Or(decode(merged, &state), exactNames[S](merged)); err != nil {
 			mistakes = append(mistakes, world.SettingError{Path: []string{"seed", name}, Message: err.Error()})
 		} else if base, err = snapshot(&state); err != nil {
 			return base, err

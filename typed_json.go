@@ -3,7 +3,9 @@ package proctor
 import (
 	"bytes"
 	stdjson "encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,7 +37,33 @@ func snapshot[S any](state *S) (world.State, error) {
 	if err == nil && !ok {
 		err = fmt.Errorf("the world's state is a %T, and must be a struct of collections", *state)
 	}
+	// A collection is there even if omitempty leaves it out, for the same reasons.
+	names, fields := members(reflect.TypeFor[S]())
+	for i, f := range fields {
+		switch kind := f.Type.Kind(); {
+		case o.Has(names[i]) || opaque(f.Type):
+		case kind == reflect.Map:
+			o = o.With(names[i], value.Object{})
+		case kind == reflect.Slice:
+			o = o.With(names[i], []any{})
+		default:
+			zero, _ := encode(reflect.Zero(f.Type).Interface()) // it was left out for being that
+			o = o.With(names[i], zero)
+		}
+	}
 	return o, err
+}
+
+// exactNames refuses a name that fits a field only if case is ignored.
+// encoding/json would take it, and replace what it should have been merged with.
+func exactNames[S any](v any) error {
+	anyNumber := json.UnmarshalFunc(func([]byte, *stdjson.Number) error { return nil })
+	err := json.Unmarshal(value.AppendJSON(nil, v), new(S), jsonv1.DefaultOptionsV1(), json.WithUnmarshalers(anyNumber),
+		json.MatchCaseInsensitiveNames(false), json.RejectUnknownMembers(true), jsonv1.ReportErrorsWithLegacySemantics(false))
+	if unknown, ok := errors.AsType[*json.SemanticError](err); ok && errors.Is(err, json.ErrUnknownName) {
+		return fmt.Errorf("unknown field %q; write it in the case of its JSON name", unknown.JSONPointer.LastToken())
+	}
+	return nil
 }
 
 // decode keeps the digits of a number that lands in an `any`: rounded, it would

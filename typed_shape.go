@@ -1,0 +1,140 @@
+package proctor
+
+import (
+	textual "encoding"
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// This file reads from Go types what encoding/json will make of them.
+
+func implements[I any](t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[I]())
+}
+
+// opaque reports whether a type has a JSON form of its own making.
+func opaque(t reflect.Type) bool {
+	return implements[json.Unmarshaler](t) || implements[textual.TextUnmarshaler](t)
+}
+
+func pointee(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t
+}
+
+// members returns a struct's fields by their JSON names, with those of embedded
+// structs. Any other type has none.
+func members(t reflect.Type) (names []string, fields []reflect.StructField) {
+	if t = pointee(t); t.Kind() != reflect.Struct || opaque(t) {
+		return nil, nil
+	}
+	seen := map[reflect.Type]bool{}
+	var gather func(reflect.Type)
+	gather = func(t reflect.Type) {
+		seen[t] = true
+		for f := range t.Fields() {
+			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			switch inner := pointee(f.Type); {
+			case f.Tag.Get("json") == "-" || f.Name == "_" || inner.PkgPath() == "sync":
+			case name != "":
+				names, fields = append(names, name), append(fields, f)
+			case !f.Anonymous || inner.Kind() != reflect.Struct:
+				names, fields = append(names, f.Name), append(fields, f)
+			case !seen[inner]:
+				gather(inner)
+			}
+		}
+	}
+	gather(t)
+	return names, fields
+}
+
+// reach visits t, and each type that its JSON can hold, once.
+func reach(t reflect.Type, seen map[reflect.Type]bool, visit func(reflect.Type)) {
+	if t = pointee(t); seen[t] {
+		return
+	}
+	seen[t] = true
+	if visit(t); opaque(t) {
+		return
+	}
+	if kind := t.Kind(); kind == reflect.Map || kind == reflect.Slice || kind == reflect.Array {
+		reach(t.Elem(), seen, visit)
+	}
+	_, fields := members(t)
+	for _, f := range fields {
+		if f.IsExported() {
+			reach(f.Type, seen, visit)
+		}
+	}
+}
+
+// keepable refuses a state with a field that every call would lose in silence.
+func keepable(state reflect.Type) (err error) {
+	reach(state, map[reflect.Type]bool{}, func(t reflect.Type) {
+		_, fields := members(t)
+		for _, f := range fields {
+			if !f.IsExported() && !f.Anonymous && err == nil {
+				err = fmt.Errorf("the field %s of %s would not last, since the state is kept as JSON; export it, or tag it `json:\"-\"`", f.Name, t)
+			}
+		}
+	})
+	return err
+}
+
+// entityFields lists the fields of each collection that is a map or a list of structs.
+func entityFields(state reflect.Type) map[string][]string {
+	all := map[string][]string{}
+	names, fields := members(state)
+	for i, f := range fields {
+		if t := pointee(f.Type); (t.Kind() == reflect.Map || t.Kind() == reflect.Slice) && !opaque(t) && !implements[json.Marshaler](pointee(t.Elem())) {
+			all[names[i]], _ = members(t.Elem())
+		}
+	}
+	return all
+}
+
+// schemaOf describes what encoding/json reads into an A. Left alone, the library
+// goes by a type's insides, and the gate would refuse every call that could be read.
+func schemaOf[A any]() (*jsonschema.Schema, error) {
+	own := map[reflect.Type]*jsonschema.Schema{}
+	reach(reflect.TypeFor[A](), map[reflect.Type]bool{}, func(t reflect.Type) {
+		switch {
+		case t == reflect.TypeFor[json.Number]():
+			own[t] = &jsonschema.Schema{Type: "number"}
+		case t == reflect.TypeFor[big.Int]():
+			own[t] = &jsonschema.Schema{Type: "integer"}
+		case t == reflect.TypeFor[time.Time]():
+			own[t] = &jsonschema.Schema{Type: "string", Format: "date-time"}
+		case t == pointee(reflect.TypeFor[A]()):
+		case implements[json.Unmarshaler](t):
+			own[t] = &jsonschema.Schema{}
+		case opaque(t):
+			own[t] = &jsonschema.Schema{Type: "string"}
+		case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+			own[t] = &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}
+		}
+	})
+	schema, err := jsonschema.ForType(pointee(reflect.TypeFor[A]()), &jsonschema.ForOptions{TypeSchemas: own})
+	if err != nil {
+		return nil, err
+	} else if schema.Type != "object" {
+		return nil, fmt.Errorf("its arguments are a %T, and must be a struct", *new(A))
+	}
+	names, fields := members(reflect.TypeFor[A]())
+	for i, f := range fields {
+		if p := schema.Properties[names[i]]; p != nil && slices.Contains(strings.Split(f.Tag.Get("json"), ",")[1:], "string") {
+			*p = jsonschema.Schema{Type: "string", Description: p.Description}
+		}
+	}
+	return schema, nil
+}
