@@ -122,20 +122,27 @@ func outcome(key, name string, args any, result record.Result, turn int, wrote b
 	return value.NewObject(key, name, "args", o, "code", result.Code(), "result", result.Value(), "turn", turn, "wrote", wrote)
 }
 
-// ids lists, for every collection, the entities added, changed and removed.
+// ids lists, for every collection, the entities added, changed and removed. Those
+// of a list go by their places.
 func (sp *span) ids() value.Object {
 	var b value.Builder
 	for _, name := range slices.Concat(sp.before.Keys(), sp.after.Keys()) {
 		if slices.Contains(sp.ledgers, name) {
 			continue
 		}
-		var added, changed, removed []string
-		before, after := sp.before.Object(name), sp.after.Object(name)
-		for id := range value.Differences(before, after) {
+		added, changed, removed := []any{}, []any{}, []any{}
+		before, _ := match.Members(sp.before.Get(name))
+		after, _ := match.Members(sp.after.Get(name))
+		_, isList := sp.after.Get(name).([]any)
+		for key := range value.Differences(before, after) {
+			var id any = key
+			if isList && isWhole(key) {
+				id = value.Number(key)
+			}
 			switch {
-			case !before.Has(id):
+			case !before.Has(key):
 				added = append(added, id)
-			case !after.Has(id):
+			case !after.Has(key):
 				removed = append(removed, id)
 			default:
 				changed = append(changed, id)
