@@ -63,9 +63,13 @@ func Int(v any) (int64, bool) {
 	if zeros < 0 || d.point > 19 {
 		return 0, false
 	}
-	i, err := strconv.ParseInt("0"+d.digits+strings.Repeat("0", int(zeros)), 10, 64)
+	sign := "+0"
+	if d.sign < 0 {
+		sign = "-0"
+	}
+	i, err := strconv.ParseInt(sign+d.digits+strings.Repeat("0", int(zeros)), 10, 64)
 	if err != nil {
 		return 0, false
 	}
-	return int64(d.sign) * i, true
+	return i, true
 }

@@ -77,7 +77,7 @@ func Parse(path string, content []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := withoutEmpty(asTyped(root).Data(), 0)
+	data := withoutEmpty(root.AsTyped("body", "command", "env", "headers").Data(), 0)
 	for _, v := range s.Validate(data) {
 		message := strings.Replace(v.Message, "known argument", "known key", 1)
 		if len(v.Path) == 3 && v.Path[0] == "agents" && strings.HasSuffix(message, "known key") {
@@ -91,26 +91,6 @@ func Parse(path string, content []byte) (*Config, error) {
 		c.checkAgent(name, &problems)
 	}
 	return c, problems.Err()
-}
-
-// asTyped makes text of the numbers and bools that a program or a server gets as
-// text, so that True and +5 arrive as they were written.
-func asTyped(n *document.Node, path ...string) *document.Node {
-	textual := len(path) == 4 && path[0] == "agents" && slices.Contains([]string{"command", "env", "headers"}, path[2])
-	next := *n
-	if textual && n.Value != nil {
-		next.Value = n.Text
-	}
-	if len(path) < 4 {
-		next.Items, next.Fields = slices.Clone(n.Items), slices.Clone(n.Fields)
-		for i, item := range n.Items {
-			next.Items[i] = asTyped(item, append(path, "")...)
-		}
-		for i, f := range n.Fields {
-			next.Fields[i].Node = asTyped(f.Node, append(path, f.Key)...)
-		}
-	}
-	return &next
 }
 
 // withoutEmpty drops the keys that were left empty, down to those of an agent.

@@ -137,3 +137,28 @@ func Merge(base, over *Node) *Node {
 	}
 	return merged
 }
+
+// AsTyped returns n with text in place of True, +5 and the like, wherever they
+// stand directly in one of the named keys: a program must get the words that were
+// written. It does not look below the key except.
+func (n *Node) AsTyped(except string, keys ...string) *Node {
+	var retype func(n *Node, parent, own string) *Node
+	retype = func(n *Node, parent, own string) *Node {
+		if own == except {
+			return n
+		}
+		next := *n
+		if _, text := n.Value.(string); !text && n.Value != nil && slices.Contains(keys, parent) && value.JSON(n.Value) != n.Text {
+			next.Value = n.Text
+		}
+		next.Items, next.Fields = slices.Clone(n.Items), slices.Clone(n.Fields)
+		for i, item := range n.Items {
+			next.Items[i] = retype(item, own, "")
+		}
+		for i, f := range n.Fields {
+			next.Fields[i].Node = retype(f.Node, own, f.Key)
+		}
+		return &next
+	}
+	return retype(n, "", "")
+}

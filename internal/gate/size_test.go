@@ -55,3 +55,32 @@ func TestSizesAreBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestChangesCountTowardsAFullRecord(t *testing.T) {
+	s := toy.Load(t, "turns: [user: Go]")
+	w, err := s.World.Open(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	rec := &record.Trial{}
+	g := gate.New(s, &swelling{World: w, text: strings.Repeat("x", 50<<20)}, rec, nil)
+	g.Begin(1)
+	g.Open(t.Context(), nil)
+	for i := 0; i < 10 && err == nil; i++ {
+		_, err = g.Call(t.Context(), agent.Call{Tool: "echo", Args: value.NewObject("value", i)})
+	}
+	if calls := len(record.Calls(rec.Events)); rec.Stop == nil || rec.Stop.Code != "record_full" || calls != 3 {
+		t.Errorf("got %v after %d calls", rec.Stop, calls)
+	}
+}
+
+// A swelling world has another large text at each look.
+type swelling struct {
+	world.World
+	text string
+}
+
+func (s *swelling) Observe(context.Context) (world.State, error) {
+	s.text = s.text[1:]
+	return value.NewObject("notes", value.NewObject("a", s.text)), nil
+}

@@ -38,3 +38,24 @@ func TestPartialShowsNothingThatTheWholeTextHides(t *testing.T) {
 		}
 	})
 }
+
+// However a stream is cut, no part shows a secret, or anything that the whole hides.
+func FuzzPartial(f *testing.F) {
+	f.Add("It is sk-12345678, or sk-1234.", "sk-12345678")
+	f.Add(`{"note": "a\"b c+d/e", "api_key": "hunter22"} a%22b+c%2Bd%2Fe`, `a"b c+d/e`)
+	f.Fuzz(func(t *testing.T, text, secret string) {
+		// A secret that a marker spells out cannot be told from one.
+		if len(text) > 300 || len(strings.TrimSpace(secret)) < MinLength || strings.ContainsAny(secret, "[]") || strings.Contains(text, "[secret") || strings.Contains("secret:k secret:api_key secret:password", secret) {
+			return
+		}
+		r := New(world.Secret{Name: "k", Value: secret})
+		text += secret + text
+		for end := range len(text) + 1 {
+			if got := r.Partial(text[:end]); strings.Contains(got, secret) {
+				t.Fatalf("%q is shown of %q", got, text[:end])
+			} else if !strings.Contains(got, MarkerPrefix) && !strings.HasPrefix(r.Text(text), got) {
+				t.Fatalf("%q is shown of %q, whose whole is %q", got, text[:end], r.Text(text))
+			}
+		}
+	})
+}

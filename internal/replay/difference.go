@@ -50,19 +50,19 @@ func firstDifference(was, now *record.Trial, expect []scenario.Expectation) *Dif
 			cut = last.Seq
 		}
 	}
-	seq := 0
+	seq, argsWas, argsNow := 0, arguments(was), arguments(now)
 	for turn := 0; turn <= max(was.Turns[len(was.Turns)-1].Number, now.Turns[len(now.Turns)-1].Number); turn++ {
 		before, after := answers(was.EventsOf(turn)), answers(now.EventsOf(turn))
 		for i := range max(len(before), len(after)) {
 			d := &Difference{Seq: seq + 1, Turn: turn, Step: "the turn", What: "next step", Was: "nothing more", Now: "nothing more"}
 			if i < len(after) {
-				d.Now = step(now, after[i])
+				d.Now = step(after[i], argsNow)
 			}
 			if i >= len(before) {
 				return d
 			}
 			old := before[i]
-			if seq, d.Seq, d.Was = old.Seq, old.Seq, step(was, old); seq == cut {
+			if seq, d.Seq, d.Was = old.Seq, old.Seq, step(old, argsWas); seq == cut {
 				return nil
 			}
 			if i >= len(after) || old.Kind != after[i].Kind || old.Tool != after[i].Tool {
@@ -86,16 +86,21 @@ func diffOf(rec *record.Trial, turn int) world.Diff {
 	return nil
 }
 
-func step(rec *record.Trial, e record.Event) string {
+// arguments returns those of each call, by its number.
+func arguments(rec *record.Trial) map[int]any {
+	args := map[int]any{}
+	for _, c := range record.Calls(rec.Events) {
+		args[c.Number] = c.Args
+	}
+	return args
+}
+
+func step(e record.Event, args map[int]any) string {
 	switch e.Kind {
 	case record.KindAct:
 		return "the act " + phrase.Call(e.Tool, e.Args, 60)
 	case record.KindResult:
-		for _, c := range record.Calls(rec.EventsOf(e.Turn)) {
-			if c.Number == e.Call {
-				return phrase.Call(c.Tool, c.Args, 60)
-			}
-		}
+		return phrase.Call(e.Tool, args[e.Call], 60)
 	}
 	return "the " + string(e.Kind) + " message"
 }

@@ -131,7 +131,7 @@ func (d *decoder) world(ctx context.Context, root *node) {
 	if !d.among(n.Locate("kind"), s.Kind, "kind of world", kinds) {
 		return
 	}
-	settings := d.object(n.Without("kind"), "world")
+	settings := d.object(n.Without("kind").AsTyped("seed", "command", "env", "headers", "files"), "world")
 	if expr.Open(settings) {
 		// A hole was refused. Its text lets the world check the rest.
 		settings = value.From(value.Plain(settings)).(value.Object)

@@ -146,7 +146,12 @@ func (r *reader) part(at []string, label string, spec value.Object, kinds map[st
 			r.report(append(at, "url"), "the url must be a whole address that begins with http:// or https://")
 		}
 	}
+	headers := map[string]string{}
 	for name, v := range spec.Object("headers").All() {
+		if twin, taken := headers[strings.ToLower(name)]; taken {
+			r.report(append(at, "headers", name), "%q and %q are one header; keep one of the two", twin, name)
+		}
+		headers[strings.ToLower(name)] = name
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.TrimSpace(word(v))) {
 			r.report(append(at, "headers", name), "the header %q cannot be sent: its name must be one word, and its value one line", name)
 		}

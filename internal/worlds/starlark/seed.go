@@ -1,8 +1,10 @@
 package starlark
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +18,9 @@ import (
 type layer struct {
 	name    string
 	content value.Object
+	// at leads to it in the settings, and file is where it was read from, if anywhere.
+	at   []string
+	file world.File
 }
 
 type seedKey struct{}
@@ -35,12 +40,17 @@ func (s *setup) layers(ctx context.Context) []layer {
 			at = append(at, strconv.Itoa(i))
 		}
 		switch item := item.(type) {
+		case nil:
+			layers = append(layers, layer{})
 		case value.Object:
-			layers = append(layers, layer{item.String(), item})
+			l := layer{name: item.String(), content: withCollections(item), at: at}
+			s.refuseSlip(l, uneven(item, true))
+			layers = append(layers, l)
 		case string:
 			if l, err := readLayer(ctx, item, at); err != nil {
 				s.refuse(at, "%v", err)
 			} else {
+				l.at = at
 				layers = append(layers, l)
 			}
 		default:
@@ -65,16 +75,41 @@ func readLayer(ctx context.Context, name string, at []string) (layer, error) {
 			return layer{}, err
 		}
 		content, ok := root.Data().(value.Object)
-		if !ok {
-			return layer{}, fmt.Errorf(`%s must hold a mapping of collections, such as {"orders": {"A-1": {"paid": 30}}}`, file.Name())
+		if !ok && !root.IsNull() {
+			return layer{}, fmt.Errorf(`%s: a seed is a mapping of collections, such as {"orders": {"A-1": {"paid": 30}}}`, root.Pos)
 		}
-		return layer{strconv.Quote(file.Name()), content}, nil
+		if found := uneven(content, !strings.EqualFold(path.Ext(file.Name()), ".json")); found != nil {
+			return layer{}, fmt.Errorf("%s: %s", root.Locate(found.path...), found.message)
+		}
+		return layer{name: strconv.Quote(file.Name()), content: withCollections(content), file: file}, nil
 	})
+}
+
+// withCollections reads a collection that was left empty as one with no entities.
+func withCollections(seed value.Object) value.Object {
+	for name, entities := range seed.All() {
+		if entities == nil {
+			seed = seed.With(name, value.Object{})
+		}
+	}
+	return seed
+}
+
+func (s *setup) refuseSlip(l layer, found *slip) {
+	switch {
+	case found == nil:
+	case l.file == nil:
+		s.refuse(slices.Concat(l.at, found.path), "%s", found.message)
+	default:
+		// To keep a large file's lines for this would cost more than its data.
+		root := document.Parse(l.file.Name(), l.file.Content(), new(document.Problems))
+		s.refuse(l.at, "%s: %s", root.Locate(found.path...), found.message)
+	}
 }
 
 // seed merges layers. Scenarios with the same layers get the very same object,
 // by which the redactor and the store know that they have met it.
-func (p *program) seed(layers []layer) world.State {
+func (s *setup) seed(p *program, layers []layer) world.State {
 	var names strings.Builder
 	for _, l := range layers {
 		names.WriteString(l.name)
@@ -83,14 +118,21 @@ func (p *program) seed(layers []layer) world.State {
 	if ok {
 		return state
 	}
+	var declared value.Object
+	for _, name := range slices.Concat(p.collections, p.ledgers) {
+		declared = declared.With(name, value.Object{})
+	}
 	for _, l := range layers {
+		s.refuseSlip(l, cmp.Or(respelt(declared, l.content), respelt(state, l.content)))
 		state = value.Merge(state, l.content)
 	}
-	for _, name := range slices.Concat(p.collections, p.ledgers) {
+	for name := range declared.All() {
 		if state.Get(name) == nil {
 			state = state.With(name, value.Object{})
 		}
 	}
-	p.seeds[names.String()] = state
+	if s.mistakes == nil {
+		p.seeds[names.String()] = state
+	}
 	return state
 }

@@ -41,7 +41,7 @@ func Define(ctx context.Context, settings value.Object) (*world.Definition, erro
 	if p == nil || layers == nil {
 		return nil, s.mistakes
 	}
-	fresh.state = p.seed(layers)
+	fresh.state = s.seed(p, layers)
 	def := &world.Definition{
 		Tools: describe(p.tools), Acts: describe(p.acts), Secrets: p.secrets, Ledgers: p.ledgers, ContextTool: p.contextTool,
 		Collections: slices.DeleteFunc(fresh.state.Keys(), func(name string) bool { return slices.Contains(p.ledgers, name) }),
