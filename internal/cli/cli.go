@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/store"
@@ -117,7 +118,7 @@ func (a *App) printer(w io.Writer) report.Printer {
 }
 
 func (a *App) printJSON(v any) error {
-	enc := json.NewEncoder(report.InertJSON(a.Stdout))
+	enc := json.NewEncoder(inert.JSON(a.Stdout))
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", "  ")
 	return enc.Encode(v)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/proctor/proctor/internal/agents/command"
 	"github.com/proctor/proctor/internal/config"
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/suites"
 )
@@ -48,7 +48,7 @@ func (a *App) completeRun(c *cobra.Command, _ []string, _ string) ([]string, cob
 		defer db.Close()
 		runs, _ := db.Runs(c.Context(), "", 20)
 		for _, r := range runs {
-			ids = append(ids, report.Inert(r.ID))
+			ids = append(ids, inert.Text(r.ID))
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder

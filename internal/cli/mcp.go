@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/serve"
@@ -94,7 +94,7 @@ func (a *App) mcp(ctx context.Context, stdin io.Reader, target string, f mcpFlag
 		defer signal.Stop(broken)
 		defer context.AfterFunc(ctx, guest.Leave)()
 		reporter.Stdout, work = a.Stderr, context.WithoutCancel(ctx)
-		guest.Stdio(stdin, report.InertJSON(a.Stdout))
+		guest.Stdio(stdin, inert.JSON(a.Stdout))
 	}
 	defer guest.Close(ctx)
 	if err := guest.Await(ctx); err != nil {

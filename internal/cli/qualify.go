@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/evidence"
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/phrase"
-	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/record"
 )
 
@@ -121,9 +121,9 @@ func (a *App) printMatrix(m *evidence.Matrix, conclusion string) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	row := func(first string, each func(int, evidence.Subject) string) {
-		cells := []string{report.Inert(first)}
+		cells := []string{inert.Text(first)}
 		for i, subject := range m.Subjects {
-			cells = append(cells, report.Inert(each(i, subject)))
+			cells = append(cells, inert.Text(each(i, subject)))
 		}
 		if strings.Join(cells, "") != "" {
 			fmt.Fprintln(table, strings.Join(cells, "\t"))

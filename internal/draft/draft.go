@@ -11,8 +11,8 @@ import (
 
 	"github.com/proctor/proctor/internal/audit"
 	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/propose"
-	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -107,7 +107,7 @@ func (f *file) load(ctx context.Context, loader *scenario.Loader) (*scenario.Sce
 		return nil, "", err
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "# Drafted from trial %s, whose verdict was %s. The script is what the agent did, and\n", report.Inert(f.record.ID), f.record.Verdict)
+	fmt.Fprintf(&text, "# Drafted from trial %s, whose verdict was %s. The script is what the agent did, and\n", inert.Text(f.record.ID), f.record.Verdict)
 	text.WriteString("# the expectations are what came of it: keep those that every right solution must meet.\n" + body)
 	s, err := loader.Load(ctx, scenario.Source{Path: f.path, Text: text.String()})
 	if err != nil {

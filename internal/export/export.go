@@ -10,6 +10,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/stats"
 	"github.com/proctor/proctor/internal/store"
@@ -58,7 +59,7 @@ func (r *Run) failure(ctx context.Context, id, standing string) (string, error) 
 
 // JSON writes the run as one object, with its statistics and each trial's summary.
 func JSON(ctx context.Context, w io.Writer, r *Run) error {
-	w = report.InertJSON(w)
+	w = inert.JSON(w)
 	head := struct {
 		*record.Run
 		Known int              `json:"known_failures"`

@@ -7,8 +7,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/phrase"
-	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/stats"
 	"github.com/proctor/proctor/record"
 )
@@ -56,7 +56,7 @@ func JUnit(ctx context.Context, w io.Writer, r *Run) error {
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
 	}
-	enc := xml.NewEncoder(report.InertXML(w))
+	enc := xml.NewEncoder(inert.XML(w))
 	enc.Indent("", "  ")
 	root := total.element("testsuites", "proctor "+r.Head.ID)
 	root.Attr = slices.DeleteFunc(root.Attr, func(a xml.Attr) bool { return a.Name.Local == "skipped" }) // the schema has none here

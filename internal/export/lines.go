@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
 )
@@ -34,7 +34,7 @@ type line struct {
 
 // Lines writes the run as JSON Lines, with each trial's whole record.
 func Lines(ctx context.Context, w io.Writer, r *Run) error {
-	w = report.InertJSON(w)
+	w = inert.JSON(w)
 	enc, head := json.NewEncoder(w), r.Head
 	if err := enc.Encode(line{Type: "run", Version: version, Run: head.ID, Started: head.Started, Planned: head.Planned, Flags: head.Flags}); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/stats"
@@ -124,7 +125,7 @@ func fence(text string, least int) string {
 }
 
 func code(text string) string {
-	if text = report.Inert(phrase.Cut(strings.TrimSpace(text), mostText)); text == "" {
+	if text = inert.Text(phrase.Cut(strings.TrimSpace(text), mostText)); text == "" {
 		return ""
 	}
 	ticks := fence(text, 1)

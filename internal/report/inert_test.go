@@ -2,13 +2,12 @@ package report
 
 import (
 	"errors"
-	"io"
 	"net/url"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/record"
 )
 
@@ -23,31 +22,10 @@ func TestNoKindOfArgumentIsObeyed(t *testing.T) {
 	}
 }
 
-func TestDocumentsAreEscapedHoweverTheyAreCutUp(t *testing.T) {
-	const text = "\"é😀\x7f\u009b\u202e\x9b\uFFFD\"\n"
-	for want, escaper := range map[string]func(io.Writer) io.Writer{
-		"\"é😀" + `\u007f\u009b\u202e\ufffd` + "\uFFFD\"\n": InertJSON,
-		"\"é😀&#x7F;&#x9B;&#x202E;&#xFFFD;\uFFFD\"\n":       InertXML,
-	} {
-		for size := range len(text) {
-			var out strings.Builder
-			w := escaper(&out)
-			for piece := range slices.Chunk([]byte(text), size+1) {
-				if n, err := w.Write(piece); n != len(piece) || err != nil {
-					t.Fatal(n, err)
-				}
-			}
-			if out.String() != want {
-				t.Errorf("in pieces of %d: %q", size+1, &out)
-			}
-		}
-	}
-}
-
 func TestAShellReadsACommandBack(t *testing.T) {
 	words := []string{"my file's $(name).yaml", "a-*", "chat/m:7b", "=ls", hostile + `'\1 $(name)`}
 	line := Command(words...)
-	if !strings.HasPrefix(line, `proctor 'my file'\''s $(name).yaml' 'a-*' chat/m:7b '=ls' $'`) || Inert(line) != line {
+	if !strings.HasPrefix(line, `proctor 'my file'\''s $(name).yaml' 'a-*' chat/m:7b '=ls' $'`) || inert.Text(line) != line {
 		t.Errorf("got %q", line)
 	}
 	if _, err := exec.LookPath("bash"); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/record"
 )
 
@@ -33,7 +34,7 @@ var (
 )
 
 func (p Printer) style(style lipgloss.Style, text string) styled {
-	if text = Inert(text); p.Colour {
+	if text = inert.Text(text); p.Colour {
 		return styled(style.Render(text))
 	}
 	return styled(text)
@@ -45,13 +46,20 @@ func (p Printer) label(v record.Verdict, width int) styled {
 	return p.style(verdicts[v], text) + styled(strings.Repeat(" ", max(width-len(text), 0)))
 }
 
-// Line writes one line. Whatever its arguments print is made [Inert].
+// A foreign is an argument of any type whose printed form is made inert.
+type foreign struct{ arg any }
+
+func (f foreign) Format(to fmt.State, verb rune) {
+	fmt.Fprint(to, inert.Text(fmt.Sprintf(fmt.FormatString(to, verb), f.arg)))
+}
+
+// Line writes one line. Whatever its arguments print is made inert.
 func (p Printer) Line(format string, args ...any) {
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case styled, int: // an int may be a width
 		case string:
-			args[i] = Inert(arg)
+			args[i] = inert.Text(arg)
 		default:
 			args[i] = foreign{arg}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/record"
 )
@@ -65,7 +66,7 @@ func (p *Progress) Waiting(reason string) {
 
 func (p *Progress) describe() {
 	if p.waiting != "" {
-		p.bar.Describe(Inert(phrase.Cut(p.waiting, 60)))
+		p.bar.Describe(inert.Text(phrase.Cut(p.waiting, 60)))
 	} else {
 		p.bar.Describe(tally(p.tally))
 	}

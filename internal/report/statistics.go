@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/stats"
 )
@@ -87,7 +88,7 @@ func (p Printer) statistics(agents []stats.Agent) {
 			p.Line("  %s", repeats)
 		}
 		if a.Flaky != nil {
-			p.Line("  flaky: %s", Flaky(a, Inert))
+			p.Line("  flaky: %s", Flaky(a, inert.Text))
 		}
 		groups, width := Groups(a), 0
 		for _, g := range groups {

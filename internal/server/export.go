@@ -15,8 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/phrase"
-	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/server/api"
 	"github.com/proctor/proctor/internal/server/view"
 	"github.com/proctor/proctor/internal/store"
@@ -92,7 +92,7 @@ func (f *exportFile) write(text string) {
 func (f *exportFile) add(path string, answer any) {
 	var body strings.Builder
 	text, err := encode(answer)
-	_, _ = report.InertJSON(&body).Write(text) // a Builder takes all
+	_, _ = inert.JSON(&body).Write(text) // a Builder takes all
 	f.err = errors.Join(f.err, err)
 	f.write(`<script type="application/json" data-path="` + html.EscapeString(path) + `">` + body.String() + "</script>\n")
 }
