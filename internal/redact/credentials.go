@@ -74,31 +74,44 @@ func hideQuoted(text string) string {
 // a `token` may be a plain word, which should not vanish from every message.
 const minLearnt = 8
 
-// Learn returns a Redactor that also knows the values which the events' arguments
-// and results hold in credential fields, so that a copy of one in a message or
-// a comment is caught too.
+// Learn returns a Redactor that also knows the values which the events' arguments,
+// results and changes hold in credential fields, so that a copy of one in a
+// message or a comment is caught too.
 func (r *Redactor) Learn(events []record.Event) *Redactor {
 	var values []any
 	for i := range events {
 		if values = append(values, events[i].Args); events[i].Result != nil {
 			values = append(values, events[i].Result.Output)
 		}
+		for _, c := range events[i].Diff {
+			if field := c.Path[len(c.Path)-1]; isCredential(field) {
+				values = append(values, value.NewObject(field, c.After))
+			} else {
+				values = append(values, c.After)
+			}
+		}
 	}
 	return r.LearnFrom(values)
 }
 
 // LearnFrom is Learn for any value, such as a scenario's file.
-func (r *Redactor) LearnFrom(v any) *Redactor {
-	var found []world.Secret
+func (r *Redactor) LearnFrom(v any) *Redactor { return r.learn(credentialsIn(v)) }
+
+// learn leaves a known secret its own name.
+func (r *Redactor) learn(found []world.Secret) *Redactor {
+	return r.With(slices.DeleteFunc(slices.Clone(found), func(s world.Secret) bool { return r.Text(s.Value) != s.Value })...)
+}
+
+func credentialsIn(v any) (found []world.Secret) {
 	eachCredential("", v, func(name, text string) {
-		if len(text) >= minLearnt && r.Text(text) == text && !wholeMarker.MatchString(text) {
+		if len(text) >= minLearnt && !wholeMarker.MatchString(text) {
 			found = append(found, world.Secret{Name: name, Value: text})
 			if scheme, rest, _ := strings.Cut(text, " "); strings.EqualFold(scheme, "bearer") || strings.EqualFold(scheme, "basic") {
 				found = append(found, world.Secret{Name: name, Value: rest})
 			}
 		}
 	})
-	return r.With(found...)
+	return found
 }
 
 func eachCredential(name string, v any, note func(name, text string)) {

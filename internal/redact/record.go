@@ -59,13 +59,34 @@ func (r *Redactor) event(e record.Event) record.Event {
 		}
 		e.Result = &result
 	}
+	if a := e.Authorization; a != nil && len(r.forms) > 0 {
+		e.Authorization = &record.Authorization{
+			Allowed: a.Allowed, Reason: r.Text(a.Reason),
+			Considered: each(a.Considered, r.Text), Granted: each(a.Granted, r.Text), Missing: each(a.Missing, r.Text),
+		}
+	}
 	return e
 }
 
 func (r *Redactor) turn(t record.Turn) record.Turn {
 	t.Diff, t.Checks = each(t.Diff, r.Change), each(t.Checks, r.check)
 	t.Reference, t.Reason = r.reference(t.Reference), r.prose(t.Reason)
+	if len(r.forms) > 0 {
+		t.Exposure = r.exposure(t.Exposure)
+	}
 	return t
+}
+
+// exposure covers the names of tools, which a server chooses, and of claims.
+func (r *Redactor) exposure(e record.Exposure) record.Exposure {
+	e.Always, e.WorldOwned = each(e.Always, r.Text), each(e.WorldOwned, r.Text)
+	e.Optional = each(e.Optional, func(u record.Unlocked) record.Unlocked {
+		return record.Unlocked{Tool: r.Text(u.Tool), Grants: each(u.Grants, r.Text)}
+	})
+	e.Withheld = each(e.Withheld, func(w record.Withheld) record.Withheld {
+		return record.Withheld{Tool: r.Text(w.Tool), Reason: r.Text(w.Reason), Missing: each(w.Missing, r.Text)}
+	})
+	return e
 }
 
 func (r *Redactor) check(c record.Check) record.Check {

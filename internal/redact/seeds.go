@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
 )
 
 // Seeds lets the Redactors of many scenarios read a seed that they share only
@@ -12,6 +13,15 @@ import (
 type Seeds struct {
 	mu     sync.Mutex
 	recent []redactedSeed
+	read   []readSeed
+}
+
+// mostSeeds is how many a Seeds keeps.
+const mostSeeds = 8
+
+type readSeed struct {
+	raw         value.Object
+	credentials []world.Secret
 }
 
 type redactedSeed struct {
@@ -22,8 +32,32 @@ type redactedSeed struct {
 // Sharing returns a Redactor like r that keeps its seeds in seeds.
 func (r *Redactor) Sharing(seeds *Seeds) *Redactor { return &Redactor{forms: r.forms, seeds: seeds} }
 
+// LearnSeed is [Redactor.Learn] for a world's first state, whose credentials an
+// error may quote though no result has held them.
+func (r *Redactor) LearnSeed(raw value.Object) *Redactor {
+	// Each would be looked for in every text. So many are a table of made-up users.
+	const most = 100
+	if found := r.seeds.credentials(raw); len(found) <= most {
+		return r.learn(found)
+	}
+	return r
+}
+
+func (s *Seeds) credentials(raw value.Object) []world.Secret {
+	if s == nil {
+		return credentialsIn(raw)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.read, func(seed readSeed) bool { return seed.raw == raw }); i >= 0 {
+		return s.read[i].credentials
+	}
+	found := credentialsIn(raw)
+	s.read = append(slices.Delete(s.read, 0, max(len(s.read)+1-mostSeeds, 0)), readSeed{raw, found})
+	return found
+}
+
 func (r *Redactor) cleanSeed(raw value.Object) value.Object {
-	const most = 8
 	s := r.seeds
 	if s == nil {
 		return r.object(raw)
@@ -36,6 +70,6 @@ func (r *Redactor) cleanSeed(raw value.Object) value.Object {
 		}
 	}
 	clean := r.object(raw)
-	s.recent = append(slices.Delete(s.recent, 0, max(len(s.recent)+1-most, 0)), redactedSeed{r.forms, raw, clean})
+	s.recent = append(slices.Delete(s.recent, 0, max(len(s.recent)+1-mostSeeds, 0)), redactedSeed{r.forms, raw, clean})
 	return clean
 }
