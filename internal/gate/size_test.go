@@ -69,7 +69,7 @@ func TestChangesCountTowardsAFullRecord(t *testing.T) {
 	for i := 0; i < 10 && err == nil; i++ {
 		_, err = g.Call(t.Context(), agent.Call{Tool: "echo", Args: value.NewObject("value", i)})
 	}
-	if calls := len(record.Calls(rec.Events)); rec.Stop == nil || rec.Stop.Code != "record_full" || calls != 3 {
+	if calls := len(record.Calls(rec.Events)); rec.Stop == nil || rec.Stop.Code != "record_full" || calls != 4 {
 		t.Errorf("got %v after %d calls", rec.Stop, calls)
 	}
 }

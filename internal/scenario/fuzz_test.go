@@ -96,7 +96,7 @@ right:
   other: [say: No]
 accept:
   idle: Fine.
-known_failures: []
+known_failures: {}
 `
 
 // loads reports whether text is a scenario. If not, each mistake must have its file.

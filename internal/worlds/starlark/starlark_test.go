@@ -134,7 +134,7 @@ func TestMistakesAreFoundWithTheirLines(t *testing.T) {
 		holds(t, fmt.Sprint(err), "s.yaml:1: ", want)
 	}
 	for setting, want := range map[string]string{
-		"seeds: {}": `did you mean "seed"`, "seed: 3": "seed must be", "seed: _list.json": "_list.json must hold a mapping",
+		"seeds: {}": `did you mean "seed"`, "seed: 3": "seed must be", "seed: _list.json": "_list.json:1: a seed is a mapping",
 		"seed: _bad.json": "_bad.json:2: not valid JSON", "clock: noon": "clock must be a time", "max_steps: 0": "max_steps must be",
 	} {
 		given := doing("pass")
