@@ -1,5 +1,4 @@
-// Package cli is the proctor command. It is the one place that names the worlds
-// and the agents.
+// Package cli is the proctor command. It is the one place that names the worlds.
 package cli
 
 import (

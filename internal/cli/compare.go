@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/internal/compare"
 	"github.com/proctor/proctor/internal/export"
+	"github.com/proctor/proctor/internal/outfile"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/store"
 )
@@ -38,7 +39,7 @@ skips or missing trials.`,
 				a.printer(a.Stdout).Comparison(result)
 			}
 			if err == nil {
-				err = writeFile(markdown, func(w io.Writer) error {
+				err = outfile.Replace(markdown, func(w io.Writer) error {
 					var text strings.Builder
 					report.Printer{Out: &text}.Comparison(result)
 					_, err := io.WriteString(w, "## Proctor: comparison\n\n"+export.Block(text.String()))

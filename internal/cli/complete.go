@@ -2,16 +2,14 @@ package cli
 
 import (
 	"io/fs"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/agents/command"
 	"github.com/proctor/proctor/internal/config"
 	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/suites"
 )
@@ -55,7 +53,7 @@ func (a *App) completeRun(c *cobra.Command, _ []string, _ string) ([]string, cob
 }
 
 func completeAgent(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	specs := slices.Concat(slices.Sorted(maps.Keys(retries)), command.Presets())
+	specs := roster.Builtin()
 	path, _ := c.Flags().GetString("config")
 	if file, err := config.Choose(path); err == nil {
 		specs = append(specs, file.Names()...)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/internal/audit"
 	"github.com/proctor/proctor/internal/draft"
+	"github.com/proctor/proctor/internal/outfile"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
 )
@@ -48,7 +49,7 @@ A run with one trial, or "last", can stand for that trial.`,
 			}
 			if out == "" {
 				_, err = io.WriteString(a.Stdout, d.Text)
-			} else if err = writeNew(out, []byte(d.Text)); err == nil {
+			} else if err = outfile.Create(out, []byte(d.Text)); err == nil {
 				a.printer(a.Stderr).Line("Wrote %s.", out)
 			}
 			if err != nil || d.Audit.Sound {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/export"
+	"github.com/proctor/proctor/internal/outfile"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/suggest"
 )
@@ -71,7 +72,7 @@ func (a *App) export(ctx context.Context, id string, f format, out string) error
 	}
 	write := func(w io.Writer) error { return f.write(ctx, w, r) }
 	if cmp.Or(out, "-") == "-" {
-		return buffered(a.Stdout, write)
+		return outfile.Buffered(a.Stdout, write)
 	}
-	return writeFile(out, write)
+	return outfile.Replace(out, write)
 }

@@ -15,8 +15,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/outfile"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/tau"
@@ -81,7 +83,7 @@ func (a *App) writeTau(data *tau.Data, dir string) error {
 		}
 	}
 	for _, f := range files {
-		if err := writeFile(filepath.Join(dir, f.Path), func(w io.Writer) error {
+		if err := outfile.Replace(filepath.Join(dir, f.Path), func(w io.Writer) error {
 			_, err := w.Write(f.Content)
 			return err
 		}); err != nil {
@@ -100,9 +102,9 @@ func (a *App) playTau(ctx context.Context, data *tau.Data, f tauFlags) error {
 	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: playback.Scenarios, Agents: []run.Agent{{Name: tau.AgentName}}}
 	pool := &provider.Pool{}
 	defer pool.Close()
-	roster, err := a.roster(agentFlags{specs: []string{}, grader: f.grader}, pool, nil)
+	agents, err := a.roster(roster.Choice{Specs: []string{}, Grader: f.grader}, pool, nil)
 	if err == nil {
-		err = roster.fill(r)
+		err = agents.Fill(r)
 	}
 	if err != nil {
 		return err

@@ -3,8 +3,6 @@ package cli
 import (
 	_ "embed"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/outfile"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/scenario"
 )
@@ -46,7 +45,7 @@ func (a *App) initCommand() *cobra.Command {
 					return err
 				}
 			}
-			if err := writeNew(path, content); err != nil {
+			if err := outfile.Create(path, content); err != nil {
 				return err
 			}
 			if err := os.WriteFile(filepath.Join(filepath.Dir(path), schemaFile), scenario.Schema, 0o644); err != nil {
@@ -58,19 +57,4 @@ func (a *App) initCommand() *cobra.Command {
 	}
 	c.Flags().StringVar(&server, "mcp", "", "write it from the tools of the MCP server that `COMMAND` starts, or that is at this URL")
 	return c
-}
-
-// writeNew writes a file that must not exist yet.
-func writeNew(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists already; name another file", path)
-	} else if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
 }

@@ -23,8 +23,8 @@ type judgeFlags struct {
 	json, allowSkips bool
 }
 
-// A hearing is the result of `proctor judge`.
-type hearing struct {
+// A judgeResult is what `proctor judge` prints.
+type judgeResult struct {
 	Run string `json:"run"`
 	// Tally is that of the trials that were looked at, as they stand now.
 	record.Tally
@@ -81,10 +81,10 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 	if err != nil {
 		return err
 	}
-	h := &hearing{Trials: []replay.Ruling{}}
+	h := &judgeResult{Trials: []replay.Ruling{}}
 	for rec, err := range records(ctx, db, id) {
 		if err == nil {
-			err = h.hear(ctx, db, judges[rec.Scenario], rec)
+			err = h.rejudge(ctx, db, judges[rec.Scenario], rec)
 		}
 		if err != nil {
 			return err
@@ -92,7 +92,7 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 	}
 	r, err := a.openRun(ctx, db, h.Run)
 	if err == nil {
-		err = errors.Join(a.printHearing(h, f.json), f.outputs.write(ctx, r))
+		err = errors.Join(a.printJudgeResult(h, f.json), f.outputs.write(ctx, r))
 	}
 	if err != nil {
 		return err
@@ -121,7 +121,7 @@ func lockRunOf(ctx context.Context, db *store.Store, id string) (_ string, relea
 // judges loads every scenario first, so that a mistake in one file changes no
 // verdict. A scenario that is gone has no judge.
 func (a *App) judges(ctx context.Context, db *store.Store, id string, targets []string, f agentFlags, pool *provider.Pool) (map[string]*replay.Judge, error) {
-	shelf, judges := a.shelf(targets), map[string]*replay.Judge{}
+	finder, judges := a.finder(targets), map[string]*replay.Judge{}
 	work := &run.Run{}
 	for rec, err := range records(ctx, db, id) {
 		if err != nil {
@@ -130,16 +130,16 @@ func (a *App) judges(ctx context.Context, db *store.Store, id string, targets []
 		if _, seen := judges[rec.Scenario]; seen {
 			continue
 		}
-		s, err := shelf.find(ctx, rec)
+		s, err := finder.find(ctx, rec)
 		if judges[rec.Scenario] = nil; err == nil {
 			work.Scenarios = append(work.Scenarios, s)
 		} else if !errors.Is(err, errGone) {
 			return nil, err
 		}
 	}
-	roster, err := a.roster(f, pool, func(string) {})
+	agents, err := a.roster(f.Choice, pool, func(string) {})
 	if err == nil {
-		err = roster.cast(work)
+		err = agents.Cast(work)
 	}
 	if err != nil {
 		return nil, err
@@ -150,7 +150,7 @@ func (a *App) judges(ctx context.Context, db *store.Store, id string, targets []
 	return judges, nil
 }
 
-func (h *hearing) hear(ctx context.Context, db *store.Store, j *replay.Judge, rec *record.Trial) error {
+func (h *judgeResult) rejudge(ctx context.Context, db *store.Store, j *replay.Judge, rec *record.Trial) error {
 	if h.Run = rec.Run; rec.Sweep != nil {
 		h.remark("The trials of a sweep are not judged again.")
 		return nil
@@ -186,24 +186,24 @@ func (h *hearing) hear(ctx context.Context, db *store.Store, j *replay.Judge, re
 	return nil
 }
 
-func (h *hearing) remark(text string) {
+func (h *judgeResult) remark(text string) {
 	if !slices.Contains(h.Remarks, text) {
 		h.Remarks = append(h.Remarks, text)
 	}
 }
 
-// mostTold bounds the trials that replay and judge list in a terminal.
-const mostTold = 100
+// mostListed bounds the trials that replay and judge list in a terminal.
+const mostListed = 100
 
-func (a *App) printHearing(h *hearing, asJSON bool) error {
+func (a *App) printJudgeResult(h *judgeResult, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(h)
 	}
 	p := a.printer(a.Stdout)
-	for _, ruling := range h.Trials[:min(len(h.Trials), mostTold)] {
+	for _, ruling := range h.Trials[:min(len(h.Trials), mostListed)] {
 		p.Ruling(ruling)
 	}
-	if more := len(h.Trials) - mostTold; more > 0 {
+	if more := len(h.Trials) - mostListed; more > 0 {
 		p.Line("(and %d more; --json has them all)", more)
 	}
 	for _, remark := range h.Remarks {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/world"
 )
@@ -23,9 +24,9 @@ func (a *App) Prepare(ctx context.Context, targets, only []string, worlds map[st
 		specs = []string{}
 	}
 	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Agents: own}
-	roster, err := a.roster(agentFlags{specs: specs}, pool, nil)
+	agents, err := a.roster(roster.Choice{Specs: specs}, pool, nil)
 	if err != nil {
 		return nil, err
 	}
-	return r, roster.fill(r)
+	return r, agents.Fill(r)
 }

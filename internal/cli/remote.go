@@ -2,13 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/bundle"
 	"github.com/proctor/proctor/internal/phrase"
@@ -28,7 +25,7 @@ func (a *App) secret(name string) string {
 }
 
 // delegate has workers run the trials. An interrupt cancels those that are left.
-func (s *sitting) delegate(ctx context.Context) error {
+func (s *runner) delegate(ctx context.Context) error {
 	q, err := queue.Open(ctx, s.db, s.storePath())
 	if err != nil {
 		return err
@@ -36,11 +33,11 @@ func (s *sitting) delegate(ctx context.Context) error {
 	defer q.Close()
 	s.printer(s.Stderr).Line("Queueing run %s for workers.", s.head.ID)
 	s.progress.Start(left(s.head))
-	s.run.Past = past{s.db, s.head.ID}
+	s.run.Past = storedRun{s.db, s.head.ID}
 	return s.cancelOnInterrupt(ctx, q, s.run.Delegate(ctx, s.dispatch(q, func(e store.Entry) { s.tell(e.Summary) })))
 }
 
-func (s *sitting) cancelOnInterrupt(ctx context.Context, q *queue.Queue, cut error) error {
+func (s *runner) cancelOnInterrupt(ctx context.Context, q *queue.Queue, cut error) error {
 	if ctx.Err() == nil {
 		return cut
 	}
@@ -52,7 +49,7 @@ func (s *sitting) cancelOnInterrupt(ctx context.Context, q *queue.Queue, cut err
 	return cut
 }
 
-func (s *sitting) dispatch(q *queue.Queue, done func(store.Entry)) *queue.Dispatch {
+func (s *runner) dispatch(q *queue.Queue, done func(store.Entry)) *queue.Dispatch {
 	needs := map[string]queue.Need{}
 	for _, sc := range s.run.Scenarios {
 		needs[sc.ID] = queue.Need{World: sc.Kind, Commands: startsCommands(sc.Source.Object("world"))}
@@ -78,9 +75,9 @@ func (s *sitting) dispatch(q *queue.Queue, done func(store.Entry)) *queue.Dispat
 	}
 }
 
-// settleQueue deals with the tasks that a sitting left behind when it was killed.
+// settleQueue deals with the tasks that a runner left behind when it was killed.
 // Workers may be on them, so a remote resume lets them finish.
-func (s *sitting) settleQueue(ctx context.Context) error {
+func (s *runner) settleQueue(ctx context.Context) error {
 	q, err := queue.Open(ctx, s.db, s.storePath())
 	if err != nil {
 		return err
@@ -98,40 +95,4 @@ func (s *sitting) settleQueue(ctx context.Context) error {
 		s.printer(s.Stderr).Line("Waiting for the %s still queued.", phrase.Count(n, "trial"))
 	}
 	return s.cancelOnInterrupt(ctx, q, d.Wait(ctx, 0))
-}
-
-func (a *App) cancelCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "cancel RUN",
-		Short:   "Stop a remote run",
-		Long:    "Take a remote run's trials off the queue, and stop those under way. RUN may be `last`.\nThe trials that have ended are kept, and `proctor run --resume` does the rest.",
-		Example: "  proctor cancel last --store postgres://localhost/proctor",
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(c *cobra.Command, args []string) error { return a.cancel(c.Context(), args[0]) },
-	}
-}
-
-func (a *App) cancel(ctx context.Context, id string) error {
-	db, err := store.Open(ctx, a.storePath())
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	head, err := db.Head(ctx, id)
-	if err != nil {
-		return err
-	}
-	if settings, err := settingsOf(head); err != nil || !settings.Remote {
-		return errors.New("run " + head.ID + " is not remote; Ctrl-C stops it where it runs")
-	}
-	q, err := queue.Open(ctx, db, a.storePath())
-	if err != nil {
-		return err
-	}
-	defer q.Close()
-	if err := q.NextRound(ctx, head); err != nil {
-		return err
-	}
-	a.printer(a.Stdout).Line("Cancelled run %s after %d of %s.", head.ID, head.Total(), phrase.Count(head.Planned, "trial"))
-	return nil
 }

@@ -37,7 +37,7 @@ Exit status without --from-turn: 0 all is as recorded, failures too; 1 something
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
 			live := c.Flags().Changed("from-turn")
-			if live && len(f.specs) != 1 || !live && len(f.specs) > 0 {
+			if live && len(f.Specs) != 1 || !live && len(f.Specs) > 0 {
 				return errors.New("--from-turn N goes with one --agent SPEC, which takes over at turn N")
 			}
 			db, err := store.Open(c.Context(), a.storePath())
@@ -45,7 +45,7 @@ Exit status without --from-turn: 0 all is as recorded, failures too; 1 something
 				return err
 			}
 			defer db.Close()
-			r := &replayer{shelf: a.shelf(args[1:]), db: db}
+			r := &replayer{finder: a.finder(args[1:]), db: db}
 			if live {
 				return a.takeOver(c.Context(), r, args[0], f)
 			}
@@ -61,7 +61,7 @@ Exit status without --from-turn: 0 all is as recorded, failures too; 1 something
 
 // A replayer falls back on the run's own copy of a scenario whose file is gone.
 type replayer struct {
-	*shelf
+	*finder
 	db *store.Store
 	// stored has those that were taken from the store, and triedAll says that
 	// the whole run's were asked for.
@@ -127,15 +127,15 @@ func (a *App) replay(ctx context.Context, r *replayer, id string, asJSON bool) e
 		}
 		if *counts[result.Outcome]++; asJSON {
 			all.Trials = append(all.Trials, result)
-		} else if *counts[result.Outcome] <= mostTold {
+		} else if *counts[result.Outcome] <= mostListed {
 			p.Replay(result)
 		}
 	}
 	total := all.Same + all.Differs + all.Unknown
 	if !asJSON {
 		p.Line("")
-		if max(all.Same, all.Differs, all.Unknown) > mostTold {
-			p.Line("(at most %d of each outcome are listed; --json has them all)", mostTold)
+		if max(all.Same, all.Differs, all.Unknown) > mostListed {
+			p.Line("(at most %d of each outcome are listed; --json has them all)", mostListed)
 		}
 		p.Line("%s replayed: %d the same, %d different, %d unknown", phrase.Count(total, "trial"), all.Same, all.Differs, all.Unknown)
 	} else if err := a.printJSON(all); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/proctor/proctor/internal/export"
+	"github.com/proctor/proctor/internal/outfile"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/stats"
@@ -81,7 +82,7 @@ func (a *App) openRun(ctx context.Context, db *store.Store, id string) (*export.
 
 func (a *App) printResult(ctx context.Context, r *export.Run, asJSON bool) error {
 	if asJSON {
-		return buffered(a.Stdout, func(w io.Writer) error { return export.JSON(ctx, w, r) })
+		return outfile.Buffered(a.Stdout, func(w io.Writer) error { return export.JSON(ctx, w, r) })
 	}
 	return a.printer(a.Stdout).Run(&r.Head.Run, r.Digest, r.Commands, func(id string) (*record.Trial, error) { return r.Store.Trial(ctx, id) })
 }

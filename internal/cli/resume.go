@@ -15,7 +15,7 @@ import (
 )
 
 // resume takes up a stored run, with its scenarios and settings as they were.
-func (s *sitting) resume(ctx context.Context) (err error) {
+func (s *runner) resume(ctx context.Context) (err error) {
 	if s.db, err = store.Open(ctx, s.storePath()); err != nil {
 		return err
 	}
@@ -54,19 +54,19 @@ func (s *sitting) resume(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *sitting) rebuild(ctx context.Context) error {
+func (s *runner) rebuild(ctx context.Context) error {
 	s.delegating = s.settings.Remote
 	bundles, err := s.db.Scenarios(ctx, s.head.ID)
 	if err != nil {
 		return err
 	}
-	s.run = &run.Run{ID: s.head.ID, Started: s.head.Started, Past: past{s.db, s.head.ID}}
+	s.run = &run.Run{ID: s.head.ID, Started: s.head.Started, Past: storedRun{s.db, s.head.ID}}
 	if s.run.Scenarios, err = s.loader().Restore(ctx, bundles...); err != nil {
 		return err
 	}
-	roster, err := s.storedRoster(s.settings, s.flags.baseURL, s.pool, s.progress.Waiting)
+	agents, err := s.storedRoster(s.settings, s.flags.BaseURL, s.pool, s.progress.Waiting)
 	if err == nil {
-		err = s.settings.fill(roster, s.run)
+		err = s.settings.fill(agents, s.run)
 	}
 	if err == nil && s.run.Size() != s.head.Planned {
 		err = fmt.Errorf("it was planned with %d trials, and its stored files give %d", s.head.Planned, s.run.Size())
@@ -84,10 +84,10 @@ func (s *runSettings) amend(f runFlags) error {
 		name string
 		same bool
 	}{
-		{"only", slices.Equal(f.only, s.Only)}, {"agent", slices.Equal(f.specs, s.Agents)},
+		{"only", slices.Equal(f.only, s.Only)}, {"agent", slices.Equal(f.Specs, s.Agents)},
 		{"trials", f.trials == s.Trials}, {"sweep", f.sweep == s.Sweep},
-		{"base-url", s.BaseURL.Fits([]byte(f.baseURL))}, {"api-key-env", f.keyEnv == s.KeyEnv},
-		{"grader", f.grader == s.Grader}, {"user", f.user == s.User}, {"config", samePath(f.config, s.Config.Path)},
+		{"base-url", s.BaseURL.Fits([]byte(f.BaseURL))}, {"api-key-env", f.KeyEnv == s.KeyEnv},
+		{"grader", f.Grader == s.Grader}, {"user", f.User == s.User}, {"config", samePath(f.Config, s.Config.Path)},
 	} {
 		if f.given(flag.name) && !flag.same {
 			return fmt.Errorf("it began with another --%s; leave that out, or start a new run", flag.name)
@@ -108,7 +108,7 @@ func (s *runSettings) amend(f runFlags) error {
 func samePath(a, b string) bool { return filepath.Clean(a) == filepath.Clean(b) }
 
 // offerResume says how to go on with a run that was cut short.
-func (s *sitting) offerResume(cut error) {
+func (s *runner) offerResume(cut error) {
 	var flags []string
 	if errors.Is(cut, run.ErrSpent) {
 		flags = []string{"--max-cost", "MORE"}
@@ -116,13 +116,13 @@ func (s *sitting) offerResume(cut error) {
 	s.printer(s.Stderr).Line("To go on: %s", report.Commands{Store: s.storeFlags()}.Resume(s.head.ID, flags...))
 }
 
-// past is a stored run as a [run.Past].
-type past struct {
+// storedRun is a stored run as a [run.Past].
+type storedRun struct {
 	*store.Store
 	run string
 }
 
-func (p past) Each(ctx context.Context, visit func(int, record.Summary)) error {
+func (p storedRun) Each(ctx context.Context, visit func(int, record.Summary)) error {
 	for entry, err := range p.Summaries(ctx, p.run) {
 		if err != nil {
 			return err
@@ -132,4 +132,6 @@ func (p past) Each(ctx context.Context, visit func(int, record.Summary)) error {
 	return nil
 }
 
-func (p past) Spent(ctx context.Context) (float64, string, error) { return p.Store.Spent(ctx, p.run) }
+func (p storedRun) Spent(ctx context.Context) (float64, string, error) {
+	return p.Store.Spent(ctx, p.run)
+}

@@ -79,8 +79,8 @@ func (a *App) checkRun(f runFlags) error {
 	return errors.Join(f.evidence.check(), f.outputs.check())
 }
 
-// A sitting is one process's work on a run: the first, or a resume.
-type sitting struct {
+// A runner does one process's work on a run: the first, or a resume.
+type runner struct {
 	*App
 	flags    runFlags
 	progress *report.Progress
@@ -95,7 +95,7 @@ type sitting struct {
 }
 
 func (a *App) run(ctx context.Context, f runFlags) error {
-	s := &sitting{App: a, flags: f, progress: report.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr)), pool: &provider.Pool{}}
+	s := &runner{App: a, flags: f, progress: report.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr)), pool: &provider.Pool{}}
 	defer s.close()
 	open := s.begin
 	if f.resume != "" {
@@ -127,7 +127,7 @@ func (a *App) run(ctx context.Context, f runFlags) error {
 	return err
 }
 
-func (s *sitting) close() {
+func (s *runner) close() {
 	s.pool.Close()
 	if s.release != nil {
 		s.release()
@@ -138,7 +138,7 @@ func (s *sitting) close() {
 }
 
 // begin stores a new run, once nothing is found wrong with it.
-func (s *sitting) begin(ctx context.Context) error {
+func (s *runner) begin(ctx context.Context) error {
 	f := s.flags
 	s.delegating = f.remote
 	scenarios, err := s.load(ctx, f.targets, f.selection)
@@ -146,12 +146,12 @@ func (s *sitting) begin(ctx context.Context) error {
 		return err
 	}
 	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Trials: f.trials, Jobs: f.jobs, Sweep: f.sweep, MaxCost: f.maxCost}
-	roster, err := s.roster(f.agentFlags, s.pool, s.progress.Waiting)
+	agents, err := s.roster(f.Choice, s.pool, s.progress.Waiting)
 	if err == nil {
-		err = roster.fill(r)
+		err = agents.Fill(r)
 	}
 	if err == nil {
-		s.settings, err = newSettings(f, roster.file, r)
+		s.settings, err = newSettings(f, agents.File, r)
 	}
 	if err == nil {
 		s.db, err = store.Create(ctx, s.storePath())
@@ -163,12 +163,12 @@ func (s *sitting) begin(ctx context.Context) error {
 		return err
 	}
 	s.run = r
-	s.head = &store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: roster.rerun(r), Settings: s.settings.encode()}
+	s.head = &store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: agents.Rerun(r), Settings: s.settings.encode()}
 	return s.db.AddRun(ctx, *s.head, r.Bundles()...)
 }
 
 // execute runs the trials in this process, and stores each as it ends.
-func (s *sitting) execute(ctx context.Context) error {
+func (s *runner) execute(ctx context.Context) error {
 	spans := s.spans(ctx, s.run.Agents...)
 	defer spans.Close()
 	defer s.progress.Close()
@@ -186,7 +186,7 @@ func (s *sitting) execute(ctx context.Context) error {
 // left counts the trials that are missing or ended in error, less those of a sweep.
 func left(r *store.Run) int { return r.Planned - r.Total() + r.Errors }
 
-func (s *sitting) tell(t record.Summary) {
+func (s *runner) tell(t record.Summary) {
 	if t.Sweep == nil {
 		s.progress.Done(t)
 		return

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -86,7 +85,7 @@ func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scena
 		ids = append(ids, sc.ID)
 	}
 	for _, glob := range s.only {
-		fits, found := chooser(glob), false
+		fits, found := scenario.Glob(glob), false
 		for _, sc := range all {
 			if fits(sc) {
 				kept[sc], found = true, true
@@ -97,31 +96,4 @@ func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scena
 		}
 	}
 	return slices.DeleteFunc(all, func(sc *scenario.Scenario) bool { return !kept[sc] }), nil
-}
-
-var globPart = regexp.MustCompile(`\*|\?|\[[!^]?[\w.-]+\]|.`)
-
-// chooser reads a glob in which * matches a slash too, since an id is no path.
-func chooser(glob string) func(*scenario.Scenario) bool {
-	pattern, byTag := strings.CutPrefix(glob, "tag:")
-	re, err := regexp.Compile("^" + globPart.ReplaceAllStringFunc(pattern, func(part string) string {
-		switch {
-		case part == "*":
-			return ".*"
-		case part == "?":
-			return "."
-		case len(part) > 2 && part[0] == '[':
-			return strings.Replace(part, "[!", "[^", 1)
-		}
-		return regexp.QuoteMeta(part)
-	}) + "$")
-	return func(s *scenario.Scenario) bool {
-		if s.ID == glob || err != nil {
-			return s.ID == glob
-		}
-		if byTag {
-			return slices.ContainsFunc(s.Tags, re.MatchString)
-		}
-		return re.MatchString(s.ID)
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/proctor/proctor/internal/bundle"
 	"github.com/proctor/proctor/internal/config"
 	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 )
@@ -38,7 +39,7 @@ type runSettings struct {
 
 func newSettings(f runFlags, file *config.Config, r *run.Run) (runSettings, error) {
 	s := runSettings{
-		Targets: f.targets, Only: f.only, KeyEnv: f.keyEnv, Grader: f.grader, User: f.user,
+		Targets: f.targets, Only: f.only, KeyEnv: f.KeyEnv, Grader: f.Grader, User: f.User,
 		Trials: f.trials, Jobs: f.jobs, Sweep: f.sweep, MaxCost: f.maxCost, Remote: f.remote,
 	}
 	for _, a := range r.Agents {
@@ -47,7 +48,7 @@ func newSettings(f runFlags, file *config.Config, r *run.Run) (runSettings, erro
 	s.Dir, _ = os.Getwd() // without it, the file is looked for in the current folder alone
 	excerpt, err := s.excerpt(file)
 	s.Config = bundle.Keep(file.Path(), excerpt, r.Secrets()...)
-	s.BaseURL = bundle.KeepURL("--base-url", f.baseURL, r.Secrets()...)
+	s.BaseURL = bundle.KeepURL("--base-url", f.BaseURL, r.Secrets()...)
 	return s, err
 }
 
@@ -71,7 +72,7 @@ func settingsOf(r *store.Run) (s runSettings, err error) {
 }
 
 // storedRoster is the roster of a stored run. baseURL is the flag, if it was given again.
-func (a *App) storedRoster(s runSettings, baseURL string, pool *provider.Pool, waiting func(string)) (*roster, error) {
+func (a *App) storedRoster(s runSettings, baseURL string, pool *provider.Pool, waiting func(string)) (*roster.Roster, error) {
 	address, err := s.BaseURL.Restore(a.Getenv, []byte(baseURL))
 	if err != nil {
 		return nil, err
@@ -93,15 +94,15 @@ func (a *App) storedRoster(s runSettings, baseURL string, pool *provider.Pool, w
 		return nil, err
 	}
 	file, err := config.Parse(path, content)
-	flags := agentFlags{specs: s.Agents, baseURL: string(address), keyEnv: s.KeyEnv, grader: s.Grader, user: s.User}
-	return &roster{agentFlags: flags, file: file, getenv: a.secret, pool: pool, waiting: waiting, addressed: true}, err
+	choice := roster.Choice{Specs: s.Agents, BaseURL: string(address), KeyEnv: s.KeyEnv, Grader: s.Grader, User: s.User}
+	return &roster.Roster{Choice: choice, File: file, Getenv: a.secret, Pool: pool, Waiting: waiting, Addressed: true}, err
 }
 
 // fill is the roster's, and refuses an agent that has become another since the run
 // began, as one whose address comes from the environment may.
-func (s runSettings) fill(roster *roster, r *run.Run) error {
+func (s runSettings) fill(agents *roster.Roster, r *run.Run) error {
 	r.Trials, r.Jobs, r.Sweep, r.MaxCost = s.Trials, s.Jobs, s.Sweep, s.MaxCost
-	if err := roster.fill(r); err != nil {
+	if err := agents.Fill(r); err != nil {
 		return err
 	}
 	for _, a := range r.Agents {

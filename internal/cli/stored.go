@@ -37,8 +37,8 @@ func records(ctx context.Context, db *store.Store, id string) iter.Seq2[*record.
 	}
 }
 
-// A shelf finds the scenarios of stored trials as their files are now.
-type shelf struct {
+// A finder finds the scenarios of stored trials as their files are now.
+type finder struct {
 	app *App
 	// targets, if given, are where to look in place of the files that the records name.
 	targets []string
@@ -48,7 +48,7 @@ type shelf struct {
 // errGone is the error for a scenario that is not where it is looked for.
 var errGone = errors.New("is not there")
 
-func (s *shelf) find(ctx context.Context, rec *record.Trial) (*scenario.Scenario, error) {
+func (s *finder) find(ctx context.Context, rec *record.Trial) (*scenario.Scenario, error) {
 	targets := s.targets
 	if len(targets) == 0 && rec.Suite != "" {
 		targets = []string{rec.Suite}
@@ -72,6 +72,6 @@ func (s *shelf) find(ctx context.Context, rec *record.Trial) (*scenario.Scenario
 	return nil, fmt.Errorf("the scenario %s %w", rec.Scenario, errGone)
 }
 
-func (a *App) shelf(targets []string) *shelf {
-	return &shelf{app: a, targets: targets, loaded: map[string][]*scenario.Scenario{}}
+func (a *App) finder(targets []string) *finder {
+	return &finder{app: a, targets: targets, loaded: map[string][]*scenario.Scenario{}}
 }

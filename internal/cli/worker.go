@@ -78,11 +78,11 @@ func (a *App) work(ctx context.Context, f workerFlags) (err error) {
 			a.printer(a.Stderr).Line("%s", text)
 		}
 	}
-	stage := &stage{App: a, flags: f, db: db, pool: &provider.Pool{}, waiting: note}
-	defer stage.pool.Close()
+	own := &worker{App: a, flags: f, db: db, pool: &provider.Pool{}, waiting: note}
+	defer own.pool.Close()
 	spans := a.spans(ctx)
 	defer spans.Close()
-	w := queue.Worker{Jobs: f.jobs, Lease: f.lease, Play: stage.play, Note: note, Done: func(rec *record.Trial) {
+	w := queue.Worker{Jobs: f.jobs, Lease: f.lease, Play: own.play, Note: note, Done: func(rec *record.Trial) {
 		note(fmt.Sprintf("%s %s %s (%s, trial %d)", rec.ID, rec.Verdict, rec.Scenario, rec.Agent, rec.Number))
 		spans.Trial(rec)
 	}}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/queue"
+	"github.com/proctor/proctor/internal/store"
+)
+
+func (a *App) cancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "cancel RUN",
+		Short:   "Stop a remote run",
+		Long:    "Take a remote run's trials off the queue, and stop those under way. RUN may be `last`.\nThe trials that have ended are kept, and `proctor run --resume` does the rest.",
+		Example: "  proctor cancel last --store postgres://localhost/proctor",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(c *cobra.Command, args []string) error { return a.cancel(c.Context(), args[0]) },
+	}
+}
+
+func (a *App) cancel(ctx context.Context, id string) error {
+	db, err := store.Open(ctx, a.storePath())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	head, err := db.Head(ctx, id)
+	if err != nil {
+		return err
+	}
+	if settings, err := settingsOf(head); err != nil || !settings.Remote {
+		return errors.New("run " + head.ID + " is not remote; Ctrl-C stops it where it runs")
+	}
+	q, err := queue.Open(ctx, db, a.storePath())
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	if err := q.NextRound(ctx, head); err != nil {
+		return err
+	}
+	a.printer(a.Stdout).Line("Cancelled run %s after %d of %s.", head.ID, head.Total(), phrase.Count(head.Planned, "trial"))
+	return nil
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/queue"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
+)
+
+// A worker sets up the trials that it is sent.
+type worker struct {
+	*App
+	flags   workerFlags
+	db      *store.Store
+	pool    *provider.Pool
+	waiting func(string)
+
+	mu      sync.Mutex
+	players map[playerKey]*run.Player
+	// files are those of a few recent rounds, by a key with no scenario or agent.
+	files map[playerKey]*runFiles
+}
+
+// runFiles are the files of a run's scenarios, and those that were loaded from them.
+type runFiles struct {
+	bundles []bundle.Scenario
+	loaded  map[string]*scenario.Scenario
+}
+
+// A playerKey has one scenario and one agent, so that a worker needs the secrets of no others.
+type playerKey struct {
+	run             string
+	round           int
+	scenario, agent string
+}
+
+// A setupError is why this worker cannot set up a trial, however often it tries.
+type setupError struct{ error }
+
+// play makes an error of a trial that it cannot set up. To hand it back would
+// leave the run waiting, with nobody told why.
+func (w *worker) play(ctx context.Context, job queue.Job) (*record.Trial, error) {
+	player, err := w.player(ctx, playerKey{job.Run, job.Round, job.Scenario, job.Agent})
+	if cause, ok := errors.AsType[setupError](err); ok && ctx.Err() == nil {
+		host, _ := os.Hostname() // the message does without
+		return job.Abandon(job.Run, "worker_unfit", fmt.Sprintf("The worker on %s could not set the trial up: %v", host, cause)), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return player.Play(ctx, job.Task)
+}
+
+func (w *worker) player(ctx context.Context, key playerKey) (*run.Player, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if player := w.players[key]; player != nil {
+		return player, nil
+	}
+	head, err := w.db.Head(ctx, key.run)
+	if err != nil {
+		return nil, err
+	}
+	files, err := w.filesOf(ctx, playerKey{run: key.run, round: key.round})
+	if err != nil {
+		return nil, err
+	}
+	played, err := files.scenario(ctx, w.guardedLoader(), key.scenario)
+	r := &run.Run{ID: key.run, Scenarios: []*scenario.Scenario{played}}
+	if err == nil {
+		err = w.cast(head, key.agent, r)
+	}
+	if err != nil {
+		return nil, setupError{err}
+	}
+	if w.players == nil || len(w.players) >= 32 {
+		w.players = map[playerKey]*run.Player{}
+	}
+	w.players[key] = r.Player()
+	return w.players[key], nil
+}
+
+func (w *worker) filesOf(ctx context.Context, key playerKey) (*runFiles, error) {
+	if w.files[key] == nil {
+		bundles, err := w.db.Scenarios(ctx, key.run)
+		if err != nil {
+			return nil, err
+		}
+		if w.files == nil || len(w.files) >= 8 {
+			w.files = map[playerKey]*runFiles{}
+		}
+		w.files[key] = &runFiles{bundles, map[string]*scenario.Scenario{}}
+	}
+	return w.files[key], nil
+}
+
+// scenario keeps all the cases of a file, since to load one is to load them all.
+func (f *runFiles) scenario(ctx context.Context, loader *scenario.Loader, id string) (*scenario.Scenario, error) {
+	if f.loaded[id] != nil {
+		return f.loaded[id], nil
+	}
+	i := slices.IndexFunc(f.bundles, func(b bundle.Scenario) bool { return b.ID == id })
+	if i < 0 || len(f.bundles[i].Files) == 0 {
+		return nil, fmt.Errorf("no file of the scenario %s was stored", id)
+	}
+	own := f.bundles[i].Files[0]
+	cases, err := loader.Restore(ctx, slices.DeleteFunc(slices.Clone(f.bundles), func(b bundle.Scenario) bool {
+		return len(b.Files) == 0 || b.Files[0].Path != own.Path || b.Files[0].Suite != own.Suite
+	})...)
+	for _, c := range cases {
+		f.loaded[c.ID] = c
+	}
+	return f.loaded[id], err
+}
+
+func (w *worker) cast(head *store.Run, agent string, r *run.Run) error {
+	settings, err := settingsOf(head)
+	if err != nil {
+		return err
+	}
+	agents, err := w.storedRoster(settings, "", w.pool, w.waiting)
+	if err != nil {
+		return err
+	}
+	agents.Specs = []string{agent}
+	if err := settings.fill(agents, r); err != nil {
+		return err
+	}
+	if r.Agents[0].Origin.Kind == "program" && !w.flags.commands {
+		return fmt.Errorf("agent %s: %w", agent, errNoCommands)
+	}
+	return nil
+}

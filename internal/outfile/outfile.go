@@ -1,0 +1,86 @@
+// Package outfile writes the files that a user asks for, and loses none that was there.
+package outfile
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Check makes sure that Replace can write the path, and leaves what is
+// there as it is.
+func Check(path string) error {
+	if info, err := os.Stat(path); path == "" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		return nil
+	} else if err == nil && info.IsDir() {
+		return fmt.Errorf("cannot write %s: it is a folder", path)
+	}
+	file, err := createPart(path)
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+func createPart(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(fmt.Sprintf("%s.%d.part", path, os.Getpid()), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o644)
+}
+
+// Replace replaces a file only once its new content is whole. It does nothing
+// for the empty path.
+func Replace(path string, write func(io.Writer) error) (err error) {
+	if path == "" {
+		return nil
+	}
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot write %s: %w", path, err)
+		}
+	}()
+	// A link, a pipe or a device is written through, not replaced.
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(Buffered(file, write), file.Close())
+	}
+	file, err := createPart(path)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	if err := cmp.Or(Buffered(file, write), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// Buffered calls write with a buffer before to, and flushes it.
+func Buffered(to io.Writer, write func(io.Writer) error) error {
+	w := bufio.NewWriter(to)
+	return cmp.Or(write(w), w.Flush())
+}
+
+// Create writes a file that must not exist yet.
+func Create(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists already; name another file", path)
+	} else if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}
