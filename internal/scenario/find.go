@@ -20,20 +20,24 @@ import (
 // has the mistakes of all the files, and the sound ones are returned with it.
 func (l *Loader) LoadAll(ctx context.Context, targets []string) ([]*Scenario, error) {
 	var scenarios []*Scenario
-	var problems document.Problems
-	read, files := map[Source]bool{}, map[string]string{}
+	var found []Source
+	mistakes, files := map[Source]document.Problems{}, map[string]string{}
+	named, data := map[Source]bool{}, map[Source]bool{}
 	for _, target := range targets {
 		sources, err := l.find(target)
 		if err != nil {
 			return nil, err
 		}
 		for _, source := range sources {
-			if read[source] {
+			named[source] = named[source] || source.Path == filepath.Clean(target)
+			if _, read := mistakes[source]; read {
 				continue
 			}
-			read[source] = true
-			loaded, mistakes := l.loadFile(ctx, source)
-			problems = append(problems, mistakes...)
+			loaded, problems := l.loadFile(ctx, source)
+			for _, f := range l.used {
+				_, extended := l.bases[f.source]
+				data[f.source] = data[f.source] || f.source != source && !extended
+			}
 			for _, s := range loaded {
 				if first, taken := files[s.ID]; taken {
 					problems.Add(document.Pos{File: s.File, Line: 1}, "%s has the id %q too; give one of them another `id:`", first, s.ID)
@@ -42,6 +46,14 @@ func (l *Loader) LoadAll(ctx context.Context, targets []string) ([]*Scenario, er
 				files[s.ID] = s.File
 				scenarios = append(scenarios, s)
 			}
+			found, mistakes[source] = append(found, source), problems
+		}
+	}
+	var problems document.Problems
+	for _, source := range found {
+		// A seed may lie in the folder of the scenario that reads it.
+		if named[source] || !data[source] {
+			problems = append(problems, mistakes[source]...)
 		}
 	}
 	return scenarios, problems.Err()
