@@ -45,6 +45,7 @@ func TestWorkers(t *testing.T) {
 		"a cancel stops the trials under way":   cancelling,
 		"they outlive the run's own process":    outliving,
 		"they take only what they may":          choosing,
+		"they start no server unless allowed":   serving,
 		"they need none of a scenario's files":  carrying,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -147,6 +148,22 @@ expect: [{state: tills.a.sum, equals: "${case.sum}"}]`)
 	d.worker("", "--worlds", "starlark")
 	if got := outline(run.exits(1).result()); got != "-1 shop/right 1 pass <nil>\n-2 shop/wrong 1 fail <nil>\n" {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+// serving has a server that leaves a mark and exits, which is enough to see who starts it.
+func serving(t *testing.T, d *desk) {
+	mark := d.dir + "/started"
+	d.write("served.yaml", "world: {kind: mcp, servers: {s: {command: [/bin/sh, -c, 'echo > \"$0\"', '"+mark+"']}}}\nturns: [user: Go.]\nexpect: [never: anything]")
+	d.worker("plain", "--worlds", "mcp").says("Taking trials")
+	run := d.start("", "run", "served.yaml", "--remote").says("Waiting for a `proctor worker --worlds mcp --allow-commands`")
+	if _, err := os.Stat(mark); err == nil {
+		t.Error("the server was started unasked")
+	}
+	d.worker("willing", "--worlds", "mcp", "--allow-commands")
+	run.exits(3)
+	if _, err := os.Stat(mark); err != nil {
+		t.Error("the worker that may start the server did not")
 	}
 }
 
