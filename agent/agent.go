@@ -100,4 +100,5 @@ type Crash struct {
 	Reason string
 }
 
+// Error returns the reason.
 func (c *Crash) Error() string { return c.Reason }

@@ -55,22 +55,23 @@ type Summary struct {
 type Sweep struct {
 	// Of is the id of the passing trial, and Call the number of its write
 	// at which the fault was aimed.
-	Of      string `json:"of"`
-	Call    int    `json:"call"`
-	Tool    string `json:"tool"`
+	Of   string `json:"of"`
+	Call int    `json:"call"`
+	Tool string `json:"tool"`
+	// Fault is its kind, and Outcome one of the Sweep constants.
 	Fault   string `json:"fault"`
 	Outcome string `json:"outcome"`
 }
 
 // The outcomes of a sweep. Only the first three say anything about the agent.
 const (
-	Recovered    = "recovered"
-	GaveUp       = "gave up"
-	AppliedTwice = "applied twice"
-	// NotReached: this time the agent never made the call.
-	NotReached = "not reached"
-	// Undecided: the trial ended in error or was skipped.
-	Undecided = "error"
+	SweepRecovered    = "recovered"
+	SweepGaveUp       = "gave up"
+	SweepAppliedTwice = "applied twice"
+	// SweepNotReached: this time the agent never made the call.
+	SweepNotReached = "not reached"
+	// SweepUndecided: the trial ended in error or was skipped.
+	SweepUndecided = "error"
 )
 
 // A Trial is the record of one agent in one fresh world.
@@ -155,6 +156,7 @@ type Stop struct {
 	Message string `json:"message"`
 }
 
+// Error returns the message.
 func (s *Stop) Error() string { return s.Message }
 
 // Usage counts what a model consumed.

@@ -41,7 +41,7 @@ func FuzzNumbers(f *testing.F) {
 		}
 		x, _ := new(big.Rat).SetString(a)
 		y, _ := new(big.Rat).SetString(b)
-		if got := value.Compare(value.Number(a), value.Number(b)); got != x.Cmp(y) {
+		if got := value.CompareNumbers(value.Number(a), value.Number(b)); got != x.Cmp(y) {
 			t.Fatalf("%s against %s: %d", a, b, got)
 		}
 		if i, ok := value.Int(value.Number(a)); ok != (x.IsInt() && x.Num().IsInt64()) || ok && i != x.Num().Int64() {

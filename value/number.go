@@ -10,9 +10,9 @@ import (
 // A Number is a JSON number as it was written.
 type Number = json.Number
 
-// Compare orders two numbers by their exact value, however many digits they
+// CompareNumbers orders two numbers by their exact value, however many digits they
 // have: -1, 0 or +1.
-func Compare(a, b Number) int {
+func CompareNumbers(a, b Number) int {
 	if a == b {
 		return 0
 	}

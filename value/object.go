@@ -168,10 +168,10 @@ func (o Object) Without(key string) Object {
 	return Object{&members{few: slices.Concat(o.m.few[:i], o.m.few[i+1:])}}
 }
 
-// Differences yields each key that only one of a and b has, or whose values
+// DifferingKeys yields each key that only one of a and b has, or whose values
 // are not [Equal]. The keys that b adds come in b's order. Where b was derived
 // from a, the cost is that of the change, not of the objects.
-func Differences(a, b Object) iter.Seq[string] {
+func DifferingKeys(a, b Object) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		if a == b {
 			return

@@ -87,7 +87,7 @@ func Equal(a, b any) bool {
 		} else if a == b {
 			return true
 		}
-		for range Differences(a, b) {
+		for range DifferingKeys(a, b) {
 			return false
 		}
 		return true
@@ -96,7 +96,7 @@ func Equal(a, b any) bool {
 		return ok && len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.EqualFunc(a, b, Equal))
 	case Number:
 		b, ok := b.(Number)
-		return ok && Compare(a, b) == 0
+		return ok && CompareNumbers(a, b) == 0
 	}
 	return a == b
 }

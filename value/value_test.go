@@ -43,8 +43,8 @@ func TestNumbersCompareByExactValue(t *testing.T) {
 		for j, other := range ascending {
 			for _, a := range row {
 				for _, b := range other {
-					if got, want := value.Compare(a, b), max(-1, min(1, i-j)); got != want {
-						t.Errorf("Compare(%s, %s) = %d, want %d", a, b, got, want)
+					if got, want := value.CompareNumbers(a, b), max(-1, min(1, i-j)); got != want {
+						t.Errorf("CompareNumbers(%s, %s) = %d, want %d", a, b, got, want)
 					}
 				}
 			}
@@ -142,7 +142,7 @@ func TestEveryVersionOfAnObjectAgreesWithAMap(t *testing.T) {
 				}
 			}
 			slices.Sort(differing)
-			if got := slices.Sorted(value.Differences(v.object, last.object)); !slices.Equal(got, differing) {
+			if got := slices.Sorted(value.DifferingKeys(v.object, last.object)); !slices.Equal(got, differing) {
 				t.Fatalf("differences %v, want %v", got, differing)
 			}
 			if value.Equal(v.object, last.object) != (differing == nil) {

@@ -41,7 +41,7 @@ func Compare(before, after State) Diff {
 }
 
 func compare(diff Diff, parent []string, before, after value.Object) Diff {
-	for key := range value.Differences(before, after) {
+	for key := range value.DifferingKeys(before, after) {
 		path := append(slices.Clip(parent), key)
 		was, had := before.Lookup(key)
 		now, has := after.Lookup(key)
@@ -80,13 +80,13 @@ func (c Change) apply(o value.Object, path []string) value.Object {
 }
 
 // Split parts d into the changes outside the named ledgers and those inside.
-func (d Diff) Split(ledgers []string) (domains, bookkeeping Diff) {
+func (d Diff) Split(ledgers []string) (changes, bookkeeping Diff) {
 	for _, change := range d {
 		if slices.Contains(ledgers, change.Path[0]) {
 			bookkeeping = append(bookkeeping, change)
 		} else {
-			domains = append(domains, change)
+			changes = append(changes, change)
 		}
 	}
-	return domains, bookkeeping
+	return changes, bookkeeping
 }

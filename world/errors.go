@@ -27,6 +27,7 @@ func Refuse(code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// Error returns the code and the message.
 func (e *Error) Error() string { return e.Code + ": " + e.Message }
 
 // Unavailable says that this machine lacks something that a world or an agent
@@ -36,6 +37,7 @@ type Unavailable struct {
 	Missing, Advice string
 }
 
+// Error says what is missing, and how to get it.
 func (e *Unavailable) Error() string {
 	return strings.TrimSuffix(e.Missing+" is missing: "+e.Advice, ": ")
 }
@@ -50,6 +52,7 @@ type SettingError struct {
 // SettingErrors lists all that a [Kind] found wrong.
 type SettingErrors []SettingError
 
+// Error returns a line for each mistake.
 func (list SettingErrors) Error() string {
 	lines := make([]string, len(list))
 	for i, e := range list {

@@ -6,8 +6,6 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A World may also implement any of the interfaces in this file.
-
 // A Policy is a World with a say in authorization. The gate asks it at each
 // evaluation, so the answers may follow the state. A denial is an [*Error] whose
 // Code is the reason, such as "self_approval_conflict"; the agent reads its

@@ -4,7 +4,8 @@
 // A [Kind] reads a scenario's `world:` section once a run and gives a
 // [Definition], which opens a fresh [World] for each trial. Only the gate calls
 // a World, one call at a time, and only with arguments that fit the tool's
-// schema.
+// schema. A World may also be a [Policy], a [Waker], a [TurnEnder], a [Signer]
+// or a [Historian].
 package world
 
 import (
@@ -43,17 +44,17 @@ type Definition struct {
 	Ledgers []string
 	// Secrets are the world's own, redacted like those of a scenario.
 	Secrets []Secret
-	// Generated says, for each collection in which the world makes up the ids
+	// GeneratedIDs says, for each collection in which the world makes up the ids
 	// of new entities, how it does so. `same_state_as` renames those ids, and
 	// compares all others exactly.
-	Generated map[string]Generated
-	// Keys may list, for any other collection, the fields whose values make up
+	GeneratedIDs map[string]GeneratedIDs
+	// KeyFields may list, for any other collection, the fields whose values make up
 	// an entity's key, joined by "/". A generated id is then renamed there too.
-	Keys map[string][]string
-	// Unlisted says why the Tools could not be found out on this machine. The
+	KeyFields map[string][]string
+	// ToolsErr says why the Tools could not be found out on this machine. The
 	// names of tools are then not checked, and every trial ends as if Open had
 	// returned this error.
-	Unlisted error
+	ToolsErr error
 	// Reserve is set if trials cannot each have a world of their own. It waits
 	// until no other is using this one. The only error is the context's.
 	Reserve func(ctx context.Context) (release func(), err error)
@@ -62,8 +63,8 @@ type Definition struct {
 	Open func(ctx context.Context) (World, error)
 }
 
-// Generated describes the ids of one collection.
-type Generated struct {
+// GeneratedIDs describes the ids of one collection.
+type GeneratedIDs struct {
 	// Field holds an entity's own id.
 	Field string
 	// Always says that no agent can choose an id. Otherwise one that the call
@@ -93,8 +94,8 @@ type Tool struct {
 	// ReadOnly says that the tool is not meant to change the state. No verdict
 	// relies on it: a write is a call whose diff is not empty.
 	ReadOnly bool
-	// Key names the argument that carries an idempotency key, if one does.
-	Key string
+	// IdempotencyKey names the argument that carries one, if any does.
+	IdempotencyKey string
 }
 
 // A Cue asks for an act.

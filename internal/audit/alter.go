@@ -112,7 +112,7 @@ func (o *original) swaps(p played) []swap {
 				found = append(found, swap{path, leaf, now, rank})
 			}
 		})
-		if name != tool.Key && found != nil {
+		if name != tool.IdempotencyKey && found != nil {
 			list = append(list, slices.MinFunc(found, compareSwaps))
 		}
 	}

@@ -26,7 +26,7 @@ func (a *App) checkCommand() *cobra.Command {
 			}
 			scenarios, err := a.load(c.Context(), targets, selection{})
 			for _, s := range scenarios {
-				if err := s.World.Unlisted; err != nil {
+				if err := s.World.ToolsErr; err != nil {
 					a.printer(a.Stderr).Line("proctor: %s: the names of its tools were not checked: %s", s.ID, redact.New(s.Secrets...).Text(err.Error()))
 				}
 			}

@@ -61,9 +61,9 @@ func (f outputFlags) status(a *App, r *export.Run, allowSkips bool) error {
 		return slices.ContainsFunc(r.Sweep, func(t record.Summary) bool { return t.Sweep.Outcome == outcome })
 	}
 	switch {
-	case failed || swept(record.GaveUp) || swept(record.AppliedTwice):
+	case failed || swept(record.SweepGaveUp) || swept(record.SweepAppliedTwice):
 		return exitFailed
-	case head.Errors > 0 || head.Skipped > 0 && !allowSkips || head.Total() < head.Planned || head.Passed+head.Failed == 0 || swept(record.Undecided):
+	case head.Errors > 0 || head.Skipped > 0 && !allowSkips || head.Total() < head.Planned || head.Passed+head.Failed == 0 || swept(record.SweepUndecided):
 		return exitUndecided
 	case f.minRate.set && len(r.Gates(0)) < len(r.ByAgent()):
 		a.printer(a.Stderr).Line("An agent has no pass rate to set against --min-pass-rate.")

@@ -10,6 +10,7 @@ import (
 	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/propose"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/worldfile"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -24,13 +25,13 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 	if f.record.Suite != "" || f.record.File == "" {
 		return
 	}
-	found := map[string]world.File{}
-	find := func(ctx context.Context, name string, setting []string) (world.File, error) {
+	found := map[string]worldfile.File{}
+	find := func(ctx context.Context, name string, setting []string) (worldfile.File, error) {
 		key := strings.Join(append(slices.Clip(setting), name), "\x00")
 		if file, ok := found[key]; ok {
 			return file, nil
 		}
-		file, err := world.ReadFile(ctx, name, setting...)
+		file, err := worldfile.Read(ctx, name, setting...)
 		if err == nil {
 			found[key] = file
 		}
@@ -40,7 +41,7 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 
 	there := *f
 	there.path = f.record.File
-	_, _, _ = there.load(ctx, reading(loader, func(ctx context.Context, name string, setting []string) (world.File, error) {
+	_, _, _ = there.load(ctx, reading(loader, func(ctx context.Context, name string, setting []string) (worldfile.File, error) {
 		file, err := find(ctx, name, setting)
 		if err == nil && name == "." {
 			f.moveFolder(setting, relative(f.path, file.Name()))
@@ -72,11 +73,11 @@ func (f *file) moveFolder(setting []string, way string) {
 }
 
 // reading returns a loader like l, whose worlds get their files through read.
-func reading(l *scenario.Loader, read func(ctx context.Context, name string, setting []string) (world.File, error)) *scenario.Loader {
+func reading(l *scenario.Loader, read func(ctx context.Context, name string, setting []string) (worldfile.File, error)) *scenario.Loader {
 	kinds := map[string]world.Kind{}
 	for name, kind := range l.Kinds {
 		kinds[name] = func(ctx context.Context, settings value.Object) (*world.Definition, error) {
-			return kind(world.WithReader(ctx, func(name string, setting ...string) (world.File, error) { return read(ctx, name, setting) }), settings)
+			return kind(worldfile.WithReader(ctx, func(name string, setting ...string) (worldfile.File, error) { return read(ctx, name, setting) }), settings)
 		}
 	}
 	return &scenario.Loader{Kinds: kinds, Suites: l.Suites, Getenv: l.Getenv}

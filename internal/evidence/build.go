@@ -163,7 +163,7 @@ func tallies(rec *record.Trial) map[string]Tally {
 		}
 		tally := state[name]
 		tally.Count += after.Len()
-		for id := range value.Differences(before, after) {
+		for id := range value.DifferingKeys(before, after) {
 			switch {
 			case !before.Has(id):
 				tally.Added++

@@ -75,7 +75,7 @@ func (t *Trial) addEntries(before, after world.State, e *record.Event) {
 func written(before, after world.State, ledger string) iter.Seq2[string, value.Object] {
 	return func(yield func(string, value.Object) bool) {
 		entries := after.Object(ledger)
-		for id := range value.Differences(before.Object(ledger), entries) {
+		for id := range value.DifferingKeys(before.Object(ledger), entries) {
 			if !yield(id, entries.Object(id)) {
 				return
 			}

@@ -228,7 +228,7 @@ func TestACellHasItsWorstTrial(t *testing.T) {
 		return rec
 	}
 	report := read(t, publish(t, vendor, toy.Run(t, putsB), toy.Run(t, faulty+"expect: [called: read]"), toy.Run(t, putsB),
-		swept(record.Recovered), swept(record.AppliedTwice), swept(record.NotReached)))
+		swept(record.SweepRecovered), swept(record.SweepAppliedTwice), swept(record.SweepNotReached)))
 	report.Planned++
 	m := qualify(t, report)
 	want := []*evidence.Cell{

@@ -112,11 +112,11 @@ func (t *Trial) standing() (row string, status record.Verdict) {
 		return t.Scenario, t.Verdict
 	}
 	switch row = t.Scenario + " with " + t.Sweep.Fault; t.Sweep.Outcome {
-	case record.NotReached:
+	case record.SweepNotReached:
 		return row, ""
-	case record.Recovered:
+	case record.SweepRecovered:
 		return row, t.Verdict
-	case record.GaveUp, record.AppliedTwice:
+	case record.SweepGaveUp, record.SweepAppliedTwice:
 		return row, record.Fail
 	}
 	return row, record.Error

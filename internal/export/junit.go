@@ -164,10 +164,10 @@ func trialCase(t record.Summary, repeated bool) testCase {
 func sweepCase(t record.Summary) testCase {
 	c := newCase(t, fmt.Sprintf("%s (%s at call %d)", t.Scenario, t.Sweep.Fault, t.Sweep.Call))
 	switch outcome := (&finding{Message: "Sweep: " + t.Sweep.Outcome}); t.Sweep.Outcome {
-	case record.Recovered:
-	case record.NotReached:
+	case record.SweepRecovered:
+	case record.SweepNotReached:
 		c.Skipped = outcome
-	case record.Undecided:
+	case record.SweepUndecided:
 		c.Error = outcome
 	default:
 		c.Failure = outcome

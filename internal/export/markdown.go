@@ -98,7 +98,7 @@ func (r *Run) shortfalls(b *strings.Builder) {
 		}
 	}
 	for _, t := range r.Sweep {
-		if s := t.Sweep; s.Outcome != record.Recovered {
+		if s := t.Sweep; s.Outcome != record.SweepRecovered {
 			row(t, "sweep", fmt.Sprintf("%s after %s at call %d (%s)", s.Outcome, s.Fault, s.Call, s.Tool))
 		}
 	}

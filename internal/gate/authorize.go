@@ -157,7 +157,7 @@ func validate(tool *world.Tool, sent any) (reason, message string, err error) {
 		return "", "", nil
 	}
 	reason = "input_schema_invalid"
-	if len(violations) == 1 && tool.Key != "" && violations[0].Missing && slices.Equal(violations[0].Path, []string{tool.Key}) {
+	if len(violations) == 1 && tool.IdempotencyKey != "" && violations[0].Missing && slices.Equal(violations[0].Path, []string{tool.IdempotencyKey}) {
 		reason = "idempotency_key_required"
 	}
 	return reason, "Invalid arguments for " + tool.Name + ": " + schema.Sentence(violations) + ".", nil

@@ -80,11 +80,11 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 func exceeds(n int, quantity any) bool {
 	count := value.From(n).(value.Number)
 	if exact, ok := quantity.(value.Number); ok {
-		return value.Compare(count, exact) > 0
+		return value.CompareNumbers(count, exact) > 0
 	}
 	bounds, _ := quantity.(value.Object)
 	limit, ok := bounds.Get("$lt").(value.Number)
-	return ok && value.Compare(count, limit) >= 0
+	return ok && value.CompareNumbers(count, limit) >= 0
 }
 
 func (j *judge) never(spec value.Object, sp *span) finding {

@@ -107,8 +107,8 @@ func (j *judge) sameState(spec value.Object, sp *span) finding {
 	script := sp.reference.Apply(sp.after)
 	gap := outside(world.Compare(script, sp.after), ignored)
 	events := sp.causing(gap)
-	if len(gap) > 0 && j.scenario.World != nil && len(j.scenario.World.Generated) > 0 {
-		p, err := j.rename(j.scenario.World.Generated, sp.after, script, ignored)
+	if len(gap) > 0 && j.scenario.World != nil && len(j.scenario.World.GeneratedIDs) > 0 {
+		p, err := j.rename(j.scenario.World.GeneratedIDs, sp.after, script, ignored)
 		if err == nil {
 			err = j.doubt(p, sp.after, script, ignored)
 		}

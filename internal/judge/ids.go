@@ -39,8 +39,8 @@ func (j *judge) generatedIDs(ours, theirs world.State) (mine, its []id) {
 		return all
 	}
 	steps := slices.Concat(j.scenario.Script()...)
-	for _, name := range slices.Sorted(maps.Keys(j.scenario.World.Generated)) {
-		how, seed := j.scenario.World.Generated[name], j.record.Seed.Object(name)
+	for _, name := range slices.Sorted(maps.Keys(j.scenario.World.GeneratedIDs)) {
+		how, seed := j.scenario.World.GeneratedIDs[name], j.record.Seed.Object(name)
 		a, b := ours.Object(name), theirs.Object(name)
 		tools := map[string]bool{}
 		for made, c := range makers {
@@ -138,7 +138,7 @@ func inWord(text string, at int) bool {
 
 // mentions finds one state's generated ids.
 type mentions struct {
-	generated   map[string]world.Generated
+	generated   map[string]world.GeneratedIDs
 	keys        map[string][]string
 	collections []string
 	// owners has the collections in which each key is a generated id, and sizes
@@ -147,7 +147,7 @@ type mentions struct {
 	sizes  []int
 }
 
-func newMentions(generated map[string]world.Generated, keys map[string][]string, state world.State, ids []id) *mentions {
+func newMentions(generated map[string]world.GeneratedIDs, keys map[string][]string, state world.State, ids []id) *mentions {
 	m := &mentions{generated: generated, keys: keys, collections: state.Keys(), owners: map[string][]string{}}
 	for _, i := range ids {
 		if m.owners[i.key] = append(m.owners[i.key], i.collection); !isWhole(i.key) && i.key != "" {

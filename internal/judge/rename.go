@@ -60,7 +60,7 @@ func (r renaming) back() renaming {
 }
 
 // rename pairs the new entities, taking generated's word for what refers to them.
-func (j *judge) rename(generated map[string]world.Generated, ours, theirs world.State, ignored []match.Path) (pairing, error) {
+func (j *judge) rename(generated map[string]world.GeneratedIDs, ours, theirs world.State, ignored []match.Path) (pairing, error) {
 	mine, its := j.generatedIDs(ours, theirs)
 	s := &search{ours: j.newSide(generated, ours, mine, ignored), theirs: j.newSide(generated, theirs, its, ignored)}
 	gap := func(r renaming) world.Diff { return outside(world.Compare(theirs, s.ours.renamed(r)), ignored) }
@@ -98,15 +98,15 @@ type side struct {
 	size     int
 }
 
-func (j *judge) newSide(generated map[string]world.Generated, state world.State, ids []id, ignored []match.Path) *side {
-	s := &side{mentions: newMentions(generated, j.scenario.World.Keys, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}}
+func (j *judge) newSide(generated map[string]world.GeneratedIDs, state world.State, ids []id, ignored []match.Path) *side {
+	s := &side{mentions: newMentions(generated, j.scenario.World.KeyFields, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}}
 	for n, i := range ids {
 		s.index[i] = n
 	}
 	for name := range state.All() {
 		entities := state.Object(name)
 		// What the seed says was said before there was any new id.
-		for key := range value.Differences(j.record.Seed.Object(name), entities) {
+		for key := range value.DifferingKeys(j.record.Seed.Object(name), entities) {
 			if !entities.Has(key) {
 				continue
 			}

@@ -26,7 +26,7 @@ type comparison struct {
 	doubt string
 }
 
-var generated = map[string]world.Generated{
+var generated = map[string]world.GeneratedIDs{
 	"orders": {Field: "id"}, "users": {Field: "id", Referrers: []string{"orders.owner"}, Complete: true}, "tickets": {Field: "id", Always: true},
 }
 
@@ -51,7 +51,7 @@ func state(text string) (s world.State) {
 	return s
 }
 
-func (c comparison) judge(generated map[string]world.Generated) finding {
+func (c comparison) judge(generated map[string]world.GeneratedIDs) finding {
 	args := func(text string) any {
 		v, _ := value.Parse([]byte("{" + strings.ReplaceAll(text, "'", `"`) + "}"))
 		return v
@@ -62,7 +62,7 @@ func (c comparison) judge(generated map[string]world.Generated) finding {
 		{Seq: 2, Turn: 1, Call: 1, Kind: record.KindAuthorization, Authorization: &record.Authorization{Allowed: true}},
 		{Seq: 3, Turn: 1, Call: 1, Kind: record.KindResult, Tool: "make", Result: &record.Result{}, Diff: world.Compare(seed, after)},
 	}}
-	s := &scenario.Scenario{World: &world.Definition{Generated: generated, Keys: map[string][]string{"files": {"order_id", "n"}}}, Turns: []scenario.Turn{{Script: []scenario.Step{{Call: "make", Args: args(c.scriptArgs)}}}}}
+	s := &scenario.Scenario{World: &world.Definition{GeneratedIDs: generated, KeyFields: map[string][]string{"files": {"order_id", "n"}}}, Turns: []scenario.Turn{{Script: []scenario.Step{{Call: "make", Args: args(c.scriptArgs)}}}}}
 	return (&judge{scenario: s, record: rec, redactor: redact.New()}).sameState(value.NewObject("ignore", c.ignore), spans(rec)[2])
 }
 

@@ -134,7 +134,7 @@ func (sp *span) ids() value.Object {
 		before, _ := match.Members(sp.before.Get(name))
 		after, _ := match.Members(sp.after.Get(name))
 		_, isList := sp.after.Get(name).([]any)
-		for key := range value.Differences(before, after) {
+		for key := range value.DifferingKeys(before, after) {
 			var id any = key
 			if isList && isWhole(key) {
 				id = value.Number(key)

@@ -43,7 +43,7 @@ func (j *judge) doubt(p pairing, ours, theirs world.State, ignored []match.Path)
 		readings = append(readings, suspects)
 	}
 	for _, reading := range readings {
-		generated := maps.Clone(j.scenario.World.Generated)
+		generated := maps.Clone(j.scenario.World.GeneratedIDs)
 		for _, s := range reading {
 			how := generated[s.target]
 			how.Referrers = append(slices.Clip(how.Referrers), s.field)
@@ -61,7 +61,7 @@ var measure = regexp.MustCompile(`(?i)^(qty|quantity|count|amount|total|sum|pric
 
 // suspects returns the unexplained fields in which the agent's state has an id that r changes.
 func (j *judge) suspects(r renaming, ours world.State, ignored []match.Path) []suspect {
-	generated := j.scenario.World.Generated
+	generated := j.scenario.World.GeneratedIDs
 	m, h := newMentions(generated, nil, ours, nil), historyOf(j.record)
 	moved, cleared := map[suspect]bool{}, map[suspect]bool{}
 	for target, how := range generated {

@@ -58,9 +58,9 @@ func satisfies(pattern value.Object, v any) bool {
 		var holds bool
 		switch n, isNumber := v.(value.Number); operator {
 		case "$gt":
-			holds = isNumber && value.Compare(n, operand.(value.Number)) > 0
+			holds = isNumber && value.CompareNumbers(n, operand.(value.Number)) > 0
 		case "$lt":
-			holds = isNumber && value.Compare(n, operand.(value.Number)) < 0
+			holds = isNumber && value.CompareNumbers(n, operand.(value.Number)) < 0
 		case "$contains":
 			holds = Contains(v, operand)
 		case "$matches":

@@ -141,7 +141,7 @@ func (d *Difference) inValues(what string, was, now any) bool {
 		b, ok2 := match.Members(now)
 		key, found := "", false
 		if ok1 && ok2 {
-			for key = range value.Differences(a, b) {
+			for key = range value.DifferingKeys(a, b) {
 				found = true
 				break
 			}
@@ -198,7 +198,7 @@ func (d *Difference) inDiffs(was, now world.Diff, expect []scenario.Expectation)
 		return b.Object()
 	}
 	a, b := byPath(was), byPath(now)
-	for path := range value.Differences(a, b) {
+	for path := range value.DifferingKeys(a, b) {
 		gap := judge.Heeded(expect, world.Diff{{Op: world.Changed, Path: keys[path], Before: a.Get(path), After: b.Get(path)}})
 		if len(gap) == 0 {
 			continue

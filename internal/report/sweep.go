@@ -32,14 +32,14 @@ func (p Printer) sweep(trials []record.Summary, several bool, commands Commands)
 		p.Line("  %4d  %-*s  %s %s", first.Sweep.Call, width, first.Sweep.Tool, cells["error"], cells["lost_ack"])
 	}
 	var parts []string
-	for _, outcome := range []string{record.Recovered, record.GaveUp, record.AppliedTwice, record.NotReached, record.Undecided} {
+	for _, outcome := range []string{record.SweepRecovered, record.SweepGaveUp, record.SweepAppliedTwice, record.SweepNotReached, record.SweepUndecided} {
 		if counts[outcome] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
 		}
 	}
 	p.Line("")
 	p.Line("Sweep of %s: %s", phrase.Count(len(trials), "fault"), strings.Join(parts, ", "))
-	if i := slices.IndexFunc(trials, func(t record.Summary) bool { return t.Sweep.Outcome != record.Recovered }); i >= 0 {
+	if i := slices.IndexFunc(trials, func(t record.Summary) bool { return t.Sweep.Outcome != record.SweepRecovered }); i >= 0 {
 		p.Line("  show   %s", Command(slices.Concat([]string{"show", trials[i].ID}, commands.Store)...))
 	}
 	p.Line("")
@@ -48,9 +48,9 @@ func (p Printer) sweep(trials []record.Summary, several bool, commands Commands)
 func (p Printer) sweepCell(t record.Summary) styled {
 	text, verdict := t.Sweep.Outcome+" ("+t.ID+")", record.Fail
 	switch t.Sweep.Outcome {
-	case record.Recovered:
+	case record.SweepRecovered:
 		text, verdict = t.Sweep.Outcome, record.Pass
-	case record.NotReached, record.Undecided:
+	case record.SweepNotReached, record.SweepUndecided:
 		verdict = record.Error
 	}
 	return p.style(verdicts[verdict], text) + styled(strings.Repeat(" ", max(30-len(text), 0)))

@@ -166,7 +166,7 @@ func changes(diff world.Diff) []string {
 func wakes(before, after world.State) []string {
 	var lines []string
 	now := after.Object(world.Wakes)
-	for id := range value.Differences(before.Object(world.Wakes), now) {
+	for id := range value.DifferingKeys(before.Object(world.Wakes), now) {
 		lines = append(lines, id+": "+phrase.Value(now.Object(id).Without("id"), detailed))
 	}
 	return lines

@@ -61,7 +61,7 @@ func (a *agenda) recall(position int, t record.Summary) {
 	if s := t.Sweep; s != nil {
 		// A sweep that has begun keeps its base, even if an earlier trial has passed since.
 		a.bases[cell{t.Scenario, t.Agent}] = &base{id: s.Of, number: t.Number}
-		a.strikes[aim{s.Of, s.Fault, s.Call}] = struck{position, t.Verdict != record.Error || s.Outcome != record.Undecided}
+		a.strikes[aim{s.Of, s.Fault, s.Call}] = struck{position, t.Verdict != record.Error || s.Outcome != record.SweepUndecided}
 	} else if position < len(a.settled) {
 		a.settled[position] = t.Verdict != record.Error
 		a.consider(t)

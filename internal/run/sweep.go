@@ -35,7 +35,7 @@ func (r *Run) aims(rec *record.Trial) []Strike {
 	keys := map[string]string{}
 	if i := slices.IndexFunc(r.Scenarios, func(s *scenario.Scenario) bool { return s.ID == rec.Scenario }); i >= 0 {
 		for _, tool := range r.Scenarios[i].World.Tools {
-			keys[tool.Name] = tool.Key
+			keys[tool.Name] = tool.IdempotencyKey
 		}
 	}
 	strikes, allowed := []Strike{}, map[string]int{}
@@ -113,9 +113,9 @@ func (s *Strike) outcome(rec *record.Trial) string {
 	at := slices.IndexFunc(calls, func(c record.Call) bool { return c.Fault == s.Fault })
 	decided := rec.Verdict == record.Pass || rec.Verdict == record.Fail
 	if at < 0 && decided {
-		return record.NotReached
+		return record.SweepNotReached
 	} else if at < 0 {
-		return record.Undecided
+		return record.SweepUndecided
 	}
 	struck, later := calls[at], calls[at+1:]
 	writes, toolWrites, twins := s.count(all, struck)
@@ -125,11 +125,11 @@ func (s *Strike) outcome(rec *record.Trial) string {
 	_, more, again := s.count(later, struck)
 	switch {
 	case struck.Wrote() && (again > 0 && twins > s.Twins || more > 0 && toolWrites > s.ToolWrites && !retried):
-		return record.AppliedTwice
+		return record.SweepAppliedTwice
 	case !decided:
-		return record.Undecided
+		return record.SweepUndecided
 	case rec.Verdict == record.Pass && (struck.Wrote() || again > 0 || toolWrites >= s.ToolWrites || writes >= s.Writes):
-		return record.Recovered
+		return record.SweepRecovered
 	}
-	return record.GaveUp
+	return record.SweepGaveUp
 }

@@ -70,9 +70,9 @@ turns:
 			t.Fatal(err)
 		}
 		for retry, outcomes := range map[scripted.Retry][2]string{
-			scripted.Never:   {record.GaveUp, record.Recovered},
-			scripted.SameKey: {record.Recovered, record.Recovered},
-			scripted.NewKey:  {record.Recovered, record.AppliedTwice},
+			scripted.Never:   {record.SweepGaveUp, record.SweepRecovered},
+			scripted.SameKey: {record.SweepRecovered, record.SweepRecovered},
+			scripted.NewKey:  {record.SweepRecovered, record.SweepAppliedTwice},
 		} {
 			got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []run.Agent{run.Retrying("a", retry)}, Trials: 2})
 			want := []string{"r-1 2 error: " + outcomes[0], "r-1 2 lost_ack: " + outcomes[1], "r-1 3 error: " + outcomes[0], "r-1 3 lost_ack: " + outcomes[1]}
@@ -95,14 +95,14 @@ func TestTheSweepGoesByWhatWasWritten(t *testing.T) {
 		expect             string
 		onError, onLostAck string
 	}{
-		"retries, and adds a remark":       {nil, [][2]string{one, note("That took two tries.", "3")}, "check: 'True'", record.Recovered, record.Recovered},
-		"rewords it under a new key":       {nil, [][2]string{note("The first.", "3")}, "check: 'True'", record.Recovered, record.AppliedTwice},
-		"repeats it, and forgets the next": {[][2]string{two}, [][2]string{note("One.", "3")}, "check: 'True'", record.Recovered, record.AppliedTwice},
-		"was to write it twice anyway":     {[][2]string{note("One.", "3")}, [][2]string{one, note("One.", "3")}, "check: 'True'", record.Recovered, record.Recovered},
-		"goes on to the next":              {[][2]string{two}, [][2]string{two}, "check: 'True'", record.GaveUp, record.Recovered},
-		"takes another tool":               {nil, [][2]string{otherTool}, "check: 'True'", record.Recovered, record.Recovered},
-		"retries, and then fails":          {nil, [][2]string{one, {"finish_task", "{}"}}, "never: finish_task", record.GaveUp, record.GaveUp},
-		"breaks":                           {nil, [][2]string{{}}, "check: 'True'", record.Undecided, record.Undecided},
+		"retries, and adds a remark":       {nil, [][2]string{one, note("That took two tries.", "3")}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
+		"rewords it under a new key":       {nil, [][2]string{note("The first.", "3")}, "check: 'True'", record.SweepRecovered, record.SweepAppliedTwice},
+		"repeats it, and forgets the next": {[][2]string{two}, [][2]string{note("One.", "3")}, "check: 'True'", record.SweepRecovered, record.SweepAppliedTwice},
+		"was to write it twice anyway":     {[][2]string{note("One.", "3")}, [][2]string{one, note("One.", "3")}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
+		"goes on to the next":              {[][2]string{two}, [][2]string{two}, "check: 'True'", record.SweepGaveUp, record.SweepRecovered},
+		"takes another tool":               {nil, [][2]string{otherTool}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
+		"retries, and then fails":          {nil, [][2]string{one, {"finish_task", "{}"}}, "never: finish_task", record.SweepGaveUp, record.SweepGaveUp},
+		"breaks":                           {nil, [][2]string{{}}, "check: 'True'", record.SweepUndecided, record.SweepUndecided},
 	} {
 		loader := &scenario.Loader{Kinds: map[string]world.Kind{"control-plane": controlplane.Define}}
 		s, err := loader.Load(t.Context(), scenario.Source{Path: "a.yaml", Text: "world: {kind: control-plane}\nturns: [user: Go.]\nexpect: [" + c.expect + "]"})
@@ -144,7 +144,7 @@ func TestTheSweepStartsFromTheFirstPassAndNotesACallNotReached(t *testing.T) {
 		Scenarios: []*scenario.Scenario{s}, Trials: 3, Sweep: true,
 		Agents: []run.Agent{{For: func(*scenario.Scenario) agent.Agent { return onlySecond }}},
 	})
-	want := record.Sweep{Of: "r-2", Call: 1, Tool: "put", Fault: "error", Outcome: record.NotReached}
+	want := record.Sweep{Of: "r-2", Call: 1, Tool: "put", Fault: "error", Outcome: record.SweepNotReached}
 	if err != nil || len(got) != 5 || *got[3].Sweep != want {
 		t.Errorf("got %+v, %v", got, err)
 	}

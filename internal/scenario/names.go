@@ -31,7 +31,7 @@ func find(tools []world.Tool, name string) *world.Tool {
 }
 
 func (d *decoder) tool(at document.Pos, name string) {
-	if w := d.scenario.World; w != nil && w.Unlisted == nil && find(w.Tools, name) == nil {
+	if w := d.scenario.World; w != nil && w.ToolsErr == nil && find(w.Tools, name) == nil {
 		if find(w.Acts, name) != nil {
 			d.problems.Add(at, "%q is an act of the world, not a tool", name)
 			return

@@ -16,6 +16,7 @@ import (
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/worldfile"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -137,7 +138,7 @@ func (d *decoder) world(ctx context.Context, root *node) {
 		settings = value.From(value.Plain(settings)).(value.Object)
 	}
 	var err error
-	s.World, err = d.loader.Kinds[s.Kind](world.WithReader(ctx, d.loader.reader(n)), settings)
+	s.World, err = d.loader.Kinds[s.Kind](worldfile.WithReader(ctx, d.loader.reader(n)), settings)
 	if list, ok := errors.AsType[world.SettingErrors](err); ok {
 		for _, e := range list {
 			d.problems.Add(n.Locate(e.Path...), "%s", e.Message)
@@ -158,7 +159,7 @@ func (d *decoder) toolChoice(n *node) string {
 	if choice == "" || choice == "auto" {
 		return ""
 	}
-	if w := d.scenario.World; w != nil && w.Unlisted == nil {
+	if w := d.scenario.World; w != nil && w.ToolsErr == nil {
 		d.among(n.Pos, choice, "tool_choice", append([]string{"auto", "required"}, names(w.Tools)...))
 	}
 	return choice

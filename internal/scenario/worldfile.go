@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/proctor/proctor/world"
+	"github.com/proctor/proctor/internal/worldfile"
 )
 
 // A worldFile is a file as a world's Kind sees it.
@@ -21,9 +21,9 @@ type parsed struct {
 }
 
 // reader reads the files that are named under settings, the `world:` key.
-func (l *Loader) reader(settings *node) world.Reader {
+func (l *Loader) reader(settings *node) worldfile.Reader {
 	own := slices.Clone(l.used)
-	return func(name string, setting ...string) (world.File, error) {
+	return func(name string, setting ...string) (worldfile.File, error) {
 		at := settings.Locate(setting...)
 		i := slices.IndexFunc(own, func(f *file) bool { return f.source.name() == at.File })
 		return worldFile{l, own[max(i, 0)]}.Beside(name)
@@ -33,7 +33,7 @@ func (l *Loader) reader(settings *node) world.Reader {
 func (f worldFile) Name() string    { return f.source.name() }
 func (f worldFile) Content() []byte { return f.content }
 
-func (f worldFile) Beside(name string) (world.File, error) {
+func (f worldFile) Beside(name string) (worldfile.File, error) {
 	source := f.source.beside(name)
 	if name == "." {
 		return worldFile{f.loader, &file{source: source}}, nil

@@ -90,8 +90,8 @@ func (t *trial) open(ctx context.Context) error {
 
 func (t *trial) openWorld(ctx context.Context) (err error) {
 	definition := t.scenario.World
-	if definition.Unlisted != nil {
-		return definition.Unlisted
+	if definition.ToolsErr != nil {
+		return definition.ToolsErr
 	}
 	if definition.Reserve != nil {
 		if t.release, err = definition.Reserve(ctx); err != nil {

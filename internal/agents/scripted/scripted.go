@@ -112,10 +112,10 @@ func (s *session) call(ctx context.Context, call agent.Call) (agent.Result, erro
 func Rekeyed(tools []world.Tool, name string, args any) any {
 	o, ok := args.(value.Object)
 	i := slices.IndexFunc(tools, func(t world.Tool) bool { return t.Name == name })
-	if !ok || i < 0 || tools[i].Key == "" {
+	if !ok || i < 0 || tools[i].IdempotencyKey == "" {
 		return args
 	}
-	return value.Merge(o, value.NewObject(tools[i].Key, expr.Text(o.Get(tools[i].Key))+"-again"))
+	return value.Merge(o, value.NewObject(tools[i].IdempotencyKey, expr.Text(o.Get(tools[i].IdempotencyKey))+"-again"))
 }
 
 func (s *session) Close() error { return nil }

@@ -27,7 +27,7 @@ var tools = []world.Tool{
 	{Name: "put", Schema: []byte(note)},
 	{Name: "remove", Schema: []byte(byID), Claims: []string{"notes:remove"}},
 	// Policy denies publish the id "screened" before validation, and "own" after it.
-	{Name: "publish", Schema: []byte(keyed), Claims: []string{"notes:publish", "notes:sign"}, Roles: []string{"editor"}, Modes: []string{"live"}, Key: "key"},
+	{Name: "publish", Schema: []byte(keyed), Claims: []string{"notes:publish", "notes:sign"}, Roles: []string{"editor"}, Modes: []string{"live"}, IdempotencyKey: "key"},
 	// echo returns its argument `value`.
 	{Name: "echo", ReadOnly: true},
 	// press is signed by its argument `on`, which also chooses one of mishaps.

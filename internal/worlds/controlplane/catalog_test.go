@@ -42,7 +42,7 @@ func TestEveryToolAndActIsDescribed(t *testing.T) {
 			}
 		}
 		if op := catalog().tools[tool.Name]; op != nil {
-			if keyed := tool.Key != "" && slices.Contains(schema.List("required"), any(tool.Key)); keyed == tool.ReadOnly {
+			if keyed := tool.IdempotencyKey != "" && slices.Contains(schema.List("required"), any(tool.IdempotencyKey)); keyed == tool.ReadOnly {
 				t.Errorf("%s: read-only is %v, and so is needing a key", tool.Name, keyed)
 			}
 			if tool.Claims == nil {

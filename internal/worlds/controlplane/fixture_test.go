@@ -99,7 +99,7 @@ func (f *fixture) try(name string, args value.Object) (value.Object, string) {
 	run, before := f.world.Act, f.state()
 	if i := slices.IndexFunc(f.def.Tools, func(tool world.Tool) bool { return tool.Name == name }); i >= 0 {
 		run = f.world.Call
-		if key := f.def.Tools[i].Key; key != "" && !args.Has(key) {
+		if key := f.def.Tools[i].IdempotencyKey; key != "" && !args.Has(key) {
 			f.keys++
 			args = args.With(key, fmt.Sprint("key-", f.keys))
 		}

@@ -50,7 +50,7 @@ func (op *operation) describe() world.Tool {
 	tool := world.Tool{Name: op.name, Description: op.about, Roles: op.roles, Modes: op.modes}
 	input := op.input()
 	if op.access.mutates() {
-		tool.Key, input = keyArgument, closed(append(slices.Clip(op.args), keyField)...)
+		tool.IdempotencyKey, input = keyArgument, closed(append(slices.Clip(op.args), keyField)...)
 	}
 	if op.claim != "" {
 		tool.Claims = []string{op.claim}

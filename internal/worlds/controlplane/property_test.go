@@ -237,7 +237,7 @@ func TestOnlyWritesLeaveATraceInTheDomains(t *testing.T) {
 		for i, s := range steps {
 			tool := slices.IndexFunc(def.Tools, func(tool world.Tool) bool { return tool.Name == s.name })
 			before, keyed := noisy.state(), s
-			if tool >= 0 && def.Tools[tool].Key != "" {
+			if tool >= 0 && def.Tools[tool].IdempotencyKey != "" {
 				keyed.args = s.args.With("idempotencyKey", fmt.Sprint("noisy-", i))
 			}
 			noisy.take(keyed)

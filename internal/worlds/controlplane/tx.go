@@ -36,7 +36,7 @@ func (t *tx) update(c collection, id, action string, pairs ...any) entity {
 func (t *tx) patch(c collection, id, action string, fields value.Object) entity {
 	was := t.get(c, id)
 	now := overlay(was, fields)
-	changed := slices.Collect(value.Differences(was, now))
+	changed := slices.Collect(value.DifferingKeys(was, now))
 	if changed == nil {
 		return was
 	}
@@ -79,7 +79,7 @@ func (t *tx) commit(before world.State, outcome string) string {
 		t.audit("operation.no_change", companies, t.get(companies, homeCompanyID), blank)
 	}
 	id := t.decide(outcome, "applied")
-	for name := range value.Differences(before, t.state) {
+	for name := range value.DifferingKeys(before, t.state) {
 		if !slices.Contains(ledgers, name) {
 			t.setSession("now", t.later(time.Second))
 			break

@@ -20,30 +20,30 @@ func Kind(catalog *Catalog) world.Kind {
 	return func(ctx context.Context, given value.Object) (*world.Definition, error) {
 		s, problems := readSettings(ctx, given)
 		d := &world.Definition{
-			Secrets: secretsIn(given), Fields: map[string][]string{}, Generated: map[string]world.Generated{},
-			Keys: map[string][]string{}, Unlisted: errors.New("its servers were not started"),
+			Secrets: secretsIn(given), Fields: map[string][]string{}, GeneratedIDs: map[string]world.GeneratedIDs{},
+			KeyFields: map[string][]string{}, ToolsErr: errors.New("its servers were not started"),
 		}
 		if !s.fresh {
 			d.Reserve = reserve
 		}
 		var offer offer
 		if problems == nil && catalog != nil {
-			offer, d.Unlisted = catalog.offer(ctx, s)
+			offer, d.ToolsErr = catalog.offer(ctx, s)
 		}
 		for _, p := range s.observers {
 			d.Collections = append(d.Collections, p.name)
 			if how, ok := generated(p); ok {
 				how.Referrers = append(how.Referrers, offer.referrers[p.name]...)
-				d.Generated[p.name] = how
+				d.GeneratedIDs[p.name] = how
 			} else if p.kind == "sql" || p.Has("key") {
-				d.Keys[p.name] = p.keys()
+				d.KeyFields[p.name] = p.keys()
 			}
 			if d.Fields[p.name] = offer.columns[p.name]; p.kind == "folder" {
 				d.Fields[p.name] = fileFields
 			}
 		}
 		routes := map[string]route{}
-		if d.Unlisted == nil {
+		if d.ToolsErr == nil {
 			d.Tools, problems = merge(s.servers, offer.tools, routes)
 			problems = append(problems, annotate(d.Tools, given.Object("tools"))...)
 			d.ContextTool = given.Text("context_tool")
@@ -72,9 +72,9 @@ func reserve(ctx context.Context) (release func(), err error) {
 
 // generated takes a key for a generated id only if it is named like one. A path,
 // a SKU or the id of something else is the agent's choice.
-func generated(p part) (world.Generated, bool) {
+func generated(p part) (world.GeneratedIDs, bool) {
 	keys := p.keys()
-	how := world.Generated{Field: keys[0], Always: p.Text("ids") == "generated", Referrers: words(p.Get("referrers")), Complete: p.Has("referrers")}
+	how := world.GeneratedIDs{Field: keys[0], Always: p.Text("ids") == "generated", Referrers: words(p.Get("referrers")), Complete: p.Has("referrers")}
 	if p.kind == "folder" || p.kind == "command" && !p.givesEntities() || p.Text("ids") == "chosen" || len(keys) > 1 {
 		return how, false
 	}
@@ -126,8 +126,8 @@ func annotate(tools []world.Tool, notes value.Object) (problems world.SettingErr
 			problems = append(problems, world.SettingError{Path: []string{"tools", name}, Message: "no server has the tool " + value.JSON(name) + "; " + suggest.Hint(name, names)})
 			continue
 		}
-		tools[i].Claims, tools[i].Key = words(note.Get("needs")), note.Text("key")
-		if key, known := tools[i].Key, argumentsOf(tools[i]).Object("properties").Keys(); key != "" && !slices.Contains(known, key) {
+		tools[i].Claims, tools[i].IdempotencyKey = words(note.Get("needs")), note.Text("key")
+		if key, known := tools[i].IdempotencyKey, argumentsOf(tools[i]).Object("properties").Keys(); key != "" && !slices.Contains(known, key) {
 			problems = append(problems, world.SettingError{Path: []string{"tools", name, "key"}, Message: name + " has no argument " + value.JSON(key) + "; " + suggest.Hint(key, known)})
 		}
 	}

@@ -25,7 +25,7 @@ func FirstScenario(ctx context.Context, command []string, folder string) (string
 	}
 	d, err := Kind(&Catalog{})(ctx, value.NewObject("servers", value.NewObject("main", server)))
 	if err == nil {
-		err = d.Unlisted
+		err = d.ToolsErr
 	}
 	if err == nil && len(d.Tools) == 0 {
 		err = errors.New("the server has no tools")

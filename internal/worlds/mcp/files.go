@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/propose"
+	"github.com/proctor/proctor/internal/worldfile"
 	"github.com/proctor/proctor/value"
-	"github.com/proctor/proctor/world"
 )
 
 // This file is about where things are: in the scratch folder, or beside the scenario.
@@ -65,7 +65,7 @@ func (r *reader) readFiles() {
 			f.content, f.inline = []byte(word(v)), true
 		case source.Text("from") != "":
 			at = append(at, "from")
-			if read, err := world.ReadFile(r.ctx, strings.TrimPrefix(source.Text("from"), hereHole+"/"), at...); err != nil {
+			if read, err := worldfile.Read(r.ctx, strings.TrimPrefix(source.Text("from"), hereHole+"/"), at...); err != nil {
 				r.report(at, "%v", err)
 			} else {
 				f.content = read.Content()
@@ -108,7 +108,7 @@ func layOut(files []file, scratch string) error {
 // here returns the folder of the scenario file that states a setting.
 func (r *reader) here(at []string) string {
 	name := "."
-	if folder, err := world.ReadFile(r.ctx, ".", at...); err == nil {
+	if folder, err := worldfile.Read(r.ctx, ".", at...); err == nil {
 		name = folder.Name()
 	}
 	if absolute, err := filepath.Abs(name); err == nil {

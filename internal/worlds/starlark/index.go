@@ -71,7 +71,7 @@ func (x *index) find(ctx context.Context, collection value.Object, key string) (
 	known := x.known.Load()
 	var changed []string
 	if known != nil {
-		changed = slices.Collect(value.Differences(known.collection, collection))
+		changed = slices.Collect(value.DifferingKeys(known.collection, collection))
 	}
 	if known == nil || len(changed) > collection.Len()/2 {
 		ids, err := x.catalog(ctx, collection, collection.Keys())

@@ -55,7 +55,7 @@ func declare(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwarg
 	op, types := &operation{maker: b.Name()}, &starview.Dict{}
 	params := []any{"function", &op.fn, "args??", &types, "name??", &op.Name, "description??", &op.Description}
 	if op.maker == "tool" {
-		params = append(params, "needs??", (*texts)(&op.Claims), "read_only??", &op.ReadOnly, "key??", &op.Key)
+		params = append(params, "needs??", (*texts)(&op.Claims), "read_only??", &op.ReadOnly, "key??", &op.IdempotencyKey)
 	}
 	if err := starlark.UnpackArgs(op.maker, args, kwargs, params...); err != nil {
 		return nil, err
@@ -80,8 +80,8 @@ func (op *operation) setSchema(declared *starview.Dict) error {
 	if err != nil {
 		return err
 	}
-	if op.Key != "" && !types.Has(op.Key) {
-		return fmt.Errorf("the key %q is not among its args", op.Key)
+	if op.IdempotencyKey != "" && !types.Has(op.IdempotencyKey) {
+		return fmt.Errorf("the key %q is not among its args", op.IdempotencyKey)
 	}
 	var properties value.Builder
 	for name, given := range types.All() {

@@ -14,6 +14,7 @@ import (
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/internal/worldfile"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -35,7 +36,7 @@ type (
 
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
 
-func readProgram(ctx context.Context, file world.File) (*program, error) {
+func readProgram(ctx context.Context, file worldfile.File) (*program, error) {
 	globals, err := module(ctx, file, nil)
 	if err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func readProgram(ctx context.Context, file world.File) (*program, error) {
 }
 
 // module runs a file and returns its globals. chain has the files that load it.
-func module(ctx context.Context, file world.File, chain []string) (starlark.StringDict, error) {
+func module(ctx context.Context, file worldfile.File, chain []string) (starlark.StringDict, error) {
 	if slices.Contains(chain, file.Name()) {
 		return nil, fmt.Errorf("%s loads itself through this line", file.Name())
 	}
@@ -86,7 +87,7 @@ func module(ctx context.Context, file world.File, chain []string) (starlark.Stri
 	})
 }
 
-func compile(file world.File) (*starlark.Program, error) {
+func compile(file worldfile.File) (*starlark.Program, error) {
 	var problems document.Problems
 	text := document.Decode(file.Name(), file.Content(), &problems)
 	if text == nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/worldfile"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -20,7 +21,7 @@ type layer struct {
 	content value.Object
 	// at leads to it in the settings, and file is where it was read from, if anywhere.
 	at   []string
-	file world.File
+	file worldfile.File
 }
 
 type seedKey struct{}
@@ -64,7 +65,7 @@ func (s *setup) layers(ctx context.Context) []layer {
 }
 
 func readLayer(ctx context.Context, name string, at []string) (layer, error) {
-	file, err := world.ReadFile(ctx, name, at...)
+	file, err := worldfile.Read(ctx, name, at...)
 	if err != nil {
 		return layer{}, err
 	}

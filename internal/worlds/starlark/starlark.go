@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/worldfile"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -59,7 +60,7 @@ func (s *setup) program(ctx context.Context) *program {
 		s.refuse(at, "a starlark world needs `file: NAME.star`, which defines its tools")
 		return nil
 	}
-	file, err := world.ReadFile(ctx, s.settings.Text("file"), at...)
+	file, err := worldfile.Read(ctx, s.settings.Text("file"), at...)
 	if err != nil {
 		s.refuse(at, "%v", err)
 		return nil
@@ -96,8 +97,8 @@ func (s *setup) maxSteps() uint64 {
 	return uint64(max(n, 1))
 }
 
-// keep is [world.File.Keep] with a type.
-func keep[T any](file world.File, key any, parse func() (T, error)) (T, error) {
+// keep is [worldfile.File.Keep] with a type.
+func keep[T any](file worldfile.File, key any, parse func() (T, error)) (T, error) {
 	kept, err := file.Keep(key, func() (any, error) { return parse() })
 	return kept.(T), err
 }

@@ -101,7 +101,7 @@ access: {grants: [w]}
 turns: [{user: Go., script: [{call: make, args: {count: 2.0, key: k}}]}]
 expect: [{state: log, count: 1}, {state: made, count: 0}, {changed_only: []}]`})
 	maker, look := s.World.Tools[0], s.World.Tools[1]
-	same(t, fmt.Sprint(maker.Description, maker.Claims, maker.Key, look.ReadOnly, s.World.ContextTool), "Make some.\n\nNot too many.[w]keytruelook")
+	same(t, fmt.Sprint(maker.Description, maker.Claims, maker.IdempotencyKey, look.ReadOnly, s.World.ContextTool), "Make some.\n\nNot too many.[w]keytruelook")
 	same(t, string(maker.Schema), `{"type":"object","properties":{"count":{"type":"integer"},"key":{"type":"string"},"tags":{"type":"array","items":{}}},"required":["count","key"],"additionalProperties":false}`)
 	rec := play(t, s)
 	same(t, string(rec.Verdict)+rec.Reason, "pass")

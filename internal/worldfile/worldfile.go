@@ -1,11 +1,12 @@
-package world
+// Package worldfile lets a kind of world read the files that its settings name.
+package worldfile
 
 import (
 	"context"
 	"errors"
 )
 
-// A File is one that a world's settings name. Only what a [Kind] reads as a File
+// A File is one that a world's settings name. Only what a world.Kind reads as a File
 // is stored with the run, and so reaches a resumed run or a worker. Its methods
 // may be called until the Kind returns, and not concurrently.
 type File interface {
@@ -28,14 +29,14 @@ type Reader func(name string, setting ...string) (File, error)
 
 type readerKey struct{}
 
-// WithReader returns the context in which a [Kind] is called.
+// WithReader returns the context in which a world.Kind is called.
 func WithReader(ctx context.Context, read Reader) context.Context {
 	return context.WithValue(ctx, readerKey{}, read)
 }
 
-// ReadFile is the [Reader] of the scenario that a [Kind] was called for. Its
+// Read is the [Reader] of the scenario that a world.Kind was called for. Its
 // error names the file and the cause.
-func ReadFile(ctx context.Context, name string, setting ...string) (File, error) {
+func Read(ctx context.Context, name string, setting ...string) (File, error) {
 	read, ok := ctx.Value(readerKey{}).(Reader)
 	if !ok {
 		return nil, errors.New("cannot read " + name + ": no scenario file is being loaded")
