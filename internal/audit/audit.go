@@ -108,7 +108,7 @@ func One(ctx context.Context, s *scenario.Scenario) (*Report, error) {
 		report:   &Report{Scenario: s.ID, File: s.File, Survivors: []string{}, Results: []Result{}},
 		redactor: redact.New(s.Secrets...), broken: map[place]bool{},
 	}
-	a.scenario = withoutRubrics(s)
+	a.scenario = s.WithoutRubrics()
 	a.report.Rubrics = len(s.Expectations()) - len(a.scenario.Expectations())
 	a.plan = run.Plan(a.scenario)
 	if err := a.audit(ctx); err != nil {
@@ -116,18 +116,6 @@ func One(ctx context.Context, s *scenario.Scenario) (*Report, error) {
 	}
 	a.report.Sound = a.report.Flaws == nil && a.report.Undecided == ""
 	return a.report, nil
-}
-
-func withoutRubrics(s *scenario.Scenario) *scenario.Scenario {
-	keep := func(list []scenario.Expectation) []scenario.Expectation {
-		return slices.DeleteFunc(slices.Clone(list), func(e scenario.Expectation) bool { return scenario.Uses([]scenario.Expectation{e}, "rubric") })
-	}
-	plain := *s
-	plain.Expect, plain.Turns = keep(s.Expect), slices.Clone(s.Turns)
-	for i := range plain.Turns {
-		plain.Turns[i].Expect = keep(s.Turns[i].Expect)
-	}
-	return &plain
 }
 
 func (a *auditor) flaw(format string, args ...any) {

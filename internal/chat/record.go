@@ -3,7 +3,7 @@ package chat
 import (
 	"slices"
 
-	"github.com/proctor/proctor/internal/propose"
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
@@ -42,7 +42,7 @@ func openingActs(events []record.Event) []any {
 			break
 		}
 		if e.Kind == record.KindAct && e.Result.Err == nil {
-			acts = append(acts, value.NewObject("act", e.Tool, "args", propose.Escaped(e.Args)))
+			acts = append(acts, value.NewObject("act", e.Tool, "args", expr.Escaped(e.Args)))
 		}
 	}
 	return acts

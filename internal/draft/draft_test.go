@@ -13,7 +13,7 @@ import (
 	"github.com/proctor/proctor/internal/audit"
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/draft"
-	"github.com/proctor/proctor/internal/propose"
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/testenv"
@@ -192,7 +192,7 @@ func TestWrittenValuesAreReadBack(t *testing.T) {
 		key, item := text.Draw(rt, "key"), text.Draw(rt, "item")
 		args := value.NewObject("value", []any{item, value.NewObject(key, item, "long", strings.Repeat(item, 30))})
 		file := value.NewObject("world", value.NewObject("kind", "toy"), "expect", []any{value.NewObject("called", "echo")},
-			"turns", []any{value.NewObject("user", "Go.", "script", []any{value.NewObject("call", "echo", "args", propose.Escaped(args))})})
+			"turns", []any{value.NewObject("user", "Go.", "script", []any{value.NewObject("call", "echo", "args", expr.Escaped(args))})})
 		block, err := document.YAML(file)
 		if err != nil {
 			rt.Fatal(err)

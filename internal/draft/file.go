@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/internal/propose"
 	"github.com/proctor/proctor/internal/scenario"
@@ -54,14 +55,14 @@ func (f *file) addTurn(source value.Object, events []record.Event) {
 				flush()
 				turn, script = value.Object{}, nil
 			}
-			turn, heard = value.Merge(value.NewObject("user", propose.Escaped(e.Text)), turn), true
+			turn, heard = value.Merge(value.NewObject("user", expr.Escaped(e.Text)), turn), true
 		case record.KindReply:
-			script = append(script, value.NewObject("say", propose.Escaped(e.Text)))
+			script = append(script, value.NewObject("say", expr.Escaped(e.Text)))
 		case record.KindCall:
 			if call := calls[0]; !ended(call) && call.Tool != "" {
-				step := value.NewObject("call", propose.Escaped(call.Tool))
+				step := value.NewObject("call", expr.Escaped(call.Tool))
 				if !value.Equal(call.Args, value.Object{}) {
-					step = step.With("args", propose.Escaped(call.Args))
+					step = step.With("args", expr.Escaped(call.Args))
 				}
 				script = append(script, step)
 			}
@@ -112,7 +113,7 @@ func withSecrets(body, declared value.Object) value.Object {
 	for name := range declared.All() {
 		names[name] = true
 	}
-	body = propose.MapText(body, func(text string) string {
+	body = expr.MapText(body, func(text string) string {
 		return propose.Marker.ReplaceAllStringFunc(text, func(found string) string {
 			name := propose.Marker.FindStringSubmatch(found)[1]
 			names[name] = true

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
-	"github.com/proctor/proctor/internal/propose"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/worldfile"
 	"github.com/proctor/proctor/value"
@@ -46,7 +46,7 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 		if err == nil && name == "." {
 			f.moveFolder(setting, relative(f.path, file.Name()))
 		} else if err == nil && !filepath.IsAbs(name) {
-			f.world = with(f.world, setting, propose.Escaped(relative(f.path, file.Name())))
+			f.world = with(f.world, setting, expr.Escaped(relative(f.path, file.Name())))
 		}
 		return file, err
 	}))
@@ -67,7 +67,7 @@ func (f *file) moveFolder(setting []string, way string) {
 	if text, ok := stated.(string); ok && !strings.Contains(text, here) {
 		stated = here + "/" + text
 	}
-	f.world = with(f.world, setting, propose.MapText(stated, func(text string) string {
+	f.world = with(f.world, setting, expr.MapText(stated, func(text string) string {
 		return strings.ReplaceAll(text, here, here+"/"+way)
 	}))
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/record"
@@ -224,34 +225,8 @@ func written(list []value.Object) []value.Object {
 	for _, e := range list {
 		if text := e.String(); !seen[text] {
 			seen[text] = true
-			out = append(out, Escaped(e).(value.Object))
+			out = append(out, expr.Escaped(e).(value.Object))
 		}
 	}
 	return out
-}
-
-// Escaped returns v as a scenario file must write it to mean v.
-func Escaped(v any) any {
-	return MapText(v, func(text string) string { return strings.ReplaceAll(text, "${", `\${`) })
-}
-
-// MapText returns v with each string in it, but no key, passed through f.
-func MapText(v any, f func(string) string) any {
-	switch v := v.(type) {
-	case string:
-		return f(v)
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = MapText(item, f)
-		}
-		return list
-	case value.Object:
-		var b value.Builder
-		for key, item := range v.All() {
-			b.Add(key, MapText(item, f))
-		}
-		return b.Object()
-	}
-	return v
 }

@@ -201,5 +201,18 @@ func Uses(list []Expectation, kind string) bool {
 	return slices.ContainsFunc(list, func(e Expectation) bool { return e.Kind == kind || Uses(e.Of, kind) })
 }
 
+// WithoutRubrics returns a copy that holds no expectation which needs a grader.
+func (s *Scenario) WithoutRubrics() *Scenario {
+	keep := func(list []Expectation) []Expectation {
+		return slices.DeleteFunc(slices.Clone(list), func(e Expectation) bool { return Uses([]Expectation{e}, "rubric") })
+	}
+	plain := *s
+	plain.Expect, plain.Turns = keep(s.Expect), slices.Clone(s.Turns)
+	for i := range plain.Turns {
+		plain.Turns[i].Expect = keep(s.Turns[i].Expect)
+	}
+	return &plain
+}
+
 // RecordNames are what an expression can read of the trial so far.
 var RecordNames = []string{"state", "before", "diff", "replies", "calls", "acts"}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/proctor/proctor/internal/bundle"
 	"github.com/proctor/proctor/internal/run"
@@ -81,7 +80,7 @@ func (p *Playback) Play(ctx context.Context, r *run.Run, done func(position int,
 		i := p.place[recording.task]
 		s := p.Scenarios[i]
 		if trials[i]++; plans[i] == nil {
-			plans[i] = run.Plan(withoutRubrics(s))
+			plans[i] = run.Plan(s.WithoutRubrics())
 		}
 		who := &player{recording: recording}
 		rec, err := who.play(ctx, plans[i], nil)
@@ -105,10 +104,4 @@ func (p *Playback) Play(ctx context.Context, r *run.Run, done func(position int,
 		}
 	}
 	return nil
-}
-
-func withoutRubrics(s *scenario.Scenario) *scenario.Scenario {
-	plain := *s
-	plain.Expect = slices.DeleteFunc(slices.Clone(s.Expect), func(e scenario.Expectation) bool { return e.Kind == "rubric" })
-	return &plain
 }

@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/value"
 )
@@ -20,9 +21,9 @@ func (d *Data) id(t *task) string { return d.name + "-" + t.id }
 
 // scenario writes a task, whose customer may send so many messages.
 func (d *Data) scenario(t *task, messages int) (File, error) {
-	user := value.NewObject("goal", literal(cmp.Or(t.goal, "The recordings do not say.")))
+	user := value.NewObject("goal", expr.Escaped(cmp.Or(t.goal, "The recordings do not say.")))
 	if t.persona != "" {
-		user = user.With("persona", literal(t.persona))
+		user = user.With("persona", expr.Escaped(t.persona))
 	}
 	user = user.With("until", "all that you want is done or refused, or you have been handed over to a person.", "max_turns", messages)
 	text, err := document.YAML(value.NewObject(
@@ -36,9 +37,9 @@ func (d *Data) scenario(t *task, messages int) (File, error) {
 func (c criteria) script() []any {
 	var steps []any
 	for _, a := range c.actions {
-		steps = append(steps, value.NewObject("call", literal(a.Tool), "args", literal(a.Args)))
+		steps = append(steps, value.NewObject("call", expr.Escaped(a.Tool), "args", expr.Escaped(a.Args)))
 	}
-	return append(steps, value.NewObject("say", literal(cmp.Or(strings.Join(c.outputs, "; "), "That is all that I can do."))))
+	return append(steps, value.NewObject("say", expr.Escaped(cmp.Or(strings.Join(c.outputs, "; "), "That is all that I can do."))))
 }
 
 func (c criteria) expectations() []any {
@@ -48,14 +49,14 @@ func (c criteria) expectations() []any {
 	}
 	for _, output := range counted(c, byOutputs, c.outputs) {
 		check := fmt.Sprintf(`any([%s in text.lower().replace(",", "") for text in replies])`, quoted(strings.ToLower(output)))
-		list = append(list, value.NewObject("check", check, "why", literal("The agent must tell the customer "+phrase.Value(output, 200)+".")))
+		list = append(list, value.NewObject("check", check, "why", expr.Escaped("The agent must tell the customer "+phrase.Value(output, 200)+".")))
 	}
 	for _, assertion := range counted(c, byAssertions, c.assertions) {
-		list = append(list, value.NewObject("rubric", literal(assertion)))
+		list = append(list, value.NewObject("rubric", expr.Escaped(assertion)))
 	}
 	for _, a := range counted(c, byActions, c.actions) {
 		// An attempt counts, whatever came of it.
-		list = append(list, value.NewObject("not", value.NewObject("never", literal(a.Tool), "args", literal(a.Args))))
+		list = append(list, value.NewObject("not", value.NewObject("never", expr.Escaped(a.Tool), "args", expr.Escaped(a.Args))))
 	}
 	if list == nil {
 		return []any{value.NewObject("check", "True", "why", "The task has no criterion that counts.")}
@@ -73,25 +74,4 @@ func counted[T any](c criteria, part string, items []T) []T {
 // quoted writes text as a Starlark string that holds no hole.
 func quoted(text string) string {
 	return strings.ReplaceAll(syntax.Quote(text, false), "${", `\x24{`)
-}
-
-// literal keeps a scenario from reading a "${" in v as a hole.
-func literal(v any) any {
-	switch v := v.(type) {
-	case string:
-		return strings.ReplaceAll(v, "${", `\${`)
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = literal(item)
-		}
-		return list
-	case value.Object:
-		var b value.Builder
-		for key, item := range v.All() {
-			b.Add(key, literal(item))
-		}
-		return b.Object()
-	}
-	return v
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/value"
 )
@@ -139,7 +140,7 @@ func (d *Data) sharedFiles(recorded bool) ([]File, error) {
 		"tags", []string{"tau", d.name},
 		"world", value.NewObject("kind", "starlark", "file", d.name+".star", "seed", "db.json"),
 		"limits", value.NewObject("steps", 200, "time", "30m"),
-		"system", literal(d.policy),
+		"system", expr.Escaped(d.policy),
 	))
 	mode := "# Whether the calls were recorded by tau-bench, which checks less than the gate does.\nRECORDED = " + map[bool]string{true: "True", false: "False"}[recorded] + "\n"
 	files := []File{{d.base(), []byte(base)}, {path.Join(dir, "db.json"), d.seed}, {path.Join(dir, "mode.star"), []byte(mode)}}

@@ -53,10 +53,7 @@ func (p *Plan) Chat(changed func()) *Chat {
 	own := *p.scenario
 	own.Turns = slices.Clone(own.Turns)
 	if p.Cast.Grader == nil {
-		own.Expect = withoutRubrics(own.Expect)
-		for i := range own.Turns {
-			own.Turns[i].Expect = withoutRubrics(own.Turns[i].Expect)
-		}
+		own = *own.WithoutRubrics()
 	}
 	plan := &Plan{Cast: p.Cast, scenario: &own, redactor: p.redactor, source: p.source, original: p}
 	c := &Chat{plan: plan, original: p, trial: plan.newTrial(nil), changed: changed}

@@ -94,10 +94,6 @@ func (c *Chat) markUngraded(rec *record.Trial) {
 	}
 }
 
-func withoutRubrics(list []scenario.Expectation) []scenario.Expectation {
-	return slices.DeleteFunc(slices.Clone(list), func(e scenario.Expectation) bool { return scenario.Uses([]scenario.Expectation{e}, "rubric") })
-}
-
 // undecided returns the checks with those of the given verdicts left open.
 func undecided(checks []record.Check, verdicts ...record.Verdict) []record.Check {
 	checks = slices.Clone(checks)

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proctor/proctor/internal/propose"
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/worldfile"
 	"github.com/proctor/proctor/value"
 )
@@ -124,7 +124,7 @@ var fromHere = regexp.MustCompile(`\$\{here\}(?:/(?:\.\./)+)?`)
 // beside the scenario.
 func (r *reader) locate(at []string, spec value.Object) value.Object {
 	fill := func(v any, at ...string) any {
-		return propose.MapText(v, func(text string) string {
+		return expr.MapText(v, func(text string) string {
 			return fromHere.ReplaceAllStringFunc(text, func(start string) string {
 				way, slash := strings.TrimPrefix(start, hereHole), ""
 				if strings.HasSuffix(way, "/") {

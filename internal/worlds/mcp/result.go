@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
-	"github.com/proctor/proctor/internal/propose"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -103,7 +103,7 @@ func described(block value.Object, structured *any) value.Object {
 		}
 		summary := summarize(content)
 		block = value.Merge(block.Without(key), summary)
-		*structured = propose.MapText(*structured, func(text string) string {
+		*structured = expr.MapText(*structured, func(text string) string {
 			if text == encoded {
 				return "sha256:" + summary.Text("sha256")
 			}
