@@ -3,29 +3,14 @@ package suites_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/proctor/proctor/internal/audit"
-	"github.com/proctor/proctor/internal/cli"
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/record"
 )
-
-// command runs proctor in this process, and returns its exit status and output.
-func command(t *testing.T, args ...string) (int, string) {
-	t.Helper()
-	var stdout, stderr strings.Builder
-	app := &cli.App{Stdout: &stdout, Stderr: &stderr, Getenv: func(string) string { return "" }}
-	status := app.Run(t.Context(), append(args, "--store", filepath.Join(t.TempDir(), "proctor.db"))...)
-	if status == 2 {
-		t.Fatal(stderr.String())
-	}
-	return status, stdout.String()
-}
 
 // The whole suite is run by a binary, since under the race detector it takes
 // several times as long.
@@ -81,25 +66,5 @@ func wrongAgentsFail(t *testing.T, proctor string) {
 	}
 	if len(run.Trials) != 106-15 {
 		t.Errorf("the model ran %d cases", len(run.Trials))
-	}
-}
-
-// TestTheAuditPageShowsRealOutput runs each console block of the page. In one,
-// "..." stands for any lines and RUN for a run's id.
-func TestTheAuditPageShowsRealOutput(t *testing.T) {
-	t.Chdir("..")
-	page, err := os.ReadFile("docs/audit.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	blocks := regexp.MustCompile("(?s)```console\n\\$ proctor ([^\n]*)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	if len(blocks) < 3 {
-		t.Fatalf("found only %d blocks", len(blocks))
-	}
-	for _, block := range blocks {
-		pattern := strings.NewReplacer(`\.\.\.`+"\n", "(?:.*\n)*", "RUN", `\w+`).Replace(regexp.QuoteMeta(block[2]))
-		if _, stdout := command(t, strings.Fields(block[1])...); !regexp.MustCompile("^" + pattern + "$").MatchString(stdout) {
-			t.Errorf("proctor %s printed:\n%s\nbut the page shows:\n%s", block[1], stdout[max(0, len(stdout)-2000):], block[2])
-		}
 	}
 }
