@@ -32,6 +32,7 @@ failed, but one ended in error or was skipped, or none ran; 130 interrupted.`,
 			c.GroupID = title
 			root.AddCommand(c)
 			a.complete(c)
+			hintAtUsage(c)
 		}
 	}
 	group("Write scenarios:", a.initCommand(), a.checkCommand(), a.listCommand(), a.auditCommand(), a.draftCommand())
@@ -42,6 +43,21 @@ failed, but one ended in error or was skipped, or none ran; 130 interrupted.`,
 		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())
 	})
 	return root
+}
+
+// hintAtUsage has a complaint about the number of arguments say which are wanted.
+func hintAtUsage(c *cobra.Command) {
+	if check := c.Args; check != nil {
+		c.Args = func(c *cobra.Command, args []string) error {
+			if err := check(c, args); err != nil {
+				return fmt.Errorf("%w; the usage is `%s`", err, c.UseLine())
+			}
+			return nil
+		}
+	}
+	for _, sub := range c.Commands() {
+		hintAtUsage(sub)
+	}
 }
 
 // version is the one that the go command took from the tag or the commit.
