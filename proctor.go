@@ -70,15 +70,15 @@ func Run(ctx context.Context, o Options) (*record.Run, error) {
 	return result, err
 }
 
-// A sitting is a run that is ready to start.
-type sitting struct {
+// A runner holds a run that is ready to start.
+type runner struct {
 	Options
 	run  *run.Run
 	pool *provider.Pool
 	db   *store.Store
 }
 
-func open(ctx context.Context, o Options) (*sitting, error) {
+func open(ctx context.Context, o Options) (*runner, error) {
 	if o.Trials < 0 || o.Jobs < 0 {
 		return nil, errors.New("the numbers of trials and jobs cannot be negative")
 	}
@@ -94,7 +94,7 @@ func open(ctx context.Context, o Options) (*sitting, error) {
 		}
 		own = append(own, run.Agent{Name: name, Origin: run.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return o.Agents[name] }})
 	}
-	s := &sitting{Options: o, pool: &provider.Pool{}}
+	s := &runner{Options: o, pool: &provider.Pool{}}
 	app := &cli.App{Stdout: io.Discard, Stderr: io.Discard, Getenv: os.Getenv}
 	var err error
 	if s.run, err = app.Prepare(ctx, o.Scenarios, o.Only, o.Worlds, o.Specs, own, s.pool); err == nil {
@@ -114,13 +114,13 @@ func open(ctx context.Context, o Options) (*sitting, error) {
 	return s, nil
 }
 
-func (s *sitting) close() {
+func (s *runner) close() {
 	if s.pool.Close(); s.db != nil {
 		s.db.Close()
 	}
 }
 
-func (s *sitting) execute(ctx context.Context, r *run.Run, done func(int, *record.Trial)) error {
+func (s *runner) execute(ctx context.Context, r *run.Run, done func(int, *record.Trial)) error {
 	if s.db != nil {
 		if err := s.db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}}, r.Bundles()...); err != nil {
 			return err

@@ -17,7 +17,7 @@ import (
 // skipped if one was skipped. With a Store, each subtest is a run of its own.
 func Test(t *testing.T, o Options) {
 	t.Helper()
-	subtests(t, o, func(t *testing.T, s *sitting, sc *scenario.Scenario) {
+	subtests(t, o, func(t *testing.T, s *runner, sc *scenario.Scenario) {
 		one := *s.run
 		one.ID, one.Started, one.Scenarios = run.NewID(), time.Now(), []*scenario.Scenario{sc}
 		skip := ""
@@ -48,7 +48,7 @@ func Test(t *testing.T, o Options) {
 // unsound. It uses no agent but the scripts, and stores nothing.
 func Audit(t *testing.T, o Options) {
 	t.Helper()
-	subtests(t, Options{Scenarios: o.Scenarios, Only: o.Only, Worlds: o.Worlds}, func(t *testing.T, _ *sitting, sc *scenario.Scenario) {
+	subtests(t, Options{Scenarios: o.Scenarios, Only: o.Only, Worlds: o.Worlds}, func(t *testing.T, _ *runner, sc *scenario.Scenario) {
 		r, err := audit.One(t.Context(), sc)
 		if err != nil {
 			t.Fatal(err)
@@ -61,7 +61,7 @@ func Audit(t *testing.T, o Options) {
 	})
 }
 
-func subtests(t *testing.T, o Options, each func(*testing.T, *sitting, *scenario.Scenario)) {
+func subtests(t *testing.T, o Options, each func(*testing.T, *runner, *scenario.Scenario)) {
 	t.Helper()
 	s, err := open(t.Context(), o)
 	if err != nil {

@@ -52,8 +52,12 @@ func (f outputFlags) status(a *App, r *export.Run, allowSkips bool) error {
 	if f.minRate.set {
 		gates := r.Gates(f.minRate.value)
 		for _, g := range gates {
+			standing := "is below"
+			if g.Met {
+				standing = "meets"
+			}
 			a.printer(a.Stderr).Line("%s: a pass rate of %s, without the scenarios that it is known to fail, %s --min-pass-rate %s.",
-				g.Agent, report.Percent(g.Rate), map[bool]string{true: "meets", false: "is below"}[g.Met], f.minRate.String())
+				g.Agent, report.Percent(g.Rate), standing, f.minRate.String())
 		}
 		failed = slices.ContainsFunc(gates, func(g stats.Gate) bool { return !g.Met })
 	}

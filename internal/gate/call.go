@@ -32,7 +32,7 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	if args.Size += len(call.Tool); args.Size > maxValue {
 		return agent.Result{}, g.stop(record.Fail, "size_limit", fmt.Sprintf("The agent sent a call of more than %d MiB.", maxValue>>20))
 	}
-	if err := g.hold(callSize + args.Size); err != nil {
+	if err := g.addTraffic(callSize + args.Size); err != nil {
 		return agent.Result{}, err
 	}
 	g.calls++

@@ -95,7 +95,7 @@ func (g *Gate) Say(text string) {
 	case g.ctx == nil || text == "":
 	case len(text) > maxValue:
 		_ = g.stop(record.Fail, "size_limit", fmt.Sprintf("The agent sent a reply of more than %d MiB.", maxValue>>20))
-	case g.hold(callSize+len(text)) == nil:
+	case g.addTraffic(callSize+len(text)) == nil:
 		g.append(record.Event{Kind: record.KindReply, Text: text})
 	}
 }
@@ -104,7 +104,7 @@ func (g *Gate) Say(text string) {
 func (g *Gate) Note(code, text string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.hold(callSize+len(text)) == nil {
+	if g.addTraffic(callSize+len(text)) == nil {
 		g.append(record.Event{Kind: record.KindNote, Code: code, Text: text})
 	}
 }

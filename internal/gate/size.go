@@ -21,8 +21,8 @@ const (
 
 func measure(v any) bounded.Extent { return bounded.Measure(v, maxValue) }
 
-// carry counts a result towards the trial's traffic, unless the record cannot hold it.
-func (g *Gate) carry(output any) error {
+// addResult counts a result towards the trial's traffic, unless the record cannot hold it.
+func (g *Gate) addResult(output any) error {
 	switch e := measure(output); {
 	case e.Size > maxValue:
 		return fmt.Errorf("its result is larger than %d MiB", maxValue>>20)
@@ -34,16 +34,16 @@ func (g *Gate) carry(output any) error {
 	}
 }
 
-// hold counts size towards the trial's traffic, and stops the trial once that is too much.
-func (g *Gate) hold(size int) error {
+// addTraffic counts size towards the trial's traffic, and stops the trial once that is too much.
+func (g *Gate) addTraffic(size int) error {
 	if g.traffic += size; g.traffic > maxTraffic {
 		return g.stop(record.Error, "record_full", fmt.Sprintf("The trial's calls, results, changes and replies came to more than %d MiB.", maxTraffic>>20))
 	}
 	return nil
 }
 
-// weigh returns the size of the values in a diff.
-func weigh(diff world.Diff) (size int) {
+// diffSize returns the size of the values in a diff.
+func diffSize(diff world.Diff) (size int) {
 	for _, c := range diff {
 		size += bounded.Measure(c.Before, maxTraffic).Size + bounded.Measure(c.After, maxTraffic).Size
 	}

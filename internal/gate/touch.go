@@ -28,7 +28,7 @@ func (g *Gate) touch(ctx context.Context, e *record.Event, do func() (any, error
 	result, err := bounded.Call(ctx, func() (record.Result, error) { return classify(do()) })
 	e.Result = &result
 	if err == nil {
-		if err := g.carry(result.Output); err != nil {
+		if err := g.addResult(result.Output); err != nil {
 			result = record.Result{Err: worldBroke}
 			return g.broke(e.Tool, err)
 		}
@@ -68,7 +68,7 @@ func (g *Gate) observe(ctx context.Context, e *record.Event) error {
 	}
 	e.Diff, e.Ledger = world.Compare(g.state, state).Split(g.record.Ledgers)
 	// What has happened is recorded all the same: the next call or reply is what stops.
-	g.traffic += weigh(e.Diff) + weigh(e.Ledger)
+	g.traffic += diffSize(e.Diff) + diffSize(e.Ledger)
 	if len(e.Diff) > 0 && g.turn().Number > 0 {
 		g.faults.past = new(g.state)
 	}

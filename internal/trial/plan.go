@@ -53,7 +53,7 @@ func (p *Plan) Run(ctx context.Context, a agent.Agent) (*record.Trial, error) {
 	user, missing := p.Cast.needs(p.scenario, a)
 	rec := newRecord(p.scenario)
 	if missing != nil {
-		_ = stillborn(rec, record.Skipped, "unavailable", missing.Error())
+		_ = stopBeforeStart(rec, record.Skipped, "unavailable", missing.Error())
 	} else {
 		rec = p.play(ctx, a, user)
 	}

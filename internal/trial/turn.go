@@ -1,0 +1,131 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/bounded"
+	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+)
+
+func (t *trial) turn(ctx context.Context, number int) error {
+	if !t.begin(number) {
+		return nil
+	}
+	t.take(ctx, number, &t.scenario.Turns[number-1], "")
+	return t.gate.End(ctx)
+}
+
+// begin starts one of the scenario's turns, unless its `if` leaves it out.
+func (t *trial) begin(number int) bool {
+	turn := &t.scenario.Turns[number-1]
+	happens, err := t.happens(turn)
+	if !happens && err == nil {
+		t.gate.Note("turn_left_out", fmt.Sprintf("Turn %d did not happen: %s is false.", number, turn.If.Source))
+		return false
+	}
+	t.gate.Begin(number)
+	if err != nil {
+		_ = t.gate.Stop(record.Error, "scenario_broke", fmt.Sprintf("%s: the turn's `if` raised an error: %v", turn.Pos, err))
+	}
+	return true
+}
+
+// take plays a turn that has begun. What a person typed, if anything, stands in
+// place of the turn's own message, or beside its wake.
+func (t *trial) take(ctx context.Context, number int, turn *scenario.Turn, typed string) {
+	if _, stopped := t.gate.SoFar(); stopped {
+		return
+	}
+	if typed != "" {
+		t.gate.User(typed)
+	}
+	text, err := t.stage(ctx, turn, typed)
+	switch {
+	case err != nil || text == "":
+	case turn.Simulated != nil && t.user != nil:
+		t.simulate(ctx, number, text)
+	default:
+		if turn.User != nil && typed == "" {
+			t.gate.User(text)
+		}
+		t.converse(ctx, agent.Message{Turn: number, Text: text}, turn.During)
+	}
+}
+
+// happens evaluates a turn's `if`. A condition on the agent's last reply or call
+// is false if there was none; any other error is the scenario's.
+func (t *trial) happens(turn *scenario.Turn) (bool, error) {
+	if turn.If == nil {
+		return true, nil
+	}
+	happens, err := turn.If.True(t.gate.Scope())
+	if err != nil && strings.Contains(err.Error(), "out of range: empty list") {
+		return false, nil
+	}
+	return happens, err
+}
+
+// stage does all of a turn that comes before the agent, and returns its message.
+func (t *trial) stage(ctx context.Context, turn *scenario.Turn, typed string) (text string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, stageTime)
+	defer cancel()
+	if err := t.acts(ctx, turn.Before); err != nil {
+		return "", err
+	}
+	if turn.User == nil {
+		if text, err = t.gate.Wake(ctx); err != nil {
+			return "", err
+		}
+		if typed != "" {
+			text = strings.TrimSpace(typed + "\n\n" + text)
+		}
+		return text, t.gate.Expose(ctx)
+	}
+	if typed != "" {
+		return typed, t.gate.Expose(ctx)
+	}
+	filled, err := expr.Fill(turn.User, t.gate.Scope)
+	if err == nil && filled == "" {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return "", t.gate.Stop(record.Error, "scenario_broke", fmt.Sprintf("%s: the turn's message cannot be written: %v", turn.Pos, err))
+	}
+	return expr.Text(filled), t.gate.Expose(ctx)
+}
+
+// converse gives the agent its turn, and places the blame if that ends badly.
+// Where the gate has stopped the trial already, its stop is the one that counts.
+func (t *trial) converse(ctx context.Context, message agent.Message, during []scenario.Trigger) {
+	ctx, stop := t.budget.Spend(ctx)
+	defer stop()
+	t.gate.Open(ctx, during)
+	// A person's stop reaches the agent alone: a call under way is let finish.
+	agentCtx := ctx
+	if t.chat != nil {
+		agentCtx = t.chat.stoppable(ctx)
+	}
+	err := bounded.Do(agentCtx, func() error { return t.session.Turn(agentCtx, message) })
+
+	crash, crashed := errors.AsType[*agent.Crash](err)
+	limit, limited := errors.AsType[*record.Stop](err)
+	switch {
+	case err != nil && errors.Is(context.Cause(agentCtx), errStopped):
+		t.chat.cut = true
+		t.gate.Note("stopped", "The turn was stopped before the agent had settled.")
+	case ctx.Err() != nil && (err == nil || errors.Is(err, ctx.Err())):
+		_ = t.gate.OutOfTime()
+	case limited && limit.Verdict == record.Fail:
+		_ = t.gate.Stop(record.Fail, limit.Code, limit.Message)
+	case crashed:
+		_ = t.gate.Stop(record.Fail, "agent_crashed", "The agent crashed: "+crash.Reason)
+	case err != nil:
+		_ = t.gate.Stop(record.Error, "agent_broke", "The agent could not go on: "+err.Error())
+	}
+}
