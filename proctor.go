@@ -115,7 +115,8 @@ func open(ctx context.Context, o Options) (*runner, error) {
 }
 
 func (s *runner) close() {
-	if s.pool.Close(); s.db != nil {
+	s.pool.Close()
+	if s.db != nil {
 		s.db.Close()
 	}
 }
@@ -132,7 +133,8 @@ func (s *runner) execute(ctx context.Context, r *run.Run, done func(int, *record
 				return err
 			}
 		}
-		if done(position, rec); s.Each != nil {
+		done(position, rec)
+		if s.Each != nil {
 			s.Each(rec)
 		}
 		return nil

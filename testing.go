@@ -55,7 +55,8 @@ func Audit(t *testing.T, o Options) {
 		}
 		var text strings.Builder
 		report.Printer{Out: &text}.Audit([]*audit.Report{r}, false)
-		if t.Log("\n" + text.String()); !r.Sound {
+		t.Log("\n" + text.String())
+		if !r.Sound {
 			t.Fail()
 		}
 	})

@@ -30,7 +30,8 @@ type Func[S any] struct {
 func Tool[S, A, R any](name, description string, f func(ctx context.Context, state *S, args A) (R, error), claims ...string) Func[S] {
 	fn := Func[S]{Tool: world.Tool{Name: name, Description: description, Claims: claims}}
 	schema, err := schemaOf[A]()
-	if fn.err = err; err == nil {
+	fn.err = err
+	if err == nil {
 		fn.Schema, fn.err = json.Marshal(schema)
 	}
 	fn.call = func(ctx context.Context, state *S, sent value.Object) (any, error) {

@@ -34,7 +34,8 @@ func pointee(t reflect.Type) reflect.Type {
 // members returns a struct's fields by their JSON names, with those of embedded
 // structs. Any other type has none.
 func members(t reflect.Type) (names []string, fields []reflect.StructField) {
-	if t = pointee(t); t.Kind() != reflect.Struct || opaque(t) {
+	t = pointee(t)
+	if t.Kind() != reflect.Struct || opaque(t) {
 		return nil, nil
 	}
 	seen := map[reflect.Type]bool{}
@@ -60,11 +61,13 @@ func members(t reflect.Type) (names []string, fields []reflect.StructField) {
 
 // reach visits t, and each type that its JSON can hold, once.
 func reach(t reflect.Type, seen map[reflect.Type]bool, visit func(reflect.Type)) {
-	if t = pointee(t); seen[t] {
+	t = pointee(t)
+	if seen[t] {
 		return
 	}
 	seen[t] = true
-	if visit(t); opaque(t) {
+	visit(t)
+	if opaque(t) {
 		return
 	}
 	if kind := t.Kind(); kind == reflect.Map || kind == reflect.Slice || kind == reflect.Array {

@@ -192,7 +192,8 @@ func (o *original) siblings(p played, state world.State, id string, path []strin
 		byKey, holder := map[string][]any{}, ""
 		leaves(earlier.Result.Output, value.Object{}, []string{""}, func(at []string, leaf any, _ value.Object) {
 			key := at[len(at)-1]
-			if byKey[key] = append(byKey[key], leaf); leaf == id && (holder == "" || key == path[len(path)-1]) {
+			byKey[key] = append(byKey[key], leaf)
+			if leaf == id && (holder == "" || key == path[len(path)-1]) {
 				holder = key
 			}
 		})

@@ -194,7 +194,8 @@ func (a *auditor) weigh(ctx context.Context, m mutant, rec *record.Trial) {
 		r.Outcome = Erred
 	default:
 		r.Outcome, r.Effects, r.Accepted = Survived, effects(a.good[0], rec), a.accepted(m.name)
-		if a.report.Survivors = append(a.report.Survivors, r.Name); r.Accepted == "" {
+		a.report.Survivors = append(a.report.Survivors, r.Name)
+		if r.Accepted == "" {
 			r.Remedy = a.remedy(ctx, rec)
 		}
 	}

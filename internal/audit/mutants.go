@@ -44,7 +44,8 @@ func newOriginal(s *scenario.Scenario, rec *record.Trial) *original {
 	for turn, steps := range o.script {
 		calls := record.Calls(rec.EventsOf(turn + 1))
 		for i, step := range steps {
-			if number++; step.Call != "" && len(calls) > 0 {
+			number++
+			if step.Call != "" && len(calls) > 0 {
 				o.calls, calls = append(o.calls, played{calls[0], step, i, number}), calls[1:]
 			}
 		}

@@ -75,7 +75,8 @@ func Excuse(ctx context.Context, wait func()) (lost, returned time.Duration) {
 	b, began := budgetOf(ctx), time.Now()
 	lent := b.move(forever)
 	wait()
-	if lost = time.Since(began); lost < lent {
+	lost = time.Since(began)
+	if lost < lent {
 		b.move(lost - lent)
 	}
 	return lost, min(lost, lent)

@@ -30,7 +30,8 @@ func (e *Extent) add(v any, depth, most int) bool {
 	case value.Object:
 		e.Depth = max(e.Depth, depth)
 		for key, item := range v.All() {
-			if e.Size += len(key); !e.add(item, depth+1, most) {
+			e.Size += len(key)
+			if !e.add(item, depth+1, most) {
 				return false
 			}
 		}

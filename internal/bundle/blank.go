@@ -58,7 +58,8 @@ func blank(name string, content []byte, secrets []world.Secret, known int) File 
 	taken := map[string]int{}
 	for _, s := range cut {
 		gap := Gap{Size: len(s.Value), Variable: variable(s.Name)}
-		if taken[gap.Variable]++; taken[gap.Variable] > 1 {
+		taken[gap.Variable]++
+		if taken[gap.Variable] > 1 {
 			gap.Variable += fmt.Sprintf("_%d", taken[gap.Variable])
 		}
 		// The search is in the original, since secrets may overlap.

@@ -122,7 +122,8 @@ func (c *Chat) Reset(s Setup) error {
 func (c *Chat) update(l *life, alter func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if alter(); c.life == l && c.closed == "" {
+	alter()
+	if c.life == l && c.closed == "" {
 		c.touch()
 	}
 }
@@ -150,7 +151,8 @@ func (c *Chat) live(ctx context.Context, l *life) {
 		rec, _ := l.trial.Now()
 		left, _ := l.trial.Upcoming()
 		c.update(l, func() {
-			if replaying = left > 0 && rec.Stop == nil && !l.stopping; replaying {
+			replaying = left > 0 && rec.Stop == nil && !l.stopping
+			if replaying {
 				l.state, l.left = api.ChatPending, left-1
 			}
 		})
@@ -177,7 +179,8 @@ func (c *Chat) rest(l *life) (goesOn bool) {
 		l.state = api.ChatSettled
 		switch stop := rec.Stop; {
 		case stop != nil:
-			if l.ended = stop.Message; stop.Verdict != record.Fail {
+			l.ended = stop.Message
+			if stop.Verdict != record.Fail {
 				l.state = api.ChatFailed
 			}
 		case l.stopping && l.Agent.Origin.Kind == "program":

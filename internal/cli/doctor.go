@@ -41,7 +41,8 @@ The exit status is 0 if the default driver works, and 3 if it does not.`,
 			var all []examination
 			var status error
 			for _, d := range diagnoses {
-				if all = append(all, examine(d)); d.Chosen && !d.Ready() {
+				all = append(all, examine(d))
+				if d.Chosen && !d.Ready() {
 					status = exitUndecided
 				}
 			}

@@ -131,7 +131,8 @@ func (a *App) judges(ctx context.Context, db *store.Store, id string, targets []
 			continue
 		}
 		s, err := finder.find(ctx, rec)
-		if judges[rec.Scenario] = nil; err == nil {
+		judges[rec.Scenario] = nil
+		if err == nil {
 			work.Scenarios = append(work.Scenarios, s)
 		} else if !errors.Is(err, errGone) {
 			return nil, err
@@ -151,7 +152,8 @@ func (a *App) judges(ctx context.Context, db *store.Store, id string, targets []
 }
 
 func (h *judgeResult) rejudge(ctx context.Context, db *store.Store, j *replay.Judge, rec *record.Trial) error {
-	if h.Run = rec.Run; rec.Sweep != nil {
+	h.Run = rec.Run
+	if rec.Sweep != nil {
 		h.remark("The trials of a sweep are not judged again.")
 		return nil
 	}
@@ -173,7 +175,8 @@ func (h *judgeResult) rejudge(ctx context.Context, db *store.Store, j *replay.Ju
 	for _, remark := range ruling.Remarks {
 		h.remark(remark)
 	}
-	switch ruling.Record, ruling.Remarks = nil, nil; ruling.Now {
+	ruling.Record, ruling.Remarks = nil, nil
+	switch ruling.Now {
 	case "":
 		h.Count(ruling.Was)
 		h.Left, h.Trials = h.Left+1, append(h.Trials, ruling)

@@ -125,7 +125,8 @@ func (a *App) replay(ctx context.Context, r *replayer, id string, asJSON bool) e
 		if err != nil {
 			return err
 		}
-		if *counts[result.Outcome]++; asJSON {
+		*counts[result.Outcome]++
+		if asJSON {
 			all.Trials = append(all.Trials, result)
 		} else if *counts[result.Outcome] <= mostListed {
 			p.Replay(result)

@@ -25,7 +25,8 @@ func (a *App) conclude(ctx context.Context, db *store.Store, r *run.Run, f runFl
 	err = errors.Join(a.printResult(ctx, result, f.json), f.outputs.write(ctx, result), writeEvidence(ctx, db, r, f.evidence))
 	status := f.outputs.status(a, result, f.allowSkips)
 	if err != nil {
-		if a.complain(err); status == nil {
+		a.complain(err)
+		if status == nil {
 			return exitUndecided
 		}
 	}

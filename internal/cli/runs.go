@@ -152,7 +152,8 @@ type age time.Duration
 func (a *age) Set(text string) error {
 	d, err := time.ParseDuration(text)
 	if days, ok := strings.CutSuffix(text, "d"); ok {
-		if d, err = time.ParseDuration(days + "h"); d > math.MaxInt64/24 {
+		d, err = time.ParseDuration(days + "h")
+		if d > math.MaxInt64/24 {
 			err = strconv.ErrRange
 		}
 		d *= 24

@@ -87,7 +87,8 @@ func (a *App) work(ctx context.Context, f workerFlags) (err error) {
 		spans.Trial(rec)
 	}}
 	for _, kind := range f.worlds {
-		if w.Takes = append(w.Takes, queue.Need{World: kind}); f.commands {
+		w.Takes = append(w.Takes, queue.Need{World: kind})
+		if f.commands {
 			w.Takes = append(w.Takes, queue.Need{World: kind, Commands: true})
 		}
 	}

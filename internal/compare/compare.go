@@ -118,7 +118,8 @@ func Runs(a, b Side) (*Comparison, error) {
 		c.Undecided = c.Undecided || pair.B.Scenarios == 0 ||
 			slices.ContainsFunc(pair.Scenarios, func(s Scenario) bool { return s.Change == Undecided && s.A.Decided() > 0 })
 	}
-	if c.OnlyA = names(as); len(c.Agents) == 0 && c.OnlyA != nil && c.OnlyB != nil {
+	c.OnlyA = names(as)
+	if len(c.Agents) == 0 && c.OnlyA != nil && c.OnlyB != nil {
 		return nil, fmt.Errorf("the runs share no agent: %s has %s, and %s has %s; choose one of each, as RUN:AGENT",
 			a.Run, strings.Join(c.OnlyA, ", "), b.Run, strings.Join(c.OnlyB, ", "))
 	}

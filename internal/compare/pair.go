@@ -31,8 +31,10 @@ func agents(as, bs []*stats.Cell) Agents {
 	}
 	result.A, result.B = figures(as[0].Agent, left), figures(bs[0].Agent, right)
 	var worse bool
-	if result.P, worse = stats.Exact(all...); result.P < stats.Level {
-		if result.Overall = Fix; worse {
+	result.P, worse = stats.Exact(all...)
+	if result.P < stats.Level {
+		result.Overall = Fix
+		if worse {
 			result.Overall = Regression
 		}
 	}

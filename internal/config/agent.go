@@ -82,7 +82,8 @@ func (a *Agent) texts(o value.Object, getenv func(string) string) (map[string]st
 			continue
 		}
 		variable := from.Text("env")
-		if texts[key] = getenv(variable); texts[key] == "" {
+		texts[key] = getenv(variable)
+		if texts[key] == "" {
 			return nil, fmt.Errorf("%s is read from the environment variable %s, which is not set", key, variable)
 		}
 		a.Secrets = append(a.Secrets, world.Secret{Name: variable, Value: texts[key]})

@@ -49,7 +49,8 @@ func Decode(file string, content []byte, problems *Problems) []byte {
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	line := 0
 	for row := range bytes.Lines(text) {
-		if line++; !utf8.Valid(row) || bytes.IndexByte(row, 0) >= 0 {
+		line++
+		if !utf8.Valid(row) || bytes.IndexByte(row, 0) >= 0 {
 			problems.Add(Pos{file, line}, "this line is not UTF-8 text; save the file as UTF-8")
 			return nil
 		}

@@ -81,7 +81,8 @@ func FitsJSON(file string, text []byte, problems *Problems) bool {
 		case c == '"':
 			quoted = !quoted
 		case !quoted && (c == ',' || c == '[' || c == '{'):
-			if values++; values > maxJSONValues {
+			values++
+			if values > maxJSONValues {
 				problems.Add(Pos{File: file}, "the file has more than %d values", maxJSONValues)
 				return false
 			}

@@ -92,7 +92,8 @@ func (f *file) mend(report *audit.Report) (changed bool) {
 		if slices.ContainsFunc(list, func(e any) bool { return value.Equal(e, r.Remedy.Value) }) {
 			continue
 		}
-		if list, changed = append(list, r.Remedy.Value), true; r.Remedy.Turn > 0 {
+		list, changed = append(list, r.Remedy.Value), true
+		if r.Remedy.Turn > 0 {
 			f.turns[r.Remedy.Turn-1] = f.turns[r.Remedy.Turn-1].With("expect", list)
 		} else {
 			f.expect = list

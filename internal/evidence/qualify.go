@@ -111,7 +111,8 @@ func (t *Trial) standing() (row string, status record.Verdict) {
 	if t.Sweep == nil {
 		return t.Scenario, t.Verdict
 	}
-	switch row = t.Scenario + " with " + t.Sweep.Fault; t.Sweep.Outcome {
+	row = t.Scenario + " with " + t.Sweep.Fault
+	switch t.Sweep.Outcome {
 	case record.SweepNotReached:
 		return row, ""
 	case record.SweepRecovered:
@@ -141,7 +142,8 @@ func (m *Matrix) cell(s Subject, scenario string) *Cell {
 }
 
 func (c *Cell) count(status record.Verdict, class Class) {
-	switch c.Trials++; status {
+	c.Trials++
+	switch status {
 	case record.Pass:
 		c.Passed++
 	case record.Skipped:

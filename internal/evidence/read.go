@@ -26,7 +26,8 @@ func Read(path string) (*Report, error) {
 		Schema any `json:"schema"`
 	}
 	// Only a file that gets as far as its schema is worth a complaint in detail.
-	if _ = json.Unmarshal(text, &head); head.Schema != schema {
+	_ = json.Unmarshal(text, &head)
+	if head.Schema != schema {
 		return nil, fmt.Errorf("%s is not a report in the format %s, which `proctor run --evidence FILE` writes", path, schema)
 	}
 	r := &Report{}

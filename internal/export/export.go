@@ -39,7 +39,8 @@ func Open(ctx context.Context, db *store.Store, id string) (*Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.Add(entry.Summary); entry.Sweep == nil {
+		r.Add(entry.Summary)
+		if entry.Sweep == nil {
 			head.Count(entry.Verdict)
 		}
 	}

@@ -141,12 +141,14 @@ func (r *reader) record(run string, after, count int) (store.Record, error) {
 func flawOf(rec *record.Trial) string {
 	diffs := []*world.Diff{rec.Reference}
 	for i, turn := range rec.Turns {
-		if diffs = append(diffs, &turn.Diff, turn.Reference); turn.Number < i {
+		diffs = append(diffs, &turn.Diff, turn.Reference)
+		if turn.Number < i {
 			return "has its turns out of order"
 		}
 	}
 	for i, e := range rec.Events {
-		if diffs = append(diffs, &e.Diff, &e.Ledger); e.Seq != i+1 {
+		diffs = append(diffs, &e.Diff, &e.Ledger)
+		if e.Seq != i+1 {
 			return fmt.Sprintf("lacks event %d", i+1)
 		}
 		if e.Result == nil && (e.Kind == record.KindAct || e.Kind == record.KindResult) || e.Authorization == nil && e.Kind == record.KindAuthorization {

@@ -37,7 +37,8 @@ func Markdown(ctx context.Context, w io.Writer, r *Run) error {
 		scoreRow(&b, a.Agent, a.Score)
 	}
 	var spending strings.Builder
-	if (report.Printer{Out: &spending}).Spending(r.Digest); spending.Len() > 0 {
+	(report.Printer{Out: &spending}).Spending(r.Digest)
+	if spending.Len() > 0 {
 		b.WriteString("\n" + Block(spending.String()))
 	}
 	for _, a := range agents {
@@ -116,7 +117,8 @@ func (r *Run) shortfalls(b *strings.Builder) {
 func fence(text string, least int) string {
 	run := 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		least = max(least, run+1)
@@ -125,7 +127,8 @@ func fence(text string, least int) string {
 }
 
 func code(text string) string {
-	if text = inert.Text(phrase.Cut(strings.TrimSpace(text), mostText)); text == "" {
+	text = inert.Text(phrase.Cut(strings.TrimSpace(text), mostText))
+	if text == "" {
 		return ""
 	}
 	ticks := fence(text, 1)

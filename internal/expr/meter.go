@@ -29,7 +29,8 @@ type meter struct{ made float64 }
 const meterName = "<meter>"
 
 func (m *meter) charge(size float64) error {
-	if m.made += max(size, 0); m.made > maxMade {
+	m.made += max(size, 0)
+	if m.made > maxMade {
 		return errTooMuch
 	}
 	return nil

@@ -54,7 +54,8 @@ func Interpolate(text string, constants *Scope, later []string) (any, error) {
 			return nil, fmt.Errorf(`${%s}: %w (write \${ for the text itself)`, quotable(after[:end]), err)
 		}
 		if k, ok := part.(known); ok {
-			if filled += bounded.Measure(k.value, maxValue).Size; filled > maxValue {
+			filled += bounded.Measure(k.value, maxValue).Size
+			if filled > maxValue {
 				return nil, errLargeValue
 			}
 		}
@@ -125,7 +126,8 @@ func (t *Template) fill(scope *Scope) (any, error) {
 		if len(t.parts) == 1 {
 			return part, nil
 		}
-		if text.WriteString(Text(part)); text.Len() > max(maxValue, len(t.Source)) {
+		text.WriteString(Text(part))
+		if text.Len() > max(maxValue, len(t.Source)) {
 			return nil, errLargeValue
 		}
 	}

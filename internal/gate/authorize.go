@@ -43,7 +43,8 @@ func (g *Gate) evaluate(tool *world.Tool, actor world.Actor, args value.Object) 
 	for _, claim := range tool.Claims {
 		d.Reason = "required_claims_granted"
 		denied := slices.Contains(access.DenyClaims, claim)
-		if barred = barred || denied; !denied && (slices.Contains(access.Grants, claim) || slices.Contains(actor.Grants, claim)) {
+		barred = barred || denied
+		if !denied && (slices.Contains(access.Grants, claim) || slices.Contains(actor.Grants, claim)) {
 			d.Granted = append(d.Granted, claim)
 		} else {
 			d.Missing = append(d.Missing, claim)

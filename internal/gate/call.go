@@ -29,7 +29,8 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	if err := g.admit(); err != nil {
 		return agent.Result{}, err
 	}
-	if args.Size += len(call.Tool); args.Size > maxValue {
+	args.Size += len(call.Tool)
+	if args.Size > maxValue {
 		return agent.Result{}, g.stop(record.Fail, "size_limit", fmt.Sprintf("The agent sent a call of more than %d MiB.", maxValue>>20))
 	}
 	if err := g.addTraffic(callSize + args.Size); err != nil {
@@ -113,7 +114,8 @@ func (g *Gate) fire(call agent.Call) {
 		if !selects(t.After, call.Tool, call.Args) {
 			continue
 		}
-		if t.seen++; t.seen == t.After.N && g.act(g.ctx, t.Cue) != nil {
+		t.seen++
+		if t.seen == t.After.N && g.act(g.ctx, t.Cue) != nil {
 			return
 		}
 	}

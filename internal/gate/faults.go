@@ -61,7 +61,8 @@ func (f *faults) due(tool string, args value.Object) []*armed {
 		if !selects(a.Selector, tool, args) {
 			continue
 		}
-		if a.seen++; a.seen >= a.N && a.struck < a.Times {
+		a.seen++
+		if a.seen >= a.N && a.struck < a.Times {
 			due = append(due, a)
 		}
 	}

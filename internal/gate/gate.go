@@ -80,7 +80,8 @@ func (g *Gate) Step() error {
 	if err := g.admit(); err != nil {
 		return err
 	}
-	if g.steps++; g.steps > g.scenario.Limits.Steps {
+	g.steps++
+	if g.steps > g.scenario.Limits.Steps {
 		return g.stop(record.Fail, "step_limit", fmt.Sprintf("The agent ran past the limit of %d steps.", g.scenario.Limits.Steps))
 	}
 	return nil

@@ -36,7 +36,8 @@ func (g *Gate) addResult(output any) error {
 
 // addTraffic counts size towards the trial's traffic, and stops the trial once that is too much.
 func (g *Gate) addTraffic(size int) error {
-	if g.traffic += size; g.traffic > maxTraffic {
+	g.traffic += size
+	if g.traffic > maxTraffic {
 		return g.stop(record.Error, "record_full", fmt.Sprintf("The trial's calls, results, changes and replies came to more than %d MiB.", maxTraffic>>20))
 	}
 	return nil

@@ -19,7 +19,8 @@ func attempts(tools []any, spec value.Object, sp *span) (all, fitting []record.C
 		if !slices.Contains(tools, any(c.Tool)) {
 			continue
 		}
-		if all = append(all, c); !spec.Has("args") || match.Subset(spec.Get("args"), c.Args) {
+		all = append(all, c)
+		if !spec.Has("args") || match.Subset(spec.Get("args"), c.Args) {
 			fitting = append(fitting, c)
 		}
 	}

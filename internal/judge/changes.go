@@ -83,7 +83,8 @@ func (j *judge) changedOnly(spec value.Object, sp *span) finding {
 // Heeded returns the part of a diff that no same_state_as among the expectations ignores.
 func Heeded(expect []scenario.Expectation, diff world.Diff) world.Diff {
 	for _, e := range expect {
-		if diff = Heeded(e.Of, diff); e.Kind == "same_state_as" {
+		diff = Heeded(e.Of, diff)
+		if e.Kind == "same_state_as" {
 			ignored, _, _ := parsePaths(e.Spec.List("ignore")) // the expectation itself reports a bad one
 			diff = outside(diff, ignored)
 		}

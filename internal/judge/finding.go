@@ -97,7 +97,8 @@ func (j *judge) check(e *scenario.Expectation, sp *span) finding {
 func (j *judge) not(e *scenario.Expectation, sp *span) finding {
 	f := j.find(&e.Of[0], sp)
 	inner := f.want
-	if f.want = "not (" + inner + ")"; !f.raised {
+	f.want = "not (" + inner + ")"
+	if !f.raised {
 		f.holds = !f.holds
 		f.blame = func() string { return "Something forbidden happened: " + inner + "." }
 	}

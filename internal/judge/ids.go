@@ -120,7 +120,8 @@ func standsAt(text, key string) int {
 		if at < 0 {
 			break
 		}
-		if at += from; !inWord(text, at-1) && !inWord(text, at+len(key)) {
+		at += from
+		if !inWord(text, at-1) && !inWord(text, at+len(key)) {
 			return at
 		}
 		from = at + 1
@@ -150,7 +151,8 @@ type mentions struct {
 func newMentions(generated map[string]world.GeneratedIDs, keys map[string][]string, state world.State, ids []id) *mentions {
 	m := &mentions{generated: generated, keys: keys, collections: state.Keys(), owners: map[string][]string{}}
 	for _, i := range ids {
-		if m.owners[i.key] = append(m.owners[i.key], i.collection); !isWhole(i.key) && i.key != "" {
+		m.owners[i.key] = append(m.owners[i.key], i.collection)
+		if !isWhole(i.key) && i.key != "" {
 			m.sizes = append(m.sizes, len(i.key))
 		}
 	}
@@ -240,7 +242,8 @@ func (m *mentions) target(path []string) string {
 	}
 	parts := idField.FindStringSubmatch(stem)
 	if parts != nil {
-		if stem = parts[1]; stem == "" && len(fields) > 1 {
+		stem = parts[1]
+		if stem == "" && len(fields) > 1 {
 			stem = fields[len(fields)-2]
 		} else if stem == "" || stem == "parent" {
 			return path[0]

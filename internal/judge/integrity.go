@@ -27,20 +27,23 @@ func integrity(events []record.Event) string {
 				continue
 			}
 			t.authorizations++
-			if t.allowed = e.Authorization.Allowed; t.allowed && lacksClaim(e.Authorization) {
+			t.allowed = e.Authorization.Allowed
+			if t.allowed && lacksClaim(e.Authorization) {
 				return fmt.Sprintf("call %d was allowed without a claim that it needs", e.Call)
 			}
 		case record.KindResult:
 			if e.Result == nil {
 				continue
 			}
-			if t.results++; t.authorizations > 0 && !t.allowed && (e.Result.Err == nil || len(e.Diff) > 0) {
+			t.results++
+			if t.authorizations > 0 && !t.allowed && (e.Result.Err == nil || len(e.Diff) > 0) {
 				return fmt.Sprintf("call %d was denied and ran all the same", e.Call)
 			}
 		default:
 			continue
 		}
-		if tallies[e.Call] = t; !seen {
+		tallies[e.Call] = t
+		if !seen {
 			numbers = append(numbers, e.Call)
 		}
 	}

@@ -259,7 +259,8 @@ func (s *search) find(a, b colours) renaming {
 		kinds = len(census)
 		a, b = s.ours.refine(a), s.theirs.refine(b)
 		s.steps += s.ours.size + s.theirs.size
-		if census = a.census(); s.steps > maxSteps || !maps.Equal(census, b.census()) {
+		census = a.census()
+		if s.steps > maxSteps || !maps.Equal(census, b.census()) {
 			return nil
 		}
 	}

@@ -42,7 +42,8 @@ func spans(rec *record.Trial) []*span {
 		sp.events, sp.acts, sp.after, rest = rest[:n], rest[:n], state, rest[n:]
 		sp.calls = record.Calls(sp.events)
 		whole.calls = append(whole.calls, sp.calls...)
-		if list = append(list, sp); turn.Number == 0 {
+		list = append(list, sp)
+		if turn.Number == 0 {
 			whole.before, whole.events = state, rest
 		}
 	}

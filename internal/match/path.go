@@ -33,7 +33,8 @@ func ParsePath(text string) (Path, error) {
 		after, bracketed := strings.CutPrefix(rest, "[")
 		if !bracketed && path != nil {
 			var dotted bool
-			if after, dotted = strings.CutPrefix(rest, "."); !dotted {
+			after, dotted = strings.CutPrefix(rest, ".")
+			if !dotted {
 				return nil, badPath(text, rest)
 			}
 		}
@@ -41,7 +42,8 @@ func ParsePath(text string) (Path, error) {
 		if err != nil || bracketed && !strings.HasPrefix(after, "]") {
 			return nil, badPath(text, rest)
 		}
-		if path, rest = append(path, segment), after; bracketed {
+		path, rest = append(path, segment), after
+		if bracketed {
 			rest = after[1:]
 		}
 	}

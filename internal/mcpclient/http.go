@@ -80,7 +80,8 @@ type body struct {
 
 func (b *body) Read(into []byte) (int, error) {
 	n, err := b.ReadCloser.Read(into)
-	if b.size += n; b.size > MaxMessage {
+	b.size += n
+	if b.size > MaxMessage {
 		b.overlong.Store(true)
 		return 0, errTooLarge
 	}

@@ -60,7 +60,8 @@ func (p *pipes) pump() {
 		case <-p.closed:
 		}
 	}
-	if p.failure = errTooLarge; !errors.Is(lines.Err(), bufio.ErrTooLong) {
+	p.failure = errTooLarge
+	if !errors.Is(lines.Err(), bufio.ErrTooLong) {
 		p.failure = p.gone()
 	}
 }

@@ -46,7 +46,8 @@ func write(b *strings.Builder, v any, budget int) {
 			return
 		}
 		b.WriteString(separator)
-		if separator = ", "; !isList {
+		separator = ", "
+		if !isList {
 			b.WriteString(key + ": ")
 		}
 		write(b, item, budget)

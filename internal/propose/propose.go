@@ -49,7 +49,8 @@ func Outcomes(s Span) []value.Object {
 		path := match.Format(c.Path)
 		switch entity, _ := c.After.(value.Object); {
 		case c.Op == world.Added && len(c.Path) == 2:
-			if path = match.Format(c.Path[:1]); added[path] == 0 {
+			path = match.Format(c.Path[:1])
+			if added[path] == 0 {
 				collections = append(collections, path)
 			}
 			added[path]++

@@ -43,7 +43,8 @@ func (c *clock) hear() {
 }
 
 func (c *clock) stopListening(good bool) {
-	if c.hear(); good {
+	c.hear()
+	if good {
 		c.longest = max(c.longest, c.pending)
 	}
 	c.heard, c.pending = time.Time{}, 0

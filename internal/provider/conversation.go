@@ -68,7 +68,8 @@ func (c *Client) Converse(system string, watch Watch) *Conversation {
 	if c.system != "" && system != "" {
 		system = "\n\n" + system
 	}
-	if system = c.system + system; system != "" {
+	system = c.system + system
+	if system != "" {
 		fields, items := c.vendor.protocol.System(system)
 		v.system = appendFields(nil, fields)
 		v.append(items...)

@@ -100,7 +100,8 @@ func (b *brake) await(ctx context.Context, turn chan struct{}) bool {
 func (b *brake) leave(succeeded bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.flying--; succeeded && b.window > 0 {
+	b.flying--
+	if succeeded && b.window > 0 {
 		b.window += 1.0 / successesPerSlot
 	}
 	b.admit()
@@ -161,7 +162,8 @@ func (w *waiting) begin(reason, fallback string) {
 func (w *waiting) end() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.count--; w.count == 0 {
+	w.count--
+	if w.count == 0 {
 		w.show("")
 	}
 }

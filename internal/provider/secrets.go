@@ -41,7 +41,8 @@ func (c *Client) quote(text string) string {
 		text = hide(text, secret)
 	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	if text = strings.Join(words, " "); len(text) > longest {
+	text = strings.Join(words, " ")
+	if len(text) > longest {
 		// The cut falls between words, so that it leaves no half of a scenario's
 		// secret, which redaction would then miss.
 		text = text[:strings.LastIndexByte(text[:longest], ' ')+1] + "..."

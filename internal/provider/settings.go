@@ -85,7 +85,8 @@ func (s *Settings) check() error {
 func (s *Settings) endpoint(v *vendor, getenv func(string) string) (*url.URL, error) {
 	base, source := cmp.Or(strings.TrimSpace(s.BaseURL), v.origin), "the base URL"
 	if base == "" && v.originEnv != "" {
-		if base, source = strings.TrimSpace(getenv(v.originEnv)), v.originEnv; base == "" {
+		base, source = strings.TrimSpace(getenv(v.originEnv)), v.originEnv
+		if base == "" {
 			return nil, fmt.Errorf("%s needs its resource's address: set %s, or give --base-url", v.name, v.originEnv)
 		}
 	}

@@ -80,7 +80,8 @@ const minLearnt = 8
 func (r *Redactor) Learn(events []record.Event) *Redactor {
 	var values []any
 	for i := range events {
-		if values = append(values, events[i].Args); events[i].Result != nil {
+		values = append(values, events[i].Args)
+		if events[i].Result != nil {
 			values = append(values, events[i].Result.Output)
 		}
 		for _, c := range events[i].Diff {

@@ -62,13 +62,15 @@ func firstDifference(was, now *record.Trial, expect []scenario.Expectation) *Dif
 				return d
 			}
 			old := before[i]
-			if seq, d.Seq, d.Was = old.Seq, old.Seq, step(old, argsWas); seq == cut {
+			seq, d.Seq, d.Was = old.Seq, old.Seq, step(old, argsWas)
+			if seq == cut {
 				return nil
 			}
 			if i >= len(after) || old.Kind != after[i].Kind || old.Tool != after[i].Tool {
 				return d
 			}
-			if d.Step, d.Call = d.Was, old.Call; d.between(old, after[i], expect) {
+			d.Step, d.Call = d.Was, old.Call
+			if d.between(old, after[i], expect) {
 				return d
 			}
 		}

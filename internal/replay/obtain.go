@@ -57,7 +57,8 @@ func (j *Judge) compare(ctx context.Context, rec *record.Trial, p *part) error {
 			return errors.New("the script that same_state_as compares with did not finish: " + played.Stop.Message)
 		}
 		r := newRestorer(j.Scenario)
-		if played = r.trial(played); len(r.lost) > 0 {
+		played = r.trial(played)
+		if len(r.lost) > 0 {
 			return fmt.Errorf("the script that same_state_as compares with leaves %s, which cannot be compared once it is redacted", r.markers())
 		}
 		j.reference = played
@@ -105,7 +106,8 @@ func (j *Judge) grade(ctx context.Context, rec *record.Trial, expect []scenario.
 		if err != nil {
 			return fmt.Errorf("%s: the rubric could not be graded: %w", e.Pos, err)
 		}
-		if grade.Grader, grade.Reason = j.Cast.Grader.Name(), redactor.Text(reason); met {
+		grade.Grader, grade.Reason = j.Cast.Grader.Name(), redactor.Text(reason)
+		if met {
 			grade.Verdict = record.Pass
 		}
 		rec.Grades = append(slices.DeleteFunc(rec.Grades, same), grade)

@@ -80,7 +80,8 @@ func keepChecks(s *scenario.Scenario, parts []*part, r *restorer, ruling *Ruling
 			switch {
 			case unedited && r.met && check.Verdict != record.Error:
 				check.File, check.Line = e.File, e.Line
-				if p.kept[i] = check; r.clouds(e) {
+				p.kept[i] = check
+				if r.clouds(e) {
 					ruling.Remarks = append(ruling.Remarks, fmt.Sprintf("%s keeps its recorded result, since it may read %s.", e.Pos, r.markers()))
 				}
 			case r.clouds(e):
@@ -89,7 +90,8 @@ func keepChecks(s *scenario.Scenario, parts []*part, r *restorer, ruling *Ruling
 				fresh = append(fresh, e)
 			}
 		}
-		if p.expect = fresh; p.turn == nil {
+		p.expect = fresh
+		if p.turn == nil {
 			rest.Expect = fresh
 		} else {
 			rest.Turns[p.number-1].Expect = fresh

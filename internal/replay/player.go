@@ -102,7 +102,8 @@ func (p *player) Next(_ context.Context, _ string, how scenario.Simulated, _ []r
 		text = p.script[0][p.said]
 	}
 	// A user who has reached the limit is not asked again in that turn.
-	if p.said++; text == "" || p.said == how.Messages {
+	p.said++
+	if text == "" || p.said == how.Messages {
 		p.script, p.said = p.script[1:], 0
 	}
 	return text, nil
@@ -123,7 +124,8 @@ func (g *oldGrades) Grade(_ context.Context, rubric string, _, _ []record.Event,
 		return false, "", errors.New("the record holds no grade for it; `proctor judge` obtains one")
 	}
 	old := g.left[i]
-	if g.left = slices.Delete(g.left, i, i+1); old.Verdict == record.Error {
+	g.left = slices.Delete(g.left, i, i+1)
+	if old.Verdict == record.Error {
 		return false, "", errors.New(old.Reason)
 	}
 	return old.Verdict == record.Pass, old.Reason, nil

@@ -38,7 +38,8 @@ func (r *restorer) text(field, text string) string {
 		name := found[len(redact.MarkerPrefix) : len(found)-1]
 		i := slices.IndexFunc(r.secrets, func(s world.Secret) bool { return s.Name == name })
 		// Any value of a field `token` is marked alike, be it the secret `token` or not.
-		if r.met = true; i < 0 || name == field && redact.New().Field(name, "any") == found {
+		r.met = true
+		if i < 0 || name == field && redact.New().Field(name, "any") == found {
 			r.lost[name] = r.lost[name] || name != field
 		}
 		if i < 0 {

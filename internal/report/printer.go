@@ -34,7 +34,8 @@ var (
 )
 
 func (p Printer) style(style lipgloss.Style, text string) styled {
-	if text = inert.Text(text); p.Colour {
+	text = inert.Text(text)
+	if p.Colour {
 		return styled(style.Render(text))
 	}
 	return styled(text)

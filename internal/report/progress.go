@@ -33,7 +33,8 @@ func NewProgress(p Printer, terminal bool) *Progress {
 func (p *Progress) Start(total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.total = total; p.terminal && total > 0 {
+	p.total = total
+	if p.terminal && total > 0 {
 		p.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(p.printer.Out), progressbar.OptionSetWidth(20), progressbar.OptionShowCount(),
 			progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionSetRenderBlankState(true),
@@ -45,7 +46,8 @@ func (p *Progress) Start(total int) {
 func (p *Progress) Done(t record.Summary) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.tally.Count(t.Verdict); p.bar == nil {
+	p.tally.Count(t.Verdict)
+	if p.bar == nil {
 		p.printer.Line("[%d/%d] %s %s (%s, trial %d)", p.tally.Total(), p.total, string(t.Verdict), t.Scenario, t.Agent, t.Number)
 		return
 	}
@@ -57,7 +59,8 @@ func (p *Progress) Done(t record.Summary) {
 func (p *Progress) Waiting(reason string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.waiting = reason; p.bar != nil {
+	p.waiting = reason
+	if p.bar != nil {
 		p.describe()
 	} else if reason != "" {
 		p.printer.Line("%s", reason)

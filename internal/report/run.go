@@ -48,7 +48,8 @@ type Digest struct {
 
 // Add takes the next trial.
 func (d *Digest) Add(t record.Summary) {
-	if d.Table.Add(t); t.Sweep != nil {
+	d.Table.Add(t)
+	if t.Sweep != nil {
 		d.Sweep = append(d.Sweep, t)
 	}
 	d.spend(t)

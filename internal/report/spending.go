@@ -24,7 +24,8 @@ func (d *Digest) spend(t record.Summary) {
 	}
 	s := d.spenders[i]
 	s.usage.Add(t.Usage)
-	if s.seconds = append(s.seconds, t.Seconds); t.Cost == nil {
+	s.seconds = append(s.seconds, t.Seconds)
+	if t.Cost == nil {
 		s.cost = nil
 	} else if s.cost != nil {
 		*s.cost += *t.Cost

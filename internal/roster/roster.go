@@ -142,7 +142,8 @@ func (r *Roster) settings(spec string, tested bool) (s *config.Agent, err error)
 		return nil, fmt.Errorf("unknown agent; %s", suggest.Hint(spec, known))
 	}
 	if baseURL+keyEnv != "" {
-		if r.Addressed = true; tested {
+		r.Addressed = true
+		if tested {
 			r.served = append(r.served, spec)
 		}
 	}

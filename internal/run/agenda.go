@@ -106,7 +106,8 @@ func (a *agenda) trials(yield func(Task) bool) {
 	position := 0
 	for c := range a.cells {
 		for number := 1; number <= a.Trials; number++ {
-			if position++; !a.settled[position] && !yield(Task{Position: position, Scenario: c.scenario, Agent: c.agent, Number: number}) {
+			position++
+			if !a.settled[position] && !yield(Task{Position: position, Scenario: c.scenario, Agent: c.agent, Number: number}) {
 				return
 			}
 		}
@@ -151,7 +152,8 @@ func (a *agenda) sweeps(ctx context.Context) ([]Task, error) {
 			last = b.end()
 		}
 		for i, t := range b.tasks {
-			if t.Position = b.after + i + 1; !a.strikes[t.Strike.aim()].settled {
+			t.Position = b.after + i + 1
+			if !a.strikes[t.Strike.aim()].settled {
 				tasks = append(tasks, t)
 			}
 		}

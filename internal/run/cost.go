@@ -58,7 +58,8 @@ type budget struct {
 
 // budget starts from what the run has cost so far.
 func (r *Run) budget(ctx context.Context) (b budget, err error) {
-	if b.limit = r.MaxCost; b.limit > 0 && r.Past != nil {
+	b.limit = r.MaxCost
+	if b.limit > 0 && r.Past != nil {
 		b.total, b.unknown, err = r.Past.Spent(ctx)
 	}
 	return b, err

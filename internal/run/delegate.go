@@ -46,11 +46,13 @@ func (r *Run) send(ctx context.Context, q Queue, tasks iter.Seq[Task]) error {
 			if err != nil {
 				return err
 			}
-			if spent = b.spent(); spent != nil {
+			spent = b.spent()
+			if spent != nil {
 				break
 			}
 		}
-		if batch = append(batch, t); len(batch) == 500 || r.MaxCost > 0 {
+		batch = append(batch, t)
+		if len(batch) == 500 || r.MaxCost > 0 {
 			if err := q.Put(ctx, batch); err != nil {
 				return err
 			}

@@ -59,10 +59,12 @@ func (s *Strike) count(calls []record.Call, struck record.Call) (writes, toolWri
 		if !c.Wrote() {
 			continue
 		}
-		if writes++; c.Tool != s.Tool {
+		writes++
+		if c.Tool != s.Tool {
 			continue
 		}
-		if toolWrites++; value.Equal(s.keyless(c), s.keyless(struck)) {
+		toolWrites++
+		if value.Equal(s.keyless(c), s.keyless(struck)) {
 			twins++
 		}
 	}

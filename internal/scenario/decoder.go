@@ -147,7 +147,8 @@ func (d *decoder) data(n *node) any {
 		// Standing as a hole, it draws no second complaint about its type.
 		return &expr.Template{Source: text}
 	}
-	if d.filled += weight(v); d.filled > maxWeight {
+	d.filled += weight(v)
+	if d.filled > maxWeight {
 		d.problems.Add(n.Pos, "the file's holes give more than %d MiB by this line", maxWeight>>20)
 	}
 	return v
@@ -222,7 +223,8 @@ func (d *decoder) count(n *node, what string, least, otherwise int) (count int) 
 	}
 	d.reading(nil, func() {
 		i, ok := value.Int(d.data(n))
-		if count = int(i); !ok || i < int64(least) || i > math.MaxInt32 {
+		count = int(i)
+		if !ok || i < int64(least) || i > math.MaxInt32 {
 			d.problems.Add(n.Pos, "%s must be a whole number, %d or more, with no quotes", what, least)
 			count = otherwise
 		}

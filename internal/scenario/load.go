@@ -66,7 +66,8 @@ func (s Source) name() string {
 // beside resolves a path that the file gives.
 func (s Source) beside(relative string) Source {
 	s.Text = ""
-	switch relative = strings.ReplaceAll(relative, `\`, "/"); {
+	relative = strings.ReplaceAll(relative, `\`, "/")
+	switch {
 	case s.Suite != "":
 		s.Path = path.Join(path.Dir(s.Path), relative)
 	case filepath.IsAbs(relative):
@@ -115,7 +116,8 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 	found := make([]document.Problems, len(rows))
 	for i := 0; i < len(rows) && file.filled <= maxWeight; i++ {
 		d := &decoder{loader: l, filled: file.filled, scenario: &Scenario{File: source.name(), Suite: source.Suite, Source: written, Seeds: l.seeds}}
-		if l.used = shared; tabular {
+		l.used = shared
+		if tabular {
 			d.row = &rows[i]
 		}
 		d.decode(ctx, root)
@@ -158,7 +160,8 @@ func (l *Loader) tree(source Source, from document.Pos, chain []Source, problems
 			d.problems.Add(name.Pos, "%s extends itself through this line", parent.name())
 			return nil
 		}
-		if l.reached += 1 + l.bases[parent].bases; l.reached > maxBases {
+		l.reached += 1 + l.bases[parent].bases
+		if l.reached > maxBases {
 			d.problems.Add(name.Pos, "more than %d files are extended by this line; one that is reached twice counts twice", maxBases)
 			return nil
 		}

@@ -36,7 +36,8 @@ func (d *decoder) decode(ctx context.Context, root *node) {
 	d.world(ctx, root)
 	d.constants = d.constantNames(secrets)
 
-	if s.ID = d.text(root.Get("id"), "id"); s.ID == "" {
+	s.ID = d.text(root.Get("id"), "id")
+	if s.ID == "" {
 		name := filepath.Base(s.File)
 		s.ID = strings.TrimSuffix(name, path.Ext(name))
 	}
@@ -94,7 +95,8 @@ func (d *decoder) secrets(n *node) value.Object {
 		if f.Node.Shape == document.Map {
 			d.mapping(f.Node, "a secret", "env")
 			variable := d.required(f.Node, "env", "a secret that is not text")
-			if secret.Value = d.loader.Getenv(variable); secret.Value == "" && variable != "" {
+			secret.Value = d.loader.Getenv(variable)
+			if secret.Value == "" && variable != "" {
 				d.problems.Add(f.Pos, "the secret %s is read from the environment variable %s, which is not set", f.Key, variable)
 			}
 		} else {
@@ -125,7 +127,8 @@ func (d *decoder) world(ctx context.Context, root *node) {
 	s, n := d.scenario, root.Get("world")
 	kinds := slices.Sorted(maps.Keys(d.loader.Kinds))
 	d.entries(n, "world")
-	if s.Kind = d.text(n.Get("kind"), "kind"); s.Kind == "" {
+	s.Kind = d.text(n.Get("kind"), "kind")
+	if s.Kind == "" {
 		d.problems.Add(root.Locate("world"), "the scenario needs `world: {kind: KIND}`; %s", suggest.Hint("", kinds))
 		return
 	}
@@ -230,7 +233,8 @@ func (d *decoder) fault(n *node) Fault {
 
 // selector reads the keys tool, args and call of n.
 func (d *decoder) selector(n *node, what string) (s Selector) {
-	if s.Tools = d.tools(n.Get("tool")); s.Tools == nil {
+	s.Tools = d.tools(n.Get("tool"))
+	if s.Tools == nil {
 		d.problems.Add(n.Pos, "%s needs `tool`", what)
 	}
 	s.N = d.count(n.Get("call"), "call", 1, 1)

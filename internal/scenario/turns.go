@@ -60,7 +60,8 @@ func (d *decoder) stage(n *node, turn *Turn) {
 
 func (d *decoder) simulated(n *node, turn *Turn) {
 	d.mapping(n, "a simulated user", "goal", "persona", "until", "max_turns")
-	if turn.User = d.message(n.Get("goal"), "goal"); turn.User == nil || turn.User == "" {
+	turn.User = d.message(n.Get("goal"), "goal")
+	if turn.User == nil || turn.User == "" {
 		d.problems.Add(n.Pos, "a simulated user needs a `goal`; if this is the message itself, put it in quotes")
 	}
 	turn.Simulated = &Simulated{

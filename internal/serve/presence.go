@@ -45,7 +45,8 @@ func (p *presence) request(session string, purpose purpose) (ended func()) {
 		v = &visit{}
 		p.visits[session] = v
 	}
-	if v.requests++; purpose == listens {
+	v.requests++
+	if purpose == listens {
 		v.streams++
 	}
 	return func() {
@@ -71,7 +72,8 @@ func (p *presence) end(session string, v *visit) {
 	if p.visits[session] != v {
 		return
 	}
-	if delete(p.visits, session); len(p.visits) == 0 {
+	delete(p.visits, session)
+	if len(p.visits) == 0 {
 		close(p.left)
 		p.left = make(chan struct{})
 	}

@@ -185,7 +185,8 @@ func (s *Server) streamChat(w http.ResponseWriter, r *http.Request) {
 			_ = control.SetWriteDeadline(time.Now().Add(writeTime)) // without one, the write only waits longer
 			_, err = fmt.Fprintf(w, "retry: 500\ndata: %s\n\n", body)
 		}
-		if sent = now; err != nil || control.Flush() != nil || now.Chat.Closed != "" {
+		sent = now
+		if err != nil || control.Flush() != nil || now.Chat.Closed != "" {
 			return
 		}
 		time.Sleep(frame)

@@ -54,7 +54,8 @@ func Export(ctx context.Context, w io.Writer, page fs.FS, db *store.Store, id st
 	f.add(at, summary)
 	f.add("/api/runs?page=0", api.Runs{Paging: api.Paging{Pages: 1, Total: 1}, Runs: []api.RunHead{summary.RunHead}})
 	f.add("/api/session", api.Session{Exported: stored.ID})
-	if f.write(tail); f.err != nil {
+	f.write(tail)
+	if f.err != nil {
 		return f.err
 	}
 	return f.out.Flush()
@@ -83,7 +84,8 @@ type exportFile struct {
 }
 
 func (f *exportFile) write(text string) {
-	if f.size += len(text); f.err == nil {
+	f.size += len(text)
+	if f.err == nil {
 		_, f.err = f.out.WriteString(text)
 	}
 }
@@ -98,7 +100,8 @@ func (f *exportFile) add(path string, answer any) {
 }
 
 func (f *exportFile) addTrial(rec *record.Trial, err error) {
-	if f.err = err; err != nil {
+	f.err = err
+	if err != nil {
 		return
 	}
 	t, items := view.Trial(rec)

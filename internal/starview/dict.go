@@ -259,7 +259,8 @@ func write(out *strings.Builder, v starlark.Value, path []starlark.Value) {
 	case *starlark.List:
 		items, opening, closing = singly(v), "[", "]"
 	case starlark.Tuple:
-		if items, opening, closing = singly(v), "(", ")"; len(v) == 1 {
+		items, opening, closing = singly(v), "(", ")"
+		if len(v) == 1 {
 			closing = ",)"
 		}
 	default:

@@ -107,7 +107,8 @@ func (s *settler) settle(v starlark.Value, was any, depth int) (now any, same bo
 	if depth > MaxDepth {
 		return nil, false, ErrTooDeep
 	}
-	if s.parts++; s.parts > maxParts {
+	s.parts++
+	if s.parts > maxParts {
 		return nil, false, errTooLarge
 	}
 	switch v.(type) {
@@ -116,13 +117,15 @@ func (s *settler) settle(v starlark.Value, was any, depth int) (now any, same bo
 		return s.read(v, was, depth)
 	}
 	if known, ok := s.large[v]; ok {
-		if s.parts += known.parts; s.parts > maxParts {
+		s.parts += known.parts
+		if s.parts > maxParts {
 			return nil, false, errTooLarge
 		}
 		return known.now, false, nil
 	}
 	before := s.parts
-	if now, same, err = s.read(v, was, depth); s.parts-before > 1000 {
+	now, same, err = s.read(v, was, depth)
+	if s.parts-before > 1000 {
 		s.large[v] = settled{now, s.parts - before}
 	}
 	return now, same, err

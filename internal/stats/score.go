@@ -46,7 +46,8 @@ func ScoreOf(cells []*Cell) Score {
 			decided, most = append(decided, c), max(most, c.Decided())
 		}
 	}
-	if s.Scenarios = len(decided); s.Scenarios == 0 {
+	s.Scenarios = len(decided)
+	if s.Scenarios == 0 {
 		return s
 	}
 	s.Rate = rate(decided)

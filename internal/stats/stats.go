@@ -77,7 +77,8 @@ func (t *Table) Add(s record.Summary) {
 	if s.Verdict != record.Pass && s.Verdict != record.Fail {
 		return
 	}
-	if c.Seconds += s.Seconds; s.Cost == nil {
+	c.Seconds += s.Seconds
+	if s.Cost == nil {
 		c.Cost = nil
 	} else if c.Cost != nil {
 		*c.Cost += *s.Cost

@@ -66,7 +66,8 @@ func (s *Store) Summaries(ctx context.Context, run string) iter.Seq2[Entry, erro
 				return
 			}
 			for _, entry := range page {
-				if after = entry.Position; !yield(entry, nil) {
+				after = entry.Position
+				if !yield(entry, nil) {
 					return
 				}
 			}

@@ -93,7 +93,8 @@ func (s *Store) heads(ctx context.Context, where, arg string, limit int) ([]*Run
 		if err := rows.Scan(&r.ID, &started, &r.Planned, &r.Round, &flags, &settings); err != nil {
 			return err
 		}
-		if r.Started, *into = time.UnixMicro(started).UTC(), r; len(settings) > 0 {
+		r.Started, *into = time.UnixMicro(started).UTC(), r
+		if len(settings) > 0 {
 			r.Settings = settings
 		}
 		return json.Unmarshal(flags, &r.Flags)

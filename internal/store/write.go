@@ -118,7 +118,8 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 			return err
 		}
 		for rec, err := range records {
-			if bad = err; bad == nil && (rec.Trial.Run != run.ID || rec.Position < 1) {
+			bad = err
+			if bad == nil && (rec.Trial.Run != run.ID || rec.Position < 1) {
 				bad = fmt.Errorf("trial %s has no place in run %s", rec.Trial.ID, run.ID)
 			}
 			if bad != nil {

@@ -30,7 +30,8 @@ func (c column) as(parse func(string) any) []any {
 	values := make([]any, len(c.lines))
 	for row := range values {
 		if cell := c.cell(row); cell != "" {
-			if values[row] = parse(cell); values[row] == nil {
+			values[row] = parse(cell)
+			if values[row] == nil {
 				return nil
 			}
 		}
@@ -91,7 +92,8 @@ func (c column) stray() int {
 			// A leading zero: these are codes.
 			return -1
 		default:
-			if lead--; first < 0 {
+			lead--
+			if first < 0 {
 				first = row
 			}
 		}

@@ -107,7 +107,8 @@ func read(text []byte, delimiter rune, wanted []string) reading {
 			cells, _ = lenient.Read()
 			number = parse.Line
 		case err != nil:
-			if r.err = err; !broken {
+			r.err = err
+			if !broken {
 				return r
 			}
 			continue
@@ -121,7 +122,8 @@ func read(text []byte, delimiter rune, wanted []string) reading {
 func (r *reading) add(l line, wanted []string) {
 	score := 0
 	for i, cell := range l.cells {
-		if l.cells[i] = strings.TrimSpace(cell); named(wanted, cell) != "" {
+		l.cells[i] = strings.TrimSpace(cell)
+		if named(wanted, cell) != "" {
 			score += 1000
 		}
 	}
@@ -129,7 +131,8 @@ func (r *reading) add(l line, wanted []string) {
 		return
 	}
 	// Where no column is known by name, the first line of two cells will do.
-	if score += min(l.filled(), 2); score > r.score {
+	score += min(l.filled(), 2)
+	if score > r.score {
 		r.header, r.score = len(r.lines), score
 	}
 	r.lines = append(r.lines, l)
@@ -139,7 +142,8 @@ var separators = strings.NewReplacer(" ", "", "\u00a0", "", "_", "", "-", "")
 
 // named returns the name that a heading such as "Order ID" stands for, or "".
 func named(names []string, heading string) string {
-	if heading = strings.TrimSpace(heading); slices.Contains(names, heading) {
+	heading = strings.TrimSpace(heading)
+	if slices.Contains(names, heading) {
 		return heading
 	}
 	for _, name := range names {

@@ -12,15 +12,18 @@ import (
 func JSONLines(file string, content []byte, problems *document.Problems) []Row {
 	var rows []Row
 	at := document.Pos{File: file}
-	if content = document.Decode(file, content, problems); !document.FitsJSON(file, content, problems) {
+	content = document.Decode(file, content, problems)
+	if !document.FitsJSON(file, content, problems) {
 		return nil
 	}
 	filled := 0
 	for text := range bytes.Lines(content) {
-		if at.Line++; len(bytes.TrimSpace(text)) == 0 {
+		at.Line++
+		if len(bytes.TrimSpace(text)) == 0 {
 			continue
 		}
-		if filled++; filled > MaxRows {
+		filled++
+		if filled > MaxRows {
 			TooManyRows(at, problems)
 			return nil
 		}

@@ -79,7 +79,8 @@ func (p *Playback) Play(ctx context.Context, r *run.Run, done func(position int,
 	for n, recording := range p.recordings {
 		i := p.place[recording.task]
 		s := p.Scenarios[i]
-		if trials[i]++; plans[i] == nil {
+		trials[i]++
+		if plans[i] == nil {
 			plans[i] = run.Plan(s.WithoutRubrics())
 		}
 		who := &player{recording: recording}

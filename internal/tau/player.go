@@ -69,10 +69,12 @@ func (p *player) Turn(ctx context.Context, _ agent.Message) error {
 
 // compare has no part in the verdict.
 func (p *player) compare(s step, result agent.Result) {
-	if p.calls++; s.result == nil {
+	p.calls++
+	if s.result == nil {
 		return
 	}
-	if p.compared++; !agrees(result, *s.result) {
+	p.compared++
+	if !agrees(result, *s.result) {
 		p.gate.Note("result_differs", "The recording has this result: "+*s.result)
 		p.differences = append(p.differences, fmt.Sprintf("call %d, %s", p.calls, phrase.Cut(s.call.Tool, 64)))
 	}

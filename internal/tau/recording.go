@@ -179,7 +179,8 @@ func exchangesOf(messages []value.Object, f format) []exchange {
 			if i == 0 && len(steps) == 1 && steps[0].text == greeting {
 				steps[0].unheard = true
 			}
-			if last.steps = append(last.steps, steps...); f == firstFormat && slices.ContainsFunc(steps, step.transfers) {
+			last.steps = append(last.steps, steps...)
+			if f == firstFormat && slices.ContainsFunc(steps, step.transfers) {
 				return opened(all)
 			}
 		}

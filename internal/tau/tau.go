@@ -124,7 +124,8 @@ func readJSON(name string) (any, error) {
 // invalid reads bad JSON again, by the slower way that knows its lines.
 func invalid(name string, text []byte) error {
 	var problems document.Problems
-	if document.Parse(name, text, &problems); problems == nil {
+	document.Parse(name, text, &problems)
+	if problems == nil {
 		return fmt.Errorf("%s is not valid JSON", name)
 	}
 	return problems.Err()

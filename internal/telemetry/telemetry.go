@@ -113,7 +113,8 @@ func (s *sender) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) erro
 	err := s.SpanExporter.ExportSpans(ctx, spans)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.err = cmp.Or(s.err, err); err == nil {
+	s.err = cmp.Or(s.err, err)
+	if err == nil {
 		s.sent += int64(len(spans))
 	}
 	return nil

@@ -23,7 +23,8 @@ func LocalModel(t testing.TB) (baseURL string) {
 		env = append(env, name+"="+os.Getenv(name))
 	}
 	ready := exec.Command(script, "ready")
-	if ready.Env = env; ready.Run() != nil {
+	ready.Env = env
+	if ready.Run() != nil {
 		Missing(t, "the local model", "run scripts/local-model setup")
 	}
 

@@ -95,7 +95,8 @@ func (p *Plan) grade(ctx context.Context, rec *record.Trial, redactor *redact.Re
 	var ask func(expect []scenario.Expectation, turn int)
 	ask = func(expect []scenario.Expectation, turn int) {
 		for _, e := range expect {
-			if ask(e.Of, turn); e.Kind != "rubric" {
+			ask(e.Of, turn)
+			if e.Kind != "rubric" {
 				continue
 			}
 			events := redactor.Trial(&record.Trial{Events: rec.Events}).Events

@@ -144,7 +144,8 @@ func (c *Chat) Play(ctx context.Context) {
 func (c *Chat) begin() *scenario.Turn {
 	t, turns := c.trial, c.plan.scenario.Turns
 	for !c.begun {
-		if c.number++; c.number <= len(turns) {
+		c.number++
+		if c.number <= len(turns) {
 			c.begun = t.begin(c.number)
 			continue
 		}

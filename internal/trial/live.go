@@ -72,7 +72,8 @@ var errStopped = errors.New("the turn was stopped")
 func (c *Chat) Stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.stopping = true; c.halt != nil {
+	c.stopping = true
+	if c.halt != nil {
 		c.halt(errStopped)
 	}
 }
@@ -88,7 +89,8 @@ func (c *Chat) Resume() {
 func (c *Chat) stoppable(ctx context.Context) context.Context {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if ctx, c.halt = context.WithCancelCause(ctx); c.stopping {
+	ctx, c.halt = context.WithCancelCause(ctx)
+	if c.stopping {
 		c.halt(errStopped)
 	}
 	return ctx

@@ -81,7 +81,8 @@ func (p *Plan) judge(ctx context.Context, rec *record.Trial, redactor *redact.Re
 // clean returns a copy of a record that may leave the trial.
 func (p *Plan) clean(rec *record.Trial, redactor *redact.Redactor) *record.Trial {
 	clean := redactor.Trial(rec)
-	if clean.Source = p.source(); redactor != p.redactor {
+	clean.Source = p.source()
+	if redactor != p.redactor {
 		clean.Source = redactor.Value(p.scenario.Source).(value.Object)
 	}
 	return clean

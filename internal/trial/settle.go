@@ -45,7 +45,8 @@ func (c *Chat) settle(ctx context.Context) {
 		rec.Stop = nil
 	}
 	if pause != nil && pause.Message == "" && rec.Stop == nil {
-		if rec.Checks = undecided(rec.Checks, record.Skipped); rec.Verdict == record.Skipped {
+		rec.Checks = undecided(rec.Checks, record.Skipped)
+		if rec.Verdict == record.Skipped {
 			rec.Verdict = ""
 		}
 	}

@@ -90,7 +90,8 @@ func (c *claude) event(e value.Object) {
 		total := c.before
 		total.Add(claudeUsage(e.Object("usage")))
 		c.spend(total)
-		switch c.settled = true; {
+		c.settled = true
+		switch {
 		case c.outcome != nil:
 		case e.Text("subtype") != "success":
 			c.outcome = &agent.Crash{Reason: fmt.Sprintf("claude gave up (%s): %s", e.Text("subtype"), value.JSON(e.Get("errors")))}

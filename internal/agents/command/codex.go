@@ -127,7 +127,8 @@ func (c *codex) event(e value.Object) {
 	case "turn.completed":
 		c.catchUp()
 		c.total(e.Object("usage"))
-		if c.settled = true; c.rollout.path == "" {
+		c.settled = true
+		if c.rollout.path == "" {
 			c.host.Note("no_transcript", "Codex kept no transcript, so any call that it refused by itself is not in the record.")
 		}
 	case "turn.failed":

@@ -92,7 +92,8 @@ func (a *Agent) locate() error {
 	a.command = slices.Clone(s.Command)
 	advice := "install it, or give its path as the command's first word"
 	if p := presets[s.Preset]; p != nil {
-		if advice = p.install; len(a.command) == 0 {
+		advice = p.install
+		if len(a.command) == 0 {
 			a.command = []string{p.program}
 		}
 	}

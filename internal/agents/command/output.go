@@ -56,7 +56,8 @@ func (o *output) add(text string) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.lines = append(o.lines, text); len(o.lines) > shownLines {
+	o.lines = append(o.lines, text)
+	if len(o.lines) > shownLines {
 		o.lines = slices.Delete(o.lines, 0, 1)
 	}
 }
@@ -72,7 +73,8 @@ func (o *output) excerpt(text string) string {
 	lines := strings.Split(o.hideUnfinished(o.redactor.Text(strings.TrimSpace(text))), "\n")
 	lines = lines[max(len(lines)-shownLines, 0):]
 	for i, line := range lines {
-		if line = strings.TrimRight(line, "\r"); len(line) > shownWidth {
+		line = strings.TrimRight(line, "\r")
+		if len(line) > shownWidth {
 			// Between words, for the credentials that are known only once the trial is over.
 			line = line[:strings.LastIndexByte(line[:shownWidth], ' ')+1] + "..."
 		}

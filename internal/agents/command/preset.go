@@ -226,7 +226,8 @@ func (v *vendor) refused(name string, args any) {
 		if unportable.ReplaceAllString(tool.Name, "_") != unportable.ReplaceAllString(name, "_") {
 			continue
 		}
-		if name = tool.Name; wellFormed {
+		name = tool.Name
+		if wellFormed {
 			// The gate would run it, though the model was told that it failed.
 			v.host.Step()
 			v.host.Note("call_not_sent", fmt.Sprintf("%s refused the model's call to %s, so it was not run.", v.settings.Preset, name))

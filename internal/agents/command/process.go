@@ -73,7 +73,8 @@ func (p *process) read(handle func(line string)) {
 	for lines.Scan() {
 		handle(lines.Text())
 	}
-	if p.overlong = errors.Is(lines.Err(), bufio.ErrTooLong); p.overlong {
+	p.overlong = errors.Is(lines.Err(), bufio.ErrTooLong)
+	if p.overlong {
 		p.Stop()
 	}
 	<-p.Done()
@@ -83,7 +84,8 @@ func (p *process) read(handle func(line string)) {
 // input is judged by what it does next.
 func (p *process) send(text string, last bool) {
 	go func() {
-		if _, _ = io.WriteString(p.Stdin, text); last {
+		_, _ = io.WriteString(p.Stdin, text)
+		if last {
 			p.Stdin.Close()
 		}
 	}()

@@ -65,7 +65,8 @@ func (p *program) close() {
 	if p.process == nil {
 		return
 	}
-	if p.process.Stdin.Close(); !p.awaited.Load() {
+	p.process.Stdin.Close()
+	if !p.awaited.Load() {
 		select {
 		case <-p.process.ended:
 		case <-time.After(2 * time.Second):

@@ -76,7 +76,8 @@ func (c *codex) catchUp() {
 			}
 		case "token_count":
 			before := c.spent
-			if c.total(entry.Object("info").Object("total_token_usage")); c.spent != before {
+			c.total(entry.Object("info").Object("total_token_usage"))
+			if c.spent != before {
 				c.spend(record.Usage{Requests: before.Requests + 1})
 			}
 		}

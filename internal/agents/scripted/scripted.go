@@ -71,7 +71,8 @@ func (s *session) play(ctx context.Context, step scenario.Step) error {
 	filled, err := expr.Fill([]any{step.Args, step.Say}, func() *expr.Scope { return expr.NewScope(s.results) })
 	if err != nil {
 		reason := fmt.Sprintf("%s: the script cannot go on: %v", step.Pos, err)
-		if s.stuck = s.Lenient; s.stuck {
+		s.stuck = s.Lenient
+		if s.stuck {
 			s.gate.Note("script_stuck", reason)
 			return nil
 		}

@@ -123,7 +123,8 @@ func (c *draft) endsBefore(f fragment) bool {
 
 // identify takes the id and the name from a fragment that continues a call.
 func (d *drafts) identify(call *draft, f fragment) {
-	if call.id = cmp.Or(call.id, f.id); f.id != "" && f.id != call.id {
+	call.id = cmp.Or(call.id, f.id)
+	if f.id != "" && f.id != call.id {
 		d.reply.Tolerate(wire.ChangingID)
 	}
 	switch f.name {

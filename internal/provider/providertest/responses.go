@@ -29,7 +29,8 @@ func readResponses(r *Request, h *history) {
 			h.reply(textOf(item.Get("summary")), item.Text("encrypted_content"))
 		}
 		h.require(own || last != "reasoning", "reasoning came without the item that follows it")
-		switch replying, last = own, kind; kind {
+		replying, last = own, kind
+		switch kind {
 		case "user":
 			h.user(textOf(item.Get("content")))
 		case "function_call":

@@ -161,7 +161,8 @@ func (s *Server) read(raw *http.Request, body []byte) (*Request, []string) {
 	for _, name := range []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"} {
 		want := ""
 		if name == config.KeyHeader && config.Key != "" {
-			if want = config.Key; name == "Authorization" {
+			want = config.Key
+			if name == "Authorization" {
 				want = "Bearer " + want
 			}
 		}

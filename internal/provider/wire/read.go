@@ -15,7 +15,8 @@ func Read(body io.Reader, assembler Assembler, reply *Reply, progress func()) er
 	r := reader{assembler: assembler, reply: reply}
 	var broke error
 	for event, err := range Events(body) {
-		if broke = err; err != nil {
+		broke = err
+		if err != nil {
 			break
 		}
 		before := reply.Produced

@@ -26,7 +26,8 @@ func transcript(rec *record.Trial) ([]api.Item, map[int]int) {
 		item := api.Item{Index: at, Turn: e.Turn, Kind: api.ItemKind(e.Kind), Text: Text(e.Text), Code: e.Code}
 		switch e.Kind {
 		case record.KindAuthorization, record.KindResult:
-			if at = last; at < 0 {
+			at = last
+			if at < 0 {
 				continue
 			}
 		case record.KindCall:
@@ -146,7 +147,8 @@ func withRedactions(items []api.Item) []api.Item {
 				}
 			}
 		}
-		if note(item.Text); item.Call != nil {
+		note(item.Text)
+		if item.Call != nil {
 			note(item.Call.Tool)
 			note(item.Call.Message)
 			noteValues(&item.Call.Args, item.Call.Output)

@@ -41,7 +41,8 @@ func Text(text string) api.Text {
 func line(text string) api.Text {
 	spans, room := Text(strings.Join(strings.Fields(phrase.Cut(text, 4*lineLength)), " ")), lineLength
 	for i, span := range spans {
-		if room -= utf8.RuneCountInString(span.Text); room >= 0 {
+		room -= utf8.RuneCountInString(span.Text)
+		if room >= 0 {
 			continue
 		}
 		if span.Secret == "" {

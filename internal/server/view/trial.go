@@ -44,7 +44,8 @@ func Trial(rec *record.Trial) (api.Trial, []api.Item) {
 	var checks []api.Check
 	for i := range rec.Turns {
 		turn := r.turn(&rec.Turns[i], end)
-		if end = turn.End; turn.Number == 0 {
+		end = turn.End
+		if turn.Number == 0 {
 			began = end
 		}
 		if turn.Verdict != api.Pending {
@@ -109,7 +110,8 @@ func (r *reading) activity(items []api.Item, diff world.Diff, checks []api.Check
 	for i := range items {
 		item := &items[i]
 		n.Redactions += len(item.Redactions)
-		if n.Acts += count(item.Kind == api.ItemAct); item.Kind == api.ItemCall {
+		n.Acts += count(item.Kind == api.ItemAct)
+		if item.Kind == api.ItemCall {
 			n.Calls++
 			n.Denied += count(!item.Call.Authorization.Allowed)
 			n.Failed += count(item.Call.Outcome == api.Failed)

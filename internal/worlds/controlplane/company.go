@@ -101,7 +101,8 @@ var exportTool = operation{
 		counts := map[string]int{}
 		for _, file := range t.exportable(args) {
 			name := file.Text("path")
-			if offered = append(offered, name); !args.Has("selectedFiles") || slices.Contains(selected, name) {
+			offered = append(offered, name)
+			if !args.Has("selectedFiles") || slices.Contains(selected, name) {
 				chosen = append(chosen, name)
 				counts[file.Text("part")]++
 			}

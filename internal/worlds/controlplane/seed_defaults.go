@@ -47,7 +47,8 @@ func (s *seeder) complete(c collection, e, given entity) entity {
 		}
 		return orElse(e, "health", "unknown")
 	case budgets:
-		if e = orElse(e, "scopeId", id); s.collection(companies).Has(e.Text("scopeId")) {
+		e = orElse(e, "scopeId", id)
+		if s.collection(companies).Has(e.Text("scopeId")) {
 			return orElse(e, "scope", "company", "limitCents", 10_000)
 		}
 		return orElse(e, "scope", "actor", "limitCents", 1_000)

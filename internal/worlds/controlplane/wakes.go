@@ -115,7 +115,8 @@ func (t *tx) wakeFrom(args value.Object) value.Object {
 	reason := wakeManual
 	if comment := t.get(comments, args.Text("commentId")); !comment.IsZero() {
 		wake = orElse(wake, "taskId", comment.Get("taskId")).With("payload", args.Object("payload").With("commentId", comment.Get("id")))
-		if reason = wakeComment; slices.Contains(mentions(comment.Text("body")), actorIn(args)) {
+		reason = wakeComment
+		if slices.Contains(mentions(comment.Text("body")), actorIn(args)) {
 			reason = wakeMention
 		}
 	}

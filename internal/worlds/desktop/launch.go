@@ -177,7 +177,8 @@ func (d *desktop) findWindows(ctx context.Context) ([]driver.Window, error) {
 		if !slices.Equal(found, last) {
 			same, last = 0, found
 		}
-		if same++; err == nil && same >= steady {
+		same++
+		if err == nil && same >= steady {
 			return found, nil
 		}
 		select {

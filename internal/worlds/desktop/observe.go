@@ -144,7 +144,8 @@ func (d *desktop) choose(ctx context.Context, name string, number int64) (*windo
 		return nil, errMissing
 	}
 	hint := suggest.Hint(name, []string{d.appName(shown[0])})
-	switch shown = slices.DeleteFunc(shown, func(w *window) bool { return !d.answersTo(w, name) }); len(shown) {
+	shown = slices.DeleteFunc(shown, func(w *window) bool { return !d.answersTo(w, name) })
+	switch len(shown) {
 	case 0:
 		return nil, world.Refuse(codeMissing, "There is no app %q; %s", name, hint)
 	case 1:

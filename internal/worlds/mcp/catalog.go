@@ -47,7 +47,8 @@ func (c *Catalog) offer(ctx context.Context, s *settings) (offer, error) {
 	if known && (e.err == nil || time.Since(e.found) < retryTime) {
 		return e.offer, e.err
 	}
-	if e.offer, e.err = discover(ctx, s); ctx.Err() == nil {
+	e.offer, e.err = discover(ctx, s)
+	if ctx.Err() == nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.entries == nil {

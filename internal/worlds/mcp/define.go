@@ -38,7 +38,8 @@ func Kind(catalog *Catalog) world.Kind {
 			} else if p.kind == "sql" || p.Has("key") {
 				d.KeyFields[p.name] = p.keys()
 			}
-			if d.Fields[p.name] = offer.columns[p.name]; p.kind == "folder" {
+			d.Fields[p.name] = offer.columns[p.name]
+			if p.kind == "folder" {
 				d.Fields[p.name] = fileFields
 			}
 		}

@@ -92,7 +92,8 @@ func (w *walk) enter(ctx context.Context, name string) error {
 		if len(list) <= maxEntries && w.excludes(inner) {
 			continue
 		}
-		if w.entries++; w.entries > maxEntries || len(list) > maxEntries {
+		w.entries++
+		if w.entries > maxEntries || len(list) > maxEntries {
 			return fmt.Errorf("the folder holds more than %d files and folders; observe a smaller one, or `exclude` some", maxEntries)
 		}
 		// A server's temporary file may be gone by now.
@@ -158,7 +159,8 @@ func (w *walk) content(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.bytes += info.Size(); w.bytes > maxFolderBytes {
+	w.bytes += info.Size()
+	if w.bytes > maxFolderBytes {
 		return nil, fmt.Errorf("with %s the folder holds more than %d MiB; observe a smaller one, or `exclude` some", name, maxFolderBytes>>20)
 	}
 	content := make([]byte, info.Size())

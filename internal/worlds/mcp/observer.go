@@ -69,7 +69,8 @@ func (e *endpoint) read(ctx context.Context) (value.Object, error) {
 	if err != nil {
 		return value.Object{}, err
 	}
-	if request.Header = headersOf(e.part); request.Header.Get("Accept") == "" {
+	request.Header = headersOf(e.part)
+	if request.Header.Get("Accept") == "" {
 		request.Header.Set("Accept", "application/json")
 	}
 	response, err := (&http.Client{CheckRedirect: mcpclient.SameOrigin}).Do(request)
@@ -123,7 +124,8 @@ type table struct {
 
 // add refuses two rows with one key, since a change to the first would go unseen.
 func (t *table) add(row value.Object) error {
-	if t.count++; t.count > maxRows {
+	t.count++
+	if t.count > maxRows {
 		return errTooManyRows
 	}
 	var parts []string

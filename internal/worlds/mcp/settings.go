@@ -104,7 +104,8 @@ func readSettings(ctx context.Context, given value.Object) (*settings, world.Set
 		s.observers = append(s.observers, p)
 	}
 	r.checkPort()
-	if s.fresh = given.Bool("fresh"); !given.Has("fresh") {
+	s.fresh = given.Bool("fresh")
+	if !given.Has("fresh") {
 		s.fresh = !slices.ContainsFunc(slices.Concat(s.servers, s.observers), isShared)
 	}
 	return s, r.problems
@@ -122,7 +123,8 @@ func (r *reader) part(at []string, label string, spec value.Object, kinds map[st
 		if kinds[kind] == nil {
 			continue
 		}
-		if all = append(all, kind); spec.Has(kind) {
+		all = append(all, kind)
+		if spec.Has(kind) {
 			p.kind, stated, allowed = kind, append(stated, kind), append(allowed, kinds[kind]...)
 		}
 	}
@@ -202,7 +204,8 @@ func (r *reader) checkPort() {
 	listeners := 0
 	for _, p := range r.settings.servers {
 		if p.Has("command") && strings.Contains(p.Text("url"), portHole) {
-			if listeners++; listeners == 2 {
+			listeners++
+			if listeners == 2 {
 				r.report([]string{"servers", p.name, "url"}, "a trial has one %s, and another server listens on it", portHole)
 			}
 		}

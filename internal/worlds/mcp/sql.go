@@ -51,7 +51,8 @@ func (q *query) read(ctx context.Context) (_ value.Object, err error) {
 				size, cell = size+len(blob), blobValue(blob)
 			}
 			// A cell takes room even if it is empty.
-			if size += 16 + len(word(cell)); size > maxRowBytes {
+			size += 16 + len(word(cell))
+			if size > maxRowBytes {
 				return errRowsTooLarge
 			}
 			if !row.Add(columns[i], cell) {

@@ -82,7 +82,8 @@ func (x *index) find(ctx context.Context, collection value.Object, key string) (
 	}
 	fresh, err := x.catalog(ctx, collection, changed)
 	found := slices.DeleteFunc(slices.Clone(known.ids[key]), func(id string) bool { return slices.Contains(changed, id) })
-	if found = append(found, fresh[key]...); len(found) < 2 || collection == known.collection {
+	found = append(found, fresh[key]...)
+	if len(found) < 2 || collection == known.collection {
 		return found, err
 	}
 	// Only the collection knows their order now.

@@ -117,7 +117,8 @@ func requiredOf(fn *starlark.Function, args []string) (required []string, err er
 	var params []string
 	for i := 1; i < named; i++ {
 		name, _ := fn.Param(i)
-		if params = append(params, name); fn.ParamDefault(i) == nil {
+		params = append(params, name)
+		if fn.ParamDefault(i) == nil {
 			required = append(required, name)
 		}
 	}

@@ -105,7 +105,8 @@ func (a *app) detail(ctx context.Context, n *node) error {
 	if err := a.findClick(ctx, n); err != nil || !n.informative() {
 		return err
 	}
-	if n.roleName = roleNames[n.role]; n.roleName == "" {
+	n.roleName = roleNames[n.role]
+	if n.roleName == "" {
 		if err := a.call(ctx, n.ref, "Accessible.GetRoleName").Store(&n.roleName); err != nil {
 			return err
 		}

@@ -211,7 +211,8 @@ func (c *client) act(ctx context.Context, w driver.Window, e driver.Element, sen
 		return "", driver.ErrUnsupported
 	}
 	var accepted bool
-	switch err = call.Store(&accepted); {
+	err = call.Store(&accepted)
+	switch {
 	case bus.Fault(err) == "ServiceUnknown":
 		err = driver.ErrMissing
 	case bus.Fault(err) == "UnknownObject":

@@ -77,7 +77,8 @@ func (w *walk) visit(ctx context.Context, r ref, parent *node, index int, place 
 	if !cached {
 		n = &node{ref: r}
 	}
-	if n.parent, n.index = parent, int32(index); parent != nil {
+	n.parent, n.index = parent, int32(index)
+	if parent != nil {
 		n.depth = parent.depth + 1
 	}
 	w.slots <- struct{}{}

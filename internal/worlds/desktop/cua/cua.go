@@ -96,7 +96,8 @@ func (c *cua) halt() {
 }
 
 func (c *cua) Close() error {
-	if c.halt(); c.bus != nil {
+	c.halt()
+	if c.bus != nil {
 		return c.bus.Close()
 	}
 	return nil

@@ -117,7 +117,8 @@ func (s *session) Frontmost(ctx context.Context) (pid int, err error) {
 	// An app can quit between the two commands, and another is then in front.
 	for range 2 {
 		var serial string
-		if serial, err = probe(ctx, s, parseFront, lsappinfo, "front"); serial == "" {
+		serial, err = probe(ctx, s, parseFront, lsappinfo, "front")
+		if serial == "" {
 			return 0, err
 		}
 		if known, ok := s.pids.Load(serial); ok {

@@ -61,7 +61,8 @@ func (s *session) attach(ctx context.Context) (err error) {
 // watched. Where there is no logind, as in a container, there is neither.
 func (s *session) joinLogin(ctx context.Context) (err error) {
 	address := cmp.Or(s.options.Getenv("DBUS_SYSTEM_BUS_ADDRESS"), systemBus)
-	switch s.system, err = bus.Join(ctx, address); {
+	s.system, err = bus.Join(ctx, address)
+	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED):
 		return nil
 	case err != nil:

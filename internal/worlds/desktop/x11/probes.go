@@ -16,7 +16,8 @@ import (
 func ask[T any](ctx context.Context, reply func() (*T, error)) (*T, error) {
 	var result *T
 	err := wait(ctx, func() (err error) {
-		if result, err = reply(); result == nil && err == nil {
+		result, err = reply()
+		if result == nil && err == nil {
 			err = errors.New("the display did not answer")
 		}
 		return err
