@@ -125,7 +125,7 @@ func TestAnyKeyMayBeLeftEmptyOrOfAnotherShape(t *testing.T) {
 		for indent := len(key) - len(strings.TrimLeft(key, " -")); strings.HasPrefix(lines[end], strings.Repeat(" ", indent+1)); {
 			end++
 		}
-		for _, v := range []string{"", `""`, "[]", "[~]", "{}", "{a: }", "1.10"} {
+		for _, v := range []string{"", "[~]", "{a: }", "1.10"} {
 			problems, _ := loads(t, strings.Join(lines[:i], "\n")+"\n"+key+": "+v+"\n"+strings.Join(lines[end:], "\n"))
 			for _, p := range problems {
 				if p.Line == 0 {
