@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -13,13 +14,17 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/value"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"proctor": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"proctor": main, "loud-agent": loudAgent, "loud-server": loudServer})
+}
 
 const modelKey = "sk-canary-provider"
 
@@ -47,7 +52,7 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(env.Vars, "MODEL_URL="+talker.URL, "DEAD_URL="+dead.URL, "GUARDED_URL="+guarded.URL+"/v1", "MODEL_KEY="+modelKey, "GORACE=atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand, "field": fieldCommand, "nowhere": nowhereCommand},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand, "field": fieldCommand, "nowhere": nowhereCommand, "resave": resaveCommand},
 	})
 }
 
@@ -101,4 +106,15 @@ func nowhereCommand(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Fatalf("%s holds %q", name, args[0])
 		}
 	}
+}
+
+// resave crlf|bom|utf16 FROM TO copies a file as an editor on Windows might save it.
+func resaveCommand(ts *testscript.TestScript, _ bool, args []string) {
+	encoder := map[string]encoding.Encoding{
+		"crlf": encoding.Nop, "bom": unicode.UTF8BOM, "utf16": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	}[args[0]].NewEncoder()
+	text, err := encoder.String(strings.ReplaceAll(ts.ReadFile(args[1]), "\n", "\r\n"))
+	ts.Check(err)
+	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[2])), 0o700))
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(text), 0o600))
 }
