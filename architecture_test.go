@@ -74,7 +74,7 @@ func TestImportsFollowTheArchitecturePage(t *testing.T) {
 			if layer(to) > layer(from) {
 				t.Errorf("%s, of layer %s, imports %s, of layer %s", from, layer(from), to, layer(to))
 			}
-			if name := world.FindString(to); name != "" && name != world.FindString(from) && from != "internal/cli" && from != "cmd/proctor-lab" {
+			if name := world.FindString(to); name != "" && name != world.FindString(from) && from != "internal/builtin" && from != "internal/cli" && from != "cmd/proctor-lab" {
 				t.Errorf("%s names the world %s", from, to)
 			}
 		}

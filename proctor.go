@@ -7,21 +7,9 @@
 package proctor
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"maps"
-	"os"
-	"slices"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/cli"
-	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )
@@ -68,75 +56,4 @@ func Run(ctx context.Context, o Options) (*record.Run, error) {
 		}
 	}
 	return result, err
-}
-
-// A runner holds a run that is ready to start.
-type runner struct {
-	Options
-	run  *run.Run
-	pool *provider.Pool
-	db   *store.Store
-}
-
-func open(ctx context.Context, o Options) (*runner, error) {
-	if o.Trials < 0 || o.Jobs < 0 {
-		return nil, errors.New("the numbers of trials and jobs cannot be negative")
-	}
-	for name, kind := range o.Worlds {
-		if kind == nil {
-			return nil, fmt.Errorf("the world %q is nil", name)
-		}
-	}
-	var own []run.Agent
-	for _, name := range slices.Sorted(maps.Keys(o.Agents)) {
-		if name == "" || o.Agents[name] == nil || slices.Contains(o.Specs, name) {
-			return nil, fmt.Errorf("the agent %q is nil, or has no name of its own", name)
-		}
-		own = append(own, run.Agent{Name: name, Origin: run.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return o.Agents[name] }})
-	}
-	s := &runner{Options: o, pool: &provider.Pool{}}
-	app := &cli.App{Stdout: io.Discard, Stderr: io.Discard, Getenv: os.Getenv}
-	var err error
-	if s.run, err = app.Prepare(ctx, o.Scenarios, o.Only, o.Worlds, o.Specs, own, s.pool); err == nil {
-		s.run.Trials, s.run.Jobs = cmp.Or(o.Trials, 1), cmp.Or(o.Jobs, 4)
-		s.run.Cast.Secrets = slices.Concat(s.run.Cast.Secrets, o.Secrets)
-		if s.run.Size() == 0 {
-			err = errors.New("no scenario is chosen that these agents can run")
-		}
-	}
-	if err == nil && o.Store != "" {
-		s.db, err = store.Create(ctx, o.Store)
-	}
-	if err != nil {
-		s.close()
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *runner) close() {
-	s.pool.Close()
-	if s.db != nil {
-		s.db.Close()
-	}
-}
-
-func (s *runner) execute(ctx context.Context, r *run.Run, done func(int, *record.Trial)) error {
-	if s.db != nil {
-		if err := s.db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}}, r.Bundles()...); err != nil {
-			return err
-		}
-	}
-	return r.Execute(ctx, func(position int, rec *record.Trial) error {
-		if s.db != nil {
-			if err := s.db.PutTrial(context.WithoutCancel(ctx), 0, position, rec); err != nil {
-				return err
-			}
-		}
-		done(position, rec)
-		if s.Each != nil {
-			s.Each(rec)
-		}
-		return nil
-	})
 }

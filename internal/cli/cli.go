@@ -1,4 +1,4 @@
-// Package cli is the proctor command. It is the one place that names the worlds.
+// Package cli is the proctor command.
 package cli
 
 import (
@@ -21,7 +21,6 @@ import (
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/store"
-	"github.com/proctor/proctor/world"
 )
 
 // An exit is an exit status. As an error, it is one that was reported already.
@@ -42,8 +41,6 @@ type App struct {
 	Getenv         func(string) string
 
 	storeFlag string
-	// worlds are the kinds that a user of the Go library adds.
-	worlds map[string]world.Kind
 	// delegating says that workers, and not this process, will run the trials.
 	delegating bool
 }

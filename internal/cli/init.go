@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/builtin"
 	"github.com/proctor/proctor/internal/outfile"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/scenario"
@@ -26,13 +27,13 @@ func (a *App) initCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "init [FILE|DIR]",
 		Short: "Write a commented scenario to start from",
-		Long:  "Write a commented scenario that passes, by default " + defaultFolder + "/first.yaml, and beside it\nthe JSON Schema that an editor checks it with. No scenario is ever overwritten.",
+		Long:  "Write a commented scenario that passes, by default " + builtin.DefaultFolder + "/first.yaml, and beside it\nthe JSON Schema that an editor checks it with. No scenario is ever overwritten.",
 		Args:  cobra.MaximumNArgs(1),
 		Example: `  proctor init
   proctor init --mcp 'python server.py'
   proctor init --mcp 'mcp-server-filesystem ${scratch}'`,
 		RunE: func(c *cobra.Command, args []string) error {
-			path := append(args, defaultFolder)[0]
+			path := append(args, builtin.DefaultFolder)[0]
 			if ext := strings.ToLower(filepath.Ext(path)); ext == ".json" {
 				return errors.New("the scenario has comments, so its name must end in .yaml")
 			} else if !slices.Contains([]string{".yaml", ".yml"}, ext) {

@@ -2,50 +2,29 @@ package cli
 
 import (
 	"context"
-	"maps"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/builtin"
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/suggest"
-	"github.com/proctor/proctor/internal/worlds/controlplane"
-	"github.com/proctor/proctor/internal/worlds/desktop"
 	"github.com/proctor/proctor/internal/worlds/mcp"
-	"github.com/proctor/proctor/internal/worlds/starlark"
-	"github.com/proctor/proctor/suites"
-	"github.com/proctor/proctor/world"
 )
 
 const (
-	defaultFolder = "scenarios"
-	defaultSuite  = "control-plane"
-	targetsUsage  = "[FILE|DIR|SUITE ...]"
-	targetsHelp   = "With no argument: ./" + defaultFolder + " if it exists, else the built-in " + defaultSuite + " suite."
+	targetsUsage = "[FILE|DIR|SUITE ...]"
+	targetsHelp  = "With no argument: ./" + builtin.DefaultFolder + " if it exists, else the built-in " + builtin.DefaultSuite + " suite."
 )
 
-// mcpCatalog outlives a loader, since the viewer and a worker make many.
-var mcpCatalog mcp.Catalog
-
 func (a *App) loader() *scenario.Loader {
-	catalog := &mcpCatalog
+	l := builtin.Loader(a.Getenv)
+	l.Getenv = a.secret
 	if a.delegating {
 		// The servers are the workers' to start.
-		catalog = nil
+		l.Kinds["mcp"] = mcp.Kind(nil)
 	}
-	l := &scenario.Loader{
-		Suites: suites.FS, Getenv: a.secret,
-		Kinds: map[string]world.Kind{
-			"control-plane": controlplane.Define,
-			"desktop":       desktop.Kind(a.Getenv),
-			"mcp":           mcp.Kind(catalog),
-			"starlark":      starlark.Define,
-		},
-	}
-	maps.Copy(l.Kinds, a.worlds)
 	return l
 }
 
@@ -60,13 +39,7 @@ func (s *selection) addFlags(c *cobra.Command) {
 
 // load returns the sound scenarios even if it fails for others.
 func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scenario.Scenario, error) {
-	if len(targets) == 0 {
-		targets = []string{defaultSuite}
-		if info, err := os.Stat(defaultFolder); err == nil && info.IsDir() {
-			targets = []string{defaultFolder}
-		}
-	}
-	all, err := a.loader().LoadAll(ctx, targets)
+	all, err := a.loader().LoadAll(ctx, builtin.Targets(targets))
 	var warnings document.Problems
 	for _, sc := range all {
 		warnings = append(warnings, sc.Warnings...)
@@ -79,21 +52,13 @@ func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scena
 	if err != nil || s.only == nil {
 		return all, err
 	}
+	kept, unmatched := scenario.Select(all, s.only)
 	var ids []string
-	kept := map[*scenario.Scenario]bool{}
 	for _, sc := range all {
 		ids = append(ids, sc.ID)
 	}
-	for _, glob := range s.only {
-		fits, found := scenario.Glob(glob), false
-		for _, sc := range all {
-			if fits(sc) {
-				kept[sc], found = true, true
-			}
-		}
-		if !found {
-			a.printer(a.Stderr).Line("proctor: no scenario fits --only %s; %s", glob, suggest.Hint(glob, ids))
-		}
+	for _, glob := range unmatched {
+		a.printer(a.Stderr).Line("proctor: no scenario fits --only %s; %s", glob, suggest.Hint(glob, ids))
 	}
-	return slices.DeleteFunc(all, func(sc *scenario.Scenario) bool { return !kept[sc] }), nil
+	return kept, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/builtin"
 	"github.com/proctor/proctor/internal/server"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/web"
@@ -41,13 +42,13 @@ A chat can have the scripted agent, those of --agent, those of proctor.yaml, and
 	_ = c.Flags().MarkHidden("user") // in a chat, the person is the user
 	c.Flags().StringVar(&f.address, "addr", "127.0.0.1:0", "the loopback `HOST:PORT` to serve on; port 0 is any that is free")
 	c.Flags().BoolVar(&f.noOpen, "no-open", false, "do not open a browser")
-	c.Flags().StringArrayVar(&f.scenarios, "scenarios", nil, "a file or folder `PATH` of scenarios to list beside the built-in ones (default ./"+defaultFolder+"; repeatable)")
+	c.Flags().StringArrayVar(&f.scenarios, "scenarios", nil, "a file or folder `PATH` of scenarios to list beside the built-in ones (default ./"+builtin.DefaultFolder+"; repeatable)")
 	return c
 }
 
 func (a *App) view(ctx context.Context, f viewFlags, args []string) error {
 	config := server.Config{
-		Page: web.FS, Loader: a.loader, Local: []string{defaultFolder}, Instant: []string{"control-plane"}, Store: a.storeIfAny,
+		Page: web.FS, Loader: a.loader, Local: []string{builtin.DefaultFolder}, Instant: []string{"control-plane"}, Store: a.storeIfAny,
 	}
 	if f.scenarios != nil {
 		config.Local = nil

@@ -6,11 +6,29 @@ import (
 	"strings"
 )
 
+// Select returns, in their order, the scenarios that fit one of the globs, and
+// the globs that fit none.
+func Select(all []*Scenario, globs []string) (kept []*Scenario, unmatched []string) {
+	chosen := map[*Scenario]bool{}
+	for _, glob := range globs {
+		fits, found := compileGlob(glob), false
+		for _, s := range all {
+			if fits(s) {
+				chosen[s], found = true, true
+			}
+		}
+		if !found {
+			unmatched = append(unmatched, glob)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(s *Scenario) bool { return !chosen[s] }), unmatched
+}
+
 var globPart = regexp.MustCompile(`\*|\?|\[[!^]?[\w.-]+\]|.`)
 
-// Glob returns a test of a scenario's id, or after "tag:" of its tags. A * matches
+// compileGlob returns a test of a scenario's id, or after "tag:" of its tags. A * matches
 // a slash too, since an id is no path.
-func Glob(glob string) func(*Scenario) bool {
+func compileGlob(glob string) func(*Scenario) bool {
 	pattern, byTag := strings.CutPrefix(glob, "tag:")
 	re, err := regexp.Compile("^" + globPart.ReplaceAllStringFunc(pattern, func(part string) string {
 		switch {

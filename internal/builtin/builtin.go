@@ -1,0 +1,48 @@
+// Package builtin names the worlds and the suites that come with Proctor, so that
+// the command and the Go library know the same ones.
+package builtin
+
+import (
+	"os"
+
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/worlds/controlplane"
+	"github.com/proctor/proctor/internal/worlds/desktop"
+	"github.com/proctor/proctor/internal/worlds/mcp"
+	"github.com/proctor/proctor/internal/worlds/starlark"
+	"github.com/proctor/proctor/suites"
+	"github.com/proctor/proctor/world"
+)
+
+// Where scenarios are looked for if none is named.
+const (
+	DefaultFolder = "scenarios"
+	DefaultSuite  = "control-plane"
+)
+
+// Targets returns those that were given, or else the default.
+func Targets(given []string) []string {
+	if len(given) > 0 {
+		return given
+	}
+	if info, err := os.Stat(DefaultFolder); err == nil && info.IsDir() {
+		return []string{DefaultFolder}
+	}
+	return []string{DefaultSuite}
+}
+
+// mcpCatalog outlives a loader, since the viewer and a worker make many.
+var mcpCatalog mcp.Catalog
+
+// Loader returns a new loader, to whose Kinds a caller may add.
+func Loader(getenv func(string) string) *scenario.Loader {
+	return &scenario.Loader{
+		Suites: suites.FS, Getenv: getenv,
+		Kinds: map[string]world.Kind{
+			"control-plane": controlplane.Define,
+			"desktop":       desktop.Kind(getenv),
+			"mcp":           mcp.Kind(&mcpCatalog),
+			"starlark":      starlark.Define,
+		},
+	}
+}
