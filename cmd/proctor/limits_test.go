@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -22,15 +23,19 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/value"
 )
 
-// capped runs a line of shell in which each process has so much memory, and ten
+// capped runs a command line whose processes each have so much memory, and ten
 // seconds of processor time.
 func capped(t *testing.T, binary, dir, line string, mebibytes int) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", fmt.Sprintf("ulimit -d %d && ulimit -t 10 && %s", mebibytes<<10, line))
+	// Waiting on a pipe takes no processor time.
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, "sh", "-c", fmt.Sprintf("ulimit -d %d && ulimit -t 10 && exec env %s", mebibytes<<10, line))
 	// Each thread's stack counts against the cap.
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + filepath.Dir(binary) + ":/usr/bin:/bin", "GOMAXPROCS=2"}
 	return cmd
@@ -292,8 +297,8 @@ func TestPastALimitComesAQuickRefusal(t *testing.T) {
 		})
 	}
 	for _, c := range [][3]string{
-		{"exec proctor view --no-open --addr 127.0.0.1:0", "api/chats", "256 KiB"},
-		{"PROCTOR_MCP_TOKEN=" + mcpToken + " exec proctor mcp s.yaml --http 127.0.0.1:0", "", "32 MiB"},
+		{"proctor view --no-open --addr 127.0.0.1:0", "api/chats", "256 KiB"},
+		{"PROCTOR_MCP_TOKEN=" + mcpToken + " proctor mcp s.yaml --http 127.0.0.1:0", "", "32 MiB"},
 	} {
 		t.Run(c[2], func(t *testing.T) {
 			dir := t.TempDir()
