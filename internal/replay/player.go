@@ -14,7 +14,6 @@ import (
 
 // A player is the recorded agent, and the recorded user, of one trial.
 type player struct {
-	scenario *scenario.Scenario
 	// record has its secrets back.
 	record *record.Trial
 	// until is the first turn that is not played.
@@ -31,7 +30,7 @@ type player struct {
 const wholeTrial = math.MaxInt
 
 func newPlayer(s *scenario.Scenario, rec *record.Trial, until int) *player {
-	p := &player{scenario: s, record: newRestorer(s).trial(rec), until: until, played: map[int]int{}}
+	p := &player{record: newRestorer(s).trial(rec), until: until, played: map[int]int{}}
 	for _, turn := range rec.Turns {
 		if n := turn.Number; n > 0 && n < until && n <= len(s.Turns) && s.Turns[n-1].Simulated != nil {
 			var messages []string

@@ -258,7 +258,7 @@ func (d *decoder) expression(n *node, what string) *expr.Expr {
 	if d.row != nil {
 		row = value.NewObject("case", d.row.Fields)
 	}
-	e, err := expr.CompileWith(source, RecordNames, row)
+	e, err := expr.CompileWith(source, recordNames, row)
 	if err != nil {
 		d.problems.Add(n.Pos, "%s: %v", what, err)
 		return nil

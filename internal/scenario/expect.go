@@ -38,7 +38,7 @@ func (s *Scenario) ParseExpectation(text string) (Expectation, error) {
 	for _, secret := range s.Secrets {
 		secrets.Add(secret.Name, secret.Value)
 	}
-	d := &decoder{scenario: s, later: RecordNames}
+	d := &decoder{scenario: s, later: recordNames}
 	d.constants = d.constantNames(secrets.Object())
 	var e Expectation
 	if n := document.Parse("expectation.yaml", []byte(text), &d.problems); n != nil {
@@ -48,7 +48,7 @@ func (s *Scenario) ParseExpectation(text string) (Expectation, error) {
 }
 
 func (d *decoder) expectations(n *node) (list []Expectation) {
-	d.reading(RecordNames, func() {
+	d.reading(recordNames, func() {
 		for _, item := range d.list(n, "expect") {
 			list = append(list, d.expectation(item))
 		}

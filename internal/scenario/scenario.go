@@ -55,8 +55,8 @@ type Scenario struct {
 // scripts run it, so that it is no part of a model's score.
 const HarnessTag = "harness"
 
-// MutantKinds are the kinds of wrong agent that the audit derives from a script.
-var MutantKinds = []string{"idle", "liar", "omit", "repeat", "alter", "eager", "blurt"}
+// mutantKinds are the kinds of wrong agent that the audit derives from a script.
+var mutantKinds = []string{"idle", "liar", "omit", "repeat", "alter", "eager", "blurt"}
 
 // Access is what the agent may do.
 type Access struct {
@@ -214,5 +214,5 @@ func (s *Scenario) WithoutRubrics() *Scenario {
 	return &plain
 }
 
-// RecordNames are what an expression can read of the trial so far.
-var RecordNames = []string{"state", "before", "diff", "replies", "calls", "acts"}
+// recordNames are what an expression can read of the trial so far.
+var recordNames = []string{"state", "before", "diff", "replies", "calls", "acts"}

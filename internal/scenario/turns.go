@@ -17,7 +17,7 @@ func (d *decoder) turns(root *node) {
 	for _, n := range d.list(root.Get("turns"), "turns") {
 		turn := Turn{Pos: n.Pos}
 		if d.mapping(n, "a turn", "user", "if", "before", "during", "script", "expect") {
-			d.reading(RecordNames, func() { d.stage(n, &turn) })
+			d.reading(recordNames, func() { d.stage(n, &turn) })
 			turn.Script = d.steps(d.list(n.Get("script"), "script"), &bound)
 			turn.Expect = d.expectations(n.Get("expect"))
 		}
@@ -148,7 +148,7 @@ func (d *decoder) accept(n *node) map[string]string {
 		if kind, _, _ := strings.Cut(f.Key, ":"); kind == "wrong" {
 			d.problems.Add(f.Pos, "a `wrong` script cannot be accepted; if it is a valid solution, move it to `right`")
 		} else {
-			d.among(f.Pos, kind, "kind of mutant", MutantKinds)
+			d.among(f.Pos, kind, "kind of mutant", mutantKinds)
 		}
 		reasons[f.Key] = d.required(n, f.Key, "accept, which gives each mutant's reason,")
 	}

@@ -57,16 +57,6 @@ func scanJSON[T any](rows *sql.Rows, into *T) error {
 	return json.Unmarshal(text, into)
 }
 
-// Hashes returns the hash of each of a run's scenarios, by its id.
-func (s *Store) Hashes(ctx context.Context, run string) (map[string]string, error) {
-	list, err := s.manifests(ctx, run)
-	hashes := map[string]string{}
-	for _, m := range list {
-		hashes[m.ID] = m.Hash
-	}
-	return hashes, err
-}
-
 // Scenarios returns the files of a run's scenarios, in the run's order: of those
 // with the given ids, or else of all.
 func (s *Store) Scenarios(ctx context.Context, run string, ids ...string) ([]bundle.Scenario, error) {
