@@ -67,11 +67,12 @@ func World[S any](seed S, funcs ...Func[S]) world.Kind {
 		}
 		d := world.Definition{Fields: entityFields(reflect.TypeFor[S]())}
 		for i, fn := range funcs {
-			if fn.err != nil {
+			switch {
+			case fn.err != nil:
 				return nil, fmt.Errorf("the tool %s: %w", fn.Name, fn.err)
-			} else if fn.Name == "" || fn.call == nil {
+			case fn.Name == "" || fn.call == nil:
 				return nil, fmt.Errorf("the world's function %d has no name, or was not made by Tool or Act", i+1)
-			} else if slices.ContainsFunc(funcs[:i], func(other Func[S]) bool { return other.Name == fn.Name }) {
+			case slices.ContainsFunc(funcs[:i], func(other Func[S]) bool { return other.Name == fn.Name }):
 				return nil, fmt.Errorf("the world has two tools or acts named %s", fn.Name)
 			}
 			if fn.act {
