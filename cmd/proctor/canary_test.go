@@ -137,7 +137,7 @@ func newSearch(t *testing.T) *search {
 		"PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "OTEL_EXPORTER_OTLP_ENDPOINT=" + collector,
 		"MODEL_KEY=" + modelKey, "VAULT=canary-from-env", "HEADER=canary-header", "PASSED_TOKEN=canary-passed",
 	}
-	files, err := txtar.ParseFile("testdata/canaries.txt")
+	files, err := txtar.ParseFile("testdata/canaries/files.txtar")
 	s.must(err)
 	var escapes string
 	for _, r := range hostile {
