@@ -4,6 +4,7 @@ package inert
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -57,7 +58,7 @@ type escaper struct {
 func (e *escaper) Write(p []byte) (int, error) {
 	text := p
 	if len(e.begun) > 0 {
-		text, e.begun = append(e.begun, p...), nil
+		text, e.begun = slices.Concat(e.begun, p), nil
 	}
 	var out []byte
 	copied := 0
