@@ -6,7 +6,6 @@ import (
 
 	"github.com/proctor/proctor/internal/agents/command"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/world"
 )
 
 // An Offer is an agent that a chat could have, or the reason why it cannot.
@@ -44,7 +43,7 @@ func (r *Roster) offer(spec string) Offer {
 	}
 	if a.Origin.Kind == "program" {
 		// A program is the same for every scenario.
-		if p, ok := a.For(nil).(interface{ Missing() *world.Unavailable }); ok && p.Missing() != nil {
+		if p, ok := a.For(nil).(*command.Agent); ok && p.Missing() != nil {
 			return Offer{Agent: a, Unavailable: p.Missing().Error()}
 		}
 	}

@@ -125,6 +125,9 @@ func (a *Agent) locate() error {
 // variables, the headers and the URL.
 func (a *Agent) Secrets() []world.Secret { return a.secrets }
 
+// Missing says what this machine lacks to run the program, or is nil.
+func (a *Agent) Missing() *world.Unavailable { return a.missing }
+
 // Start implements [agent.Agent].
 func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
 	if a.missing != nil {
