@@ -2,23 +2,37 @@ package export
 
 import (
 	"context"
+	"hash/crc32"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Whatever is let into a store can be written out again, in every format.
 func FuzzImport(f *testing.F) {
-	f.Add(uint(0), uint(0), "")
-	f.Add(uint(400), uint(1), "null")
+	for at, insert := range []string{"null", "[null]", "{}", "-1", `""`, "[{}]", "9", `"`} {
+		f.Add(uint(at*11), insert)
+	}
 	var text string
-	// A whole export is too long to mutate to much effect, so the input is an edit to one.
-	f.Fuzz(func(t *testing.T, at, length uint, insert string) {
+	// A whole export is too long to mutate to much effect, so the input replaces
+	// the value of one field in a short one.
+	f.Fuzz(func(t *testing.T, at uint, insert string) {
 		if text == "" {
-			text = written(t, sample(t), Lines)
+			lines := strings.SplitAfter(written(t, sample(t), Lines), "\n")
+			text = lines[0] + lines[2] + `{"type":"end"}`
 		}
-		start := int(at % uint(len(text)))
-		edited := text[:start] + insert + text[min(start+int(length%200), len(text)):]
+		keys := regexp.MustCompile(`[{,]"\w+":`).FindAllStringIndex(text, -1)
+		start := keys[at%uint(len(keys))][1]
+		old, _ := jsontext.NewDecoder(strings.NewReader(text[start:])).ReadValue()
+		edited := text[:start] + insert + text[start+len(old):]
+		if !jsontext.Value(insert).IsValid() {
+			// What is not JSON would be refused too early to be worth a store.
+			shapes := []string{"null", "[null]", "{}", "[]", "[{}]", "-1", "0", "99", `""`, `{"a":null}`}
+			edited = text[:start] + shapes[crc32.ChecksumIEEE([]byte(insert))%uint32(len(shapes))] + text[start+len(old):]
+		}
 		db := newStore(t)
 		runs, err := Import(t.Context(), db, "f", strings.NewReader(edited))
 		if err == nil && runs == nil {

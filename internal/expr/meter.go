@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -36,6 +37,8 @@ func (m *meter) charge(size float64) error {
 	return nil
 }
 
+var meteredCalls = []string{"range", "join", "replace", "str", "repr", "format", "fail", "print"}
+
 // meterSteps wraps the left side of each +, * and %, and each function that may
 // make much of little.
 func meterSteps(tree syntax.Expr) {
@@ -53,7 +56,7 @@ func meterSteps(tree syntax.Expr) {
 			if method, ok := n.Fn.(*syntax.DotExpr); ok {
 				name = method.Name
 			}
-			if name != nil && strings.Contains(" range join replace str repr format fail print ", " "+name.Name+" ") {
+			if name != nil && slices.Contains(meteredCalls, name.Name) {
 				wrap(&n.Fn)
 			}
 		}

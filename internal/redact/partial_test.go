@@ -45,7 +45,8 @@ func FuzzPartial(f *testing.F) {
 	f.Add(`{"note": "a\"b c+d/e", "api_key": "hunter22"} a%22b+c%2Bd%2Fe`, `a"b c+d/e`)
 	f.Fuzz(func(t *testing.T, text, secret string) {
 		// A secret that a marker spells out cannot be told from one.
-		if len(text) > 300 || len(strings.TrimSpace(secret)) < MinLength || strings.ContainsAny(secret, "[]") || strings.Contains(text, "[secret") || strings.Contains("secret:k secret:api_key secret:password", secret) {
+		markers := Marker("k") + Marker("api_key") + Marker("password")
+		if len(text) > 300 || len(strings.TrimSpace(secret)) < MinLength || strings.ContainsAny(secret, "[]") || strings.Contains(text, "[secret") || strings.Contains(markers, secret) {
 			return
 		}
 		r := New(world.Secret{Name: "k", Value: secret})

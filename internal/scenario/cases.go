@@ -138,7 +138,7 @@ func attribute(rows []row, found []document.Problems) document.Problems {
 	for i, problems := range found {
 		for _, p := range problems {
 			if counts[p] < len(rows) {
-				p.Message += " (in the case at " + rows[i].Pos.String() + ")"
+				p.Message += " (in the case at " + rows[i].String() + ")"
 			}
 			all = append(all, p)
 		}

@@ -139,5 +139,5 @@ func TestAnyKeyMayBeLeftEmptyOrOfAnotherShape(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	f.Add(keyByLine)
 	f.Add("{world: {kind: toy}, cases: {file: _base.yaml, name: '#'}, turns: [{before: [{act: a, args: {}}]}], expect: [{not: [saw: 1]}]}")
-	f.Fuzz(func(t *testing.T, text string) { loads(t, text) })
+	f.Fuzz(func(t *testing.T, text string) { _, _ = loads(t, text) })
 }
