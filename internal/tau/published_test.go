@@ -1,7 +1,6 @@
 package tau_test
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -16,11 +15,11 @@ import (
 // those, so this skips under PROCTOR_TEST_ALL=1 too.
 func published(t testing.TB, path ...string) string {
 	t.Helper()
-	name := filepath.Join(cmp.Or(os.Getenv("PROCTOR_TAU_DATA"), "../../../shared/tau"), filepath.Join(path...))
-	if _, err := os.Stat(name); err != nil {
-		t.Skipf("tau-bench's data is missing (%v): set PROCTOR_TAU_DATA to a folder with retail/ and airline/", err)
+	data := os.Getenv("PROCTOR_TAU_DATA")
+	if data == "" {
+		t.Skip("tau-bench's data is missing: set PROCTOR_TAU_DATA to a folder with retail/ and airline/")
 	}
-	return name
+	return filepath.Join(data, filepath.Join(path...))
 }
 
 func read(t testing.TB, name string) []byte {
