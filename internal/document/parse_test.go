@@ -25,8 +25,9 @@ func TestYAMLKeepsWhatWasTyped(t *testing.T) {
 		"[12345678901234567890123, 1.10, +5, -.5, 3., 1e3, ~, True]":         `[12345678901234567890123,1.10,5,-0.5,3,1e3,null,true]`,
 		"{1: a, on: b}": `{"1":"a","on":"b"}`,
 		"a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {<<: [*a, *b], x: 3}": `{"a":{"x":1,"y":1},"b":{"y":2,"z":2},"c":{"x":3,"y":1,"z":2}}`,
-		"---\na: 1\n---\n": `{"a":1}`,
-		"# nothing":        "null",
+		"---\na: 1\n---\n":                      `{"a":1}`,
+		"# a\n%YAML 1.2\n---\na: |\n %YAML 1.2": `{"a":"%YAML 1.2"}`,
+		"# nothing":                             "null",
 	} {
 		if got := read("f.yaml", text); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", text, got, want)

@@ -39,9 +39,17 @@ type anchored struct {
 	height int
 }
 
+// yaml12 fits a leading "%YAML 1.2", which the library refuses. The version only
+// bears on what scalars mean, and we decide that ourselves.
+var yaml12 = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\n)*%YAML[ \t]+1\.2\b`)
+
 func parseYAML(file string, text []byte, problems *Problems) *Node {
 	if !fitsYAML(file, text, problems) {
 		return nil
+	}
+	if head := yaml12.Find(text); head != nil {
+		text = bytes.Clone(text)
+		text[len(head)-1] = '1'
 	}
 	w := &yamlWalker{file: file, problems: problems, anchors: map[*yaml.Node]anchored{}}
 	root := &Node{Pos: Pos{file, 1}}
