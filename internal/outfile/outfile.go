@@ -15,16 +15,23 @@ import (
 // Check makes sure that Replace can write the path, and leaves what is
 // there as it is.
 func Check(path string) error {
-	if info, err := os.Stat(path); path == "" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
-		return nil
-	} else if err == nil && info.IsDir() {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return fmt.Errorf("cannot write %s: it is a folder", path)
+	}
+	if path == "" || writtenThrough(path) {
+		return nil
 	}
 	file, err := createPart(path)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+// writtenThrough reports whether path is a link, a pipe or a device, which is not replaced.
+func writtenThrough(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && !info.Mode().IsRegular()
 }
 
 func createPart(path string) (*os.File, error) {
@@ -45,8 +52,7 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 			err = fmt.Errorf("cannot write %s: %w", path, err)
 		}
 	}()
-	// A link, a pipe or a device is written through, not replaced.
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+	if writtenThrough(path) {
 		file, err := os.Create(path)
 		if err != nil {
 			return err
