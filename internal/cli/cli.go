@@ -62,6 +62,7 @@ func (a *App) Run(ctx context.Context, args ...string) int {
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
+	refuseUnknownShells(root)
 
 	err := root.ExecuteContext(ctx)
 	status, reported := errors.AsType[exit](err)

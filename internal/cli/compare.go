@@ -29,6 +29,9 @@ skips or missing trials.`,
   proctor compare last:old-prompt last:new-prompt`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(c *cobra.Command, args []string) error {
+			if err := a.checkOutput(markdown, ".md"); err != nil {
+				return err
+			}
 			result, err := a.compare(c.Context(), args[0], args[1])
 			if err != nil {
 				return err

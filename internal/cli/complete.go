@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"io/fs"
 	"strings"
 
@@ -38,6 +39,23 @@ func (a *App) complete(c *cobra.Command) {
 		// It fails only for a flag that this command does not have.
 		_ = c.RegisterFlagCompletionFunc(flag, f)
 	}
+}
+
+// refuseUnknownShells keeps `source <(proctor completion SHELL)` from running the help,
+// which cobra would print with status 0. The root must have its output already.
+func refuseUnknownShells(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if c, _, err := root.Find([]string{"completion"}); err == nil {
+		c.Args = cobra.ArbitraryArgs
+		c.RunE = func(*cobra.Command, []string) error {
+			return errors.New("name a shell: bash, zsh, fish or powershell")
+		}
+	}
+}
+
+// completeFrom has a shell offer the only values that a flag takes.
+func completeFrom(c *cobra.Command, flag string, values ...string) {
+	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *App) completeRun(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {

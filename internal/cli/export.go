@@ -57,6 +57,7 @@ func (a *App) exportCommand() *cobra.Command {
 	}
 	c.Flags().StringVar(&name, "format", "", "the `FORMAT`: "+strings.Join(names, ", ")+" (default: by the ending of --out, or "+names[0]+")")
 	c.Flags().StringVarP(&out, "out", "o", "", "write to `FILE`, and not to standard output")
+	completeFrom(c, "format", names...)
 	return c
 }
 
@@ -73,6 +74,9 @@ func (a *App) export(ctx context.Context, id string, f format, out string) error
 	write := func(w io.Writer) error { return f.write(ctx, w, r) }
 	if cmp.Or(out, "-") == "-" {
 		return outfile.Buffered(a.Stdout, write)
+	}
+	if err := a.checkOutput(out, f.ending); err != nil {
+		return err
 	}
 	return outfile.Replace(out, write)
 }

@@ -61,6 +61,7 @@ whose exit status is that of ` + "`proctor run`" + `. The recorded rewards are n
 		},
 	}
 	c.Flags().StringVar(&f.domain, "domain", "", "the domain's `NAME`: retail or airline")
+	completeFrom(c, "domain", "retail", "airline")
 	c.Flags().StringVar(&f.data, "data", "", "the `DIR` with the domain's database, policy and tasks")
 	c.Flags().StringVar(&f.out, "out", "", "write the scenarios into `DIR`")
 	c.Flags().StringVar(&f.recordings, "recordings", "", "judge the conversations in `FILE`")

@@ -54,7 +54,7 @@ trial could not be judged again.`,
 		if c.Flags().Changed("agent") || c.Flags().Changed("user") {
 			return errors.New("judge runs no agent and no user; `proctor replay --from-turn` does")
 		}
-		return f.outputs.check()
+		return f.outputs.check(a)
 	}
 	c.Flags().Lookup("agent").Hidden, c.Flags().Lookup("user").Hidden = true, true
 	f.outputs.addFlags(c)

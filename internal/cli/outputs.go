@@ -3,7 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -27,11 +30,26 @@ func (f *outputFlags) addFlags(c *cobra.Command) {
 }
 
 // check comes before the first trial, so that none is paid for in vain.
-func (f outputFlags) check() error {
+func (f outputFlags) check(a *App) error {
 	if f.junit != "" && f.junit == f.markdown {
 		return errors.New("--junit and --markdown name the same file")
 	}
-	return errors.Join(outfile.Check(f.junit), outfile.Check(f.markdown))
+	return errors.Join(a.checkOutput(f.junit, ".xml"), a.checkOutput(f.markdown, ".md"))
+}
+
+// checkOutput refuses to put a report, whose usual ending is given, in place of the
+// store or of a scenario. `run --junit scenarios/*` would take the first for its FILE.
+func (a *App) checkOutput(path, ending string) error {
+	if info, err := os.Stat(path); err == nil {
+		if db, err := os.Stat(a.storePath()); err == nil && os.SameFile(info, db) {
+			return fmt.Errorf("cannot write %s: it is the store; name another file", path)
+		}
+		has := strings.ToLower(filepath.Ext(path))
+		if has == ".yaml" || has == ".yml" || has == ".json" && !strings.HasPrefix(ending, has) {
+			return fmt.Errorf("cannot write %s: it exists, and may be a scenario; name another file, such as report%s", path, ending)
+		}
+	}
+	return outfile.Check(path)
 }
 
 func (f outputFlags) write(ctx context.Context, r *export.Run) error {

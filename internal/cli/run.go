@@ -76,7 +76,7 @@ func (a *App) checkRun(f runFlags) error {
 	case f.remote && !store.IsPostgres(a.storePath()):
 		return queue.ErrNotPostgres
 	}
-	return errors.Join(f.evidence.check(), f.outputs.check())
+	return errors.Join(f.evidence.check(), f.outputs.check(a))
 }
 
 // A runner does one process's work on a run: the first, or a resume.

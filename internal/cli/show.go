@@ -15,7 +15,7 @@ import (
 func (a *App) showCommand() *cobra.Command {
 	var asJSON bool
 	c := &cobra.Command{
-		Use:   "show RUN|TRIAL",
+		Use:   "show [RUN|TRIAL]",
 		Short: "Show a stored run, or all that happened in one trial",
 		Long:  "Show a run as `proctor run` printed it, or a trial turn by turn. RUN may be `last`, the default.",
 		Example: `  proctor show last
