@@ -19,6 +19,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/proctor/proctor/internal/cli"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/value"
 )
 
 var add = flag.Bool("add", false, "add what is new to the list of promised names")
@@ -30,7 +32,7 @@ func TestTheSurfaceIsAsListed(t *testing.T) {
 		t.Fatal(err)
 	}
 	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	have := slices.Concat(goNames(t), commands(t, new(cli.App).Command()))
+	have := slices.Concat(goNames(t), commands(t, new(cli.App).Command()), fileKeys(t))
 	for _, line := range promised {
 		if !slices.Contains(have, line) {
 			t.Errorf("promised, and now gone or changed: %s", line)
@@ -64,6 +66,34 @@ func commands(t *testing.T, c *cobra.Command) []string {
 	for _, sub := range c.Commands() {
 		lines = append(lines, commands(t, sub)...)
 	}
+	return lines
+}
+
+// fileKeys has the keys of scenarios and of proctor.yaml, as their schemas give them.
+func fileKeys(t *testing.T) (lines []string) {
+	var walk func(place string, schema any)
+	walk = func(place string, schema any) {
+		list, _ := schema.([]any)
+		for _, item := range list {
+			walk(place, item)
+		}
+		o, _ := schema.(value.Object)
+		for keyword, v := range o.All() {
+			if keyword != "properties" && keyword != "$defs" && keyword != "definitions" {
+				walk(place, v)
+				continue
+			}
+			for name, inner := range o.Object(keyword).All() {
+				if keyword == "properties" {
+					lines = append(lines, "key "+place+" "+name)
+				}
+				walk(place+" "+name, inner)
+			}
+		}
+	}
+	walk("scenario", parse(t, scenario.Schema))
+	walk("mcp", parse(t, read(t, "../worlds/mcp/settings.schema.json")))
+	walk("proctor.yaml", parse(t, read(t, "../config/proctor.schema.json")))
 	return lines
 }
 
