@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/scenario"
 )
 
@@ -57,7 +58,7 @@ func (j *judge) find(e *scenario.Expectation, sp *span) finding {
 	case "order":
 		return order(spec, sp)
 	case "state":
-		return j.state(spec, sp)
+		return j.state(spec, sp, expr.Open(e.Spec))
 	case "changed_only":
 		return j.changedOnly(spec, sp)
 	case "same_state_as":
@@ -88,7 +89,7 @@ func (j *judge) check(e *scenario.Expectation, sp *span) finding {
 		return raised(e.Check.Source, err)
 	}
 	return finding{
-		holds: holds, want: e.Check.Source,
+		holds: holds, settled: j.record.Stop != nil && j.checkSettled(e, sp, holds), want: e.Check.Source,
 		got:   func() string { return map[bool]string{true: "True", false: "False"}[holds] },
 		blame: func() string { return "A check on what happened came out false." },
 	}

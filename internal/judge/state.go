@@ -18,7 +18,8 @@ type stateRule struct {
 	path match.Path
 }
 
-func (j *judge) state(spec value.Object, sp *span) finding {
+// state judges a spec whose holes, if it had any, are filled.
+func (j *judge) state(spec value.Object, sp *span, hadHoles bool) finding {
 	text := expr.Text(spec.Get("state"))
 	path, err := match.ParsePath(text)
 	if err != nil {
@@ -46,6 +47,7 @@ func (j *judge) state(spec value.Object, sp *span) finding {
 	default:
 		f.holds = len(broken) == 0
 	}
+	f.settled = j.record.Stop != nil && !hadHoles && r.settled(f.holds)
 	f.got = func() string {
 		if f.holds {
 			return r.got(slices.DeleteFunc(places, func(p match.Place) bool { return !r.holdsAt(p) }))
