@@ -63,6 +63,7 @@ func (a *App) Run(ctx context.Context, args ...string) int {
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	refuseUnknownShells(root)
+	refuseUnknownTopics(root)
 
 	err := root.ExecuteContext(ctx)
 	status, reported := errors.AsType[exit](err)

@@ -8,12 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/export"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/queue"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/stats"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
 )
@@ -150,6 +152,9 @@ func (s *runner) begin(ctx context.Context) error {
 	if err == nil {
 		err = agents.Fill(r)
 	}
+	if err == nil && r.Size() == 0 {
+		return s.runNothing(r)
+	}
 	if err == nil {
 		s.settings, err = newSettings(f, agents.File, r)
 	}
@@ -165,6 +170,21 @@ func (s *runner) begin(ctx context.Context) error {
 	s.run = r
 	s.head = &store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: agents.Rerun(r), Settings: s.settings.encode()}
 	return s.db.AddRun(ctx, *s.head, r.Bundles()...)
+}
+
+// runNothing ends a run that has no trial. Stored, it would take the place of `last`.
+func (s *runner) runNothing(r *run.Run) error {
+	p := s.printer(s.Stderr)
+	if r.LeftOut() > 0 {
+		p.Line("proctor: each chosen scenario is tagged %s, which only scripted agents run; leave out --agent, or choose others", scenario.HarnessTag)
+	}
+	p.Line("Nothing ran, and no run was stored.")
+	if s.flags.json {
+		if err := s.printJSON(export.Result{Run: record.Run{Started: r.Started}, Stats: []stats.Agent{}, Trials: []record.Summary{}}); err != nil {
+			return err
+		}
+	}
+	return exitUndecided
 }
 
 // execute runs the trials in this process, and stores each as it ends.

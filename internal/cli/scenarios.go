@@ -2,6 +2,9 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,12 +56,27 @@ func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scena
 		return all, err
 	}
 	kept, unmatched := scenario.Select(all, s.only)
-	var ids []string
-	for _, sc := range all {
-		ids = append(ids, sc.ID)
-	}
 	for _, glob := range unmatched {
-		a.printer(a.Stderr).Line("proctor: no scenario fits --only %s; %s", glob, suggest.Hint(glob, ids))
+		a.printer(a.Stderr).Line("proctor: no scenario fits --only %q; %s", glob, onlyHint(glob, all))
 	}
 	return kept, nil
+}
+
+// onlyHint suggests what to give --only in place of a glob that fits nothing.
+func onlyHint(glob string, all []*scenario.Scenario) string {
+	var ids, tags []string
+	for _, s := range all {
+		if filepath.Base(s.File) == filepath.Base(glob) && !strings.Contains(s.ID, "/") {
+			return fmt.Sprintf("it takes ids and not files; did you mean %q?", s.ID)
+		}
+		ids = append(ids, s.ID)
+		for _, tag := range list(s).Tags {
+			tags = append(tags, "tag:"+tag)
+		}
+	}
+	tags = slices.Compact(slices.Sorted(slices.Values(tags)))
+	if strings.HasPrefix(glob, "tag:") || slices.Contains(tags, "tag:"+glob) {
+		return suggest.Hint("tag:"+strings.TrimPrefix(glob, "tag:"), tags)
+	}
+	return suggest.Hint(glob, ids)
 }

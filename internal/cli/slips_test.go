@@ -50,3 +50,40 @@ func TestCompletion(t *testing.T) {
 	says(t, "__complete export --format j", 0, "junit\n")
 	says(t, "__complete import tau --domain a", 0, "airline\n")
 }
+
+func TestARunOfNothingIsNotStored(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const rest = "\nworld: {kind: control-plane}\nturns: [user: Hi.]\nexpect: [never: finish_task]"
+	for name, text := range map[string]string{"greet.yaml": "tags: [manners]", "inner.yaml": "tags: [harness]"} {
+		if err := os.WriteFile(name, []byte(text+rest), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for line, want := range map[string]string{
+		"run . --only gret":        `no scenario fits --only "gret"; did you mean "greet"?`,
+		"run . --only tag:maners":  `did you mean "tag:manners"?`,
+		"run . --only manners":     `did you mean "tag:manners"?`,
+		"run . --only tag:zzz":     "choose from tag:harness, tag:manners",
+		"run . --only greet.yaml":  `did you mean "greet"?`,
+		"run . --only=":            `no scenario fits --only ""; choose from greet, inner`,
+		"run . --only gret --json": `"trials": []`,
+		"run inner.yaml --agent chat/m --base-url http://127.0.0.1:1/v1": "only scripted agents run",
+	} {
+		says(t, line, 3, want)
+		if _, err := os.Stat(".proctor"); err == nil {
+			t.Fatalf("proctor %s made a store", line)
+		}
+	}
+	says(t, "run . --only gret --only greet", 0, `no scenario fits --only "gret"`)
+	says(t, "run . --only gret", 3, "Nothing ran, and no run was stored.")
+	says(t, "show last", 0, "1 passed")
+}
+
+func TestHelpOnWhatIsNoCommandIsBadUsage(t *testing.T) {
+	says(t, "help", 0, "Write scenarios:")
+	says(t, "help import tau", 0, "--recordings")
+	says(t, "help completion", 0, "powershell")
+	says(t, "help audti", 2, `proctor has no command "audti"; did you mean "audit"?`)
+	says(t, "help import tua", 2, `proctor import has no command "tua"; did you mean "tau"?`)
+	says(t, "help run fast", 2, `proctor run has no command "fast"`)
+}

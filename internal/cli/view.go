@@ -92,10 +92,15 @@ func (a *App) storeIfAny(ctx context.Context) (*store.Store, error) {
 	return store.Open(ctx, a.storePath())
 }
 
-// viewRoute returns the page's route to a run or a trial.
+// viewRoute returns the page's route to a run or a trial. It opens the store even
+// if none is named, so that one which cannot be read is refused in the terminal.
 func (a *App) viewRoute(ctx context.Context, args []string) (string, error) {
 	if len(args) == 0 {
-		return "", nil
+		db, err := a.storeIfAny(ctx)
+		if db != nil {
+			db.Close()
+		}
+		return "", err
 	}
 	db, err := store.Open(ctx, a.storePath())
 	if err != nil {

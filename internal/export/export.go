@@ -58,17 +58,20 @@ func (r *Run) failure(ctx context.Context, id, standing string) (string, error) 
 	return strings.TrimSpace(text.String()), nil
 }
 
-// JSON writes the run as one object, with its statistics and each trial's summary.
+// A Result is a run as one object, with its statistics and each trial's summary.
+type Result struct {
+	record.Run
+	Known  int              `json:"known_failures"`
+	Stats  []stats.Agent    `json:"statistics"`
+	Sweep  []record.Summary `json:"sweep,omitzero"`
+	Trials []record.Summary `json:"trials"`
+}
+
+// JSON writes the run as a [Result].
 func JSON(ctx context.Context, w io.Writer, r *Run) error {
 	w = inert.JSON(w)
-	head := struct {
-		*record.Run
-		Known int              `json:"known_failures"`
-		Stats []stats.Agent    `json:"statistics"`
-		Sweep []record.Summary `json:"sweep,omitzero"`
-		// Trials stays empty here, and its place is filled one trial at a time.
-		Trials []record.Summary `json:"trials"`
-	}{&r.Head.Run, r.KnownFailures(), r.Agents(), r.Sweep, []record.Summary{}}
+	// Trials, the last field, stays empty here, and is filled one trial at a time.
+	head := Result{r.Head.Run, r.KnownFailures(), r.Agents(), r.Sweep, []record.Summary{}}
 	var text bytes.Buffer
 	enc := json.NewEncoder(&text)
 	enc.SetEscapeHTML(false)

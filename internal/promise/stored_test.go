@@ -131,7 +131,7 @@ func TestANewerStoreIsRefusedUntouched(t *testing.T) {
 			t.Fatal(err)
 		}
 		before := read(t, "store.db")
-		for _, command := range []string{"run control-plane --only ix-checkbox-01", "show last", "delete last", "import export.jsonl"} {
+		for _, command := range []string{"run control-plane --only ix-checkbox-01", "show last", "delete last", "import export.jsonl", "view --no-open"} {
 			if said := proctor(t, 2, append(strings.Fields(command), "--store", "store.db")...); !strings.Contains(said, "upgrade Proctor") {
 				t.Errorf("%s said %s", command, said)
 			}
