@@ -80,6 +80,7 @@ func (c *claude) event(e value.Object) {
 	case "assistant":
 		// Claude Code words its provider's faults as if the model had said them.
 		if message := e.Object("message"); message.Text("model") != "<synthetic>" {
+			c.outage.end()
 			c.heard(message)
 		}
 	case "user":
@@ -99,6 +100,8 @@ func (c *claude) event(e value.Object) {
 			c.outcome = providerFault(e.Text("result"))
 		case e.Has("num_turns") && e.Int("num_turns") == 0:
 			c.outcome = errors.New("claude answered without asking its model: " + e.Text("result"))
+		default:
+			c.outage.end()
 		}
 	}
 }

@@ -63,7 +63,7 @@ type codex struct {
 
 func newCodex(v *vendor) (dialect, error) {
 	home := v.path("home", ".codex")
-	c := &codex{vendor: v, env: map[string]string{"CODEX_HOME": home}, rollout: rollout{home: home, calls: map[string]value.Object{}}}
+	c := &codex{vendor: v, env: map[string]string{"CODEX_HOME": home}, rollout: rollout{home: home, limit: maxAnswer, calls: map[string]value.Object{}}}
 	var config strings.Builder
 	set := func(key, text string) {
 		if text != "" {
@@ -107,6 +107,9 @@ func (c *codex) invocation(message string) ([]string, map[string]string, string)
 
 func (c *codex) event(e value.Object) {
 	item := e.Object("item")
+	if item.Len() > 0 && item.Text("type") != "error" || e.Text("type") == "turn.completed" {
+		c.outage.end()
+	}
 	switch e.Text("type") {
 	case "thread.started":
 		c.thread = e.Text("thread_id")
@@ -122,6 +125,7 @@ func (c *codex) event(e value.Object) {
 		if fault := e.Text("message"); strings.Contains(fault, "unexpected status 401") {
 			c.keyRefused()
 		} else {
+			c.catchUp() // or an earlier answer, read late, would seem to end the fault
 			c.retrying(fault)
 		}
 	case "turn.completed":

@@ -141,11 +141,12 @@ func (d *deadline) Err() error {
 	}
 }
 
-// A hurried agent's time runs out at its first call. It keeps what Turn then returns.
+// A hurried agent's time runs out at its first call, reply or retry. It keeps what Turn then returns.
 type hurried struct {
 	agent.Agent
 	agent.Gate
 	agent.Session
+	at       record.Kind
 	deadline *deadline
 	err      error
 }
@@ -158,18 +159,42 @@ func (h *hurried) Start(ctx context.Context, brief agent.Brief, gate agent.Gate)
 
 func (h *hurried) Turn(ctx context.Context, message agent.Message) error {
 	defer context.AfterFunc(ctx, h.deadline.expire)()
+	h.deadline.Context = context.WithoutCancel(ctx) // for the budget
 	h.err = h.Session.Turn(h.deadline, message)
 	return h.err
 }
 
 func (h *hurried) Call(ctx context.Context, call agent.Call) (agent.Result, error) {
-	defer h.deadline.expire()
+	defer h.passed(record.KindCall)
 	return h.Gate.Call(ctx, call)
+}
+
+func (h *hurried) Say(text string) {
+	h.Gate.Say(text)
+	h.passed(record.KindReply)
+}
+
+func (h *hurried) Note(code, text string) {
+	h.Gate.Note(code, text)
+	if code == "retry" {
+		h.passed(record.KindNote)
+	}
+}
+
+func (h *hurried) passed(kind record.Kind) {
+	if kind == h.at {
+		h.deadline.expire()
+	}
 }
 
 func hurry(t *testing.T, s *scenario.Scenario, settings command.Settings) (*record.Trial, error) {
 	t.Helper()
-	h := &hurried{Agent: newAgent(t, settings), deadline: newDeadline()}
+	return hurryAt(t, record.KindCall, s, settings)
+}
+
+func hurryAt(t *testing.T, at record.Kind, s *scenario.Scenario, settings command.Settings) (*record.Trial, error) {
+	t.Helper()
+	h := &hurried{Agent: newAgent(t, settings), at: at, deadline: newDeadline()}
 	rec, err := run.Plan(s).Run(t.Context(), h)
 	if err != nil {
 		t.Fatal(err)

@@ -84,8 +84,7 @@ type vendor struct {
 	// settled says that the program has reported the turn's end, and outcome how.
 	settled bool
 	outcome error
-	// trouble is the provider's last fault in the trial.
-	trouble string
+	outage  outage
 	// spent is the usage that the gate has been told of.
 	spent record.Usage
 }
@@ -104,7 +103,9 @@ func newVendor(s *session, p *preset) (v *vendor, err error) {
 
 func (v *vendor) turn(ctx context.Context, message agent.Message) error {
 	err := v.run(ctx, message)
-	return cmp.Or(v.overdue(ctx), err)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return cmp.Or(v.outage.blame(), err)
 }
 
 func (v *vendor) run(ctx context.Context, message agent.Message) (err error) {
@@ -112,6 +113,7 @@ func (v *vendor) run(ctx context.Context, message agent.Message) (err error) {
 	v.earlier = v.host.Requests()
 	v.mu.Lock()
 	v.settled, v.outcome = false, nil
+	v.outage.beginTurn(ctx)
 	args, env, input := v.dialect.invocation(message.Text)
 	v.mu.Unlock()
 	env[tokenEnv] = v.host.Token
@@ -153,17 +155,6 @@ func (v *vendor) doomed() error {
 	return v.outcome
 }
 
-// overdue returns an error if the time is up and the provider's faults took some
-// of it, in any turn. That might have been all that the program lacked.
-func (v *vendor) overdue(ctx context.Context) error {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) && v.trouble != "" {
-		return errors.New("its provider's faults used up the time: " + v.trouble)
-	}
-	return nil
-}
-
 func (v *vendor) close() {
 	if v.process != nil {
 		v.process.stop()
@@ -179,6 +170,7 @@ func (v *vendor) read(line string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.dialect.event(event)
+	v.outage.heard()
 }
 
 func (v *vendor) catchUp() {
@@ -189,7 +181,7 @@ func (v *vendor) catchUp() {
 
 // retrying notes a fault of the provider's that the program means to wait out.
 func (v *vendor) retrying(fault string) {
-	v.trouble = fault
+	v.outage.fault = fault
 	v.host.Note("retry", v.output.excerpt(fault))
 }
 

@@ -207,12 +207,24 @@ func TestAPresetsProviderIsNotItsFailure(t *testing.T) {
 		rec := play(t, chat(t, "", "Hello."), settings)
 		wantVerdict(t, rec, record.Error, "its provider's fault", "no such model for [secret:TEST_KEY]")
 		wantStory(t, rec)
+	})
+}
 
-		// The fault is long over when the time runs out.
-		m = newModel(t, p.protocol, providertest.Failure(http.StatusServiceUnavailable, "api_error", "Down"), p.use("get_task_context", `{}`), providertest.Stall(""))
-		_, err := hurry(t, chat(t, "", "Hello."), p.settings(m.url))
-		if err == nil || errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "faults used up the time") {
-			t.Errorf("Turn returned %v, want the provider's fault", err)
+func TestAPresetsTimeIsItsProvidersOnlyWhileAFaultLasts(t *testing.T) {
+	eachPreset(t, func(t *testing.T, p subject) {
+		down := providertest.Failure(http.StatusServiceUnavailable, "api_error", "Down")
+		m := newModel(t, p.protocol, down, providertest.Stall(""))
+		_, err := hurryAt(t, record.KindNote, chat(t, "", "Hello."), p.settings(m.url))
+		if err == nil || !strings.Contains(err.Error(), "faults used up the time") {
+			t.Errorf("during the fault, Turn returned %v", err)
+		}
+
+		answer := p.use("get_task_context", `{}`)
+		answer.Text = "Let me look."
+		m = newModel(t, p.protocol, down, answer, providertest.Stall(""))
+		rec, err := hurryAt(t, record.KindReply, chat(t, "", "Hello."), p.settings(m.url))
+		if !errors.Is(err, context.DeadlineExceeded) || !strings.HasPrefix(story(rec, "retry")[0], "1 note") {
+			t.Errorf("after the fault, Turn returned %v, and the story is %q", err, story(rec, "retry"))
 		}
 	})
 }
