@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -164,7 +165,7 @@ func newMentions(generated map[string]world.GeneratedIDs, keys map[string][]stri
 
 // rewrite returns text, which stands at path, with each id in it as to gives it.
 // A whole number could as well be a quantity, so it is an id only where the field
-// says so. Any other id is one wherever it stands as a word.
+// or the text before it says so. Any other id is one wherever it stands as a word.
 func (m *mentions) rewrite(path []string, text string, to func(id) string) string {
 	if parts := strings.Split(text, "/"); len(path) == 2 && len(parts) == len(m.keys[path[0]]) {
 		for i, field := range m.keys[path[0]] {
@@ -176,8 +177,8 @@ func (m *mentions) rewrite(path []string, text string, to func(id) string) strin
 		return m.whichever(m.targets(path, text), text, to)
 	}
 	var out strings.Builder
-	done := 0
-	for at := 0; at < len(text) && m.sizes != nil; at++ {
+	done, numbers := 0, numbersIn(text)
+	for at := 0; at < len(text) && (m.sizes != nil || numbers != nil); at++ {
 		if inWord(text, at-1) {
 			continue
 		}
@@ -193,8 +194,65 @@ func (m *mentions) rewrite(path []string, text string, to func(id) string) strin
 				break
 			}
 		}
+		if key, ok := numbers[at]; ok && at >= done && m.owners[key] != nil {
+			if collection := m.targetAfter(path, text[:at]); slices.Contains(m.owners[key], collection) {
+				out.WriteString(text[done:at] + to(id{collection, key}))
+				done = at + len(key)
+			}
+		}
 	}
 	return out.String() + text[done:]
+}
+
+// numeral takes in a fraction, and a sign at the start, which no id has.
+var numeral = regexp.MustCompile(`(?:^-)?\d+(?:\.\d+)*`)
+
+// numbersIn returns the whole numbers that stand in text as words, by where they begin.
+func numbersIn(text string) (numbers map[int]string) {
+	for _, at := range numeral.FindAllStringIndex(text, -1) {
+		if number := text[at[0]:at[1]]; isWhole(number) && !inWord(text, at[0]-1) && !inWord(text, at[1]) {
+			if numbers == nil {
+				numbers = map[int]string{}
+			}
+			numbers[at[0]] = number
+		}
+	}
+	return numbers
+}
+
+// targetAfter returns the collection whose ids are known to follow the start of a
+// text, as those of users do "/api/users/", or "".
+func (m *mentions) targetAfter(path []string, start string) string {
+	if start, ok := strings.CutSuffix(start, "/"); ok {
+		segment := start[strings.LastIndexAny(start, "/ \t\n\"'(=")+1:]
+		word := strings.Join(wordsOfName.FindAllString(segment, -1), "")
+		if i := slices.IndexFunc(m.collections, func(collection string) bool { return names(word, collection, true) }); i >= 0 {
+			return m.collections[i]
+		}
+	}
+	return m.declared(path)
+}
+
+// referrer names the field at a path as a world declares it, or gives "". The keys
+// of a collection go by the name `key`.
+func referrer(path []string) string {
+	if len(path) == 2 {
+		return path[0] + ".key"
+	} else if fields := fieldsOf(path); len(fields) > 0 {
+		return path[0] + "." + fields[len(fields)-1]
+	}
+	return ""
+}
+
+// declared returns the collection that lists the field at a path among its referrers, or "".
+func (m *mentions) declared(path []string) string {
+	field := referrer(path)
+	for _, collection := range m.collections {
+		if slices.Contains(m.generated[collection].Referrers, field) {
+			return collection
+		}
+	}
+	return ""
 }
 
 // whichever gives all that a key could mean, so that a doubt is a difference.
@@ -227,19 +285,18 @@ func fieldsOf(path []string) []string { return slices.DeleteFunc(slices.Clone(pa
 
 // target returns the collection whose ids are known to stand at a path, or "".
 func (m *mentions) target(path []string) string {
-	if len(path) == 2 || len(path) == 3 && path[2] == m.generated[path[0]].Field {
+	if len(path) == 2 {
+		return cmp.Or(m.declared(path), path[0])
+	} else if len(path) == 3 && path[2] == m.generated[path[0]].Field {
 		return path[0]
+	} else if collection := m.declared(path); collection != "" {
+		return collection
 	}
 	fields := fieldsOf(path)
 	if len(fields) == 0 {
 		return ""
 	}
 	stem := fields[len(fields)-1]
-	for _, collection := range m.collections {
-		if slices.Contains(m.generated[collection].Referrers, path[0]+"."+stem) {
-			return collection
-		}
-	}
 	parts := idField.FindStringSubmatch(stem)
 	if parts != nil {
 		stem = parts[1]

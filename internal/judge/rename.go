@@ -62,13 +62,11 @@ func (r renaming) back() renaming {
 // rename pairs the new entities, taking generated's word for what refers to them.
 func (j *judge) rename(generated map[string]world.GeneratedIDs, ours, theirs world.State, ignored []match.Path) (pairing, error) {
 	mine, its := j.generatedIDs(ours, theirs)
-	s := &search{ours: j.newSide(generated, ours, mine, ignored), theirs: j.newSide(generated, theirs, its, ignored)}
+	s := &search{ours: j.newSide(generated, ours, mine, ignored, nil), theirs: j.newSide(generated, theirs, its, ignored, nil)}
 	gap := func(r renaming) world.Diff { return outside(world.Compare(theirs, s.ours.renamed(r)), ignored) }
 	s.fits = func(r renaming) bool {
 		// A difference that no id has a part in is there under every renaming.
-		return !slices.ContainsFunc(gap(r), func(c world.Change) bool {
-			return len(c.Path) > 1 && s.theirs.involved[id{c.Path[0], c.Path[1]}]
-		})
+		return !slices.ContainsFunc(gap(r), s.theirs.involves)
 	}
 	a, b := s.ours.plain(), s.theirs.plain()
 	r := s.find(a, b)
@@ -96,10 +94,16 @@ type side struct {
 	involved map[id]bool
 	facts    [][]fact
 	size     int
+	// blanked are the numbers that the facts do not tell apart.
+	blanked map[string]bool
 }
 
-func (j *judge) newSide(generated map[string]world.GeneratedIDs, state world.State, ids []id, ignored []match.Path) *side {
-	s := &side{mentions: newMentions(generated, j.scenario.World.KeyFields, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}}
+func (s *side) involves(c world.Change) bool {
+	return len(c.Path) > 1 && s.involved[id{c.Path[0], c.Path[1]}]
+}
+
+func (j *judge) newSide(generated map[string]world.GeneratedIDs, state world.State, ids []id, ignored []match.Path, blanked map[string]bool) *side {
+	s := &side{mentions: newMentions(generated, j.scenario.World.KeyFields, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}, blanked: blanked}
 	for n, i := range ids {
 		s.index[i] = n
 	}
@@ -150,6 +154,9 @@ func (s *side) gather(facts []fact, f fact, path []string, v any, ignored []matc
 		}
 		// 5 and 5.0 are one number. Two that round alike only cost the search some time.
 		n, _ := v.Float64()
+		if s.blanked[strconv.FormatFloat(n, 'f', -1, 64)] {
+			n = math.Inf(1)
+		}
 		return append(facts, fact{mix(f.shape, math.Float64bits(n)), f.ids})
 	}
 	return append(facts, s.with(f, path, expr.Text(v)))
@@ -161,6 +168,14 @@ func (s *side) with(f fact, path []string, text string) fact {
 		f.ids = append(slices.Clip(f.ids), s.index[i])
 		return "\x00"
 	})
+	if s.blanked != nil {
+		masked = numeral.ReplaceAllStringFunc(masked, func(number string) string {
+			if s.blanked[number] {
+				return "\x01"
+			}
+			return number
+		})
+	}
 	f.shape = digest(f.shape, masked)
 	return f
 }

@@ -36,7 +36,7 @@ func state(text string) (s world.State) {
 	if err != nil {
 		panic(err)
 	}
-	for _, name := range []string{"orders", "users", "tickets", "lines", "files"} {
+	for _, name := range []string{"orders", "users", "tickets", "lines", "files", "notes"} {
 		var b value.Builder
 		for _, item := range parsed.(value.Object).List(name) {
 			entity := item.(value.Object)
@@ -76,13 +76,33 @@ func TestGeneratedIDsAreRenamed(t *testing.T) {
 		{name: "a reference that follows", script: ab + line(`'order_id':1`), agent: ba + line(`'order_id':2`), holds: true},
 		{name: "a reference that does not", script: ab + line(`'order_id':1`), agent: ba + line(`'order_id':1`)},
 		{name: "references in a list", script: ab + line(`'orderIds':[1,2]`), agent: ba + line(`'orderIds':[2,1]`), holds: true},
-		{name: "a quantity stays", script: ab + line(`'qty':1`), agent: ba + line(`'qty':1.0`), holds: true},
-		{name: "a quantity is no id", script: ab + line(`'qty':1`), agent: ba + line(`'qty':2`)},
+		{name: "a quantity stays", script: uv + line(`'qty':1`), agent: vu + line(`'qty':1.0`), holds: true},
+		{name: "a quantity is no id", script: uv + line(`'qty':1`), agent: vu + line(`'qty':2`)},
+		{name: "a swap in what is named like a measure", script: ab + line(`'level':1`), agent: ba + line(`'level':1`), doubt: "lines.level"},
+		{name: "no swap there", script: ab + line(`'level':1`), agent: ba + line(`'level':2`), doubt: "lines.level"},
+		{name: "a link that follows", holds: true,
+			script: ab + "," + uv + line(`'link':'/users/2/order/1?page=9'`), agent: ba + "," + vu + line(`'link':'/users/1/order/2?page=9'`)},
+		{name: "a link that does not", script: uv + line(`'link':'/users/2'`), agent: vu + line(`'link':'/users/2'`)},
+		{name: "a link to something else", script: ab + "," + uv + line(`'link':'/users/2'`), agent: ba + "," + uv + line(`'link':'/users/2'`), holds: true},
+		{name: "a path that follows", holds: true,
+			script: uv + `,'notes':[{'name':'users/1.txt'}]`, agent: vu + `,'notes':[{'name':'users/2.txt'}]`},
+		{name: "a swap in prose", script: ab + line(`'x':'Sent no. 2 for 500.'`), agent: ba + line(`'x':'Sent no. 2 for 500.'`), doubt: "lines.x"},
+		{name: "an id beside a quantity", script: ab + line(`'x':['No. 2, 1 piece']`), agent: ba + line(`'x':['No. 1, 1 piece']`), doubt: "lines.x"},
+		{name: "other prose", script: ab + line(`'x':'No. 2, 1 piece'`), agent: ba + line(`'x':'No. 1, 3 piece'`)},
+		{name: "prose with no id", script: ab + line(`'x':'v1 costs 1.2, or 12'`), agent: ba + line(`'x':'v1 costs 1.2, or 12'`), holds: true},
+		{name: "prose of the seed", seed: line(`'x':'No. 2'`)[1:], script: ab + line(`'x':'No. 2','y':9`), agent: ba + line(`'x':'No. 2','y':9`), holds: true},
+		{name: "prose that is declared", script: uv + `,'orders':[{'id':7,'owner':'no. 1'}]`, agent: vu + `,'orders':[{'id':7,'owner':'no. 2'}]`, holds: true},
+		{name: "a swap in a file's name", script: ab + `,'notes':[{'name':'1.txt'}]`, agent: ba + `,'notes':[{'name':'1.txt'}]`, doubt: "notes.key"},
+		{name: "no swap in it", script: ab + `,'notes':[{'name':'1'}]`, agent: ba + `,'notes':[{'name':'2'}]`, doubt: "notes.key"},
+		{name: "a swap in a field's keys", script: ab + line(`'by':{'1':true}`), agent: ba + line(`'by':{'1':true}`), doubt: "lines.by"},
+		{name: "ids of two collections", script: ab + line(`'subject_ids':[1,30]`), agent: ba + line(`'subject_ids':[1,30]`), doubt: "lines.subject_ids"},
 		{name: "a longer name", script: ab + line(`'firstOrderID':1`), agent: ba + line(`'firstOrderID':1`)},
 		{name: "an id of something unobserved", script: uv + line(`'customer_id':1`), agent: vu + line(`'customer_id':1`), holds: true},
 		{name: "the wrong one of those", script: uv + line(`'customer_id':1`), agent: vu + line(`'customer_id':2`)},
 		{name: "a swap, if it is a reference", script: ab + line(`'about':1`), agent: ba + line(`'about':1`), doubt: "lines.about"},
 		{name: "no swap, if it is one", script: ab + line(`'about':['1']`), agent: ba + line(`'about':['2']`), doubt: "lines.about"},
+		{name: "two of three such fields", script: ab + line(`'from':1,'to':2,'qty':1`), agent: ba + line(`'from':2,'to':1,'qty':1`), doubt: "holds ids of orders"},
+		{name: "a wrong number that no swap explains", script: ab + line(`'qty':1`), agent: ab + line(`'qty':2`)},
 		{name: "two such fields", script: ab + line(`'from':1,'to':2`), agent: ba + line(`'from':2,'to':1`), doubt: "lines.from"},
 		{name: "wrong either way", script: ab + line(`'about':1,'x':1.5`), agent: ba + line(`'about':2,'x':2.5`)},
 		{name: "an ignored suspect", script: ab + line(`'about':1`), agent: ba + line(`'about':1`), ignore: []any{"lines.*.about"}, holds: true},
@@ -174,4 +194,25 @@ func TestManyEntitiesThatLookAlike(t *testing.T) {
 	if f := c.judge(generated); f.holds || f.raised {
 		t.Error(f.got())
 	}
+}
+
+// Nothing tells the judge that boss, mate and the text are references, and qty is not.
+func TestStatesThatAreTheSameNeverFail(t *testing.T) {
+	testenv.Check(t, func(t *rapid.T) {
+		n := rapid.IntRange(2, 4).Draw(t, "n")
+		plain := []int{1, 2, 3, 4}[:n]
+		rows := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, n-1), 5, 5), n, n).Draw(t, "rows")
+		orders := func(label []int) string {
+			list := make([]string, n)
+			for i, row := range rows {
+				list[label[i]-1] = fmt.Sprintf(`{'id':%d,'x':'%c','boss':%d,'mate':%d,'qty':%d,'text':'No. %d, %[5]d pieces'}`,
+					label[i], 'a'+row[0], label[row[1]], label[row[2]], row[3]+1, label[row[4]])
+			}
+			return "'orders':[" + strings.Join(list, ",") + "]"
+		}
+		f := comparison{script: orders(plain), agent: orders(rapid.Permutation(plain).Draw(t, "labels"))}.judge(generated)
+		if !f.holds && !f.ungraded {
+			t.Fatalf("got %s", f.got())
+		}
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ const maxReadings = 8
 // doubt returns a suspect on which the outcome of p may depend.
 func (j *judge) doubt(p pairing, ours, theirs world.State, ignored []match.Path) error {
 	suspects := j.suspects(p.renaming, ours, ignored)
-	if len(suspects) == 0 {
+	if len(p.gap) == 0 && len(suspects) == 0 {
 		return nil
 	} else if len(p.gap) == 0 {
 		return suspects[0]
@@ -53,11 +52,8 @@ func (j *judge) doubt(p pairing, ours, theirs world.State, ignored []match.Path)
 			return reading[0]
 		}
 	}
-	return nil
+	return j.loosely(p, ours, theirs, ignored)
 }
-
-// measure fits the last word in the name of a field that counts or rates something.
-var measure = regexp.MustCompile(`(?i)^(qty|quantity|count|amount|total|sum|price|cost|cents|balance|stock|size|weight|age|score|rating|priority|level|rank|position|version|seconds|minutes|hours|days|done|active|enabled|deleted)$`)
 
 // suspects returns the unexplained fields in which the agent's state has an id that r changes.
 func (j *judge) suspects(r renaming, ours world.State, ignored []match.Path) []suspect {
@@ -70,19 +66,24 @@ func (j *judge) suspects(r renaming, ours world.State, ignored []match.Path) []s
 			continue
 		}
 		largest := slices.MaxFunc(keys, byNumber)
-		eachWhole(nil, ours, func(path []string, text string) {
-			if len(path) < 3 || m.target(path) != "" || slices.ContainsFunc(ignored, func(p match.Path) bool { return p.Covers(path) }) {
-				return
-			}
-			fields := fieldsOf(path)
-			if len(fields) == 0 {
-				return
-			}
-			s, named := suspect{path[0] + "." + fields[len(fields)-1], target}, id{target, text}
-			words := wordsOfName.FindAllString(s.field[len(path[0])+1:], -1)
+		eachText(nil, ours, func(path []string, text string) {
+			s, named := suspect{referrer(path), target}, id{target, text}
+			_, ownKeys := generated[path[0]]
 			switch {
-			case words != nil && measure.MatchString(words[len(words)-1]):
-			case byNumber(text, largest) > 0 || h.precedes(path, named):
+			case s.field == "" || slices.ContainsFunc(ignored, func(p match.Path) bool { return p.Covers(path) }):
+			case len(path) == 2 && (ownKeys || j.scenario.World.KeyFields[path[0]] != nil):
+				// The fields that the key is made of are looked at.
+			case len(path) > 2 && m.target(path) != "" && (isWhole(text) || ours.Object(m.target(path)).Has(text)):
+			case len(path) == 2 || !isWhole(text):
+				// One number in a text says nothing about the others.
+				for at, number := range numbersIn(text) {
+					named.key = number
+					if r.key(named) != number && m.targetAfter(path, text[:at]) == "" && !h.seeded(path, text) && !h.precedes(path, named) {
+						moved[s] = true
+					}
+				}
+			case byNumber(text, largest) > 0 && !idField.MatchString(s.field) || h.precedes(path, named):
+				// A field that is named as an id may point into several collections.
 				cleared[s] = true
 			case r.key(named) != text:
 				moved[s] = true
@@ -99,14 +100,20 @@ func (j *judge) suspects(r renaming, ours world.State, ignored []match.Path) []s
 
 func byNumber(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
 
-// eachWhole visits the whole numbers in v, which stands at path, also those written as text.
-func eachWhole(path []string, v any, visit func(path []string, text string)) {
-	if members, ok := match.Members(v); ok {
-		for key, item := range members.All() {
-			eachWhole(append(slices.Clip(path), key), item, visit)
+// eachText visits the texts and numbers in the entities of v, which stands at path,
+// the keys of entities, and those keys within them that are whole numbers.
+func eachText(path []string, v any, visit func(path []string, text string)) {
+	members, ok := match.Members(v)
+	if !ok && len(path) > 2 {
+		visit(path, expr.Text(v))
+	}
+	_, keyed := v.(value.Object)
+	for key, item := range members.All() {
+		inner := append(slices.Clip(path), key)
+		if keyed && (len(inner) == 2 || len(inner) > 2 && isWhole(key)) {
+			visit(inner, key)
 		}
-	} else if text := expr.Text(v); isWhole(text) {
-		visit(path, text)
+		eachText(inner, item, visit)
 	}
 }
 
@@ -133,6 +140,12 @@ func historyOf(rec *record.Trial) history {
 	return h
 }
 
+// seeded reports whether the seed has the text at the path, as a key or a value.
+func (h history) seeded(path []string, text string) bool {
+	place := literal(path).Find(h.seed)[0]
+	return place.Found && (path[len(path)-1] == text || expr.Text(place.Value) == text)
+}
+
 // precedes reports whether a number stood at the path before anyone could know it as that id.
 func (h history) precedes(path []string, named id) bool {
 	holder := id{path[0], path[1]}
@@ -141,7 +154,7 @@ func (h history) precedes(path []string, named id) bool {
 	switch {
 	case !isNew:
 		return false
-	case len(path) == 3 && expr.Text(h.seed.Object(path[0]).Object(path[1]).Get(path[2])) == named.key:
+	case h.seeded(path, named.key):
 		return true
 	case holder == named:
 		return last.Seq == made.Seq && given(made.Args, "", named.key, value.Object{})
