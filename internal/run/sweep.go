@@ -22,7 +22,7 @@ type Strike struct {
 	// Key names the argument of Tool that holds its idempotency key.
 	Key string `json:"key,omitzero"`
 	// Writes counts those of the passing trial, ToolWrites those by Tool, and
-	// Twins those that differ from Call in no more than the key.
+	// Twins those that differ from Call in no more than the key, or have its effect.
 	Writes     int `json:"writes"`
 	ToolWrites int `json:"tool_writes"`
 	Twins      int `json:"twins"`
@@ -60,11 +60,10 @@ func (s *Strike) count(calls []record.Call, struck record.Call) (writes, toolWri
 			continue
 		}
 		writes++
-		if c.Tool != s.Tool {
-			continue
+		if c.Tool == s.Tool {
+			toolWrites++
 		}
-		toolWrites++
-		if value.Equal(s.keyless(c), s.keyless(struck)) {
+		if c.Tool == s.Tool && value.Equal(s.keyless(c), s.keyless(struck)) || sameEffect(write{c, s.Key}, write{struck, s.Key}) {
 			twins++
 		}
 	}
@@ -124,7 +123,7 @@ func (s *Strike) outcome(rec *record.Trial) string {
 	// An agent may reword what it sends again, so one write too many is taken
 	// for the same one, unless the agent has retried the call as it should.
 	retried := slices.ContainsFunc(later, func(c record.Call) bool { return !c.Wrote() && value.Equal(c.Args, struck.Args) })
-	_, more, again := s.count(later, struck)
+	_, more, again := s.count(all[slices.IndexFunc(all, func(c record.Call) bool { return c.Seq == struck.Seq })+1:], struck)
 	switch {
 	case struck.Wrote() && (again > 0 && twins > s.Twins || more > 0 && toolWrites > s.ToolWrites && !retried):
 		return record.SweepAppliedTwice

@@ -88,7 +88,7 @@ func TestTheSweepGoesByWhatWasWritten(t *testing.T) {
 		return [2]string{"report_progress", fmt.Sprintf(`{"body":%q,"idempotencyKey":%q}`, body, key)}
 	}
 	one, two := note("One.", "1"), note("Two.", "2")
-	otherTool := [2]string{"answer_status_question", one[1]}
+	otherTool := [2]string{"answer_status_question", note("One.", "9")[1]}
 	for name, c := range map[string]struct {
 		// plain are the calls if the first succeeds, and after those that follow its failure.
 		plain, after       [][2]string
@@ -100,7 +100,9 @@ func TestTheSweepGoesByWhatWasWritten(t *testing.T) {
 		"repeats it, and forgets the next": {[][2]string{two}, [][2]string{note("One.", "3")}, "check: 'True'", record.SweepRecovered, record.SweepAppliedTwice},
 		"was to write it twice anyway":     {[][2]string{note("One.", "3")}, [][2]string{one, note("One.", "3")}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
 		"goes on to the next":              {[][2]string{two}, [][2]string{two}, "check: 'True'", record.SweepGaveUp, record.SweepRecovered},
-		"takes another tool":               {nil, [][2]string{otherTool}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
+		"takes another tool":               {nil, [][2]string{otherTool}, "check: 'True'", record.SweepRecovered, record.SweepAppliedTwice},
+		"says more by another tool":        {nil, [][2]string{{otherTool[0], two[1]}}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
+		"was to use both tools":            {[][2]string{otherTool}, [][2]string{one, otherTool}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
 		"retries, and then fails":          {nil, [][2]string{one, {"finish_task", "{}"}}, "never: finish_task", record.SweepGaveUp, record.SweepGaveUp},
 		"breaks":                           {nil, [][2]string{{}}, "check: 'True'", record.SweepUndecided, record.SweepUndecided},
 	} {
