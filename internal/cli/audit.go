@@ -36,7 +36,7 @@ No model is used, and nothing is stored.
 			}
 			if !asJSON {
 				a.printer(a.Stdout).Audit(reports, all)
-			} else if err := a.printJSON(map[string]any{"scenarios": reports}); err != nil {
+			} else if err := a.printJSON(AuditResult{reports}); err != nil {
 				return err
 			}
 			return auditStatus(reports)

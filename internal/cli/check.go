@@ -31,14 +31,19 @@ func (a *App) checkCommand() *cobra.Command {
 				}
 			}
 			problems, refused := errors.AsType[document.Problems](err)
+			warnings := warningsOf(scenarios)
 			switch {
 			case err != nil && (!refused || !asJSON):
 				return err
 			case !asJSON:
-				a.printer(a.Stdout).Line("%s, no mistakes", phrase.Count(len(scenarios), "scenario"))
+				line := phrase.Count(len(scenarios), "scenario") + ", no mistakes"
+				if len(warnings) > 0 {
+					line += ", " + phrase.Count(len(warnings), "warning")
+				}
+				a.printer(a.Stdout).Line("%s", line)
 				return nil
 			}
-			if err := a.printJSON(map[string]any{"scenarios": len(scenarios), "problems": append([]document.Problem{}, problems...)}); err != nil || !refused {
+			if err := a.printJSON(CheckResult{len(scenarios), append([]document.Problem{}, problems...), append([]document.Problem{}, warnings...)}); err != nil || !refused {
 				return err
 			}
 			return exitUsage

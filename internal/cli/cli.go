@@ -4,7 +4,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +16,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/inert"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/store"
@@ -113,11 +111,4 @@ func (a *App) isTerminal(w io.Writer) bool {
 
 func (a *App) printer(w io.Writer) report.Printer {
 	return report.Printer{Out: w, Colour: a.isTerminal(w) && a.Getenv("NO_COLOR") == ""}
-}
-
-func (a *App) printJSON(v any) error {
-	enc := json.NewEncoder(inert.JSON(a.Stdout))
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
 }

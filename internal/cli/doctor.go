@@ -48,7 +48,7 @@ The exit status is 0 if the default driver works, and 3 if it does not.`,
 			}
 			if !asJSON {
 				a.printExaminations(all)
-			} else if err := a.printJSON(map[string]any{"ready": status == nil, "desktop": all}); err != nil {
+			} else if err := a.printJSON(DoctorResult{status == nil, all}); err != nil {
 				return err
 			}
 			return status

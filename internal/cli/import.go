@@ -37,7 +37,7 @@ A run is added whole or not at all, and what the store has already stays as it i
 			defer db.Close()
 			runs, err := export.Import(c.Context(), db, name, from)
 			if asJSON && err == nil {
-				return a.printJSON(map[string]any{"runs": runs})
+				return a.printJSON(ImportResult{runs})
 			}
 			p := a.printer(map[bool]io.Writer{false: a.Stdout, true: a.Stderr}[asJSON])
 			for _, r := range runs {

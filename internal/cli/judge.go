@@ -23,18 +23,6 @@ type judgeFlags struct {
 	json, allowSkips bool
 }
 
-// A judgeResult is what `proctor judge` prints.
-type judgeResult struct {
-	Run string `json:"run"`
-	// Tally is that of the trials that were looked at, as they stand now.
-	record.Tally
-	Changed int `json:"changed"`
-	Left    int `json:"not_judged"`
-	// Trials are those that changed or were left, and Remarks are each said once.
-	Trials  []replay.Ruling `json:"trials"`
-	Remarks []string        `json:"remarks,omitzero"`
-}
-
 func (a *App) judgeCommand() *cobra.Command {
 	var f judgeFlags
 	c := &cobra.Command{
@@ -81,7 +69,7 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 	if err != nil {
 		return err
 	}
-	h := &judgeResult{Trials: []replay.Ruling{}}
+	h := &JudgeResult{Trials: []replay.Ruling{}}
 	for rec, err := range records(ctx, db, id) {
 		if err == nil {
 			err = h.rejudge(ctx, db, judges[rec.Scenario], rec)
@@ -151,7 +139,7 @@ func (a *App) judges(ctx context.Context, db *store.Store, id string, targets []
 	return judges, nil
 }
 
-func (h *judgeResult) rejudge(ctx context.Context, db *store.Store, j *replay.Judge, rec *record.Trial) error {
+func (h *JudgeResult) rejudge(ctx context.Context, db *store.Store, j *replay.Judge, rec *record.Trial) error {
 	h.Run = rec.Run
 	if rec.Sweep != nil {
 		h.remark("The trials of a sweep are not judged again.")
@@ -189,7 +177,7 @@ func (h *judgeResult) rejudge(ctx context.Context, db *store.Store, j *replay.Ju
 	return nil
 }
 
-func (h *judgeResult) remark(text string) {
+func (h *JudgeResult) remark(text string) {
 	if !slices.Contains(h.Remarks, text) {
 		h.Remarks = append(h.Remarks, text)
 	}
@@ -198,7 +186,7 @@ func (h *judgeResult) remark(text string) {
 // mostListed bounds the trials that replay and judge list in a terminal.
 const mostListed = 100
 
-func (a *App) printJudgeResult(h *judgeResult, asJSON bool) error {
+func (a *App) printJudgeResult(h *JudgeResult, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(h)
 	}

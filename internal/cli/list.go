@@ -37,7 +37,7 @@ func (a *App) listCommand() *cobra.Command {
 				rows, width = append(rows, list(s)), max(width, utf8.RuneCountInString(s.ID))
 			}
 			if asJSON {
-				return a.printJSON(map[string]any{"scenarios": rows})
+				return a.printJSON(ListResult{rows})
 			}
 			for _, row := range rows {
 				tags := ""

@@ -67,11 +67,7 @@ func (a *App) qualify(files []string, f qualifyFlags) error {
 	}
 	outcome, conclusion := qualification(matrix, f)
 	if f.json {
-		result := struct {
-			Qualified bool `json:"qualified"`
-			*evidence.Matrix
-		}{outcome == 0, matrix}
-		if err := a.printJSON(result); err != nil {
+		if err := a.printJSON(QualifyResult{outcome == 0, matrix}); err != nil {
 			return err
 		}
 	} else {

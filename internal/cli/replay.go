@@ -99,16 +99,8 @@ func (r *replayer) scenario(ctx context.Context, rec *record.Trial) (*scenario.S
 	return restored[0], nil
 }
 
-// replays is the result of `proctor replay`.
-type replays struct {
-	Same    int              `json:"same"`
-	Differs int              `json:"differs"`
-	Unknown int              `json:"unknown"`
-	Trials  []*replay.Result `json:"trials"`
-}
-
 func (a *App) replay(ctx context.Context, r *replayer, id string, asJSON bool) error {
-	all := replays{Trials: []*replay.Result{}}
+	all := ReplayResult{Trials: []*replay.Result{}}
 	counts := map[replay.Outcome]*int{replay.Same: &all.Same, replay.Differs: &all.Differs, replay.Unknown: &all.Unknown}
 	p := a.printer(a.Stdout)
 	for rec, err := range records(ctx, r.db, id) {

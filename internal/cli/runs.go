@@ -8,7 +8,6 @@ import (
 
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/store"
-	"github.com/proctor/proctor/record"
 )
 
 func (a *App) runsCommand() *cobra.Command {
@@ -47,16 +46,11 @@ func (a *App) printRuns(runs []*store.Run, asJSON bool) error {
 		}
 		return nil
 	}
-	type head struct {
-		record.Run
-		// Trials hides the run's own, which is not filled.
-		Trials int `json:"trials"`
-	}
-	list := []head{}
+	list := []runHead{}
 	for _, r := range runs {
-		list = append(list, head{r.Run, r.Total()})
+		list = append(list, runHead{r.Run, r.Total()})
 	}
-	return a.printJSON(map[string]any{"runs": list})
+	return a.printJSON(RunsResult{list})
 }
 
 func runLine(r *store.Run) string {

@@ -43,12 +43,8 @@ func (s *selection) addFlags(c *cobra.Command) {
 // load returns the sound scenarios even if it fails for others.
 func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scenario.Scenario, error) {
 	all, err := a.loader().LoadAll(ctx, builtin.Targets(targets))
-	var warnings document.Problems
-	for _, sc := range all {
-		warnings = append(warnings, sc.Warnings...)
-	}
-	if sorted := warnings.Err(); sorted != nil {
-		for line := range strings.SplitSeq(sorted.Error(), "\n") {
+	if warnings := warningsOf(all); len(warnings) > 0 {
+		for line := range strings.SplitSeq(warnings.Error(), "\n") {
 			a.printer(a.Stderr).Line("proctor: warning: %s", line)
 		}
 	}
@@ -60,6 +56,13 @@ func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scena
 		a.printer(a.Stderr).Line("proctor: no scenario fits --only %q; %s", glob, onlyHint(glob, all))
 	}
 	return kept, nil
+}
+
+func warningsOf(scenarios []*scenario.Scenario) (all document.Problems) {
+	for _, s := range scenarios {
+		all = append(all, s.Warnings...)
+	}
+	return all.Sorted()
 }
 
 // onlyHint suggests what to give --only in place of a glob that fits nothing.

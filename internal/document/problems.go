@@ -34,11 +34,16 @@ func (list *Problems) Add(at Pos, format string, args ...any) {
 	*list = append(*list, Problem{Pos: at, Message: fmt.Sprintf(format, args...)})
 }
 
-// Err returns the problems in file order, each once, or nil if there are none.
+// Err returns the problems sorted, or nil if there are none.
 func (list Problems) Err() error {
 	if len(list) == 0 {
 		return nil
 	}
+	return list.Sorted()
+}
+
+// Sorted returns the problems in file order, each once.
+func (list Problems) Sorted() Problems {
 	sorted := slices.Clone(list)
 	slices.SortFunc(sorted, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))

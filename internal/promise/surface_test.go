@@ -32,7 +32,8 @@ func TestTheSurfaceIsAsListed(t *testing.T) {
 		t.Fatal(err)
 	}
 	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	have := slices.Concat(goNames(t), commands(t, new(cli.App).Command()), fileKeys(t))
+	root := new(cli.App).Command()
+	have := slices.Concat(goNames(t), commands(t, root), jsonFields(t, root), routes(t), fileKeys(t))
 	for _, line := range promised {
 		if !slices.Contains(have, line) {
 			t.Errorf("promised, and now gone or changed: %s", line)

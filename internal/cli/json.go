@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"encoding/json"
+
+	"github.com/proctor/proctor/internal/audit"
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/evidence"
+	"github.com/proctor/proctor/internal/export"
+	"github.com/proctor/proctor/internal/inert"
+	"github.com/proctor/proctor/internal/replay"
+	"github.com/proctor/proctor/record"
+)
+
+// This file has what commands print with --json, where that is no other package's
+// type. Their fields are promised, and internal/promise lists them from these types.
+
+// A CheckResult is what `proctor check` prints.
+type CheckResult struct {
+	// Scenarios counts those that have no mistake.
+	Scenarios int                `json:"scenarios"`
+	Problems  []document.Problem `json:"problems"`
+	Warnings  []document.Problem `json:"warnings"`
+}
+
+// A ListResult is what `proctor list` prints.
+type ListResult struct {
+	Scenarios []listing `json:"scenarios"`
+}
+
+// An AuditResult is what `proctor audit` prints.
+type AuditResult struct {
+	Scenarios []*audit.Report `json:"scenarios"`
+}
+
+// A DoctorResult is what `proctor doctor` prints.
+type DoctorResult struct {
+	Ready   bool          `json:"ready"`
+	Desktop []examination `json:"desktop"`
+}
+
+// A ReplayResult is what `proctor replay` prints.
+type ReplayResult struct {
+	Same    int              `json:"same"`
+	Differs int              `json:"differs"`
+	Unknown int              `json:"unknown"`
+	Trials  []*replay.Result `json:"trials"`
+}
+
+// A JudgeResult is what `proctor judge` prints.
+type JudgeResult struct {
+	Run string `json:"run"`
+	// Tally is that of the trials that were looked at, as they stand now.
+	record.Tally
+	Changed int `json:"changed"`
+	Left    int `json:"not_judged"`
+	// Trials are those that changed or were left, and Remarks are each said once.
+	Trials  []replay.Ruling `json:"trials"`
+	Remarks []string        `json:"remarks,omitzero"`
+}
+
+// A QualifyResult is what `proctor qualify` prints.
+type QualifyResult struct {
+	Qualified bool `json:"qualified"`
+	*evidence.Matrix
+}
+
+// A RunsResult is what `proctor runs` prints.
+type RunsResult struct {
+	Runs []runHead `json:"runs"`
+}
+
+type runHead struct {
+	record.Run
+	// Trials hides the run's own, which is not filled.
+	Trials int `json:"trials"`
+}
+
+// An ImportResult is what `proctor import` prints.
+type ImportResult struct {
+	Runs []export.Imported `json:"runs"`
+}
+
+func (a *App) printJSON(v any) error {
+	enc := json.NewEncoder(inert.JSON(a.Stdout))
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(v)
+}
