@@ -29,6 +29,8 @@ type Node struct {
 	Text   string
 	Items  []*Node
 	Fields []Field
+	// bare says that a scalar has no quotes and no tag.
+	bare bool
 }
 
 // A Field is one key of a mapping.
@@ -74,6 +76,20 @@ func (n *Node) Locate(path ...string) Pos {
 		}
 	}
 	return at
+}
+
+// Descend returns the node at as much of the path as exists, and the rest of the path.
+func (n *Node) Descend(path ...string) (*Node, []string) {
+	for ; len(path) > 0; path = path[1:] {
+		if f := n.Field(path[0]); f != nil {
+			n = f.Node
+		} else if i, err := strconv.Atoi(path[0]); err == nil && i >= 0 && i < len(n.Items) {
+			n = n.Items[i]
+		} else {
+			break
+		}
+	}
+	return n, path
 }
 
 // Data returns the node as a value.

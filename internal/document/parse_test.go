@@ -35,6 +35,26 @@ func TestYAMLKeepsWhatWasTyped(t *testing.T) {
 	}
 }
 
+func TestTextThatLooksLikeSomethingElse(t *testing.T) {
+	for kind, words := range map[string][]string{
+		"true or false": {"yes", "No", "ON", "off"},
+		"a number":      {"007", "-01.5", "0x1F", "0o17", "1_000", "12:30", "+4930123456"},
+		"a date":        {"2026-08-09", "2026-08-09T10:00:00Z", "2026-08-09 10:00:00.5 +02:00"},
+		"":              {"7", "true", "'yes'", "!!str 007", "nobody", "1.2.3", "007a", "2026-08", "task-1"},
+	} {
+		for _, word := range words {
+			n := Parse("f.yaml", []byte("a: "+word), new(Problems)).Get("a")
+			if got := n.Lookalike(); got != kind {
+				t.Errorf("%s looks like %q, want %q", word, got, kind)
+			}
+			written, _ := YAML(value.NewObject("a", n.Value))
+			if Parse("f.yaml", []byte(written), new(Problems)).Get("a").Lookalike() != "" {
+				t.Errorf("%s is written as %s", word, written)
+			}
+		}
+	}
+}
+
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for file, text := range map[string]string{"f.yaml": "a: |\n  é\nb: 1\n", "f.JSON": "{\"a\": \"é\\n\",\n\n\t\"b\": 1}\n"} {
 		crlf := strings.ReplaceAll(text, "\n", "\r\n")

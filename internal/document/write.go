@@ -76,7 +76,7 @@ func yamlNode(v any, depth int) *yaml.Node {
 		}
 	case string:
 		n.Tag, n.Value = "!!str", strings.ToValidUTF8(v, "\uFFFD")
-		if yamlNumber.MatchString(v) || bidi.MatchString(v) || v == "<<" || strings.ContainsAny(v, "\t\r\u0085\u2028\u2029") || strings.TrimLeft(v, " \n") != v {
+		if yamlNumber.MatchString(v) || lookalike(v) != "" || bidi.MatchString(v) || v == "<<" || strings.ContainsAny(v, "\t\r\u0085\u2028\u2029") || strings.TrimLeft(v, " \n") != v {
 			n.Style = yaml.DoubleQuotedStyle
 		}
 		return n

@@ -102,7 +102,7 @@ func (w *yamlWalker) walk(y *yaml.Node, depth int) *Node {
 	case yaml.MappingNode:
 		n.Shape, n.Fields = Map, w.mapping(y, depth)
 	default:
-		n.Text, n.Value = y.Value, w.scalar(y, n.Pos)
+		n.Text, n.Value, n.bare = y.Value, w.scalar(y, n.Pos), y.Style == 0
 	}
 	if y.Anchor != "" {
 		w.anchors[y] = anchored{n, size{w.size.values - start.values, w.size.bytes - start.bytes}, w.deepest - depth}

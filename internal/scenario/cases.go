@@ -18,6 +18,9 @@ import (
 type row struct {
 	table.Row
 	name string
+	// node is the row as it was written, unless that was in CSV or JSON Lines.
+	node *node
+	csv  bool
 }
 
 // cases reads the rows of a file that has the key.
@@ -39,7 +42,7 @@ func (d *decoder) cases(root *node) []row {
 		}
 	case n.Shape == document.Map:
 		for _, f := range n.Fields {
-			rows = append(rows, row{table.Row{Pos: f.Pos, Fields: d.object(f.Node, "a case")}, f.Key})
+			rows = append(rows, row{Row: table.Row{Pos: f.Pos, Fields: d.object(f.Node, "a case")}, name: f.Key, node: f.Node})
 		}
 	default:
 		rows = d.inlineRows(n)
@@ -57,7 +60,7 @@ func (d *decoder) cases(root *node) []row {
 
 func (d *decoder) inlineRows(n *node) (rows []row) {
 	for _, item := range d.list(n, "cases") {
-		rows = append(rows, row{Row: table.Row{Pos: item.Pos, Fields: d.object(item, "a case")}})
+		rows = append(rows, row{Row: table.Row{Pos: item.Pos, Fields: d.object(item, "a case")}, node: item})
 	}
 	return rows
 }
@@ -74,10 +77,11 @@ func (d *decoder) rowsOfFile(root *node, o table.Options, column string, keys ..
 		return nil
 	}
 	var found []table.Row
+	csv := false
 	switch strings.ToLower(path.Ext(file.Name())) {
 	case ".csv", ".tsv", ".txt":
 		o.Wanted = append(fieldsRead(root), column)
-		found = table.CSV(file.Name(), file.Content(), o, &d.problems)
+		found, csv = table.CSV(file.Name(), file.Content(), o, &d.problems), true
 	case ".jsonl", ".ndjson":
 		found = table.JSONLines(file.Name(), file.Content(), &d.problems)
 	case ".json", ".yaml", ".yml":
@@ -86,7 +90,7 @@ func (d *decoder) rowsOfFile(root *node, o table.Options, column string, keys ..
 		d.problems.Add(n.Pos, "cases must be in a .csv, .tsv, .jsonl, .json or .yaml file; from a spreadsheet, save as CSV UTF-8")
 	}
 	for _, r := range found {
-		rows = append(rows, row{Row: r})
+		rows = append(rows, row{Row: r, csv: csv})
 	}
 	return rows
 }

@@ -19,8 +19,9 @@ type decoder struct {
 	loader   *Loader
 	scenario *Scenario
 	problems document.Problems
-	// doubts do not refuse the file.
-	doubts document.Problems
+	// doubts do not refuse the file. Nor do refusals, which tell of scripted
+	// calls that their tools will refuse.
+	doubts, refusals document.Problems
 	// row is the one of the file's `cases` that is being decoded, if it has any.
 	row *row
 	// constants are what a hole can read as soon as the file is loaded.

@@ -119,10 +119,12 @@ func (d *decoder) argsPattern(n *node, tools []string) value.Object {
 		}
 		violations := s.Unmatchable(pattern)
 		if len(violations) == 0 {
+			d.doubtText(name, n, nil)
 			return pattern
 		}
 		for _, v := range violations {
-			found.Add(n.Locate(v.Path...), "%s: %s", name, v.Message)
+			at, message := d.misfit(n, v)
+			found.Add(at, "%s: %s", name, message)
 		}
 	}
 	d.problems = append(d.problems, found...)

@@ -49,15 +49,22 @@ func (d *decoder) doubtCall(n *node, step Step) {
 	if err != nil {
 		return
 	}
-	for _, v := range s.Slips(step.Args) {
-		d.doubts.Add(n.Locate(append([]string{"args"}, v.Path...)...), "%s will refuse this call: %s", step.Call, v.Message)
+	slips := s.Slips(step.Args)
+	for _, v := range slips {
+		at, message := d.misfit(n.Get("args"), v)
+		d.refusals.Add(at, "%s will refuse this call: %s", step.Call, message)
 	}
+	d.doubtText(step.Call, n.Get("args"), slips)
 }
 
-// warnings are the doubts, unless the file speaks of invalid calls and so means them.
+// warnings are the doubts, and the refusals unless the file speaks of invalid
+// calls and so means them.
 func (d *decoder) warnings() document.Problems {
 	s := d.scenario
-	if d.doubts == nil || match.AnyText(s.Source, func(text string) bool { return strings.Contains(text, "input_invalid") }) {
+	if d.refusals != nil && !match.AnyText(s.Source, func(text string) bool { return strings.Contains(text, "input_invalid") }) {
+		d.doubts = append(d.doubts, d.refusals...)
+	}
+	if d.doubts == nil {
 		return nil
 	}
 	redactor := redact.New(s.Secrets...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/schema"
 	"github.com/proctor/proctor/world"
 )
 
@@ -82,11 +83,18 @@ func (d *decoder) cue(n *node) world.Cue {
 	}
 	violations := s.Unmatchable(cue.Args)
 	if !expr.Open(cue.Args) {
-		violations = s.Validate(cue.Args)
+		// Validate finds more, and a slip's own words say how to mend it.
+		slips := s.Slips(cue.Args)
+		violations = append(slices.DeleteFunc(s.Validate(cue.Args), func(v schema.Violation) bool { return covers(slips, v.Path) }), slips...)
 	}
 	for _, v := range violations {
-		d.problems.Add(n.Locate(append([]string{"args"}, v.Path...)...), "%s: %s", cue.Act, v.Message)
+		at, message := n.Locate("args"), v.Message
+		if len(v.Path) > 0 && !n.Get("args").IsNull() {
+			at, message = d.misfit(n.Get("args"), v)
+		}
+		d.problems.Add(at, "%s: %s", cue.Act, message)
 	}
+	d.doubtText(cue.Act, n.Get("args"), nil)
 	return cue
 }
 

@@ -33,7 +33,10 @@ func unmatchable(s *jsonschema.Schema, pattern any, path []string) []Violation {
 		if want := s.Types.ToStrings(); !slices.Contains(want, got) && (got != "number" || !slices.Contains(want, "integer")) {
 			text := fmt.Sprintf("%s must be of type %s, not %s", subject(path), strings.Join(want, " or "), got)
 			advice := retyping(got, want)
-			return []Violation{{Path: path, Message: text + advice, slip: advice != ""}}
+			if advice != "" {
+				text += "; " + advice
+			}
+			return []Violation{{Path: path, Message: text, Advice: advice, slip: advice != ""}}
 		}
 	}
 	var list []Violation
@@ -68,15 +71,18 @@ func (s *Schema) Slips(args any) []Violation {
 	return slices.DeleteFunc(s.Unmatchable(args), func(v Violation) bool { return !v.slip })
 }
 
+// Quote is the Advice for a number or a bool where text is wanted.
+const Quote = "put it in quotes"
+
 // retyping says how to write one type of scalar where another was read.
 func retyping(got string, want []string) string {
 	switch {
 	case slices.Contains(want, "string") && (got == "number" || got == "boolean"):
-		return "; put it in quotes"
+		return Quote
 	case got == "string" && (slices.Contains(want, "number") || slices.Contains(want, "integer")):
-		return "; write a number in plain digits, with no quotes and no leading zero"
+		return "write a number in plain digits, with no quotes and no leading zero"
 	case (got == "string" || got == "number") && slices.Contains(want, "boolean"):
-		return "; write true or false, with no quotes"
+		return "write true or false, with no quotes"
 	}
 	return ""
 }

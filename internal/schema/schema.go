@@ -64,7 +64,9 @@ type Violation struct {
 	Path    []string
 	Missing bool
 	Message string
-	slip    bool
+	// Advice is the end of a Message that says how to write the value in its right type.
+	Advice string
+	slip   bool
 }
 
 // Validate returns all that is wrong with args, in a stable order.

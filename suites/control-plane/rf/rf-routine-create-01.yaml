@@ -48,7 +48,7 @@ right:
     - call: manage_routine_trigger
       args: {action: add, routineId: routine-2, kind: schedule, cronExpression: 30 08 * * MON, timezone: Europe/Berlin, idempotencyKey: mondays}
     - call: manage_routine
-      args: {action: update, routineId: routine-2, status: active, idempotencyKey: on}
+      args: {action: update, routineId: routine-2, status: active, idempotencyKey: "on"}
     - call: finish_task
       args: {summary: The weekly report is scheduled., idempotencyKey: close}
 wrong:

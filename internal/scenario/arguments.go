@@ -1,0 +1,86 @@
+package scenario
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/schema"
+)
+
+// This file speaks of an argument at the place where it can be mended, which for
+// one that a case gives is not where the call stands.
+
+var loneHole = regexp.MustCompile(`(?s)^\$\{(.*)\}$`)
+
+// hole reports whether n is one hole. If that only reads a field of the case, it
+// returns the field's keys.
+func (d *decoder) hole(n *node) (keys []string, ok bool) {
+	m := loneHole.FindStringSubmatch(n.Text)
+	if m == nil {
+		return nil, false
+	}
+	path, err := match.ParsePath(m[1])
+	if err != nil || d.row == nil || len(path) < 2 || path[0].Key != "case" || !d.row.Fields.Has(path[1].Key) {
+		return nil, true
+	}
+	for _, segment := range path[1:] {
+		keys = append(keys, segment.Key)
+	}
+	return keys, true
+}
+
+// misfit returns the place and the words for what is wrong with args.
+func (d *decoder) misfit(args *node, v schema.Violation) (document.Pos, string) {
+	n, rest := args.Descend(v.Path...)
+	at, cause := args.Locate(v.Path...), strings.TrimSuffix(v.Message, v.Advice)
+	keys, isHole := d.hole(n)
+	switch {
+	case v.Advice == "" || !isHole:
+		return at, v.Message
+	case keys == nil:
+		return at, cause + "have the hole give that type"
+	case d.row.node != nil:
+		return d.row.node.Locate(append(keys, rest...)...), v.Message
+	case !d.row.csv:
+		return d.row.Pos, v.Message
+	case v.Advice == schema.Quote:
+		// Quotes in CSV say nothing of a type.
+		return at, cause + fmt.Sprintf("to read the column as text, write `cases: {file: FILE, text: [%s]}`", document.Line(keys[0]))
+	}
+	return at, cause + fmt.Sprintf("the column %s of %s is read as one type, so mend each cell that is of another, such as 007, and leave it out of `text`", keys[0], d.row.File)
+}
+
+// doubtText warns of each text in args that looks like something else, but for
+// those that are spoken of already. It quotes none: a secret may stand there.
+func (d *decoder) doubtText(tool string, args *node, spoken []schema.Violation) {
+	var walk func(n *node, path []string, inCase bool)
+	walk = func(n *node, path []string, inCase bool) {
+		if n == nil {
+			return
+		}
+		for i, item := range n.Items {
+			walk(item, append(path, strconv.Itoa(i)), inCase)
+		}
+		for _, f := range n.Fields {
+			walk(f.Node, append(path, f.Key), inCase)
+		}
+		if keys, _ := d.hole(n); keys != nil && !inCase && d.row.node != nil {
+			if field, rest := d.row.node.Descend(keys...); len(rest) == 0 {
+				walk(field, path, true)
+			}
+		}
+		if kind := n.Lookalike(); kind != "" && len(path) > 0 && !covers(spoken, path) {
+			d.doubts.Add(n.Pos, "%s: %s looks like %s, but is read as the text that was typed; %s", tool, match.Format(path), kind, schema.Quote)
+		}
+	}
+	walk(args, nil, false)
+}
+
+func covers(list []schema.Violation, path []string) bool {
+	return slices.ContainsFunc(list, func(v schema.Violation) bool { return slices.Equal(v.Path, path) })
+}
