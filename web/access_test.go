@@ -179,10 +179,6 @@ func TestANarrowScreenShowsOneRegion(t *testing.T) {
 	b := newSite(t).open("#/chat/ap-mcp-gate-01?replay=fake")
 	b.resize(390, 844)
 	b.turn(2)
-	// The last turn stays in sight when a keyboard takes half of the screen.
-	b.resize(390, 600)
-	b.until(`innerHeight === 600 && (e => e.scrollHeight - e.scrollTop - e.clientHeight < 2)($("main .scroll"))`)
-	b.resize(390, 844)
 	b.see(".segments label", "Activity", "1")
 	b.until(`!$("aside").checkVisibility({visibilityProperty: true})`)
 	if small := eval[[]string](b, `$$("header a, header label, main button").filter(e => !e.matches(".skip") && e.getBoundingClientRect().height < 44).map(e => e.outerHTML)`); len(small) > 0 {
@@ -200,4 +196,37 @@ func TestANarrowScreenShowsOneRegion(t *testing.T) {
 	b.press(kb.ArrowRight)
 	b.see(".transcript")
 	b.until(`$("main .scroll").scrollTop === %s`, top)
+}
+
+func TestAChatFollowsUntilThePersonScrollsUp(t *testing.T) {
+	b := newSite(t).open("#/chat/ap-mcp-gate-01?replay=fake")
+	b.turn(2)
+	// fromEnd makes the window so high, and waits until the page has answered that.
+	fromEnd := func(height int64) float64 {
+		t.Helper()
+		b.resize(390, height)
+		b.until(`innerHeight === %s`, height)
+		b.drawn()
+		return eval[float64](b, `(e => e.scrollHeight - e.scrollTop - e.clientHeight)($("main .scroll"))`)
+	}
+	scrollBy := func(pixels int) {
+		t.Helper()
+		eval[chromedp.Void](b, `$("main .scroll").scrollBy(0, %s)`, pixels)
+		b.drawn()
+	}
+	// The last turn stays in sight when a keyboard takes half of the screen.
+	for _, height := range []int64{844, 600, 844} {
+		if left := fromEnd(height); left > 1 {
+			t.Fatalf("at a height of %d, the chat is %v px from its end", height, left)
+		}
+	}
+	// A touchpad starts with steps as small as this.
+	scrollBy(-10)
+	if left := fromEnd(800); left < 50 {
+		t.Errorf("the chat was pulled back to %v px from its end", left)
+	}
+	scrollBy(30)
+	if left := fromEnd(600); left > 1 {
+		t.Errorf("after a scroll down, the chat stays %v px from its end", left)
+	}
 }

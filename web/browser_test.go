@@ -204,19 +204,41 @@ func (b *tab) focused(selector string) {
 	b.until(`document.activeElement.matches(%s)`, selector)
 }
 
+// drawn waits until the page has drawn a whole frame, with its scroll and resize handlers.
+func (b *tab) drawn() {
+	b.t.Helper()
+	eval[chromedp.Void](b, `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())))`)
+}
+
 // click uses the mouse on the first element that holds the texts, once that is
-// enabled, at rest and uncovered.
+// enabled, at rest and uncovered. The page may still move between the aim and the
+// press, so a press that lands elsewhere is kept from the page and made again.
 func (b *tab) click(selector string, texts ...string) {
 	b.t.Helper()
-	b.until(`(async e => {
-		e.scrollIntoView({block: "nearest"});
-		const middle = () => (r => [r.x + r.width / 2, r.y + r.height / 2])(e.getBoundingClientRect());
-		window.aim = middle();
-		await new Promise(requestAnimationFrame);
-		return String(aim) === String(middle()) && e.contains(document.elementFromPoint(...aim)) && !e.matches(":disabled, [aria-disabled=true]");
-	})($$(%s).find(e => (%s ?? []).every(t => e.textContent.includes(t))))`, selector, texts)
-	at := eval[[2]float64](b, `aim`)
-	act(b, chromedp.MouseClickXY(at[0], at[1]))
+	for range 10 {
+		b.until(`(async e => {
+			e.scrollIntoView({block: "nearest"});
+			const middle = () => (r => [r.x + r.width / 2, r.y + r.height / 2])(e.getBoundingClientRect());
+			const at = middle();
+			window.aim = {e, at, hit: false, guard: new AbortController()};
+			await new Promise(requestAnimationFrame);
+			return String(at) === String(middle()) && e.contains(document.elementFromPoint(...at)) && !e.matches(":disabled, [aria-disabled=true]");
+		})($$(%s).find(e => (%s ?? []).every(t => e.textContent.includes(t))))`, selector, texts)
+		at := eval[[2]float64](b, `["mousedown", "mouseup", "click"].forEach(type => addEventListener(type, event => {
+			if (!aim.e.contains(event.target)) {
+				event.preventDefault();
+				event.stopImmediatePropagation();
+			} else if (type === "click") {
+				aim.hit = true;
+				aim.guard.abort();
+			}
+		}, {capture: true, signal: aim.guard.signal})), aim.at`)
+		act(b, chromedp.MouseClickXY(at[0], at[1]))
+		if eval[bool](b, `aim.guard.abort(), aim.hit`) {
+			return
+		}
+	}
+	b.t.Fatalf("%s %q moves away from every click", selector, texts)
 }
 
 func (b *tab) press(keys string, modifiers ...chromedp.Modifier) {

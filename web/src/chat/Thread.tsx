@@ -28,9 +28,10 @@ export function Thread({ talk, onTurn }: { talk: Conversation; onTurn: (turn: Tu
     return () => watch.disconnect();
   }, []);
   const note = ({ currentTarget: at }: { currentTarget: HTMLElement }): void => {
-    // Only a move upwards lets go: the end also moves away when the text wraps anew.
-    if (at.scrollHeight - at.scrollTop - at.clientHeight < 48) following.current = true;
-    else if (at.scrollTop < top.current) following.current = false;
+    const left = at.scrollHeight - at.scrollTop - at.clientHeight;
+    // Only a move upwards lets go, however small: the end also moves away when the text wraps anew.
+    if (at.scrollTop < top.current && left > 2) following.current = false;
+    else if (at.scrollTop !== top.current && left < 48) following.current = true;
     top.current = at.scrollTop;
   };
   const last = trial?.turns.at(-1);
