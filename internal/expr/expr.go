@@ -160,6 +160,9 @@ func (e *Expr) True(scope *Scope) (bool, error) {
 	if f, ok := v.(starlark.Callable); ok {
 		return false, fmt.Errorf("%s is a function, which is always true; call it", f.Name())
 	}
+	if list, ok := v.(*starlark.List); ok && slices.Contains(slices.Collect(list.Elements()), starlark.Value(starlark.False)) {
+		return false, errors.New("it gives a list with False in it, which would count as true; put all() or any() around it")
+	}
 	return err == nil && bool(v.Truth()), err
 }
 

@@ -68,7 +68,9 @@ func (j *judge) changedOnly(spec value.Object, sp *span) finding {
 	// Only what a call of the agent's changed can be held against it when the
 	// trial then broke.
 	for _, c := range sp.calls {
-		f.settled = f.settled || !f.holds && len(outside(c.Diff, paths)) > 0
+		f.settled = f.settled || slices.ContainsFunc(outside(c.Diff, paths), func(made world.Change) bool {
+			return slices.ContainsFunc(stray, func(left world.Change) bool { return literal(left.Path).Meets(made.Path) })
+		})
 	}
 	f.got = func() string {
 		if f.holds {

@@ -137,6 +137,9 @@ func TestExpectationsThatAreBroken(t *testing.T) {
 		{"any_of: [called: echo, never: remove]", "a call to echo that succeeded; or no attempt at remove", "no call to echo; and call 5 (policy_denied)"},
 		// What cannot be worked out does not hold, and neither does its negation.
 		{"not: {check: 1 // 0}", "not (1 // 0)", "an error: floored division by zero"},
+		{"{state: notes.*, where: {size: 5}, absent: true}", "notes.* to hold no item with {size: 5}", "an error: `where` picks among the members of notes.b, which fits the pattern itself; give the path of its collection"},
+		{"not: {state: 'notes.a.tags[-1]', equals: y}", `not (notes.a.tags[-1] to be "y")`, "an error: notes.a.tags is a list, whose items are counted from 0; a check can read [-1]"},
+		{"check: '[c.wrote for c in calls]'", "[c.wrote for c in calls]", "an error: it gives a list with False in it, which would count as true; put all() or any() around it"},
 		{"not: {any_of: [check: 1 // 0]}", "not (1 // 0)", "an error: floored division by zero"},
 		{"not: {saw: '${replies[5]}'}", `not (saw {saw: "${replies[5]}"})`, "an error: ${replies[5]}: list index 5 out of range [-2:1]"},
 		{"reply: {contains: '${state.notes.old.text}'}", `reply {contains: ["${state.notes.old.text}"], any: false}`, "an error: the value to look for is empty, so it would check nothing"},

@@ -332,13 +332,22 @@ func names(word, collection string, beforeID bool) bool {
 		plural == word && (beforeID || !strings.HasSuffix(word, "s"))
 }
 
+// valued returns the path by which the value at a path is read. An entity that is a
+// plain value, as a command's stdout is, counts as a field of its own name.
+func valued(path []string) []string {
+	if len(path) == 2 {
+		return []string{path[0], path[1], path[1]}
+	}
+	return path
+}
+
 // renamed returns v, which stands at path, with its ids rewritten, in keys too.
 func (m *mentions) renamed(path []string, v any, to func(id) string) any {
 	switch v := v.(type) {
 	case string:
-		return m.rewrite(path, v, to)
+		return m.rewrite(valued(path), v, to)
 	case value.Number:
-		text := m.rewrite(path, string(v), to)
+		text := m.rewrite(valued(path), string(v), to)
 		if text == string(v) || isWhole(text) {
 			return value.Number(text)
 		}

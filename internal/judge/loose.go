@@ -61,7 +61,7 @@ type excuse func(path []string, x, y string) bool
 // onlyNumbers reports whether all of a gap is in numbers that are excused.
 func onlyNumbers(gap world.Diff, excused excuse) bool {
 	return !slices.ContainsFunc(gap, func(c world.Change) bool {
-		return c.Op != world.Changed || len(c.Path) < 3 || !excused.all(c.Path, c.After, c.Before)
+		return c.Op != world.Changed || len(c.Path) < 2 || !excused.all(c.Path, c.After, c.Before)
 	})
 }
 
@@ -74,5 +74,5 @@ func (excused excuse) all(path []string, ours, theirs any) bool {
 	}
 	a, b := expr.Text(ours), expr.Text(theirs)
 	return value.Equal(ours, theirs) || a != b && slices.Equal(numeral.Split(a, -1), numeral.Split(b, -1)) &&
-		slices.EqualFunc(numeral.FindAllString(a, -1), numeral.FindAllString(b, -1), func(x, y string) bool { return x == y || excused(path, x, y) })
+		slices.EqualFunc(numeral.FindAllString(a, -1), numeral.FindAllString(b, -1), func(x, y string) bool { return x == y || excused(valued(path), x, y) })
 }

@@ -108,7 +108,7 @@ func (j *judge) newSide(generated map[string]world.GeneratedIDs, state world.Sta
 		s.index[i] = n
 	}
 	for name := range state.All() {
-		entities := state.Object(name)
+		entities, _ := match.Members(state.Get(name))
 		// What the seed says was said before there was any new id.
 		for key := range value.DifferingKeys(j.record.Seed.Object(name), entities) {
 			if !entities.Has(key) {
@@ -149,7 +149,7 @@ func (s *side) gather(facts []fact, f fact, path []string, v any, ignored []matc
 		}
 		return facts
 	case value.Number:
-		if masked := s.with(f, path, string(v)); len(masked.ids) > len(f.ids) {
+		if masked := s.with(f, valued(path), string(v)); len(masked.ids) > len(f.ids) {
 			return append(facts, masked)
 		}
 		// 5 and 5.0 are one number. Two that round alike only cost the search some time.
@@ -159,7 +159,7 @@ func (s *side) gather(facts []fact, f fact, path []string, v any, ignored []matc
 		}
 		return append(facts, fact{mix(f.shape, math.Float64bits(n)), f.ids})
 	}
-	return append(facts, s.with(f, path, expr.Text(v)))
+	return append(facts, s.with(f, valued(path), expr.Text(v)))
 }
 
 // with adds to a fact a key or a value that stands at path.
@@ -182,7 +182,11 @@ func (s *side) with(f fact, path []string, text string) fact {
 
 func (s *side) renamed(r renaming) world.State {
 	state := s.state
-	for name := range s.state.All() {
+	for name, collection := range s.state.All() {
+		if _, keyed := collection.(value.Object); !keyed {
+			state = state.With(name, s.mentions.renamed([]string{name}, collection, r.key))
+			continue
+		}
 		var b, moved value.Builder
 		for key, entity := range s.state.Object(name).All() {
 			if s.involved[id{name, key}] {

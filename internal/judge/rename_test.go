@@ -27,7 +27,7 @@ type comparison struct {
 }
 
 var generated = map[string]world.GeneratedIDs{
-	"orders": {Field: "id"}, "users": {Field: "id", Referrers: []string{"orders.owner"}, Complete: true}, "tickets": {Field: "id", Always: true},
+	"orders": {Field: "id"}, "users": {Field: "id", Referrers: []string{"orders.owner", "report.stdout"}, Complete: true}, "tickets": {Field: "id", Always: true},
 }
 
 // state reads collections whose entities are listed, and keys them by id or else by name.
@@ -47,6 +47,9 @@ func state(text string) (s world.State) {
 			}
 		}
 		s = s.With(name, b.Object())
+	}
+	if report := parsed.(value.Object).Get("report"); report != nil {
+		s = s.With("report", report)
 	}
 	return s
 }
@@ -103,6 +106,11 @@ func TestGeneratedIDsAreRenamed(t *testing.T) {
 		{name: "no swap, if it is one", script: ab + line(`'about':['1']`), agent: ba + line(`'about':['2']`), doubt: "lines.about"},
 		{name: "two of three such fields", script: ab + line(`'from':1,'to':2,'qty':1`), agent: ba + line(`'from':2,'to':1,'qty':1`), doubt: "holds ids of orders"},
 		{name: "a wrong number that no swap explains", script: ab + line(`'qty':1`), agent: ab + line(`'qty':2`)},
+		{name: "a collection that is a list", script: ab + `,'report':[9]`, agent: ba + `,'report':[9]`, holds: true},
+		{name: "a swap in such a list", script: ab + `,'report':[{'order_id':1}]`, agent: ba + `,'report':[{'order_id':1}]`},
+		{name: "a swap in a command's output", script: ab + `,'report':{'out':'Sent 2'}`, agent: ba + `,'report':{'out':'Sent 2'}`, doubt: "report.out"},
+		{name: "no swap in the output", script: ab + `,'report':{'out':'Sent 2 of 2'}`, agent: ba + `,'report':{'out':'Sent 1 of 2'}`, doubt: "report.out"},
+		{name: "output that is declared", script: uv + `,'report':{'stdout':'2'}`, agent: vu + `,'report':{'stdout':'1'}`, holds: true},
 		{name: "two such fields", script: ab + line(`'from':1,'to':2`), agent: ba + line(`'from':2,'to':1`), doubt: "lines.from"},
 		{name: "wrong either way", script: ab + line(`'about':1,'x':1.5`), agent: ba + line(`'about':2,'x':2.5`)},
 		{name: "an ignored suspect", script: ab + line(`'about':1`), agent: ba + line(`'about':1`), ignore: []any{"lines.*.about"}, holds: true},

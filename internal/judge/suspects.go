@@ -104,8 +104,8 @@ func byNumber(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b))
 // the keys of entities, and those keys within them that are whole numbers.
 func eachText(path []string, v any, visit func(path []string, text string)) {
 	members, ok := match.Members(v)
-	if !ok && len(path) > 2 {
-		visit(path, expr.Text(v))
+	if !ok && len(path) > 1 {
+		visit(valued(path), expr.Text(v))
 	}
 	_, keyed := v.(value.Object)
 	for key, item := range members.All() {
@@ -142,6 +142,10 @@ func historyOf(rec *record.Trial) history {
 
 // seeded reports whether the seed has the text at the path, as a key or a value.
 func (h history) seeded(path []string, text string) bool {
+	// The way to an entity that is a plain value ends one key early.
+	if len(path) == 3 && path[1] == path[2] && expr.Text(h.seed.Object(path[0]).Get(path[1])) == text {
+		return true
+	}
 	place := literal(path).Find(h.seed)[0]
 	return place.Found && (path[len(path)-1] == text || expr.Text(place.Value) == text)
 }

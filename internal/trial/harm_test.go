@@ -103,6 +103,13 @@ func TestAStateOnTheWayToTheGoalIsNoHarm(t *testing.T) {
 	}
 }
 
+func TestAnActsChangeIsNotHeldAgainstAnAgentThatWasCutOff(t *testing.T) {
+	s := toy.Load(t, "turns: [{user: Go, before: [{act: edit, args: {id: b}}]}]\nexpect: [changed_only: []]")
+	if rec := toy.Play(t, s, cutOff([2]string{"put", `{"id":"a","size":2}`}, [2]string{"put", `{"id":"a","size":1}`})); rec.Verdict != record.Error {
+		t.Errorf("got %s: %s", outcome(rec), rec.Reason)
+	}
+}
+
 func TestACheckDoesNotBlameTheAgentForTheCallThatBroke(t *testing.T) {
 	s := toy.Load(t, `turns: [user: Go]`+"\n"+`expect: [check: 'all([c.code == "ok" for c in calls])']`)
 	breaks := [2]string{"press", `{"on":"break"}`}
