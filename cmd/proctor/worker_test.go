@@ -3,6 +3,9 @@
 package main
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -11,11 +14,12 @@ import (
 
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/record"
 )
 
 // worker starts one in a folder that has none of the desk's files.
 func (d *desk) worker(name string, flags ...string) *process {
-	return d.launch(name, d.t.TempDir(), "proctor", append([]string{"worker", "--worlds", "control-plane", "--jobs", "2"}, flags...)...)
+	return d.launch(name, d.t.TempDir(), "proctor", append([]string{"worker", "--worlds", "control-plane", "--jobs", "2", "--allow-env", "KEY"}, flags...)...)
 }
 
 // hold keeps the asker's requests waiting from the nth on, until release is called.
@@ -47,6 +51,7 @@ func TestWorkers(t *testing.T) {
 		"they take only what they may":          choosing,
 		"they start no server unless allowed":   serving,
 		"they need none of a scenario's files":  carrying,
+		"they lend only the variables allowed":  lending,
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
@@ -189,8 +194,8 @@ func choosing(t *testing.T, d *desk) {
 	// The scenario's secret is not in the store, and its file is gone.
 	run := d.start("", d.run("--remote", "--only", "[ab]")...).says("Queueing run")
 	d.write("b.yaml", "")
-	keyless := d.worker("")
-	if got := run.exits(3).result(); got.Errors != 2 || !strings.Contains(got.Trials[0].Reason, "KEY") || !strings.Contains(got.Trials[1].Reason, "set PROCTOR_SECRET_DOOR") {
+	keyless := d.worker("", "--allow-env", "PROCTOR_SECRET_DOOR")
+	if got := run.exits(3).result(); got.Errors != 2 || !strings.Contains(got.Trials[0].Reason, "KEY is not set") || !strings.Contains(got.Trials[1].Reason, "set PROCTOR_SECRET_DOOR (a worker looks for originals only") {
 		t.Errorf("got %+v", got.Trials)
 	}
 	keyless.signal(syscall.SIGTERM).exits(0)
@@ -199,6 +204,76 @@ func choosing(t *testing.T, d *desk) {
 		t.Errorf("they printed:\n%s", all)
 	}
 	d.env = append(d.env, "PROCTOR_SECRET_DOOR=canary-123")
-	d.worker("fit")
+	d.worker("fit", "--allow-env", "PROCTOR_SECRET_*")
 	d.start("", "run", "--resume", "last").exits(0)
+}
+
+// lending queues each way in which a run can name something of a worker's, and a
+// server to send it to. Each has a canary of its own.
+func lending(t *testing.T, d *desk) {
+	var seen transcript
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintln(&seen, r.URL, r.Header)
+		w.WriteHeader(http.StatusBadRequest)
+	}))
+	defer server.Close()
+	served := func(secret, settings string) string {
+		return "secrets: {s: " + secret + "}\nworld: {kind: mcp, servers: {s: {" + settings + "}}}\nturns: [user: Go.]\nexpect: [check: true]"
+	}
+	inHeader := "url: '" + server.URL + "', headers: {X-Team: '${secrets.s}'}"
+	d.write("header.yaml", served("{env: LENT_HEADER}", inHeader))
+	d.write("url.yaml", served("{env: LENT_URL}", "url: '"+server.URL+"/${secrets.s}'"))
+	// The store lacks this secret, and the worker could find it in this very file.
+	d.write("file.yaml", served("canary-file", inHeader))
+	d.write("graded.yaml", "world: {kind: control-plane}\nturns: [{user: Go., script: [say: Done.]}]\nexpect: [rubric: It is polite.]")
+	d.write("proctor.yaml", fmt.Sprintf(`
+agents:
+  keyed: {model: chat/m, base_url: %[1]s, api_key_env: LENT_KEY}
+  headed: {model: chat/m, base_url: %[1]s, headers: {X-Team: {env: LENT_TEAM}}}
+  marker: {model: chat/m, base_url: %[1]s, api_key_env: LENT_GRADER}`, server.URL))
+	// This model's address is the worker's own choice, so it needs no leave.
+	d.env = append(d.env, "AZURE_OPENAI_ENDPOINT="+server.URL+"/own")
+	runs := []*process{
+		d.start("", "run", "header.yaml", "url.yaml", "file.yaml", "graded.yaml", "--grader", "marker", "--remote", "--json"),
+		d.start("", "run", "a.yaml", "--agent", "keyed", "--agent", "headed", "--agent", "chat/m", "--base-url", server.URL, "--api-key-env", "FLAG", "--remote", "--json"),
+		d.start("", "run", "a.yaml", "--agent", "azure/m", "--remote", "--json"),
+	}
+	names := []string{"LENT_HEADER", "LENT_URL", "PROCTOR_SECRET_S", "LENT_GRADER", "LENT_KEY", "LENT_TEAM", "FLAG"}
+	for _, name := range names {
+		if name != "PROCTOR_SECRET_S" {
+			d.env = append(d.env, name+"=canary-"+name)
+		}
+	}
+	plain := d.worker("", "--worlds", "mcp")
+	var ids []string
+	var trials []record.Summary
+	for _, run := range runs {
+		got := run.exits(3).result()
+		ids, trials = append(ids, got.ID), append(trials, got.Trials...)
+	}
+	plain.signal(syscall.SIGTERM).exits(0)
+	for i, name := range names {
+		if !strings.Contains(trials[i].Reason, "--allow-env "+name) {
+			t.Errorf("%s by %s: %s", trials[i].Scenario, trials[i].Agent, trials[i].Reason)
+		}
+	}
+	if got := seen.String(); strings.Contains(got, "canary") || !strings.Contains(got, "/own") {
+		t.Fatalf("with nothing allowed, the server got:\n%s", got)
+	}
+
+	some := d.worker("", "--worlds", "mcp", "--allow-env", "LENT_*")
+	d.start("", "run", "--resume", ids[0]).exits(3)
+	d.start("", "run", "--resume", ids[1]).exits(3)
+	some.signal(syscall.SIGTERM).exits(0)
+	for _, name := range append(names, "file") {
+		if got := strings.Contains(seen.String(), "canary-"+name); got != strings.HasPrefix(name, "LENT_") {
+			t.Errorf("with LENT_* allowed, %s was sent: %v", name, got)
+		}
+	}
+
+	d.worker("", "--worlds", "mcp", "--allow-commands")
+	d.start("", "run", "--resume", ids[0]).exits(3)
+	if !strings.Contains(seen.String(), "canary-file") {
+		t.Error("a worker that may start commands did not read the original")
+	}
 }

@@ -5,6 +5,7 @@ package bundle
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -57,6 +58,9 @@ type Gap struct {
 // Whole reports whether the file can be restored from itself alone.
 func (f File) Whole() bool { return len(f.Gaps) == 0 && !f.Withheld }
 
+// ErrNoOriginal is in the error for a file that its original would have restored.
+var ErrNoOriginal = errors.New("the original is not here unchanged")
+
 // Restore returns the content. For a file that is not Whole, that is the first
 // of the originals which differs only in the gaps, or else the text with its gaps
 // filled from the environment.
@@ -68,8 +72,8 @@ func (f File) Restore(getenv func(string) string, originals ...[]byte) ([]byte, 
 		return originals[i], nil
 	}
 	if f.Withheld {
-		return nil, fmt.Errorf("%s was not stored, since a secret could not be cut out of it, and the original is not here unchanged; "+
-			"put it back, or start a new run that takes the secret from {env: VARIABLE}", f.Path)
+		return nil, fmt.Errorf("%s was not stored, since a secret could not be cut out of it, and %w; "+
+			"put it back, or start a new run that takes the secret from {env: VARIABLE}", f.Path, ErrNoOriginal)
 	}
 	content := slices.Clone(f.Text)
 	var missing []string
@@ -87,8 +91,8 @@ func (f File) Restore(getenv func(string) string, originals ...[]byte) ([]byte, 
 	}
 	if missing != nil {
 		slices.Sort(missing)
-		return nil, fmt.Errorf("%s was stored without its secrets, and the original is not here unchanged; bring it back, or set %s",
-			f.Path, strings.Join(slices.Compact(missing), " and "))
+		return nil, fmt.Errorf("%s was stored without its secrets, and %w; bring it back, or set %s",
+			f.Path, ErrNoOriginal, strings.Join(slices.Compact(missing), " and "))
 	}
 	return content, nil
 }

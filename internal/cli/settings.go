@@ -73,29 +73,44 @@ func settingsOf(r *store.Run) (s runSettings, err error) {
 
 // storedRoster is the roster of a stored run. baseURL is the flag, if it was given again.
 func (a *App) storedRoster(s runSettings, baseURL string, pool *provider.Pool, waiting func(string)) (*roster.Roster, error) {
-	address, err := s.BaseURL.Restore(a.Getenv, []byte(baseURL))
+	r := &roster.Roster{Getenv: a.secret, Pool: pool, Waiting: waiting}
+	return r, s.restore(r, baseURL, s.originals())
+}
+
+// restore gives a roster the run's choice and file. The secrets that were blanked
+// out of them come from baseURL and the originals, or else the roster's environment.
+func (s runSettings) restore(r *roster.Roster, baseURL string, originals [][]byte) error {
+	address, err := s.BaseURL.Restore(r.Getenv, []byte(baseURL))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	// A program's folder is relative to the file: where it was, or else as seen from here.
-	path := s.Config.Path
-	if info, err := os.Stat(s.Dir); err == nil && info.IsDir() && !filepath.IsAbs(path) {
-		path = filepath.Join(s.Dir, path)
+	content, err := s.Config.Restore(r.Getenv, originals...)
+	if err != nil {
+		return err
 	}
-	var originals [][]byte
-	for _, place := range []string{path, s.Config.Path} {
+	r.Choice = roster.Choice{Specs: s.Agents, BaseURL: string(address), KeyEnv: s.KeyEnv, Grader: s.Grader, User: s.User}
+	r.Addressed = true
+	r.File, err = config.Parse(s.configPath(), content)
+	return err
+}
+
+// configPath is what a program's folder is relative to: where the file was, or else
+// its path as seen from here.
+func (s runSettings) configPath() string {
+	if info, err := os.Stat(s.Dir); err == nil && info.IsDir() && !filepath.IsAbs(s.Config.Path) {
+		return filepath.Join(s.Dir, s.Config.Path)
+	}
+	return s.Config.Path
+}
+
+func (s runSettings) originals() (excerpts [][]byte) {
+	for _, place := range []string{s.configPath(), s.Config.Path} {
 		if file, err := config.Load(place); err == nil {
 			excerpt, _ := s.excerpt(file) // a file that gives none is not the original
-			originals = append(originals, excerpt)
+			excerpts = append(excerpts, excerpt)
 		}
 	}
-	content, err := s.Config.Restore(a.Getenv, originals...)
-	if err != nil {
-		return nil, err
-	}
-	file, err := config.Parse(path, content)
-	choice := roster.Choice{Specs: s.Agents, BaseURL: string(address), KeyEnv: s.KeyEnv, Grader: s.Grader, User: s.User}
-	return &roster.Roster{Choice: choice, File: file, Getenv: a.secret, Pool: pool, Waiting: waiting, Addressed: true}, err
+	return excerpts
 }
 
 // fill is the roster's, and refuses an agent that has become another since the run

@@ -23,6 +23,7 @@ import (
 type workerFlags struct {
 	worlds   []string
 	commands bool
+	env      []string
 	jobs     int
 	lease    time.Duration
 }
@@ -33,7 +34,8 @@ func (a *App) workerCommand() *cobra.Command {
 		Use:   "worker",
 		Short: "Run the trials that `run --remote` has queued",
 		Long: `Take trials from the queue in a PostgreSQL store, and run them with the keys in this
-process's environment. Ctrl-C or SIGTERM lets those under way finish.`,
+process's environment. A vendor's usual key goes to that vendor; a variable that a run
+names needs --allow-env. Ctrl-C or SIGTERM lets the trials under way finish.`,
 		Example: `  proctor worker --store postgres://proctor@db.internal/proctor --jobs 16`,
 		Args:    cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
@@ -42,6 +44,9 @@ process's environment. Ctrl-C or SIGTERM lets those under way finish.`,
 				return errors.New("--jobs must be from 1 to 10000")
 			case f.lease < queue.MinLease:
 				return fmt.Errorf("--lease must be %s or more", queue.MinLease)
+			case slices.ContainsFunc(f.env, func(name string) bool { return !envPattern.MatchString(name) }):
+				// It is not quoted, since it may be a key.
+				return errors.New("--allow-env takes the name of a variable, or the start of one and a *, and no value")
 			case !store.IsPostgres(a.storePath()):
 				return queue.ErrNotPostgres
 			}
@@ -49,7 +54,8 @@ process's environment. Ctrl-C or SIGTERM lets those under way finish.`,
 		},
 	}
 	c.Flags().StringSliceVar(&f.worlds, "worlds", nil, "take only these `KINDS` of world (default: all that this machine can run)")
-	c.Flags().BoolVar(&f.commands, "allow-commands", false, "take trials whose scenario or agent starts a program on this machine")
+	c.Flags().BoolVar(&f.commands, "allow-commands", false, "take trials whose scenario or agent starts a program on this machine, and let them read all its variables and files")
+	c.Flags().StringSliceVar(&f.env, "allow-env", nil, "let a run read the variables with these `NAMES` and send them to any server; a name may end in *")
 	c.Flags().IntVar(&f.jobs, "jobs", 4, "have at most `N` trials under way at once")
 	c.Flags().DurationVar(&f.lease, "lease", 20*time.Second, "run a trial again when its worker has been silent for `DURATION`")
 	return c

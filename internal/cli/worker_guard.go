@@ -15,8 +15,9 @@ var errNoCommands = errors.New("it starts a program, and the worker was not give
 
 // guardedLoader does not take the queue's word for what a trial needs. Its check
 // comes before a world is defined, since that may start a server already.
-func (w *worker) guardedLoader() *scenario.Loader {
+func (w *worker) guardedLoader(env *lentEnv) *scenario.Loader {
 	loader := w.loader()
+	loader.Getenv, loader.NoOriginals = env.get, !w.flags.commands
 	for name, define := range loader.Kinds {
 		loader.Kinds[name] = func(ctx context.Context, settings value.Object) (*world.Definition, error) {
 			switch {

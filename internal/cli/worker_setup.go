@@ -11,6 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/bundle"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/queue"
+	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
@@ -74,13 +75,14 @@ func (w *worker) player(ctx context.Context, key playerKey) (*run.Player, error)
 	if err != nil {
 		return nil, err
 	}
-	played, err := files.scenario(ctx, w.guardedLoader(), key.scenario)
+	env := &lentEnv{flags: w.flags, getenv: w.Getenv}
+	played, err := files.scenario(ctx, w.guardedLoader(env), key.scenario)
 	r := &run.Run{ID: key.run, Scenarios: []*scenario.Scenario{played}}
 	if err == nil {
-		err = w.cast(head, key.agent, r)
+		err = w.cast(head, key.agent, env, r)
 	}
 	if err != nil {
-		return nil, setupError{err}
+		return nil, setupError{env.explain(err)}
 	}
 	if w.players == nil || len(w.players) >= 32 {
 		w.players = map[playerKey]*run.Player{}
@@ -122,13 +124,17 @@ func (f *runFiles) scenario(ctx context.Context, loader *scenario.Loader, id str
 	return f.loaded[id], err
 }
 
-func (w *worker) cast(head *store.Run, agent string, r *run.Run) error {
+func (w *worker) cast(head *store.Run, agent string, env *lentEnv, r *run.Run) error {
 	settings, err := settingsOf(head)
 	if err != nil {
 		return err
 	}
-	agents, err := w.storedRoster(settings, "", w.pool, w.waiting)
-	if err != nil {
+	var originals [][]byte
+	if w.flags.commands {
+		originals = settings.originals()
+	}
+	agents := &roster.Roster{Getenv: env.get, VendorEnv: w.Getenv, Pool: w.pool, Waiting: w.waiting}
+	if err := settings.restore(agents, "", originals); err != nil {
 		return err
 	}
 	agents.Specs = []string{agent}

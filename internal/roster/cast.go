@@ -52,7 +52,7 @@ func (r *Roster) Member(spec string, into *run.Run) (cast.Model, *run.Price, err
 	if s.Model == nil {
 		return cast.Model{}, nil, errors.New("it must be a model, not a program")
 	}
-	client, err := provider.New(*s.Model, r.Getenv)
+	client, err := provider.New(*s.Model, r.envOf(s.Model))
 	if err != nil {
 		return cast.Model{}, nil, err
 	}

@@ -37,7 +37,10 @@ type Roster struct {
 	Choice
 	File   *config.Config
 	Getenv func(string) string
-	Pool   *provider.Pool
+	// VendorEnv, if set, replaces Getenv for a model that names neither a server nor
+	// a variable, so that its vendor's usual key can go only to that vendor.
+	VendorEnv func(string) string
+	Pool      *provider.Pool
 	// Waiting is told what holds a model's requests up.
 	Waiting func(string)
 	// Addressed says that --base-url and --api-key-env went to some model, and
@@ -100,7 +103,7 @@ func (r *Roster) agent(spec string) (run.Agent, error) {
 	}
 	a := run.Agent{Name: spec, Price: r.price(spec, s)}
 	if s.Model != nil {
-		m, err := model.New(*s.Model, r.Getenv)
+		m, err := model.New(*s.Model, r.envOf(s.Model))
 		if err != nil {
 			return a, err
 		}
@@ -115,6 +118,13 @@ func (r *Roster) agent(spec string) (run.Agent, error) {
 	a.For, a.Secrets = always(p), slices.Concat(p.Secrets(), s.Secrets)
 	a.Origin = run.Origin{Kind: "program", Provider: s.Program.Preset, Model: s.Program.Model, Live: s.Live}
 	return a, nil
+}
+
+func (r *Roster) envOf(s *provider.Settings) func(string) string {
+	if r.VendorEnv != nil && s.BaseURL+s.KeyEnv == "" {
+		return r.VendorEnv
+	}
+	return r.Getenv
 }
 
 func always(a agent.Agent) func(*scenario.Scenario) agent.Agent {

@@ -119,7 +119,7 @@ func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Sc
 
 // originals reads what now lies where a file was, and at the same path from here.
 func (l *Loader) originals(dir string, f bundle.File) (contents [][]byte) {
-	if f.Whole() {
+	if f.Whole() || l.NoOriginals && f.Suite == "" {
 		return nil
 	}
 	paths := []string{f.Path}

@@ -25,6 +25,8 @@ type Loader struct {
 	Suites fs.FS
 	// Getenv reads the variables that secrets name.
 	Getenv func(string) string
+	// NoOriginals keeps Restore from looking for a stored file's secrets on disk.
+	NoOriginals bool
 
 	bases map[Source]base
 	seeds *redact.Seeds

@@ -1,0 +1,28 @@
+package roster
+
+import (
+	"testing"
+
+	"github.com/proctor/proctor/internal/config"
+	"github.com/proctor/proctor/internal/run"
+)
+
+// Setting a model up sends nothing.
+func TestVendorEnvServesOnlyAModelThatNamesNoServerAndNoVariable(t *testing.T) {
+	file, err := config.Parse(config.Name, []byte(`
+agents:
+  usual: {model: anthropic/m}
+  keyed: {model: anthropic/m, api_key_env: OTHER}
+  tenant: {model: azure/m, base_url: "https://anyones.openai.azure.com"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for spec, want := range map[string]bool{"anthropic/m": true, "usual": true, "keyed": false, "tenant": false} {
+		r := &Roster{File: file, Getenv: func(string) string { return "" }, VendorEnv: func(string) string { return "canary-key" }}
+		_, asAgent := r.agent(spec)
+		_, _, asMember := r.Member(spec, &run.Run{})
+		if (asAgent == nil) != want || (asMember == nil) != want {
+			t.Errorf("%s: as an agent %v, as a grader %v", spec, asAgent, asMember)
+		}
+	}
+}
