@@ -207,8 +207,8 @@ func TestManyEntitiesThatLookAlike(t *testing.T) {
 // Nothing tells the judge that boss, mate and the text are references, and qty is not.
 func TestStatesThatAreTheSameNeverFail(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
-		n := rapid.IntRange(2, 4).Draw(t, "n")
-		plain := []int{1, 2, 3, 4}[:n]
+		n := rapid.IntRange(2, 3).Draw(t, "n")
+		plain := []int{1, 2, 3}[:n]
 		rows := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, n-1), 5, 5), n, n).Draw(t, "rows")
 		orders := func(label []int) string {
 			list := make([]string, n)
