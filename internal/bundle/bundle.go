@@ -15,22 +15,13 @@ import (
 // A Scenario is every file that was read to load one scenario.
 type Scenario struct {
 	ID string `json:"id"`
-	// Hash changes when the content of a file does. It does not depend on
-	// where the files lie, or on the values of their secrets.
+	// Hash changes when what the scenario says does. It does not depend on how
+	// its files are laid out, where they lie, or the values of their secrets.
 	Hash string `json:"hash"`
 	// Dir is the folder that the paths are relative to.
 	Dir string `json:"dir"`
 	// Files begins with the scenario's own.
 	Files []File `json:"files"`
-}
-
-// NewScenario bundles a scenario's files.
-func NewScenario(id, dir string, files []File) Scenario {
-	var hashes strings.Builder
-	for _, f := range files {
-		hashes.WriteString(f.Hash)
-	}
-	return Scenario{ID: id, Hash: hash(hashes.String()), Dir: dir, Files: files}
 }
 
 // A File is a text without its secrets.

@@ -87,3 +87,23 @@ func TestHelpOnWhatIsNoCommandIsBadUsage(t *testing.T) {
 	says(t, "help import tua", 2, `proctor import has no command "tua"; did you mean "tau"?`)
 	says(t, "help run fast", 2, `proctor run has no command "fast"`)
 }
+
+func TestACommentChangesNoScenarioButMovesItsLines(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save := func(head string) {
+		t.Helper()
+		if err := os.WriteFile("a.yaml", []byte(head+"world: {kind: control-plane}\nturns: [user: Hi.]\nexpect: [called: finish_task]"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	save("")
+	var first strings.Builder
+	app := &cli.App{Stdout: &first, Stderr: &first, Getenv: func(string) string { return "" }}
+	app.Run(t.Context(), "run", "a.yaml")
+	_, id, _ := strings.Cut(strings.TrimSuffix(first.String(), ")\n"), "(run ")
+	save("\ufeff# A comment.\r\n")
+	says(t, "run a.yaml", 1, "a.yaml:4: called")
+	says(t, "compare "+id+" last --json", 0, `"scenario_changed": false`)
+	says(t, "judge "+id, 1, "")
+	says(t, "show "+id, 0, "a.yaml:4: called")
+}

@@ -74,7 +74,8 @@ func (j *Judge) Trial(ctx context.Context, old *record.Trial) Ruling {
 	if same {
 		rec.Reason = old.Reason
 	}
-	if !same || rec.Known != old.Known || rec.Hash != old.Hash || rec.GraderUsage != old.GraderUsage {
+	moved := !slices.EqualFunc(checksOf(old), checksOf(rec), func(a, b record.Check) bool { return a.Line == b.Line })
+	if !same || moved || rec.Known != old.Known || rec.Hash != old.Hash || rec.GraderUsage != old.GraderUsage {
 		r.Record = rec
 	}
 	r.Now, r.Reason = rec.Verdict, rec.Reason

@@ -62,17 +62,18 @@ func Bundle(scenarios []*Scenario, others ...world.Secret) []bundle.Scenario {
 	bundles := make([]bundle.Scenario, len(scenarios))
 	for i, s := range scenarios {
 		var files []bundle.File
+		secrets := slices.Concat(s.Secrets, others)
 		for _, f := range s.files {
 			k := key{f, fmt.Sprint(s.Secrets)}
 			stored, ok := kept[k]
 			if !ok {
-				stored = bundle.Keep(f.source.Path, f.content, slices.Concat(s.Secrets, others)...)
+				stored = bundle.Keep(f.source.Path, f.content, secrets...)
 				stored.Suite = f.source.Suite
 				kept[k] = stored
 			}
 			files = append(files, stored)
 		}
-		bundles[i] = bundle.NewScenario(s.ID, dir, files)
+		bundles[i] = bundle.Scenario{ID: s.ID, Hash: bundle.Meaning(s.Source, files[s.sources:], secrets...), Dir: dir, Files: files}
 	}
 	return bundles
 }

@@ -117,7 +117,7 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 	var secrets []world.Secret
 	found := make([]document.Problems, len(rows))
 	for i := 0; i < len(rows) && file.filled <= maxWeight; i++ {
-		d := &decoder{loader: l, filled: file.filled, scenario: &Scenario{File: source.name(), Suite: source.Suite, Source: written, Seeds: l.seeds}}
+		d := &decoder{loader: l, filled: file.filled, scenario: &Scenario{File: source.name(), Suite: source.Suite, Source: written, Seeds: l.seeds, sources: len(shared)}}
 		l.used = shared
 		if tabular {
 			d.row = &rows[i]

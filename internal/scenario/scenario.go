@@ -47,8 +47,10 @@ type Scenario struct {
 	// Seeds is the same for all scenarios of a Loader, which may share a seed.
 	Seeds *redact.Seeds
 
-	// files are all that were read for it, its own first.
-	files []*file
+	// files are all that were read for it, its own first. So many as sources
+	// went into Source, and the world read the rest.
+	files   []*file
+	sources int
 }
 
 // HarnessTag marks a scenario that tests its world and not an agent. Only

@@ -106,7 +106,7 @@ func (c *catalog) read(ctx context.Context, targets []string, last *shelf) *shel
 	}
 	bundles := scenario.Bundle(scenarios, c.config.Secrets...)
 	for i, sc := range scenarios {
-		e := newEntry(sc, bundles[i].Hash, c.config.Secrets)
+		e := newEntry(sc, bundles[i].Revision(), c.config.Secrets)
 		if old := known[[2]string{e.listed.ID, e.listed.Revision}]; old != nil {
 			e.role, e.outcome = old.role, old.outcome
 		} else if slices.Contains(c.config.Instant, sc.Kind) {

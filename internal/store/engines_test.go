@@ -167,8 +167,8 @@ func filesComeBack(t *testing.T, address string) {
 	s := create(t, address)
 	base := bundle.Keep("_base.yaml", []byte("secrets: {k: canary-123}"))
 	want := []bundle.Scenario{
-		bundle.NewScenario("z", "/here", []bundle.File{bundle.Keep("z.csv", []byte("\xff\xfea\x00")), base}),
-		bundle.NewScenario("a", "/here", []bundle.File{base}),
+		{ID: "z", Hash: "h", Dir: "/here", Files: []bundle.File{bundle.Keep("z.csv", []byte("\xff\xfea\x00")), base}},
+		{ID: "a", Hash: "h", Dir: "/here", Files: []bundle.File{base}},
 	}
 	begin(t, s, "r", 0, want...)
 	all, err1 := s.Scenarios(t.Context(), "r")
@@ -219,7 +219,7 @@ func anImportIsWholeAndOnce(t *testing.T, address string) {
 func aDeleteSparesOtherRuns(t *testing.T, address string) {
 	s, other, ctx := create(t, address), create(t, address), t.Context()
 	for _, id := range []string{"old", "new"} {
-		begin(t, s, id, 0, bundle.NewScenario("s", "", []bundle.File{bundle.Keep("s.yaml", []byte(id))}))
+		begin(t, s, id, 0, bundle.Scenario{ID: "s", Hash: "h", Files: []bundle.File{bundle.Keep("s.yaml", []byte(id))}})
 		must(t, s.AddTrial(ctx, 1, plain(id, 1, record.Pass)))
 	}
 	release, err := s.Lock(ctx, "old")
@@ -272,7 +272,7 @@ func writersShareANewStore(t *testing.T, address string) {
 func TestADeleteGivesTheRoomBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "store.db")
 	s := create(t, path)
-	begin(t, s, "r", 0, bundle.NewScenario("s", "", []bundle.File{{Text: make([]byte, 4<<20)}}))
+	begin(t, s, "r", 0, bundle.Scenario{ID: "s", Hash: "h", Files: []bundle.File{{Text: make([]byte, 4<<20)}}})
 	must(t, errors.Join(s.Delete(t.Context(), "r"), s.Close()))
 	if info, err := os.Stat(path); err != nil || info.Size() > 1<<20 {
 		t.Errorf("the store still takes %d bytes: %v", info.Size(), err)
