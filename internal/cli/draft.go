@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -10,20 +12,23 @@ import (
 	"github.com/proctor/proctor/internal/audit"
 	"github.com/proctor/proctor/internal/draft"
 	"github.com/proctor/proctor/internal/outfile"
+	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
 )
 
 func (a *App) draftCommand() *cobra.Command {
 	var out string
 	c := &cobra.Command{
-		Use:   "draft TRIAL",
+		Use:   "draft TRIAL " + targetsUsage,
 		Short: "Turn a stored trial into a scenario file",
 		Long: `Write a scenario with the trial's world and turns, the agent's calls as its script,
 and expectations proposed from what changed. The draft is played and audited first.
-A run with one trial, or "last", can stand for that trial.`,
+A run with one trial, or "last", can stand for that trial. The world of an imported trial
+is taken from its scenario's file on this machine; name that if it has moved.`,
 		Example: `  proctor draft 7f3k2m9q-1 --out scenarios/renewal.yaml`,
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
 			db, err := store.Open(c.Context(), a.storePath())
 			if err != nil {
@@ -43,6 +48,9 @@ A run with one trial, or "last", can stand for that trial.`,
 			if rec == nil {
 				return fmt.Errorf("run %s has no trial", args[0])
 			}
+			if rec, err = a.vouched(c.Context(), db, rec, args[1:]); err != nil {
+				return err
+			}
 			d, err := draft.From(c.Context(), a.loader(), rec, cmp.Or(out, "draft.yaml"))
 			if err != nil {
 				return err
@@ -61,4 +69,27 @@ A run with one trial, or "last", can stand for that trial.`,
 	}
 	c.Flags().StringVarP(&out, "out", "o", "", "write to `FILE`, which must not exist, and not to standard output")
 	return c
+}
+
+// vouched returns a record whose world may be set up. An imported run comes without
+// its files, and its records could name any command, so it gets the settings of the
+// file that a replay would load. So does any other, if targets are named.
+func (a *App) vouched(ctx context.Context, db *store.Store, rec *record.Trial, targets []string) (*record.Trial, error) {
+	if len(targets) == 0 {
+		if own, err := db.Scenarios(ctx, rec.Run, rec.Scenario); err != nil || len(own) > 0 {
+			return rec, err
+		}
+	}
+	s, err := a.finder(targets).find(ctx, rec)
+	if errors.Is(err, errGone) && len(targets) == 0 {
+		return nil, fmt.Errorf("%w, and the store has no copy; name its file or folder after the id", err)
+	} else if err != nil {
+		return nil, err
+	}
+	local := *rec
+	local.File, local.Suite, local.Source = s.File, s.Suite, run.Plan(s).Redactor().Value(s.Source).(value.Object)
+	if rec.Sweep != nil {
+		local.Source = local.Source.With("faults", rec.Source.Get("faults"))
+	}
+	return &local, nil
 }

@@ -25,10 +25,10 @@ func (a *App) listCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "list " + targetsUsage,
 		Short:   "List scenarios",
-		Long:    "List scenarios with their titles and tags.\n" + targetsHelp,
+		Long:    "List scenarios with their titles and tags. It starts none of their servers.\n" + targetsHelp,
 		Example: `  proctor list control-plane --only 'ix-*'`,
 		RunE: func(c *cobra.Command, targets []string) error {
-			scenarios, err := a.load(c.Context(), targets, chosen)
+			scenarios, err := a.loadWith(c.Context(), a.lister(), targets, chosen)
 			if err != nil {
 				return err
 			}

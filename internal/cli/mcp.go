@@ -126,7 +126,7 @@ func (a *App) judgeGuest(ctx context.Context, db *store.Store, s *scenario.Scena
 		Agents: []run.Agent{{Name: guestName, Origin: run.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return guest }}},
 	}
 	lasting := context.WithoutCancel(ctx)
-	err := db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}})
+	err := db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}}, r.Bundles()...)
 	if err == nil {
 		err = r.Execute(ctx, func(position int, rec *record.Trial) error { return db.AddTrial(lasting, position, rec) })
 	}

@@ -22,12 +22,19 @@ const (
 )
 
 func (a *App) loader() *scenario.Loader {
-	l := builtin.Loader(a.Getenv)
-	l.Getenv = a.secret
 	if a.delegating {
 		// The servers are the workers' to start.
-		l.Kinds["mcp"] = mcp.Kind(nil)
+		return a.lister()
 	}
+	l := builtin.Loader(a.Getenv)
+	l.Getenv = a.secret
+	return l
+}
+
+// lister is a loader that starts no server, and so cannot check an mcp world's tools.
+func (a *App) lister() *scenario.Loader {
+	l := builtin.Loader(a.Getenv)
+	l.Getenv, l.Kinds["mcp"] = a.secret, mcp.Kind(nil)
 	return l
 }
 
@@ -42,7 +49,11 @@ func (s *selection) addFlags(c *cobra.Command) {
 
 // load returns the sound scenarios even if it fails for others.
 func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scenario.Scenario, error) {
-	all, err := a.loader().LoadAll(ctx, builtin.Targets(targets))
+	return a.loadWith(ctx, a.loader(), targets, s)
+}
+
+func (a *App) loadWith(ctx context.Context, loader *scenario.Loader, targets []string, s selection) ([]*scenario.Scenario, error) {
+	all, err := loader.LoadAll(ctx, builtin.Targets(targets))
 	if warnings := warningsOf(all); len(warnings) > 0 {
 		for line := range strings.SplitSeq(warnings.Error(), "\n") {
 			a.printer(a.Stderr).Line("proctor: warning: %s", line)

@@ -33,7 +33,7 @@ func (s *Server) setup(r *http.Request, ask api.OpenChat) (chat.Setup, error) {
 		// A mere link would spend the person's money.
 		return chat.Setup{}, refuse(api.BadRequest, "Only the scripted agent replays a scenario.")
 	}
-	e, err := s.catalog.find(r.Context(), ask.Scenario)
+	e, err := s.catalog.playable(r.Context(), ask.Scenario)
 	if err != nil {
 		return chat.Setup{}, err
 	}
@@ -151,7 +151,7 @@ func (s *Server) draftChat(r *http.Request, c *chat.Chat) (any, error) {
 	setup, rec := c.Setup(), c.Record()
 	rec.ID, rec.Verdict = "(a chat)", cmp.Or(rec.Verdict, "pending")
 	return s.inTurn(r.Context(), func() (any, error) {
-		d, err := draft.From(r.Context(), s.config.Loader(), rec, "draft.yaml")
+		d, err := draft.From(r.Context(), s.config.fullLoader(), rec, "draft.yaml")
 		redactor := run.Plan(setup.Scenario, run.Agent{Secrets: s.config.Secrets}).Redactor()
 		if err != nil {
 			return nil, refuse(api.Conflict, "%s", redactor.Text(sentence(err)))

@@ -154,7 +154,7 @@ func (s *Server) inTurn(ctx context.Context, work func() (any, error)) (any, err
 }
 
 func (s *Server) playScenario(r *http.Request) (any, error) {
-	e, err := s.catalog.find(r.Context(), r.PathValue("id"))
+	e, err := s.catalog.playable(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +169,7 @@ func (s *Server) playScenario(r *http.Request) (any, error) {
 }
 
 func (s *Server) auditScenario(r *http.Request) (any, error) {
-	e, err := s.catalog.find(r.Context(), r.PathValue("id"))
+	e, err := s.catalog.playable(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,9 @@ type Config struct {
 	// and so are the files and folders of Local, for as long as they exist.
 	Loader func() *scenario.Loader
 	Local  []string
+	// FullLoader is needed if Loader leaves a world's tools unknown, so that to list
+	// starts nothing. It loads such a scenario again when that is played.
+	FullLoader func() *scenario.Loader
 	// Instant names the kinds of world that open at once and start nothing. Their
 	// scripts are played for the list, and others only when the person asks.
 	Instant []string

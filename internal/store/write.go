@@ -111,10 +111,14 @@ func (s *Store) Rejudge(ctx context.Context, rec *record.Trial) error {
 func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario, records iter.Seq2[Record, error]) (added int, err error) {
 	var bad error
 	err = s.transact(ctx, func(tx *sql.Tx) error {
-		if _, err := addRun(ctx, tx, run, scenarios); err != nil {
+		created, err := addRun(ctx, tx, run, scenarios)
+		if err != nil {
 			return err
 		}
-		if err := tx.QueryRowContext(ctx, `SELECT round FROM runs WHERE id = $1`, run.ID).Scan(&run.Round); err != nil {
+		// The records of a run that has its files are taken for the store's own.
+		var own bool
+		const query = `SELECT round, EXISTS (SELECT 1 FROM scenarios WHERE run = $1) FROM runs WHERE id = $1`
+		if err := tx.QueryRowContext(ctx, query, run.ID).Scan(&run.Round, &own); err != nil {
 			return err
 		}
 		for rec, err := range records {
@@ -126,9 +130,13 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 				return bad
 			}
 			fresh, err := s.adopt(ctx, tx, run.Round, rec)
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			} else if fresh {
+			case fresh && own && !created:
+				bad = fmt.Errorf("run %s was made in this store, and has no trial %s; import the file into another --store", run.ID, rec.Trial.ID)
+				return bad
+			case fresh:
 				added++
 			}
 		}
