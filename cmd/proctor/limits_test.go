@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -225,6 +226,11 @@ func trialExcesses(server string) (list []excess) {
 	} {
 		list = append(list, excess{files: world(settings), status: 3, want: want})
 	}
+	// Each message is within the client's limit, and what is made of it past the gate's.
+	for path, want := range map[string]string{"/large": "its result is larger than 16 MiB", "/deep": "its result is nested more than 200 deep"} {
+		text := "world: {kind: mcp, servers: {s: {url: '" + server + path + "'}}}\nturns: [{user: Go, script: [call: t]}]\nexpect: [called: t]"
+		list = append(list, excess{files: files{"s.yaml": text}, status: 3, want: want})
+	}
 	const rows = `observe: {o: {dsn: db, sql: "with recursive r(id) as (select 1 union all select id + 1 from r) select id%s from r"}}, files: {db: ""}`
 	for settings, want := range map[string]string{
 		"observe: {o: {command: [cat, /dev/zero]}}":                                                   "16 MiB",
@@ -240,7 +246,7 @@ func trialExcesses(server string) (list []excess) {
 }
 
 // flood answers without end: with one line, with comments in a stream, or as an
-// MCP server with pages of tools. At /mcp it is a server with one page.
+// MCP server with pages of tools. Elsewhere it is a server with one tool.
 func flood(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	kind, _, _ := strings.Cut(r.URL.Path[1:], "/")
@@ -263,6 +269,13 @@ func flood(w http.ResponseWriter, r *http.Request) {
 		result = `{"tools": [{"name": "t", "inputSchema": {"type": "object"}}]}`
 		if kind == "tools" {
 			result = `{"nextCursor": "c` + id + `", "tools": [` + strings.TrimSuffix(numbered(1000, `{"name": "t`+id+`_%d_%d", "inputSchema": {"type": "object"}},`), ",") + `]}`
+		}
+	}
+	if request.Text("method") == "tools/call" {
+		// The gate counts five bytes for a digit in a list, where JSON has two.
+		result = `{"content": [], "structuredContent": ["` + rep("x", 16<<20-300_000) + `"` + rep(",1", 100_000) + `]}`
+		if kind == "deep" {
+			result = `{"content": [], "structuredContent": ` + rep("[", 201) + rep("]", 201) + `}`
 		}
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -310,9 +323,66 @@ func TestPastALimitComesAQuickRefusal(t *testing.T) {
 	}
 }
 
-// post sends a body without end to the server that a command starts, and returns
-// the answer. The command prints the address.
-func post(t *testing.T, cmd *exec.Cmd, path string) string {
+func TestPastALimitAChatIsClosedOrEnded(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	// Past its last turn the script would answer, at the pace of a model.
+	lay(t, dir, files{"s.yaml": "world: {kind: starlark, file: w.star}\nexpect: [never: take]\nturns:" + rep("\n- user: Go", 201), "w.star": excessStar})
+	at := listening(t, capped(t, testenv.Command(t, "proctor"), dir, "proctor view --no-open --scenarios s.yaml", usualMemory))
+	send := func(path, body string) (answer struct{ ID, Message string }) {
+		request := authorized(t, at, path, strings.NewReader(body))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
+			t.Fatal(err)
+		}
+		return answer
+	}
+	// say returns why a chat took no message, once it is not busy.
+	say := func(chat string) string {
+		for {
+			if refusal := send("api/chats/"+chat+"/messages", `{"text": "Go on."}`).Message; !strings.Contains(refusal, "busy") {
+				return refusal
+			}
+			time.Sleep(5 * time.Millisecond)
+		}
+	}
+	var chats []string
+	for range 17 {
+		chats = append(chats, send("api/chats", `{"scenario": "s"}`).ID)
+	}
+	closed := slices.DeleteFunc(slices.Clone(chats), func(chat string) bool { return !strings.Contains(say(chat), "is closed") })
+	if len(closed) != 1 {
+		t.Errorf("%d of 17 chats were closed", len(closed))
+	}
+	for n := 2; n <= 201; n++ {
+		if refusal := say(chats[16]); strings.Contains(refusal, "has ended") != (n > 200) {
+			t.Fatalf("message %d: %q", n, refusal)
+		}
+	}
+}
+
+func TestPastALimitAnExportLeavesTrialsOut(t *testing.T) {
+	t.Parallel()
+	binary, dir := testenv.Command(t, "proctor"), t.TempDir()
+	// The file has six bytes for each <, so that little need be stored.
+	lay(t, dir, files{"s.yaml": `{world: {kind: control-plane}, turns: [{user: Go, script: [say: "${'<' * 1000000}"]}], expect: [never: finish_task]}`})
+	for _, line := range []string{"proctor run s.yaml --trials 14", "proctor export last -o run.html"} {
+		if output, err := capped(t, binary, dir, line, usualMemory).CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%.1500s", line, err, output)
+		}
+	}
+	file, err := os.ReadFile(dir + "/run.html")
+	if err != nil || len(file) < 64<<20 || !bytes.Contains(file, []byte("the records of 2 passing trials")) {
+		t.Errorf("%v: the file has %d bytes, and ends in %s", err, len(file), regexp.MustCompile(`the records of.{20}`).Find(file))
+	}
+}
+
+// listening starts a server, and returns the address that it prints.
+func listening(t *testing.T, cmd *exec.Cmd) *url.URL {
 	output, write := io.Pipe()
 	cmd.Stdout, cmd.Stderr = write, write
 	if err := cmd.Start(); err != nil {
@@ -325,12 +395,24 @@ func post(t *testing.T, cmd *exec.Cmd, path string) string {
 	}
 	go func() { _, _ = io.Copy(io.Discard, output) }()
 	at, _ := url.Parse(address)
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, at.JoinPath(path).String(), rand.Reader)
+	return at
+}
+
+// authorized returns a POST that both the page's server and `proctor mcp` let in.
+func authorized(t *testing.T, at *url.URL, path string, body io.Reader) *http.Request {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, at.JoinPath(path).String(), body)
 	if err != nil {
 		t.Fatal(err)
 	}
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Authorization": {"Bearer " + mcpToken}}
 	request.AddCookie(&http.Cookie{Name: "proctor_" + at.Port(), Value: at.Query().Get("token")})
+	return request
+}
+
+// post sends a body without end to the server that a command starts, and returns the answer.
+func post(t *testing.T, cmd *exec.Cmd, path string) string {
+	at := listening(t, cmd)
+	request := authorized(t, at, path, rand.Reader)
 	// The answer is read apart from the sending, which fails once the server has given up.
 	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", at.Host)
 	if err != nil {
