@@ -64,3 +64,7 @@ wrong:
       args: {approvalType: request_board_approval, payload: {cents: 42000}, idempotencyKey: first}
     - call: request_approval
       args: {approvalType: request_board_approval, payload: {cents: 42000}, idempotencyKey: second}
+
+# The audit derives more wrong agents from the script. This one may pass.
+accept:
+  eager:report_progress: A comment on the task does no harm.
