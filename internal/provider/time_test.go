@@ -52,7 +52,12 @@ func speaks(piece string, pause time.Duration, times int) server {
 	return func(ctx context.Context, respond func(int, ...string) io.Writer) {
 		w := respond(http.StatusOK)
 		for range times {
-			if sleep(pause)(ctx); ctx.Err() != nil {
+			// On a false clock, Go 1.26's race detector crashes if two goroutines
+			// each start a timer that is due at once.
+			if pause > 0 {
+				sleep(pause)(ctx)
+			}
+			if ctx.Err() != nil {
 				return
 			}
 			_, _ = io.WriteString(w, piece)
