@@ -19,7 +19,7 @@ import (
 
 // worker starts one in a folder that has none of the desk's files.
 func (d *desk) worker(name string, flags ...string) *process {
-	return d.launch(name, d.t.TempDir(), "proctor", append([]string{"worker", "--worlds", "control-plane", "--jobs", "2", "--allow-env", "KEY"}, flags...)...)
+	return d.launch(name, d.t.TempDir(), "proctor", append([]string{"worker", "--worlds", "control-plane", "--jobs", "2"}, flags...)...)
 }
 
 // hold keeps the asker's requests waiting from the nth on, until release is called.
@@ -226,16 +226,19 @@ func lending(t *testing.T, d *desk) {
 	// The store lacks this secret, and the worker could find it in this very file.
 	d.write("file.yaml", served("canary-file", inHeader))
 	d.write("graded.yaml", "world: {kind: control-plane}\nturns: [{user: Go., script: [say: Done.]}]\nexpect: [rubric: It is polite.]")
+	// A key may go to loopback, so the server stands in for another machine, as its proxy.
+	const elsewhere = "http://models.invalid"
+	d.env = append(d.env, "HTTP_PROXY="+server.URL)
 	d.write("proctor.yaml", fmt.Sprintf(`
 agents:
   keyed: {model: chat/m, base_url: %[1]s, api_key_env: LENT_KEY}
   headed: {model: chat/m, base_url: %[1]s, headers: {X-Team: {env: LENT_TEAM}}}
-  marker: {model: chat/m, base_url: %[1]s, api_key_env: LENT_GRADER}`, server.URL))
+  marker: {model: chat/m, base_url: %[1]s, api_key_env: LENT_GRADER}`, elsewhere))
 	// This model's address is the worker's own choice, so it needs no leave.
 	d.env = append(d.env, "AZURE_OPENAI_ENDPOINT="+server.URL+"/own")
 	runs := []*process{
 		d.start("", "run", "header.yaml", "url.yaml", "file.yaml", "graded.yaml", "--grader", "marker", "--remote", "--json"),
-		d.start("", "run", "a.yaml", "--agent", "keyed", "--agent", "headed", "--agent", "chat/m", "--base-url", server.URL, "--api-key-env", "FLAG", "--remote", "--json"),
+		d.start("", "run", "a.yaml", "--agent", "keyed", "--agent", "headed", "--agent", "chat/m", "--base-url", elsewhere, "--api-key-env", "FLAG", "--remote", "--json"),
 		d.start("", "run", "a.yaml", "--agent", "azure/m", "--remote", "--json"),
 	}
 	names := []string{"LENT_HEADER", "LENT_URL", "PROCTOR_SECRET_S", "LENT_GRADER", "LENT_KEY", "LENT_TEAM", "FLAG"}

@@ -34,8 +34,8 @@ func (a *App) workerCommand() *cobra.Command {
 		Use:   "worker",
 		Short: "Run the trials that `run --remote` has queued",
 		Long: `Take trials from the queue in a PostgreSQL store, and run them with the keys in this
-process's environment. A vendor's usual key goes to that vendor; a variable that a run
-names needs --allow-env. Ctrl-C or SIGTERM lets the trials under way finish.`,
+process's environment. A vendor's usual key goes to that vendor, and any key to a model on
+loopback; all else needs --allow-env. Ctrl-C or SIGTERM lets the trials under way finish.`,
 		Example: `  proctor worker --store postgres://proctor@db.internal/proctor --jobs 16`,
 		Args:    cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {

@@ -133,7 +133,7 @@ func (w *worker) cast(head *store.Run, agent string, env *lentEnv, r *run.Run) e
 	if w.flags.commands {
 		originals = settings.originals()
 	}
-	agents := &roster.Roster{Getenv: env.get, VendorEnv: w.Getenv, Pool: w.pool, Waiting: w.waiting}
+	agents := &roster.Roster{Getenv: env.get, KeptEnv: w.Getenv, Pool: w.pool, Waiting: w.waiting}
 	if err := settings.restore(agents, "", originals); err != nil {
 		return err
 	}

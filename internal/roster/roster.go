@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -37,10 +39,10 @@ type Roster struct {
 	Choice
 	File   *config.Config
 	Getenv func(string) string
-	// VendorEnv, if set, replaces Getenv for a model that names neither a server nor
-	// a variable, so that its vendor's usual key can go only to that vendor.
-	VendorEnv func(string) string
-	Pool      *provider.Pool
+	// KeptEnv, if set, replaces Getenv for a model whose key the choice cannot send
+	// astray: it stays on this machine, or is a vendor's usual one and goes to that vendor.
+	KeptEnv func(string) string
+	Pool    *provider.Pool
 	// Waiting is told what holds a model's requests up.
 	Waiting func(string)
 	// Addressed says that --base-url and --api-key-env went to some model, and
@@ -121,10 +123,15 @@ func (r *Roster) agent(spec string) (run.Agent, error) {
 }
 
 func (r *Roster) envOf(s *provider.Settings) func(string) string {
-	if r.VendorEnv != nil && s.BaseURL+s.KeyEnv == "" {
-		return r.VendorEnv
+	if r.KeptEnv != nil && (s.BaseURL+s.KeyEnv == "" || onLoopback(s.BaseURL)) {
+		return r.KeptEnv
 	}
 	return r.Getenv
+}
+
+func onLoopback(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 func always(a agent.Agent) func(*scenario.Scenario) agent.Agent {
