@@ -51,7 +51,8 @@ func TestNoSecretIsKeptAndNoEscapeObeyed(t *testing.T) {
 	agents := s.run(1, "run", "plane.yaml", "--agent=scripted", "--agent=model", "--agent=refused", "--agent=program", "--agent=endpoint")
 	worlds := s.run(3, "run", "shop "+hostile+".yaml", "fails.yaml", "server.yaml", "stillborn.yaml", "hosted.yaml")
 	sweep := s.run(1, "run", "shop "+hostile+".yaml", "--sweep")
-	runs := []record.Run{agents, worlds, sweep, s.forge(agents.ID)}
+	forged := s.forge(agents.ID)
+	runs := []record.Run{agents, worlds, sweep, forged}
 
 	for _, r := range runs {
 		s.both(anyVerdict, "show", r.ID)
@@ -61,7 +62,12 @@ func TestNoSecretIsKeptAndNoEscapeObeyed(t *testing.T) {
 		for _, trial := range r.Trials {
 			s.both(0, "show", trial.ID)
 		}
-		s.proctor(anyVerdict, "draft", r.Trials[0].ID)
+		draft := []string{"draft", r.Trials[0].ID}
+		if r.ID == forged.ID {
+			s.proctor(2, draft...) // the refusal quotes the forged path, where no file is
+			draft = append(draft, "plane.yaml")
+		}
+		s.proctor(anyVerdict, draft...)
 		s.both(anyVerdict, "replay", r.ID, "plane.yaml", "shop "+hostile+".yaml", "fails.yaml", "server.yaml")
 		s.both(anyVerdict, "judge", r.ID, "plane.yaml", "shop "+hostile+".yaml")
 		s.both(anyVerdict, "compare", r.ID+":"+r.Trials[0].Agent, agents.ID+":model", "--markdown", "out/compare.md")
