@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/proctor/proctor/internal/agents/model"
 	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/config"
+	"github.com/proctor/proctor/internal/loopback"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/run"
@@ -131,7 +131,7 @@ func (r *Roster) envOf(s *provider.Settings) func(string) string {
 
 func onLoopback(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+	return err == nil && loopback.Is(u.Hostname())
 }
 
 func always(a agent.Agent) func(*scenario.Scenario) agent.Agent {

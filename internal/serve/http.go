@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/loopback"
 )
 
 const (
@@ -41,7 +42,7 @@ type Endpoint struct {
 
 func listen(s *server, addr, token string) (*Endpoint, error) {
 	host, _, err := net.SplitHostPort(addr)
-	if err != nil || host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if err != nil || !loopback.Is(host) {
 		return nil, fmt.Errorf("%q is not an address on loopback with its port, such as 127.0.0.1:8765", addr)
 	}
 	listener, err := net.Listen("tcp", addr)

@@ -4,11 +4,11 @@ import (
 	"crypto/subtle"
 	"net"
 	"net/http"
-	"net/netip"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/loopback"
 	"github.com/proctor/proctor/internal/server/api"
 )
 
@@ -62,8 +62,7 @@ func isLoopback(hostPort string) bool {
 	if err != nil {
 		host = strings.Trim(hostPort, "[]")
 	}
-	ip, err := netip.ParseAddr(host)
-	return err == nil && ip.IsLoopback() || strings.EqualFold(host, "localhost")
+	return loopback.Is(strings.ToLower(host))
 }
 
 // fromOwnPage refuses a page on another port of this machine too: to a cookie

@@ -12,11 +12,11 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
-	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/proctor/proctor/internal/chat"
+	"github.com/proctor/proctor/internal/loopback"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
@@ -90,7 +90,7 @@ func Listen(address string, config Config) (*Server, error) {
 	if host == "" || host == "localhost" {
 		host = "127.0.0.1"
 	}
-	if ip, err := netip.ParseAddr(host); err != nil || !ip.IsLoopback() {
+	if !loopback.Is(host) {
 		return nil, fmt.Errorf("%s is not a loopback address, and the page is served on no other; to see it from another machine, forward the port with ssh -L", host)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
