@@ -1,6 +1,10 @@
 package record
 
-import "github.com/proctor/proctor/world"
+import (
+	"slices"
+
+	"github.com/proctor/proctor/world"
+)
 
 // A Call gathers the three events of one call.
 type Call struct {
@@ -12,10 +16,21 @@ type Call struct {
 	Result            Result
 	Fault             string
 	Diff              world.Diff
+	// Late is what was seen to have changed only at the end of the call's turn,
+	// such as a queued write. All calls of that turn share it.
+	Late world.Diff
 }
 
 // Wrote reports whether the call changed the world, whatever its result said.
 func (c *Call) Wrote() bool { return len(c.Diff) > 0 }
+
+// Accepted reports whether the world took the call and did not refuse it. The
+// agent may still have been told otherwise, if the reply was lost.
+func (c *Call) Accepted() bool { return c.Result.Err == nil || c.Fault == "lost_ack" }
+
+// MayHaveWritten reports whether the call wrote, or may be the cause of a change
+// that was seen late.
+func (c *Call) MayHaveWritten() bool { return c.Wrote() || c.Accepted() && len(c.Late) > 0 }
 
 // Calls returns the calls among events, in order.
 func Calls(events []Event) []Call {
@@ -25,6 +40,11 @@ func Calls(events []Event) []Call {
 		if e.Kind == KindCall {
 			// A call whose result is missing must not pass for a success.
 			calls = append(calls, Call{Seq: e.Seq, Turn: e.Turn, Number: e.Call, Tool: e.Tool, Args: e.Args, Result: Result{Err: noResult}})
+		}
+		if e.Kind == KindDrift {
+			for n := len(calls) - 1; n >= 0 && calls[n].Turn == e.Turn; n-- {
+				calls[n].Late = slices.Concat(calls[n].Late, e.Diff)
+			}
 		}
 		if len(calls) == 0 || calls[len(calls)-1].Number != e.Call {
 			continue
