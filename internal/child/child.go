@@ -34,7 +34,13 @@ type Spec struct {
 	// Files become descriptors 3 and up, except on Windows. They stay the
 	// caller's to close.
 	Files []*os.File
+	// Folder, if set, lets the daemons that the child starts run until that folder
+	// is removed. Otherwise they end with the child.
+	Folder *Folder
 }
+
+// An ExitError says that a child did not exit with the status 0.
+type ExitError = exec.ExitError
 
 // A Process is a running child. When it exits, the rest of its group is ended.
 type Process struct {
@@ -89,6 +95,9 @@ func Start(spec Spec) (_ *Process, err error) {
 	g, err := startGroup(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("starting %s: %w", p.name, err)
+	}
+	if spec.Folder != nil {
+		spec.Folder.adopt(g)
 	}
 	go p.supervise(g, output, stopping)
 	return p, nil

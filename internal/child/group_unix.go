@@ -67,3 +67,5 @@ func (g *group) dismiss() {
 	_ = g.watchdog.Process.Kill()
 	_ = g.watchdog.Wait()
 }
+
+func (g *group) close() {}

@@ -53,3 +53,5 @@ func (g *group) join() error {
 func (g *group) terminate() { _ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, g.id) }
 
 func (g *group) kill() { _ = windows.CloseHandle(g.job) }
+
+func (g *group) close() {}

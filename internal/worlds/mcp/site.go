@@ -25,6 +25,7 @@ const maxOutput = 16 << 20
 
 // A site is what one trial has to itself, and the place where its programs run.
 type site struct {
+	folder *child.Folder
 	// base holds the scratch folder, and beside it a home and a folder for
 	// temporary files, which are so kept out of the state.
 	base, scratch string
@@ -32,15 +33,12 @@ type site struct {
 }
 
 func newSite() (*site, error) {
-	base, err := os.MkdirTemp("", "proctor-world-")
+	folder, err := child.NewFolder("world")
 	if err != nil {
 		return nil, err
 	}
-	// Servers report the real path, and on macOS the temporary folder is a link.
-	if resolved, err := filepath.EvalSymlinks(base); err == nil {
-		base = resolved
-	}
-	s := &site{base: base, scratch: filepath.Join(base, "scratch"), unique: "t" + strings.ToLower(rand.Text()[:15])}
+	base := folder.Path
+	s := &site{folder: folder, base: base, scratch: filepath.Join(base, "scratch"), unique: "t" + strings.ToLower(rand.Text()[:15])}
 	for _, name := range []string{"scratch", "home", "tmp"} {
 		err = errors.Join(err, os.Mkdir(filepath.Join(base, name), 0o700))
 	}
@@ -71,17 +69,7 @@ func (s *site) takePort() error {
 
 func (s *site) remove() error {
 	ports.Delete(s.port)
-	if os.RemoveAll(s.base) == nil {
-		return nil
-	}
-	// Go's module cache, for one, is read-only.
-	_ = filepath.WalkDir(s.base, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(s.base)
+	return s.folder.Remove()
 }
 
 // fill returns a part as this trial runs it.
@@ -158,6 +146,10 @@ func (s *site) start(p part, pipes bool) (*child.Process, error) {
 		env[name] = word(v)
 	}
 	spec := child.Spec{Command: command, Dir: s.scratch, Pipes: pipes}
+	if !pipes {
+		// A step may start a database that the trial needs after the step has ended.
+		spec.Folder = s.folder
+	}
 	for name, text := range env {
 		spec.Env = append(spec.Env, name+"="+text)
 	}
