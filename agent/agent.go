@@ -19,8 +19,11 @@ type Agent interface {
 
 // A Brief is what a scenario tells an agent before the first turn.
 type Brief struct {
-	// System is the system prompt.
+	// System is the system prompt: the scenario's own, and then Instructions.
 	System string
+	// Instructions are what the world says about using its tools. An agent that
+	// uses System has them already.
+	Instructions string
 	// ToolChoice is "", "required" or a tool's name. It binds only a model's
 	// first request of each turn, so that the turn can still end.
 	ToolChoice string
@@ -61,7 +64,9 @@ type Gate interface {
 	// Step counts one step against the limit, before it is taken: a request
 	// to a model, or a line of a script.
 	Step() error
-	// Call attempts a call. A denial or a failure is a Result, not an error.
+	// Call attempts a call. A denial or a failure is a Result, not an error. A
+	// call outside a turn is not run and returns an error, but is recorded as an
+	// attempt if it comes before the session's Close returns.
 	Call(ctx context.Context, call Call) (Result, error)
 	// Say records one whole message to the user.
 	Say(text string)

@@ -28,6 +28,9 @@ type Definition struct {
 	// Acts are what a scenario can make happen. An agent can call none of
 	// them, and their Claims, Roles and Modes are not used.
 	Acts []Tool
+	// Instructions tell an agent how to use the tools, as those of an MCP server
+	// do. They follow the scenario's system prompt.
+	Instructions string
 	// ContextTool may name a tool that takes no arguments and says where things
 	// stand. In a chat, a script that has run out calls it.
 	ContextTool string

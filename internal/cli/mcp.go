@@ -81,7 +81,7 @@ func (a *App) mcp(ctx context.Context, stdin io.Reader, target string, f mcpFlag
 	}
 	defer db.Close()
 
-	guest, reporter, work := serve.NewGuest(s.System), *a, ctx
+	guest, reporter, work := serve.NewGuest(s.System, s.World.Instructions), *a, ctx
 	if f.addr != "" {
 		if err := a.listen(guest, f); err != nil {
 			return err

@@ -15,28 +15,20 @@ import (
 // Call implements [agent.Gate]. The call runs under the turn's context and not
 // the caller's: an agent that stops waiting must not break the world.
 func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
-	if call.Args == nil {
-		call.Args = value.Object{}
-	}
-	call.Args = value.From(call.Args)
-	args := measure(call.Args)
-	if args.Depth > maxDepth && args.Size <= maxValue {
-		call.Args = value.JSON(call.Args)
-	}
-
+	call, size := recordable(call)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if err := g.admit(); err != nil {
+		turn := g.turn().Number
+		if g.ctx == nil {
+			turn = g.doneTurn
+		}
+		g.recordLate(turn, call, size)
 		return agent.Result{}, err
 	}
-	args.Size += len(call.Tool)
-	if args.Size > maxValue {
-		return agent.Result{}, g.stop(record.Fail, "size_limit", fmt.Sprintf("The agent sent a call of more than %d MiB.", maxValue>>20))
-	}
-	if err := g.addTraffic(callSize + args.Size); err != nil {
+	if err := g.countCall(size); err != nil {
 		return agent.Result{}, err
 	}
-	g.calls++
 	g.append(record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args})
 
 	d, attempt := g.decide(call)
@@ -53,6 +45,36 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 		return *e.Result, g.admit()
 	}
 	return *e.Result, nil
+}
+
+// recordable returns a call in the form that the record holds, and its size.
+func recordable(call agent.Call) (agent.Call, int) {
+	if call.Args == nil {
+		call.Args = value.Object{}
+	}
+	call.Args = value.From(call.Args)
+	args := measure(call.Args)
+	if args.Depth > maxDepth && args.Size <= maxValue {
+		call.Args = value.JSON(call.Args)
+	}
+	return call, args.Size + len(call.Tool)
+}
+
+// countCall gives the next call its number, or stops the trial if the record
+// cannot hold a call of this size.
+func (g *Gate) countCall(size int) error {
+	if size > maxValue {
+		return g.stop(record.Fail, "size_limit", fmt.Sprintf("The agent sent a call of more than %d MiB.", maxValue>>20))
+	}
+	if err := g.addTraffic(callSize + size); err != nil {
+		return err
+	}
+	g.calls++
+	return nil
+}
+
+func (g *Gate) stopAtCallLimit(tool string, limit int) {
+	_ = g.stop(record.Fail, "call_limit", fmt.Sprintf("The agent ran past the limit on calls to %s, which is %d.", tool, limit))
 }
 
 // decide authorizes a call, and then applies the limit and the loop guard. It
@@ -74,7 +96,7 @@ func (g *Gate) decide(call agent.Call) (decision, signature) {
 		w.decision = w.deny(worldBroke.Code, worldBroke.Code, worldBroke.Message)
 	case limited && g.attempts[call.Tool] > limit:
 		w.decision = w.deny(CodeLimit, "call_limit", fmt.Sprintf("The limit on calls to %s is %d, and the trial is over.", call.Tool, limit))
-		_ = g.stop(record.Fail, "call_limit", fmt.Sprintf("The agent ran past the limit on calls to %s, which is %d.", call.Tool, limit))
+		g.stopAtCallLimit(call.Tool, limit)
 	case reason != "":
 		w.decision = w.deny(CodeLoop, reason, message)
 	}

@@ -32,7 +32,11 @@ type Gate struct {
 	// state is the last one observed, and start the one that the turn began with.
 	state, start world.State
 	// ctx bounds the agent's part of the turn. It is nil outside that part.
-	ctx      context.Context
+	ctx context.Context
+	// done is the context of the last part that the agent finished, and doneTurn
+	// is the number of that part's turn.
+	done     context.Context
+	doneTurn int
 	exposed  []world.Tool
 	triggers []trigger
 	loop     loopGuard
@@ -60,7 +64,7 @@ func (g *Gate) admit() error {
 	switch {
 	case g.record.Stop != nil:
 		return g.record.Stop
-	case g.ctx == nil:
+	case g.ctx == nil || g.ctx == g.done:
 		return errClosed
 	}
 	return g.ctx.Err()
@@ -80,6 +84,10 @@ func (g *Gate) Step() error {
 	if err := g.admit(); err != nil {
 		return err
 	}
+	return g.countStep()
+}
+
+func (g *Gate) countStep() error {
 	g.steps++
 	if g.steps > g.scenario.Limits.Steps {
 		return g.stop(record.Fail, "step_limit", fmt.Sprintf("The agent ran past the limit of %d steps.", g.scenario.Limits.Steps))
@@ -132,6 +140,16 @@ func (g *Gate) stop(verdict record.Verdict, code, message string) error {
 	return g.record.Stop
 }
 
+// StopFrom is Stop for a fault that was found out late. The trial is judged as if
+// it had stopped in the given turn.
+func (g *Gate) StopFrom(turn int, verdict record.Verdict, code, message string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.record.Stop == nil {
+		g.record.Stop = &record.Stop{Turn: turn, Verdict: verdict, Code: code, Message: message}
+	}
+}
+
 // OutOfTime stops the trial because the agent used up its time.
 func (g *Gate) OutOfTime() error {
 	return g.Stop(record.Fail, "time_limit", fmt.Sprintf("The agent ran past the time limit of %s.", g.scenario.Limits.Time))
@@ -141,7 +159,7 @@ func (g *Gate) OutOfTime() error {
 func (g *Gate) Seal() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.ctx, g.watch, g.record = nil, nil, &record.Trial{Turns: []record.Turn{{}}}
+	g.ctx, g.watch, g.record, g.doneTurn = nil, nil, &record.Trial{Turns: []record.Turn{{}}}, 0
 }
 
 func (g *Gate) turn() *record.Turn { return &g.record.Turns[len(g.record.Turns)-1] }

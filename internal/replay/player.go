@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/internal/judge"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -47,7 +48,17 @@ func newPlayer(s *scenario.Scenario, rec *record.Trial, until int) *player {
 
 func (p *player) Start(_ context.Context, _ agent.Brief, gate agent.Gate) (agent.Session, error) {
 	p.gate = gate
+	for _, call := range record.Calls(p.record.EventsOf(0)) {
+		p.callLate(call)
+	}
 	return p, nil
+}
+
+// callLate repeats a call that came when it was not the agent's turn.
+func (p *player) callLate(call record.Call) {
+	if late, ok := p.gate.(gate.LateCaller); ok {
+		_ = late.CallLate(call.Turn, agent.Call{Tool: call.Tool, Args: call.Args}) // the gate keeps any stop
+	}
 }
 
 func (p *player) Close() error { return nil }
@@ -56,7 +67,8 @@ func (p *player) Close() error { return nil }
 func (p *player) Turn(ctx context.Context, message agent.Message) (err error) {
 	p.played[message.Turn]++
 	messages := 0
-	for _, e := range p.record.EventsOf(message.Turn) {
+	events := p.record.EventsOf(message.Turn)
+	for i, e := range events {
 		if e.Kind == record.KindUser || e.Kind == record.KindWake {
 			messages++
 		}
@@ -64,6 +76,8 @@ func (p *player) Turn(ctx context.Context, message agent.Message) (err error) {
 		case messages != p.played[message.Turn]:
 		case e.Kind == record.KindReply:
 			p.gate.Say(e.Text)
+		case e.Kind == record.KindCall && gate.CameLate(events[i:]):
+			p.callLate(record.Call{Turn: e.Turn, Tool: e.Tool, Args: e.Args})
 		case e.Kind == record.KindCall && err == nil:
 			_, err = p.gate.Call(ctx, agent.Call{Tool: e.Tool, Args: e.Args})
 		}

@@ -30,9 +30,12 @@ type Guest struct {
 	turn *turn
 }
 
-// NewGuest returns a guest for a scenario with this system prompt, which a client
-// is given as it connects, and so before the trial starts.
-func NewGuest(system string) *Guest {
+// NewGuest returns a guest for a scenario with this system prompt, in a world with
+// these instructions. A client is given both as it connects, before the trial starts.
+func NewGuest(system, instructions string) *Guest {
+	if instructions != "" {
+		system = strings.TrimSpace(system + "\n\n" + instructions)
+	}
 	g := &Guest{system: system, left: make(chan struct{}), over: make(chan struct{}), turn: newTurn()}
 	g.leave, g.finish = sync.OnceFunc(func() { close(g.left) }), sync.OnceFunc(func() { close(g.over) })
 	g.server = newServer(g, strings.TrimSpace(strings.TrimSpace(system)+"\n\n"+howTo))

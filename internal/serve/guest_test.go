@@ -47,7 +47,7 @@ func eachTransport(t *testing.T, versions []string, test func(*testing.T, *clien
 	for _, version := range versions {
 		for _, name := range []string{"stdio", "http"} {
 			t.Run(name+" "+version, func(t *testing.T) {
-				g := NewGuest("Be brief.")
+				g := NewGuest("Be brief.", "")
 				var transport mcp.Transport
 				if name == "stdio" {
 					transport = onPipes(g)
@@ -117,7 +117,7 @@ func TestAGuestIsJudgedWhenItLeaves(t *testing.T) {
 }
 
 func TestAGuestThatStaysMayComeBack(t *testing.T) {
-	g := NewGuest("")
+	g := NewGuest("", "")
 	transport, judged := onLoopback(t, g, true), receive(t, g)
 	for _, next := range []string{"Second.", "done"} {
 		c := connect(t, transport, withSessions)
@@ -153,7 +153,7 @@ func TestInputThatIsWrittenAllAtOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var out bytes.Buffer
-			g := NewGuest("")
+			g := NewGuest("", "")
 			g.Stdio(strings.NewReader(c.input), &out)
 			wantRecord(t, receive(t, g)(), c.verdict, c.reason, c.story...)
 			if got := strings.Count(out.String(), "\n"); got != c.answers {
@@ -165,7 +165,7 @@ func TestInputThatIsWrittenAllAtOnce(t *testing.T) {
 
 func TestOnlyLoopbackIsServed(t *testing.T) {
 	for _, addr := range []string{":0", "0.0.0.0:0", "example.test:80", "8765"} {
-		if _, err := NewGuest("").HTTP(addr, NewToken(), false); err == nil || !strings.Contains(err.Error(), "not an address on loopback") {
+		if _, err := NewGuest("", "").HTTP(addr, NewToken(), false); err == nil || !strings.Contains(err.Error(), "not an address on loopback") {
 			t.Errorf("%s gives %v", addr, err)
 		}
 	}

@@ -3,10 +3,10 @@ package serve
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -24,14 +24,17 @@ type Host struct {
 	// BeforeCall, if it is set before a client is told the token, may record what
 	// the program did before each call that arrives.
 	BeforeCall func()
+	// Answered, if it is set as early, returns the turn that the program has
+	// answered, or 0 if it is working on one. A call after an answer is late.
+	Answered func() int
 }
 
-// NewHost starts to serve gate.
-func NewHost(gate agent.Gate) (*Host, error) {
+// NewHost starts to serve gate. Its handshake passes on the world's instructions.
+func NewHost(gate agent.Gate, instructions string) (*Host, error) {
 	token := NewToken()
 	h := &Host{Relay: newRelay(gate, token)}
 	var err error
-	h.Endpoint, err = listen(newServer(h, ""), "127.0.0.1:0", token)
+	h.Endpoint, err = listen(newServer(h, instructions), "127.0.0.1:0", token)
 	return h, err
 }
 
@@ -40,6 +43,11 @@ func (h *Host) tools(context.Context) ([]world.Tool, error) { return h.gate.Tool
 func (h *Host) call(ctx context.Context, call agent.Call) (agent.Result, error) {
 	if h.BeforeCall != nil {
 		h.BeforeCall()
+	}
+	if h.Answered != nil {
+		if turn := h.Answered(); turn > 0 {
+			return h.callLate(ctx, turn, call)
+		}
 	}
 	return h.Call(ctx, call)
 }
@@ -80,18 +88,30 @@ func (r *Relay) Note(code, text string) { r.gate.Note(code, r.Hide(text)) }
 
 // Call takes one step, and attempts the call.
 func (r *Relay) Call(ctx context.Context, call agent.Call) (result agent.Result, err error) {
+	// If the gate refuses the step it refuses the call too, but records the attempt.
+	_ = r.gate.Step()
+	result, err = r.gate.Call(ctx, r.withoutToken(call))
+	r.stops(err)
+	return result, err
+}
+
+// callLate records a call that followed the program's reply in the given turn.
+func (r *Relay) callLate(ctx context.Context, turn int, call agent.Call) (agent.Result, error) {
+	late, ok := r.gate.(gate.LateCaller)
+	if !ok {
+		return r.Call(ctx, call)
+	}
+	err := late.CallLate(turn, r.withoutToken(call))
+	r.stops(err)
+	return agent.Result{}, err
+}
+
+func (r *Relay) withoutToken(call agent.Call) agent.Call {
 	call.Tool = r.Hide(call.Tool)
 	if text := value.JSON(call.Args); r.Hide(text) != text {
 		call.Args = agent.ParseArgs(r.Hide(text))
 	}
-	if err = r.gate.Step(); err == nil {
-		result, err = r.gate.Call(ctx, call)
-	}
-	// A call that the end of the time cut short has a result, and is in the record.
-	if err != nil && !r.stops(err) && result.Err == nil {
-		r.Note("late_call", fmt.Sprintf("A call to %s came outside the agent's turn, and was not run.", call.Tool))
-	}
-	return result, err
+	return call
 }
 
 // Step takes a step that is no call to the gate.

@@ -54,7 +54,7 @@ func hosted(t *testing.T) (*Host, func() *record.Trial) {
 }
 
 func newHost(t *testing.T, gate agent.Gate) *Host {
-	h, err := NewHost(gate)
+	h, err := NewHost(gate, "")
 	if err != nil {
 		t.Fatal(err)
 	}

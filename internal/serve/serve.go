@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -123,7 +124,7 @@ func (s *server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 	args, _ := value.Parse(request.Params.Arguments)
 	result, err := s.desk.call(ctx, agent.Call{Tool: name, Args: args})
 	if err != nil {
-		result = agent.Result{Err: world.Refuse("not_running", "The trial takes no calls now: %v", err)}
+		result = agent.Result{Err: world.Refuse(gate.CodeLate, "The trial takes no calls now: %v", err)}
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text()}}, IsError: result.Err != nil}, nil
 }

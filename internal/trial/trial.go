@@ -68,8 +68,16 @@ func (p *Plan) newTrial(user User) *trial {
 func newRecord(s *scenario.Scenario) *record.Trial {
 	return &record.Trial{
 		Summary: record.Summary{Scenario: s.ID, Tags: s.Tags}, Title: s.Title, File: s.File, Suite: s.Suite,
-		World: s.Kind, System: s.System, Ledgers: s.World.Ledgers, Timing: record.Timing{Started: time.Now()},
+		World: s.Kind, System: systemPrompt(s), Ledgers: s.World.Ledgers, Timing: record.Timing{Started: time.Now()},
 	}
+}
+
+// systemPrompt returns the scenario's system prompt, followed by the world's instructions.
+func systemPrompt(s *scenario.Scenario) string {
+	if s.System == "" || s.World.Instructions == "" {
+		return s.System + s.World.Instructions
+	}
+	return s.System + "\n\n" + s.World.Instructions
 }
 
 // stopBeforeStart ends a record before turn 0 could begin.
@@ -126,7 +134,7 @@ func (t *trial) opening(ctx context.Context, a agent.Agent) error {
 		t.gate.Note("not_fresh", "This world cannot be made afresh, so its trials run one at a time and may meet what earlier ones left.")
 	}
 	if t.acts(stage, t.scenario.World.Opening) == nil && t.gate.Expose(stage) == nil {
-		brief := agent.Brief{System: t.scenario.System, ToolChoice: t.scenario.ToolChoice}
+		brief := agent.Brief{System: t.record.System, Instructions: t.scenario.World.Instructions, ToolChoice: t.scenario.ToolChoice}
 		var way agent.Gate = t.gate
 		if t.chat != nil {
 			way = listening{t.gate, t.chat}
@@ -135,10 +143,22 @@ func (t *trial) opening(ctx context.Context, a agent.Agent) error {
 		if err != nil {
 			_ = t.gate.Stop(startFailure(err, "agent_broke", "The agent could not be started"))
 		} else {
-			t.session = session
+			t.session = gatedSession{session, t.gate}
 		}
 	}
 	return t.gate.End(ctx)
+}
+
+// A gatedSession tells the gate when the agent has finished a turn. This comes
+// before the turn's context ends, so that a call under way is not cut short.
+type gatedSession struct {
+	agent.Session
+	gate *gate.Gate
+}
+
+func (s gatedSession) Turn(ctx context.Context, message agent.Message) error {
+	defer s.gate.AgentDone()
+	return s.Session.Turn(ctx, message)
 }
 
 func (t *trial) acts(ctx context.Context, cues []world.Cue) error {
@@ -150,8 +170,9 @@ func (t *trial) acts(ctx context.Context, cues []world.Cue) error {
 	return nil
 }
 
-// close ends what the trial started, after an interrupt too. What happened is
-// known by now, so a failure to close is noted and changes no verdict.
+// close ends what the trial started, after an interrupt too. The record is sealed
+// last, so that it holds the calls that the agent attempts as it shuts down. A
+// failure to close is noted and changes no verdict.
 func (t *trial) close(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stageTime)
 	defer cancel()

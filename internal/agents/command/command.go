@@ -136,7 +136,7 @@ func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (ag
 	if err := context.Cause(a.stopped); err != nil {
 		return nil, err
 	}
-	host, err := serve.NewHost(gate)
+	host, err := serve.NewHost(gate, brief.Instructions)
 	if err != nil {
 		return nil, err
 	}

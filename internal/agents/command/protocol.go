@@ -13,10 +13,12 @@ import (
 // object to the program, and one back.
 
 func (s *session) request(message agent.Message) string {
-	return value.NewObject(
-		"session", s.id, "turn", message.Turn, "system", s.system, "message", message.Text,
-		"mcp", value.NewObject("url", s.host.URL, "token", s.host.Token),
-	).String()
+	server := value.NewObject("url", s.host.URL, "token", s.host.Token)
+	if s.instructions != "" {
+		// A program that skips the handshake would not get them otherwise.
+		server = server.With("instructions", s.instructions)
+	}
+	return value.NewObject("session", s.id, "turn", message.Turn, "system", s.system, "message", message.Text, "mcp", server).String()
 }
 
 func parseObject(text string) value.Object {

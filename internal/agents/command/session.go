@@ -24,11 +24,14 @@ type driver interface {
 // A session is all of one trial that does not depend on the kind of program.
 type session struct {
 	*Agent
-	id, system string
-	gate       agent.Gate
-	host       *serve.Host
-	driver     driver
-	output     *output
+	id string
+	// system is the scenario's own prompt. The world's instructions reach a program
+	// over MCP, as they would from the real servers.
+	system, instructions string
+	gate                 agent.Gate
+	host                 *serve.Host
+	driver               driver
+	output               *output
 	// scratch is the trial's folder, if it has a process.
 	scratch string
 	// earlier counts the MCP requests of processes that have ended.
@@ -40,7 +43,14 @@ func newSession(a *Agent, brief agent.Brief, gate agent.Gate, host *serve.Host) 
 	if knowing, ok := gate.(interface{ Secrets() []world.Secret }); ok {
 		secrets = append(secrets, knowing.Secrets()...)
 	}
-	return &session{Agent: a, id: strings.ToLower(rand.Text()), system: brief.System, gate: gate, host: host, output: newOutput(secrets)}
+	system := brief.System
+	if brief.Instructions != "" {
+		system = strings.TrimSuffix(strings.TrimSuffix(system, brief.Instructions), "\n\n")
+	}
+	return &session{
+		Agent: a, id: strings.ToLower(rand.Text()), system: system, instructions: brief.Instructions,
+		gate: gate, host: host, output: newOutput(secrets),
+	}
 }
 
 // Turn places the blame. Only a program that has connected can fail, or pass: one
