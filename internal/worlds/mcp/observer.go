@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os/exec"
 	"strings"
 
+	"github.com/proctor/proctor/internal/child"
 	"github.com/proctor/proctor/internal/mcpclient"
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/value"
@@ -50,7 +50,7 @@ func (c *command) read(ctx context.Context) (value.Object, error) {
 		return value.Object{}, err
 	}
 	status := 0
-	if exit, failed := errors.AsType[*exec.ExitError](process.Wait()); failed {
+	if exit, failed := errors.AsType[*child.ExitError](process.Wait()); failed {
 		status = exit.ExitCode()
 	}
 	switch {
