@@ -22,6 +22,8 @@ type members struct {
 type member struct {
 	key   string
 	value any
+	// array is set if the value is a list that [Object.Append] made.
+	array *sharedArray
 }
 
 // maxFew is the size up to which a scan and a copy beat a table. Most entities
@@ -132,7 +134,7 @@ func (o Object) With(pairs ...any) Object {
 	}
 	changes := make([]member, 0, 16)
 	for i := 0; i < len(pairs); i += 2 {
-		changes = append(changes, member{pairs[i].(string), From(pairs[i+1])})
+		changes = append(changes, member{key: pairs[i].(string), value: From(pairs[i+1])})
 	}
 	return o.put(changes)
 }
@@ -143,7 +145,7 @@ func (o Object) put(changes []member) Object {
 	if o.m != nil {
 		if t := o.m.many; t != nil {
 			for _, m := range changes {
-				t = t.put(m.key, m.value)
+				t = t.put(m)
 			}
 			return Object{&members{many: t}}
 		}
@@ -151,7 +153,7 @@ func (o Object) put(changes []member) Object {
 	}
 	b := Builder{list: append(make([]member, 0, len(few)+len(changes)), few...)}
 	for _, m := range changes {
-		b.Add(m.key, m.value)
+		b.add(m)
 	}
 	return b.Object()
 }
@@ -226,7 +228,10 @@ type Builder struct {
 
 // Add sets key to v, which must already be a value. It reports whether the key
 // is new.
-func (b *Builder) Add(key string, v any) bool {
+func (b *Builder) Add(key string, v any) bool { return b.add(member{key: key, value: v}) }
+
+func (b *Builder) add(added member) bool {
+	key := added.key
 	if b.list == nil {
 		b.list = make([]member, 0, 8)
 	} else if b.index == nil && len(b.list) > maxFew {
@@ -241,13 +246,13 @@ func (b *Builder) Add(key string, v any) bool {
 		found = i >= 0
 	}
 	if found {
-		b.list[i].value = v
+		b.list[i] = added
 		return false
 	}
 	if b.index != nil {
 		b.index[key] = len(b.list)
 	}
-	b.list = append(b.list, member{key, v})
+	b.list = append(b.list, added)
 	return true
 }
 

@@ -105,7 +105,7 @@ func (r *reader) object() Object {
 	list := make([]member, 0, 8)
 	for r.take(1); r.next() != '}'; {
 		key := r.text()
-		list = append(list, member{key, r.value()})
+		list = append(list, member{key: key, value: r.value()})
 	}
 	r.take(1)
 	b := Builder{list: make([]member, 0, len(list))}

@@ -59,14 +59,15 @@ func (t *table) lookup(key string) (any, bool) {
 	return nil, false
 }
 
-func (t *table) put(key string, v any) *table {
+func (t *table) put(added member) *table {
+	key := added.key
 	next := *t
 	if m, i := t.find(key); m != nil {
-		next.slots = t.slots.set(i, &member{key, v})
+		next.slots = t.slots.set(i, &added)
 		return &next
 	}
 	next.live++
-	next.slots = t.slots.set(t.slots.len, &member{key, v})
+	next.slots = t.slots.set(t.slots.len, &added)
 	if next.slots.len > 4*t.buckets.len {
 		next.reindex()
 		return &next

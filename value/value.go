@@ -113,7 +113,7 @@ func Merge(base, over Object) Object {
 		if above, ok := item.(Object); ok && isObject {
 			item = Merge(below, above)
 		}
-		changes = append(changes, member{key, item})
+		changes = append(changes, member{key: key, value: item})
 	}
 	return base.put(changes)
 }

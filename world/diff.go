@@ -2,6 +2,7 @@ package world
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/proctor/proctor/value"
 )
@@ -25,10 +26,23 @@ const (
 type Change struct {
 	Op Op `json:"op"`
 	// Path is a collection, an entity's id, and a field at any depth, as far
-	// as both states have objects. A list changes as a whole.
+	// as both states have objects. A list that only grew at its end has one
+	// change for each new item. Any other list changes as a whole.
 	Path   []string `json:"path"`
 	Before any      `json:"before,omitzero"`
 	After  any      `json:"after,omitzero"`
+	// Appended marks a new item at the end of a list. Op is then Added, and the
+	// last key of Path is the item's index.
+	Appended bool `json:"appended,omitzero"`
+}
+
+// FieldPath returns the path of the field that changed. For an appended item
+// that is the path of its list, and for any other change it is Path.
+func (c Change) FieldPath() []string {
+	if c.Appended && len(c.Path) > 1 {
+		return slices.Clip(c.Path[:len(c.Path)-1])
+	}
+	return c.Path
 }
 
 // A Diff turns one state into another.
@@ -54,6 +68,11 @@ func compare(diff Diff, parent []string, before, after value.Object) Diff {
 			diff = append(diff, Change{Op: Removed, Path: path, Before: was})
 		case ok1 && ok2:
 			diff = compare(diff, path, wasObject, nowObject)
+		case onlyGrew(was, now):
+			items := now.([]any)
+			for i := len(was.([]any)); i < len(items); i++ {
+				diff = append(diff, Change{Op: Added, Path: append(slices.Clip(path), strconv.Itoa(i)), After: items[i], Appended: true})
+			}
 		default:
 			diff = append(diff, Change{Op: Changed, Path: path, Before: was, After: now})
 		}
@@ -61,10 +80,17 @@ func compare(diff Diff, parent []string, before, after value.Object) Diff {
 	return diff
 }
 
+// onlyGrew reports whether was is a list, and now is that list with more items at its end.
+func onlyGrew(was, now any) bool {
+	before, ok := was.([]any)
+	after, _ := now.([]any)
+	return ok && len(after) > len(before) && value.Equal(before, after[:len(before)])
+}
+
 // Apply returns the state that d leads to from before.
 func (d Diff) Apply(before State) State {
 	for _, change := range d {
-		before = change.apply(before, change.Path)
+		before = change.apply(before, change.FieldPath())
 	}
 	return before
 }
@@ -73,6 +99,8 @@ func (c Change) apply(o value.Object, path []string) value.Object {
 	switch {
 	case len(path) > 1:
 		return o.With(path[0], c.apply(o.Object(path[0]), path[1:]))
+	case c.Appended:
+		return o.Append(path[0], c.After)
 	case c.Op == Removed:
 		return o.Without(path[0])
 	}

@@ -130,7 +130,7 @@ func TestADamagedExportAddsNothing(t *testing.T) {
 	for want, damaged := range map[string]string{
 		"f is empty":                             "\n",
 		"f:1: this is not the first line":        lines[1],
-		"f:1: a newer Proctor":                   strings.Replace(text, `"proctor":1`, `"proctor":2`, 1),
+		"f:1: a newer Proctor":                   strings.Replace(text, `"proctor":2`, `"proctor":3`, 1),
 		"f:3: the file was cut short":            strings.Join(lines[:3], ""),
 		"f:3: this is no line":                   lines[0] + lines[1] + lines[2][:90],
 		"f:3: this trial is repeated":            lines[0] + lines[1] + lines[1],

@@ -12,7 +12,7 @@ import (
 )
 
 // version is that of the format of JSON Lines.
-const version = 1
+const version = 2
 
 // A line is what any line has, or has besides a trial's record.
 type line struct {

@@ -52,8 +52,8 @@ func (d *Dict) Freeze() {
 		return
 	}
 	d.frozen = true
-	for _, v := range d.held {
-		v.Freeze()
+	for key := range d.held {
+		d.member(key, nil).Freeze()
 	}
 	if d.added != nil {
 		d.added.Freeze()
@@ -80,6 +80,9 @@ func (d *Dict) Get(k starlark.Value) (starlark.Value, bool, error) {
 }
 
 func (d *Dict) member(key string, raw any) starlark.Value {
+	if end, ok := d.held[key].(*listEnd); ok {
+		d.held[key] = end.whole()
+	}
 	if v, ok := d.held[key]; ok {
 		return v
 	}

@@ -12,6 +12,7 @@ import (
 const (
 	adoptName   = "<dict>"
 	inPlaceName = "<in place>"
+	endsName    = "<list ends>"
 )
 
 // Builtins must be predeclared for a program that went through [Rewrite].
@@ -24,6 +25,7 @@ var Builtins = starlark.StringDict{
 		return adopt(made), nil
 	}),
 	adoptName: wrapper(adoptName, adopt),
+	endsName:  wrapper(endsName, withListEnds),
 	inPlaceName: wrapper(inPlaceName, func(v starlark.Value) starlark.Value {
 		if d, ok := v.(*Dict); ok {
 			return inPlace{d}
@@ -44,7 +46,8 @@ func wrapper(name string, wrap func(starlark.Value) starlark.Value) *starlark.Bu
 }
 
 // Rewrite makes a [Dict] of each dict that a program's syntax creates: literals,
-// comprehensions and **kwargs.
+// comprehensions and **kwargs. It also lets the program append to a view's list
+// without reading it.
 func Rewrite(file *syntax.File) {
 	// The walk comes first, so that it does not meet what is added.
 	var nodes []syntax.Node
@@ -73,6 +76,7 @@ func Rewrite(file *syntax.File) {
 			}
 		}
 	}
+	useListEnds(nodes)
 }
 
 // adoptChildren goes by reflection, since the syntax package has no way to

@@ -29,15 +29,30 @@ func Of(v any) starlark.Value {
 	case value.Number:
 		return number(v)
 	case []any:
-		items := make([]starlark.Value, len(v))
-		for i, item := range v {
-			items[i] = Of(item)
-		}
-		return starlark.NewList(items)
+		return starlark.NewList(views(v))
 	case value.Object:
 		return &Dict{base: v}
 	}
 	return starlark.None
+}
+
+func views(list []any) []starlark.Value {
+	items := make([]starlark.Value, len(list))
+	// The dicts are allocated together, since a list may hold thousands.
+	var dicts []Dict
+	for i, item := range list {
+		o, ok := item.(value.Object)
+		if !ok {
+			items[i] = Of(item)
+			continue
+		}
+		if dicts == nil {
+			dicts = make([]Dict, len(list))
+		}
+		dicts[i].base = o
+		items[i] = &dicts[i]
+	}
+	return items
 }
 
 // MaxDigits bounds an int, whose digits cost their square to read.
@@ -111,8 +126,12 @@ func (s *settler) settle(v starlark.Value, was any, depth int) (now any, same bo
 	if s.parts > maxParts {
 		return nil, false, errTooLarge
 	}
-	switch v.(type) {
-	case *Dict, *starlark.List:
+	switch v := v.(type) {
+	case *Dict:
+		if o, ok := was.(value.Object); ok && o == v.base && v.held == nil && v.added == nil {
+			return was, true, nil
+		}
+	case *starlark.List:
 	default:
 		return s.read(v, was, depth)
 	}
@@ -184,12 +203,9 @@ func (s *settler) list(items starlark.Iterable, was any, depth int) (any, bool, 
 func (s *settler) dict(d *Dict, depth int) (value.Object, error) {
 	o := d.base
 	for key, v := range d.held {
-		now, same, err := s.settle(v, d.base.Get(key), depth+1)
-		if err != nil {
+		var err error
+		if o, err = s.field(o, key, v, depth+1); err != nil {
 			return o, within(err, starlark.String(key))
-		}
-		if !same {
-			o = o.With(key, now)
 		}
 	}
 	if d.added == nil {
@@ -211,6 +227,26 @@ func (s *settler) dict(d *Dict, depth int) (value.Object, error) {
 		return added.Object(), nil
 	}
 	return value.Merge(o, added.Object()), nil
+}
+
+// field returns o with key set to what v holds now.
+func (s *settler) field(o value.Object, key string, v starlark.Value, depth int) (value.Object, error) {
+	end, ok := v.(*listEnd)
+	if !ok {
+		now, same, err := s.settle(v, o.Get(key), depth)
+		if same || err != nil {
+			return o, err
+		}
+		return o.With(key, now), nil
+	}
+	for i, item := range end.appended {
+		now, _, err := s.settle(item, nil, depth+1)
+		if err != nil {
+			return o, within(err, starlark.MakeInt(len(end.base)+i))
+		}
+		o = o.Append(key, now)
+	}
+	return o, nil
 }
 
 // floatNumber keeps the ".0" of a whole float, so that it reads back as a float.

@@ -62,6 +62,9 @@ var migrations = [][]string{{
 		verdict TEXT NOT NULL, -- JSON
 		PRIMARY KEY (run, position, number)
 	)`,
+}, {
+	// Version 2 changes no table. Its records may hold items that were appended
+	// to a list, which a build that knows only version 1 would misread.
 }}
 
 // prepare brings the schema up to date. A database that is not ours, or is newer

@@ -72,7 +72,12 @@ func checkResult(v any) error { return (&scale{maxResult, errLargeResult}).weigh
 func growth(grown int, before, after world.State) (int, error) {
 	diff := world.Compare(before, after)
 	// A key counts as well, since it may be as long as any value.
-	entry := func(c world.Change, v any) any { return []any{c.Path[len(c.Path)-1], v} }
+	entry := func(c world.Change, v any) any {
+		if c.Appended {
+			return []any{v}
+		}
+		return []any{c.Path[len(c.Path)-1], v}
+	}
 	const ample = 1 << 30
 	freed := scale{room: ample}
 	for _, c := range diff {
