@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -38,6 +39,8 @@ type Endpoint struct {
 	http                *http.Server
 	sessions, stateless http.Handler
 	presence            *presence
+	// connections counts those that are open.
+	connections atomic.Int64
 }
 
 func listen(s *server, addr, token string) (*Endpoint, error) {
@@ -60,6 +63,13 @@ func listen(s *server, addr, token string) (*Endpoint, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/mcp", e.serve)
 	e.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	e.http.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			e.connections.Add(1)
+		} else if state == http.StateClosed {
+			e.connections.Add(-1)
+		}
+	}
 	go e.http.Serve(listener) //nolint:errcheck // it returns only when closed
 	return e, nil
 }
@@ -90,6 +100,10 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	var message struct{ Method string }
 	_ = json.Unmarshal(body, &message) // the SDK says what is wrong with it
+	if message.Method == "tools/call" {
+		// The call is an attempt even if the client does not wait for the answer.
+		r = r.WithContext(context.WithoutCancel(r.Context()))
+	}
 	session := r.Header.Get(sessionHeader)
 	switch {
 	case r.Method == http.MethodGet && session != "", message.Method == "subscriptions/listen":
@@ -106,13 +120,32 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// closeTime bounds the wait for requests that are still under way at the end.
+const closeTime = 2 * time.Second
+
+// Drain serves all that was sent by clients that have exited. Close alone would drop
+// a request that has arrived but has not been read yet.
+func (e *Endpoint) Drain() {
+	ctx, cancel := context.WithTimeout(context.Background(), closeTime)
+	defer cancel()
+	// Connections are accepted in order, so once this one is answered all earlier ones are counted.
+	if request, err := http.NewRequestWithContext(ctx, http.MethodHead, e.URL, nil); err == nil {
+		if response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request); err == nil {
+			response.Body.Close()
+		}
+	}
+	for e.connections.Load() > 0 && ctx.Err() == nil {
+		time.Sleep(200 * time.Microsecond)
+	}
+}
+
 // Close lets the answers that are on their way arrive, and stops serving.
 func (e *Endpoint) Close() error {
 	for session := range e.server.mcp.Sessions() {
 		// This waits for the session's calls, which a slow world may hold up.
 		go session.Close()
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), closeTime)
 	defer cancel()
 	if e.http.Shutdown(ctx) == nil {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/proctor/proctor/agent"
 )
@@ -28,7 +29,17 @@ func newEndpoint(s *session) *endpoint {
 	}}
 }
 
-func (e *endpoint) close() {}
+// quietTime is how long a server must make no request before its trial is taken to be
+// over. Unlike a command, it does not show by exiting that it has finished.
+const quietTime = 500 * time.Millisecond
+
+func (e *endpoint) close() {
+	deadline := time.Now().Add(exitTime)
+	for seen := int64(0); seen != e.host.Requests() && time.Now().Before(deadline); {
+		seen = e.host.Requests()
+		time.Sleep(quietTime)
+	}
+}
 
 func (e *endpoint) turn(ctx context.Context, message agent.Message) error {
 	status, body, err := e.post(ctx, e.request(message))

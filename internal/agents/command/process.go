@@ -35,7 +35,8 @@ func (s *session) path(names ...string) string {
 // A process is a child whose standard output is read line by line.
 type process struct {
 	*child.Process
-	name string
+	name   string
+	stdout trackedReader
 	// ended is closed when it has exited and all its lines have been handled.
 	ended    chan struct{}
 	overlong bool
@@ -56,6 +57,7 @@ func (s *session) start(args []string, env map[string]string, dir string, handle
 		return nil, err
 	}
 	p := &process{Process: started, name: filepath.Base(s.command[0]), ended: make(chan struct{})}
+	p.stdout.pipe = p.Stdout
 	s.output.follow(p.Tail)
 	go p.read(handle)
 	return p, nil
@@ -68,7 +70,7 @@ func (p *process) read(handle func(line string)) {
 		<-p.Done()
 		_ = p.Stdout.SetReadDeadline(time.Now().Add(10 * time.Second))
 	}()
-	lines := bufio.NewScanner(p.Stdout)
+	lines := bufio.NewScanner(&p.stdout)
 	lines.Buffer(nil, maxAnswer)
 	for lines.Scan() {
 		handle(lines.Text())
@@ -81,14 +83,17 @@ func (p *process) read(handle func(line string)) {
 }
 
 // send does not wait, since a program may never read. One that has closed its
-// input is judged by what it does next.
-func (p *process) send(text string, last bool) {
+// input is judged by what it does next. The channel is closed when the write ends.
+func (p *process) send(text string, last bool) <-chan struct{} {
+	written := make(chan struct{})
 	go func() {
+		defer close(written)
 		_, _ = io.WriteString(p.Stdin, text)
 		if last {
 			p.Stdin.Close()
 		}
 	}()
+	return written
 }
 
 // ending says how the process ended, once it has.

@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/agent"
@@ -28,6 +29,19 @@ func parseObject(text string) value.Object {
 }
 
 func isAnswer(o value.Object) bool { return o.Has("reply") || o.Get("provider_error") != nil }
+
+// loggerKeys are the keys that logging libraries put into every line of JSON.
+var loggerKeys = []string{"level", "levelname", "level_name", "log_level", "loglevel", "log.level", "lvl", "severity", "logger", "msg", "event", "@timestamp"}
+
+func isLog(o value.Object) bool {
+	return slices.ContainsFunc(o.Keys(), func(key string) bool { return slices.Contains(loggerKeys, strings.ToLower(key)) })
+}
+
+// hasOtherKeys reports whether o holds more than an answer and an echo of the request.
+func hasOtherKeys(o value.Object) bool {
+	known := []string{"reply", "provider_error", "usage", "session", "turn"}
+	return slices.ContainsFunc(o.Keys(), func(key string) bool { return !slices.Contains(known, key) })
+}
 
 // settle records an answer, and returns how it ends the turn.
 func (s *session) settle(answer value.Object) error {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"strings"
@@ -48,11 +49,14 @@ func obey(request []byte, out io.Writer, exit func(int)) {
 	if err := json.Unmarshal(request, &turn); err != nil {
 		panic(err)
 	}
-	ask := func(method, params string) {
+	newRequest := func(method, params string) *http.Request {
 		body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)
 		r, _ := http.NewRequest(http.MethodPost, turn.MCP.URL, strings.NewReader(body))
 		r.Header = http.Header{"Authorization": {"Bearer " + turn.MCP.Token}, "Content-Type": {"application/json"}}
-		if response, err := http.DefaultClient.Do(r); err == nil {
+		return r
+	}
+	ask := func(method, params string) {
+		if response, err := http.DefaultClient.Do(newRequest(method, params)); err == nil {
 			response.Body.Close()
 		}
 	}
@@ -70,6 +74,16 @@ func obey(request []byte, out io.Writer, exit func(int)) {
 			for again := true; again; again = verb == "loop" {
 				ask("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, args))
 			}
+		case "fire":
+			// It sends a call, and does not wait for the answer.
+			tool, args, _ := strings.Cut(rest, " ")
+			r := newRequest("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, args))
+			if connection, err := net.Dial("tcp", r.URL.Host); err == nil {
+				_ = r.Write(connection)
+				connection.Close()
+			}
+		case "pause":
+			time.Sleep(300 * time.Millisecond)
 		case "reply":
 			_ = json.NewEncoder(out).Encode(map[string]string{"reply": rest})
 		case "print":

@@ -104,5 +104,9 @@ func (s *session) Close() error {
 	if s.driver != nil {
 		s.driver.close()
 	}
+	if s.scratch != "" {
+		// The program has ended, but the last of what it sent may not have been read.
+		s.host.Drain()
+	}
 	return errors.Join(s.host.Close(), os.RemoveAll(s.scratch))
 }
