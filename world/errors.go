@@ -42,6 +42,22 @@ func (e *Unavailable) Error() string {
 	return strings.TrimSuffix(e.Missing+" is missing: "+e.Advice, ": ")
 }
 
+// An ObserveError is a failure of Observe or EndTurn that says more than its text.
+type ObserveError struct {
+	Err error
+	// Seen holds the collections that could be read all the same.
+	Seen State
+	// Outage says that the state itself is not the cause: a service could not be
+	// reached, say, or the machine failed. The agent is then never blamed.
+	Outage bool
+}
+
+// Error returns the text of Err.
+func (e *ObserveError) Error() string { return e.Err.Error() }
+
+// Unwrap returns Err.
+func (e *ObserveError) Unwrap() error { return e.Err }
+
 // A SettingError is a mistake under a scenario's `world:` key.
 type SettingError struct {
 	// Path leads from that key to the mistake, so that its line can be given.

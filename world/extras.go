@@ -40,7 +40,7 @@ const Wakes = "wakes"
 
 // A TurnEnder is a World with state that costs too much to observe after every
 // call. EndTurn comes before the last observation of each turn, and keeps to a
-// deadline of its own.
+// deadline of its own. It is tried again if it fails, and blamed as Observe is.
 type TurnEnder interface {
 	EndTurn(ctx context.Context) error
 }

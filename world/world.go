@@ -11,6 +11,7 @@ package world
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/proctor/proctor/value"
 )
@@ -54,6 +55,9 @@ type Definition struct {
 	// KeyFields may list, for any other collection, the fields whose values make up
 	// an entity's key, joined by "/". A generated id is then renamed there too.
 	KeyFields map[string][]string
+	// Quiet is set if a change may come after the call that caused it has
+	// returned. A turn then ends only once the state has not changed for so long.
+	Quiet time.Duration
 	// ToolsErr says why the Tools could not be found out on this machine. The
 	// names of tools are then not checked, and every trial ends as if Open had
 	// returned this error.
@@ -122,6 +126,11 @@ type World interface {
 	Act(ctx context.Context, act string, args value.Object) (any, error)
 	// Observe returns the state, ledgers included, by a route that the agent
 	// cannot influence. The gate observes after every call and act.
+	//
+	// If it worked before a call of the agent's and keeps failing after it, the
+	// agent has broken the state, and the trial fails. That does not hold for a
+	// network error, a full disk, a context's error, an [*Unavailable], or an
+	// [*ObserveError] that says Outage.
 	Observe(ctx context.Context) (State, error)
 	// Close ends all that the world started.
 	Close() error
