@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// A Budget is an agent's time, over all its turns. Time that is lost under the
-// agent is given back, up to as much again.
+// A Budget is an agent's time, over all its turns. Time that its provider loses
+// is given back, up to as much again. Time that Proctor takes is never counted.
 type Budget struct {
 	mu sync.Mutex
 	// left is the time that remains as of since, and spare what can still be given back.
@@ -16,6 +16,8 @@ type Budget struct {
 	since       time.Time
 	// alarm is nil between turns.
 	alarm *time.Timer
+	// pauses counts the pauses that are under way.
+	pauses int
 }
 
 // NewBudget returns a budget that does not run until Spend.
@@ -23,39 +25,74 @@ func NewBudget(limit time.Duration) *Budget { return &Budget{left: limit, spare:
 
 // Spend runs the budget until stop is called. The context ends with
 // [context.DeadlineExceeded] when the budget does. Its Deadline is the latest at
-// which that can be.
+// which that can be, and only a pause puts it off.
 func (b *Budget) Spend(parent context.Context) (_ context.Context, stop func()) {
+	ended, end := context.WithCancelCause(parent)
+	b.adjust(func() {
+		b.alarm = time.AfterFunc(forever, func() { end(context.DeadlineExceeded) })
+		if b.left <= 0 {
+			end(context.DeadlineExceeded)
+		}
+	})
+	return &spending{Context: parent, ended: ended, budget: b}, func() {
+		b.adjust(func() { b.alarm = nil })
+		end(nil)
+	}
+}
+
+const forever = 100 * 365 * 24 * time.Hour
+
+func (b *Budget) running() bool { return b.alarm != nil && b.pauses == 0 }
+
+// adjust brings the budget up to date, makes a change, and sets the alarm anew.
+func (b *Budget) adjust(change func()) {
+	if b == nil {
+		return
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	ended, end := context.WithCancelCause(parent)
-	b.since, b.alarm = time.Now(), time.AfterFunc(b.left, func() { end(context.DeadlineExceeded) })
-	if b.left <= 0 {
-		end(context.DeadlineExceeded)
+	now := time.Now()
+	if b.running() {
+		b.left -= now.Sub(b.since)
 	}
-	return &spending{Context: parent, ended: ended, budget: b, latest: b.since.Add(b.left).Add(b.spare)}, func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
+	if b.alarm != nil {
 		b.alarm.Stop()
-		b.left, b.alarm = b.left-time.Since(b.since), nil
-		end(nil)
+	}
+	b.since = now
+	change()
+	if b.running() {
+		b.alarm.Reset(b.left)
 	}
 }
 
 // move puts the end off by d, or as much of it as it can, which it returns. A
 // negative d takes time back.
-func (b *Budget) move(d time.Duration) time.Duration {
-	if b == nil {
-		return 0
-	}
+func (b *Budget) move(d time.Duration) (moved time.Duration) {
+	b.adjust(func() {
+		if b.alarm != nil && b.left > 0 {
+			moved = min(d, b.spare)
+			b.left, b.spare = b.left+moved, b.spare-moved
+		}
+	})
+	return moved
+}
+
+// latest returns the time by which the budget will have run out, pauses aside.
+func (b *Budget) latest() time.Time {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.alarm == nil || !b.alarm.Stop() {
-		return 0
+	if b.running() {
+		return b.since.Add(b.left).Add(b.spare)
 	}
-	d = min(d, b.spare)
-	b.left, b.spare = b.left+d, b.spare-d
-	b.alarm.Reset(b.left - time.Since(b.since))
-	return d
+	return time.Now().Add(b.left).Add(b.spare)
+}
+
+// Pause stops the context's budget, if it has one, until resume is called. The
+// work in between needs a deadline of its own.
+func Pause(ctx context.Context) (resume func()) {
+	b := budgetOf(ctx)
+	b.adjust(func() { b.pauses++ })
+	return func() { b.adjust(func() { b.pauses-- }) }
 }
 
 type budgetKey struct{}
@@ -71,7 +108,6 @@ func GiveBack(ctx context.Context, lost time.Duration) time.Duration { return bu
 
 // Excuse is GiveBack for a wait, during which the budget must not run out.
 func Excuse(ctx context.Context, wait func()) (lost, returned time.Duration) {
-	const forever = 100 * 365 * 24 * time.Hour
 	b, began := budgetOf(ctx), time.Now()
 	lent := b.move(forever)
 	wait()
@@ -88,7 +124,6 @@ type spending struct {
 	context.Context
 	ended  context.Context
 	budget *Budget
-	latest time.Time
 }
 
 func (s *spending) Done() <-chan struct{} { return s.ended.Done() }
@@ -97,10 +132,11 @@ func (s *spending) Done() <-chan struct{} { return s.ended.Done() }
 func (s *spending) AfterFunc(f func()) func() bool { return context.AfterFunc(s.ended, f) }
 
 func (s *spending) Deadline() (time.Time, bool) {
-	if outer, ok := s.Context.Deadline(); ok && outer.Before(s.latest) {
+	latest := s.budget.latest()
+	if outer, ok := s.Context.Deadline(); ok && outer.Before(latest) {
 		return outer, true
 	}
-	return s.latest, true
+	return latest, true
 }
 
 func (s *spending) Err() error {
