@@ -42,6 +42,7 @@ const settingsSchema = `{
     "occlusion": {"enum": ["refuse", "allow"]},
     "stray_input": {"enum": ["refuse", "abort"]},
     "settle": {"type": ["string", "number"]},
+    "quiet": {"type": ["string", "number"]},
     "timeout": {"type": ["string", "number"]},
     "app": {"type": "object", "additionalProperties": false, "required": ["command"], "properties": {
       "command": {"type": "array", "minItems": 1, "items": {"$ref": "#/$defs/word"}},
@@ -65,6 +66,8 @@ type settings struct {
 	abortOnStray bool
 	// settle is the pause after a dispatch, and timeout bounds a driver's call.
 	settle, timeout time.Duration
+	// quiet is how long the state must rest before a turn ends.
+	quiet time.Duration
 	// command is nil for the lab.
 	command, env, titles []string
 	watch                value.Object
@@ -95,6 +98,10 @@ func readSettings(given value.Object, getenv func(string) string) (*settings, er
 		abortOnStray: given.Text("stray_input") == "abort",
 		settle:       r.duration("settle", 0), timeout: r.duration("timeout", 30*time.Second),
 		titles: words(app.List("windows")), watch: given.Object("watch"),
+	}
+	// The lab's oracle is never behind, but a watched app may answer a click late.
+	if s.quiet = r.duration("quiet", 0); !given.Has("quiet") && s.watch.Len() > 0 {
+		s.quiet = 500 * time.Millisecond
 	}
 	if given.Has("app") {
 		s.command = words(app.List("command"))

@@ -43,8 +43,12 @@ func (d *desktop) Observe(ctx context.Context) (world.State, error) {
 		}
 		return d.state, nil
 	})
-	state, _ := result.(world.State)
-	return state, err
+	if err != nil {
+		// A person, the display or the app may be the cause, and a right action may
+		// open a window that is too large to read. None of that is the agent's misdeed.
+		return world.State{}, &world.ObserveError{Err: err, Outage: true}
+	}
+	return result.(world.State), nil
 }
 
 // everything returns the elements of all the app's windows, its dialogs too.
