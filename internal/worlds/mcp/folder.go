@@ -28,29 +28,49 @@ const (
 )
 
 // fileFields are all that an entity of a folder can have.
-var fileFields = []string{"text", "size", "sha256", "link", "folder", "special"}
+var fileFields = []string{"text", "size", "sha256", "link", "folder", "special", "mode"}
 
 type folder struct {
 	part
 	site *site
+	// existed says that the folder has been seen, and plain that it was no link then.
+	existed, plain bool
+	modes          *modes
 }
 
 // read reads every file every time. Times and sizes would miss a quick change.
 func (f *folder) read(ctx context.Context) (value.Object, error) {
+	if f.modes == nil {
+		f.modes = newModes(f.site)
+		defer f.modes.seal()
+	}
 	root, err := f.root()
 	if root == nil {
 		return value.Object{}, err
 	}
 	defer root.Close()
-	w := walk{root: root, exclude: words(f.Get("exclude")), folders: f.Bool("folders")}
+	w := walk{root: root, exclude: words(f.Get("exclude")), folders: f.Bool("folders"), modes: f.modes}
+	info, err := root.Stat(".")
+	if err != nil {
+		return value.Object{}, err
+	}
+	if mode := f.modes.notable(".", info.Mode()); mode != "" {
+		w.files.Add(".", value.NewObject("folder", true, "mode", mode))
+	}
 	err = w.enter(ctx, ".")
 	return w.files.Object(), err
 }
 
-// root gives nil for a part of the scratch folder that is not there, which an
-// agent may have yet to make. It follows no link out of the scratch folder.
+// root gives nil and no error for a part of the scratch folder that has been
+// removed, with all its files. It follows no link out of the scratch folder.
 func (f *folder) root() (*os.Root, error) {
 	target := f.site.path(f.Text("folder"))
+	if info, err := os.Lstat(target); err == nil {
+		if f.plain && !info.IsDir() {
+			return nil, errors.New("the folder has been replaced by a link or a file")
+		}
+		f.plain = info.IsDir()
+	}
 	inside, err := filepath.Rel(f.site.scratch, target)
 	if err != nil || !filepath.IsLocal(inside) {
 		return os.OpenRoot(target)
@@ -61,8 +81,14 @@ func (f *folder) root() (*os.Root, error) {
 	}
 	defer base.Close()
 	root, err := base.OpenRoot(filepath.Join(filepath.Base(f.site.scratch), inside))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	switch {
+	case err == nil:
+		f.existed = true
+	case !errors.Is(err, fs.ErrNotExist):
+	case f.existed:
+		err = nil
+	default:
+		err = errAbsent
 	}
 	return root, err
 }
@@ -71,6 +97,7 @@ type walk struct {
 	root           *os.Root
 	exclude        []string
 	folders        bool
+	modes          *modes
 	files          value.Builder
 	entries, bytes int64
 }
@@ -121,10 +148,21 @@ func (w *walk) visit(ctx context.Context, name string, entry fs.DirEntry) error 
 	if !utf8.ValidString(key) {
 		key = strconv.Quote(key)
 	}
+	info, err := w.root.Lstat(name)
+	if err != nil {
+		return err
+	}
+	mode := w.modes.notable(name, info.Mode())
+	add := func(entity value.Object) {
+		if mode != "" {
+			entity = entity.With("mode", mode)
+		}
+		w.files.Add(key, entity)
+	}
 	switch {
 	case entry.IsDir():
-		if w.folders {
-			w.files.Add(key, value.NewObject("folder", true))
+		if w.folders || mode != "" {
+			add(value.NewObject("folder", true))
 		}
 		return w.enter(ctx, name)
 	case entry.Type() == fs.ModeSymlink:
@@ -142,9 +180,9 @@ func (w *walk) visit(ctx context.Context, name string, entry fs.DirEntry) error 
 	switch {
 	case err != nil:
 	case len(content) <= maxText && utf8.Valid(content) && bytes.IndexByte(content, 0) < 0:
-		w.files.Add(key, value.NewObject("text", string(content)))
+		add(value.NewObject("text", string(content)))
 	default:
-		w.files.Add(key, summarize(content))
+		add(summarize(content))
 	}
 	return err
 }

@@ -49,8 +49,24 @@ func (p *postgres) execute(ctx context.Context, statements string) error {
 	return p.connection.Exec(ctx, statements).Close()
 }
 
+// begin starts a transaction that cannot write. The connection that was kept may
+// have been ended meanwhile, as dropping its database does, and then only a new one
+// can tell why.
+func (p *postgres) begin(ctx context.Context) (err error) {
+	for range 2 {
+		if err = p.connect(ctx); err != nil {
+			return err
+		}
+		if err = p.connection.Exec(ctx, "BEGIN READ ONLY").Close(); err == nil {
+			return nil
+		}
+		p.close()
+	}
+	return err
+}
+
 func (p *postgres) query(ctx context.Context, statement string, row func([]string, []any) error) (columns []string, err error) {
-	if err := p.connect(ctx); err != nil {
+	if err := p.begin(ctx); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -62,9 +78,6 @@ func (p *postgres) query(ctx context.Context, statement string, row func([]strin
 			p.close()
 		}
 	}()
-	if err := p.connection.Exec(ctx, "BEGIN READ ONLY").Close(); err != nil {
-		return nil, err
-	}
 	result := p.connection.ExecParams(ctx, statement, nil, nil, nil, nil)
 	fields := result.FieldDescriptions()
 	for _, field := range fields {

@@ -26,6 +26,8 @@ func TestMain(m *testing.M) {
 		puppet(append(os.Args[2:], "")[0])
 		return
 	}
+	// The tests of late writes set their own.
+	defaultQuiet = 0
 	os.Exit(m.Run())
 }
 

@@ -32,6 +32,9 @@ const (
 
 const defaultTimeout = 30 * time.Second
 
+// defaultQuiet is a variable so that this package's tests need not wait for it.
+var defaultQuiet = 500 * time.Millisecond
+
 //go:embed settings.schema.json
 var settingsSchema []byte
 
@@ -48,6 +51,8 @@ type settings struct {
 	files                               []file
 	setup, servers, observers, teardown []part
 	fresh                               bool
+	// quiet is how long the state must rest before a turn ends.
+	quiet time.Duration
 }
 
 // A part is a server, an observer or a step of the set-up or the tear-down.
@@ -104,6 +109,7 @@ func readSettings(ctx context.Context, given value.Object) (*settings, world.Set
 		s.observers = append(s.observers, p)
 	}
 	r.checkPort()
+	s.quiet = r.quiet()
 	s.fresh = given.Bool("fresh")
 	if !given.Has("fresh") {
 		s.fresh = !slices.ContainsFunc(slices.Concat(s.servers, s.observers), isShared)
@@ -182,6 +188,8 @@ func (r *reader) checkObserver(p part) {
 	for _, pattern := range words(p.Get("exclude")) {
 		if _, err := path.Match(pattern, ""); err != nil {
 			r.report(at("exclude"), "%q is no pattern; write one like *.log or build/cache", pattern)
+		} else if strings.Trim(path.Clean(pattern), "*") == "" {
+			r.report(at("exclude"), "%q excludes every file, so no change would be seen; write a pattern like *.log or build/cache", pattern)
 		}
 	}
 	if p.kind == "command" && !p.givesEntities() && (p.Has("ids") || p.Has("referrers")) {
@@ -219,6 +227,20 @@ func (r *reader) timeout(at []string, spec value.Object, usual time.Duration) ti
 	d, err := time.ParseDuration(strings.ReplaceAll(word(spec.Get("timeout")), " ", ""))
 	if err != nil || d <= 0 {
 		r.report(append(at, "timeout"), "timeout must be a duration with its unit, such as 30s or 2m")
+	}
+	return d
+}
+
+func (r *reader) quiet() time.Duration {
+	d, err := defaultQuiet, error(nil)
+	if r.given.Has("quiet") {
+		d, err = time.ParseDuration(strings.ReplaceAll(word(r.given.Get("quiet")), " ", ""))
+	}
+	if err != nil || d < 0 {
+		r.report([]string{"quiet"}, "quiet must be a duration with its unit, such as 500ms or 2s")
+	}
+	if len(r.settings.observers) == 0 {
+		return 0
 	}
 	return d
 }

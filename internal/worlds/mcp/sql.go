@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/proctor/proctor/value"
 )
@@ -44,7 +45,7 @@ type query struct {
 
 func (q *query) read(ctx context.Context) (_ value.Object, err error) {
 	t, size := table{keys: q.keys()}, 0
-	q.columns, err = q.database.query(ctx, q.Text("sql"), func(columns []string, cells []any) error {
+	add := func(columns []string, cells []any) error {
 		var row value.Builder
 		for i, cell := range cells {
 			if blob, ok := cell.([]byte); ok {
@@ -60,16 +61,15 @@ func (q *query) read(ctx context.Context) (_ value.Object, err error) {
 			}
 		}
 		return t.add(row.Object())
-	})
-	if err == nil && t.count == 0 {
-		// A wrong key should not wait for the first row to be found out.
-		var sample value.Builder
-		for _, column := range q.columns {
-			sample.Add(column, "")
-		}
-		err = (&table{keys: t.keys}).add(sample.Object())
 	}
-	return t.rows.Object(), err
+	q.columns, err = q.database.query(ctx, q.Text("sql"), add)
+	rows := t.rows.Object()
+	if err == nil && t.count == 0 {
+		// A mistake in the query should not wait for the agent's first row to be found out.
+		t = table{keys: t.keys}
+		err = add(q.columns, slices.Repeat([]any{""}, len(q.columns)))
+	}
+	return rows, err
 }
 
 // blobValue keeps a short blob readable, since it is most often an id.

@@ -21,8 +21,14 @@ type served struct {
 	teardown  []part
 	routes    map[string]route
 	state     world.State
-	// called says that a tool has run since the observers of a turn's end did.
+	// called says that a tool has run since the state was last observed.
 	called bool
+	// begun says that the opening turn has ended, and endFailed that the last EndTurn did not work.
+	begun, endFailed bool
+	// unreachable says that a server at a URL has failed to answer.
+	unreachable bool
+	// full is set for good once the scratch disk has run out of room.
+	full error
 }
 
 // start lays out the files, runs the set-up and connects to the servers.
@@ -73,11 +79,11 @@ func open(ctx context.Context, s *settings, routes map[string]route) (world.Worl
 	if err != nil {
 		return nil, err
 	}
-	w.routes, w.called = routes, true
+	w.routes = routes
 	for _, o := range w.observers {
 		w.state = w.state.With(o.name, value.Object{})
 	}
-	if err := w.EndTurn(ctx); err != nil {
+	if err := w.observe(ctx, (*observer).atTurnEnd); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -86,8 +92,17 @@ func open(ctx context.Context, s *settings, routes map[string]route) (world.Worl
 // Call implements [world.World].
 func (w *served) Call(ctx context.Context, tool string, args value.Object) (any, error) {
 	to := w.routes[tool]
+	server := w.servers[to.server]
 	w.called = true
-	return w.servers[to.server].call(ctx, to.tool, args, w.site)
+	result, err := server.call(ctx, to.tool, args, w.site)
+	if _, refused := errors.AsType[*world.Error](err); err != nil && !refused && server.Has("url") {
+		w.unreachable = true
+	}
+	if err != nil && noRoom.MatchString(err.Error()) {
+		// A write that was taken back leaves the disk short of room, but not full.
+		w.needRoom(maxOutput)
+	}
+	return result, err
 }
 
 // Act implements [world.World]. The world defines none, so the gate asks for none.
@@ -95,35 +110,73 @@ func (w *served) Act(_ context.Context, act string, _ value.Object) (any, error)
 	return nil, fmt.Errorf("there is no act %s", act)
 }
 
-// Observe implements [world.World].
+// Observe implements [world.World]. If no call came just before, the turn is
+// ending, and the gate is waiting for a quiet state. The observers of a turn's end
+// then take part too if they cost little, so that a chain of writes is seen through.
 func (w *served) Observe(ctx context.Context) (world.State, error) {
-	err := w.observe(ctx, false)
+	ending := w.begun && !w.called
+	err := w.observe(ctx, func(o *observer) bool { return !o.atTurnEnd() || ending && o.isCheap() })
+	w.called = w.called && err != nil
 	return w.state, err
 }
 
-// EndTurn implements [world.TurnEnder].
+// EndTurn implements [world.TurnEnder]. It observes in a turn with no call too,
+// since an agent may have tools of its own.
 func (w *served) EndTurn(ctx context.Context) error {
-	if !w.called {
+	if !w.begun {
+		// The observers have only just run, as the world opened.
+		w.begun = true
 		return nil
 	}
-	w.called = false
-	return w.observe(ctx, true)
+	// When the gate tries again, the observers that worked need not run a second time.
+	again := w.endFailed
+	err := w.observe(ctx, func(o *observer) bool { return o.atTurnEnd() && (o.failed || !again) })
+	w.endFailed = err != nil
+	return err
 }
 
-func (w *served) observe(ctx context.Context, atTurnEnd bool) error {
+// observe runs the chosen observers. One that fails does not hold up the others.
+func (w *served) observe(ctx context.Context, chosen func(*observer) bool) error {
+	// On a full disk even a right write goes wrong, so the state says nothing of the agent.
+	if w.needRoom(minRoom); w.full != nil {
+		return &world.ObserveError{Err: w.full, Outage: true}
+	}
+	var failure *world.ObserveError
 	for _, o := range w.observers {
-		if o.atTurnEnd() != atTurnEnd {
+		if !chosen(o) {
 			continue
 		}
-		collection, err := within(ctx, o.part, o.read)
-		if err != nil {
-			return w.site.conceal(fmt.Errorf("%s failed: %w", o.label, err))
-		}
-		if seen := w.site.outward(collection); !value.Equal(seen, w.state.Get(o.name)) {
-			w.state = w.state.With(o.name, seen)
+		collection, err := o.observe(ctx, w.serviceIsDown())
+		switch {
+		case errors.Is(err, errAbsent):
+			w.state = w.state.Without(o.name)
+		case err == nil:
+			if seen := w.site.outward(collection); !value.Equal(seen, w.state.Get(o.name)) {
+				w.state = w.state.With(o.name, seen)
+			}
+		case failure == nil || failure.Outage && !isOutage(err):
+			failure = &world.ObserveError{Err: w.site.conceal(fmt.Errorf("%s failed: %w", o.label, err)), Outage: isOutage(err)}
 		}
 	}
-	return nil
+	if failure == nil {
+		return nil
+	}
+	failure.Seen = w.state
+	return failure
+}
+
+// serviceIsDown reports whether a server has gone that an observer might depend on.
+func (w *served) serviceIsDown() bool {
+	for _, s := range w.servers {
+		if s.Has("url") && s.process != nil {
+			select {
+			case <-s.process.Done():
+				return true
+			default:
+			}
+		}
+	}
+	return w.unreachable
 }
 
 // Close implements [world.World]. Every step of the tear-down runs, whatever failed before.
