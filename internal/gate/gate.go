@@ -31,6 +31,9 @@ type Gate struct {
 	record *record.Trial
 	// state is the last one observed, and start the one that the turn began with.
 	state, start world.State
+	// unobservable says that the world must not be observed again: it has broken,
+	// and its code may still be running.
+	unobservable bool
 	// ctx bounds the agent's part of the turn. It is nil outside that part.
 	ctx context.Context
 	// done is the context of the last part that the agent finished, and doneTurn

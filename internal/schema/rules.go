@@ -36,8 +36,6 @@ func rule(broken jsonschema.ErrorKind) string {
 		return fmt.Sprintf(" must have %d or fewer characters", k.Want)
 	case *kind.Pattern:
 		return " must match /" + k.Want + "/"
-	case *kind.Format:
-		return " must be in the format " + k.Want
 	}
 	return ": " + broken.LocalizedString(message.NewPrinter(language.English))
 }

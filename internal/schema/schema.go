@@ -3,12 +3,11 @@
 package schema
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -21,13 +20,18 @@ import (
 )
 
 // A Schema is a compiled JSON Schema. It is safe for concurrent use.
-type Schema struct{ root *jsonschema.Schema }
+type Schema struct {
+	root *jsonschema.Schema
+	// withoutPatterns takes over when a regular expression takes too long.
+	withoutPatterns func() *Schema
+}
 
 // cache holds each schema by its text. Compiling a world's schemas costs more
 // than a whole trial, and most scenarios of a run share them.
 var cache sync.Map
 
-// Compile compiles a schema. No schema at all admits any object.
+// Compile compiles a schema of any dialect. It leaves out each rule that it cannot
+// check, so it fails only for what is no schema at all. No text admits any object.
 func Compile(text []byte) (*Schema, error) {
 	if len(text) == 0 {
 		text = []byte(`{"type":"object"}`)
@@ -35,27 +39,56 @@ func Compile(text []byte) (*Schema, error) {
 	if s, ok := cache.Load(string(text)); ok {
 		return s.(*Schema), nil
 	}
-	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	source, err := parse(text)
 	if err != nil {
 		return nil, err
 	}
-	if list := outsized(value.From(doc), nil); list != nil {
-		return nil, errors.New(Sentence(list))
+	root, err := compile(translate(source, false))
+	if err != nil {
+		return nil, err
 	}
+	s := &Schema{root: root}
+	s.withoutPatterns = sync.OnceValue(func() *Schema {
+		root, _ := compile(translate(source, true)) // it holds nothing that the first did not
+		return &Schema{root: root}
+	})
+	cache.Store(string(text), s)
+	return s, nil
+}
+
+// Check returns any mistake in a schema, by the standard. It is for a schema that the
+// user wrote and can mend, and which no server will check after the gate.
+func Check(text []byte) error {
+	if len(text) == 0 {
+		return nil
+	}
+	source, err := parse(text)
+	if err == nil {
+		_, err = compile(value.Plain(source))
+	}
+	return err
+}
+
+func parse(text []byte) (source value.Object, _ error) {
+	if err := source.UnmarshalJSON(text); err != nil {
+		return source, err
+	}
+	if list := outsized(source, nil); list != nil {
+		return source, errors.New(Sentence(list))
+	}
+	return source, nil
+}
+
+func compile(doc any) (*jsonschema.Schema, error) {
 	const url = "tool:///arguments"
 	compiler := jsonschema.NewCompiler()
-	// A schema may come from an outside server: its $ref must not read a file.
+	// A $ref must not read a file or fetch a page.
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	compiler.UseRegexpEngine(compileExpression)
 	if err := compiler.AddResource(url, doc); err != nil {
 		return nil, err
 	}
-	root, err := compiler.Compile(url)
-	if err != nil {
-		return nil, err
-	}
-	s := &Schema{root}
-	cache.Store(string(text), s)
-	return s, nil
+	return compiler.Compile(url)
 }
 
 // A Violation is one way in which arguments do not fit.
@@ -67,6 +100,8 @@ type Violation struct {
 	// Advice is the end of a Message that says how to write the value in its right type.
 	Advice string
 	slip   bool
+	// choices are the values that the argument may have, if it has none of them.
+	choices []any
 }
 
 // Validate returns all that is wrong with args, in a stable order.
@@ -74,11 +109,14 @@ func (s *Schema) Validate(args any) []Violation {
 	if list := outsized(args, nil); list != nil {
 		return list
 	}
-	failure, ok := errors.AsType[*jsonschema.ValidationError](s.root.Validate(value.Plain(args)))
-	if !ok {
-		return nil
+	var list []Violation
+	if !inTime(func() {
+		if failure, ok := errors.AsType[*jsonschema.ValidationError](s.root.Validate(value.Plain(args))); ok {
+			list = s.explain(failure)
+		}
+	}) {
+		return s.withoutPatterns().Validate(args)
 	}
-	list := s.explain(failure)
 	slices.SortFunc(list, func(a, b Violation) int {
 		return cmp.Or(slices.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))
 	})
@@ -96,14 +134,16 @@ func (s *Schema) explain(e *jsonschema.ValidationError) []Violation {
 		}
 	case *kind.AdditionalProperties:
 		for _, name := range k.Properties {
-			list = append(list, unknown(at, name, descend(s.root, at)))
+			list = append(list, unknown(at, name, s.namesAt(at)))
 		}
 	case *kind.Type:
 		list = append(list, Violation{Path: at, Message: fmt.Sprintf("%s must be of type %s, not %s", subject(at), strings.Join(k.Want, " or "), k.Got)})
 	case *kind.Enum:
 		list = append(list, notAmong(at, k.Want))
 	case *kind.AnyOf, *kind.OneOf:
-		list = append(list, s.alternatives(e))
+		list = s.alternatives(e)
+	case *kind.RefCycle:
+		// A reference that leads back to itself is the schema's fault, not the arguments'.
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		for _, cause := range e.Causes {
 			list = append(list, s.explain(cause)...)
@@ -114,16 +154,20 @@ func (s *Schema) explain(e *jsonschema.ValidationError) []Violation {
 	return list
 }
 
-func (s *Schema) alternatives(e *jsonschema.ValidationError) Violation {
+func (s *Schema) alternatives(e *jsonschema.ValidationError) []Violation {
 	var forms []string
 	for _, cause := range e.Causes {
-		forms = append(forms, Sentence(s.explain(cause)))
+		list := s.explain(cause)
+		if list == nil {
+			return nil
+		}
+		forms = append(forms, Sentence(list))
 	}
 	text := " fits more than one of its forms, and must fit exactly one"
 	if forms != nil {
 		text = " fits none of its forms (" + strings.Join(forms, "; or else ") + ")"
 	}
-	return Violation{Path: e.InstanceLocation, Message: subject(e.InstanceLocation) + text}
+	return []Violation{{Path: e.InstanceLocation, Message: subject(e.InstanceLocation) + text}}
 }
 
 // Sentence joins violations into one message.
@@ -146,13 +190,10 @@ func subject(path []string) string {
 	return match.Format(path)
 }
 
-func unknown(parent []string, name string, s *jsonschema.Schema) Violation {
+func unknown(parent []string, name string, names []string) Violation {
 	path := append(slices.Clip(parent), name)
-	text := subject(path) + " is not a known argument"
-	if s != nil {
-		text += " (" + suggest.Hint(name, slices.Sorted(maps.Keys(s.Properties))) + ")"
-	}
-	return Violation{Path: path, Message: text}
+	others := slices.DeleteFunc(slices.Clone(names), func(other string) bool { return other == name })
+	return Violation{Path: path, Message: subject(path) + " is not a known argument (" + suggest.Hint(name, others) + ")"}
 }
 
 func notAmong(path []string, choices []any) Violation {
@@ -160,22 +201,26 @@ func notAmong(path []string, choices []any) Violation {
 	for i, choice := range choices {
 		texts[i] = value.JSON(choice)
 	}
-	return Violation{Path: path, Message: subject(path) + " must be one of " + strings.Join(texts, ", ")}
+	return Violation{Path: path, Message: subject(path) + " must be one of " + strings.Join(texts, ", "), choices: choices}
 }
 
-// descend returns the schema of the value at path, or nil if none plainly is.
-func descend(s *jsonschema.Schema, path []string) *jsonschema.Schema {
-	for hops := 0; s != nil && s.Ref != nil && hops < 100; hops++ {
-		s = s.Ref
+// namesAt returns the keys that the object at path may have.
+func (s *Schema) namesAt(path []string) (names []string) {
+	forms := formsOf([]*jsonschema.Schema{s.root})
+	for _, key := range path {
+		var below []form
+		for _, f := range forms[:min(len(forms), maxForms)] {
+			schemas := f.property(key)
+			if index, err := strconv.Atoi(key); err == nil && index >= 0 {
+				schemas = append(schemas, f.item(index)...)
+			}
+			below = append(below, formsOf(schemas)...)
+		}
+		forms = below
 	}
-	switch {
-	case s == nil || len(path) == 0:
-		return s
-	case s.Items2020 != nil:
-		return descend(s.Items2020, path[1:])
+	for _, f := range forms {
+		names = append(names, f.names()...)
 	}
-	if items, ok := s.Items.(*jsonschema.Schema); ok {
-		return descend(items, path[1:])
-	}
-	return descend(s.Properties[path[0]], path[1:])
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -49,7 +49,8 @@ func TestASchemaCannotReadAFile(t *testing.T) {
 	if err := os.WriteFile(file, []byte(`{"type":"object"}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Compile([]byte(`{"$ref":"file://` + filepath.ToSlash(file) + `"}`)); err == nil {
-		t.Error("the reference was followed")
+	text := []byte(`{"$ref":"file://` + filepath.ToSlash(file) + `"}`)
+	if s, err := Compile(text); err != nil || s.Validate("no object") != nil || Check(text) == nil {
+		t.Errorf("the reference was followed, or refused (%v)", err)
 	}
 }

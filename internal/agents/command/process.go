@@ -19,7 +19,7 @@ const maxAnswer = 32 << 20
 
 // makeScratch makes the trial's folder, with an empty home, tmp and work in it.
 func (s *session) makeScratch() (err error) {
-	if s.scratch, err = os.MkdirTemp("", "proctor-agent-"); err != nil {
+	if s.scratch, err = child.NewFolder("agent"); err != nil {
 		return err
 	}
 	for _, name := range []string{"home", "tmp", "work"} {
@@ -29,7 +29,7 @@ func (s *session) makeScratch() (err error) {
 }
 
 func (s *session) path(names ...string) string {
-	return filepath.Join(s.scratch, filepath.Join(names...))
+	return filepath.Join(s.scratch.Path, filepath.Join(names...))
 }
 
 // A process is a child whose standard output is read line by line.
@@ -48,7 +48,7 @@ func (s *session) start(args []string, env map[string]string, dir string, handle
 	all := child.CleanEnv(s.path("home"), s.path("tmp"))
 	maps.Copy(all, s.env)
 	maps.Copy(all, env)
-	spec := child.Spec{Command: slices.Concat(s.command, args), Dir: dir, Pipes: true}
+	spec := child.Spec{Command: slices.Concat(s.command, args), Dir: dir, Pipes: true, Folder: s.scratch}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		spec.Env = append(spec.Env, name+"="+all[name])
 	}

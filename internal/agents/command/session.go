@@ -4,11 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/child"
 	"github.com/proctor/proctor/internal/serve"
 	"github.com/proctor/proctor/world"
 )
@@ -33,7 +33,7 @@ type session struct {
 	driver               driver
 	output               *output
 	// scratch is the trial's folder, if it has a process.
-	scratch string
+	scratch *child.Folder
 	// earlier counts the MCP requests of processes that have ended.
 	earlier int64
 }
@@ -104,9 +104,9 @@ func (s *session) Close() error {
 	if s.driver != nil {
 		s.driver.close()
 	}
-	if s.scratch != "" {
+	if s.scratch != nil {
 		// The program has ended, but the last of what it sent may not have been read.
 		s.host.Drain()
 	}
-	return errors.Join(s.host.Close(), os.RemoveAll(s.scratch))
+	return errors.Join(s.host.Close(), s.scratch.Remove())
 }

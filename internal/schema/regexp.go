@@ -1,0 +1,78 @@
+package schema
+
+import (
+	"errors"
+	"regexp"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// matchTime bounds one match. An ECMA-262 expression may backtrack without end.
+const matchTime = 250 * time.Millisecond
+
+// errTooSlow is the panic with which a match gives up. The validator's interface
+// for expressions has no other way to say "neither yes nor no".
+var errTooSlow = errors.New("a pattern took too long to match")
+
+// An expression is a schema's `pattern`. The standard says ECMA-262, but servers in
+// Go, Rust and Python write their own language's syntax. Text is refused only if no
+// reading of the expression matches it.
+type expression struct {
+	source       string
+	linear       *regexp.Regexp
+	backtracking []*regexp2.Regexp
+}
+
+func compileExpression(source string) (jsonschema.Regexp, error) {
+	e := &expression{source: source}
+	e.linear, _ = regexp.Compile(source)
+	re, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
+	if err == nil {
+		e.backtracking = append(e.backtracking, re)
+	} else {
+		// The first is JavaScript without the u flag, and the second is near to Python.
+		for _, options := range []regexp2.RegexOptions{regexp2.ECMAScript, regexp2.RE2} {
+			if re, err := regexp2.Compile(source, options); err == nil {
+				e.backtracking = append(e.backtracking, re)
+			}
+		}
+	}
+	for _, re := range e.backtracking {
+		re.MatchTimeout = matchTime
+	}
+	if e.linear == nil && e.backtracking == nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *expression) String() string { return e.source }
+
+func (e *expression) MatchString(text string) bool {
+	if e.linear != nil && e.linear.MatchString(text) {
+		return true
+	}
+	for _, re := range e.backtracking {
+		matches, err := re.MatchString(text)
+		if err != nil && e.linear == nil {
+			panic(errTooSlow)
+		}
+		if matches {
+			return true
+		}
+	}
+	return false
+}
+
+// inTime runs a check that may match expressions, and reports whether it finished.
+func inTime(check func()) (finished bool) {
+	defer func() {
+		if cause := recover(); cause != nil && cause != any(errTooSlow) {
+			panic(cause)
+		}
+	}()
+	check()
+	return true
+}
