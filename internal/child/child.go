@@ -2,7 +2,8 @@
 // gets only the environment that it is given, and neither it nor what it starts
 // outlives Proctor, even if Proctor is killed.
 //
-// On Unix that holds for all that stays in the child's process group. On Windows
+// On Linux that holds for every descendant, by way of package supervisor. On other
+// Unix systems it holds for all that stays in the child's process group. On Windows
 // it holds for all that the child starts once it has joined its job object, a
 // moment after its own start.
 package child
@@ -39,9 +40,6 @@ type Spec struct {
 	Folder *Folder
 }
 
-// An ExitError says that a child did not exit with the status 0.
-type ExitError = exec.ExitError
-
 // A Process is a running child. When it exits, the rest of its group is ended.
 type Process struct {
 	// Stdin and Stdout are set by [Spec.Pipes]. What the child wrote can be
@@ -49,7 +47,7 @@ type Process struct {
 	Stdin, Stdout *os.File
 
 	name   string
-	cmd    *exec.Cmd
+	group  *group
 	tail   tail
 	stop   func()
 	done   chan struct{}
@@ -66,7 +64,7 @@ func Start(spec Spec) (_ *Process, err error) {
 	// A nil Env would mean Proctor's own.
 	cmd.Env, cmd.Dir, cmd.ExtraFiles = append([]string{}, spec.Env...), spec.Dir, spec.Files
 	stopping := make(chan struct{})
-	p := &Process{name: filepath.Base(spec.Command[0]), cmd: cmd, done: make(chan struct{}), stop: sync.OnceFunc(func() { close(stopping) })}
+	p := &Process{name: filepath.Base(spec.Command[0]), done: make(chan struct{}), stop: sync.OnceFunc(func() { close(stopping) })}
 
 	output, outputEnd, err := os.Pipe()
 	if err != nil {
@@ -92,25 +90,24 @@ func Start(spec Spec) (_ *Process, err error) {
 		defer out.Close()
 		cmd.Stdin, cmd.Stdout = in, out
 	}
-	g, err := startGroup(cmd)
-	if err != nil {
+	if p.group, err = startGroup(cmd); err != nil {
 		return nil, fmt.Errorf("starting %s: %w", p.name, err)
 	}
 	if spec.Folder != nil {
-		spec.Folder.adopt(g)
+		spec.Folder.adopt(p.group)
 	}
-	go p.supervise(g, output, stopping)
+	go p.supervise(output, stopping, spec.Folder == nil)
 	return p, nil
 }
 
 // supervise ends the group as soon as its leader has exited. Any later, and the
 // group's id might be another's.
-func (p *Process) supervise(g *group, output *os.File, stopping <-chan struct{}) {
+func (p *Process) supervise(output *os.File, stopping <-chan struct{}, endDaemons bool) {
 	defer close(p.done)
 	exited, drained := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(exited)
-		p.result = p.cmd.Wait()
+		p.result = p.group.wait()
 	}()
 	go func() {
 		defer close(drained)
@@ -120,12 +117,15 @@ func (p *Process) supervise(g *group, output *os.File, stopping <-chan struct{})
 	case <-exited:
 	case <-stopping:
 	}
-	g.terminate()
+	p.group.terminate(endDaemons)
 	// The output ends when the last of the group has exited.
 	patience := time.After(grace)
 	_ = await(exited, patience) && await(drained, patience)
-	g.kill()
+	p.group.kill()
 	<-exited
+	if endDaemons {
+		p.group.close()
+	}
 	await(drained, time.After(grace/10))
 	output.Close()
 }
@@ -140,12 +140,12 @@ func await(event <-chan struct{}, limit <-chan time.Time) bool {
 }
 
 // PID returns the child's process id, which on Unix is its group's id too.
-func (p *Process) PID() int { return p.cmd.Process.Pid }
+func (p *Process) PID() int { return p.group.pid }
 
 // Done is closed when the child and its group have ended.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
-// Wait waits for Done, and returns what [exec.Cmd.Wait] did.
+// Wait waits for Done, and returns an [*ExitError] unless the child exited with the status 0.
 func (p *Process) Wait() error {
 	<-p.done
 	return p.result
@@ -156,8 +156,10 @@ func (p *Process) Tail() string { return p.tail.String() }
 
 // Obituary waits for Done, and says how the child ended and what it wrote last.
 func (p *Process) Obituary() string {
-	<-p.done
-	text := fmt.Sprintf("%s ended (%s)", p.name, p.cmd.ProcessState)
+	text := p.name + " ended (exit status 0)"
+	if err := p.Wait(); err != nil {
+		text = fmt.Sprintf("%s ended (%v)", p.name, err)
+	}
 	if tail := p.Tail(); tail != "" {
 		text += ": " + tail
 	}

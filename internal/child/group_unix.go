@@ -1,4 +1,4 @@
-//go:build unix
+//go:build unix && !linux
 
 package child
 
@@ -10,9 +10,7 @@ import (
 )
 
 // watchdog reads a group's id, and ends that group once its input closes, which
-// the kernel sees to however Proctor dies. A parent-death signal alone would not
-// do: only Linux has one, and it reaches neither grandchildren nor a child that
-// ignores it.
+// the kernel sees to however Proctor dies.
 const watchdog = `read -r group || exit
 read -r _
 kill -s TERM -- "-$group" || exit
@@ -24,13 +22,14 @@ kill -s KILL -- "-$group"`
 
 // A group is a child's process group and its watchdog.
 type group struct {
-	id       int
+	pid      int
+	cmd      *exec.Cmd
 	watchdog *exec.Cmd
 	lifeline io.WriteCloser
 }
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
-	g := &group{watchdog: exec.Command("/bin/sh", "-c", watchdog, "proctor-watchdog")}
+	g := &group{cmd: cmd, watchdog: exec.Command("/bin/sh", "-c", watchdog, "proctor-watchdog")}
 	g.watchdog.Env, g.watchdog.Dir = []string{"PATH=/usr/bin:/bin"}, "/"
 	// In a group of its own, it is spared the terminal's Ctrl-C.
 	g.watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -43,29 +42,28 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 		return nil, fmt.Errorf("its watchdog failed: %s", err.Error())
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := spawn(cmd); err != nil {
+	if err := cmd.Start(); err != nil {
 		g.dismiss()
 		return nil, err
 	}
-	g.id = cmd.Process.Pid
-	fmt.Fprintln(g.lifeline, g.id)
+	g.pid = cmd.Process.Pid
+	fmt.Fprintln(g.lifeline, g.pid)
 	return g, nil
 }
 
-func (g *group) terminate() {
-	_ = syscall.Kill(-g.id, syscall.SIGTERM)
-	// A stopped process takes no signal until it goes on.
-	_ = syscall.Kill(-g.id, syscall.SIGCONT)
-}
+func (g *group) wait() error { return waitFor(g.cmd) }
+
+// terminate cannot reach daemons, since nothing on this system keeps track of them.
+func (g *group) terminate(bool) { terminateGroup(g.pid) }
 
 func (g *group) kill() {
-	_ = syscall.Kill(-g.id, syscall.SIGKILL)
+	_ = syscall.Kill(-g.pid, syscall.SIGKILL)
 	g.dismiss()
 }
+
+func (g *group) close() {}
 
 func (g *group) dismiss() {
 	_ = g.watchdog.Process.Kill()
 	_ = g.watchdog.Wait()
 }
-
-func (g *group) close() {}

@@ -10,7 +10,8 @@ import (
 
 // A group is a job object, which Windows kills when its last handle closes.
 type group struct {
-	id  uint32
+	pid int
+	cmd *exec.Cmd
 	job windows.Handle
 }
 
@@ -19,7 +20,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &group{job: job}
+	g := &group{cmd: cmd, job: job}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
@@ -31,7 +32,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 		g.kill()
 		return nil, err
 	}
-	g.id = uint32(cmd.Process.Pid)
+	g.pid = cmd.Process.Pid
 	if err := g.join(); err != nil {
 		g.kill()
 		_ = cmd.Process.Kill()
@@ -42,7 +43,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 }
 
 func (g *group) join() error {
-	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, g.id)
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(g.pid))
 	if err != nil {
 		return err
 	}
@@ -50,8 +51,13 @@ func (g *group) join() error {
 	return windows.AssignProcessToJobObject(g.job, process)
 }
 
-func (g *group) terminate() { _ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, g.id) }
+func (g *group) wait() error { return waitFor(g.cmd) }
+
+func (g *group) terminate(bool) {
+	_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(g.pid))
+}
 
 func (g *group) kill() { _ = windows.CloseHandle(g.job) }
 
+// close has nothing left to do, since kill ends daemons too.
 func (g *group) close() {}

@@ -147,7 +147,7 @@ func (d *desktop) alive(ctx context.Context) (bool, error) {
 	case <-time.After(d.timeout):
 		return false, fmt.Errorf("there is no telling whether the app still runs: %s", err.Error())
 	}
-	if exit, ok := errors.AsType[*exec.ExitError](d.app.Wait()); ok && !exit.Exited() {
+	if exit, ok := errors.AsType[*child.ExitError](d.app.Wait()); ok && !exit.Exited() {
 		return false, errors.New(d.app.Obituary())
 	}
 	return false, nil

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -57,7 +56,7 @@ func (o *Oracle) Ask(ctx context.Context, request string) (state State, err erro
 }
 
 func (o *Oracle) ended() error {
-	if exit, ok := errors.AsType[*exec.ExitError](o.process.Wait()); ok && exit.ExitCode() == ExitUnavailable {
+	if exit, ok := errors.AsType[*child.ExitError](o.process.Wait()); ok && exit.ExitCode() == ExitUnavailable {
 		tail := o.process.Tail()
 		missing, advice, _ := strings.Cut(tail[strings.LastIndexByte(tail, '\n')+1:], " is missing: ")
 		return &world.Unavailable{Missing: missing, Advice: advice}

@@ -9,3 +9,9 @@ import (
 )
 
 func isOwn(info fs.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() }
+
+func terminateGroup(id int) {
+	_ = syscall.Kill(-id, syscall.SIGTERM)
+	// A stopped process takes no signal until it goes on.
+	_ = syscall.Kill(-id, syscall.SIGCONT)
+}

@@ -1,7 +1,0 @@
-//go:build unix && !linux
-
-package child
-
-import "os/exec"
-
-func spawn(cmd *exec.Cmd) error { return cmd.Start() }
