@@ -24,7 +24,7 @@ func (a *App) checkCommand() *cobra.Command {
 				_, err := a.Stdout.Write(scenario.Schema)
 				return err
 			}
-			scenarios, err := a.load(c.Context(), targets, selection{})
+			scenarios, err := a.load(scenario.ToPlay(c.Context()), targets, selection{})
 			for _, s := range scenarios {
 				if err := s.World.ToolsErr; err != nil {
 					a.printer(a.Stderr).Line("proctor: %s: the names of its tools were not checked: %s", s.ID, redact.New(s.Secrets...).Text(err.Error()))

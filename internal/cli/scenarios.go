@@ -53,6 +53,9 @@ func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scena
 }
 
 func (a *App) loadWith(ctx context.Context, loader *scenario.Loader, targets []string, s selection) ([]*scenario.Scenario, error) {
+	if s.only != nil {
+		ctx = scenario.ToPlaySelected(ctx, s.only)
+	}
 	all, err := loader.LoadAll(ctx, builtin.Targets(targets))
 	if warnings := warningsOf(all); len(warnings) > 0 {
 		for line := range strings.SplitSeq(warnings.Error(), "\n") {

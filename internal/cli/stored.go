@@ -58,15 +58,17 @@ func (s *finder) find(ctx context.Context, rec *record.Trial) (*scenario.Scenari
 		}
 		targets = []string{rec.File}
 	}
+	isRecorded := func(sc *scenario.Scenario) bool { return sc.ID == rec.Scenario }
 	all, ok := s.loaded[targets[0]]
-	if !ok {
+	// A shared world is not set up when it is loaded beside another scenario.
+	if i := slices.IndexFunc(all, isRecorded); !ok || i >= 0 && all[i].World.Reserve != nil && all[i].World.ToolsErr != nil {
 		var err error
-		if all, err = s.app.loader().LoadAll(ctx, targets); err != nil {
+		if all, err = s.app.loader().LoadAll(scenario.ToPlay(ctx, rec.Scenario), targets); err != nil {
 			return nil, err
 		}
 		s.loaded[targets[0]] = all
 	}
-	if i := slices.IndexFunc(all, func(sc *scenario.Scenario) bool { return sc.ID == rec.Scenario }); i >= 0 {
+	if i := slices.IndexFunc(all, isRecorded); i >= 0 {
 		return all[i], nil
 	}
 	return nil, fmt.Errorf("the scenario %s %w", rec.Scenario, errGone)

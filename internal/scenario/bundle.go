@@ -83,6 +83,11 @@ func Bundle(scenarios []*Scenario, others ...world.Secret) []bundle.Scenario {
 func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Scenario, error) {
 	sealed := *l
 	sealed.bases, sealed.files, sealed.sealed = nil, map[Source]*file{}, true
+	var ids []string
+	for _, b := range bundles {
+		ids = append(ids, b.ID)
+	}
+	ctx = ToPlay(ctx, ids...)
 	var scenarios []*Scenario
 	loaded := map[Source]map[string]*Scenario{}
 	for _, b := range bundles {

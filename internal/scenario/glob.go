@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +23,30 @@ func Select(all []*Scenario, globs []string) (kept []*Scenario, unmatched []stri
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(s *Scenario) bool { return !chosen[s] }), unmatched
+}
+
+type wantedKey struct{}
+
+// ToPlay returns a context in which a Loader prepares only the scenarios with the
+// given ids for playing. It still reads and checks the others, but does not set up
+// their worlds where those are shared, and so may not know their tools.
+func ToPlay(ctx context.Context, ids ...string) context.Context {
+	sorted := slices.Sorted(slices.Values(ids))
+	return context.WithValue(ctx, wantedKey{}, func(s *Scenario) bool {
+		_, found := slices.BinarySearch(sorted, s.ID)
+		return found
+	})
+}
+
+// ToPlaySelected is [ToPlay] for the scenarios that [Select] keeps.
+func ToPlaySelected(ctx context.Context, globs []string) context.Context {
+	var tests []func(*Scenario) bool
+	for _, glob := range globs {
+		tests = append(tests, compileGlob(glob))
+	}
+	return context.WithValue(ctx, wantedKey{}, func(s *Scenario) bool {
+		return slices.ContainsFunc(tests, func(fits func(*Scenario) bool) bool { return fits(s) })
+	})
 }
 
 var globPart = regexp.MustCompile(`\*|\?|\[[!^]?[\w.-]+\]|.`)

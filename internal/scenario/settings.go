@@ -26,14 +26,13 @@ var topKeys = []string{
 	"access", "limits", "faults", "turns", "expect", "wrong", "right", "accept", "known_failures", "cases",
 }
 
-// decode reads the secrets first, since holes read them, and the world next,
+// decode reads the secrets first, since holes read them. The id and the tags come
+// next, since they say whether the scenario will be played, and then the world,
 // since the rest is checked against it.
 func (d *decoder) decode(ctx context.Context, root *node) {
 	s := d.scenario
 	d.mapping(root, "the scenario", topKeys...)
 	secrets := d.secrets(root.Get("secrets"))
-	d.constants = d.constantNames(secrets, "here", "port", "unique")
-	d.world(ctx, root)
 	d.constants = d.constantNames(secrets)
 
 	s.ID = d.text(root.Get("id"), "id")
@@ -44,11 +43,18 @@ func (d *decoder) decode(ctx context.Context, root *node) {
 	if d.row != nil {
 		s.ID += "/" + d.row.name
 	}
+	s.Tags = d.texts(root.Get("tags"), "a tag")
+	if wanted, ok := ctx.Value(wantedKey{}).(func(*Scenario) bool); ok && !wanted(s) {
+		ctx = worldfile.OnlyRead(ctx)
+	}
+	d.constants = d.constantNames(secrets, "here", "port", "unique")
+	d.world(ctx, root)
+	d.constants = d.constantNames(secrets)
+
 	if redact.New(s.Secrets...).Text(s.ID) != s.ID {
 		d.problems.Add(root.Locate("id"), "the id must not hold a secret")
 	}
 	s.Title = d.text(root.Get("title"), "title")
-	s.Tags = d.texts(root.Get("tags"), "a tag")
 	s.System = d.text(root.Get("system"), "system")
 	s.ToolChoice = d.toolChoice(root.Get("tool_choice"))
 	s.Access = d.access(root.Get("access"))

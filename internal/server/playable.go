@@ -14,7 +14,7 @@ func (c *catalog) playable(ctx context.Context, id string) (*entry, error) {
 	if err != nil || listed.scenario.World.ToolsErr == nil {
 		return listed, err
 	}
-	scenarios, err := c.config.fullLoader().LoadAll(ctx, []string{listed.scenario.File})
+	scenarios, err := c.config.fullLoader().LoadAll(scenario.ToPlay(ctx, listed.scenario.ID), []string{listed.scenario.File})
 	if err != nil {
 		return nil, refuse(api.Conflict, "%s", c.redactor.Text(err.Error()))
 	}

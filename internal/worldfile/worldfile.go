@@ -43,3 +43,14 @@ func Read(ctx context.Context, name string, setting ...string) (File, error) {
 	}
 	return read(name, setting...)
 }
+
+type onlyReadKey struct{}
+
+// OnlyRead returns the context in which a world.Kind is called for a scenario that
+// will not be played. The Kind must then change nothing that outlasts the call.
+func OnlyRead(ctx context.Context) context.Context {
+	return context.WithValue(ctx, onlyReadKey{}, true)
+}
+
+// IsOnlyRead reports whether the context comes from [OnlyRead].
+func IsOnlyRead(ctx context.Context) bool { return ctx.Value(onlyReadKey{}) != nil }

@@ -37,9 +37,11 @@ type offer struct {
 	// columns are those of each SQL observer, and referrers the observed foreign
 	// keys that point at its rows.
 	columns, referrers map[string][]string
+	instructions       string
 }
 
-func (c *Catalog) offer(ctx context.Context, s *settings) (offer, error) {
+// offer reserves the shared places, if there are any, while it has the world set up.
+func (c *Catalog) offer(ctx context.Context, s *settings, shared []place) (offer, error) {
 	key := s.fingerprint()
 	c.mu.Lock()
 	e, known := c.entries[key]
@@ -47,7 +49,7 @@ func (c *Catalog) offer(ctx context.Context, s *settings) (offer, error) {
 	if known && (e.err == nil || time.Since(e.found) < retryTime) {
 		return e.offer, e.err
 	}
-	e.offer, e.err = discover(ctx, s)
+	e.offer, e.err = discover(ctx, s, shared)
 	if ctx.Err() == nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -77,9 +79,9 @@ func (s *settings) fingerprint() [sha256.Size]byte {
 	return [sha256.Size]byte(hash.Sum(nil))
 }
 
-func discover(ctx context.Context, s *settings) (offer, error) {
-	if !s.fresh {
-		release, err := reserve(ctx)
+func discover(ctx context.Context, s *settings, shared []place) (offer, error) {
+	if shared != nil {
+		release, err := reserve(ctx, shared)
 		if err != nil {
 			return offer{}, err
 		}
@@ -91,7 +93,7 @@ func discover(ctx context.Context, s *settings) (offer, error) {
 	}
 	// A tear-down that fails does so in each trial too, which notes it.
 	defer w.Close()
-	o := offer{columns: map[string][]string{}}
+	o := offer{columns: map[string][]string{}, instructions: w.instructions()}
 	for _, server := range w.servers {
 		tools, err := within(ctx, server.part, server.client.Tools)
 		if err != nil {

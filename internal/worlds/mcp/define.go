@@ -5,17 +5,20 @@ package mcp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/worldfile"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
 // Kind defines a world. To learn its tools it sets one up and starts its servers,
 // unless the catalog has them already. With no catalog it starts nothing, and the
-// world can be described but not opened.
+// world can be described but not opened. The same goes for a shared world whose
+// scenario is only being read.
 func Kind(catalog *Catalog) world.Kind {
 	return func(ctx context.Context, given value.Object) (*world.Definition, error) {
 		s, problems := readSettings(ctx, given)
@@ -23,12 +26,19 @@ func Kind(catalog *Catalog) world.Kind {
 			Secrets: secretsIn(given), Fields: map[string][]string{}, GeneratedIDs: map[string]world.GeneratedIDs{},
 			KeyFields: map[string][]string{}, ToolsErr: errors.New("its servers were not started"),
 		}
-		if !s.fresh {
-			d.Reserve = reserve
+		shared := sharedPlaces(given, s)
+		if shared != nil {
+			d.Reserve = func(ctx context.Context) (func(), error) { return reserve(ctx, shared) }
 		}
 		var offer offer
-		if problems == nil && catalog != nil {
-			offer, d.ToolsErr = catalog.offer(ctx, s)
+		switch {
+		case problems != nil || catalog == nil:
+		case shared == nil || !s.needsStarting():
+			offer, d.ToolsErr = catalog.offer(ctx, s, nil)
+		case worldfile.IsOnlyRead(ctx):
+			d.ToolsErr = fmt.Errorf("its world is shared (%s), so it is set up only for a run, which checks them", shared[0].reason)
+		default:
+			offer, d.ToolsErr = catalog.offer(ctx, s, shared)
 		}
 		for _, p := range s.observers {
 			d.Collections = append(d.Collections, p.name)
@@ -47,7 +57,7 @@ func Kind(catalog *Catalog) world.Kind {
 		if d.ToolsErr == nil {
 			d.Tools, problems = merge(s.servers, offer.tools, routes)
 			problems = append(problems, annotate(d.Tools, given.Object("tools"))...)
-			d.ContextTool = given.Text("context_tool")
+			d.ContextTool, d.Instructions = given.Text("context_tool"), offer.instructions
 			problems = append(problems, checkContextTool(d.Tools, d.ContextTool)...)
 		}
 		d.Open = func(ctx context.Context) (world.World, error) { return open(ctx, s, routes) }
@@ -58,17 +68,10 @@ func Kind(catalog *Catalog) world.Kind {
 	}
 }
 
-// inUse is held by the one trial that is in a world which is not fresh. There is
-// one for all of them, since two addresses may well lead to one database.
-var inUse = make(chan struct{}, 1)
-
-func reserve(ctx context.Context) (release func(), err error) {
-	select {
-	case inUse <- struct{}{}:
-		return func() { <-inUse }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+// needsStarting reports whether listing the tools runs a step or a program, either of
+// which may change the state. Asking a server that is running already changes nothing.
+func (s *settings) needsStarting() bool {
+	return len(s.setup)+len(s.teardown) > 0 || slices.ContainsFunc(s.servers, func(p part) bool { return p.Has("command") })
 }
 
 // generated takes a key for a generated id only if it is named like one. A path,

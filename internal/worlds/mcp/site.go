@@ -129,7 +129,12 @@ func (s *site) path(name string) string {
 }
 
 // start starts a part's command in the scratch folder, in a clean environment.
+// A daemon that it leaves, such as a database, runs until the site is removed.
 func (s *site) start(p part, pipes bool) (*child.Process, error) {
+	return s.startWith(p, child.Spec{Pipes: pipes, Folder: s.folder})
+}
+
+func (s *site) startWith(p part, spec child.Spec) (*child.Process, error) {
 	command := words(p.Get("command"))
 	if filepath.Base(command[0]) != command[0] {
 		command[0] = s.path(command[0])
@@ -145,11 +150,7 @@ func (s *site) start(p part, pipes bool) (*child.Process, error) {
 	for name, v := range p.Object.Object("env").All() {
 		env[name] = word(v)
 	}
-	spec := child.Spec{Command: command, Dir: s.scratch, Pipes: pipes}
-	if !pipes {
-		// A step may start a database that the trial needs after the step has ended.
-		spec.Folder = s.folder
-	}
+	spec.Command, spec.Dir = command, s.scratch
 	for name, text := range env {
 		spec.Env = append(spec.Env, name+"="+text)
 	}
@@ -161,9 +162,9 @@ func (s *site) start(p part, pipes bool) (*child.Process, error) {
 	return process, err
 }
 
-// run runs a part's command to its end, whatever its exit status.
+// run runs a part's command to its end, whatever its exit status, and leaves no daemon.
 func (s *site) run(ctx context.Context, p part) (*child.Process, []byte, error) {
-	process, err := s.start(p, true)
+	process, err := s.startWith(p, child.Spec{Pipes: true})
 	if err != nil {
 		return nil, nil, err
 	}

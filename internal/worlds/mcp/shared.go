@@ -1,0 +1,324 @@
+package mcp
+
+// This file finds the databases, folders and addresses that a world names outside
+// its trial. A world that names any is shared. Whatever looks like such a place
+// counts as one unless it is known to be code or to be only read, because a needless
+// wait costs time and a missed place costs a verdict.
+
+import (
+	"cmp"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/loopback"
+	"github.com/proctor/proctor/value"
+)
+
+// A place is something outside the trial.
+type place struct {
+	// path is set for a file or a folder, and address, as HOST:PORT, for a server.
+	// With neither, the place is unknown and may be any other.
+	path, address string
+	// reason tells the user why the world counts as shared.
+	reason string
+}
+
+// sharedPlaces returns nil for a fresh world.
+func sharedPlaces(given value.Object, s *settings) (places []place) {
+	if given.Bool("fresh") {
+		return nil
+	}
+	if given.Has("fresh") {
+		places = append(places, place{reason: "it says `fresh: false`"})
+	}
+	search := func(parts []part, how placeSearch) {
+		for _, p := range parts {
+			search := how
+			search.part, search.unread = p, slices.Clone(s.files)
+			places = append(places, search.all()...)
+		}
+	}
+	search(slices.Concat(s.setup, s.teardown), placeSearch{isStep: true})
+	search(s.servers, placeSearch{})
+	search(s.observers, placeSearch{isObserver: true})
+	return places
+}
+
+// A placeSearch looks through one part.
+type placeSearch struct {
+	part               part
+	isStep, isObserver bool
+	// unread are the scenario's files that have not been searched yet.
+	unread []file
+	// serverHints are the settings of a database client that has no whole address.
+	serverHints []string
+	found       []place
+	// hasAddress says that the part names an address, even if it is the trial's own.
+	hasAddress bool
+}
+
+var (
+	// codeVariable fits the variables that say where programs and libraries are.
+	codeVariable   = regexp.MustCompile(`^(?:(?:PYTHON|NODE_|CLASS|GEM_|(?:DY)?LD_LIBRARY_)?PATH|VIRTUAL_ENV|JAVA_HOME|GOROOT)$`)
+	serverVariable = regexp.MustCompile(`(?i)^(?:PG|POSTGRES|MYSQL|REDIS|MONGO|MONGODB|DB|DATABASE)_?(?:HOST|PORT|DB|DATABASE)$|\w_HOST$`)
+	databaseClient = regexp.MustCompile(`^(?:psql|pg_restore|createdb|dropdb|mysql|mariadb|redis-cli|mongosh)$`)
+	attached       = regexp.MustCompile(`(?i)\battach\s+(?:database\s+)?['"]([^'"]+)`)
+)
+
+func (s *placeSearch) all() []place {
+	p := s.part
+	if dsn := p.Text("dsn"); isPostgres(dsn) {
+		s.address(dsn)
+	} else {
+		s.path(dsn)
+	}
+	for _, m := range attached.FindAllStringSubmatch(p.Text("sql"), -1) {
+		s.path(sqlitePath(m[1]))
+	}
+	s.path(p.Text("folder"))
+	if p.Has("url") {
+		s.address(p.Text("url"))
+	}
+	for _, v := range p.Object.Object("headers").All() {
+		s.text(word(v))
+	}
+	if command := words(p.Get("command")); len(command) > 0 {
+		s.file(command[0])
+		s.file(".env")
+		s.command(command, 1)
+	}
+	for name, v := range p.Object.Object("env").All() {
+		if serverVariable.MatchString(name) {
+			s.serverHints = append(s.serverHints, word(v))
+		}
+		if !codeVariable.MatchString(name) {
+			s.text(word(v))
+		}
+	}
+	hints := strings.Join(s.serverHints, " ")
+	if hints != "" && !s.hasAddress && !isPerTrial(p.String()) && !strings.Contains(hints, scratchHole) {
+		s.found = append(s.found, place{reason: p.label + " reaches a database or a host outside the trial"})
+	}
+	return s.found
+}
+
+func isPerTrial(text string) bool {
+	return strings.Contains(text, uniqueHole) || strings.Contains(text, portHole)
+}
+
+// command searches a command's words, from the given one on.
+func (s *placeSearch) command(words []string, from int) {
+	if len(words) > 0 && databaseClient.MatchString(path.Base(words[0])) {
+		s.serverHints = append(s.serverHints, words...)
+	}
+	for i := from; i < len(words); i++ {
+		// What an observer reads is the state, so it is never a fixture.
+		if s.isObserver || !isOnlyRead(words, i) {
+			s.text(words[i])
+		}
+	}
+}
+
+var (
+	// linkOrTarget fits the flags of cp with which its first paths are not plain sources.
+	linkOrTarget = regexp.MustCompile(`^-(?:\w*[lst]|-link|-symbolic|-target)`)
+	extractFrom  = regexp.MustCompile(`^-?\w*x\w*f$`)
+)
+
+// isOnlyRead reports whether a command is known to do no more than read its ith word.
+func isOnlyRead(words []string, i int) bool {
+	if i == 0 || words[i-1] == "<" {
+		return i > 0
+	}
+	if redirect := slices.Index(words, ">"); redirect >= 0 {
+		words = words[:redirect]
+	}
+	if i >= len(words) {
+		return false
+	}
+	switch path.Base(words[0]) {
+	case "cat":
+		return true
+	case "cp":
+		return i < len(words)-1 && !slices.ContainsFunc(words, linkOrTarget.MatchString)
+	case "tar":
+		return extractFrom.MatchString(words[i-1])
+	}
+	return false
+}
+
+var (
+	// lexeme fits an address, a quotation, a shell's operator, or a plain word.
+	lexeme      = regexp.MustCompile(`[\w+.:-]+://[^\s'"<>|;]*|'[^']*'|"[^"]*"|\d?>|[<;|&\n()]|[^\s'"<>;|&()=,` + "`" + `]+`)
+	keywordsDSN = regexp.MustCompile(`^(?:\w+\s*=\s*\S+\s+)*(?:host|dbname)\s*=`)
+)
+
+// text searches a word or a value, which may itself be a line for a shell, or JSON.
+func (s *placeSearch) text(text string) {
+	lexemes := lexeme.FindAllString(text, -1)
+	switch slash := strings.Index(text, "/"); {
+	case keywordsDSN.MatchString(text):
+		s.address(text)
+		return
+	case len(lexemes) == 1 && lexemes[0] == text && !strings.ContainsAny(text, `'"`):
+		s.name(text)
+		return
+	case slash >= 0 && strings.ContainsAny(filepath.Dir(text[slash:]), " ()&,='") && exists(filepath.Dir(text[slash:])):
+		// The space or the sign is part of a folder's name.
+		s.name(text[slash:])
+		return
+	}
+	var words []string
+	for _, lexeme := range append(lexemes, ";") {
+		switch {
+		case strings.Contains(";|&\n()", lexeme):
+			s.command(words, 0)
+			words = nil
+		case lexeme[0] == '\'' || lexeme[0] == '"':
+			words = append(words, lexeme[1:len(lexeme)-1])
+		case strings.HasSuffix(lexeme, ">"):
+			words = append(words, ">")
+		case strings.Trim(lexeme, "/") != "": // a lone slash is a division
+			words = append(words, lexeme)
+		}
+	}
+}
+
+var (
+	fileScheme  = regexp.MustCompile(`^(?:\w+:)?(?:sqlite|file|unix|duckdb)[\w+]*:(?://)?`)
+	hostAndPort = regexp.MustCompile(`^(?:.*@)?(?:(?:localhost|[\w-]+(?:\.[\w-]+)+|\[[\d:a-f]+\]):\d+|[a-z][\w-]*:\d{4,5})(?:/|$)`)
+	shortFlag   = regexp.MustCompile(`^(?:-\w|@)`)
+)
+
+// name searches one word, which may be an address, a path, or neither.
+func (s *placeSearch) name(name string) {
+	switch scheme := fileScheme.FindString(name); {
+	case scheme != "":
+		name, _, _ = strings.Cut(name[len(scheme):], "?")
+		// After three slashes, some programs read an absolute path and others a relative one.
+		s.possiblePath(strings.TrimPrefix(name, "/"))
+		if strings.Count(name, "/") > 1 {
+			s.possiblePath(name)
+		}
+	case strings.Contains(name, "://") || hostAndPort.MatchString(name):
+		s.address(name)
+	case drive.MatchString(name):
+		s.possiblePath(name)
+	default:
+		for item := range strings.SplitSeq(shortFlag.ReplaceAllString(name, ""), ":") {
+			s.possiblePath(item)
+		}
+	}
+}
+
+var databaseFile = regexp.MustCompile(`\.(?:db|sqlite3?|duckdb)$`)
+
+func (s *placeSearch) possiblePath(name string) {
+	s.file(name)
+	if rest, rooted := strings.CutPrefix(path.Clean(name), "/"); rooted {
+		// A word such as /mcp or /api/v1 is the path of a URL.
+		if top, _, _ := strings.Cut(rest, "/"); !exists("/"+top) && (!databaseFile.MatchString(name) || strings.Contains(name, scratchHole)) {
+			return
+		}
+	}
+	if !holdsNoState(name) {
+		s.path(name)
+	}
+}
+
+// file searches the text of a script or of settings that the scenario writes under `files`.
+func (s *placeSearch) file(name string) {
+	if i := slices.IndexFunc(s.unread, func(f file) bool { return f.inline && f.path == relative(name) }); i >= 0 {
+		content := string(s.unread[i].content)
+		s.unread = slices.Delete(s.unread, i, i+1)
+		s.text(content)
+	}
+}
+
+func (s *placeSearch) path(name string) {
+	// The folder above the scratch folder belongs to the trial too.
+	inTrial := path.Join("scratch", relative(name))
+	switch {
+	case name == "" || isPerTrial(name):
+		return
+	case filepath.IsAbs(name) || path.IsAbs(name) || drive.MatchString(name):
+	case fs.ValidPath(inTrial):
+		return
+	default:
+		name = filepath.Join(os.TempDir(), "trial", inTrial)
+	}
+	s.found = append(s.found, place{path: name, reason: s.part.label + " names " + name})
+}
+
+var (
+	authority    = regexp.MustCompile(`^(?:(?:\w+:)?([a-z]+)[\w+.-]*://)?(?:[^?]*@)?([^/?#]*)`)
+	hostKeyword  = regexp.MustCompile(`(?:^|[\s?&])host\s*=\s*'?([^\s&']+)`)
+	portKeyword  = regexp.MustCompile(`(?:^|[\s?&])port\s*=\s*'?(\d+)`)
+	defaultPorts = map[string]string{
+		"http": "80", "ws": "80", "https": "443", "wss": "443", "": "5432", "postgres": "5432", "postgresql": "5432",
+		"mysql": "3306", "redis": "6379", "mongodb": "27017",
+	}
+)
+
+// address notes a URL, a HOST:PORT, or a PostgreSQL DSN of keywords.
+func (s *placeSearch) address(text string) {
+	s.hasAddress = true
+	// A step that makes or drops the trial's own database has to name the server that holds it.
+	makesItsOwn := s.isStep && strings.Contains(s.part.Text("sql")+strings.Join(words(s.part.Get("command")), " "), uniqueHole)
+	if makesItsOwn || isPerTrial(text) || strings.Contains(text, scratchHole) {
+		return
+	}
+	var scheme, host, port string
+	if strings.Contains(text, "://") || hostAndPort.MatchString(text) {
+		m := authority.FindStringSubmatch(strings.ToLower(text))
+		scheme, host = m[1], strings.Trim(m[2], "[]")
+		if h, p, err := net.SplitHostPort(m[2]); err == nil {
+			host, port = h, p
+		}
+	}
+	if m := hostKeyword.FindStringSubmatch(text); m != nil && host == "" {
+		host = strings.ToLower(m[1])
+	}
+	if m := portKeyword.FindStringSubmatch(text); m != nil && port == "" {
+		port = m[1]
+	}
+	if host == "" || host[0] == '/' || loopback.Is(host) || net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	address := net.JoinHostPort(host, cmp.Or(port, defaultPorts[scheme]))
+	s.found = append(s.found, place{address: address, reason: s.part.label + " names " + address})
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// programStarts are the first bytes of a script, and of a program for Linux, Windows or macOS.
+var programStarts = []string{"#!", "\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
+
+// holdsNoState reports whether a path is code, a certificate, a device or a read-only file.
+func holdsNoState(name string) bool {
+	if isScript(name) || slices.Contains([]string{".sql", ".go", ".pem", ".crt"}, path.Ext(name)) ||
+		strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, "/dev/shm") {
+		return true
+	}
+	info, err := os.Stat(name)
+	if err != nil || !filepath.IsAbs(name) || !info.Mode().IsRegular() {
+		return false
+	}
+	start := make([]byte, 4)
+	if f, err := os.Open(name); err == nil {
+		_, _ = io.ReadFull(f, start)
+		f.Close()
+	}
+	isProgram := slices.ContainsFunc(programStarts, func(prefix string) bool { return strings.HasPrefix(string(start), prefix) })
+	return isProgram || info.Mode()&0o222 == 0
+}
