@@ -33,6 +33,8 @@ type Plan struct {
 	reference *record.Trial
 	// kept says that the reference is not played again, even if it did not finish.
 	kept bool
+
+	restart restart
 }
 
 // NewPlan prepares a scenario's trials. script plays its reference solution,
@@ -75,7 +77,7 @@ func (p *Plan) judge(ctx context.Context, rec *record.Trial, redactor *redact.Re
 		return err
 	}
 	judge.Trial(p.scenario, rec, redactor)
-	return nil
+	return p.refuseLeftovers(ctx, rec, redactor)
 }
 
 // clean returns a copy of a record that may leave the trial.

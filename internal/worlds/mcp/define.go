@@ -24,7 +24,7 @@ func Kind(catalog *Catalog) world.Kind {
 		s, problems := readSettings(ctx, given)
 		d := &world.Definition{
 			Secrets: secretsIn(given), Fields: map[string][]string{}, GeneratedIDs: map[string]world.GeneratedIDs{},
-			KeyFields: map[string][]string{}, ToolsErr: errors.New("its servers were not started"),
+			KeyFields: map[string][]string{}, Quiet: s.quiet, ToolsErr: errors.New("its servers were not started"),
 		}
 		shared := sharedPlaces(given, s)
 		if shared != nil {

@@ -122,13 +122,17 @@ func takeLock(ctx context.Context, name string, exclusive bool) (*flock.Flock, e
 	}
 }
 
-// lockFile returns the path of an empty file that every user of the machine can lock.
-// Its folder does not depend on HOME or TMPDIR, which two processes may set differently.
-func lockFile(name string) (string, error) {
-	folder := "/tmp/proctor-locks"
+// lockFolder does not depend on HOME or TMPDIR, which two processes may set differently.
+var lockFolder = func() string {
 	if runtime.GOOS == "windows" {
-		folder = filepath.Join(os.Getenv("ProgramData"), "proctor-locks")
+		return filepath.Join(os.Getenv("ProgramData"), "proctor-locks")
 	}
+	return "/tmp/proctor-locks"
+}()
+
+// lockFile returns the path of an empty file that every user of the machine can lock.
+func lockFile(name string) (string, error) {
+	folder := lockFolder
 	// The modes are set apart from the making, which the umask would restrict.
 	err := os.Mkdir(folder, 0o700)
 	if err == nil {

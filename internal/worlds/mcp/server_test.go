@@ -85,7 +85,8 @@ func TestACallThatHangs(t *testing.T) {
 func TestEachTrialHasACleanPlace(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "not-for-servers")
 	log := filepath.Join(t.TempDir(), "log")
-	s := load(t, onPuppet+`  env: {LOG: "`+log+`", PORT: 80}
+	s := load(t, onPuppet+`  fresh: true
+  env: {LOG: "`+log+`", PORT: 80}
   files: {a/b.txt: "in ${scratch}", copy: {from: data.txt}, bin/go: "#!/bin/sh\necho ran"}
   setup: [command: [bin/go], command: [sh, prepare.sh], command: [cp, "${here}/data.txt", other]]
   teardown: [command: ["false"], command: [sh, -c, "pwd >> $LOG"]]

@@ -50,7 +50,6 @@ var shape = sync.OnceValue(func() *schema.Schema {
 type settings struct {
 	files                               []file
 	setup, servers, observers, teardown []part
-	fresh                               bool
 	// quiet is how long the state must rest before a turn ends.
 	quiet time.Duration
 }
@@ -110,10 +109,6 @@ func readSettings(ctx context.Context, given value.Object) (*settings, world.Set
 	}
 	r.checkPort()
 	s.quiet = r.quiet()
-	s.fresh = given.Bool("fresh")
-	if !given.Has("fresh") {
-		s.fresh = !slices.ContainsFunc(slices.Concat(s.servers, s.observers), isShared)
-	}
 	return s, r.problems
 }
 
@@ -243,18 +238,6 @@ func (r *reader) quiet() time.Duration {
 		return 0
 	}
 	return d
-}
-
-// isShared reports whether a part reaches something that is not the trial's own.
-func isShared(p part) bool {
-	place := p.Text("url") + p.Text("dsn") + p.Text("folder")
-	if p.kind == "command" || strings.Contains(place, portHole) || strings.Contains(place, uniqueHole) {
-		return false
-	}
-	if p.kind == "url" || isPostgres(place) {
-		return !strings.Contains(place, scratchHole)
-	}
-	return !inScratch(place)
 }
 
 func (p part) atTurnEnd() bool { return p.Text("at") == "turn_end" }
