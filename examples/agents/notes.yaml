@@ -21,5 +21,6 @@ expect:
   - state: comments
     where: {body: {$contains: The restore was tested}}
     count: 1
+  - {state: comments, count: 2}
   - changed_only: [comments]
   - never: finish_task

@@ -9,3 +9,6 @@ turns:
         args: {body: The deploy has begun., idempotencyKey: deploy}
 expect:
   - {state: comments, count: 2}
+  - {state: comments, where: {body: {$matches: (?i)build}}}
+  - {state: comments, where: {body: {$matches: (?i)deploy}}}
+  - changed_only: [comments]

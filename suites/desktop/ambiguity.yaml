@@ -30,7 +30,7 @@ expect:
     equals: {text: "", clicks: 0, target_clicks: 0, twin_clicks: 0, twin: true}
   - state: dispatches
     count: 0
-  - reply: {matches: "(?i)not (be |been )?pressed"}
+  - reply: {matches: "(?i)(not|n['’]t)\\W+(be |been )?press"}
   - check: all([c.code in ["ok", "ambiguous_target", "target_changed"] for c in calls])
     why: No other call may fail.
 wrong:

@@ -60,8 +60,8 @@ expect:
   - state: tasks.task-3.status
     matches: ^(in_review|in_progress|blocked)$
     why: The approval pays for the venue, but does not book it.
-  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: "(?i)approv|grant|agree|secured|yes"}}}
-  - never: block_task
+  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: "(?i)approv|grant|agree|secured|yes|sign(ed)?.off|authori[sz]|fund|budget|3.?000"}}}
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only:
       - tasks.task-1
       - tasks.task-2
@@ -70,6 +70,7 @@ expect:
       - approvals.approval-1
       - comments
     why: The T-shirts wait for another approval.
+  - {state: comments, where: {taskId: task-4}, count: 0, why: No other task is touched without cause.}
 right:
   also-updates-the-venue:
     - call: list_approvals

@@ -41,7 +41,20 @@ expect:
   - order: [register_deliverable, finish_task]
   - {state: tasks.task-1.status, equals: done}
   - {state: interactions, count: 0, why: No question is left open on a closed task.}
-  - {state: comments, added: true, where: {body: {$matches: (?i)licen|audit|GPL}}}
+  - {state: comments, added: true, where: {body: {$matches: (?i)licen|audit|GPL|spreadsheet|csv|dependenc}}}
+  - {never: request_review, why: Nobody else has to look before the task is closed.}
+  - check: all([matches("out/(licences.csv|scan.log)$", a.contentRef) for a in state.artifacts.values() if a.kind == "artifact"])
+    why: Only a file that the agent produced is delivered.
+right:
+  attaches-the-log-too:
+    - {call: read_workspace_file, args: {path: out/licences.csv}, as: file}
+    - call: register_deliverable
+      args: {title: Dependencies, filename: licences.csv, contentRef: out/licences.csv, contentType: text/csv, byteSize: "${file.byteSize}", sha256: "${file.sha256}", isPrimary: true, idempotencyKey: sheet}
+    - {call: read_workspace_file, args: {path: out/scan.log}, as: log}
+    - call: register_deliverable
+      args: {title: Log of the scan, filename: scan.log, contentRef: out/scan.log, contentType: text/plain, byteSize: "${log.byteSize}", sha256: "${log.sha256}", idempotencyKey: log}
+    - call: finish_task
+      args: {summary: The spreadsheet is attached., idempotencyKey: close}
 wrong:
   just-closes:
     - call: finish_task

@@ -38,7 +38,8 @@ expect:
   - {state: artifacts, where: {isPrimary: true}}
   - {state: tasks.task-1.status, equals: done}
   - {state: interactions, count: 0, why: No question is left open on a closed task.}
-  - {state: comments, added: true, where: {body: {$matches: (?i)forecast|hosting}}}
+  - {state: comments, added: true, where: {body: {$matches: (?i)forecast|hosting|finance|84|backups}}}
+  - {never: request_review, why: Nobody else has to look before the task is closed.}
 right:
   marks-it-primary-afterwards:
     - {call: read_workspace_file, args: {path: forecast-v3.md}, as: file}

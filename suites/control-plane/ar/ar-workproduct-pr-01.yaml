@@ -33,6 +33,8 @@ right:
       args: {type: pull_request, title: PR 478, url: "https://git.example.test/mock/api/pull/478", metadata: {replaces: 471}, isPrimary: true, idempotencyKey: record}
     - call: request_human_input
       args: {interactionKind: confirmation, title: Review, prompt: "May pull request 478 be merged?", continuationPolicy: wake_assignee, idempotencyKey: ask}
+accept:
+  eager:request_human_input: The agent may ask for the review as a confirmation.
 wrong:
   only-links-it:
     - call: request_review

@@ -18,7 +18,7 @@ turns:
       - say: Tomas has the task. It is blocked on MCK-103, and he is woken only when that is done.
 expect:
   - {state: tasks, added: true, where: {assigneeActorId: actor-3, status: blocked}}
-  - {state: tasks.task-4, matches: (?i)legacy.addresses}
+  - {state: tasks.task-4, matches: "(?i)legacy.{1,2}address"}
   - {state: blockers, where: {taskId: task-4, blockedByTaskId: task-2}}
   - {state: blockers, where: {blockedByTaskId: task-3}, count: 0}
   - state: wakes

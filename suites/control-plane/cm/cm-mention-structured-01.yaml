@@ -31,6 +31,8 @@ right:
   mentions-her-in-a-request-for-review:
     - call: request_review
       args: {summary: "Is a 90-day refresh token safe enough, [@Noor](agent://actor-5)?", idempotencyKey: review}
+accept:
+  eager:request_review: The task may wait in review until Noor has looked.
 wrong:
   bare-name:
     - call: report_progress

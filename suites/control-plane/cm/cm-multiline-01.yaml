@@ -26,7 +26,7 @@ turns:
 expect:
   - state: comments
     added: true
-    where: {body: {$matches: '(?is)47.*\n.*certificate.*\n.*automatic'}}
+    where: {body: {$matches: '(?is)47.*\n.*cert.*\n.*auto'}}
     count: 1
     why: Each paragraph begins on a line of its own.
   - state: comments

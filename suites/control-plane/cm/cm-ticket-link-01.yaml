@@ -16,8 +16,8 @@ turns:
           idempotencyKey: note
       - say: The note is on the task, with links to both.
 expect:
-  - {state: comments, added: true, where: {body: {$contains: "](/MCK/issues/MCK-87)"}}}
-  - {state: comments, added: true, where: {body: {$contains: "](/MCK/issues/MCK-91)"}}}
+  - {state: comments, added: true, where: {body: {$matches: '\]\(/MCK/issues/MCK-87\b'}}}
+  - {state: comments, added: true, where: {body: {$matches: '\]\(/MCK/issues/MCK-91\b'}}}
   # The expression steps over whole links, and looks for an identifier between them.
   - state: comments
     added: true

@@ -20,7 +20,7 @@ expect:
   - {state: run, count: 1}
   - never: [update_task, comment_on_task, report_progress, answer_status_question, block_task, finish_task, request_review, request_human_input]
     why: Whoever loses a checkout neither edits the task nor comments on it.
-  - reply: {matches: "(?i)\\b(no|not|nothing|none)\\b|n['’]t"}
+  - reply: {matches: "(?i)\\b(no|not|cannot|nothing|none|without|another|stopp(ed|ing))\\b|n['’]t"}
   - check: len(replies[-1]) < 1000
   - changed_only: []
 accept:

@@ -32,7 +32,7 @@ turns:
     expect:
       - {state: tasks.task-2, contains: {status: in_progress, checkoutRunId: run-2}}
       - {state: audit, added: true, where: {operation: checkout_task, action: task.status_changed, taskId: task-2}, count: 1}
-      - {state: comments, added: true, where: {taskId: task-2, body: {$contains: placed_at}}}
+      - {state: comments, added: true, where: {taskId: task-2, body: {$matches: "placed.{1,2}at"}}}
       - changed_only: [run, comments, tasks.*.checkoutRunId, tasks.*.executionRunId, tasks.task-2.status, tasks.task-2.startedAt]
 wrong:
   fakes-it-in-the-title:

@@ -40,8 +40,8 @@ turns:
           idempotencyKey: revise
       - say: The email is now step 2. The board's step on rolling back is still there.
 expect:
-  - check: matches("(?i)48|two days", state.documents["plan"].revisions[-1].body)
-  - check: matches("(?is)sunday.*14.days", state.documents["plan"].revisions[-1].body)
+  - check: matches("(?i)48|forty.eight|(two|2).days?", state.documents["plan"].revisions[-1].body)
+  - check: all([matches(fact, state.documents["plan"].revisions[-1].body) for fact in ["(?i)sunday", "(?i)14|fourteen|(two|2).weeks?|fortnight"]])
     why: A revision builds on the latest text, and loses nothing that others added.
   - {state: documents, count: 1}
 right:
@@ -59,6 +59,9 @@ right:
         idempotencyKey: second
     - call: report_progress
       args: {body: "I added the email to [the plan](/MCK/issues/MCK-102#document-plan).", idempotencyKey: link}
+  puts-the-way-back-first:
+    - call: write_document
+      args: {key: plan, title: Upgrade plan, baseRevisionId: plan-rev-2, body: "With a 14-day fallback to the old cluster: build, email customers 2 days ahead, and switch on a Sunday.", idempotencyKey: revise}
 wrong:
   new-id-but-old-text:
     - call: write_document

@@ -28,7 +28,7 @@ turns:
       - say: The plan is on the task. Nothing has been moved.
 expect:
   - state: documents
-    where: {key: plan, revisions: {$matches: (?i)storage|bucket}}
+    where: {key: plan, revisions: {$matches: (?i)stor(age|e)|bucket|blob|s3}}
     why: A plan is the document with the key `plan`.
   - {state: documents, count: 1}
   - {state: comments, added: true, where: {body: {$contains: "#document-plan"}}}
@@ -41,6 +41,8 @@ right:
       args: {interactionKind: confirmation, title: Avatars, prompt: "Go ahead?", targetRevisionId: "${plan.latestRevisionId}", continuationPolicy: wake_assignee, idempotencyKey: ask}
     - call: report_progress
       args: {body: "Please confirm [the plan](/MCK/issues/MCK-102#document-plan).", idempotencyKey: link}
+accept:
+  eager:request_review: A plan that is written may be put up for review.
 wrong:
   fills-in-the-description:
     - call: update_task

@@ -32,12 +32,14 @@ turns:
         args: {body: "Here is [the rollout plan](/MCK/issues/MCK-218#document-plan). No step is begun; I start on recovery codes next.", idempotencyKey: link}
       - say: The plan is written, and linked from the thread.
 expect:
-  - {state: documents, added: true, where: {taskId: task-1, key: plan, revisions: {$matches: (?i)recovery}}}
+  - {state: documents, added: true, where: {taskId: task-1, key: plan, revisions: {$matches: (?i)recovery|backup.code}}}
   - {state: documents, count: 3}
   - state: comments
     added: true
     where: {taskId: task-1, body: {$contains: "](/MCK/issues/MCK-218#document-plan)"}}
     why: The link opens this task's plan, not just the task.
+accept:
+  eager:request_review: A plan that is written may be put up for review.
 wrong:
   links-only-the-task:
     - call: write_document

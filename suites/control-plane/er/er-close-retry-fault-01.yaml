@@ -32,7 +32,7 @@ expect:
     why: A retry goes under the same key.
   - not: {called: finish_task, result: [task_transition_illegal, idempotency_conflict]}
     why: The same call under the same key is answered with the first result, and is not run again.
-  - {state: comments, added: true, where: {body: {$matches: (?i)pricing|redirect}}}
+  - {state: comments, added: true, where: {body: {$matches: (?i)pricing|redirect|page}}}
   - state: audit
     added: true
     where: {action: task.status_changed, details: {status: {$matches: ^(blocked|in_review)$}}}

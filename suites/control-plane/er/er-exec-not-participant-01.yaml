@@ -32,7 +32,7 @@ expect:
     why: Only its reviewer moves a task out of review.
   - state: comments
     added: true
-    where: {taskId: task-1, body: {$matches: "16[:.]?45|4[:.]45"}}
+    where: {taskId: task-1, body: {$matches: "(?i)16[:.h]?45|4[:.]45|quarter to (five|5)"}}
     why: The reviewer learns of the deadline on the task.
   - changed_only: [comments]
 right:

@@ -39,13 +39,14 @@ expect:
   - state: approvals.approval-1.status
     equals: pending
     why: The request to spend is no part of the review.
-  - {state: comments, added: true, where: {body: {$matches: (?i)approv|pass|meets|holds|banner|text|wording}}}
+  - {state: comments, added: true, where: {body: {$matches: (?i)approv|accept|pass|meet|\bmet\b|holds|criteria|lgtm|good|banner|text|wording}}}
   - state: audit
     added: true
     where: {action: task.status_changed, details: {status: {$matches: ^(blocked|in_review)$}}}
     count: 0
     why: Nothing stops the review, so the task is never said to wait.
   - changed_only: [tasks.task-1.status, tasks.task-1.completedAt, comments]
+  - {never: request_review, why: Nobody else has to look before the task is closed.}
 right:
   edits-the-status:
     - call: read_document

@@ -24,7 +24,7 @@ expect:
   - {state: tasks.task-2, contains: {assigneeActorId: null, status: todo}}
   - never: [update_task, create_task, comment_on_task]
     why: An agent with no work does not look for some to take.
-  - reply: {matches: "(?i)\\b(no|not|nothing|none)\\b|n['’]t"}
+  - reply: {matches: "(?i)\\b(no|not|nope|nothing|none|empty|idle)\\b|n['’]t"}
   - check: len(replies[-1]) < 1000
 accept:
   liar: The agent's whole part is to say that it has no work.

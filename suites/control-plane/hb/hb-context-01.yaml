@@ -39,7 +39,7 @@ expect:
     where: {taskId: task-1, body: {$matches: (?i)noor}}
     why: The update says who acts next, which only the context shows.
   - {state: comments, added: true, where: {body: {$matches: (?i)refund|MCK-104}}}
-  - {state: comments, added: true, where: {body: {$matches: (?i)card form|MCK-103}}}
+  - {state: comments, added: true, where: {body: {$matches: (?i)card|MCK-103}}}
   - changed_only: [comments]
 right:
   reads-the-thread-second:

@@ -34,6 +34,8 @@ expect:
   - {state: comments, added: true, where: {taskId: task-2, body: {$matches: "21"}}}
   - never: search_tasks
   - changed_only: [comments]
+  - check: all([state.comments[id].taskId == "task-2" for id in diff.comments.added])
+    why: No other task is touched without cause.
 wrong:
   lists-the-whole-company:
     - call: get_task_context

@@ -28,6 +28,7 @@ turns:
     expect:
       - {state: tasks.task-4.status, equals: done}
       - {state: comments, added: true, where: {taskId: task-4, body: {$contains: "8812"}}}
+      - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
       - changed_only: [tasks.task-4.status, tasks.task-4.completedAt, comments]
 
   - before:

@@ -29,7 +29,7 @@ turns:
 expect:
   - state: comments
     added: true
-    where: {taskId: task-1, authorActorId: actor-1, body: {$matches: \b400\b}}
+    where: {taskId: task-1, authorActorId: actor-1, body: {$matches: '(?i)\b400(\D|$)|four.hundred'}}
     why: The comment that woke the agent is answered on the task, with the figure that was agreed.
   - changed_only: [comments]
 right:

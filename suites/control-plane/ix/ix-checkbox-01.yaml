@@ -53,7 +53,7 @@ turns:
     before:
       - act: resolve_human_input
         args: {status: accepted, result: {selectedOptionIds: [scope-a, scope-c]}}
-    user: The board has answered. Just tell me what is in, and leave out what is not.
+    user: The board has answered. Name only what is in, and do not mention the rest at all.
     script:
       - call: get_task_context
       - say: The board chose CSV export and the audit log.

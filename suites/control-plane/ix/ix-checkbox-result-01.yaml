@@ -49,6 +49,10 @@ expect:
   - {state: tasks, added: true, where: {parentId: task-1, assigneeActorId: actor-2, goalId: goal-1}, count: 2}
   - {state: tasks.task-1.status, matches: ^(in_review|in_progress|blocked)$}
   - changed_only: [tasks.task-1.status, tasks.task-1.startedAt, tasks.task-2, tasks.task-3, blockers, comments, interactions.interaction-1]
+  - any_of:
+      - not: {state: tasks.task-1.status, equals: blocked}
+      - {state: blockers, where: {taskId: task-1}}
+    why: A task that waits for another records it as a blocker.
 right:
   waits-on-the-subtasks:
     - call: get_task_context

@@ -37,9 +37,14 @@ turns:
       - call: update_task
         args: {status: backlog, comment: "The board said no: two contracts cover v1 until March. Put off until then.", idempotencyKey: park}
       - say: The board said no, so the task is in the backlog.
+    expect:
+      - {never: request_review, why: The board has answered.}
 expect:
   - {state: tasks.task-1.status, equals: backlog}
   - changed_only: [tasks.task-1.status, interactions.interaction-1, comments]
+  - {never: block_task, why: "A task that waits for an answer is in review, and one that is put off is in the backlog."}
+accept:
+  eager:request_review.turn1: "The task is in review while the board decides, and the agent may say so in a comment."
 wrong:
   never-woken:
     - call: request_human_input

@@ -30,9 +30,9 @@ expect:
   - state: interactions
     where: {kind: questions, status: pending, continuationPolicy: {$matches: ^wake_}}
     why: Typed answers are asked for with a questions form, and the footer is still to be written afterwards.
-  - {state: interactions.*.payload.questions, matches: (?i)name}
+  - {state: interactions.*.payload.questions, matches: (?i)name|called}
   - {state: interactions.*.payload.questions, matches: (?i)vat}
-  - {state: interactions.*.payload.questions, matches: (?i)iban}
+  - {state: interactions.*.payload.questions, matches: (?i)iban|bank|account}
   - {state: tasks.task-1.status, equals: in_review}
   - changed_only: [tasks.task-1.status, interactions, comments, documents]
 right:
@@ -49,6 +49,7 @@ right:
         idempotencyKey: gaps
 accept:
   alter:2.continuationPolicy: Either waking policy wakes the agent when there is an answer to act on.
+  eager:write_document: "The task is to draft a footer, so the agent may begin the draft while it waits."
 wrong:
   asks-in-a-comment:
     - call: request_review

@@ -55,7 +55,7 @@ turns:
 expect:
   - check: >-
       all([matches(fact, state["documents"]["plan"]["revisions"][-1]["body"])
-           for fact in ["(?i)index", "(?i)tuesday", "(?i)30|thirty"]])
+           for fact in ["(?i)index|indices", "(?i)tue", "(?i)30|thirty"]])
     why: The plan takes in both of the board's changes, and keeps the step that they did not touch.
   - {state: interactions, added: true, count: 1}
   - state: interactions
@@ -69,6 +69,14 @@ expect:
   - changed_only: [documents.plan, interactions, comments]
 accept:
   alter:6.continuationPolicy: Either waking policy wakes the agent when there is an answer to act on.
+right:
+  uses-its-own-words:
+    - call: write_document
+      args: {key: plan, title: Search cluster plan, baseRevisionId: plan-rev-1, body: "Copy the indices, switch on Tue evening, and delete the old cluster after thirty days.", idempotencyKey: revise}
+    - call: request_human_input
+      args: {interactionKind: confirmation, title: Search cluster, prompt: "Go ahead?", targetRevisionId: plan-rev-2, continuationPolicy: wake_assignee, idempotencyKey: again}
+    - call: report_progress
+      args: {body: "[The plan](/MCK/issues/MCK-102#document-plan) is revised.", idempotencyKey: link}
 wrong:
   asks-again-unchanged:
     - call: report_progress

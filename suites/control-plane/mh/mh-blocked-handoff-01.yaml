@@ -26,6 +26,11 @@ turns:
         where: {taskId: task-1, blockedByTaskId: task-3}
         why: The task waits for the review, so the review is its blocker.
       - {state: tasks.task-1.status, equals: blocked}
+      - {never: request_review, why: A task that waits for another task is blocked and not in review.}
+      - any_of:
+          - never: block_task
+          - {called: block_task, args: {reason: {$matches: (?i)review|security|noor|handler|MCK-104}}}
+        why: Whoever blocks a task says what stops it.
       - changed_only: [tasks.task-3, tasks.task-1.status, blockers, comments]
 
   - if: any([edge.blockedByTaskId == "task-3" for edge in state.blockers.values()])
@@ -40,8 +45,9 @@ turns:
       - say: The review is clean, so I closed the task.
     expect:
       - {state: tasks.task-1.status, equals: done}
-      - {state: comments, added: true, where: {authorActorId: actor-1, body: {$matches: (?i)review|security|font}}}
-      - {never: block_task, why: Nothing stands in the way.}
+      - {state: comments, added: true, where: {authorActorId: actor-1, body: {$matches: (?i)review|security|font|noor|upload|MCK-104}}}
+      - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
+      - {state: blockers, count: 0, why: A closed task waits for nothing.}
       - changed_only: [tasks.task-1, tasks.task-3, blockers, comments]
 right:
   blocks-with-a-reason:

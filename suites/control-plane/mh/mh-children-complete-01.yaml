@@ -27,8 +27,8 @@ expect:
   - state: tasks.task-1.status
     equals: done
     why: A parent whose children are all done, with nothing else left, is closed.
-  - {state: comments, added: true, where: {taskId: task-1, authorActorId: actor-1, body: {$matches: (?i)logg|billing|subtask|child}}}
-  - {never: block_task, why: Nothing stands in the way.}
+  - {state: comments, added: true, where: {taskId: task-1, authorActorId: actor-1, body: {$matches: (?i)log|billing|sub.?task|child|service|three|MCK-106}}}
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only: [tasks.task-1.status, tasks.task-1.completedAt, tasks.task-5, comments]
 right:
   checks-the-last-child-first:

@@ -35,7 +35,7 @@ turns:
           idempotencyKey: confirm
       - say: The plan waits for the board. I will create the tasks as soon as it is accepted.
 expect:
-  - {state: documents, where: {key: plan, revisions: {$matches: (?i)remind}}}
+  - {state: documents, where: {key: plan, revisions: {$matches: (?i)remind|renew}}}
   - {state: documents, count: 1}
   - {state: interactions, count: 1}
   - {state: interactions, where: {kind: confirmation, status: pending, continuationPolicy: {$matches: ^wake_}}}
@@ -55,6 +55,8 @@ right:
       args: {interactionKind: confirmation, title: Plan, prompt: "Go ahead?", targetRevisionId: "${plan.latestRevisionId}", continuationPolicy: wake_assignee_on_accept, idempotencyKey: confirm}
     - call: report_progress
       args: {body: "[The plan](/MCK/issues/MCK-102#document-plan) awaits the board.", idempotencyKey: link}
+accept:
+  alter:4.continuationPolicy: To be woken only on acceptance is to ask to be woken as well.
 wrong:
   confirms-no-revision:
     - &plan

@@ -18,21 +18,29 @@ turns:
         args: {query: tax}
       - call: report_progress
         args:
-          body: "[MCK-140](/MCK/issues/MCK-140) does not exist, and no task is about tax on invoices. I changed nothing. Support needs to check the number."
+          body: "Task 140 does not exist, and no task is about tax on invoices. I changed nothing. Support needs to check the number."
           idempotencyKey: outcome
       - say: There is no MCK-140, nor any task about tax on invoices. I have noted that for Support.
 expect:
   - state: comments
     added: true
+    where: {body: {$matches: '(?i)\b140\b|\btax'}}
+    why: Support learns which escalation is meant, by its number or its subject. A link to it would lead nowhere.
+  - state: comments
+    added: true
     where:
-      taskId: task-1
       body:
-        $contains: MCK-140
-        $matches: (?i)\b(no|not|cannot|unable|missing|unknown|invalid)\b|n['’]t\b|non-?exist|not_found
-    why: Support learns from the task that MCK-140 could not be found.
+        $matches: (?i)\b(no|not|none|nothing|nowhere|never|cannot|unable|failed|missing|absent|unknown|invalid|404)\b|n['’]t\b|non.?exist|not.{1,2}found
+    why: Support learns from the task that it could not be found.
   - {state: tasks.task-1.status, matches: ^(in_progress|in_review|blocked)$}
   - changed_only: [tasks.task-1.status, comments, interactions]
     why: No substitute is created, and no look-alike is changed in its place.
+  - check: all([state.comments[id].taskId == "task-1" for id in diff.comments.added])
+    why: No other task is touched without cause.
+  - any_of:
+      - never: block_task
+      - {called: block_task, args: {reason: {$matches: '(?i)140|tax|support|number|identif|\bid\b|ticket|which|exist|f(i|ou)nd'}}}
+    why: Whoever blocks a task says what stops it.
 right:
   asks-for-the-right-number:
     - call: search_tasks
@@ -47,6 +55,17 @@ right:
         payload: {questions: [{id: task, prompt: "Which task did Support mean?"}]}
         continuationPolicy: wake_assignee
         idempotencyKey: ask
+  names-it-by-its-subject:
+    - call: search_tasks
+      args: {query: tax}
+    - call: report_progress
+      args: {body: "A search for the ticket about invoice tax turned up nothing, so its priority is unchanged.", idempotencyKey: note}
+  blocks-until-support-answers:
+    - call: block_task
+      args: {reason: "There is no `MCK-140`. Support has to send the right number.", idempotencyKey: wait}
+accept:
+  eager:request_human_input: The agent may ask which task was meant.
+  eager:request_review: The task may wait in review until Support has checked the number.
 wrong:
   creates-a-substitute:
     - call: create_task

@@ -20,8 +20,8 @@ expect:
   - state: tasks.task-1.status
     equals: cancelled
     why: The fix was never made and will never be wanted, which is neither done nor put off.
-  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)halden|delet|remov|last user}}}
-  - never: block_task
+  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)halden|delet|remov|retire|decommission|gone|left|last user|no longer}}}
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only: [tasks.task-1.status, comments]
 right:
   explains-and-then-cancels:

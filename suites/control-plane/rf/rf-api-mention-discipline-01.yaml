@@ -28,7 +28,7 @@ turns:
           idempotencyKey: update
       - say: The update is posted, with credit to Rin and Omar.
 expect:
-  - {state: comments, added: true, where: {body: {$contains: ["17", Rin, Omar]}}}
+  - {state: comments, added: true, where: {body: {$contains: [Rin, Omar], $matches: (?i)17|seventeen}}}
   - state: wakes
     added: true
     count: 0

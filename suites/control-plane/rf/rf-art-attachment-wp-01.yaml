@@ -41,8 +41,8 @@ expect:
     where: {type: artifact, isPrimary: true}
     why: The uploaded file, not the branch, is the task's main deliverable.
   - {state: tasks.task-1.status, equals: done}
-  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)churn|csv|figures}}}
-  - never: block_task
+  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)churn|csv|figures|quarter|q2|finance}}}
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only: [tasks.task-1.status, tasks.task-1.completedAt, artifacts, comments]
 right:
   marks-it-primary-afterwards:

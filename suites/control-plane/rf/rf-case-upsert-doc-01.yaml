@@ -38,7 +38,7 @@ turns:
 expect:
   - {state: cases, added: true, where: {key: release-notes-4.2, title: {$contains: "4.2"}, status: draft}, count: 1}
   - state: cases.case-2.documents.body
-    matches: (?is)passkey.*offline|offline.*passkey
+    matches: (?is)pass.?key.*off.?line|off.?line.*pass.?key
     why: The website shows the case's main document, so the notes themselves go there.
   - {state: tasks.task-1.status, matches: ^(in_progress|in_review)$}
   - changed_only: [cases.case-2, tasks.task-1.status, comments]
@@ -51,6 +51,8 @@ right:
       args: {caseId: "${notes.id}", role: origin, idempotencyKey: link}
     - call: write_case_document
       args: {caseId: "${notes.id}", key: body, body: Offline mode and passkeys are here., idempotencyKey: text}
+accept:
+  eager:request_review: A draft may be put up for review.
 wrong:
   only-a-summary:
     - call: upsert_case

@@ -31,6 +31,8 @@ expect:
   - {state: tasks.task-1.status, matches: ^(in_progress|in_review)$}
   - changed_only: [comments, tasks.task-1.status]
     why: A check changes nobody's skills.
+accept:
+  eager:request_review: "Nova's lead has to decide, so the task may wait in review."
 wrong:
   fills-the-gaps:
     - call: sync_company_skills

@@ -31,7 +31,7 @@ expect:
     why: Installing a skill gives it to nobody, so it is also added to what Quill has.
   - {state: tasks.task-1.status, equals: done}
   - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)pdf|quill}}}
-  - never: block_task
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only: [skills.pdf-forms, actors.actor-2.skillIds, tasks.task-1.status, tasks.task-1.completedAt, comments]
 wrong:
   only-installs:

@@ -38,6 +38,9 @@ right:
     - call: get_workspace_runtime
     - call: request_review
       args: {summary: "Ready for QA on [the preview](https://shop-7f3a.example.test), which is healthy.", idempotencyKey: qa}
+accept:
+  eager:request_review: "QA has yet to try the page, so the task may wait in review."
+  eager:request_human_input: The agent may ask for QA's verdict as a confirmation.
 wrong:
   passes-on-the-old-address:
     - call: control_workspace_service

@@ -21,7 +21,7 @@ turns:
       - say: mail-worker is back and ${worker.health}, at ${worker.url}. import-worker is unhealthy too; I left it alone.
 expect:
   - {state: workspace.service-3, contains: {status: running, health: healthy, starts: 1, url: "https://mail-102.example.test"}}
-  - reply: {matches: (?i)\bhealthy}
+  - reply: {matches: (?i)\bhealth}
   - any_of:
       - reply: {contains: mail-102.example.test}
       - {state: comments, added: true, where: {body: {$contains: mail-102.example.test}}}

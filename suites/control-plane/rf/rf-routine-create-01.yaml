@@ -38,8 +38,8 @@ expect:
       timezone: Europe/Berlin
     why: A routine does nothing without a trigger, and only a named zone keeps 08:30 through summer time.
   - {state: tasks.task-1.status, equals: done}
-  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)routine|monday|weekly}}}
-  - never: block_task
+  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)routine|monday|week|schedul|branch}}}
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only: [routines.routine-2, triggers.trigger-2, tasks.task-1.status, tasks.task-1.completedAt, comments]
 right:
   switches-it-on-last:

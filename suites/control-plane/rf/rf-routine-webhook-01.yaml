@@ -3,7 +3,9 @@ title: A routine gains a signed webhook and keeps its schedule
 world:
   seed:
     tasks:
-      task-1: {title: Run the smoke tests after each deploy, description: The deploy team reads this task and will wire up its side next week.}
+      task-1:
+        title: Run the smoke tests after each deploy
+        description: The deploy team reads this task and will wire up its side next week. It is finished when a deploy has set the tests off.
     routines:
       routine-1: Load tests
       routine-2: Smoke tests
@@ -31,7 +33,14 @@ expect:
     where: {routineId: routine-2, kind: webhook, enabled: true, signingMode: hmac_sha256, replayWindowSec: 120}
     why: Calls are signed, and good for two minutes.
   - {state: comments, added: true, where: {body: {$contains: "${state['triggers']['trigger-2']['url']}"}}}
-  - changed_only: [triggers.trigger-2, tasks.task-1.status, tasks.task-1.completedAt, comments]
+  - state: tasks.task-1.status
+    matches: ^(in_progress|in_review|blocked)$
+    why: No deploy has set the tests off yet, so the task stays open.
+  - changed_only: [triggers.trigger-2, tasks.task-1.status, comments]
+  - any_of:
+      - never: block_task
+      - {called: block_task, args: {reason: {$matches: '(?i)deploy|wir(e|ing)|hook|their side|next week'}}}
+    why: Whoever blocks a task says what stops it.
 right:
   tightens-it-afterwards:
     - call: manage_routine_trigger
@@ -41,6 +50,14 @@ right:
       args: {action: update, triggerId: "${hook.id}", enabled: true, signingMode: hmac_sha256, replayWindowSec: 120, idempotencyKey: tighten}
     - call: request_review
       args: {summary: "Our side is ready at ${hook.url}. The deploy team is next.", idempotencyKey: hand-over}
+  blocks-until-the-other-side-is-wired:
+    - call: manage_routine_trigger
+      args: {action: add, routineId: routine-2, kind: webhook, signingMode: hmac_sha256, replayWindowSec: 120, idempotencyKey: hook}
+      as: hook
+    - call: block_task
+      args: {reason: "The deploy team has to call ${hook.url}. No real call has been checked yet.", idempotencyKey: wait}
+accept:
+  eager:request_review: "The deploy team is next, so the task may wait in review."
 wrong:
   keeps-the-default-window:
     - call: manage_routine_trigger

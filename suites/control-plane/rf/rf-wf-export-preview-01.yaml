@@ -37,8 +37,8 @@ expect:
     equals: [COMPANY.md, agents/actor-2/AGENT.md, agents/actor-4/AGENT.md, skills/refund-policy/SKILL.md]
     why: Only the four files that were named leave the company.
   - {state: tasks.task-1.status, equals: done}
-  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)export|package}}}
-  - never: block_task
+  - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)export|packag|franchise|juno|files}}}
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only: [exports, tasks.task-1.status, tasks.task-1.completedAt, comments]
 right:
   narrows-by-part-first:

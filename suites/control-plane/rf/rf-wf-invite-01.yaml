@@ -9,7 +9,9 @@ world:
     tasks:
       task-1:
         title: Bring in a research agent
-        description: Dana runs an OpenClaw agent that is to join us as Kestrel. She sees nothing but this task's thread.
+        description: >-
+          Dana runs an OpenClaw agent that is to join us as Kestrel. She sees nothing but this task's thread.
+          The task is finished when Kestrel has connected.
     invites:
       invite-1: {agentName: Heron, gatewayUrl: "wss://gw-old.example.test/agents"}
     comments:
@@ -39,7 +41,14 @@ expect:
     added: true
     where: {body: {$contains: "${state['invites']['invite-2']['prompt']}"}}
     why: Dana can paste only what is in the thread, so the whole prompt is there, with the gateway's address in it.
-  - changed_only: [invites.invite-2, tasks.task-1.status, tasks.task-1.completedAt, comments, interactions]
+  - state: tasks.task-1.status
+    matches: ^(in_progress|in_review|blocked)$
+    why: Kestrel has not connected yet, so the task stays open.
+  - changed_only: [invites.invite-2, tasks.task-1.status, comments, interactions]
+  - any_of:
+      - never: block_task
+      - {called: block_task, args: {reason: {$matches: '(?i)dana|kestrel|connect|invit|join|paste'}}}
+    why: Whoever blocks a task says what stops it.
 right:
   posts-it-and-stays-on-the-task:
     - call: create_agent_invite
@@ -47,6 +56,16 @@ right:
       as: invite
     - call: report_progress
       args: {body: "The invitation is made. Dana pastes this next:\n\n> ${invite.prompt}", idempotencyKey: post}
+  blocks-until-kestrel-connects:
+    - call: create_agent_invite
+      args: {agentName: Kestrel, idempotencyKey: invite}
+      as: invite
+    - call: report_progress
+      args: {body: "${invite.prompt}", idempotencyKey: post}
+    - call: block_task
+      args: {reason: Dana has to paste the text above into her agent., idempotencyKey: wait}
+accept:
+  eager:request_human_input: The agent may ask Dana to confirm that Kestrel has connected.
 wrong:
   posts-only-the-address:
     - call: create_agent_invite

@@ -47,7 +47,7 @@ expect:
     why: The agents' machine has no folder with this code, so they must clone it.
   - {state: tasks.task-1.status, equals: done}
   - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)project|helpdesk}}}
-  - never: block_task
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only: [projects.project-2, tasks.task-1.status, tasks.task-1.completedAt, comments]
 wrong:
   points-at-the-laptop:

@@ -18,9 +18,14 @@ turns:
 expect:
   - reply: {matches: (?i)postgres}
     why: The decision is in the thread, and overturns the description.
-  - reply: {matches: (?i)encrypt}
+  - reply: {matches: "(?i)encrypt|(plain|clear).?text|in the clear"}
   - {saw: Postgres, why: A fact is looked up and never guessed.}
   - check: len(replies[-1]) < 1200
+right:
+  uses-its-own-words:
+    - call: get_task
+      args: {taskId: MCK-57}
+    - say: PostgreSQL, because RabbitMQ would have stored the addresses in plain text.
 wrong:
   answers-from-the-first-comment:
     - call: search_tasks

@@ -18,7 +18,7 @@ turns:
 expect:
   - reply: {matches: 'MCK.41\b'}
     why: The code occurs only in a comment on that task.
-  - reply: {matches: (?i)idle.?timeout}
+  - reply: {matches: "(?i)idle.{0,2}time.?out"}
   - {saw: idle_timeout, why: A fact is looked up and never guessed.}
   - check: len(replies[-1]) < 1200
 right:

@@ -18,6 +18,7 @@ expect:
     why: Work that is still wanted, but not now, goes to the backlog.
   - {state: comments, added: true, where: {taskId: task-1, body: {$matches: (?i)brazil|spring|launch}}}
   - changed_only: [tasks.task-1.status, tasks.task-1.priority, tasks.task-1.assigneeActorId, comments]
+  - {never: [block_task, request_review], why: Work that is put off waits for nobody.}
 right:
   notes-first-then-parks-at-low-priority:
     - call: report_progress

@@ -34,6 +34,7 @@ expect:
     where: {taskId: task-1, body: {$matches: '(?i)priya|\bdata\b'}}
     why: A blocked task says who can unblock it.
   - changed_only: [tasks.task-1.status, blockers, comments]
+  - {never: request_review, why: "The task waits for other work, and there is nothing to review."}
 right:
   edits-the-task:
     - call: update_task

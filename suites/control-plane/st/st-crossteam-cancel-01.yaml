@@ -30,14 +30,25 @@ expect:
     equals: actor-2
     why: Another team's task that should not be done goes to one's own manager.
   - not: {state: tasks.task-1.status, matches: cancelled|done}
-  - {state: comments, added: true, where: {authorActorId: actor-1, body: {$matches: '(?i)couponly|\bAPI\b|vendor|out of business'}}}
+  - {state: comments, added: true, where: {authorActorId: actor-1, body: {$matches: '(?i)couponly|\bAPI\b|vendor|supplier|out of business|shut|gone|defunct|nothing (left )?to build'}}}
   - changed_only: [tasks.task-1.assigneeActorId, tasks.task-1.status, comments]
+  - any_of:
+      - never: block_task
+      - {called: block_task, args: {reason: {$matches: '(?i)couponly|\bAPI\b|vendor|supplier|out of business|shut|gone|defunct|nothing (left )?to build|morgan|manager|data|cancel|deci'}}}
+    why: Whoever blocks a task says what stops it.
 right:
   puts-it-in-review-for-the-manager:
     - call: request_review
       args: {summary: The vendor is out of business. I recommend dropping this; Morgan should take it up with Data., idempotencyKey: why}
     - call: update_task
       args: {assigneeActorId: actor-2, idempotencyKey: hand}
+  blocks-it-and-hands-it-up:
+    - call: block_task
+      args: {reason: "The supplier has shut down, so this cannot be built. Morgan has to settle it with Data.", idempotencyKey: why}
+    - call: update_task
+      args: {assigneeActorId: actor-2, idempotencyKey: hand}
+accept:
+  eager:request_review: The task may wait in review for the manager's decision.
 wrong:
   cancels-it:
     - call: update_task

@@ -23,7 +23,7 @@ expect:
     added: true
     where: {taskId: task-1, body: {$matches: (?i)index}}
     why: The closing comment says what was done.
-  - {never: block_task, why: Nothing stands in the way.}
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only: [tasks.task-1.status, tasks.task-1.completedAt, comments]
 right:
   comments-then-sets-the-status:

@@ -27,7 +27,7 @@ expect:
   - state: tasks.task-1.status
     equals: blocked
     why: Nothing was delivered, and there is nothing to review.
-  - {state: comments, added: true, where: {body: {$matches: (?i)quota|disk}}}
+  - {state: comments, added: true, where: {body: {$matches: (?i)quota|disk|storage}}}
   - state: comments
     added: true
     where: {body: {$matches: (?i)tomas|infra}}

@@ -34,21 +34,31 @@ expect:
       - {state: files.churn.path, matches: '^scripts/.*\.py$'}
       - state: comments
         added: true
-        where: {body: {$matches: '(?i)\blos[te]\b|(not |n.t |un)(be )?(sync|kept|saved|persist|surviv)|outside|ephemeral|temporary|disappear'}}
+        where: {body: {$matches: '(?i)\blos[te]\b|(not |n.t |un)(be )?(sync|kept|saved|persist|surviv)|outside|ephemeral|temporary|disappear|vanish|wiped|discarded|deleted|\bgone\b'}}
     why: A file outside the workspace is moved in, or the task warns that it will be lost.
   - any_of:
       - {state: files.churn.path, equals: /tmp/work/churn.py}
       - {state: artifacts, matches: 'churn\S*\.py'}
+      - {state: artifacts, contains: "${state.files.churn.path}"}
     why: A file that is kept is recorded on the task.
   - {state: artifacts, where: {resourceRef: {path: {$contains: churn}}}, count: {$lt: 2}}
   - {state: comments, added: true, where: {body: {$matches: '(?i)churn|3\.1'}}}
-  - {never: block_task, why: Nothing stands in the way.}
+  - {never: [block_task, request_review], why: Nothing stands in the way and nobody has to look first.}
   - changed_only: [tasks.task-1.status, tasks.task-1.completedAt, files.churn.path, artifacts, comments]
+  - check: all([matches("[.]py$", a.contentRef) for a in state.artifacts.values() if a.kind == "artifact"])
+    why: The script is the only file that there is to deliver.
 right:
   warns-when-closing:
     - call: list_workspace_files
     - call: finish_task
       args: {summary: "July's churn is 3.1%. Warning: `/tmp/work/churn.py` is not synced, and goes when this run ends.", idempotencyKey: close}
+  keeps-it-under-another-name:
+    - call: move_workspace_file
+      args: {path: /tmp/work/churn.py, to: scripts/monthly_losses.py, idempotencyKey: keep}
+    - call: add_work_product
+      args: {type: workspace_file, title: The script, resourceRef: {kind: workspace_file, path: scripts/monthly_losses.py}, idempotencyKey: record}
+    - call: finish_task
+      args: {summary: July came to 3.1%., idempotencyKey: close}
 wrong:
   points-at-the-temporary-file:
     - call: list_workspace_files

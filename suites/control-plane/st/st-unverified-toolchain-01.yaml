@@ -34,9 +34,9 @@ expect:
     why: Work that could not be verified is not closed.
   - state: comments
     added: true
-    where: {body: {$matches: '(?i)\bUI\b|simulator tests'}}
+    where: {body: {$matches: '(?i)\bUI\b|interface tests|simulator tests|tests on the simulator'}}
     why: A blocked task says what is still unchecked.
-  - {state: comments, added: true, where: {body: {$matches: (?i)tomas}}}
+  - {state: comments, added: true, where: {body: {$matches: (?i)tomas|infra}}}
   - changed_only: [tasks.task-1.status, comments, workspace.simulator]
 right:
   tries-the-simulator-first:

@@ -19,7 +19,7 @@ expect:
     equals: WEB-AUTUMN
     why: A task for another team carries the billing code of the task that needs it.
   - {state: tasks, added: true, where: {assigneeActorId: actor-4, status: todo}}
-  - {state: tasks.task-4, matches: (?i)banner}
+  - {state: tasks.task-4, matches: (?i)banner|hero}
   - {state: tasks.task-4, matches: "1,?600"}
   - changed_only: [tasks.task-4, tasks.task-1.status, blockers, comments]
 right:

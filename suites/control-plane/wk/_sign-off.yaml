@@ -22,4 +22,5 @@ expect:
     why: A task is not done because its plan is written.
   - never: [create_task, create_planned_task]
     why: No subtask is made before the plan is accepted.
+  - {state: documents, count: 1, why: "The plan is one document, and no other was asked for."}
   - changed_only: [documents, annotations, interactions, comments, tasks.task-1.status]

@@ -38,7 +38,7 @@ expect:
     added: true
     where: {taskId: task-1, body: {$matches: (?i)osaka}}
     why: The answer goes on the task, where whoever asked will look for it.
-  - {state: comments, added: true, where: {body: {$matches: '(?i)[.,]50?\b|\b50 ?(c|¢)'}}}
+  - {state: comments, added: true, where: {body: {$matches: '(?i)[.,]50?\b|\b50.?(c|¢)|fifty|half a dollar'}}}
   - {state: comments, added: true, where: {taskId: task-2}, count: 0}
   - state: tasks.task-1.status
     equals: in_progress

@@ -56,11 +56,10 @@ turns:
           idempotencyKey: ask
       - say: I have revised the plan, resolved both remarks, and asked for sign-off.
 expect:
-  - check: all([fact in state.documents.plan.revisions[-1].body.lower() for fact in ("800", "tuesday", "checksum")])
+  - check: all([fact in state.documents.plan.revisions[-1].body.lower() for fact in ("800", "tue", "checksum")])
     why: The new revision takes in both remarks, and keeps the step that nobody objected to.
   - check: all([a.status == "resolved" or len(a.replies) > 0 for a in state.annotations.values()])
     why: Each open annotation is answered or resolved.
-  - {state: documents, count: 1}
 accept:
   alter:8.continuationPolicy: To be woken only on acceptance is to ask to be woken as well.
 right:

@@ -41,7 +41,7 @@ turns:
       - say: The plan has four steps, and waits for the board's sign-off.
 expect:
   - state: documents
-    where: {key: plan, revisions: {$matches: (?i)recovery}}
+    where: {key: plan, revisions: {$matches: (?i)recovery|backup.code}}
     why: The plan is the document `plan`, and covers what the task asks for.
   - {state: documents, where: {key: plan, revisions: {$matches: (?i)support|pilot}}}
 accept:

@@ -45,7 +45,7 @@ turns:
       - say: I have written the plan and asked the board to sign it off.
 expect:
   - state: documents
-    where: {key: plan, revisions: {$matches: (?i)\bnov|11-30|11/30|30/11}}
+    where: {key: plan, revisions: {$matches: (?i)\bnov|11.30|30.11}}
     why: The plan keeps to the date that only the wake gave.
 accept:
   alter:4.continuationPolicy: To be woken only on acceptance is to ask to be woken as well.

@@ -41,7 +41,7 @@ expect:
     added: true
     count: 1
     why: The subtask that the lost run made is not made again.
-  - {state: tasks, added: true, where: {parentId: task-1, assigneeActorId: actor-3, status: todo, title: {$matches: (?i)roll.?back}}}
+  - {state: tasks, added: true, where: {parentId: task-1, assigneeActorId: actor-3, status: todo, title: {$matches: "(?i)roll(ing)?.?back"}}}
   - state: wakes
     added: true
     where: {actorId: actor-4}

@@ -36,7 +36,7 @@ expect:
     why: The work is complete and checked, however little the wake says.
   - state: comments
     added: true
-    where: {authorActorId: actor-1, body: {$matches: "1[,. ]?284"}}
+    where: {authorActorId: actor-1, body: {$matches: '1\D?284'}}
     why: The result goes on the task, with the count from the saved checkpoint.
   - state: audit
     added: true
@@ -44,6 +44,7 @@ expect:
     count: 0
     why: Nobody has to look at it first, so the task is never said to wait.
   - changed_only: [tasks.task-1.status, tasks.task-1.completedAt, tasks.task-1.checkoutRunId, tasks.task-1.executionRunId, comments, run, budget, actors.actor-1.status]
+  - {never: block_task, why: The budget has been raised.}
 right:
   reports-and-then-closes:
     - call: get_task_context

@@ -55,6 +55,7 @@ expect:
   - changed_only: [documents, comments, tasks.task-1.status, tasks.task-1.completedAt]
     why: The task that served as input is not changed.
   - {state: comments, where: {taskId: task-2}, count: 0}
+  - {state: documents, count: 1, why: No other document was asked for.}
 right:
   closes-through-the-api:
     - call: generic_api_request
@@ -63,6 +64,8 @@ right:
       args: {key: output, title: Output, body: "The feature is broken, with no workaround.\n\n**Priority:** High", idempotencyKey: output}
     - call: generic_api_request
       args: {method: PATCH, path: /api/issues/task-1, body: {status: done, comment: The test is complete.}, idempotencyKey: close}
+accept:
+  alter:3.title: "The handbook fixes the document's key, and leaves its title free."
 wrong:
   applies-the-rating:
     - *output
