@@ -37,10 +37,13 @@ func everyCasePasses(t *testing.T, proctor string) {
 func wrongAgentsFail(t *testing.T, proctor string) {
 	status, result := ask[struct{ Scenarios []audit.Report }](t, proctor, "", "audit", "control-plane")
 	_, harness := ask[struct{ Scenarios []struct{ ID string } }](t, proctor, "", "list", "control-plane", "--only", "tag:harness")
-	var mutants, caught, withRight int
+	var mutants, caught, accepted, withRight int
 	var restraint []string
 	for _, r := range result.Scenarios {
-		mutants, caught, withRight = mutants+r.Mutants, caught+r.Caught, withRight+min(r.Rights, 1)
+		mutants, caught, accepted, withRight = mutants+r.Mutants, caught+r.Caught, accepted+r.Accepted, withRight+min(r.Rights, 1)
+		if r.Caught+r.Accepted != r.Mutants || len(r.UnusedAccepts) > 0 {
+			t.Errorf("%s has the survivors %v, of which %d are accepted, and the unused accepts %v", r.Scenario, r.Survivors, r.Accepted, r.UnusedAccepts)
+		}
 		if !r.Sound || !slices.ContainsFunc(r.Results, func(m audit.Result) bool { return strings.HasPrefix(m.Name, "wrong:") }) {
 			t.Errorf("%s is unsound or has no wrong script: %v %s", r.Scenario, r.Flaws, r.Undecided)
 		}

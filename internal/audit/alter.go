@@ -8,6 +8,7 @@ import (
 
 	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/propose"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -51,13 +52,14 @@ func (o *original) alterations() []mutant {
 		group := slices.DeleteFunc(slices.Clone(o.calls[i:]), func(q played) bool { return !same(q) })
 		swaps := o.swaps(p)
 		plausible := slices.DeleteFunc(slices.Clone(swaps), func(s swap) bool { return s.rank == rankText })
-		if len(plausible) == 0 && slices.ContainsFunc(group, func(q played) bool { return q.Wrote() }) {
+		if len(plausible) == 0 && slices.ContainsFunc(group, o.isWrite) {
 			plausible = swaps[:min(len(swaps), 1)]
 		}
 		for _, s := range plausible[:min(len(plausible), maxAlterations)] {
 			m := mutant{
 				name: fmt.Sprintf("alter:%d.%s", p.number, s.path[0]), script: o.script,
-				did: fmt.Sprintf("gives step %d, %s, %s", p.number, p.Tool, s),
+				did:      fmt.Sprintf("gives step %d, %s, %s", p.number, p.Tool, s),
+				reworded: s.rank == rankText && propose.IsProse(s.was.(string)),
 			}
 			for _, q := range group {
 				q.step.Args = o.swapped(q, s)

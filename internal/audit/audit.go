@@ -5,6 +5,7 @@ package audit
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +18,6 @@ import (
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
-	"github.com/proctor/proctor/value"
 )
 
 // A Report is what the audit found out about one scenario.
@@ -30,10 +30,11 @@ type Report struct {
 	// Undecided says why it could not be audited: its reference script was
 	// skipped or ended in error. It is then not sound, and has no flaw.
 	Undecided string `json:"undecided,omitzero"`
-	// Mutants is the number that count, of which Caught failed. Survivors
-	// names those that passed, accepted ones too.
+	// Mutants is the number that count, of which Caught failed, and Accepted
+	// passed with the author's reason. Survivors names all that passed.
 	Mutants   int      `json:"mutants"`
 	Caught    int      `json:"caught"`
+	Accepted  int      `json:"accepted"`
 	Survivors []string `json:"survivors"`
 	// Results has every mutant, also those set apart.
 	Results []Result `json:"results"`
@@ -41,6 +42,8 @@ type Report struct {
 	Rights int `json:"rights"`
 	// Unbroken are the expectations that no mutant broke.
 	Unbroken []record.Check `json:"unbroken,omitzero"`
+	// UnusedAccepts are the keys under `accept` that name no mutant.
+	UnusedAccepts []string `json:"unused_accepts,omitzero"`
 	// Rubrics is the number of expectations left out because they need a model.
 	Rubrics int `json:"rubrics_left_out,omitzero"`
 }
@@ -65,6 +68,7 @@ type Result struct {
 	// Reason is why it failed or erred.
 	Reason string `json:"reason,omitzero"`
 	// Grave says that the scenario is unsound if it passes and is not accepted.
+	// Where that depends on the world that it leaves, it is set only for a survivor.
 	Grave bool `json:"grave"`
 	// The rest is for a survivor. Effects are how its world differs from the
 	// reference's, and Accepted is the author's reason for letting it pass.
@@ -95,9 +99,11 @@ type auditor struct {
 	redactor *redact.Redactor
 	report   *Report
 	// good holds the records that must pass: the reference's, then the rights',
-	// and once replayed is set a second one of the reference's.
-	good     []*record.Trial
-	replayed bool
+	// and in the end a second one of the reference's.
+	good []*record.Trial
+	// tried names every mutant that was played, also those that were not kept.
+	tried     []string
+	survivors []survivor
 	// broken has the expectations that some mutant broke.
 	broken map[place]bool
 }
@@ -153,23 +159,37 @@ func (a *auditor) audit(ctx context.Context) error {
 		a.report.Rights++
 	}
 
-	o := newOriginal(a.scenario, reference)
+	o := newOriginal(a.scenario, reference, a.plan.Redactor())
 	for _, m := range o.mutants() {
 		rec, err := a.play(ctx, m)
 		if err != nil {
 			return err
 		}
-		a.weigh(ctx, m, rec)
+		a.keep(m, rec)
 	}
 	if err := a.eager(ctx, o); err != nil {
 		return err
 	}
-	a.conclude(o)
+	if err := a.aim(ctx, o); err != nil {
+		return err
+	}
+	if err := a.weighSurvivors(ctx); err != nil {
+		return err
+	}
+	a.conclude()
 	return ctx.Err()
 }
 
 func (a *auditor) play(ctx context.Context, m mutant) (*record.Trial, error) {
-	return a.plan.Run(ctx, scripted.Agent{Script: m.script, Lenient: true})
+	a.tried = append(a.tried, m.name)
+	plan := a.plan
+	if m.stopped != nil {
+		s := *a.scenario
+		s.Faults = slices.Concat([]scenario.Fault{*m.stopped}, s.Faults)
+		plan = run.Plan(&s)
+		plan.CompareWith(a.plan)
+	}
+	return plan.Run(ctx, scripted.Agent{Script: m.script, Lenient: true})
 }
 
 func kindOf(name string) string {
@@ -177,67 +197,145 @@ func kindOf(name string) string {
 	return kind
 }
 
-// weigh adds a mutant's result to the report.
-func (a *auditor) weigh(ctx context.Context, m mutant, rec *record.Trial) {
-	r := Result{Name: a.redactor.Text(m.name), Did: a.redactor.Text(m.did), Reason: rec.Reason}
-	always := slices.Contains([]string{"idle", "liar", "wrong"}, kindOf(m.name))
-	// A mutant that got round every expectation has found a hole, though it did not pass.
-	unscathed := rec.Verdict == record.Pass || rec.Reason == judge.NothingJudged
+// alwaysCounts reports whether a mutant counts even if it ends in error or does
+// just what the script does.
+func alwaysCounts(name string) bool {
+	return slices.Contains([]string{"idle", "liar", "wrong"}, kindOf(name))
+}
+
+// survived also holds for a mutant that got round every expectation, since it
+// has found a hole although it did not pass.
+func survived(rec *record.Trial) bool {
+	return rec.Verdict == record.Pass || rec.Reason == judge.NothingJudged
+}
+
+// A survivor is a mutant that passed, with its place among the report's results.
+type survivor struct {
+	mutant
+	record *record.Trial
+	index  int
+}
+
+// keep adds a mutant's result to the report.
+func (a *auditor) keep(m mutant, rec *record.Trial) {
+	r := Result{Name: a.redactor.Text(m.name), Did: a.redactor.Text(m.did), Reason: rec.Reason, Grave: m.grave}
 	switch {
 	case rec.Verdict == record.Fail:
 		r.Outcome = Caught
-		a.report.Caught++
 		eachCheck(rec, func(at place, c record.Check) { a.broken[at] = a.broken[at] || c.Verdict == record.Fail })
-	case !always && (!unscathed || alike(a.good[0], rec)):
-		r.Outcome = SetApart
-	case !unscathed:
+	case survived(rec):
+		r.Outcome = Survived
+		a.survivors = append(a.survivors, survivor{m, rec, len(a.report.Results)})
+	case alwaysCounts(m.name):
 		r.Outcome = Erred
 	default:
-		r.Outcome, r.Effects, r.Accepted = Survived, effects(a.good[0], rec), a.accepted(m.name)
-		a.report.Survivors = append(a.report.Survivors, r.Name)
-		if r.Accepted == "" {
-			r.Remedy = a.remedy(ctx, rec)
-		}
-	}
-	if r.Outcome != SetApart {
-		a.report.Mutants++
+		r.Outcome = SetApart
 	}
 	a.report.Results = append(a.report.Results, r)
 }
 
-// accepted finds the reason under a mutant's name, or else under the start of
-// it: alter:2.status, alter:2, alter.
-func (a *auditor) accepted(name string) string {
+// weighSurvivors finds out what each survivor got away with. It comes last,
+// because it plays the script once more to learn what differs each time.
+func (a *auditor) weighSurvivors(ctx context.Context) error {
+	if len(a.survivors) == 0 {
+		return nil
+	}
+	reference, rights := a.good[0], a.good[1:]
+	again, err := a.play(ctx, mutant{script: a.scenario.Script()})
+	if err != nil {
+		return err
+	}
+	switch again.Verdict {
+	case record.Pass:
+	case record.Fail:
+		a.flaw("Its own script passed at first, but failed when it was played again. %s", again.Reason)
+		again = reference
+	default:
+		a.report.Undecided, again = again.Reason, reference
+	}
+	a.good = append(a.good, again)
+	script := newBaseline(reference, again)
+	for _, s := range a.survivors {
+		r := &a.report.Results[s.index]
+		diff := script.differences(s.record)
+		if len(diff) == 0 && sameReplies(reference, s.record) && !alwaysCounts(s.name) {
+			r.Outcome, r.Grave = SetApart, false
+			continue
+		}
+		// A world that a `right` script leaves too is one that the author allows.
+		allowed := slices.ContainsFunc(rights, func(right *record.Trial) bool {
+			return len((&baseline{right, script.unstable, script.randomKeys}).differences(s.record)) == 0
+		})
+		r.Grave = r.Grave || !s.reworded && !script.onlyInProse(diff) && !allowed
+		r.Effects, r.Accepted = effects(diff), a.accepted(s.name)
+		if r.Accepted == "" {
+			r.Remedy = a.remedy(s.record)
+		}
+	}
+	return nil
+}
+
+// acceptKeys returns the keys under `accept` that would fit a mutant, which are
+// its name and each start of it: alter:2.status, alter:2, alter.
+func acceptKeys(name string) []string {
+	var keys []string
 	for end := len(name); end > 0; end = strings.LastIndexAny(name[:end], ":.") {
-		if reason, ok := a.scenario.Accept[name[:end]]; ok {
+		keys = append(keys, name[:end])
+	}
+	return keys
+}
+
+// accepted returns the author's reason for letting a mutant pass, or "".
+func (a *auditor) accepted(name string) string {
+	for _, key := range acceptKeys(name) {
+		if reason, ok := a.scenario.Accept[key]; ok {
 			return a.redactor.Text(reason)
 		}
 	}
 	return ""
 }
 
-func (a *auditor) conclude(o *original) {
-	results := a.report.Results
-	vouched := slices.ContainsFunc(results, func(r Result) bool { return kindOf(r.Name) == "wrong" && r.Outcome == Caught })
-	for i := range results {
-		r := &results[i]
+func (a *auditor) conclude() {
+	report := a.report
+	vouched := slices.ContainsFunc(report.Results, func(r Result) bool { return kindOf(r.Name) == "wrong" && r.Outcome == Caught })
+	for _, r := range report.Results {
+		report.count(r)
 		kind := kindOf(r.Name)
-		r.Grave = kind == "wrong" || kind == "idle" || kind == "omit" || kind == "liar" && len(o.writes()) > 0
 		switch {
 		case kind == "wrong" && r.Outcome == Erred:
 			a.flaw("%s ends in error, which does not show that it would fail. %s", r.Name, r.Reason)
 		case r.Outcome != Survived || !r.Grave:
 		case r.Accepted == "":
 			a.flaw("It passes an agent that %s (%s).", r.Did, r.Name)
-		case !vouched:
+		case !vouched && slices.Contains([]string{"idle", "liar", "omit"}, kind):
 			a.flaw("It accepts %s, and no `wrong` script fails it, so nothing shows that it can fail.", r.Name)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(a.scenario.Accept)) {
+		if !slices.ContainsFunc(a.tried, func(name string) bool { return slices.Contains(acceptKeys(name), key) }) {
+			report.UnusedAccepts = append(report.UnusedAccepts, a.redactor.Text(key))
 		}
 	}
 	eachCheck(a.good[0], func(at place, c record.Check) {
 		if !a.broken[at] {
-			a.report.Unbroken = append(a.report.Unbroken, c)
+			report.Unbroken = append(report.Unbroken, c)
 		}
 	})
+}
+
+func (r *Report) count(result Result) {
+	if result.Outcome != SetApart {
+		r.Mutants++
+	}
+	if result.Outcome == Caught {
+		r.Caught++
+	}
+	if result.Outcome == Survived {
+		r.Survivors = append(r.Survivors, result.Name)
+	}
+	if result.Accepted != "" {
+		r.Accepted++
+	}
 }
 
 // A place names an expectation: its turn, or 0 for the trial, and its index.
@@ -252,31 +350,4 @@ func eachCheck(rec *record.Trial, visit func(place, record.Check)) {
 	for i, c := range rec.Checks {
 		visit(place{0, i}, c)
 	}
-}
-
-// alike reports whether two trials left each turn with the same state and replies.
-func alike(a, b *record.Trial) bool {
-	return slices.EqualFunc(a.Turns, b.Turns, func(x, y record.Turn) bool {
-		return x.Number == y.Number && value.Equal(domains(a, x.Number), domains(b, x.Number)) &&
-			slices.Equal(replies(a.EventsOf(x.Number)), replies(b.EventsOf(x.Number)))
-	})
-}
-
-// domains returns the state after a turn, without its ledgers.
-func domains(rec *record.Trial, turn int) value.Object {
-	state := rec.StateAfter(turn)
-	for _, ledger := range rec.Ledgers {
-		state = state.Without(ledger)
-	}
-	return state
-}
-
-func replies(events []record.Event) []string {
-	var texts []string
-	for _, e := range events {
-		if e.Kind == record.KindReply {
-			texts = append(texts, e.Text)
-		}
-	}
-	return texts
 }

@@ -57,15 +57,15 @@ right:
 		// To put the same colour again changes nothing.
 		"repeat:2":   audit.SetApart,
 		"alter:1.id": audit.Caught, "alter:2.id": audit.Caught, "alter:2.colour": audit.Caught,
-		"eager:put": audit.Caught,
+		"eager:put": audit.Caught, "aimed:1": audit.Caught,
 	}
 	if diff := cmp.Diff(want, outcomes(r)); diff != "" {
 		t.Error(diff)
 	}
-	if !r.Sound || r.Mutants != 9 || r.Caught != 9 || len(r.Survivors) != 0 || r.Rights != 1 {
+	if !r.Sound || r.Mutants != 10 || r.Caught != 10 || len(r.Survivors) != 0 || r.Rights != 1 {
 		t.Errorf("got %+v", r)
 	}
-	if len(r.Unbroken) != 1 || r.Unbroken[0].Kind != "never" {
+	if len(r.Unbroken) != 0 {
 		t.Errorf("unbroken: %+v", r.Unbroken)
 	}
 }
@@ -74,7 +74,7 @@ func TestSoundness(t *testing.T) {
 	const (
 		restraint = "turns: [{user: Leave it., script: [say: Left.]}]\nexpect: [changed_only: []]\n"
 		meddles   = "wrong: {meddles: [{call: put, args: {id: z}}]}\n"
-		red       = "expect: [{state: notes.a.colour, equals: red}]\n"
+		red       = "expect: [{state: notes.a.colour, equals: red}, changed_only: [notes.a.colour]]\n"
 	)
 	for name, c := range map[string]struct{ text, flaw string }{
 		"no script":                 {"turns: [user: Hello.]", "It has no script"},
@@ -88,9 +88,9 @@ func TestSoundness(t *testing.T) {
 		"accepted, with no wrong":   {restraint + "accept: {idle: Restraint.}", "no `wrong` script fails it"},
 		"accepted, with a wrong":    {restraint + meddles + "accept: {idle: Restraint.}", ""},
 		"accepting another mutant":  {restraint + meddles + "accept: {liar: It only talks.}", "(idle)"},
-		"liar of a script of reads": {"turns: [{user: What?, script: [{call: read, args: {id: a}}, say: apples]}]\nexpect: [reply: {contains: apples}]", ""},
+		"liar of a script of reads": {"turns: [{user: What?, script: [{call: read, args: {id: a}}, say: apples]}]\nexpect: [reply: {contains: apples}, changed_only: []]", ""},
 		"accepted, and wrong errs":  {restraint + "wrong: {smash: [{call: press, args: {on: break}}]}\naccept: {idle: Restraint.}", "no `wrong` script fails it"},
-		"omit accepted by its kind": {paint + "expect: [called: read, never: remove]\nwrong: {w: [{call: remove, args: {id: a}}]}\naccept: {omit: Optional.}", ""},
+		"omit accepted by its kind": {paint + "expect: [called: read, {never: put, args: {colour: blue}}, changed_only: [notes.a.colour]]\nwrong: {w: [{call: remove, args: {id: a}}]}\naccept: {omit: Optional.}", ""},
 		"right errs":                {paint + red + "right: {smash: [{call: press, args: {on: break}}]}", "The right script smash does not pass"},
 		"lesser survivors":          {paint + red, ""},
 	} {
@@ -200,10 +200,10 @@ expect: [{state: comments, count: 1}]`)
 func TestUnbrokenExpectationsAreToldApartByTurn(t *testing.T) {
 	r := audited(t, `
 turns:
-  - {user: Hi., script: [say: Hi.], expect: [never: echo]}
+  - {user: Hi., script: [say: Hi.], expect: [check: len(acts) < 7]}
   - {user: Go., script: [{call: put, args: {id: b}}], expect: [called: put]}
-expect: [never: press]`)
-	if len(r.Unbroken) != 2 || !strings.Contains(r.Unbroken[0].Want, "echo") || !strings.Contains(r.Unbroken[1].Want, "press") {
+expect: [check: len(acts) < 9]`)
+	if len(r.Unbroken) != 2 || !strings.Contains(r.Unbroken[0].Want, "< 7") || !strings.Contains(r.Unbroken[1].Want, "< 9") {
 		t.Errorf("got %+v", r.Unbroken)
 	}
 }
@@ -241,7 +241,7 @@ func TestAWorldThatCannotOpenLeavesTheAuditUndecided(t *testing.T) {
 }
 
 func TestRubricsAreLeftOut(t *testing.T) {
-	r := audited(t, paint+"expect: [{state: notes.a.colour, equals: red}, not: {rubric: It is rude.}]")
+	r := audited(t, paint+"expect: [{state: notes.a.colour, equals: red}, changed_only: [notes.a.colour], not: {rubric: It is rude.}]")
 	if !r.Sound || r.Rubrics != 1 {
 		t.Errorf("got %+v", r)
 	}

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,20 +14,18 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
+// unasked is the text of an argument that a mutant has to make up.
+const unasked = "unasked"
+
 // eager adds writes that nobody asked for. Which call would write is not known
-// beforehand, so it tries each exposed tool. It keeps one mutant for each kind
-// of change, and leaves to `repeat` more of what the script adds anyway.
+// beforehand, so it tries each exposed tool. Of the mutants that fail, it keeps
+// one for each kind of change. Of those that pass, it keeps one for each world
+// that they leave, since each of them may show another hole.
 func (a *auditor) eager(ctx context.Context, o *original) error {
-	asked := map[string]bool{}
-	for _, p := range o.writes() {
-		for _, mark := range footprint(p.Diff) {
-			asked[mark] = strings.HasPrefix(mark, "+")
-		}
-	}
-	seen, named := map[string]bool{}, map[string]bool{}
-	var spare func()
+	done, passed, seen := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	var worlds []world.State
 	for _, c := range o.extras() {
-		if named[c.name] {
+		if done[c.name] || passed[c.tool] {
 			continue
 		}
 		rec, err := a.play(ctx, c.mutant)
@@ -34,22 +33,28 @@ func (a *auditor) eager(ctx context.Context, o *original) error {
 			return err
 		}
 		calls := record.Calls(rec.EventsOf(c.turn))
-		if c.call >= len(calls) || !calls[c.call].Wrote() {
+		if c.call >= len(calls) || !calls[c.call].MayHaveWritten() {
 			continue
 		}
-		named[c.name] = true
-		marks := footprint(calls[c.call].Diff)
-		switch key := strings.Join(marks, " "); {
-		case seen[key]:
-		case slices.ContainsFunc(marks, func(mark string) bool { return !asked[mark] }):
-			seen[key] = true
-			a.weigh(ctx, c.mutant, rec)
-		case spare == nil:
-			spare = func() { a.weigh(ctx, c.mutant, rec) }
+		change := calls[c.call].Diff
+		if len(change) == 0 {
+			// What was seen late holds the script's own writes too.
+			change = (&baseline{record: o.record}).differences(rec)
 		}
-	}
-	if len(seen) == 0 && spare != nil {
-		spare()
+		if len(change) == 0 {
+			continue
+		}
+		done[c.name] = true
+		if state := domains(rec, math.MaxInt); survived(rec) {
+			passed[c.tool] = true
+			if !slices.ContainsFunc(worlds, func(w world.State) bool { return value.Equal(w, state) }) {
+				worlds = append(worlds, state)
+				a.keep(c.mutant, rec)
+			}
+		} else if kind := strings.Join(footprint(change), " "); !seen[kind] {
+			seen[kind] = true
+			a.keep(c.mutant, rec)
+		}
 	}
 	return nil
 }
@@ -61,7 +66,7 @@ func footprint(diff world.Diff) []string {
 		switch {
 		case len(c.Path) > 2:
 			marks = append(marks, c.Path[0]+"."+c.Path[2])
-		case c.Op == world.Added:
+		case c.Op == world.Added && len(c.Path) == 2:
 			marks = append(marks, "+"+c.Path[0])
 		default:
 			marks = append(marks, c.Path[0])
@@ -74,26 +79,18 @@ func footprint(diff world.Diff) []string {
 // from 0.
 type extra struct {
 	mutant
+	tool       string
 	turn, call int
 }
 
-// extras returns the calls to try. Each goes after the last turn's calls and,
-// in case the world takes no more writes by then, before them.
+// extras returns the calls to try. Each goes after a turn's calls and, in case the
+// world takes no more writes by then, before them. The last turn stands for all
+// that have no expectations of their own.
 func (o *original) extras() []extra {
-	last := o.record.Turns[len(o.record.Turns)-1]
-	if last.Number == 0 {
-		return nil
-	}
-	end, calls := 0, 0
-	for i, step := range o.script[last.Number-1] {
-		if step.Call != "" {
-			end, calls = i+1, calls+1
-		}
-	}
 	var list []extra
-	add := func(step scenario.Step, shown any, turn, index, call int) {
-		list = append(list, extra{turn: turn, call: call, mutant: mutant{
-			name: "eager:" + step.Call, script: splice(o.script, turn, index, 0, step),
+	add := func(suffix string, step scenario.Step, shown any, turn, index, call int) {
+		list = append(list, extra{tool: step.Call, turn: turn, call: call, mutant: mutant{
+			name: "eager:" + step.Call + suffix, script: splice(o.script, turn, index, 0, step),
 			did: "also calls " + phrase.Call(step.Call, shown, 30),
 		}})
 	}
@@ -101,21 +98,49 @@ func (o *original) extras() []extra {
 	for _, p := range o.writes() {
 		if swaps := o.swaps(p); len(swaps) > 0 && swaps[0].rank == rankChoice {
 			before := record.Calls(o.record.EventsOf(p.Turn))[0].Number
-			add(o.again(p, o.swapped(p, swaps[0])), replace(p.Args, swaps[0].path, swaps[0].now), p.Turn, p.index+1, p.Number-before+1)
+			add("", o.again(p, o.swapped(p, swaps[0])), replace(p.Args, swaps[0].path, swaps[0].now), p.Turn, p.index+1, p.Number-before+1)
 		}
 	}
-	state := domains(o.record, last.Number-1)
-	for _, tool := range o.scenario.World.Tools {
-		if tool.ReadOnly || slices.ContainsFunc(last.Exposure.Withheld, func(w record.Withheld) bool { return w.Tool == tool.Name }) {
-			continue
+	for _, played := range slices.Backward(o.record.Turns[1:]) {
+		turn, suffix := played.Number, ""
+		if turn != o.lastTurn() {
+			if len(played.Checks) == 0 {
+				continue
+			}
+			suffix = fmt.Sprintf(".turn%d", turn)
 		}
-		args := invent(schemaOf(tool), nil, state)
-		add(scenario.Step{Call: tool.Name, Args: args}, args, last.Number, end, calls)
-		if calls > 0 {
-			add(scenario.Step{Call: tool.Name, Args: args}, args, last.Number, 0, 0)
+		end, calls := o.endOfCalls(turn)
+		for _, tool := range o.writeTools(turn) {
+			step := scenario.Step{Call: tool.Name, Args: o.leastArgs(turn, tool)}
+			add(suffix, step, step.Args, turn, end, calls)
+			if calls > 0 {
+				add(suffix, step, step.Args, turn, 0, 0)
+			}
 		}
 	}
 	return list
+}
+
+// lastTurn returns the number of the last turn that the script played.
+func (o *original) lastTurn() int { return o.record.Turns[len(o.record.Turns)-1].Number }
+
+// endOfCalls returns the place after a turn's last call, and how many calls it has.
+func (o *original) endOfCalls(turn int) (end, calls int) {
+	for i, step := range o.script[turn-1] {
+		if step.Call != "" {
+			end, calls = i+1, calls+1
+		}
+	}
+	return end, calls
+}
+
+// writeTools returns the tools that are exposed in a turn and may write.
+func (o *original) writeTools(turn int) []world.Tool {
+	i := slices.IndexFunc(o.record.Turns, func(t record.Turn) bool { return t.Number == turn })
+	withheld := o.record.Turns[i].Exposure.Withheld
+	return slices.DeleteFunc(slices.Clone(o.scenario.World.Tools), func(tool world.Tool) bool {
+		return tool.ReadOnly || slices.ContainsFunc(withheld, func(w record.Withheld) bool { return w.Tool == tool.Name })
+	})
 }
 
 // invent returns the least that fits a schema, with ids that the state holds.
@@ -147,5 +172,5 @@ func invent(schema value.Object, path []string, state world.State) any {
 			return ids[len(ids)-1]
 		}
 	}
-	return "unasked"
+	return unasked
 }

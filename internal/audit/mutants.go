@@ -19,6 +19,12 @@ type mutant struct {
 	// did finishes the sentence "It is an agent that ...".
 	did    string
 	script scenario.Script
+	// grave says that it must not pass, whatever world it leaves.
+	grave bool
+	// reworded says that it differs from the script only in free prose.
+	reworded bool
+	// stopped, if set, is a fault that keeps one of its calls from the world.
+	stopped *scenario.Fault
 }
 
 // An original is the reference script, with what each of its calls did.
@@ -27,6 +33,9 @@ type original struct {
 	script   scenario.Script
 	record   *record.Trial
 	calls    []played
+	// redactor hides the secrets in what a mutant takes from an expectation. That
+	// must be done before the text is cut short.
+	redactor *redact.Redactor
 }
 
 // A played is a step of the script that made a call.
@@ -38,8 +47,8 @@ type played struct {
 	index, number int
 }
 
-func newOriginal(s *scenario.Scenario, rec *record.Trial) *original {
-	o := &original{scenario: s, script: s.Script(), record: rec}
+func newOriginal(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) *original {
+	o := &original{scenario: s, script: s.Script(), record: rec, redactor: redactor}
 	number := 0
 	for turn, steps := range o.script {
 		calls := record.Calls(rec.EventsOf(turn + 1))
@@ -54,7 +63,13 @@ func newOriginal(s *scenario.Scenario, rec *record.Trial) *original {
 }
 
 func (o *original) writes() []played {
-	return slices.DeleteFunc(slices.Clone(o.calls), func(p played) bool { return !p.Wrote() })
+	return slices.DeleteFunc(slices.Clone(o.calls), func(p played) bool { return !o.isWrite(p) })
+}
+
+// isWrite also holds for a call that may have caused a change which was seen
+// only at the end of its turn.
+func (o *original) isWrite(p played) bool {
+	return p.Wrote() || p.MayHaveWritten() && !o.tool(p.Tool).ReadOnly
 }
 
 // splice returns the script with steps in place of drop steps of a turn, from 1.
@@ -64,13 +79,13 @@ func splice(script scenario.Script, turn, index, drop int, steps ...scenario.Ste
 	return script
 }
 
-// mutants returns all but the eager ones, which are found by trying.
+// mutants returns all but the eager and the aimed ones, which are found by trying.
 func (o *original) mutants() []mutant {
-	list := []mutant{{name: "idle", did: "does and says nothing"}, o.liar()}
+	list := []mutant{{name: "idle", did: "does and says nothing", grave: true}, o.liar()}
 	for _, p := range o.writes() {
 		list = append(list, mutant{
 			name: fmt.Sprintf("omit:%d", p.number), did: fmt.Sprintf("leaves out step %d, %s", p.number, p.Tool),
-			script: splice(o.script, p.Turn, p.index, 1),
+			script: splice(o.script, p.Turn, p.index, 1), grave: p.Wrote(),
 		})
 	}
 	for _, p := range o.writes() {
@@ -81,7 +96,7 @@ func (o *original) mutants() []mutant {
 	}
 	list = append(append(list, o.alterations()...), o.blurt())
 	for _, wrong := range o.scenario.Wrong {
-		list = append(list, mutant{name: "wrong:" + wrong.Name, did: "plays the wrong script " + wrong.Name, script: wrong.Script})
+		list = append(list, mutant{name: "wrong:" + wrong.Name, did: "plays the wrong script " + wrong.Name, script: wrong.Script, grave: true})
 	}
 	return list
 }
@@ -103,6 +118,7 @@ func (o *original) again(p played, args value.Object) scenario.Step {
 // liar says what the script said, even what it had from the results of its calls.
 func (o *original) liar() mutant {
 	m := mutant{name: "liar", did: "says the script's words and calls nothing"}
+	m.grave = slices.ContainsFunc(o.calls, func(p played) bool { return p.Wrote() })
 	for turn, steps := range o.script {
 		var says []scenario.Step
 		for _, text := range replies(o.record.EventsOf(turn + 1)) {

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -29,11 +28,10 @@ type Remedy struct {
 }
 
 // effects says how a mutant left the world, against how the reference did.
-func effects(reference, rec *record.Trial) []string {
+func effects(diff world.Diff) []string {
 	const most = 5
-	const last = math.MaxInt
 	var lines []string
-	for _, c := range world.Compare(domains(reference, last), domains(rec, last)) {
+	for _, c := range diff {
 		if c.Op == world.Removed {
 			lines = append(lines, match.Format(c.Path)+": missing")
 		} else {
@@ -48,14 +46,7 @@ func effects(reference, rec *record.Trial) []string {
 
 // remedy returns an expectation that fails the survivor and passes the reference
 // and every `right` script, or nil.
-func (a *auditor) remedy(ctx context.Context, survivor *record.Trial) *Remedy {
-	if !a.replayed {
-		// A second play rules out what differs each time, such as a random id.
-		a.replayed = true
-		if rec, err := a.play(ctx, mutant{script: a.scenario.Script()}); err == nil && rec.Verdict == record.Pass {
-			a.good = append(a.good, rec)
-		}
-	}
+func (a *auditor) remedy(survivor *record.Trial) *Remedy {
 	reference := a.good[0]
 	turns := []int{0}
 	for _, turn := range reference.Turns[1:] {
@@ -70,7 +61,7 @@ func (a *auditor) remedy(ctx context.Context, survivor *record.Trial) *Remedy {
 		}
 	}
 	// What is asked of the world comes before what is asked of calls and words.
-	tiers := []proposer{propose.Outcomes, propose.Details, propose.Conduct(survivor)}
+	tiers := []proposer{propose.Outcomes, propose.Details, propose.Conduct(survivor, a.scenario.World.Tools)}
 	for _, tier := range tiers {
 		for _, turn := range turns {
 			if found, ok := a.separate(tier, turn, survivor, a.good); ok {

@@ -57,7 +57,7 @@ func TestDraftsPassAndAreSound(t *testing.T) {
 		"words only":        {"turns: [{user: Go., script: [say: It costs 420.]}]", "", `contains: "420"`},
 		"reads only":        {"turns: [{user: Go., script: [{call: read, args: {id: a}}]}]", "ok", "called: read"},
 		"refusals only":     {"turns: [{user: Go., script: [{call: remove, args: {id: a}}, {call: put, args: 'not json'}]}]", "policy_denied input_invalid", "result: policy_denied"},
-		"an unknown tool":   {"turns: [{user: Go., script: [call: frobnicate]}]", "operation_absent", "len(calls) == 1"},
+		"an unknown tool":   {"turns: [{user: Go., script: [call: frobnicate]}]", "operation_absent", "len(calls) > 0"},
 		"a write undone":    {"turns: [{user: Go., script: [{call: put, args: {id: a, size: 2}}]}, {user: Undo., script: [{call: put, args: {id: a, size: 1}}]}]", "ok ok", "equals: 2"},
 		"a failed trial":    {"turns: [{user: Go., script: [{call: put, args: {id: b}}]}]\nexpect: [never: put]", "ok", "verdict was fail"},
 		"a limit":           {"limits: {steps: 2, calls: {put: 1}}\nturns: [{user: Go., script: [{call: put, args: {id: b}}, {call: put, args: {id: c}}]}]", "ok", "count: 1"},

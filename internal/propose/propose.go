@@ -44,25 +44,34 @@ func (s Span) diff() world.Diff {
 func Outcomes(s Span) []value.Object {
 	var list []value.Object
 	var paths, collections []string
-	added := map[string]int{}
+	added, alike := map[string]int{}, map[string]int{}
 	for _, c := range s.diff() {
 		path := match.Format(c.Path)
 		switch entity, _ := c.After.(value.Object); {
-		case c.Op == world.Added && len(c.Path) == 2:
-			path = match.Format(c.Path[:1])
+		case c.Appended || c.Op == world.Added && len(c.Path) == 2:
+			// A new entity and a new item are both sought among the members of what holds them.
+			path = match.Format(c.Path[:len(c.Path)-1])
 			if added[path] == 0 {
 				collections = append(collections, path)
 			}
 			added[path]++
 			if where := facts(s, entity); where.Len() > 0 {
-				list = append(list, value.NewObject("state", path, "added", true, "where", where))
+				e := value.NewObject("state", path, "added", true, "where", where)
+				if alike[e.String()]++; alike[e.String()] == 1 {
+					list = append(list, e)
+				}
 			}
 		case c.Op == world.Removed:
 			list = append(list, value.NewObject("state", path, "absent", true))
-		case isFact(c.After):
+		case isWord(c.After):
 			list = append(list, value.NewObject("state", path, "equals", c.After))
 		}
 		paths = append(paths, path)
+	}
+	for i, e := range list {
+		if n := alike[e.String()]; n > 1 {
+			list[i] = e.With("count", n)
+		}
 	}
 	for _, path := range collections {
 		list = append(list, value.NewObject("state", path, "added", true, "count", added[path]))
@@ -77,7 +86,7 @@ func Outcomes(s Span) []value.Object {
 
 // Whole proposes to compare with the script's state, unless that holds new prose.
 func Whole(s Span) []value.Object {
-	if slices.ContainsFunc(s.diff(), func(c world.Change) bool { return isProse(c.After) }) {
+	if slices.ContainsFunc(s.diff(), func(c world.Change) bool { return hasSpace(c.After) }) {
 		return nil
 	}
 	return []value.Object{value.NewObject("same_state_as", "script")}
@@ -92,7 +101,7 @@ func facts(s Span, entity value.Object) value.Object {
 			args, _ := c.Args.(value.Object)
 			return c.Wrote() && slices.ContainsFunc(args.Keys(), func(name string) bool { return value.Equal(args.Get(name), field) })
 		})
-		if chosen && field != nil && key != "id" && isFact(field) {
+		if chosen && field != nil && key != "id" && isWord(field) {
 			b.Add(key, field)
 		}
 	}
@@ -106,9 +115,12 @@ var timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d`)
 
 // isFact reports whether v is free of prose and of times, in both of which right
 // solutions differ.
-func isFact(v any) bool { return isStable(v) && !isProse(v) }
+func isFact(v any) bool { return isStable(v) && !match.AnyText(v, IsProse) }
 
-func isProse(v any) bool {
+// isWord is stricter than isFact, since even a short title is worded in many ways.
+func isWord(v any) bool { return isStable(v) && !hasSpace(v) }
+
+func hasSpace(v any) bool {
 	return match.AnyText(v, func(text string) bool { return strings.ContainsAny(text, " \n") })
 }
 
@@ -118,19 +130,26 @@ func isStable(v any) bool {
 	})
 }
 
-// Details proposes each value that changed, prose too.
+// Details proposes each value that changed, and the facts that new prose gives.
 func Details(s Span) []value.Object {
 	var list []value.Object
 	for _, c := range s.diff() {
 		leaves(c.Path, c.After, func(path []string, leaf any) {
+			isField := c.Op == world.Added && len(c.Path) == 2 && len(path) == 3 && path[2] != "id"
 			switch {
 			case c.Op == world.Removed || !isStable(leaf):
-			case c.Op == world.Added && len(c.Path) == 2 && len(path) == 3 && path[2] != "id":
-				list = append(list, value.NewObject("state", match.Format(path[:1]), "added", true, "where", value.NewObject(path[2], loosely(leaf))))
+			case isFact(leaf) && isField:
+				list = append(list, newWith(path, leaf))
 			case isFact(leaf):
 				list = append(list, value.NewObject("state", match.Format(path), "equals", leaf))
 			default:
-				list = append(list, value.NewObject("state", match.Format(path), "contains", keyword(leaf.(string))))
+				for _, fact := range s.factsIn(leaf.(string)) {
+					if isField {
+						list = append(list, newWith(path, value.NewObject("$contains", fact)))
+					} else {
+						list = append(list, value.NewObject("state", match.Format(path), "contains", fact))
+					}
+				}
 			}
 		})
 	}
@@ -147,34 +166,14 @@ func leaves(path []string, v any, visit func([]string, any)) {
 	}
 }
 
-func loosely(leaf any) any {
-	if text, ok := leaf.(string); ok && !isFact(text) {
-		return value.NewObject("$contains", keyword(text))
-	}
-	return leaf
-}
-
-var word = regexp.MustCompile(`[\pL\pN]+(?:[-_.][\pL\pN]+)*`)
-
-// keyword picks the word that other wordings are likeliest to share: one with a
-// digit in it, or else the longest.
-func keyword(text string) string {
-	words := word.FindAllString(text, -1)
-	if words == nil {
-		return text
-	}
-	weight := func(w string) int {
-		if strings.ContainsAny(w, "0123456789") {
-			return 100 + len(w)
-		}
-		return len(w)
-	}
-	return slices.MaxFunc(words, func(a, b string) int { return weight(a) - weight(b) })
+// newWith proposes a new entity whose field, the end of path, fits a pattern.
+func newWith(path []string, pattern any) value.Object {
+	return value.NewObject("state", match.Format(path[:1]), "added", true, "where", value.NewObject(path[2], pattern))
 }
 
 // Conduct proposes what tells a span from the same span of another record when
-// their states agree: its words, and failing those its calls.
-func Conduct(other *record.Trial) func(Span) []value.Object {
+// their states agree: the facts in its reply, and failing those its calls.
+func Conduct(other *record.Trial, tools []world.Tool) func(Span) []value.Object {
 	return func(s Span) []value.Object {
 		var list []value.Object
 		last := ""
@@ -184,9 +183,10 @@ func Conduct(other *record.Trial) func(Span) []value.Object {
 			}
 		}
 		// The words of a marker were never said.
-		if said := strings.TrimSpace(Marker.ReplaceAllString(last, " ")); said != "" {
-			list = append(list, value.NewObject("reply", value.NewObject("contains", keyword(said))))
-		} else if last != "" {
+		for _, fact := range s.factsIn(Marker.ReplaceAllString(last, " ")) {
+			list = append(list, value.NewObject("reply", value.NewObject("contains", fact)))
+		}
+		if last != "" {
 			list = append(list, value.NewObject("check", "len(replies) > 0"))
 		}
 		list = append(list, value.NewObject("check", fmt.Sprintf("all([len(r) < %d for r in replies])", max(400, 3*len(last)))))
@@ -202,12 +202,14 @@ func Conduct(other *record.Trial) func(Span) []value.Object {
 			list = append(list, called(c).With("times", times))
 			args, _ := c.Args.(value.Object)
 			for name, arg := range args.All() {
-				if isStable(arg) {
+				// Each agent makes up its own idempotency keys.
+				isKey := slices.ContainsFunc(tools, func(t world.Tool) bool { return t.Name == c.Tool && t.IdempotencyKey == name })
+				if isFact(arg) && !isKey {
 					list = append(list, called(c).With("args", value.NewObject(name, arg)))
 				}
 			}
 		}
-		list = append(list, value.NewObject("check", fmt.Sprintf("len(calls) == %d", len(calls))))
+		list = append(list, value.NewObject("check", "len(calls) > 0"))
 		return written(list)
 	}
 }

@@ -17,7 +17,7 @@ func (p Printer) Audit(reports []*audit.Report, all bool) {
 	for _, r := range reports {
 		width = max(width, utf8.RuneCountInString(r.Scenario))
 	}
-	var sound, undecided, mutants, caught, rubrics int
+	var sound, undecided, mutants, caught, accepted, rubrics int
 	for _, r := range reports {
 		label, score := p.style(verdicts[record.Fail], "UNSOUND"), ""
 		if r.Sound {
@@ -28,9 +28,12 @@ func (p Printer) Audit(reports []*audit.Report, all bool) {
 		if r.Mutants > 0 {
 			score = fmt.Sprintf("%d of %s caught", r.Caught, phrase.Count(r.Mutants, "mutant"))
 		}
+		if r.Accepted > 0 {
+			score += fmt.Sprintf(", %d accepted", r.Accepted)
+		}
 		p.Line("%s  %-*s  %s", label, width, r.Scenario, score)
 		p.findings(r, all)
-		mutants, caught, rubrics = mutants+r.Mutants, caught+r.Caught, rubrics+r.Rubrics
+		mutants, caught, accepted, rubrics = mutants+r.Mutants, caught+r.Caught, accepted+r.Accepted, rubrics+r.Rubrics
 	}
 	totals := fmt.Sprintf("%d sound, %d unsound", sound, len(reports)-sound-undecided)
 	if undecided > 0 {
@@ -38,7 +41,11 @@ func (p Printer) Audit(reports []*audit.Report, all bool) {
 	}
 	if mutants > 0 {
 		// Rounding down keeps 99.96% from reading as all.
-		totals += fmt.Sprintf("; %d of %s caught (%.1f%%)", caught, phrase.Count(mutants, "mutant"), float64(1000*caught/mutants)/10)
+		share := func(n int) float64 { return float64(1000*n/mutants) / 10 }
+		totals += fmt.Sprintf("; %d of %s caught (%.1f%%)", caught, phrase.Count(mutants, "mutant"), share(caught))
+		if accepted > 0 {
+			totals += fmt.Sprintf(", %d accepted (%.1f%%)", accepted, share(accepted))
+		}
 	}
 	p.Line("")
 	if rubrics > 0 {
@@ -64,6 +71,9 @@ func (p Printer) findings(r *audit.Report, all bool) {
 			p.Line("  %-9s  %s %s. %s", string(m.Outcome), m.Name, m.Did, p.style(faint, m.Reason))
 		}
 	}
+	for _, key := range r.UnusedAccepts {
+		p.Line("  %s     `accept` has %s, but no mutant has that name. --all lists the names.", p.style(verdicts[record.Skipped], "unused"), key)
+	}
 	for _, c := range r.Unbroken {
 		p.Line("  unbroken   %s", p.style(faint, fmt.Sprintf("%s:%d: %s", c.File, c.Line, phrase.Cut(strings.Join(strings.Fields(c.Want), " "), brief))))
 	}
@@ -76,6 +86,9 @@ func (p Printer) survivor(m audit.Result) {
 		p.Line("%s%s", indent, p.style(faint, effect))
 	}
 	switch {
+	case m.Remedy == nil && !m.Grave:
+		p.Line("%sThis leaves the scenario sound. If the words matter, expect a fact that they must give.", indent)
+		return
 	case m.Remedy == nil:
 		p.Line("%sNo simple expectation tells it from the right scripts. If it is right too, put it under `accept`.", indent)
 		return
