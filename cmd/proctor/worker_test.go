@@ -19,7 +19,8 @@ import (
 
 // worker starts one in a folder that has none of the desk's files.
 func (d *desk) worker(name string, flags ...string) *process {
-	return d.launch(name, d.t.TempDir(), "proctor", append([]string{"worker", "--worlds", "control-plane", "--jobs", "2"}, flags...)...)
+	usual := []string{"worker", "--worlds", "control-plane", "--jobs", "2", "--allow-env", "KEY"}
+	return d.launch(name, d.t.TempDir(), "proctor", append(usual, flags...)...)
 }
 
 // hold keeps the asker's requests waiting from the nth on, until release is called.
@@ -226,24 +227,22 @@ func lending(t *testing.T, d *desk) {
 	// The store lacks this secret, and the worker could find it in this very file.
 	d.write("file.yaml", served("canary-file", inHeader))
 	d.write("graded.yaml", "world: {kind: control-plane}\nturns: [{user: Go., script: [say: Done.]}]\nexpect: [rubric: It is polite.]")
-	// A key may go to loopback, so the server stands in for another machine, as its proxy.
-	const elsewhere = "http://models.invalid"
-	d.env = append(d.env, "HTTP_PROXY="+server.URL)
 	d.write("proctor.yaml", fmt.Sprintf(`
 agents:
   keyed: {model: chat/m, base_url: %[1]s, api_key_env: LENT_KEY}
   headed: {model: chat/m, base_url: %[1]s, headers: {X-Team: {env: LENT_TEAM}}}
-  marker: {model: chat/m, base_url: %[1]s, api_key_env: LENT_GRADER}`, elsewhere))
-	// This model's address is the worker's own choice, so it needs no leave.
-	d.env = append(d.env, "AZURE_OPENAI_ENDPOINT="+server.URL+"/own")
+  marker: {model: chat/m, base_url: %[1]s, api_key_env: LENT_GRADER}
+  passed: {command: [/bin/true], pass_env: [REGION]}`, server.URL))
+	// This makes the test's server the vendor's own address.
+	d.env = append(d.env, "AZURE_OPENAI_ENDPOINT="+server.URL+"/own", "REGION=canary-REGION")
 	runs := []*process{
 		d.start("", "run", "header.yaml", "url.yaml", "file.yaml", "graded.yaml", "--grader", "marker", "--remote", "--json"),
-		d.start("", "run", "a.yaml", "--agent", "keyed", "--agent", "headed", "--agent", "chat/m", "--base-url", elsewhere, "--api-key-env", "FLAG", "--remote", "--json"),
+		d.start("", "run", "a.yaml", "--agent", "keyed", "--agent", "headed", "--agent", "chat/m", "--base-url", server.URL, "--api-key-env", "FLAG", "--remote", "--json"),
 		d.start("", "run", "a.yaml", "--agent", "azure/m", "--remote", "--json"),
 	}
-	names := []string{"LENT_HEADER", "LENT_URL", "PROCTOR_SECRET_S", "LENT_GRADER", "LENT_KEY", "LENT_TEAM", "FLAG"}
+	names := []string{"LENT_HEADER", "LENT_URL", "PROCTOR_SECRET_S", "LENT_GRADER", "LENT_KEY", "LENT_TEAM", "FLAG", "AZURE_OPENAI_ENDPOINT"}
 	for _, name := range names {
-		if name != "PROCTOR_SECRET_S" {
+		if name != "PROCTOR_SECRET_S" && name != "AZURE_OPENAI_ENDPOINT" {
 			d.env = append(d.env, name+"=canary-"+name)
 		}
 	}
@@ -260,11 +259,15 @@ agents:
 			t.Errorf("%s by %s: %s", trials[i].Scenario, trials[i].Agent, trials[i].Reason)
 		}
 	}
-	if got := seen.String(); strings.Contains(got, "canary") || !strings.Contains(got, "/own") {
+	if got := seen.String(); strings.Contains(got, "canary") || strings.Contains(got, "/own") {
 		t.Fatalf("with nothing allowed, the server got:\n%s", got)
 	}
 
-	some := d.worker("", "--worlds", "mcp", "--allow-env", "LENT_*")
+	some := d.worker("", "--worlds", "mcp", "--allow-env", "LENT_*,FLAG:vendor,AZURE_OPENAI_*:vendor")
+	d.start("", "run", "--resume", ids[2]).exits(3)
+	if !strings.Contains(seen.String(), "/own") {
+		t.Error("a variable that is allowed for its vendor was not used for it")
+	}
 	d.start("", "run", "--resume", ids[0]).exits(3)
 	d.start("", "run", "--resume", ids[1]).exits(3)
 	some.signal(syscall.SIGTERM).exits(0)
@@ -278,5 +281,12 @@ agents:
 	d.start("", "run", "--resume", ids[0]).exits(3)
 	if !strings.Contains(seen.String(), "canary-file") {
 		t.Error("a worker that may start commands did not read the original")
+	}
+	// Leave to start programs is no leave to read variables.
+	again := d.start("", "run", "a.yaml", "--agent", "keyed", "--agent", "passed", "--remote", "--json").exits(3).result()
+	for i, name := range []string{"LENT_KEY", "REGION"} {
+		if !strings.HasSuffix(again.Trials[i].Reason, "--allow-env "+name) {
+			t.Errorf("with --allow-commands, %s: %s", again.Trials[i].Agent, again.Trials[i].Reason)
+		}
 	}
 }

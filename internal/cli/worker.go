@@ -33,10 +33,10 @@ func (a *App) workerCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "worker",
 		Short: "Run the trials that `run --remote` has queued",
-		Long: `Take trials from the queue in a PostgreSQL store, and run them with the keys in this
-process's environment. A vendor's usual key goes to that vendor, and any key to a model on
-loopback; all else needs --allow-env. Ctrl-C or SIGTERM lets the trials under way finish.`,
-		Example: `  proctor worker --store postgres://proctor@db.internal/proctor --jobs 16`,
+		Long: `Take trials from the queue in a PostgreSQL store, and run them. A run can use a
+variable of this process's environment, a model's key too, only if --allow-env names it.
+Ctrl-C or SIGTERM lets the trials under way finish.`,
+		Example: `  proctor worker --store postgres://proctor@db.internal/proctor --allow-env ANTHROPIC_API_KEY:vendor`,
 		Args:    cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			switch {
@@ -46,7 +46,7 @@ loopback; all else needs --allow-env. Ctrl-C or SIGTERM lets the trials under wa
 				return fmt.Errorf("--lease must be %s or more", queue.MinLease)
 			case slices.ContainsFunc(f.env, func(name string) bool { return !envPattern.MatchString(name) }):
 				// It is not quoted, since it may be a key.
-				return errors.New("--allow-env takes the name of a variable, or the start of one and a *, and no value")
+				return errors.New("--allow-env takes the name of a variable, or the start of one and a *, with :vendor after it or not, and no value")
 			case !store.IsPostgres(a.storePath()):
 				return queue.ErrNotPostgres
 			}
@@ -54,8 +54,8 @@ loopback; all else needs --allow-env. Ctrl-C or SIGTERM lets the trials under wa
 		},
 	}
 	c.Flags().StringSliceVar(&f.worlds, "worlds", nil, "take only these `KINDS` of world (default: all that this machine can run)")
-	c.Flags().BoolVar(&f.commands, "allow-commands", false, "take trials whose scenario or agent starts a program on this machine, and let them read all its variables and files")
-	c.Flags().StringSliceVar(&f.env, "allow-env", nil, "let a run read the variables with these `NAMES` and send them to any server; a name may end in *")
+	c.Flags().BoolVar(&f.commands, "allow-commands", false, "take trials whose scenario or agent starts a program on this machine, where it can read all that the worker's user can")
+	c.Flags().StringSliceVar(&f.env, "allow-env", nil, "let a run read the variables with these `NAMES` and send them to any server; a name may end in *, and NAME:vendor lets a vendor's usual key go only to that vendor")
 	c.Flags().IntVar(&f.jobs, "jobs", 4, "have at most `N` trials under way at once")
 	c.Flags().DurationVar(&f.lease, "lease", 20*time.Second, "run a trial again when its worker has been silent for `DURATION`")
 	return c

@@ -11,7 +11,7 @@ import (
 )
 
 // envPattern fits what --allow-env takes.
-var envPattern = regexp.MustCompile(`^(\w+\*?|\*)$`)
+var envPattern = regexp.MustCompile(`^(\w+\*?|\*)(` + vendorOnly + `)?$`)
 
 // A lentEnv is a worker's environment as one trial's set-up may read it. A run can
 // send what it reads to any server, or write it into its record in a form that
@@ -22,21 +22,46 @@ type lentEnv struct {
 	refused []string
 }
 
+// vendorOnly ends a pattern whose variables may go only to their own vendor.
+const vendorOnly = ":vendor"
+
+// programVariables are what any program needs in order to start.
+var programVariables = []string{"PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"}
+
+// get reads a variable that the run may then send anywhere.
 func (e *lentEnv) get(name string) string {
-	// A command could read the whole environment anyway.
-	if e.flags.commands || slices.ContainsFunc(e.flags.env, func(allowed string) bool {
-		start, open := strings.CutSuffix(allowed, "*")
-		return name == allowed || open && strings.HasPrefix(name, start)
-	}) {
+	if e.allows(name, false) || e.flags.commands && slices.Contains(programVariables, name) {
 		return e.getenv(name)
 	}
-	if !slices.Contains(e.refused, name) {
-		e.refused = append(e.refused, name)
+	return e.refuse(name)
+}
+
+// getForVendor reads a vendor's usual variable, which will go only to that vendor.
+func (e *lentEnv) getForVendor(name string) string {
+	if e.allows(name, true) {
+		return e.getenv(name)
+	}
+	return e.refuse(name + vendorOnly)
+}
+
+func (e *lentEnv) allows(name string, forVendor bool) bool {
+	return slices.ContainsFunc(e.flags.env, func(allowed string) bool {
+		allowed, limited := strings.CutSuffix(allowed, vendorOnly)
+		start, open := strings.CutSuffix(allowed, "*")
+		return (forVendor || !limited) && (name == allowed || open && strings.HasPrefix(name, start))
+	})
+}
+
+// refuse notes the pattern that the worker lacks, and returns the value of an unset variable.
+func (e *lentEnv) refuse(pattern string) string {
+	if !slices.Contains(e.refused, pattern) {
+		e.refused = append(e.refused, pattern)
 	}
 	return ""
 }
 
-// explain mends the error of a set-up, which takes what was refused to be missing.
+// explain mends the outcome of a set-up, which takes what was refused to be missing.
+// Even one that did without the variable fails, or the agent would be blamed for its lack.
 func (e *lentEnv) explain(err error) error {
 	switch {
 	case errors.Is(err, errNoCommands):

@@ -81,8 +81,8 @@ func (w *worker) player(ctx context.Context, key playerKey) (*run.Player, error)
 	if err == nil {
 		err = w.cast(head, key.agent, env, r)
 	}
-	if err != nil {
-		return nil, setupError{env.explain(err)}
+	if err = env.explain(err); err != nil {
+		return nil, setupError{err}
 	}
 	if w.players == nil || len(w.players) >= 32 {
 		w.players = map[playerKey]*run.Player{}
@@ -133,7 +133,7 @@ func (w *worker) cast(head *store.Run, agent string, env *lentEnv, r *run.Run) e
 	if w.flags.commands {
 		originals = settings.originals()
 	}
-	agents := &roster.Roster{Getenv: env.get, KeptEnv: w.Getenv, Pool: w.pool, Waiting: w.waiting}
+	agents := &roster.Roster{Getenv: env.get, VendorEnv: env.getForVendor, Pool: w.pool, Waiting: w.waiting}
 	if err := settings.restore(agents, "", originals); err != nil {
 		return err
 	}

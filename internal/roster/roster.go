@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/proctor/proctor/internal/agents/model"
 	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/config"
-	"github.com/proctor/proctor/internal/loopback"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/run"
@@ -39,10 +37,10 @@ type Roster struct {
 	Choice
 	File   *config.Config
 	Getenv func(string) string
-	// KeptEnv, if set, replaces Getenv for a model whose key the choice cannot send
-	// astray: it stays on this machine, or is a vendor's usual one and goes to that vendor.
-	KeptEnv func(string) string
-	Pool    *provider.Pool
+	// VendorEnv, if set, replaces Getenv for a model with no base URL and no key variable
+	// of its own. Its key is the vendor's usual one, and goes only to that vendor.
+	VendorEnv func(string) string
+	Pool      *provider.Pool
 	// Waiting is told what holds a model's requests up.
 	Waiting func(string)
 	// Addressed says that --base-url and --api-key-env went to some model, and
@@ -123,15 +121,10 @@ func (r *Roster) agent(spec string) (run.Agent, error) {
 }
 
 func (r *Roster) envOf(s *provider.Settings) func(string) string {
-	if r.KeptEnv != nil && (s.BaseURL+s.KeyEnv == "" || onLoopback(s.BaseURL)) {
-		return r.KeptEnv
+	if r.VendorEnv != nil && s.BaseURL+s.KeyEnv == "" {
+		return r.VendorEnv
 	}
 	return r.Getenv
-}
-
-func onLoopback(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && loopback.Is(u.Hostname())
 }
 
 func always(a agent.Agent) func(*scenario.Scenario) agent.Agent {

@@ -8,7 +8,7 @@ import (
 )
 
 // Setting a model up sends nothing.
-func TestKeptEnvServesOnlyAKeyThatCannotGoAstray(t *testing.T) {
+func TestVendorEnvServesOnlyAKeyThatCannotGoAstray(t *testing.T) {
 	file, err := config.Parse(config.Name, []byte(`
 agents:
   usual: {model: anthropic/m}
@@ -20,8 +20,8 @@ agents:
 	if err != nil {
 		t.Fatal(err)
 	}
-	for spec, want := range map[string]bool{"anthropic/m": true, "usual": true, "keyed": false, "tenant": false, "local": true, "local6": true, "alike": false} {
-		r := &Roster{File: file, Getenv: func(string) string { return "" }, KeptEnv: func(string) string { return "canary-key" }}
+	for spec, want := range map[string]bool{"anthropic/m": true, "usual": true, "keyed": false, "tenant": false, "local": false, "local6": false, "alike": false} {
+		r := &Roster{File: file, Getenv: func(string) string { return "" }, VendorEnv: func(string) string { return "canary-key" }}
 		_, asAgent := r.agent(spec)
 		_, _, asMember := r.Member(spec, &run.Run{})
 		if (asAgent == nil) != want || (asMember == nil) != want {
