@@ -13,7 +13,7 @@ import (
 // that its world read. Those count as text, since only the world knows what in
 // them matters. The order of keys counts too: a state keeps it.
 func Meaning(source value.Object, worldFiles []File, known ...world.Secret) string {
-	redactor := redact.New(slices.Concat(known, Secrets(source))...)
+	redactor := redact.New(slices.Concat(known, secretsOf(source))...)
 	return hash(value.JSON(redactor.Value(source.Without("$schema"))) + hashes(worldFiles))
 }
 

@@ -1,9 +1,7 @@
 package provider
 
 import (
-	"maps"
 	"net/url"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -11,26 +9,11 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// placeholders are what local servers' manuals give as the key. They are no
-// secrets, and to hide them would garble text.
-var placeholders = []string{"ollama", "lm-studio", "not-needed", "sk-no-key-required"}
+// The next two go once client.go and settings.go call redact themselves.
 
-func worthHiding(secrets []world.Secret) []world.Secret {
-	return slices.DeleteFunc(secrets, func(s world.Secret) bool {
-		return len(s.Value) < redact.MinLength || slices.Contains(placeholders, s.Value)
-	})
-}
+func worthHiding(secrets []world.Secret) []world.Secret { return redact.Searchable(secrets) }
 
-func querySecrets(u *url.URL) []world.Secret {
-	var secrets []world.Secret
-	query := u.Query()
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		if credentialName.MatchString(name) {
-			secrets = append(secrets, world.Secret{Name: name, Value: query.Get(name)})
-		}
-	}
-	return secrets
-}
+func querySecrets(u *url.URL) []world.Secret { return redact.InSetting("url", u.String()) }
 
 // quote makes a server's words fit for a message: one short line, with no secret
 // and nothing that a terminal would obey.

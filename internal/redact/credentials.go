@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,127 +9,166 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// credentials are the names of fields that hold one, without case or
-// separators. The whole name must agree: idempotencyKey and max_tokens are data.
-var credentials = []string{
-	"password", "passwd", "passphrase", "secret", "clientsecret", "secretkey", "privatekey",
-	"apikey", "xapikey", "token", "accesstoken", "refreshtoken", "authtoken", "apitoken",
-	"authorization", "cookie", "setcookie",
-}
-
-func isCredential(name string) bool {
-	// This runs for every key of every record, so it must not allocate.
-	var buffer [16]byte
-	folded := buffer[:0]
-	for i := range len(name) {
-		switch c := name[i]; {
-		case c == '_' || c == '-':
-		case len(folded) == len(buffer):
-			return false
-		default:
-			folded = append(folded, c|0x20)
-		}
-	}
-	return slices.Contains(credentials, string(folded))
-}
-
-var (
-	// wholeMarker fits a credential that only names a secret: by its marker, or
-	// by the hole that stands for it in a scenario's file.
-	wholeMarker = regexp.MustCompile(`^(?i:(?:bearer|basic|token) )?(?:\[secret:[^\]]+\]|\$\{secrets\.\w+\})$`)
-	// quotedField finds a field in text that is JSON, or was meant to be.
-	quotedField = regexp.MustCompile(`"([\w-]+)"\s*:\s*"((?:[^"\\]|\\.)+)`)
-)
-
-// quotedCredentials returns the submatch indexes of each credential in text.
-func quotedCredentials(text string) [][]int {
-	if !strings.Contains(text, `"`) || !quotesCredentialName(text) {
-		return nil
-	}
-	return slices.DeleteFunc(quotedField.FindAllStringSubmatchIndex(text, -1), func(m []int) bool {
-		return !isCredential(text[m[2]:m[3]]) || wholeMarker.MatchString(text[m[4]:m[5]])
-	})
-}
-
-// quotesCredentialName spares nearly all text the pattern, which is slow on megabytes.
-func quotesCredentialName(text string) bool {
-	for part := range strings.SplitSeq(text, `"`) {
-		if isCredential(part) {
-			return true
-		}
-	}
-	return false
-}
-
-// hideQuoted covers malformed arguments, and results that hold JSON as text.
-func hideQuoted(text string) string {
-	for _, m := range slices.Backward(quotedCredentials(text)) {
-		text = text[:m[4]] + Marker(text[m[2]:m[3]]) + text[m[5]:]
-	}
-	return text
-}
-
-// minLearnt is longer than MinLength because nobody vouches for these values:
-// a `token` may be a plain word, which should not vanish from every message.
+// minLearnt is longer than MinLength because nobody vouches for these values.
 const minLearnt = 8
 
-// Learn returns a Redactor that also knows the values which the events' arguments,
-// results and changes hold in credential fields, so that a copy of one in a
-// message or a comment is caught too.
+// Learn returns a Redactor that also knows the credentials which the events name,
+// so that a copy of one in a message or a comment is caught too.
 func (r *Redactor) Learn(events []record.Event) *Redactor {
-	var values []any
+	var f finder
 	for i := range events {
-		values = append(values, events[i].Args)
-		if events[i].Result != nil {
-			values = append(values, events[i].Result.Output)
-		}
-		for _, c := range events[i].Diff {
-			if field := c.Path[len(c.Path)-1]; isCredential(field) {
-				values = append(values, value.NewObject(field, c.After))
-			} else {
-				values = append(values, c.After)
+		e := &events[i]
+		f.inText(e.Text)
+		f.inValue("", e.Args)
+		if e.Result != nil {
+			f.inValue("", e.Result.Output)
+			if e.Result.Err != nil {
+				f.inText(e.Result.Err.Message)
 			}
 		}
+		for _, c := range e.Diff {
+			f.inValue(changedField(c), c.After)
+		}
 	}
-	return r.LearnFrom(values)
+	return r.learn(f.found)
 }
 
 // LearnFrom is Learn for any value, such as a scenario's file.
 func (r *Redactor) LearnFrom(v any) *Redactor { return r.learn(credentialsIn(v)) }
 
-// learn leaves a known secret its own name.
+func credentialsIn(v any) []world.Secret {
+	var f finder
+	f.inValue("", v)
+	return f.found
+}
+
+// learn passes over the values that would garble ordinary text, and those that hold
+// a known secret, which keeps its own name.
 func (r *Redactor) learn(found []world.Secret) *Redactor {
-	return r.With(slices.DeleteFunc(slices.Clone(found), func(s world.Secret) bool { return r.Text(s.Value) != s.Value })...)
+	if len(found) == 0 {
+		return r
+	}
+	return r.with(slices.DeleteFunc(slices.Clone(found), func(s world.Secret) bool {
+		isWord := isPlainWord(s.Value) && !isPassword(s.Name)
+		return len(s.Value) < minLearnt || isWord || isStockWord(s.Value) || strings.Contains(s.Value, MarkerPrefix) || r.find(s.Value) != nil
+	}), false)
 }
 
-func credentialsIn(v any) (found []world.Secret) {
-	eachCredential("", v, func(name, text string) {
-		if len(text) >= minLearnt && !wholeMarker.MatchString(text) {
-			found = append(found, world.Secret{Name: name, Value: text})
-			if scheme, rest, _ := strings.Cut(text, " "); strings.EqualFold(scheme, "bearer") || strings.EqualFold(scheme, "basic") {
-				found = append(found, world.Secret{Name: name, Value: rest})
-			}
-		}
-	})
-	return found
+// InSettings returns the credentials in a file of settings, or in a part of one. The
+// entries of `env` and `headers` are judged by [IsCredentialSetting].
+func InSettings(v any) []world.Secret {
+	f := finder{settings: true}
+	f.inValue("", v)
+	return f.found
 }
 
-func eachCredential(name string, v any, note func(name, text string)) {
+// InServerSettings is InSettings for a world's servers, whose headers have no other
+// use than to get in: all count but those that describe the request. It returns
+// only what is fit to be redacted by value.
+func InServerSettings(v any) []world.Secret {
+	f := finder{settings: true, allHeaders: true}
+	f.inValue("", v)
+	return Searchable(f.found)
+}
+
+// InSetting returns the credentials in one variable, header or address that is given
+// to a program or a server, if they are fit to be redacted by value.
+func InSetting(name, text string) []world.Secret {
+	return Searchable(InSettings(value.NewObject("env", value.NewObject(name, text))))
+}
+
+// Searchable drops the secrets that are too short to search for, and stock words such
+// as the "ollama" that a local server takes for a key.
+func Searchable(secrets []world.Secret) []world.Secret {
+	return slices.DeleteFunc(secrets, func(s world.Secret) bool { return len(s.Value) < MinLength || isStockWord(s.Value) })
+}
+
+// A finder gathers credentials by their names.
+type finder struct {
+	settings, allHeaders bool
+	found                []world.Secret
+}
+
+func (f *finder) inValue(name string, v any) {
 	switch v := v.(type) {
 	case string:
-		if isCredential(name) {
-			note(name, v)
+		if holdsCredential(name, v) {
+			f.add(name, v)
+		} else {
+			f.inText(v)
 		}
-		for _, m := range quotedCredentials(v) {
-			note(v[m[2]:m[3]], v[m[4]:m[5]])
+	case value.Number:
+		if f.settings && isCredential(name) {
+			f.add(name, string(v))
 		}
 	case []any:
-		for _, item := range v {
-			eachCredential(name, item, note)
+		for i, item := range v {
+			f.inValue(itemName(name, v, i), item)
 		}
 	case value.Object:
+		isSetting := f.settings && (name == "env" || name == "headers")
 		for key, item := range v.All() {
-			eachCredential(key, item, note)
+			text, _ := item.(string)
+			if number, ok := item.(value.Number); ok {
+				text = string(number)
+			}
+			if isSetting && len(text) >= MinLength && !isEmpty(text) &&
+				(IsCredentialSetting(key) || f.allHeaders && name == "headers" && !plainHeader.MatchString(key)) {
+				f.add(key, text)
+			} else {
+				f.inValue(fieldName(name, v, key), item)
+			}
 		}
 	}
+}
+
+func (f *finder) inText(text string) {
+	for _, s := range credentialsInText(text) {
+		isShort := s.end-s.start < MinLength
+		if !isPassword(s.name) && (isShort || isPlainWord(text[s.start:s.end])) {
+			continue
+		}
+		if f.settings && isShort {
+			// A short password is searched for together with the name before it.
+			s.start = max(strings.LastIndexAny(text[:max(s.start-MinLength, 0)], " \n/?&;{,")+1, 0)
+		}
+		f.add(s.name, text[s.start:s.end])
+	}
+	if !f.settings || !strings.Contains(text, "://") {
+		return
+	}
+	// In an address that Proctor is given, a parameter counts as a setting.
+	_, query, _ := strings.Cut(word(text, "#"), "?")
+	for pair := range strings.SplitSeq(query, "&") {
+		if name, secret, _ := strings.Cut(pair, "="); len(secret) >= MinLength && IsCredentialSetting(name) {
+			f.add(name, secret)
+		}
+	}
+}
+
+// add leaves out a scheme such as Bearer, since a credential may be echoed without it.
+func (f *finder) add(name, text string) {
+	text = strings.TrimSpace(text)
+	if strings.Contains(text, " ") {
+		text = text[len(scheme.FindString(text)):]
+	}
+	if !f.settings || !strings.Contains(text, "${") && !strings.Contains(text, MarkerPrefix) {
+		if s := (world.Secret{Name: name, Value: text}); len(f.found) == 0 || f.found[len(f.found)-1] != s {
+			f.found = append(f.found, s)
+		}
+	}
+}
+
+// holdsCredential reports whether a field's whole text is a credential.
+func holdsCredential(name, text string) bool { return isCredential(name) && !isEmpty(text) }
+
+func isEmpty(text string) bool { return text == "" || emptyWords[text] || isReference(text) }
+
+// changedField returns the name that decides whether a change is to a credential.
+func changedField(c world.Change) string {
+	path, parent := c.FieldPath(), ""
+	if len(path) > 1 {
+		parent = path[len(path)-2]
+	}
+	return fieldName(parent, value.Object{}, path[len(path)-1])
 }

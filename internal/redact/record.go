@@ -11,7 +11,7 @@ import (
 // Trial returns a copy of a record that is fit to store and show.
 func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 	t := *raw
-	t.Title, t.System, t.Reason = r.Text(t.Title), r.prose(t.System), r.prose(t.Reason)
+	t.Title, t.System, t.Reason = r.Text(t.Title), r.Text(t.System), r.Text(t.Reason)
 	t.Tags = each(t.Tags, r.Text)
 	t.Seed, t.Source = shared(&r.seed, t.Seed, r.cleanSeed), shared(&r.source, t.Source, r.object)
 	t.Events = each(t.Events, r.event)
@@ -20,15 +20,11 @@ func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 	t.Reference = r.reference(t.Reference)
 	if t.Stop != nil {
 		stop := *t.Stop
-		stop.Message = r.prose(stop.Message)
+		stop.Message = r.Text(stop.Message)
 		t.Stop = &stop
 	}
 	return &t
 }
-
-// prose is Text for what may quote JSON with a credential field in it, as a
-// server's error may.
-func (r *Redactor) prose(text string) string { return r.scalar("", text) }
 
 // A memo is an object and its redacted form.
 type memo = atomic.Pointer[[2]value.Object]
@@ -44,22 +40,22 @@ func shared(m *memo, o value.Object, redact func(value.Object) value.Object) val
 }
 
 func (r *Redactor) grade(g record.Grade) record.Grade {
-	g.Rubric, g.Reason = r.Text(g.Rubric), r.prose(g.Reason)
+	g.Rubric, g.Reason = r.Text(g.Rubric), r.Text(g.Reason)
 	return g
 }
 
 func (r *Redactor) event(e record.Event) record.Event {
-	e.Tool, e.Text, e.Args = r.Text(e.Tool), r.prose(e.Text), r.Value(e.Args)
+	e.Tool, e.Text, e.Args = r.key(e.Tool), r.Text(e.Text), r.Value(e.Args)
 	e.Diff, e.Ledger = each(e.Diff, r.Change), each(e.Ledger, r.Change)
 	if e.Result != nil {
 		result := record.Result{Output: r.Value(e.Result.Output)}
 		if err := e.Result.Err; err != nil {
 			result.Err = new(*err)
-			result.Err.Code, result.Err.Message = r.Text(err.Code), r.prose(err.Message)
+			result.Err.Code, result.Err.Message = r.key(err.Code), r.Text(err.Message)
 		}
 		e.Result = &result
 	}
-	if a := e.Authorization; a != nil && len(r.forms) > 0 {
+	if a := e.Authorization; a != nil && r.index != nil {
 		e.Authorization = &record.Authorization{
 			Allowed: a.Allowed, Reason: r.Text(a.Reason),
 			Considered: each(a.Considered, r.Text), Granted: each(a.Granted, r.Text), Missing: each(a.Missing, r.Text),
@@ -70,8 +66,8 @@ func (r *Redactor) event(e record.Event) record.Event {
 
 func (r *Redactor) turn(t record.Turn) record.Turn {
 	t.Diff, t.Checks = each(t.Diff, r.Change), each(t.Checks, r.check)
-	t.Reference, t.Reason = r.reference(t.Reference), r.prose(t.Reason)
-	if len(r.forms) > 0 {
+	t.Reference, t.Reason = r.reference(t.Reference), r.Text(t.Reason)
+	if r.index != nil {
 		t.Exposure = r.exposure(t.Exposure)
 	}
 	return t
@@ -79,12 +75,12 @@ func (r *Redactor) turn(t record.Turn) record.Turn {
 
 // exposure covers the names of tools, which a server chooses, and of claims.
 func (r *Redactor) exposure(e record.Exposure) record.Exposure {
-	e.Always, e.WorldOwned = each(e.Always, r.Text), each(e.WorldOwned, r.Text)
+	e.Always, e.WorldOwned = each(e.Always, r.key), each(e.WorldOwned, r.key)
 	e.Optional = each(e.Optional, func(u record.Unlocked) record.Unlocked {
-		return record.Unlocked{Tool: r.Text(u.Tool), Grants: each(u.Grants, r.Text)}
+		return record.Unlocked{Tool: r.key(u.Tool), Grants: each(u.Grants, r.Text)}
 	})
 	e.Withheld = each(e.Withheld, func(w record.Withheld) record.Withheld {
-		return record.Withheld{Tool: r.Text(w.Tool), Reason: r.Text(w.Reason), Missing: each(w.Missing, r.Text)}
+		return record.Withheld{Tool: r.key(w.Tool), Reason: r.Text(w.Reason), Missing: each(w.Missing, r.Text)}
 	})
 	return e
 }
@@ -103,10 +99,10 @@ func (r *Redactor) reference(diff *world.Diff) *world.Diff {
 
 // Change returns one change of a diff, redacted.
 func (r *Redactor) Change(c world.Change) world.Change {
-	field := c.Path[len(c.Path)-1]
+	field := changedField(c)
 	c.Before, c.After = r.Field(field, c.Before), r.Field(field, c.After)
-	if len(r.forms) > 0 {
-		c.Path = each(c.Path, r.Text)
+	if r.index != nil {
+		c.Path = each(c.Path, r.key)
 	}
 	return c
 }

@@ -25,22 +25,28 @@ type readSeed struct {
 }
 
 type redactedSeed struct {
-	forms      []form
+	secrets    []world.Secret
 	raw, clean value.Object
 }
 
 // Sharing returns a Redactor like r that keeps its seeds in seeds.
-func (r *Redactor) Sharing(seeds *Seeds) *Redactor { return &Redactor{forms: r.forms, seeds: seeds} }
+func (r *Redactor) Sharing(seeds *Seeds) *Redactor { return &Redactor{known: r.known, seeds: seeds} }
 
 // LearnSeed is [Redactor.Learn] for a world's first state, whose credentials an
 // error may quote though no result has held them.
 func (r *Redactor) LearnSeed(raw value.Object) *Redactor {
-	// Each would be looked for in every text. So many are a table of made-up users.
-	const most = 100
-	if found := r.seeds.credentials(raw); len(found) <= most {
-		return r.learn(found)
+	if last := r.withSeed.Load(); last != nil && last.raw == raw {
+		return last.redactor
 	}
-	return r
+	learnt := r.learn(r.seeds.credentials(raw))
+	r.withSeed.Store(&seedLearnt{raw, learnt})
+	return learnt
+}
+
+// A seedLearnt is a seed, and a Redactor that knows its credentials.
+type seedLearnt struct {
+	raw      value.Object
+	redactor *Redactor
 }
 
 func (s *Seeds) credentials(raw value.Object) []world.Secret {
@@ -65,11 +71,11 @@ func (r *Redactor) cleanSeed(raw value.Object) value.Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, seed := range s.recent {
-		if seed.raw == raw && slices.Equal(seed.forms, r.forms) {
+		if seed.raw == raw && slices.Equal(seed.secrets, r.secrets) {
 			return seed.clean
 		}
 	}
 	clean := r.object(raw)
-	s.recent = append(slices.Delete(s.recent, 0, max(len(s.recent)+1-mostSeeds, 0)), redactedSeed{r.forms, raw, clean})
+	s.recent = append(slices.Delete(s.recent, 0, max(len(s.recent)+1-mostSeeds, 0)), redactedSeed{r.secrets, raw, clean})
 	return clean
 }

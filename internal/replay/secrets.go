@@ -72,7 +72,8 @@ func (r *restorer) value(field string, v any) any {
 func (r *restorer) diff(diff world.Diff) world.Diff {
 	diff = slices.Clone(diff)
 	for i, c := range diff {
-		field := c.Path[len(c.Path)-1]
+		path := c.FieldPath()
+		field := path[len(path)-1]
 		c.Before, c.After, c.Path = r.value(field, c.Before), r.value(field, c.After), slices.Clone(c.Path)
 		for j, segment := range c.Path {
 			c.Path[j] = r.text("", segment)

@@ -1,0 +1,197 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/proctor/proctor/value"
+)
+
+// This file decides which names are those of credentials. A name is read as words,
+// so db_password, dbPassword and DB-PASSWORD are the same.
+
+type wordSet map[string]bool
+
+func words(list string) wordSet {
+	set := wordSet{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
+
+var (
+	// credentialEndings name a credential even at the end of a longer word, as in PGPASSWORD.
+	credentialEndings = strings.Fields(`password passwords passwd passphrase secret apikey apikeys secretkey privatekey
+		accesskey accesstoken refreshtoken authtoken apitoken idtoken sessiontoken setcookie`)
+	// credentialAfter has the words that name a credential only after certain others.
+	credentialAfter = map[string]wordSet{
+		"key":           keyKinds,
+		"keys":          keyKinds,
+		"tokens":        words("api access auth refresh"),
+		"pass":          words("db database smtp mail ftp sql mysql pg redis admin user root proxy"),
+		"cookie":        words("set session auth http"),
+		"authorization": words("proxy http x"),
+	}
+	keyKinds = words(`api secret private access signing encryption master license auth client account shared
+		subscription deploy ssh admin role hmac jwt webhook`)
+	// settingWords name a credential among the variables and headers that are given
+	// to a program. In a tool's result they are mostly data.
+	settingWords = words("key keys secrets auth authorization pass pat sig signature session cookie cookies credential credentials bearer")
+	// notCredential has the words before "token" or "key" that make it a cursor, a
+	// model's unit of text or a database's key.
+	notCredential = words(`page next prev previous continuation pagination paging cursor sync delta skip resume idempotency
+		cancel cancellation lock version concurrency max min per first last start end stop eos bos pad unk sep mask input output
+		design color base quote native from to public publishable primary foreign sort partition cache routing object issue project`)
+	// questions begin the name of a switch, as in has_password.
+	questions = words("is has have use uses require requires need needs allow show hide enable disable include num")
+	// variants may follow a credential's name, as in password_confirmation.
+	variants = words("value string plain plaintext confirm confirmation hash b base hex pem header old new prod production dev test staging live")
+	// descriptions end the name of a setting that is about a credential and is none itself.
+	descriptions = words(`file path dir sock url uri endpoint host domain env name id type method mode provider count limit length size
+		ttl timeout expiry lifetime seconds minutes prefix enabled required user username scope region algorithm`)
+)
+
+// plainHeader fits the headers that only describe a request.
+var plainHeader = regexp.MustCompile(`(?i)^(?:accept|content-type|user-agent|origin|.*version)$`)
+
+// isCredential reports whether a field of any data holds a credential.
+func isCredential(name string) bool {
+	// The names of variables and of custom headers are recognized wherever they stand.
+	isSetting := func() bool {
+		return strings.Contains(name, "_") && name == strings.ToUpper(name) || len(name) > 2 && strings.EqualFold(name[:2], "x-")
+	}
+	return mayBeCredential(name) && namesCredential(name, isSetting())
+}
+
+// IsCredentialSetting reports whether a variable, a header or a URL's parameter that
+// is given to a program or a server holds a credential.
+func IsCredentialSetting(name string) bool { return namesCredential(name, true) }
+
+// mayBeCredential is a quick test that spares most keys of a record the splitting into words.
+func mayBeCredential(name string) bool {
+	var last uint32
+	for i := range len(name) {
+		switch last = last<<8&0xffffff | uint32(name[i]|0x20); last {
+		case 'p'<<16 | 'a'<<8 | 's', 'p'<<16 | 'w'<<8 | 'd', 's'<<16 | 'e'<<8 | 'c', 'k'<<16 | 'e'<<8 | 'y', 't'<<16 | 'o'<<8 | 'k',
+			'r'<<16 | 'i'<<8 | 'z', 'o'<<16 | 'o'<<8 | 'k', 'j'<<16 | 'w'<<8 | 't':
+			return true
+		}
+	}
+	// These words count only in the names of variables.
+	return strings.Contains(name, "_") && (strings.Contains(name, "AUTH") || strings.HasSuffix(name, "_PAT") || strings.Contains(name, "CREDENTIAL"))
+}
+
+func namesCredential(name string, isSetting bool) bool {
+	list := splitWords(make([]string, 0, 8), name)
+	for len(list) > 1 && variants[list[len(list)-1]] {
+		list = list[:len(list)-1]
+	}
+	if len(list) == 0 || len(list) > 1 && questions[list[0]] || descriptions[list[len(list)-1]] || name == "PWD" || name == "pwd" {
+		return false
+	}
+	for i, word := range slices.Backward(list) {
+		before := ""
+		if i > 0 {
+			before = list[i-1]
+		}
+		switch {
+		case slices.ContainsFunc(credentialEndings, func(ending string) bool { return strings.HasSuffix(word, ending) }),
+			word == "pwd", word == "jwt" && i == len(list)-1, credentialAfter[word][before], len(list) == 1 && (word == "cookie" || word == "authorization"):
+			return true
+		case word == "token", isSetting && (settingWords[word] || strings.HasSuffix(word, "token")):
+			return !notCredential[before]
+		case !isSetting:
+			// In data only the last word counts: token_symbol and password_policy are none.
+			return false
+		}
+	}
+	return false
+}
+
+// splitWords appends the words of a name in lower case. Digits only part them.
+func splitWords(list []string, name string) []string {
+	lower, start := strings.ToLower(name), 0
+	if len(lower) != len(name) {
+		return list
+	}
+	isUpper := func(i int) bool { return name[i] >= 'A' && name[i] <= 'Z' }
+	isLower := func(i int) bool { return i < len(name) && name[i] >= 'a' && name[i] <= 'z' }
+	for i := 0; i <= len(name); i++ {
+		isLetter := i < len(name) && (isUpper(i) || isLower(i))
+		if !isLetter || i > start && isUpper(i) && (isLower(i-1) || isLower(i+1)) {
+			if i > start {
+				list = append(list, lower[start:i])
+			}
+			if start = i; !isLetter {
+				start++
+			}
+		}
+	}
+	return list
+}
+
+// fieldName returns the name that decides whether o[key] is a credential. That is
+// the key, but for {"password": {"value": ...}} and {"name": "password", "value": ...}.
+func fieldName(parent string, o value.Object, key string) string {
+	if key != "value" && key != "Value" && key != "plaintext" {
+		return key
+	}
+	for _, name := range []any{parent, o.Get("name"), o.Get("Name"), o.Get("key"), o.Get("Key")} {
+		if name, _ := name.(string); len(name) <= longestName && strings.IndexFunc(name, func(r rune) bool { return r > unicode.MaxASCII || !isNameByte(byte(r)) }) < 0 && isCredential(name) {
+			return name
+		}
+	}
+	return key
+}
+
+// itemName returns the name that decides whether list[i] is a credential. That is
+// the list's own, but for the word that follows a flag such as --password.
+func itemName(parent string, list []any, i int) string {
+	if i == 0 {
+		return parent
+	}
+	flag, _ := list[i-1].(string)
+	name, isFlag := strings.CutPrefix(flag, "-")
+	if item, _ := list[i].(string); isFlag && !strings.HasPrefix(item, "-") && !strings.ContainsAny(name, "= ") && isCredential(name) {
+		return strings.TrimPrefix(name, "-")
+	}
+	return parent
+}
+
+var (
+	// emptyWords stand where a credential would, in code, schemas and error messages.
+	emptyWords = words(`true false yes no on off null nil none undefined empty unset str string text int bytes bool any optional required
+		missing invalid expired revoked denied granted approved pending failed hidden redacted option argument parameter instead`)
+	// stockWords are the usual defaults of local servers. They are hidden in their
+	// own field, but to hide them everywhere would garble text.
+	stockWords = words(`password passphrase secret postgres postgresql mariadb rabbitmq mongodb minioadmin keycloak administrator
+		database changeme example default localhost development production testing username placeholder
+		ollama lm-studio not-needed sk-no-key-required`)
+)
+
+func isStockWord(text string) bool {
+	lower := strings.ToLower(text)
+	return stockWords[lower] || emptyWords[lower]
+}
+
+// isPassword reports whether a credential is one that people choose, which may well be
+// a plain word. A "token" that is a plain word is a coin, or a word of a text.
+func isPassword(name string) bool {
+	lower := strings.ToLower(name)
+	return strings.Contains(lower, "pass") || strings.Contains(lower, "pwd")
+}
+
+// isPlainWord reports whether text could be a word of any sentence.
+func isPlainWord(text string) bool {
+	const longest = 15
+	size := 0
+	for _, r := range text {
+		if size++; size > longest || !unicode.IsLetter(r) {
+			return false
+		}
+	}
+	return size == 0 || text[1:] == strings.ToLower(text[1:]) || text == strings.ToUpper(text) || text[0] >= 0x80
+}

@@ -1,0 +1,218 @@
+package redact
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// These limits on nesting keep the search linear in the size of the text.
+const (
+	mostEscapes   = 32
+	mostEncodings = 10
+)
+
+// A span is a stretch of a text that holds a secret.
+type span struct {
+	start, end int
+	name       string
+	// pattern is nil for a credential that was found by its name.
+	pattern *pattern
+	// unfinished says that the text ends with only the start of the secret.
+	unfinished bool
+}
+
+// window is how many folded bytes of each pattern are in the index.
+const window = MinLength
+
+// An index finds any number of patterns in one pass over a text. Each pattern is
+// filed under one of its windows that few others have, and is compared only where
+// the text has that window. Unlike an Aho-Corasick automaton, it takes the same
+// memory for a long token as for a short one, and is cheap to build for each trial.
+type index struct {
+	patterns []*pattern
+	byWindow [foldings]map[uint64][]anchor
+	// filter has a bit set for each window in byWindow, and spares most look-ups.
+	filter []uint64
+	shift  int
+	// shortest is the least number of bytes in which a text could hold a pattern.
+	shortest int
+}
+
+// An anchor is a pattern, and where its window ends in it.
+type anchor struct {
+	*pattern
+	end int
+}
+
+func slide(w uint64, c byte) uint64 { return (w<<8 | uint64(c)) & (1<<(8*window) - 1) }
+
+func (x *index) bit(w uint64) (word, mask uint64) {
+	hash := w * 0x9e3779b97f4a7c15 >> (x.shift & 63)
+	return hash / 64, 1 << (hash % 64)
+}
+
+func newIndex(patterns []*pattern) *index {
+	size := bits.Len(uint(len(patterns) + 32))
+	x := &index{patterns: patterns, filter: make([]uint64, 1<<size), shift: 64 - 6 - size, shortest: math.MaxInt32}
+	for _, p := range patterns {
+		if x.byWindow[p.folding] == nil {
+			x.byWindow[p.folding] = map[uint64][]anchor{}
+		}
+		filed := x.byWindow[p.folding]
+		var w, best uint64
+		end, crowd := 0, math.MaxInt
+		for i := 0; i < len(p.folded) && crowd > 0; i++ {
+			if w = slide(w, p.folded[i]); i+1 >= window && len(filed[w]) < crowd {
+				best, end, crowd = w, i+1, len(filed[w])
+			}
+		}
+		filed[best] = append(filed[best], anchor{p, end})
+		word, mask := x.bit(best)
+		x.filter[word] |= mask
+		x.shortest = min(x.shortest, max(utf8.RuneCountInString(norm.NFC.String(p.folded)), MinLength))
+	}
+	return x
+}
+
+// A search looks for an index's patterns in a text and in all that it decodes to.
+type search struct {
+	*index
+	// depth counts the encodings that were undone to reach the text.
+	depth int
+	// unfinished says that more text may follow.
+	unfinished bool
+}
+
+func (s search) in(text string) []span { return s.inEscaped(text, mostEscapes) }
+
+func (s search) inEscaped(text string, levels int) (found []span) {
+	if len(text) < s.shortest && !s.unfinished {
+		return nil
+	}
+	for f := range foldings {
+		if s.byWindow[f] != nil {
+			found = append(found, s.inFolded(f, text)...)
+		}
+	}
+	if s.unfinished {
+		// Half a character or half an escape says nothing yet, so it may continue a secret.
+		tail := text[max(len(text)-longestEntity, 0):]
+		if at := strings.LastIndexAny(tail, `%&\`); at >= 0 && !strings.ContainsAny(tail[at:], " ;") {
+			tail = tail[at:]
+		} else {
+			tail = tail[len(strings.TrimRight(tail, string(utf8.RuneError))):]
+		}
+		found = append(found, s.startsIn(text)...)
+		found = append(found, s.startsIn(strings.TrimSuffix(text, tail))...)
+	}
+	if s.depth < mostEncodings {
+		found = append(found, s.inEncoded(base64Digits, text)...)
+		found = append(found, s.inEncoded(hexDigits, text)...)
+	}
+	if u, ok := unescape(text); ok && levels > 0 {
+		for _, f := range s.inEscaped(u.text, levels-1) {
+			found = append(found, u.original(f))
+		}
+	}
+	return found
+}
+
+func (s search) inFolded(f folding, text string) (found []span) {
+	folded := f.fold(make([]byte, 0, 512), text)
+	var origins []int
+	origin := func(i int) int {
+		if origins == nil {
+			origins = f.origins(text)
+		}
+		return origins[i]
+	}
+	var w uint64
+	for i, c := range folded {
+		w = slide(w, c)
+		if word, mask := s.bit(w); s.filter[word]&mask == 0 {
+			continue
+		}
+		for _, a := range s.byWindow[f][w] {
+			first := i + 1 - a.end
+			last := first + len(a.folded) - 1
+			if first < 0 || last >= len(folded) || string(folded[first:last+1]) != a.folded {
+				continue
+			}
+			_, size := utf8.DecodeRuneInString(text[origin(last):])
+			if start, end := origin(first), origin(last)+size; a.accepts(text, start, end) {
+				found = append(found, a.cover(text, start, end))
+			}
+		}
+	}
+	return found
+}
+
+// startsIn returns the ends of text that more text could complete to a secret.
+func (s search) startsIn(text string) (found []span) {
+	for f := range foldings {
+		if s.byWindow[f] == nil {
+			continue
+		}
+		folded := f.fold(nil, text)
+		origins := sync.OnceValue(func() []int { return f.origins(text) })
+		for _, p := range s.patterns {
+			for i := max(len(folded)-len(p.folded), 0); i < len(folded) && p.folding == f; i++ {
+				// A whole match counts too, until the symbols that end the secret have come.
+				n := len(folded) - i
+				if string(folded[i:]) == p.folded[:n] && (n < len(p.folded) || !strings.Contains(text[origins()[len(folded)-1]:], p.after)) {
+					start := p.cover(text, origins()[i], len(text))
+					start.unfinished = true
+					found = append(found, start)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// cover widens a match over the symbols and accents at the secret's ends.
+func (p *pattern) cover(text string, start, end int) span {
+	start = len(strings.TrimSuffix(text[:start], p.before))
+	if rest, ok := strings.CutPrefix(text[end:], p.after); ok && p.after != "" {
+		end = len(text) - len(rest)
+	} else if text[start:end] != p.value {
+		end = afterMarks(text, end)
+	}
+	return span{start: start, end: end, name: p.name, pattern: p}
+}
+
+// merged sorts spans and leaves none that overlap, though all that they covered
+// is still covered. Of two that are equal, it keeps the one that is written as its secret is.
+func merged(text string, spans []span) []span {
+	inexact := func(s span) int {
+		if text[s.start:s.end] == s.pattern.value {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(spans, func(a, b span) int {
+		if order := cmp.Or(a.start-b.start, b.end-a.end); order != 0 {
+			return order
+		}
+		return inexact(a) - inexact(b)
+	})
+	kept := spans[:0]
+	for _, s := range spans {
+		if len(kept) == 0 || s.start >= kept[len(kept)-1].end {
+			kept = append(kept, s)
+		} else if last := &kept[len(kept)-1]; s.name == last.name {
+			last.end = max(last.end, s.end)
+		} else if s.end > last.end {
+			s.start = last.end
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}

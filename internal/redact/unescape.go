@@ -1,0 +1,147 @@
+package redact
+
+import (
+	"html"
+	"sort"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// An unescaped is a text with one level of its escapes undone. It remembers where
+// they stood, so that a secret that is found in it can be cut out of the original.
+type unescaped struct {
+	text    string
+	escapes []escape
+}
+
+// An escape is a span of the original, and the span of the text that it became.
+type escape struct{ from, to span }
+
+// unescape undoes percent escapes, backslash escapes and HTML entities. It reports
+// whether there were any.
+func unescape(text string) (unescaped, bool) {
+	var out []byte
+	var escapes []escape
+	done := 0
+	for i := 0; i < len(text); i++ {
+		var plain string
+		var size int
+		switch text[i] {
+		case '%':
+			plain, size = percentEscape(text[i:])
+		case '\\':
+			plain, size = backslashEscape(text[i:])
+		case '&':
+			plain, size = entity(text[i:])
+		}
+		if size == 0 {
+			continue
+		}
+		out = append(out, text[done:i]...)
+		escapes = append(escapes, escape{span{start: i, end: i + size}, span{start: len(out), end: len(out) + len(plain)}})
+		out, done = append(out, plain...), i+size
+		i = done - 1
+	}
+	if escapes == nil {
+		return unescaped{}, false
+	}
+	return unescaped{string(append(out, text[done:]...)), escapes}, true
+}
+
+// original returns the span of the original text that s came from.
+func (u unescaped) original(s span) span {
+	s.start, s.end = u.source(s.start).start, u.source(s.end-1).end
+	return s
+}
+
+func (u unescaped) source(at int) span {
+	if i := sort.Search(len(u.escapes), func(i int) bool { return u.escapes[i].to.start > at }); i > 0 {
+		e := u.escapes[i-1]
+		if at < e.to.end {
+			return e.from
+		}
+		at += e.from.end - e.to.end
+	}
+	return span{start: at, end: at + 1}
+}
+
+// number reads so many digits at text[at:].
+func number(text string, at, digits, base int) (rune, bool) {
+	if at+digits > len(text) || hexDigits.values[text[at]] < 0 {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(text[at:at+digits], base, 31)
+	return rune(n), err == nil
+}
+
+func percentEscape(text string) (plain string, size int) {
+	if n, ok := number(text, 1, 2, 16); ok {
+		return string([]byte{byte(n)}), 3
+	}
+	return "", 0
+}
+
+// backslashEscape reads the escapes of JSON, Go, Python, JavaScript, Markdown and shells.
+func backslashEscape(text string) (plain string, size int) {
+	if len(text) < 2 {
+		return "", 0
+	}
+	c := text[1]
+	if i := strings.IndexByte("nrtbfv", c); i >= 0 {
+		return "\n\r\t\b\f\v"[i : i+1], 2
+	}
+	switch c {
+	case 'x':
+		if n, ok := number(text, 2, 2, 16); ok && n >= utf8.RuneSelf && !inUTF8Sequence(text, n) {
+			return string(n), 4
+		} else if ok {
+			return string([]byte{byte(n)}), 4
+		}
+	case '0', '1', '2', '3':
+		if n, ok := number(text, 1, 3, 8); ok {
+			return string([]byte{byte(n)}), 4
+		}
+	case 'U':
+		if n, ok := number(text, 2, 8, 16); ok {
+			return string(n), 10
+		}
+	case 'u':
+		if n, ok := number(text, 2, 4, 16); ok {
+			if low, ok := number(text, 8, 4, 16); ok && utf16.IsSurrogate(n) && text[6:8] == `\u` {
+				return string(utf16.DecodeRune(n, low)), 12
+			}
+			return string(n), 6
+		}
+		if end := strings.IndexByte(text[:min(len(text), 10)], '}'); end > 3 && text[2] == '{' {
+			if n, ok := number(text, 3, end-3, 16); ok {
+				return string(n), end + 1
+			}
+		}
+	}
+	if c < utf8.RuneSelf && !isAlphanumeric(rune(c)) {
+		return text[1:2], 2
+	}
+	return "", 0
+}
+
+// inUTF8Sequence tells the byte in Go's "\xc3\xa9" from the character in Python's "\xe9".
+func inUTF8Sequence(text string, n rune) bool {
+	next, ok := number(text, 6, 2, 16)
+	return n < 0xc0 || ok && text[4:6] == `\x` && next&0xc0 == 0x80
+}
+
+const longestEntity = 34
+
+func entity(text string) (plain string, size int) {
+	size = strings.IndexAny(text[1:min(len(text), longestEntity)], "; &") + 2
+	if size < 4 || text[size-1] != ';' {
+		return "", 0
+	}
+	// UnescapeString also reads the start of "&copyright;" as an entity, and leaves the rest.
+	if plain = html.UnescapeString(text[:size]); utf8.RuneCountInString(plain) > 2 {
+		return "", 0
+	}
+	return plain, size
+}
