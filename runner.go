@@ -50,7 +50,7 @@ func open(ctx context.Context, o Options) (*runner, error) {
 	if s.run, err = prepare(ctx, o, own, s.pool); err == nil {
 		s.run.Trials, s.run.Jobs = cmp.Or(o.Trials, 1), cmp.Or(o.Jobs, 4)
 		s.run.Cast.Secrets = slices.Concat(s.run.Cast.Secrets, o.Secrets)
-		if s.run.Size() == 0 {
+		if err = s.run.CheckSize(); err == nil && s.run.Size() == 0 {
 			err = errors.New("no scenario is chosen that these agents can run")
 		}
 	}

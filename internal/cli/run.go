@@ -152,6 +152,9 @@ func (s *runner) begin(ctx context.Context) error {
 	if err == nil {
 		err = agents.Fill(r)
 	}
+	if err == nil {
+		err = r.CheckSize()
+	}
 	if err == nil && r.Size() == 0 {
 		return s.runNothing(r)
 	}
