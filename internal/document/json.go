@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -21,9 +23,14 @@ type jsonReader struct {
 	offset int64
 }
 
-var lastComma = regexp.MustCompile(`^,\s*[\]}]`)
+var (
+	lastComma  = regexp.MustCompile(`^,\s*[\]}]`)
+	nextObject = regexp.MustCompile(`^[ \t]*\n\s*\{`)
+)
 
-func parseJSON(file string, text []byte, problems *Problems) *Node {
+// ParseJSON reads decoded text as JSON. Several objects, each of which begins
+// on a new line as in JSON Lines, are read as a list of them.
+func ParseJSON(file string, text []byte, problems *Problems) *Node {
 	if !FitsJSON(file, text, problems) {
 		return nil
 	}
@@ -32,12 +39,9 @@ func parseJSON(file string, text []byte, problems *Problems) *Node {
 		dec:  jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true)),
 		text: text, problems: problems, at: Pos{file, 1},
 	}
-	root, err := r.node(0)
+	root, err := r.values()
 	if err == nil {
-		if _, end := r.dec.ReadToken(); end == io.EOF { //nolint:errorlint // a wrapped EOF would be a second, unfinished value
-			return root
-		}
-		err = errors.New("more text follows the value")
+		return root
 	}
 	offset := r.dec.InputOffset()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
@@ -56,6 +60,28 @@ func parseJSON(file string, text []byte, problems *Problems) *Node {
 	return nil
 }
 
+func (r *jsonReader) values() (*Node, error) {
+	var all []*Node
+	for {
+		n, err := r.node(0)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, n)
+		rest := r.text[r.dec.InputOffset():]
+		if n.Shape == Map && nextObject.Match(rest) {
+			continue
+		}
+		if _, end := r.dec.ReadToken(); end != io.EOF { //nolint:errorlint // a wrapped EOF would be a second, unfinished value
+			return nil, errors.New("more text follows the value")
+		}
+		if len(all) > 1 {
+			n = &Node{Pos: all[0].Pos, Shape: List, Items: all}
+		}
+		return n, nil
+	}
+}
+
 func (r *jsonReader) reach(offset int64) Pos {
 	if offset > r.offset {
 		r.at.Line += bytes.Count(r.text[r.offset:offset], []byte("\n"))
@@ -68,6 +94,7 @@ func (r *jsonReader) node(depth int) (*Node, error) {
 	if depth > maxDepth {
 		return nil, fmt.Errorf("nested more than %d deep", maxDepth)
 	}
+	start := r.dec.InputOffset()
 	token, err := r.dec.ReadToken()
 	if err != nil {
 		return nil, err
@@ -78,6 +105,11 @@ func (r *jsonReader) node(depth int) (*Node, error) {
 		n.Value = token.Bool()
 	case '"':
 		n.Value = n.Text
+		// Programs write the other control characters in this way too, but a
+		// backspace is nearly always meant as the end of a word.
+		if strings.Contains(n.Text, "\b") && slices.Contains(escapes(r.text[start:r.dec.InputOffset()]), `\b`) {
+			n.Slip = jsonEscapeSlip
+		}
 	case '0':
 		n.Value = value.Number(n.Text)
 	case '[':

@@ -29,6 +29,8 @@ type Node struct {
 	Text   string
 	Items  []*Node
 	Fields []Field
+	// Slip is set if the file seems to say more, or something else, than what was read.
+	Slip *Slip
 	// bare says that a scalar has no quotes and no tag.
 	bare bool
 }

@@ -2,11 +2,11 @@ package document
 
 import (
 	"bytes"
+	"io"
 	"path"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -22,31 +22,29 @@ func Parse(file string, content []byte, problems *Problems) *Node {
 		problems.Add(Pos{file, 1}, "the file begins with a Markdown fence; remove the lines with ```")
 		return nil
 	case strings.EqualFold(path.Ext(file), ".json"):
-		return parseJSON(file, text, problems)
+		return ParseJSON(file, text, problems)
 	}
 	return parseYAML(file, text, problems)
 }
 
-// Decode returns a text file as UTF-8 with "\n" for line ends, whether it was
-// saved with a byte-order mark, as UTF-16 or with CRLF. It returns nil for
-// another encoding, which it could only guess at. The result may be content itself.
+// UTF8 returns a reader of the text that r holds, which is UTF-8 unless a
+// byte-order mark says that it is UTF-16. Every input file is decoded here.
+func UTF8(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// Decode returns a text file as UTF-8 with "\n" for line ends. It returns nil,
+// and adds the reason to problems, if the file is not text that [UTF8] reads.
 func Decode(file string, content []byte, problems *Problems) []byte {
-	unmarked := encoding.Nop
-	if len(content) >= 2 && content[0] != 0 && content[1] == 0 {
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	} else if len(content) >= 2 && content[0] == 0 && content[1] != 0 {
-		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	content = bytes.TrimPrefix(content, []byte("\ufeff"))
-	if bytes.IndexByte(content, 0) < 0 && bytes.IndexByte(content, '\r') < 0 && utf8.Valid(content) && len(content) > 0 {
-		return content
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), content)
-	if err != nil {
+	decoded := bytes.NewBuffer(make([]byte, 0, len(content)+bytes.MinRead))
+	if _, err := decoded.ReadFrom(UTF8(bytes.NewReader(content))); err != nil {
 		problems.Add(Pos{File: file}, "cannot decode the file: %v; save it as UTF-8", err)
 		return nil
 	}
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	text := decoded.Bytes()
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
 	line := 0
 	for row := range bytes.Lines(text) {
 		line++
@@ -55,7 +53,7 @@ func Decode(file string, content []byte, problems *Problems) []byte {
 			return nil
 		}
 	}
-	return append([]byte{}, text...)
+	return text
 }
 
 // fields gathers a mapping and refuses a key that comes twice.

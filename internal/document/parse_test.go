@@ -60,9 +60,11 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		crlf := strings.ReplaceAll(text, "\n", "\r\n")
 		saved := []string{text, crlf, strings.ReplaceAll(text, "\n", "\r"), "\ufeff" + crlf}
 		for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-			for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-				wide, _ := unicode.UTF16(order, mark).NewEncoder().String(crlf)
-				saved = append(saved, wide)
+			wide, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf)
+			saved = append(saved, wide)
+			unmarked := new(Problems)
+			if Parse(file, []byte(wide[2:]), unmarked) != nil || !strings.Contains(unmarked.Error(), ":1: this line is not UTF-8") {
+				t.Errorf("UTF-16 without its mark gave %v", unmarked)
 			}
 		}
 		for _, content := range saved {
@@ -101,7 +103,7 @@ func TestMistakesHaveALineAndACause(t *testing.T) {
 		{"f.json", strings.Repeat("[", 300), "f.json:1:", "nested more than 200 deep"},
 		{"f.json", "{\"a\": 1,\n\"b\": 2,\n}", "f.json:2:", "remove the comma after the last item"},
 		{"f.json", "{\"a\":\n[1", "f.json:2:", "ends too early"},
-		{"f.json", "{}\n{}", "f.json:2:", "more text follows"},
+		{"f.json", "{}\n[]", "f.json:2:", "more text follows"},
 	} {
 		if got := read(c[0], c[1]); !strings.HasPrefix(got, c[2]) || !strings.Contains(got, c[3]) || strings.Contains(got, "hunter22") {
 			t.Errorf("%.40q:\n got %s\nwant %s %s", c[1], got, c[2], c[3])

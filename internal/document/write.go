@@ -2,6 +2,8 @@ package document
 
 import (
 	"bytes"
+	"crypto/rand"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,7 +16,8 @@ import (
 // YAML writes v so that Parse reads the same value back. What fits in a short
 // line is written in one.
 func YAML(v any) (string, error) {
-	n := yamlNode(v, 0)
+	w := &yamlWriter{marker: rand.Text()}
+	n := w.node(v, 0)
 	n.Style &^= yaml.FlowStyle
 	var out bytes.Buffer
 	enc := yaml.NewEncoder(&out)
@@ -23,12 +26,21 @@ func YAML(v any) (string, error) {
 		return "", err
 	}
 	err := enc.Close()
-	return bidi.ReplaceAllStringFunc(out.String(), func(c string) string { return strings.Trim(strconv.QuoteToASCII(c), `"`) }), err
+	return strings.NewReplacer(w.quoted...).Replace(out.String()), err
 }
 
-// bidi fits the controls that reorder text on a screen. The encoder escapes all
-// others, and yamlNode puts these in quotes, where an escape is read.
-var bidi = regexp.MustCompile(`[\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+// A yamlWriter quotes text with unprintable characters itself. The library would
+// leave those raw that reorder text on a screen, and write others with escapes
+// such as \b, which a scenario may not use.
+type yamlWriter struct {
+	marker string
+	// quoted has pairs of a word that the library is given, and the text to put in its place.
+	quoted []string
+}
+
+func unprintable(r rune) bool { return r != '\n' && !strconv.IsPrint(r) }
+
+var byNumber = strings.NewReplacer(`\\`, `\\`, `\a`, `\x07`, `\b`, `\x08`, `\v`, `\x0b`, `\f`, `\x0c`)
 
 // Line writes v as one line of YAML.
 func Line(v any) string {
@@ -49,7 +61,7 @@ func Line(v any) string {
 			return v
 		}
 		// Go's escapes are YAML's too, and cover what YAML may not hold raw.
-		return strconv.Quote(strings.ToValidUTF8(v, "\uFFFD"))
+		return byNumber.Replace(strconv.Quote(strings.ToValidUTF8(v, "\uFFFD")))
 	}
 	return value.JSON(v)
 }
@@ -61,22 +73,25 @@ var (
 
 func isPlain(text string) bool { return plainWord.MatchString(text) && !reservedWord.MatchString(text) }
 
-func yamlNode(v any, depth int) *yaml.Node {
+func (w *yamlWriter) node(v any, depth int) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode}
 	switch v := v.(type) {
 	case []any:
 		n.Kind = yaml.SequenceNode
 		for _, item := range v {
-			n.Content = append(n.Content, yamlNode(item, depth+1))
+			n.Content = append(n.Content, w.node(item, depth+1))
 		}
 	case value.Object:
 		n.Kind = yaml.MappingNode
 		for key, item := range v.All() {
-			n.Content = append(n.Content, yamlNode(key, depth+1), yamlNode(item, depth+1))
+			n.Content = append(n.Content, w.node(key, depth+1), w.node(item, depth+1))
 		}
 	case string:
 		n.Tag, n.Value = "!!str", strings.ToValidUTF8(v, "\uFFFD")
-		if yamlNumber.MatchString(v) || lookalike(v) != "" || bidi.MatchString(v) || v == "<<" || strings.ContainsAny(v, "\t\r\u0085\u2028\u2029") || strings.TrimLeft(v, " \n") != v {
+		if strings.ContainsFunc(v, unprintable) {
+			n.Value = fmt.Sprintf("text%d%s", len(w.quoted), w.marker)
+			w.quoted = append(w.quoted, n.Value, Line(v))
+		} else if yamlNumber.MatchString(v) || lookalike(v) != "" || v == "<<" || strings.TrimLeft(v, " \n") != v {
 			n.Style = yaml.DoubleQuotedStyle
 		}
 		return n

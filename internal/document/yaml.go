@@ -21,6 +21,7 @@ const maxAliased = 1_000_000
 type yamlWalker struct {
 	file     string
 	problems *Problems
+	source   *source
 	anchors  map[*yaml.Node]anchored
 	// size is that of the values so far, with aliases expanded.
 	size, aliased size
@@ -37,6 +38,8 @@ type anchored struct {
 	node   *Node
 	size   size
 	height int
+	// slip is the node's own, apart from its anchor.
+	slip *Slip
 }
 
 // yaml12 fits a leading "%YAML 1.2", which the library refuses. The version only
@@ -51,7 +54,7 @@ func parseYAML(file string, text []byte, problems *Problems) *Node {
 		text = bytes.Clone(text)
 		text[len(head)-1] = '1'
 	}
-	w := &yamlWalker{file: file, problems: problems, anchors: map[*yaml.Node]anchored{}}
+	w := &yamlWalker{file: file, problems: problems, source: newSource(text), anchors: map[*yaml.Node]anchored{}}
 	root := &Node{Pos: Pos{file, 1}}
 	for dec := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var doc yaml.Node
@@ -93,6 +96,7 @@ func (w *yamlWalker) walk(y *yaml.Node, depth int) *Node {
 	}
 	start, outer := w.size, w.deepest
 	w.size, w.deepest = start.plus(size{1, len(y.Value)}), depth
+	written := w.source.at(y)
 	switch y.Kind {
 	case yaml.SequenceNode:
 		n.Shape = List
@@ -104,8 +108,12 @@ func (w *yamlWalker) walk(y *yaml.Node, depth int) *Node {
 	default:
 		n.Text, n.Value, n.bare = y.Value, w.scalar(y, n.Pos), y.Style == 0
 	}
+	n.Slip = slipOf(y, written)
 	if y.Anchor != "" {
-		w.anchors[y] = anchored{n, size{w.size.values - start.values, w.size.bytes - start.bytes}, w.deepest - depth}
+		w.anchors[y] = anchored{n, size{w.size.values - start.values, w.size.bytes - start.bytes}, w.deepest - depth, n.Slip}
+		if n.Shape == Scalar {
+			n.Slip = anchorSlip
+		}
 	}
 	w.deepest = max(w.deepest, outer)
 	return n
@@ -125,6 +133,10 @@ func (w *yamlWalker) alias(y *yaml.Node, at Pos, depth int) *Node {
 	case w.deepest > maxDepth:
 		return w.fail(at, "nested more than %d deep, with what the alias stands for", maxDepth)
 	}
+	if target.node.Slip == anchorSlip {
+		// An anchor that an alias uses was meant as one.
+		target.node.Slip = target.slip
+	}
 	return target.node
 }
 
@@ -132,7 +144,11 @@ func (w *yamlWalker) mapping(y *yaml.Node, depth int) []Field {
 	var fs fields
 	var merged []*Node
 	for i := 0; i+1 < len(y.Content); i += 2 {
+		written := w.source.at(y.Content[i])
 		key, item := w.walk(y.Content[i], depth+1), w.walk(y.Content[i+1], depth+1)
+		if y.Style&yaml.FlowStyle != 0 && y.Content[i+1].Kind == yaml.ScalarNode && item.Text == "" && lacksColon(y.Content[i], written) {
+			item.Slip = commaSlip
+		}
 		switch {
 		case key.Shape != Scalar:
 			w.problems.Add(key.Pos, "a key must be text; if this is a value that begins with { or [, put it in quotes")

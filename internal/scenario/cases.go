@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -78,14 +79,24 @@ func (d *decoder) rowsOfFile(root *node, o table.Options, column string, keys ..
 	}
 	var found []table.Row
 	csv := false
-	switch strings.ToLower(path.Ext(file.Name())) {
+	ending := strings.ToLower(path.Ext(file.Name()))
+	if !slices.Contains([]string{".json", ".jsonl", ".ndjson"}, ending) && jsonLines.Match(file.Content()) {
+		d.problems.Add(n.Pos, "%s holds JSON Lines; rename it so that it ends in .jsonl", file.Name())
+		return nil
+	}
+	switch ending {
 	case ".csv", ".tsv", ".txt":
 		o.Wanted = append(fieldsRead(root), column)
 		found, csv = table.CSV(file.Name(), file.Content(), o, &d.problems), true
 	case ".jsonl", ".ndjson":
 		found = table.JSONLines(file.Name(), file.Content(), &d.problems)
 	case ".json", ".yaml", ".yml":
-		return d.inlineRows(document.Parse(file.Name(), file.Content(), &d.problems))
+		list := document.Parse(file.Name(), file.Content(), &d.problems)
+		if ending == ".json" && list != nil && list.Shape == document.Map {
+			d.problems.Add(list.Pos, "cases must be a list, not one object; if this is one case, put it in [], or rename the file so that it ends in .jsonl")
+			return nil
+		}
+		return d.inlineRows(list)
 	default:
 		d.problems.Add(n.Pos, "cases must be in a .csv, .tsv, .jsonl, .json or .yaml file; from a spreadsheet, save as CSV UTF-8")
 	}
@@ -94,6 +105,9 @@ func (d *decoder) rowsOfFile(root *node, o table.Options, column string, keys ..
 	}
 	return rows
 }
+
+// jsonLines fits a file whose first two lines are JSON objects.
+var jsonLines = regexp.MustCompile(`^\x{feff}?\s*\{\s*".*\}\s*\n\s*\{`)
 
 var caseField = regexp.MustCompile(`\bcase(?:\.get\(\s*["']([^"']+)|\.(\w+)|\[\s*["']([^"']+))`)
 

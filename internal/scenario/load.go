@@ -107,6 +107,7 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 	if tabular {
 		rows = file.cases(root)
 	}
+	file.refuseAltered(root, rows)
 	written := root.Without("cases").Data().(value.Object)
 	if len(rows)*weight(written) > maxWeight {
 		file.problems.Add(root.Locate("cases"), "the scenario, written out for %s, is larger than %d MiB", phrase.Count(len(rows), "case"), maxWeight>>20)

@@ -4,9 +4,8 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
-	"errors"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,7 +31,8 @@ type Options struct {
 	Decimal string
 }
 
-// A line is one record of a file, with its cells trimmed.
+// A line is one record of a file, with the space around its cells removed. Space
+// inside quotes is part of a cell.
 type line struct {
 	number int
 	cells  []string
@@ -48,7 +48,8 @@ type reading struct {
 	lines     []line
 	// header is the index of the best line for one, and score how good it is.
 	header, score int
-	err           error
+	// misquoted is the first line with a quoted cell that does not end as it should, or 0.
+	misquoted int
 }
 
 var (
@@ -73,12 +74,12 @@ func CSV(file string, content []byte, o Options, problems *document.Problems) []
 	}
 	var best reading
 	for i, delimiter := range delimiters {
-		if r := read(text, delimiter, o.Wanted); i == 0 || r.score > best.score {
+		if r := read(text, delimiter, o.Wanted); i == 0 || r.beats(best) {
 			best = r
 		}
 	}
-	if parse, ok := errors.AsType[*csv.ParseError](best.err); ok {
-		problems.Add(document.Pos{File: file, Line: parse.StartLine}, `a quote is not closed here; inside a quoted cell, write " as ""`)
+	if best.misquoted > 0 {
+		problems.Add(document.Pos{File: file, Line: best.misquoted}, `a quote is not closed here at the end of its cell; put the whole cell in quotes, and write each " inside it as ""`)
 		return nil
 	}
 	if len(best.lines) == 0 {
@@ -91,38 +92,45 @@ func read(text []byte, delimiter rune, wanted []string) reading {
 	r := reading{delimiter: delimiter}
 	reader := csv.NewReader(bytes.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, -1, delimiter != '\t'
-	rows := bytes.Split(text, []byte("\n"))
+	// A quote within a cell that does not begin with one, such as an inch mark, is text.
+	reader.LazyQuotes = true
+	// rest is the text from the start of line number on.
+	rest, number := text, 1
 	for {
+		// With LazyQuotes, the only errors are the end of the text and a delimiter that cannot be one.
 		cells, err := reader.Read()
-		var number int
-		parse, broken := errors.AsType[*csv.ParseError](err)
-		switch {
-		case errors.Is(err, io.EOF):
+		if err != nil {
 			return r
-		case broken && errors.Is(err, csv.ErrBareQuote) && parse.StartLine == parse.Line:
-			// An inch mark in a cell that is not quoted. Reading only this line
-			// leniently keeps an unclosed quote from swallowing the rows below.
-			lenient := csv.NewReader(bytes.NewReader(rows[parse.Line-1]))
-			lenient.Comma, lenient.LazyQuotes = delimiter, true
-			cells, _ = lenient.Read()
-			number = parse.Line
-		case err != nil:
-			r.err = err
-			if !broken {
-				return r
-			}
-			continue
-		default:
-			number, _ = reader.FieldPos(0)
 		}
-		r.add(line{number, cells}, wanted)
+		for i, cell := range cells {
+			at, column := reader.FieldPos(i)
+			for ; number < at; number++ {
+				_, rest, _ = bytes.Cut(rest, []byte("\n"))
+			}
+			switch written := rest[min(column-1, len(rest)):]; {
+			case !bytes.HasPrefix(written, []byte(`"`)):
+				cells[i] = strings.TrimSpace(cell)
+			case r.misquoted == 0 && !bytes.HasPrefix(written, []byte(`"`+strings.ReplaceAll(cell, `"`, `""`)+`"`)):
+				// The reader went on past a stray quote, and may have taken in the rows below.
+				r.misquoted = at
+			}
+		}
+		first, _ := reader.FieldPos(0)
+		r.add(line{first, cells}, wanted)
 	}
+}
+
+// beats reports whether r has the better header, or an equally good one further up.
+func (r reading) beats(other reading) bool {
+	if r.score != other.score || r.score == 0 {
+		return r.score > other.score
+	}
+	return r.lines[r.header].number < other.lines[other.header].number
 }
 
 func (r *reading) add(l line, wanted []string) {
 	score := 0
-	for i, cell := range l.cells {
-		l.cells[i] = strings.TrimSpace(cell)
+	for _, cell := range l.cells {
 		if named(wanted, cell) != "" {
 			score += 1000
 		}
@@ -182,9 +190,7 @@ func (r reading) rows(file string, o Options, problems *document.Problems) []Row
 	builders := make([]value.Builder, len(lines))
 	var names []string
 	for i, name := range header.cells {
-		if wanted := named(o.Wanted, name); wanted != "" {
-			name = wanted
-		}
+		name = cmp.Or(named(o.Wanted, name), strings.TrimSpace(name))
 		if name == "" {
 			continue
 		}
@@ -193,6 +199,10 @@ func (r reading) rows(file string, o Options, problems *document.Problems) []Row
 		}
 		names = append(names, name)
 		c := column{file: file, name: name, lines: lines, index: i}
+		if named(o.Wanted, name) != "" && c.refuseDamage(named(o.Text, name) != "", problems) {
+			// It is read as text, so that the same cell is not reported as no number too.
+			o.Text = append(slices.Clip(o.Text), name)
+		}
 		for row, v := range c.values(o, r.delimiter, problems) {
 			builders[row].Add(name, v)
 		}

@@ -28,9 +28,12 @@ func JSONLines(file string, content []byte, problems *document.Problems) []Row {
 			return nil
 		}
 		var found document.Problems
-		n := document.Parse("line.json", text, &found)
+		n := document.ParseJSON(file, text, &found)
 		for _, p := range found {
 			problems.Add(at, "%s", p.Message)
+		}
+		if slip := n.FirstSlip(); slip != nil {
+			problems.Add(at, "%s", slip.Advice)
 		}
 		if fields, ok := n.Data().(value.Object); ok {
 			rows = append(rows, Row{Pos: at, Fields: fields})

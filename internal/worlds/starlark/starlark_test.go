@@ -154,7 +154,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, save := range map[string]func(string) string{
 		"mark":     func(text string) string { return "\ufeff" + text },
 		"CRLF":     func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
-		"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := load(t, files{
