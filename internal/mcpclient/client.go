@@ -1,16 +1,16 @@
 // Package mcpclient is Proctor as the client of an MCP server.
 //
-// It uses the SDK's messages and HTTP transport, but not its session, which reads
-// results into maps of floats: a long id would lose digits, and a schema its order.
+// It does not use the SDK's client, which reads results into maps of floats, so that a
+// long id would lose digits and a schema its order. The SDK also drops or refuses an
+// answer whose form is a little off, and real servers send many of those.
 package mcpclient
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/proctor/proctor/value"
 )
@@ -28,11 +28,12 @@ const (
 
 var errTooLarge = fmt.Errorf("it sent a message of more than %d MiB", MaxMessage>>20)
 
-// A link carries messages. Read and Write return when their context ends.
+// A link carries messages. Its methods return when their context ends.
 type link interface {
-	Read(context.Context) (jsonrpc.Message, error)
-	Write(context.Context, jsonrpc.Message) error
-	Close() error
+	// send sends a message. If that is a request, receive then gives what follows it.
+	send(ctx context.Context, message value.Object) error
+	receive(ctx context.Context) (value.Object, error)
+	close()
 }
 
 // A Client is one session. It makes one request at a time.
@@ -40,29 +41,31 @@ type Client struct {
 	// Server is the server's answer to the handshake.
 	Server value.Object
 
-	link link
-	sent int
+	link  link
+	heard *transcript
+	sent  int
+	// notified says that a notification was sent since the last answer. Over stdio, an
+	// answer with no id may then be to that, although a notification should get none.
+	notified bool
 }
 
-// A Refusal is a server's answer that a request failed. The session goes on.
-type Refusal struct{ Message string }
-
-func (r *Refusal) Error() string { return r.Message }
-
 // greet makes the handshake, and tells agreed the protocol's version.
-func greet(ctx context.Context, l link, agreed func(version string)) (c *Client, err error) {
-	c = &Client{link: l}
+func (c *Client) greet(ctx context.Context, agreed func(version string)) (err error) {
 	c.Server, err = c.request(ctx, "initialize", value.NewObject(
 		"protocolVersion", protocolVersion, "capabilities", value.Object{}, "clientInfo", value.NewObject("name", "proctor", "version", "1")))
 	if err == nil {
 		agreed(c.Server.Text("protocolVersion"))
-		err = l.Write(ctx, &jsonrpc.Request{Method: "notifications/initialized", Params: []byte("{}")})
+		err = c.notify(ctx, "notifications/initialized", value.Object{})
 	}
 	if err != nil {
 		c.Close()
-		return nil, err
 	}
-	return c, nil
+	return err
+}
+
+func (c *Client) notify(ctx context.Context, method string, params value.Object) error {
+	_, c.notified = c.link.(*pipes)
+	return c.link.send(ctx, value.NewObject("jsonrpc", "2.0", "method", method, "params", params))
 }
 
 // Tools returns the server's tools, from all pages.
@@ -96,64 +99,84 @@ func (c *Client) Tools(ctx context.Context) (tools []value.Object, _ error) {
 
 // Call returns a tool's result as it came, with isError or without.
 func (c *Client) Call(ctx context.Context, tool string, args value.Object) (value.Object, error) {
+	if c.notified {
+		// Any answer to the notification comes before the answer to this request, which
+		// every server knows. After it, an answer with no id can only be the call's.
+		if _, err := c.request(ctx, "tools/list", value.Object{}); err != nil && c.notified {
+			return value.Object{}, err
+		}
+	}
 	return c.request(ctx, "tools/call", value.NewObject("name", tool, "arguments", args))
 }
 
-// request returns the cause of ctx's end, if that comes before the answer.
-func (c *Client) request(ctx context.Context, method string, params value.Object) (value.Object, error) {
+// request returns an error that wraps the cause of ctx's end, if that comes before the
+// answer. Every error but a refusal quotes what the server sent in the meantime.
+func (c *Client) request(ctx context.Context, method string, params value.Object) (result value.Object, _ error) {
 	c.sent++
-	id, _ := jsonrpc.MakeID(float64(c.sent)) // a number is always an id
-	err := c.link.Write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: value.AppendJSON(nil, params)})
-	for err == nil {
-		var message jsonrpc.Message
-		message, err = c.link.Read(ctx)
-		switch m := message.(type) {
-		case *jsonrpc.Request:
-			err = c.answer(ctx, m)
-		case *jsonrpc.Response:
-			if m.ID == id && ctx.Err() == nil {
-				return resultOf(m)
-			}
+	response, err := c.exchange(ctx, value.NewObject("jsonrpc", "2.0", "id", c.sent, "method", method, "params", params))
+	if err == nil {
+		c.notified = false
+		result, err = resultOf(response)
+	} else if ctx.Err() != nil {
+		err = context.Cause(ctx)
+		// The transcript is taken before the server can react to this.
+		defer c.cancel(ctx)
+	}
+	_, refused := errors.AsType[*Refusal](err)
+	if heard := c.heard.take(); err != nil && !refused && heard != "" {
+		err = fmt.Errorf("%w; the last that it printed was: %s", err, heard)
+	}
+	return result, err
+}
+
+// exchange sends a request and waits for its answer.
+func (c *Client) exchange(ctx context.Context, request value.Object) (message value.Object, err error) {
+	for err = c.link.send(ctx, request); err == nil; {
+		switch message, err = c.link.receive(ctx); {
+		case err != nil:
+		case !isResponse(message):
+			err = c.decline(ctx, message)
+		case hasID(message, c.sent):
+			return message, ctx.Err()
+		case message.Get("id") != nil || !message.Has("result") && !message.Has("error"):
+			// It answers some other request, or none.
+		case (!c.notified || message.Object("result").Has("tools")):
+			// Only one request is open, so this is its answer.
+			return message, ctx.Err()
 		}
 	}
-	if ctx.Err() == nil {
-		return value.Object{}, err
-	}
-	soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTime)
-	defer cancel()
+	return message, err
+}
+
+// cancel tells the server that the last request is no longer wanted.
+func (c *Client) cancel(ctx context.Context) {
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), farewellTime)
+	defer stop()
 	// A server that hangs may well not hear it.
-	_ = c.link.Write(soon, &jsonrpc.Request{Method: "notifications/cancelled", Params: fmt.Appendf(nil, `{"requestId":%d}`, c.sent)})
-	return value.Object{}, context.Cause(ctx)
+	_ = c.notify(ctx, "notifications/cancelled", value.NewObject("requestId", c.sent))
 }
 
-func resultOf(response *jsonrpc.Response) (value.Object, error) {
-	if refusal, ok := errors.AsType[*jsonrpc.Error](response.Error); ok {
-		return value.Object{}, &Refusal{refusal.Message}
-	} else if response.Error != nil {
-		// The transport made this one up, for an answer that never came.
-		return value.Object{}, response.Error
-	}
-	parsed, err := value.Parse(response.Result)
-	result, ok := parsed.(value.Object)
-	if !ok {
-		return result, errors.Join(errors.New("its answer is no JSON object"), err)
-	}
-	return result, nil
+// isRequest reports whether the server asks for something. A line that repeats one of
+// the client's own requests is only a log.
+func isRequest(m value.Object) bool {
+	method := m.Text("method")
+	return m.Has("jsonrpc") && m.Get("id") != nil && method != "" && method != "initialize" && !strings.HasPrefix(method, "tools/")
 }
 
-// answer declines all that a server asks for, such as a model's or a user's
+// decline turns down all that a server asks for, such as a model's or a user's
 // words, so that it does not wait for them.
-func (c *Client) answer(ctx context.Context, request *jsonrpc.Request) error {
-	switch {
-	case !request.IsCall():
+func (c *Client) decline(ctx context.Context, request value.Object) error {
+	const methodNotFound = -32601
+	response := value.NewObject("jsonrpc", "2.0", "id", request.Get("id"))
+	switch method := request.Text("method"); {
+	case !isRequest(request):
 		return nil
-	case request.Method == "ping":
-		return c.link.Write(ctx, &jsonrpc.Response{ID: request.ID, Result: []byte("{}")})
+	case method == "ping":
+		return c.link.send(ctx, response.With("result", value.Object{}))
+	default:
+		return c.link.send(ctx, response.With("error", value.NewObject("code", methodNotFound, "message", "Proctor does not offer "+method)))
 	}
-	return c.link.Write(ctx, &jsonrpc.Response{ID: request.ID, Error: &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Proctor does not offer " + request.Method}})
 }
 
 // Close ends the session. A server's process is its starter's to stop.
-func (c *Client) Close() {
-	_ = c.link.Close() // the server may be gone already
-}
+func (c *Client) Close() { c.link.close() }

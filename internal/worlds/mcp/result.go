@@ -21,18 +21,24 @@ const toolError = "tool_error"
 // scripts and expectations can index. It drops only what the result says twice.
 func outcome(result value.Object) (any, error) {
 	var texts []string
-	var blocks []any
+	var blocks, others []any
 	structured := result.Get("structuredContent")
-	for _, item := range result.List("content") {
-		block, _ := item.(value.Object)
-		if block.Text("type") == "text" {
-			texts = append(texts, block.Text("text"))
+	if rest := result.Without("isError").Without("_meta").Without("resultType"); rest.Len() > 0 && !rest.Has("content") && !rest.Has("structuredContent") {
+		// The server has put the tool's value where the result should be.
+		structured = rest
+	}
+	for _, block := range blocksOf(result.Get("content")) {
+		block = described(block, &structured)
+		if text, ok := block.Get("text").(string); ok && cmp.Or(block.Text("type"), "text") == "text" {
+			texts = append(texts, text)
+		} else {
+			others = append(others, block)
 		}
-		blocks = append(blocks, described(block, &structured))
+		blocks = append(blocks, block)
 	}
 	text := strings.Join(texts, "\n")
 	if result.Bool("isError") {
-		return nil, world.Refuse(toolError, "%s", cmp.Or(text, word(structured), "The tool failed, and gave no reason."))
+		return nil, world.Refuse(toolError, "%s", failure(text, structured, others))
 	}
 	fields, isObject := structured.(value.Object)
 	switch {
@@ -42,8 +48,7 @@ func outcome(result value.Object) (any, error) {
 		}
 	case structured == nil:
 		return parsed(text), nil
-	case len(texts) == 1 && fields.Len() == 1 && (fields.Get("content") == any(text) || fields.Get("result") == any(text)):
-		// The SDKs wrap plain text, since structured content has to be an object.
+	case len(texts) == 1 && wraps(structured, text):
 		return text, nil
 	case !slices.ContainsFunc(texts, func(text string) bool { return !repeats(text, structured) }):
 		return structured, nil
@@ -51,6 +56,44 @@ func outcome(result value.Object) (any, error) {
 		return fields.With("text", text), nil
 	}
 	return value.NewObject("content", blocks, "structuredContent", structured), nil
+}
+
+// blocksOf reads a result's content, which should be a list of blocks but is sometimes
+// a single one, or bare text.
+func blocksOf(content any) (blocks []value.Object) {
+	list, isList := content.([]any)
+	if !isList && content != nil {
+		list = []any{content}
+	}
+	for _, item := range list {
+		block, isBlock := item.(value.Object)
+		if !isBlock {
+			block = value.NewObject("type", "text", "text", expr.Text(item))
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+// failure returns all that a failed result says: its text, and then as JSON its
+// structured content and its other blocks.
+func failure(text string, structured any, blocks []any) string {
+	lines := []string{text}
+	if structured != nil && !wraps(structured, text) && !value.Equal(parsed(strings.TrimSpace(text)), structured) {
+		lines = append(lines, expr.Text(structured))
+	}
+	for _, block := range blocks {
+		lines = append(lines, value.JSON(block))
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	return cmp.Or(strings.Join(lines, "\n"), "The tool failed, and gave no reason.")
+}
+
+// wraps reports whether structured content holds only this text. The SDKs wrap plain
+// text so, since structured content has to be an object.
+func wraps(structured any, text string) bool {
+	fields, _ := structured.(value.Object)
+	return fields.Len() == 1 && (fields.Get("content") == any(text) || fields.Get("result") == any(text))
 }
 
 // parsed reads an object or a list that a tool wrote out as text. Text with space
