@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/proctor/proctor/internal/bounded"
@@ -11,10 +13,6 @@ import (
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
-
-// observeTime bounds one look at the state. It is apart from the agent's time,
-// so that what a last call did is seen even as that time runs out.
-const observeTime = time.Minute
 
 // What an agent is told when the trial ends under its call.
 var (
@@ -25,23 +23,34 @@ var (
 // touch lets the world do something, and sets in e the result and what changed.
 func (g *Gate) touch(ctx context.Context, e *record.Event, do func() (any, error)) error {
 	began := time.Now()
-	result, err := bounded.Call(ctx, func() (record.Result, error) { return classify(do()) })
+	var returned atomic.Bool
+	result, err := bounded.Call(ctx, func() (record.Result, error) {
+		defer returned.Store(true)
+		return classify(do())
+	})
 	e.Result = &result
-	if err == nil {
-		if err := g.addResult(result.Output); err != nil {
-			result = record.Result{Err: worldBroke}
-			return g.broke(e.Tool, err)
-		}
-		return g.observe(ctx, e)
-	}
 	// A world that is interrupted is not broken, unless it took most of the
 	// time itself. Who else used it up is for the agent and the trial to say.
-	if g.ctx != nil && g.ctx.Err() != nil && time.Since(began) < g.scenario.Limits.Time/2 {
-		result.Err = timeIsUp
-		return errors.Join(g.ctx.Err(), g.observe(ctx, e))
+	interrupted := err != nil && g.ctx != nil && g.ctx.Err() != nil && time.Since(began) < g.scenario.Limits.Time/2
+	if err == nil {
+		err = g.addResult(result.Output)
 	}
-	result.Err = worldBroke
-	return g.broke(e.Tool, err)
+	byAgent := e.Kind == record.KindResult
+	switch {
+	case err == nil:
+		return g.blame(g.observe(ctx, e), byAgent)
+	case interrupted:
+		result.Err = timeIsUp
+		return errors.Join(g.ctx.Err(), g.blame(g.observe(ctx, e), byAgent))
+	}
+	result = record.Result{Err: worldBroke}
+	stop := g.broke(e.Tool, err)
+	if !returned.Load() {
+		return stop
+	}
+	// The call may have done harm before the world broke, and the judge must see it.
+	g.unobservable = false
+	return cmp.Or(g.blame(g.observe(ctx, e), byAgent), stop)
 }
 
 // classify tells a world's refusal, which is a result, from its failure.
@@ -58,24 +67,6 @@ func classify(output any, err error) (record.Result, error) {
 	return record.Result{}, err
 }
 
-// observe reads the state, and sets in e how it differs from the last one.
-func (g *Gate) observe(ctx context.Context, e *record.Event) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), observeTime)
-	defer cancel()
-	state, err := ask(ctx, g, "observing its state", func() (world.State, error) { return g.world.Observe(ctx) })
-	if err != nil {
-		return err
-	}
-	e.Diff, e.Ledger = world.Compare(g.state, state).Split(g.record.Ledgers)
-	// What has happened is recorded all the same: the next call or reply is what stops.
-	g.traffic += diffSize(e.Diff) + diffSize(e.Ledger)
-	if len(e.Diff) > 0 && g.turn().Number > 0 {
-		g.faults.past = new(g.state)
-	}
-	g.state = state
-	return nil
-}
-
 // ask runs code of the world's that cannot be refused, and stops the trial if
 // it fails.
 func ask[T any](ctx context.Context, g *Gate, doing string, f func() (T, error)) (T, error) {
@@ -87,6 +78,7 @@ func ask[T any](ctx context.Context, g *Gate, doing string, f func() (T, error))
 }
 
 func (g *Gate) broke(doing string, err error) error {
+	g.unobservable = true
 	if errors.Is(err, context.DeadlineExceeded) {
 		return g.stop(record.Error, "world_broke", fmt.Sprintf("The world did not answer in time (%s).", doing))
 	}

@@ -2,7 +2,9 @@ package gate
 
 import (
 	"context"
+	"time"
 
+	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -38,6 +40,10 @@ func (g *Gate) Act(ctx context.Context, cue world.Cue) error {
 // act records a refusal and goes on. It is most often the agent's doing: the
 // board cannot answer a question that was never asked.
 func (g *Gate) act(ctx context.Context, cue world.Cue) error {
+	// An act during the agent's turn has a time of its own, and takes none of the agent's.
+	defer bounded.Pause(ctx)()
+	ctx, cancel := context.WithTimeout(noDeadline{ctx}, actTime)
+	defer cancel()
 	e := record.Event{Kind: record.KindAct, Tool: cue.Act, Result: &record.Result{}}
 	defer func() { g.append(e) }()
 	args, err := expr.Fill(cue.Args, g.scope)
@@ -65,6 +71,15 @@ func (g *Gate) act(ctx context.Context, cue world.Cue) error {
 	}
 	return err
 }
+
+// actTime bounds one act.
+const actTime = 2 * time.Minute
+
+// A noDeadline hides its context's deadline. [context.WithTimeout] sets no timer if
+// the parent's deadline seems to come first, and that of a paused budget never comes.
+type noDeadline struct{ context.Context }
+
+func (noDeadline) Deadline() (time.Time, bool) { return time.Time{}, false }
 
 // User records the user's message.
 func (g *Gate) User(text string) {
@@ -121,17 +136,15 @@ func (g *Gate) Open(ctx context.Context, during []scenario.Trigger) {
 	}
 }
 
-// End closes the turn: it observes the world once more, and records the turn's
+// End closes the turn: it observes the world a last time, and records the turn's
 // diff. It returns the trial's stop, if there is one.
 func (g *Gate) End(ctx context.Context) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	opened := g.ctx != nil
 	g.ctx = nil
-	if stop := g.record.Stop; stop == nil || stop.Code != "world_broke" {
-		e := record.Event{Kind: record.KindDrift}
-		if g.endTurn(ctx) == nil && g.observe(ctx, &e) == nil && len(e.Diff)+len(e.Ledger) > 0 {
-			g.append(e)
-		}
+	if !g.unobservable {
+		g.observeEnd(ctx, opened)
 	}
 	start, end := g.start, g.state
 	for _, ledger := range g.record.Ledgers {
@@ -142,15 +155,6 @@ func (g *Gate) End(ctx context.Context) error {
 		return g.record.Stop
 	}
 	return nil
-}
-
-func (g *Gate) endTurn(ctx context.Context) error {
-	ender, ok := g.world.(world.TurnEnder)
-	if !ok {
-		return nil
-	}
-	_, err := ask(ctx, g, "observing its state", func() (any, error) { return nil, ender.EndTurn(ctx) })
-	return err
 }
 
 // Scope returns what an expression can read of the trial so far.
