@@ -93,7 +93,7 @@ func (op *operation) setSchema(declared *starview.Dict) error {
 	}
 	op.schema = value.NewObject("type", "object", "properties", properties.Object(), "required", required, "additionalProperties", false)
 	op.Schema = value.AppendJSON(nil, op.schema)
-	if _, err := schema.Compile(op.Schema); err != nil {
+	if err := schema.Check(op.Schema); err != nil {
 		return fmt.Errorf("its args are no valid JSON Schema: %s", strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return nil
