@@ -68,6 +68,9 @@ func open(ctx context.Context, o Options) (*runner, error) {
 func prepare(ctx context.Context, o Options, own []run.Agent, pool *provider.Pool) (*run.Run, error) {
 	loader := builtin.Loader(os.Getenv)
 	maps.Copy(loader.Kinds, o.Worlds)
+	if o.Only != nil {
+		ctx = scenario.ToPlaySelected(ctx, o.Only)
+	}
 	scenarios, err := loader.LoadAll(ctx, builtin.Targets(o.Scenarios))
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/child"
 	"github.com/proctor/proctor/internal/export"
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/provider"
@@ -97,6 +98,7 @@ type runner struct {
 }
 
 func (a *App) run(ctx context.Context, f runFlags) error {
+	child.RemoveAbandoned()
 	s := &runner{App: a, flags: f, progress: report.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr)), pool: &provider.Pool{}}
 	defer s.close()
 	open := s.begin
