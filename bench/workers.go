@@ -48,7 +48,7 @@ func (b *bench) measureRemote(db *postgres, j job, workers int) (s sample, err e
 
 // startWorker returns once the worker says that it takes trials.
 func (b *bench) startWorker(h home) (stop func(), err error) {
-	cmd := h.command(string(b.proctor), "worker", "--worlds", "control-plane", "--jobs", strconv.Itoa(workerJobs))
+	cmd := h.command(string(b.proctor), "worker", "--worlds", "control-plane", "--jobs", strconv.Itoa(workerJobs), "--allow-env", keyVariable)
 	notes, err := cmd.StderrPipe()
 	if err == nil {
 		err = cmd.Start()

@@ -77,6 +77,15 @@ func InSetting(name, text string) []world.Secret {
 	return Searchable(InSettings(value.NewObject("env", value.NewObject(name, text))))
 }
 
+// InCommand is InSetting for the words of a command.
+func InCommand(words []string) []world.Secret {
+	list := make([]any, len(words))
+	for i, word := range words {
+		list[i] = word
+	}
+	return Searchable(InSettings(list))
+}
+
 // Searchable drops the secrets that are too short to search for, and stock words such
 // as the "ollama" that a local server takes for a key.
 func Searchable(secrets []world.Secret) []world.Secret {

@@ -16,9 +16,15 @@ func isNameByte(c byte) bool {
 	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c == '-' || c == '.'
 }
 
+// isSign has the bytes at which credentialsInText looks closer.
+var isSign = [256]bool{':': true, '=': true, '>': true, '-': true, '_': true}
+
 // credentialsInText returns where their values stand, in order.
 func credentialsInText(text string) (found []span) {
 	for i, done := 0, 0; i < len(text); i++ {
+		for i < len(text)-1 && !isSign[text[i]] {
+			i++
+		}
 		var s span
 		switch text[i] {
 		case ':':
@@ -75,7 +81,11 @@ func nameBefore(text string, end int) (name string, start int) {
 	if start > 0 && start < end && text[start-1] == '\\' && strings.IndexByte("nrt", text[start]) >= 0 {
 		start++
 	}
-	return strings.TrimLeft(text[start:end], "-."), start
+	name = text[start:end]
+	for name != "" && (name[0] == '-' || name[0] == '.') {
+		name = name[1:]
+	}
+	return name, start
 }
 
 // assigned reads the value after the colon or equals sign at text[at], if a credential's name is before it.
@@ -299,7 +309,7 @@ var vendorPrefixes = words("sk- sk_ rk_ ghp_ gho_ ghs_ ghu_ github_ glpat- xoxb-
 // vendorKey reads a key that is known by its prefix, whose last byte is text[at].
 func vendorKey(text string, at int) span {
 	const shortest = 30
-	if at+shortest > len(text) {
+	if at < 2 || at+shortest > len(text) || !isNameByte(text[at+shortest-1]) || text[at-1] < 'a' {
 		return span{}
 	}
 	start := at

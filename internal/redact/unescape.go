@@ -22,6 +22,9 @@ type escape struct{ from, to span }
 // unescape undoes percent escapes, backslash escapes and HTML entities. It reports
 // whether there were any.
 func unescape(text string) (unescaped, bool) {
+	if !strings.Contains(text, `\`) && !strings.Contains(text, "%") && !strings.Contains(text, "&") {
+		return unescaped{}, false
+	}
 	var out []byte
 	var escapes []escape
 	done := 0

@@ -70,6 +70,7 @@ func Trial(ctx context.Context, s *scenario.Scenario, rec *record.Trial) (*Resul
 		r.Remarks = []string{now.Stop.Message}
 		return r, nil
 	}
+	rec, now = redactedAlike(s, plan.Redactor(), rec, now)
 	r.Difference, r.Remarks = firstDifference(rec, now, s.Expectations()), setting(rec, now)
 	if r.Difference != nil {
 		r.differs(s, rec, now)

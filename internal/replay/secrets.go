@@ -24,10 +24,13 @@ type restorer struct {
 	// lost names the markers whose value is not certain. It is true for one that
 	// stood outside the field that it is named after, where anything may read it.
 	lost map[string]bool
+	// lostIn has the parts of the record that hold such markers, and part is the one being restored.
+	lostIn map[string]bool
+	part   string
 }
 
 func newRestorer(s *scenario.Scenario) *restorer {
-	return &restorer{secrets: s.Secrets, lost: map[string]bool{}}
+	return &restorer{secrets: s.Secrets, lost: map[string]bool{}, lostIn: map[string]bool{}}
 }
 
 func (r *restorer) text(field, text string) string {
@@ -37,10 +40,10 @@ func (r *restorer) text(field, text string) string {
 	return marker.ReplaceAllStringFunc(text, func(found string) string {
 		name := found[len(redact.MarkerPrefix) : len(found)-1]
 		i := slices.IndexFunc(r.secrets, func(s world.Secret) bool { return s.Name == name })
-		// Any value of a field `token` is marked alike, be it the secret `token` or not.
+		// In a record of format 1, any value of a field `token` has the marker of the secret `token`.
 		r.met = true
 		if i < 0 || name == field && redact.New().Field(name, "any") == found {
-			r.lost[name] = r.lost[name] || name != field
+			r.lost[name], r.lostIn[r.part] = r.lost[name] || name != field, true
 		}
 		if i < 0 {
 			return found
@@ -70,7 +73,7 @@ func (r *restorer) value(field string, v any) any {
 }
 
 func (r *restorer) diff(diff world.Diff) world.Diff {
-	diff = slices.Clone(diff)
+	diff, r.part = slices.Clone(diff), "state"
 	for i, c := range diff {
 		path := c.FieldPath()
 		field := path[len(path)-1]
@@ -94,9 +97,11 @@ func (r *restorer) event(e record.Event) record.Event {
 	if e.Kind == record.KindNote {
 		return e
 	}
+	r.part = string(e.Kind)
 	e.Tool, e.Text, e.Args = r.text("", e.Tool), r.text("", e.Text), r.value("", e.Args)
 	e.Diff, e.Ledger = r.diff(e.Diff), r.diff(e.Ledger)
 	if e.Result != nil {
+		r.part = string(record.KindResult)
 		result := record.Result{Output: r.value("", e.Result.Output)}
 		if err := e.Result.Err; err != nil {
 			result.Err = new(*err)
@@ -110,6 +115,7 @@ func (r *restorer) event(e record.Event) record.Event {
 // trial returns a copy that must be redacted again before it goes anywhere.
 func (r *restorer) trial(rec *record.Trial) *record.Trial {
 	t := *rec
+	r.part = "state"
 	t.Seed, t.Reference = r.value("", t.Seed).(value.Object), r.reference(t.Reference)
 	t.Events, t.Turns, t.Grades = slices.Clone(t.Events), slices.Clone(t.Turns), slices.Clone(t.Grades)
 	for i, e := range t.Events {
@@ -130,6 +136,8 @@ func sent(s *scenario.Scenario, rec *record.Trial, before int) *restorer {
 			r.event(e)
 		}
 	}
+	// What the agent sent is played again, and may then reach any part of the new record.
+	r.lostIn = map[string]bool{"state": true, string(record.KindCall): true, string(record.KindReply): true}
 	return r
 }
 
@@ -158,6 +166,9 @@ func (r *restorer) clouds(e scenario.Expectation) bool {
 	case (e.Kind == "called" || e.Kind == "never") && !e.Spec.Has("args") && !e.Spec.Has("output") && !expr.Open(e.Spec):
 		return false
 	}
+	if part := onlyPartRead(e); part != "" && !r.lostIn[part] {
+		return false
+	}
 	text := value.JSON(value.Plain(e.Spec))
 	if e.Check != nil {
 		text += e.Check.Source
@@ -171,6 +182,69 @@ func (r *restorer) clouds(e scenario.Expectation) bool {
 		}
 	}
 	return false
+}
+
+// onlyPartRead names the one part of a record that an expectation reads, if it reads no other.
+func onlyPartRead(e scenario.Expectation) string {
+	switch {
+	case expr.Open(e.Spec):
+	case e.Kind == "reply":
+		return string(record.KindReply)
+	case e.Kind == "state":
+		return "state"
+	case (e.Kind == "called" || e.Kind == "never") && !e.Spec.Has("output"):
+		return string(record.KindCall)
+	}
+	return ""
+}
+
+// redactedAlike returns a stored record and its replay, redacted alike. The stored one may
+// hold credentials that its release did not know as such. The replay may show some that
+// only the agent's own words gave away, since it has only their markers for those.
+func redactedAlike(s *scenario.Scenario, redactor *redact.Redactor, was, now *record.Trial) (_, _ *record.Trial) {
+	was = redactor.LearnSeed(was.Seed).Learn(was.Events).Trial(was)
+	var shown []world.Secret
+	before, after := answers(was.Events), answers(now.Events)
+	for i := range min(len(before), len(after)) {
+		shown = append(shown, behindMarkers(before[i].Text, after[i].Text)...)
+		if before[i].Result != nil && after[i].Result != nil {
+			shown = append(shown, behindMarkers(before[i].Result.Text(), after[i].Result.Text())...)
+		}
+	}
+	// Only what the agent sent can be missing from the replay in this way.
+	lost := sent(s, was, wholeTrial).lost
+	shown = slices.DeleteFunc(shown, func(found world.Secret) bool {
+		_, isLost := lost[found.Name]
+		return !isLost || strings.Contains(found.Value, redact.MarkerPrefix)
+	})
+	if len(shown) > 0 {
+		now = redact.New(shown...).Trial(now)
+	}
+	return was, now
+}
+
+// behindMarkers returns what text has in place of each marker of redacted, if the two are otherwise the same.
+func behindMarkers(redacted, text string) (found []world.Secret) {
+	names, rest := marker.FindAllStringSubmatch(redacted, -1), marker.Split(redacted, -1)
+	if names == nil || redacted == text {
+		return nil
+	}
+	text, ok := strings.CutPrefix(text, rest[0])
+	for i, name := range names {
+		var hidden string
+		if !ok {
+			break
+		} else if i == len(names)-1 {
+			hidden, ok = strings.CutSuffix(text, rest[i+1])
+		} else {
+			hidden, text, ok = strings.Cut(text, rest[i+1])
+		}
+		found = append(found, world.Secret{Name: name[1], Value: hidden})
+	}
+	if !ok {
+		return nil
+	}
+	return found
 }
 
 var wholesale = regexp.MustCompile(`\b(str|repr|values|items|encode)\(`)
