@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/value"
@@ -59,9 +60,22 @@ func (g *Guest) Start(_ context.Context, _ agent.Brief, gate agent.Gate) (agent.
 
 type guestSession struct{ *Guest }
 
-// Close leaves the client waiting for [Guest.Close], so that the trial is stored
-// before the client hears that it is over and ends the process.
-func (guestSession) Close() error { return nil }
+// arrivalTime is how long calls that were sent together with the last reply have to arrive.
+const arrivalTime = 250 * time.Millisecond
+
+// Close records the calls that will get no turn. It leaves the client waiting for
+// [Guest.Close], so that the trial is stored before the client hears that it is over
+// and ends the process.
+func (g guestSession) Close() error {
+	select {
+	case <-g.left:
+	case <-time.After(arrivalTime):
+	}
+	for _, call := range g.backlog.take() {
+		_, _ = g.relay.Call(context.Background(), *call) // the gate refuses it, and records that
+	}
+	return nil
+}
 
 func (g guestSession) Turn(ctx context.Context, message agent.Message) error {
 	tools := g.relay.gate.Tools()
@@ -134,7 +148,9 @@ func (g *Guest) tools(ctx context.Context) ([]world.Tool, error) {
 }
 
 func (g *Guest) call(ctx context.Context, call agent.Call) (agent.Result, error) {
+	remove := g.backlog.add(call)
 	t, err := g.begun(ctx)
+	remove()
 	if t != nil && call.Tool == ReplyTool {
 		args, _ := call.Args.(value.Object)
 		text, ok := args.Get("text").(string)

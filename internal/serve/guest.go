@@ -18,6 +18,7 @@ type Guest struct {
 	endpoint *Endpoint
 	token    string
 	relay    *Relay
+	backlog  backlog
 
 	// left is closed when the client has, and over when the trial has ended.
 	left, over    chan struct{}
@@ -47,7 +48,7 @@ func (g *Guest) Stdio(in io.Reader, out io.Writer) {
 	go func() {
 		defer g.leave()
 		// Any other error is a write to a client that has left, which is just its leaving.
-		if err := g.server.mcp.Run(context.Background(), pipe{in, out}); errors.Is(err, errUnreadable) {
+		if err := g.server.mcp.Run(context.Background(), pipe{in, out, &g.backlog}); errors.Is(err, errUnreadable) {
 			g.lost.Store(&err)
 		}
 	}()

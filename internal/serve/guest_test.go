@@ -144,7 +144,7 @@ func TestInputThatIsWrittenAllAtOnce(t *testing.T) {
 	}{
 		"is run in order and to its end": {
 			hello + calls("a", "b", ReplyTool, "c", ReplyTool, "d"), record.Pass, "",
-			[]string{"1 a: operation_absent", "1 b: operation_absent", "1 reply: Yes.", "2 c: operation_absent", "2 reply: Yes."}, 7,
+			[]string{"1 a: operation_absent", "1 b: operation_absent", "1 reply: Yes.", "2 c: operation_absent", "2 reply: Yes.", "2 d: not_running"}, 7,
 		},
 		"is empty":       {"", record.Error, "no MCP client connected", nil, 0},
 		"is no protocol": {"hello\n", record.Error, "invalid character", nil, 0},

@@ -11,19 +11,59 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/value"
 )
 
 // A pipe is the stdio transport, with calls run in the order that they were sent.
 // The SDK runs them side by side, and drops those under way when the input ends,
 // so a client that writes its calls and closes would be judged on some of them.
 type pipe struct {
-	in  io.Reader
-	out io.Writer
+	in      io.Reader
+	out     io.Writer
+	backlog *backlog
 }
 
 func (p pipe) Connect(ctx context.Context) (mcp.Connection, error) {
 	conn, err := (&mcp.IOTransport{Reader: io.NopCloser(p.in), Writer: keptOpen{p.out}, MaxLineLength: maxRequest}).Connect(ctx)
-	return &orderly{Connection: conn, busy: make(chan struct{}, 1), closed: make(chan struct{})}, err
+	if err != nil {
+		return nil, err
+	}
+	o := &orderly{Connection: conn, incoming: make(chan incoming, maxQueued), busy: make(chan struct{}, 1), closed: make(chan struct{})}
+	go o.readAhead(ctx, p.backlog)
+	return o, nil
+}
+
+// maxQueued bounds the messages that are read before their turn.
+const maxQueued = 100
+
+// An incoming is the result of one read. Its call stays in the backlog until remove is called.
+type incoming struct {
+	message jsonrpc.Message
+	err     error
+	remove  func()
+}
+
+// readAhead reads while an earlier request awaits its answer. The last reply is answered
+// only after the trial, so the calls behind it would otherwise never be seen.
+func (o *orderly) readAhead(ctx context.Context, backlog *backlog) {
+	for {
+		next := incoming{remove: func() {}}
+		next.message, next.err = o.Connection.Read(ctx)
+		var params value.Object
+		if request, ok := next.message.(*jsonrpc.Request); ok && request.Method == "tools/call" && params.UnmarshalJSON(request.Params) == nil {
+			next.remove = backlog.add(agent.Call{Tool: params.Text("name"), Args: params.Get("arguments")})
+		}
+		select {
+		case o.incoming <- next:
+		case <-o.closed:
+			return
+		}
+		if next.err != nil {
+			return
+		}
+	}
 }
 
 // errUnreadable marks input that is not MCP, as against input that has ended.
@@ -35,6 +75,7 @@ func (keptOpen) Close() error { return nil }
 
 type orderly struct {
 	mcp.Connection
+	incoming chan incoming
 	// busy is full while the request with the id current awaits its answer.
 	busy    chan struct{}
 	mu      sync.Mutex
@@ -44,8 +85,15 @@ type orderly struct {
 	closed chan struct{}
 }
 
-func (o *orderly) Read(ctx context.Context) (jsonrpc.Message, error) {
-	message, err := o.Connection.Read(ctx)
+func (o *orderly) Read(context.Context) (jsonrpc.Message, error) {
+	var next incoming
+	select {
+	case next = <-o.incoming:
+		defer next.remove()
+	case <-o.closed:
+		return nil, io.EOF
+	}
+	message, err := next.message, next.err
 	request, _ := message.(*jsonrpc.Request)
 	ordered := request != nil && request.IsCall() && request.Method != "ping" && request.Method != "subscriptions/listen"
 	if err == nil && !ordered {

@@ -44,7 +44,7 @@ func obey(request []byte, out io.Writer, exit func(int)) {
 	var turn struct {
 		Session, System, Message string
 		Turn                     int
-		MCP                      struct{ URL, Token string }
+		MCP                      struct{ URL, Token, Instructions string }
 	}
 	if err := json.Unmarshal(request, &turn); err != nil {
 		panic(err)
@@ -63,8 +63,9 @@ func obey(request []byte, out io.Writer, exit func(int)) {
 	dir, _ := os.Getwd()
 	fill := strings.NewReplacer(
 		"<token>", turn.MCP.Token, "<turn>", fmt.Sprint(turn.Turn), "<system>", turn.System, "<session>", turn.Session,
-		"<pid>", fmt.Sprint(os.Getpid()), "<dir>", dir, "<env>", strings.Join(os.Environ(), " "),
+		"<instructions>", turn.MCP.Instructions, "<pid>", fmt.Sprint(os.Getpid()), "<dir>", dir, "<env>", strings.Join(os.Environ(), " "),
 	)
+	var replies []string
 	for order := range strings.SplitSeq(fill.Replace(turn.Message), " | ") {
 		switch verb, rest, _ := strings.Cut(order, " "); verb {
 		case "connect":
@@ -74,6 +75,14 @@ func obey(request []byte, out io.Writer, exit func(int)) {
 			for again := true; again; again = verb == "loop" {
 				ask("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, args))
 			}
+		case "handshake":
+			// It says the server's instructions before its reply.
+			var answer struct{ Result struct{ Instructions string } }
+			if response, err := http.DefaultClient.Do(newRequest("initialize", `{"protocolVersion":"2025-11-25"}`)); err == nil {
+				_ = json.NewDecoder(response.Body).Decode(&answer)
+				response.Body.Close()
+			}
+			replies = append(replies, answer.Result.Instructions)
 		case "fire":
 			// It sends a call, and does not wait for the answer.
 			tool, args, _ := strings.Cut(rest, " ")
@@ -85,7 +94,11 @@ func obey(request []byte, out io.Writer, exit func(int)) {
 		case "pause":
 			time.Sleep(300 * time.Millisecond)
 		case "reply":
-			_ = json.NewEncoder(out).Encode(map[string]string{"reply": rest})
+			var reply any = rest
+			if replies != nil {
+				reply = append(replies, rest)
+			}
+			_ = json.NewEncoder(out).Encode(map[string]any{"reply": reply})
 		case "print":
 			fmt.Fprintln(out, rest)
 		case "flood":
