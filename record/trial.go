@@ -162,10 +162,12 @@ func (s *Stop) Error() string { return s.Message }
 // Usage counts what a model consumed.
 type Usage struct {
 	Requests int `json:"requests"`
-	// Input includes Cached, the tokens read from a cache.
-	Input  int `json:"input_tokens"`
-	Cached int `json:"cached_tokens"`
-	Output int `json:"output_tokens"`
+	// Input includes Cached, the tokens read from a cache, and CacheWrite, those
+	// written to one.
+	Input      int `json:"input_tokens"`
+	Cached     int `json:"cached_tokens"`
+	Output     int `json:"output_tokens"`
+	CacheWrite int `json:"cache_write_tokens,omitzero"`
 }
 
 // Add adds more to u.
@@ -173,6 +175,7 @@ func (u *Usage) Add(more Usage) {
 	u.Requests += more.Requests
 	u.Input += more.Input
 	u.Cached += more.Cached
+	u.CacheWrite += more.CacheWrite
 	u.Output += more.Output
 }
 
