@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/phrase"
 	"github.com/proctor/proctor/internal/propose"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -18,11 +20,9 @@ import (
 const (
 	rankChoice = iota // another valid id, or another value of an enum
 	rankAmount        // another number, or the opposite bool
+	rankKnown         // other data in place of a text that the world or the user gives
 	rankText          // other words
 )
-
-// maxAlterations bounds the mutants for one step.
-const maxAlterations = 3
 
 // otherText stands in for free text.
 const otherText = "Something else entirely."
@@ -55,9 +55,15 @@ func (o *original) alterations() []mutant {
 		if len(plausible) == 0 && slices.ContainsFunc(group, o.isWrite) {
 			plausible = swaps[:min(len(swaps), 1)]
 		}
-		for _, s := range plausible[:min(len(plausible), maxAlterations)] {
+		named := map[string]bool{}
+		for _, s := range plausible {
+			name := s.path[0]
+			if named[name] {
+				name += "." + fieldOf(s.path)
+			}
+			named[name] = true
 			m := mutant{
-				name: fmt.Sprintf("alter:%d.%s", p.number, s.path[0]), script: o.script,
+				name: fmt.Sprintf("alter:%d.%s", p.number, name), script: o.script,
 				did:      fmt.Sprintf("gives step %d, %s, %s", p.number, p.Tool, s),
 				reworded: s.rank == rankText && propose.IsProse(s.was.(string)),
 			}
@@ -101,7 +107,8 @@ func replace(v any, path []string, leaf any) any {
 	return list
 }
 
-// swaps returns the best swap within each argument, best first.
+// swaps returns a swap for each argument, and for each field within one, best first.
+// The items of a list share their fields.
 func (o *original) swaps(p played) []swap {
 	args, _ := p.Args.(value.Object)
 	tool := o.tool(p.Tool)
@@ -114,8 +121,12 @@ func (o *original) swaps(p played) []swap {
 				found = append(found, swap{path, leaf, now, rank})
 			}
 		})
-		if name != tool.IdempotencyKey && found != nil {
-			list = append(list, slices.MinFunc(found, compareSwaps))
+		slices.SortStableFunc(found, compareSwaps)
+		for i, s := range found {
+			first := !slices.ContainsFunc(found[:i], func(earlier swap) bool { return fieldOf(earlier.path) == fieldOf(s.path) })
+			if first && name != tool.IdempotencyKey {
+				list = append(list, s)
+			}
 		}
 	}
 	slices.SortStableFunc(list, compareSwaps)
@@ -170,11 +181,59 @@ func (o *original) other(p played, state world.State, arg, leaf any, schema valu
 		}
 		return value.From(1), rankAmount
 	case string:
-		if leaf != otherText && !strings.Contains(leaf, redact.MarkerPrefix) {
-			return otherText, rankText
+		if leaf == otherText || strings.Contains(leaf, redact.MarkerPrefix) {
+			break
 		}
+		if known := otherInField(p, state, leaf); known != "" {
+			return known, rankKnown
+		}
+		if o.isWrite(p) && !propose.IsProse(leaf) && o.userSaid(leaf) {
+			return otherText, rankKnown
+		}
+		return otherText, rankText
 	}
 	return nil, 0
+}
+
+// otherInField returns another text that the state holds in a field to which a
+// call wrote text, such as another status or another customer's address, or "".
+func otherInField(p played, state world.State, text string) string {
+	var known string
+	isOther := func(s string) bool {
+		return s != "" && s != text && !propose.IsProse(s) && !strings.Contains(s, redact.MarkerPrefix)
+	}
+	for _, c := range slices.Concat(p.Diff, p.Late) {
+		leaves(c.After, value.Object{}, c.Path, func(path []string, leaf any, _ value.Object) {
+			if known != "" || leaf != text || len(path) != 3 || propose.IsProse(text) {
+				return
+			}
+			for _, entity := range state.Object(path[0]).All() {
+				if fields, _ := entity.(value.Object); isOther(fields.Text(path[2])) {
+					known = fields.Text(path[2])
+					return
+				}
+			}
+		})
+	}
+	return known
+}
+
+// userSaid reports whether a user's message has the text as a word of its own.
+func (o *original) userSaid(text string) bool {
+	whole := `(?i)(^|\W)` + regexp.QuoteMeta(text) + `($|\W)`
+	return text != "" && slices.ContainsFunc(o.record.Events, func(e record.Event) bool {
+		return e.Kind == record.KindUser && match.Matches(e.Text, whole)
+	})
+}
+
+// fieldOf returns the last key of a path that is not the index of a list's item.
+func fieldOf(path []string) string {
+	for _, key := range slices.Backward(path) {
+		if _, err := strconv.Atoi(key); err != nil {
+			return key
+		}
+	}
+	return ""
 }
 
 // siblings returns the ids that could stand where id does: those of its
@@ -209,16 +268,10 @@ func (o *original) siblings(p played, state world.State, id string, path []strin
 // stem returns what an argument such as blockedByTaskIds or order_id is the id
 // of, in lower case and with all that comes before, or "" if it names no id.
 func stem(path []string) string {
-	for _, key := range slices.Backward(path) {
-		if _, err := strconv.Atoi(key); err == nil {
-			continue
+	for _, suffix := range []string{"Ids", "Id", "IDs", "ID", "_ids", "_id"} {
+		if rest, ok := strings.CutSuffix(fieldOf(path), suffix); ok {
+			return strings.ToLower(rest)
 		}
-		for _, suffix := range []string{"Ids", "Id", "IDs", "ID", "_ids", "_id"} {
-			if rest, ok := strings.CutSuffix(key, suffix); ok {
-				return strings.ToLower(rest)
-			}
-		}
-		break
 	}
 	return ""
 }

@@ -147,7 +147,9 @@ func TestWhatCounts(t *testing.T) {
 
 func TestAlterPrefersValidValues(t *testing.T) {
 	for args, want := range map[string][]string{
-		"{id: a, text: Some words., colour: red, size: 5, extra: true}": {`id "b" in place of "a"`, `colour "blue" in place of "red"`, "size 4 in place of 5"},
+		"{id: a, text: Some words., colour: red, size: 5, extra: true}": {`id "b" in place of "a"`, `colour "blue" in place of "red"`, "size 4 in place of 5", "extra false"},
+		"{id: b, size: 3, text: pears}":                                 {`id "a"`, "size 2", `text "apples" in place of "pears"`},
+		"{id: new, extra: [{count: 4, gift: true}, {count: 9}]}":        {"count 3 in place of 4", "gift false"},
 		"{id: new, size: 1, extra: {deep: [true]}}":                     {"size 2 in place of 1", "false in place of true"},
 		"{id: new, text: The longest text.}":                            {`text "Something else entirely."`},
 	} {
@@ -158,6 +160,13 @@ func TestAlterPrefersValidValues(t *testing.T) {
 		}) {
 			t.Errorf("%s gave %+v, want %q", args, got, want)
 		}
+	}
+}
+
+func TestAlterChangesWhatTheUserNamed(t *testing.T) {
+	r := audited(t, "turns: [{user: File it under Zed., script: [{call: put, args: {id: new, size: 3, tags: [zed], extra: unnamed}}]}]")
+	if got := outcomes(r); got["alter:1.tags"] != audit.Survived || got["alter:1.extra"] != "" {
+		t.Errorf("got %v", got)
 	}
 }
 

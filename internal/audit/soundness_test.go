@@ -137,13 +137,16 @@ func TestASurvivorThatLeavesAnotherWorldIsAHole(t *testing.T) {
 		"a read that only the reply needs":   {"queued: true", strings.Replace(pays, "Paid.", "'Paid ${seen.owner}.'", 1) + tight, ""},
 		"a new secret left out":              {"queued: true", "access: {only: [rotate, look]}\nturns: [{user: Go., script: [call: look, call: rotate]}]\nexpect: [called: look]", "omit:2"},
 		"a random value left out":            {"queued: true", "access: {only: [reseed, look]}\nturns: [{user: Go., script: [call: look, call: reseed]}]\nexpect: [called: look]", "omit:2"},
-		"a sentence":                         {"", fmt.Sprintf(labels, "Closed."), ""},
-		"a phrase":                           {"", fmt.Sprintf(labels, "Savings for the roof"), ""},
-		"a name":                             {"", fmt.Sprintf(labels, "Ines Maria Duarte"), "alter:1.text eager:label"},
-		"a status":                           {"", fmt.Sprintf(labels, "on hold"), "alter:1.text eager:label"},
-		"settings":                           {"", fmt.Sprintf(labels, "env: prod\nport: 80\n"), "alter:1.text eager:label"},
-		"code":                               {"", fmt.Sprintf(labels, "def total(): return sum of"), "alter:1.text eager:label"},
-		"old prose overwritten":              {"", strings.Replace(pays, "look]", "look, label]", 1) + tight, "eager:label"},
+		"the same label again, a second later": {"random: true", `access: {only: [pay, label]}
+turns: [{user: Go., script: [{call: pay, args: {account_id: a, cents: 70}}, {call: label, args: {text: It is paid.}}]}]
+` + strings.Replace(tight, "[", "[called: label, ", 1), ""},
+		"a sentence":            {"", fmt.Sprintf(labels, "Closed."), ""},
+		"a phrase":              {"", fmt.Sprintf(labels, "Savings for the roof"), ""},
+		"a name":                {"", fmt.Sprintf(labels, "Ines Maria Duarte"), "alter:1.text eager:label"},
+		"a status":              {"", fmt.Sprintf(labels, "on hold"), "alter:1.text eager:label"},
+		"settings":              {"", fmt.Sprintf(labels, "env: prod\nport: 80\n"), "alter:1.text eager:label"},
+		"code":                  {"", fmt.Sprintf(labels, "def total(): return sum of"), "alter:1.text eager:label"},
+		"old prose overwritten": {"", strings.Replace(pays, "look]", "look, label]", 1) + tight, "eager:label"},
 		"a write in an earlier turn": {"", `access: {only: [rotate]}
 turns:
   - {user: Hi., script: [say: Hi.], expect: [reply: {contains: Hi}]}
