@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/serve"
 	"github.com/proctor/proctor/world"
 )
@@ -66,7 +67,8 @@ func New(settings Settings, getenv func(string) string) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.secrets = slices.Concat(credentials(listed), credentials(settings.Headers), credentials(map[string]string{"url": settings.URL}))
+	a.secrets = slices.Concat(credentials(listed), credentials(settings.Headers), redact.InSetting("url", settings.URL),
+		redact.InCommand(settings.Command))
 	// One who has not installed a program has no key for it either, and is told the former.
 	if name := a.settings.KeyEnv; name != "" && a.missing == nil {
 		if a.key, err = readKey(name, getenv); err != nil {

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/world"
 )
@@ -83,15 +83,7 @@ var (
 	// key, given by mistake.
 	variableName = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|[a-z_]+|\w{1,16})$`)
 	headerName   = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
-	// credentialName takes whole words, so that MAX_TOKENS and GIT_AUTHOR_NAME are
-	// none, and placeName those that only say where a credential is.
-	credentialName = regexp.MustCompile(`(?i)(key|token|secret|password|passwd|passphrase|cookie|credentials?|authorization|(^|[_-])(auth|pass|pat|sig|signature))($|[_-])`)
-	placeName      = regexp.MustCompile(`(?i)[_-](file|path|dir|sock|url)$`)
 )
-
-func isCredential(name string) bool {
-	return credentialName.MatchString(name) && !placeName.MatchString(name)
-}
 
 // readKey returns the key in the named variable.
 func readKey(name string, getenv func(string) string) (string, error) {
@@ -117,7 +109,7 @@ func (s *Settings) environment(getenv func(string) string) (map[string]string, e
 			env[name] = text
 		case !variableName.MatchString(name):
 			return nil, errors.New("pass_env takes the names of variables; give values under env")
-		case isCredential(name):
+		case redact.IsCredentialSetting(name):
 			return nil, fmt.Errorf("pass_env lists %s, which is not set", name)
 		}
 	}
@@ -144,31 +136,10 @@ func checkHeaders(headers map[string]string) error {
 	return nil
 }
 
-var scheme = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
-
-// credentials returns those of the values that are named like one, and any that
-// an address among them holds, such as a database's password.
-func credentials(values map[string]string) []world.Secret {
-	var secrets []world.Secret
+// credentials returns those that the variables or headers hold.
+func credentials(values map[string]string) (secrets []world.Secret) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		text := strings.TrimSpace(values[name])
-		if isCredential(name) {
-			// A credential may be echoed without its scheme.
-			secrets = append(secrets, world.Secret{Name: name, Value: scheme.ReplaceAllString(text, "")})
-		}
-		u, err := url.Parse(text)
-		if err != nil || u.Host == "" {
-			continue
-		}
-		if password, ok := u.User.Password(); ok {
-			secrets = append(secrets, world.Secret{Name: name, Value: cmp.Or(password, u.User.Username())})
-		}
-		query := u.Query()
-		for _, key := range slices.Sorted(maps.Keys(query)) {
-			if isCredential(key) {
-				secrets = append(secrets, world.Secret{Name: key, Value: query.Get(key)})
-			}
-		}
+		secrets = append(secrets, redact.InSetting(name, values[name])...)
 	}
 	return secrets
 }

@@ -57,12 +57,13 @@ func TestAVendorsKeyIsReadOnlyForItsOwnOrigin(t *testing.T) {
 func TestSecrets(t *testing.T) {
 	t.Parallel()
 	settings := puppet(t)
+	settings.Command = append(settings.Command, "--api-key", "in-a-flag")
 	settings.PassEnv = []string{"TEST_KEY", "REGION"}
 	settings.Env = map[string]string{
 		"MAX_TOKENS": "100000", "GIT_AUTHOR_NAME": "Test Runner", "TOKEN_FILE": "/run/token",
 		"DATABASE_URL": "postgres://app:hunter22@localhost/db", "PGPASSWORD": "two words",
 	}
-	const want = "[{DATABASE_URL hunter22} {PGPASSWORD two words} {TEST_KEY " + key + "}]"
+	const want = "[{password hunter22} {PGPASSWORD two words} {TEST_KEY " + key + "} {api-key in-a-flag}]"
 	if got := fmt.Sprint(newAgent(t, settings).Secrets()); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
