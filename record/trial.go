@@ -49,7 +49,21 @@ type Summary struct {
 	Seconds float64 `json:"seconds"`
 	// Sweep is set for a trial that repeats another with one fault more.
 	Sweep *Sweep `json:"sweep,omitzero"`
+	// NotSwept is set in a run with a sweep, and says why the sweep cannot start
+	// from this trial: NoPassingTrial, NoWrite or NoObserver.
+	NotSwept string `json:"not_swept,omitzero"`
+	// UnusedFaults has a sentence for each of the scenario's faults that never struck.
+	UnusedFaults []string `json:"unused_faults,omitzero"`
+	// Reruns counts the times that a resume ran the trial again after an error.
+	Reruns int `json:"reruns,omitzero"`
 }
+
+// The reasons why there is nothing to sweep.
+const (
+	NoPassingTrial = "no passing trial"
+	NoWrite        = "no write"
+	NoObserver     = "no observer"
+)
 
 // A Sweep says which fault a trial was given, and what the agent made of it.
 type Sweep struct {
