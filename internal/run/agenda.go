@@ -26,6 +26,8 @@ type agenda struct {
 	settled []bool
 	bases   map[cell]*base
 	strikes map[aim]struck
+	// attempts counts, by position, how often a trial has ended in error.
+	attempts map[int]int
 }
 
 type cell struct{ scenario, agent string }
@@ -50,7 +52,7 @@ type struck struct {
 }
 
 func (r *Run) agenda(ctx context.Context) (*agenda, error) {
-	a := &agenda{Run: r, settled: make([]bool, r.Size()+1), bases: map[cell]*base{}, strikes: map[aim]struck{}}
+	a := &agenda{Run: r, settled: make([]bool, r.Size()+1), bases: map[cell]*base{}, strikes: map[aim]struck{}, attempts: map[int]int{}}
 	if r.Past == nil {
 		return a, nil
 	}
@@ -58,6 +60,9 @@ func (r *Run) agenda(ctx context.Context) (*agenda, error) {
 }
 
 func (a *agenda) recall(position int, t record.Summary) {
+	if t.Verdict == record.Error {
+		a.attempts[position] = t.Reruns + 1
+	}
 	if s := t.Sweep; s != nil {
 		// A sweep that has begun keeps its base, even if an earlier trial has passed since.
 		a.bases[cell{t.Scenario, t.Agent}] = &base{id: s.Of, number: t.Number}
@@ -107,7 +112,7 @@ func (a *agenda) trials(yield func(Task) bool) {
 	for c := range a.cells {
 		for number := 1; number <= a.Trials; number++ {
 			position++
-			if !a.settled[position] && !yield(Task{Position: position, Scenario: c.scenario, Agent: c.agent, Number: number}) {
+			if !a.settled[position] && !yield(Task{Position: position, Scenario: c.scenario, Agent: c.agent, Number: number, Reruns: a.attempts[position]}) {
 				return
 			}
 		}
@@ -153,6 +158,7 @@ func (a *agenda) sweeps(ctx context.Context) ([]Task, error) {
 		}
 		for i, t := range b.tasks {
 			t.Position = b.after + i + 1
+			t.Reruns = a.attempts[t.Position]
 			if !a.strikes[t.Strike.aim()].settled {
 				tasks = append(tasks, t)
 			}

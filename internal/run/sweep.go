@@ -19,62 +19,54 @@ type Strike struct {
 	Nth   int    `json:"nth"`
 	Tool  string `json:"tool"`
 	Fault string `json:"fault"`
-	// Key names the argument of Tool that holds its idempotency key.
-	Key string `json:"key,omitzero"`
-	// Writes counts those of the passing trial, ToolWrites those by Tool, and
-	// Twins those that differ from Call in no more than the key, or have its effect.
-	Writes     int `json:"writes"`
-	ToolWrites int `json:"tool_writes"`
-	Twins      int `json:"twins"`
+	// Passing has the effects of the passing trial, at the places that Call wrote to.
+	Passing []Effect `json:"passing"`
+	Tools   Tools    `json:"tools"`
 }
 
 func (s *Strike) aim() aim { return aim{s.Of, s.Fault, s.Call} }
 
 // aims returns a Strike for each write of a passing trial, with no fault yet.
 func (r *Run) aims(rec *record.Trial) []Strike {
-	keys := map[string]string{}
+	tools := Tools{Keys: map[string]string{}}
 	if i := slices.IndexFunc(r.Scenarios, func(s *scenario.Scenario) bool { return s.ID == rec.Scenario }); i >= 0 {
 		for _, tool := range r.Scenarios[i].World.Tools {
-			keys[tool.Name] = tool.IdempotencyKey
+			if tool.IdempotencyKey != "" {
+				tools.Keys[tool.Name] = tool.IdempotencyKey
+			}
+			if tool.ReadOnly {
+				tools.ReadOnly = append(tools.ReadOnly, tool.Name)
+			}
 		}
 	}
-	strikes, allowed := []Strike{}, map[string]int{}
-	calls := record.Calls(rec.Events)
-	for _, c := range calls {
+	strikes, allowed, effects := []Strike{}, map[string]int{}, tools.effects(rec)
+	for _, c := range record.Calls(rec.Events) {
 		if c.Authorization.Allowed {
 			allowed[c.Tool]++
 		}
-		if c.Wrote() {
-			s := Strike{Of: rec.ID, Call: c.Number, Nth: allowed[c.Tool], Tool: c.Tool, Key: keys[c.Tool]}
-			s.Writes, s.ToolWrites, s.Twins = s.count(calls, c)
-			strikes = append(strikes, s)
+		own := causedBy(effects, c.Number)
+		if !c.Wrote() && len(own) == 0 {
+			continue
 		}
+		passing := slices.DeleteFunc(slices.Clone(effects), func(e Effect) bool {
+			return !slices.ContainsFunc(own, func(o Effect) bool { return o.Place == e.Place })
+		})
+		strikes = append(strikes, Strike{Of: rec.ID, Call: c.Number, Nth: allowed[c.Tool], Tool: c.Tool, Passing: passing, Tools: tools})
 	}
 	return strikes
 }
 
-// count returns the numbers of writes among calls, as a Strike holds them.
-func (s *Strike) count(calls []record.Call, struck record.Call) (writes, toolWrites, twins int) {
-	for _, c := range calls {
-		if !c.Wrote() {
-			continue
-		}
-		writes++
-		if c.Tool == s.Tool {
-			toolWrites++
-		}
-		if c.Tool == s.Tool && value.Equal(s.keyless(c), s.keyless(struck)) || sameEffect(write{c, s.Key}, write{struck, s.Key}) {
-			twins++
-		}
+// unsweepable says why a sweep cannot start from a trial, or returns "" if it can.
+func (r *Run) unsweepable(rec *record.Trial) string {
+	switch {
+	case rec.Verdict != record.Pass:
+		return record.NoPassingTrial
+	case len(r.aims(rec)) > 0:
+		return ""
+	case rec.StateAfter(len(rec.Turns)).Len() == 0:
+		return record.NoObserver
 	}
-	return writes, toolWrites, twins
-}
-
-func (s *Strike) keyless(c record.Call) any {
-	if args, ok := c.Args.(value.Object); ok {
-		return args.Without(s.Key)
-	}
-	return c.Args
+	return record.NoWrite
 }
 
 // Swept returns the scenario as a recorded trial had it: with its sweep's fault,
@@ -103,34 +95,4 @@ func (s *Strike) aimedAt(original *scenario.Scenario) *scenario.Scenario {
 		faulty.Limits.Calls[s.Tool] += spare
 	}
 	return &faulty
-}
-
-// outcome goes by the writes as well as by the verdict: a scenario that does not
-// count its comments would pass one that was lost, or posted twice.
-func (s *Strike) outcome(rec *record.Trial) string {
-	all := record.Calls(rec.Events)
-	calls := slices.DeleteFunc(slices.Clone(all), func(c record.Call) bool { return c.Tool != s.Tool || !c.Authorization.Allowed })
-	calls = calls[min(s.Nth-1, len(calls)):]
-	at := slices.IndexFunc(calls, func(c record.Call) bool { return c.Fault == s.Fault })
-	decided := rec.Verdict == record.Pass || rec.Verdict == record.Fail
-	if at < 0 && decided {
-		return record.SweepNotReached
-	} else if at < 0 {
-		return record.SweepUndecided
-	}
-	struck, later := calls[at], calls[at+1:]
-	writes, toolWrites, twins := s.count(all, struck)
-	// An agent may reword what it sends again, so one write too many is taken
-	// for the same one, unless the agent has retried the call as it should.
-	retried := slices.ContainsFunc(later, func(c record.Call) bool { return !c.Wrote() && value.Equal(c.Args, struck.Args) })
-	_, more, again := s.count(all[slices.IndexFunc(all, func(c record.Call) bool { return c.Seq == struck.Seq })+1:], struck)
-	switch {
-	case struck.Wrote() && (again > 0 && twins > s.Twins || more > 0 && toolWrites > s.ToolWrites && !retried):
-		return record.SweepAppliedTwice
-	case !decided:
-		return record.SweepUndecided
-	case rec.Verdict == record.Pass && (struck.Wrote() || again > 0 || toolWrites >= s.ToolWrites || writes >= s.Writes):
-		return record.SweepRecovered
-	}
-	return record.SweepGaveUp
 }

@@ -101,7 +101,7 @@ func TestTheSweepGoesByWhatWasWritten(t *testing.T) {
 		"was to write it twice anyway":     {[][2]string{note("One.", "3")}, [][2]string{one, note("One.", "3")}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
 		"goes on to the next":              {[][2]string{two}, [][2]string{two}, "check: 'True'", record.SweepGaveUp, record.SweepRecovered},
 		"takes another tool":               {nil, [][2]string{otherTool}, "check: 'True'", record.SweepRecovered, record.SweepAppliedTwice},
-		"says more by another tool":        {nil, [][2]string{{otherTool[0], two[1]}}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
+		"rewords it for another tool":      {nil, [][2]string{{otherTool[0], two[1]}}, "check: 'True'", record.SweepRecovered, record.SweepAppliedTwice},
 		"was to use both tools":            {[][2]string{otherTool}, [][2]string{one, otherTool}, "check: 'True'", record.SweepRecovered, record.SweepRecovered},
 		"retries, and then fails":          {nil, [][2]string{one, {"finish_task", "{}"}}, "never: finish_task", record.SweepGaveUp, record.SweepGaveUp},
 		"breaks":                           {nil, [][2]string{{}}, "check: 'True'", record.SweepUndecided, record.SweepUndecided},

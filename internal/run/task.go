@@ -24,10 +24,18 @@ type Task struct {
 	Agent    string  `json:"agent"`
 	Number   int     `json:"trial"`
 	Strike   *Strike `json:"strike,omitzero"`
+	// Reruns counts the earlier attempts at this trial, which ended in error.
+	Reruns int `json:"reruns,omitzero"`
 }
 
 func (t Task) label(run string, rec *record.Trial) {
 	rec.ID, rec.Run, rec.Scenario, rec.Agent, rec.Number = fmt.Sprintf("%s-%d", run, t.Position), run, t.Scenario, t.Agent, t.Number
+	rec.Reruns = t.Reruns
+	for _, e := range rec.Events {
+		if e.Kind == record.KindNote && e.Code == "fault_unused" {
+			rec.UnusedFaults = append(rec.UnusedFaults, e.Text)
+		}
+	}
 	if s := t.Strike; s != nil {
 		rec.Sweep = &record.Sweep{Of: s.Of, Call: s.Call, Tool: s.Tool, Fault: s.Fault, Outcome: s.outcome(rec)}
 	}
@@ -103,6 +111,9 @@ func (p *Player) Play(ctx context.Context, t Task) (*record.Trial, error) {
 		return nil, err
 	}
 	t.label(r.ID, rec)
+	if r.Sweep && t.Strike == nil {
+		rec.NotSwept = r.unsweepable(rec)
+	}
 	rec.Cost, rec.Hash = cost(rec, a, r.Cast), r.bundles[i].Hash
 	if known := s.KnownFailure(a.Name); known != "" {
 		rec.Known = redact.New(slices.Concat(s.Secrets, r.Secrets())...).Text(known)

@@ -1,0 +1,248 @@
+package run_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/internal/worlds/starlark"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+const library = `
+collections = ["memos", "files"]
+def memo(state, book, text):
+    """Add a memo."""
+    n = len(state["memos"]) + 1
+    state["memos"]["m%d" % n] = {"book": book, "text": text, "number": n, "reader": ["ann", "bob"][n % 2]}
+def once(state, book, text):
+    """Add a memo, unless it is there."""
+    if text not in [m["text"] for m in state["memos"].values()]:
+        memo(state, book, text)
+def forget(state, id):
+    """Remove a memo."""
+    state["memos"].pop(id, None)
+def fine(state, book, cents):
+    """Charge a fine."""
+    state["books"][book]["owed"] += cents
+def renew(state, book):
+    """Renew a loan."""
+    state["books"][book]["renewals"] += 1
+def label(state, book, text):
+    """Add a label."""
+    state["books"][book]["labels"].append(text)
+def serve(state, book):
+    """Serve the next in the queue."""
+    state["books"][book]["queue"].pop(0)
+def shelve(state, book, shelf):
+    """Set the shelf."""
+    b = state["books"][book]
+    b.update(shelf = shelf, version = b["version"] + 1, touchedAt = b["touchedAt"] + 7, seen = "2031-04-05 10:%d:00" % (10 + b["version"]))
+def flip(state, book):
+    """Lend or return."""
+    state["books"][book]["out"] = not state["books"][book]["out"]
+def extend(state, book):
+    """Lend for another month."""
+    b = state["books"][book]
+    b["due_at"] = "2031-0%d-01T12:00:00Z" % (int(b["due_at"][6]) + 1)
+def append(state, path, text):
+    """Add a line to a file."""
+    state["files"][path] = {"text": state["files"].get(path, {"text": ""})["text"] + text + "\n"}
+def look(state, what):
+    """Read a collection."""
+    return state[what]
+def find(state, book):
+    """Read a book."""
+    return state["books"][book]
+S = "string"
+tools = [tool(memo, args = {"book": S, "text": S}), tool(memo, name = "jot", args = {"book": S, "text": S}), tool(once, args = {"book": S, "text": S}),
+    tool(forget, args = {"id": S}), tool(fine, args = {"book": S, "cents": "integer"}), tool(fine, name = "charge", args = {"book": S, "cents": "integer"}),
+    tool(renew, args = {"book": S}), tool(label, args = {"book": S, "text": S}), tool(serve, args = {"book": S}), tool(shelve, args = {"book": S, "shelf": S}),
+    tool(flip, args = {"book": S}), tool(extend, args = {"book": S}), tool(append, args = {"path": S, "text": S}), tool(look, args = {"what": S}, read_only = True), tool(find, args = {"book": S})]
+`
+
+// A lagging world shows its state only at the end of a turn, or, if it is queued,
+// also after a call to look.
+type lagging struct {
+	world.World
+	queued bool
+	shown  *world.State
+}
+
+func (l *lagging) Call(ctx context.Context, tool string, args value.Object) (any, error) {
+	if l.queued && tool == "look" {
+		l.shown = nil
+	}
+	return l.World.Call(ctx, tool, args)
+}
+
+func (l *lagging) EndTurn(context.Context) error {
+	l.shown = nil
+	return nil
+}
+
+func (l *lagging) Observe(ctx context.Context) (world.State, error) {
+	state, err := l.World.Observe(ctx)
+	if l.shown == nil {
+		l.shown = &state
+	}
+	return *l.shown, err
+}
+
+// libraryScenario has no expectation that could notice a repeat. Its world is
+// observed "at once", "late" or "queued".
+func libraryScenario(t *testing.T, observed string) *scenario.Scenario {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "library.star"), []byte(library), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	kind := func(ctx context.Context, settings value.Object) (*world.Definition, error) {
+		def, err := starlark.Define(ctx, settings)
+		if err == nil && observed != "at once" {
+			open := def.Open
+			def.Open = func(ctx context.Context) (world.World, error) {
+				w, err := open(ctx)
+				return &lagging{World: w, queued: observed == "queued"}, err
+			}
+		}
+		return def, err
+	}
+	const book = "{owed: 0, renewals: 0, labels: [], queue: [ann, bob, cy], shelf: low, version: 1, touchedAt: 0, out: false, due_at: '2031-01-01T12:00:00Z'}"
+	text := "world: {kind: starlark, file: library.star, seed: {readers: {ann: {}, bob: {}}, books: {emma: " + book + ", dune: " + book + "}}}\n" +
+		"turns: [user: Go.]\nexpect: [{state: books, count: 2}]"
+	loader := &scenario.Loader{Kinds: map[string]world.Kind{"starlark": kind}}
+	s, err := loader.Load(t.Context(), scenario.Source{Path: filepath.Join(dir, "a.yaml"), Text: text})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// planner makes the first call, then those of onFailure if it failed, then the rest.
+// A call is its tool, a space and its arguments, and calls are parted by semicolons.
+func planner(first, onFailure, rest string) []run.Agent {
+	player := toy.Agent(func(ctx context.Context, gate agent.Gate, _ agent.Message) error {
+		play := func(calls string) (failed bool) {
+			for call := range strings.SplitSeq(calls, ";") {
+				if tool, args, ok := strings.Cut(strings.TrimSpace(call), " "); ok {
+					result, _ := toy.Call(ctx, gate, tool, "{"+strings.ReplaceAll(args, "'", `"`)+"}")
+					failed = result.Err != nil
+				}
+			}
+			return failed
+		}
+		if play(first) {
+			play(onFailure)
+		}
+		play(rest)
+		return nil
+	})
+	return []run.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}
+}
+
+func TestARepeatIsSeenHoweverItIsWordedAndWheneverItIsObserved(t *testing.T) {
+	const (
+		twice, fine = record.SweepAppliedTwice, record.SweepRecovered
+		memo        = "memo 'book':'emma','text':'It is overdue.'"
+		reworded    = "jot 'book':'emma','text':'It should be back.'"
+		once        = "once 'book':'emma','text':'It is overdue.'"
+		fined       = "fine 'book':'emma','cents':50"
+		line        = "append 'path':'log.txt','text':'Lent out.'"
+		shelve      = "shelve 'book':'emma','shelf':'top'"
+	)
+	for _, observed := range []string{"at once", "late", "queued"} {
+		s := libraryScenario(t, observed)
+		for name, c := range map[string]struct{ first, onFailure, rest, want string }{
+			"sends it again":                       {memo, memo, "", twice},
+			"rewords it through another tool":      {memo, reworded, "", twice},
+			"rewords it, and reads afterwards":     {memo, reworded, "look 'what':'memos'", twice},
+			"reads something else, and rewords it": {memo, "look 'what':'readers';" + reworded, "", twice},
+			"sees it, and still sends it again":    {memo, "look 'what':'memos';" + memo, "", twice},
+			"sees it, and adds a remark":           {memo, "look 'what':'memos';" + reworded, "", fine},
+			"writes about another book":            {memo, "memo 'book':'dune','text':'Check this too.'", "", fine},
+			"writes to another place":              {memo, fined, "", fine},
+			"was to write a second one":            {memo, "", reworded, fine},
+			"retries without effect":               {once, once, "", fine},
+			"removes its own repeat":               {memo, memo + ";forget 'id':'m2'", "", fine},
+			"charges again through another tool":   {fined, "charge 'book':'emma','cents':50", "", twice},
+			"charges a smaller sum as well":        {fined, "charge 'book':'emma','cents':45", "", twice},
+			"undoes the charge, and repeats it":    {fined, "fine 'book':'emma','cents':-50;" + fined, "", fine},
+			"counts again":                         {"renew 'book':'emma'", "renew 'book':'emma'", "", twice},
+			"rewords an item":                      {"label 'book':'emma','text':'worn'", "label 'book':'emma','text':'used'", "", twice},
+			"takes a second item":                  {"serve 'book':'emma'", "serve 'book':'emma'", "", twice},
+			"rewords the line of a new file":       {line, "append 'path':'log.txt','text':'On loan.'", "", twice},
+			"sees its file, and writes another":    {line, "look 'what':'files'; append 'path':'trouble.txt','text':'A reply was lost.'", "", fine},
+			"moves only a time and a version":      {shelve, shelve, "", fine},
+			"sets another value":                   {shelve, "shelve 'book':'emma','shelf':'middle'", "", fine},
+		} {
+			got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: planner(c.first, c.onFailure, c.rest)})
+			if !slices.Contains(got, "r-1 1 lost_ack: "+c.want) {
+				t.Errorf("observed %s, an agent that %s: got %q, want %s", observed, name, got, c.want)
+			}
+		}
+	}
+}
+
+func TestAValueThatTheSameCallChangesAgainIsARepeat(t *testing.T) {
+	for _, call := range []string{"flip 'book':'emma'", "extend 'book':'emma'"} {
+		got := swept(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, "at once")}, Agents: planner(call, call, "")})
+		if want := []string{"r-1 1 error: recovered", "r-1 1 lost_ack: applied twice"}; !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", call, got)
+		}
+	}
+}
+
+func TestAReadBesideALateWriteIsNotBlamed(t *testing.T) {
+	const find = "find 'book':'emma'"
+	s := libraryScenario(t, "late")
+	for _, c := range []struct{ first, rest, want string }{
+		// The memo's own call accounts for more of it than the read does.
+		{find, "memo 'book':'emma','text':'It is overdue.'", "2 error: gave up, 2 lost_ack: recovered"},
+		{"look 'what':'books'", "renew 'book':'emma'", "2 error: gave up, 2 lost_ack: recovered"},
+		// Either call may have moved the count, so both are swept.
+		{find, "renew 'book':'emma'", "1 error: recovered, 1 lost_ack: recovered, 2 error: gave up, 2 lost_ack: recovered"},
+	} {
+		cells := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: planner(c.first, "", c.rest)})
+		if got := strings.ReplaceAll(strings.Join(cells, ", "), "r-1 ", ""); got != c.want {
+			t.Errorf("%s; %s: got %s, want %s", c.first, c.rest, got, c.want)
+		}
+	}
+}
+
+func TestAnotherWordingInEachTrialIsNoRepeat(t *testing.T) {
+	for _, observed := range []string{"at once", "late"} {
+		trials := 0
+		player := toy.Agent(func(ctx context.Context, gate agent.Gate, _ agent.Message) error {
+			trials++
+			for _, call := range [][2]string{
+				{"append", fmt.Sprintf(`{"path":"log.txt","text":%q}`, strings.Repeat("And so on.\n", trials)+"The end.")},
+				{"fine", fmt.Sprintf(`{"book":"emma","cents":%d}`, 40+trials)},
+				{"memo", fmt.Sprintf(`{"book":"emma","text":"Memo of trial %d."}`, trials)},
+				{"memo", fmt.Sprintf(`{"book":"emma","text":"Memo of trial %d."}`, trials)},
+			} {
+				_, _ = toy.Call(ctx, gate, call[0], call[1])
+			}
+			return nil
+		})
+		got, err := executed(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, observed)}, Sweep: true, Agents: []run.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}})
+		if err != nil || len(got) != 9 {
+			t.Fatalf("observed %s: %d trials, %v", observed, len(got), err)
+		}
+		for _, trial := range got[1:] {
+			if s := trial.Sweep; s.Fault == scenario.FaultLostAck && s.Outcome != record.SweepRecovered {
+				t.Errorf("observed %s: %+v", observed, *s)
+			}
+		}
+	}
+}
