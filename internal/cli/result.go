@@ -53,14 +53,19 @@ func (f outputFlags) status(a *App, r *export.Run, allowSkips bool) error {
 	if f.minRate.set {
 		gates := r.Gates(f.minRate.value)
 		for _, g := range gates {
-			standing := "is below"
+			standing, rate := "may or may not meet", report.Percent(g.Rate)
 			if g.Met {
 				standing = "meets"
+			} else if g.Missed {
+				standing = "is below"
+			}
+			if g.Floor < g.Rate {
+				rate += " (" + report.Percent(g.Floor) + " if the errors were failures)"
 			}
 			a.printer(a.Stderr).Line("%s: a pass rate of %s, without the scenarios that it is known to fail, %s --min-pass-rate %s.",
-				g.Agent, report.Percent(g.Rate), standing, f.minRate.String())
+				g.Agent, rate, standing, f.minRate.String())
 		}
-		failed = slices.ContainsFunc(gates, func(g stats.Gate) bool { return !g.Met })
+		failed = slices.ContainsFunc(gates, func(g stats.Gate) bool { return g.Missed })
 	}
 	swept := func(outcome string) bool {
 		return slices.ContainsFunc(r.Sweep, func(t record.Summary) bool { return t.Sweep.Outcome == outcome })

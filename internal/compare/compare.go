@@ -28,7 +28,8 @@ type Comparison struct {
 	// Regressed is true if it is for any of the Agents.
 	Regressed bool `json:"regressed"`
 	// Undecided says that a regression could be hidden: B is incomplete, or has
-	// only errors and skips where A has a verdict, or nothing could be paired.
+	// only errors and skips where A has a verdict, or would have regressed if its
+	// errors were failures, or nothing could be paired.
 	Undecided bool `json:"undecided"`
 	// Missing counts B's planned trials that have no record.
 	Missing int      `json:"missing_trials"`
@@ -112,10 +113,10 @@ func Runs(a, b Side) (*Comparison, error) {
 			c.OnlyB = append(c.OnlyB, cells[0].Agent)
 			continue
 		}
-		pair := agents(as[i], cells)
+		pair, worst := agents(as[i], cells), agents(as[i], stats.ErrorsAsFailures(cells))
 		c.Agents, as = append(c.Agents, pair), slices.Delete(as, i, i+1)
 		c.Regressed = c.Regressed || pair.Regressed
-		c.Undecided = c.Undecided || pair.B.Scenarios == 0 ||
+		c.Undecided = c.Undecided || pair.B.Scenarios == 0 || worst.Regressed && !pair.Regressed ||
 			slices.ContainsFunc(pair.Scenarios, func(s Scenario) bool { return s.Change == Undecided && s.A.Decided() > 0 })
 	}
 	c.OnlyA = names(as)

@@ -51,6 +51,7 @@ func TestWhatCountsAsARegression(t *testing.T) {
 		"small gains that add up":       {many(12, "ppf"), many(12, "ppp"), Better, Fix, false, false},
 		"a known failure":               {"a:p", "a!:f", Regression, Same, false, false},
 		"errors are no failures":        {"a:pp", "a:pe", Same, Same, false, false},
+		"errors may hide a drop":        {"a:pppppppppp", "a:peeeeeeeee", Same, Same, false, true},
 		"errors may hide one":           {"a:p b:p", "a:e b:p", Undecided, Same, false, true},
 		"errors in the baseline do not": {"a:e b:p", "a:f b:p", Undecided, Same, false, false},
 		"nothing in common":             {"a:p", "b:f", Added, Same, false, true},

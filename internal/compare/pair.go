@@ -4,12 +4,15 @@ import "github.com/proctor/proctor/internal/stats"
 
 func agents(as, bs []*stats.Cell) Agents {
 	result := Agents{Scenarios: rows(as, bs), Overall: Same}
-	var left, right []*stats.Cell
+	var left, right, ranLeft, ranRight []*stats.Cell
 	var all, unexcused []stats.Pair
 	var mixed []*Scenario
 	var ps []float64
 	for i := range result.Scenarios {
 		s := &result.Scenarios[i]
+		if s.A != nil && s.B != nil {
+			ranLeft, ranRight = append(ranLeft, s.A), append(ranRight, s.B)
+		}
 		if s.Change != Same {
 			continue
 		}
@@ -30,6 +33,8 @@ func agents(as, bs []*stats.Cell) Agents {
 		result.Regressed = result.Regressed || s.Change == Regression && s.B.Known == ""
 	}
 	result.A, result.B = figures(as[0].Agent, left), figures(bs[0].Agent, right)
+	// A scenario with nothing but errors on one side is in no rate, but lowers that side's floor.
+	result.A.Floor, result.B.Floor = stats.FloorOf(ranLeft), stats.FloorOf(ranRight)
 	var worse bool
 	result.P, worse = stats.Exact(all...)
 	if result.P < stats.Level {

@@ -61,17 +61,21 @@ func (r *Run) failure(ctx context.Context, id, standing string) (string, error) 
 // A Result is a run as one object, with its statistics and each trial's summary.
 type Result struct {
 	record.Run
-	Known  int              `json:"known_failures"`
-	Stats  []stats.Agent    `json:"statistics"`
-	Sweep  []record.Summary `json:"sweep,omitzero"`
-	Trials []record.Summary `json:"trials"`
+	Known int           `json:"known_failures"`
+	Stats []stats.Agent `json:"statistics"`
+	// Reruns, UnusedFaults and NotSwept are those of [report.Gaps].
+	Reruns       int                  `json:"reruns,omitzero"`
+	UnusedFaults []report.UnusedFault `json:"unused_faults,omitzero"`
+	NotSwept     []report.Unswept     `json:"not_swept,omitzero"`
+	Sweep        []record.Summary     `json:"sweep,omitzero"`
+	Trials       []record.Summary     `json:"trials"`
 }
 
 // JSON writes the run as a [Result].
 func JSON(ctx context.Context, w io.Writer, r *Run) error {
 	w = inert.JSON(w)
 	// Trials, the last field, stays empty here, and is filled one trial at a time.
-	head := Result{r.Head.Run, r.KnownFailures(), r.Agents(), r.Sweep, []record.Summary{}}
+	head := Result{r.Head.Run, r.KnownFailures(), r.Agents(), r.Gaps.Reruns, r.Gaps.UnusedFaults(), r.Gaps.Unswept(), r.Sweep, []record.Summary{}}
 	var text bytes.Buffer
 	enc := json.NewEncoder(&text)
 	enc.SetEscapeHTML(false)

@@ -120,6 +120,16 @@ func (r *Run) suites(ctx context.Context) (suites []*suite) {
 	for _, t := range r.Sweep {
 		others = append(others, sweepCase(t))
 	}
+	// What was not tested shows as skipped, beside the trials that passed without it.
+	skip := func(agent, name, message string) {
+		others = append(others, testCase{Class: agent, Name: name, Time: "0", Skipped: &finding{Message: message}})
+	}
+	for i, u := range r.Gaps.UnusedFaults() {
+		skip(u.Agent, fmt.Sprintf("%s (unused fault %d)", u.Scenario, i+1), u.Message)
+	}
+	for _, u := range r.Gaps.Unswept() {
+		skip(u.Agent, u.Scenario+" (sweep)", "The sweep tested nothing: "+u.Reason+".")
+	}
 	// A run that was cut short, or is empty, must not show as green.
 	if missing := r.Head.Planned - r.Head.Total(); missing > 0 || r.Head.Total() == 0 {
 		message := fmt.Sprintf("%d of %s finished.", r.Head.Total(), phrase.Count(r.Head.Planned, "trial"))

@@ -36,6 +36,12 @@ func Markdown(ctx context.Context, w io.Writer, r *Run) error {
 	for _, a := range agents {
 		scoreRow(&b, a.Agent, a.Score)
 	}
+	if gaps := r.Gaps.Sentences(mostRows); gaps != nil {
+		for i, sentence := range gaps {
+			gaps[i] = inert.Text(phrase.Cut(sentence, 2*mostText))
+		}
+		b.WriteString("\n" + Block(strings.Join(gaps, "\n")))
+	}
 	var spending strings.Builder
 	(report.Printer{Out: &spending}).Spending(r.Digest)
 	if spending.Len() > 0 {
@@ -58,13 +64,15 @@ func Markdown(ctx context.Context, w io.Writer, r *Run) error {
 }
 
 func agentSection(b *strings.Builder, a stats.Agent) {
-	repeats, groups := report.Repeats(a.Score), report.Groups(a)
-	if repeats == "" && groups == nil {
+	repeats, floor, groups := report.Repeats(a.Score), report.FloorRepeats(a.Score), report.Groups(a)
+	if repeats == "" && floor == "" && groups == nil {
 		return
 	}
 	fmt.Fprintf(b, "\n### %s\n", code(a.Agent))
-	if repeats != "" {
-		fmt.Fprintf(b, "\n%s\n", code(repeats))
+	for _, line := range []string{repeats, floor} {
+		if line != "" {
+			fmt.Fprintf(b, "\n%s\n", code(line))
+		}
 	}
 	if a.Flaky != nil {
 		fmt.Fprintf(b, "\nFlaky: %s\n", report.Flaky(a, code))
@@ -82,7 +90,7 @@ func scoreHeader(b *strings.Builder, first string) {
 }
 
 func scoreRow(b *strings.Builder, name string, s stats.Score) {
-	fmt.Fprintf(b, "| %s | %s | %d | %d | %d | %d |\n", cell(name), report.Rate(s), s.Passed, s.Failed, s.Errors, s.Skipped)
+	fmt.Fprintf(b, "| %s | %s | %d | %d | %d | %d |\n", cell(name), report.Rate(s.Rate)+report.Floor(s), s.Passed, s.Failed, s.Errors, s.Skipped)
 }
 
 // shortfalls lists what did not pass, and the faults of a sweep that were not survived.

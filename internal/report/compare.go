@@ -111,7 +111,11 @@ func (p Printer) figures(pair compare.Agents) {
 	}
 	p.Line("%s paired: %d regressed, %d fixed, %d worse or better within chance", phrase.Count(b.Scenarios, "scenario"),
 		counts[compare.Regression], counts[compare.Fix], counts[compare.Worse]+counts[compare.Better])
-	p.Line("  pass rate     %s%s -> %s%s", Rate(a.Score), apart(a.Tally), Rate(b.Score), apart(b.Tally))
+	p.Line("  pass rate     %s%s -> %s%s", Rate(a.Rate), apart(a.Tally), Rate(b.Rate), apart(b.Tally))
+	if a.Floor != nil || b.Floor != nil {
+		lowest := func(s stats.Score) string { return Rate(cmp.Or(s.Floor, &stats.Floor{Rate: s.Rate}).Rate) }
+		p.Line("                %s -> %s %s", lowest(a.Score), lowest(b.Score), ifErrorsFailed)
+	}
 	switch {
 	case a.Cost == nil || b.Cost == nil:
 		p.Line("  cost a trial  %s -> %s", cost(a.Cost), cost(b.Cost))

@@ -29,7 +29,7 @@ func (p Printer) Explain(rec *record.Trial, standing string) {
 	var proof []int
 	broken := func(checks []record.Check, where string) {
 		for _, c := range checks {
-			if c.Verdict == record.Fail {
+			if c.Verdict == record.Fail || c.Verdict == record.Error {
 				p.Line("  %s:%d: %s%s", c.File, c.Line, c.Kind, where)
 				p.wantGot(c, "    ")
 				p.Line("")
@@ -121,7 +121,7 @@ func (p Printer) steps(rec *record.Trial, proof []int) {
 	steps := story(rec, proof)
 	shown, omitted, reads := 0, 0, true
 	for i, s := range steps {
-		read := s.call != nil && !s.call.Wrote() && s.call.Result.Err == nil
+		read := s.call != nil && !s.call.MayHaveWritten() && s.call.Result.Err == nil
 		if last := i >= len(steps)-3; !last && len(steps) > short && (shown >= 2*most || !s.proves && (read || shown >= most)) {
 			omitted, reads = omitted+1, reads && read
 			continue
@@ -136,6 +136,10 @@ func (p Printer) steps(rec *record.Trial, proof []int) {
 		p.Line("")
 	}
 }
+
+// lateChange describes a drift, which may be a queued write, the finding of an
+// observer that runs only then, or the world's own doing.
+const lateChange = "seen at the end of the turn:"
 
 // brief bounds each value in a failure's story. `proctor show` has more.
 const brief = 60
@@ -153,7 +157,7 @@ func (p Printer) step(s step) {
 	case record.KindAct:
 		p.Line("  %s     act: %s  -> %s", mark, phrase.Call(e.Tool, e.Args, brief), outcome(*e.Result, "", 3*brief))
 	case record.KindDrift:
-		p.Line("  %s     the world changed by itself", mark)
+		p.Line("  %s     %s", mark, lateChange)
 	case record.KindNote:
 		if e.Code == "last_output" {
 			p.block("        note: ", e.Text)

@@ -43,12 +43,14 @@ type Digest struct {
 	stats.Table
 	// Sweep holds the trials of a fault sweep.
 	Sweep    []record.Summary
+	Gaps     Gaps
 	spenders []*spender
 }
 
 // Add takes the next trial.
 func (d *Digest) Add(t record.Summary) {
 	d.Table.Add(t)
+	d.Gaps.Add(t)
 	if t.Sweep != nil {
 		d.Sweep = append(d.Sweep, t)
 	}
@@ -83,6 +85,7 @@ func (p Printer) Run(run *record.Run, d *Digest, commands Commands, load Loader)
 	}
 	p.cells(d.Cells(), several)
 	p.sweep(d.Sweep, several, commands)
+	p.gaps(&d.Gaps)
 	p.statistics(d.Agents())
 	p.Spending(d)
 	if missing := run.Planned - run.Total(); missing > 0 {

@@ -23,12 +23,32 @@ func Percent(rate float64) string {
 	return strconv.FormatFloat(tenths/10, 'f', -1, 64) + "%"
 }
 
-// Rate writes a score's pass rate with its interval.
-func Rate(s stats.Score) string {
-	if s.Rate == nil {
+// Rate writes a pass rate with its interval.
+func Rate(r *stats.Rate) string {
+	if r == nil {
 		return "none"
 	}
-	return fmt.Sprintf("%s (%s to %s)", Percent(s.Rate.Value), Percent(s.Rate.Low), Percent(s.Rate.High))
+	return fmt.Sprintf("%s (%s to %s)", Percent(r.Value), Percent(r.Low), Percent(r.High))
+}
+
+// ifErrorsFailed introduces the figures of a [stats.Floor].
+const ifErrorsFailed = "if the errors were failures"
+
+// Floor writes how low a score's pass rate could be, as an addition to a line.
+// It returns "" if there was no error.
+func Floor(s stats.Score) string {
+	if s.Floor == nil {
+		return ""
+	}
+	return "; " + Rate(s.Floor.Rate) + " " + ifErrorsFailed
+}
+
+// FloorRepeats is Repeats with each error counted as a failure, or "" if there was none.
+func FloorRepeats(s stats.Score) string {
+	if s.Floor == nil || len(s.Floor.Repeats) < 2 {
+		return ""
+	}
+	return ifErrorsFailed + ": " + Repeats(stats.Score{Scenarios: s.Floor.Scenarios, Repeats: s.Floor.Repeats})
 }
 
 // Repeats writes pass@k and pass^k for a few k, or "" if no trial was repeated.
@@ -87,6 +107,13 @@ func (p Printer) statistics(agents []stats.Agent) {
 		if repeats := Repeats(a.Score); repeats != "" {
 			p.Line("  %s", repeats)
 		}
+		if f := a.Floor; f != nil {
+			p.Line("  %s: pass rate %s (95%% interval %s to %s) in %s", ifErrorsFailed,
+				Percent(f.Rate.Value), Percent(f.Rate.Low), Percent(f.Rate.High), phrase.Count(f.Scenarios, "scenario"))
+		}
+		if repeats := FloorRepeats(a.Score); repeats != "" {
+			p.Line("  %s", repeats)
+		}
 		if a.Flaky != nil {
 			p.Line("  flaky: %s", Flaky(a, inert.Text))
 		}
@@ -95,7 +122,7 @@ func (p Printer) statistics(agents []stats.Agent) {
 			width = max(width, utf8.RuneCountInString(g.Tag))
 		}
 		for _, g := range groups {
-			p.Line("  %-*s  %-23s %s", width, g.Tag, Rate(g.Score), tally(g.Tally))
+			p.Line("  %-*s  %-23s %s%s", width, g.Tag, Rate(g.Rate), tally(g.Tally), Floor(g.Score))
 		}
 		p.Line("")
 	}

@@ -108,7 +108,7 @@ func (p Printer) event(e *record.Event) {
 	case record.KindAct:
 		p.Line("  act       %s", phrase.Call(e.Tool, e.Args, detailed))
 	case record.KindDrift:
-		p.Line("  drift     the world changed by itself")
+		p.Line("  drift     %s", lateChange)
 	case record.KindNote:
 		p.block("  note      ", e.Code+": "+e.Text)
 	case record.KindUser, record.KindWake, record.KindReply:

@@ -15,8 +15,11 @@ func (t *Table) KnownFailures() (n int) {
 // A Gate is one agent's pass rate, set against the least that is accepted.
 type Gate struct {
 	Agent string
-	Rate  float64
-	Met   bool
+	// Floor is the Rate with each error counted as a failure.
+	Rate, Floor float64
+	// Met is true if even the Floor is enough, and Missed if even the Rate is
+	// not. If neither is true, the answer depends on the errors.
+	Met, Missed bool
 }
 
 // Gates weighs each agent on the scenarios that it is not known to fail. One
@@ -24,10 +27,17 @@ type Gate struct {
 func (t *Table) Gates(least float64) (gates []Gate) {
 	for _, cells := range t.ByAgent() {
 		agent := cells[0].Agent
-		if rate := ScoreOf(slices.DeleteFunc(cells, func(c *Cell) bool { return c.Known != "" })).Rate; rate != nil {
-			// A mean of fractions may miss its exact value in the last bit.
-			gates = append(gates, Gate{agent, rate.Value, rate.Value >= least-1e-12})
+		s := ScoreOf(slices.DeleteFunc(cells, func(c *Cell) bool { return c.Known != "" }))
+		if s.Rate == nil {
+			continue
 		}
+		g := Gate{Agent: agent, Rate: s.Rate.Value, Floor: s.Rate.Value}
+		if s.Floor != nil {
+			g.Floor = s.Floor.Rate.Value
+		}
+		// A mean of fractions may miss its exact value in the last bit.
+		g.Met, g.Missed = g.Floor >= least-1e-12, g.Rate < least-1e-12
+		gates = append(gates, g)
 	}
 	return gates
 }

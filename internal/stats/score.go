@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"slices"
 
 	"github.com/proctor/proctor/record"
 )
@@ -16,6 +17,35 @@ type Score struct {
 	// Repeats is for k from 1 to 10, then 20, 50, 100 and so on, and for the
 	// most trials that any scenario has.
 	Repeats []Repeat `json:"repeats,omitzero"`
+	// Floor is set if some trials ended in error.
+	Floor *Floor `json:"if_errors_failed,omitzero"`
+}
+
+// A Floor is how low a score could be: its figures with each error counted as a
+// failure. An error may hide a failure, since a hard case is often the one that breaks.
+type Floor struct {
+	Scenarios int      `json:"scenarios"`
+	Rate      *Rate    `json:"rate"`
+	Repeats   []Repeat `json:"repeats"`
+}
+
+// FloorOf returns nil if no trial of the cells ended in error.
+func FloorOf(cells []*Cell) *Floor {
+	if !slices.ContainsFunc(cells, func(c *Cell) bool { return c.Errors > 0 }) {
+		return nil
+	}
+	s := ScoreOf(ErrorsAsFailures(cells))
+	return &Floor{s.Scenarios, s.Rate, s.Repeats}
+}
+
+// ErrorsAsFailures returns copies of the cells in which each error is a failure.
+func ErrorsAsFailures(cells []*Cell) []*Cell {
+	copies := make([]*Cell, len(cells))
+	for i, c := range cells {
+		copies[i] = new(*c)
+		copies[i].Failed, copies[i].Errors = c.Failed+c.Errors, 0
+	}
+	return copies
 }
 
 // A Rate is the mean of the scenarios' pass rates, with its 95% interval.
@@ -37,7 +67,7 @@ type Repeat struct {
 
 // ScoreOf scores cells of one agent.
 func ScoreOf(cells []*Cell) Score {
-	var s Score
+	s := Score{Floor: FloorOf(cells)}
 	var decided []*Cell
 	most := 0
 	for _, c := range cells {

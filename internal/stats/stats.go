@@ -1,6 +1,6 @@
 // Package stats says how often agents passed, and how sure that is. Only passes
 // and failures enter a rate: errors and skips are counted beside it, and the
-// trials of a sweep are left out.
+// trials of a sweep are left out. A [Floor] gives the rate with errors as failures.
 package stats
 
 import (

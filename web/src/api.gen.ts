@@ -135,6 +135,8 @@ export interface Run extends RunHead {
   facts: Fact[];
   /** Scores has one for each agent, in the order of the grid's cells. */
   scores: Score[];
+  /** Notes say what the run did not test, and how many trials were run again. */
+  notes: Text[];
 }
 
 /** A Score is how one agent did, in a run or in one group of its scenarios. */
@@ -148,6 +150,14 @@ export interface Score {
   /** Flaky is the number of scenarios that both passed and failed. */
   flaky: number;
   groups: Score[];
+  /** Floor is present if some trials ended in error. */
+  floor?: Floor;
+}
+
+/** A Floor is how low a Score could be, if each error were a failure. */
+export interface Floor {
+  rate: Rate;
+  byK: Point[];
 }
 
 /** A Rate is a share, from 0 to 1, with its 95% interval. */
@@ -682,7 +692,8 @@ export interface Item {
 
 /**
  * An ItemKind says what an Item is.
- * The kinds of item. A wake, an act and a drift are the world's own doing.
+ * The kinds of item. A wake and an act are the world's own doing. A drift is a
+ * change that was seen only at the end of a turn, which a call may have caused.
  */
 export type ItemKind = "user" | "wake" | "reply" | "call" | "act" | "drift" | "note";
 

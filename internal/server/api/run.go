@@ -37,6 +37,8 @@ type Run struct {
 	Facts []Fact `json:"facts"`
 	// Scores has one for each agent, in the order of the grid's cells.
 	Scores []Score `json:"scores"`
+	// Notes say what the run did not test, and how many trials were run again.
+	Notes []Text `json:"notes"`
 }
 
 // A Score is how one agent did, in a run or in one group of its scenarios.
@@ -50,6 +52,14 @@ type Score struct {
 	// Flaky is the number of scenarios that both passed and failed.
 	Flaky  int     `json:"flaky"`
 	Groups []Score `json:"groups"`
+	// Floor is present if some trials ended in error.
+	Floor *Floor `json:"floor,omitzero"`
+}
+
+// A Floor is how low a Score could be, if each error were a failure.
+type Floor struct {
+	Rate Rate    `json:"rate"`
+	ByK  []Point `json:"byK"`
 }
 
 // A Rate is a share, from 0 to 1, with its 95% interval.

@@ -205,7 +205,8 @@ type Item struct {
 // An ItemKind says what an Item is.
 type ItemKind string
 
-// The kinds of item. A wake, an act and a drift are the world's own doing.
+// The kinds of item. A wake and an act are the world's own doing. A drift is a
+// change that was seen only at the end of a turn, which a call may have caused.
 const (
 	ItemUser  ItemKind = "user"
 	ItemWake  ItemKind = "wake"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/server/api"
 	"github.com/proctor/proctor/internal/stats"
 	"github.com/proctor/proctor/record"
@@ -24,6 +25,7 @@ const (
 type Run struct {
 	run               *record.Run
 	table             *stats.Table
+	gaps              report.Gaps
 	scenarios, agents []string
 	cells             map[[2]string]*api.Cell
 }
@@ -42,6 +44,7 @@ func NewRun(run *record.Run) *Run {
 		}
 	}
 	for _, t := range slices.Concat(run.Trials, run.Sweep) {
+		r.gaps.Add(t)
 		mark := api.Mark{ID: t.ID, Number: t.Number, Verdict: Verdict(t.Verdict), Reason: line(t.Reason)}
 		if t.Sweep != nil {
 			mark.Fault = t.Sweep.Fault
@@ -75,7 +78,7 @@ func tally(t record.Tally) api.Tally { return api.Tally(t) }
 
 // Summary returns all of the run but its trials.
 func (r *Run) Summary() api.Run {
-	v := api.Run{RunHead: Head(r.run, r.agents)}
+	v := api.Run{RunHead: Head(r.run, r.agents), Notes: each(r.gaps.Sentences(pageRows), Text)}
 	v.Facts = facts("Scenarios", strconv.Itoa(len(r.scenarios)), "Trials", fmt.Sprintf("%d of %d", v.Done, v.Planned),
 		"Tokens", tokens(r.run.Usage), "Cost", cost(r.run.Cost))
 	if n := len(r.run.Sweep); n > 0 {
@@ -97,14 +100,22 @@ func (r *Run) Summary() api.Run {
 }
 
 func score(name string, s stats.Score) api.Score {
-	v := api.Score{Name: name, Tally: tally(s.Tally)}
-	if r := s.Rate; r != nil {
-		v.Rate = &api.Rate{Value: r.Value, Low: r.Low, High: r.High, Label: percent(r.Value), Interval: percent(r.Low) + " to " + percent(r.High)}
+	v := api.Score{Name: name, Tally: tally(s.Tally), ByK: each(s.Repeats, point)}
+	if s.Rate != nil {
+		v.Rate = new(rate(s.Rate))
 	}
-	v.ByK = each(s.Repeats, func(r stats.Repeat) api.Point {
-		return api.Point{K: r.K, All: r.All, Any: r.Any, AllLabel: percent(r.All), AnyLabel: percent(r.Any)}
-	})
+	if s.Floor != nil {
+		v.Floor = &api.Floor{Rate: rate(s.Floor.Rate), ByK: each(s.Floor.Repeats, point)}
+	}
 	return v
+}
+
+func rate(r *stats.Rate) api.Rate {
+	return api.Rate{Value: r.Value, Low: r.Low, High: r.High, Label: percent(r.Value), Interval: percent(r.Low) + " to " + percent(r.High)}
+}
+
+func point(r stats.Repeat) api.Point {
+	return api.Point{K: r.K, All: r.All, Any: r.Any, AllLabel: percent(r.All), AnyLabel: percent(r.Any)}
 }
 
 // percent says 0% and 100% only of what is exactly that.

@@ -37,6 +37,7 @@ func Trial(rec *record.Trial) (api.Trial, []api.Item) {
 		Context: append(Context(rec.File, rec.Source), spending(rec)...), System: Text(rec.System), Items: len(r.items), PageSize: PageSize,
 		Known: Text(rec.Known),
 	}
+	t.Context = append(t.Context, facts("Unused faults", strings.Join(rec.UnusedFaults, " "))...)
 	if s := rec.Stop; s != nil {
 		t.Stop = &api.Stop{Turn: s.Turn, Verdict: Verdict(s.Verdict), Code: s.Code, Message: Text(s.Message)}
 	}

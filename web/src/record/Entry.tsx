@@ -54,7 +54,8 @@ function Body({ item, world }: { item: Item; world: string }): JSX.Element {
     <div class="card act">
       <p class="strip">
         <Icon name="world" />
-        <span class="who">{world}</span> {item.kind === "wake" ? "woke the agent" : "changed with no call"}
+        <span class="who">{world}</span>{" "}
+        {item.kind === "wake" ? "woke the agent" : "had changed by the end of the turn"}
       </p>
       <div class="card-body">
         {item.text && <p class="prose">{text}</p>}

@@ -40,8 +40,14 @@ export function Axis(): JSX.Element {
   );
 }
 
-/** One rate as a dot on its interval. The errors that it leaves out stand beside it. */
-export function RateRow({ score: { name, rate, tally }, prefix }: { score: Score; prefix?: string }): JSX.Element {
+/** One rate as a dot on its interval. Under it stand the errors that it leaves out, and how low they could take it. */
+export function RateRow({
+  score: { name, rate, tally, floor },
+  prefix,
+}: {
+  score: Score;
+  prefix?: string;
+}): JSX.Element {
   return (
     <div class="rate">
       <p class="spread">
@@ -63,6 +69,11 @@ export function RateRow({ score: { name, rate, tally }, prefix }: { score: Score
         <span class="grow">{tallyText(tally)}</span>
         {rate?.interval}
       </p>
+      {floor && (
+        <p class="floor">
+          {floor.rate.label} ({floor.rate.interval}) if the errors were failures
+        </p>
+      )}
     </div>
   );
 }

@@ -1,9 +1,14 @@
 import type { JSX } from "preact";
-import type { Score } from "../api.gen";
+import type { Point, Score } from "../api.gen";
 import { Fold } from "../ui/Fold";
 import { series } from "./RatePlot";
 
 const y = (share: number): string => `${(1 - share) * 100}%`;
+
+function last(points: readonly Point[]): string {
+  const point = points.at(-1);
+  return point ? `${point.allLabel} at k = ${point.k}` : "";
+}
 
 /** pass^k: the chance that an agent passes a scenario k times out of k. */
 export function RepeatPlot({ scores }: { scores: Score[] }): JSX.Element {
@@ -53,7 +58,7 @@ export function RepeatPlot({ scores }: { scores: Score[] }): JSX.Element {
             ))}
           </svg>
           <div>
-            {scores.map(({ name, byK }, i) => (
+            {scores.map(({ name, byK, floor }, i) => (
               <Fold
                 key={name}
                 class={`quiet ${series(i)}`}
@@ -61,13 +66,22 @@ export function RepeatPlot({ scores }: { scores: Score[] }): JSX.Element {
                   <>
                     <span class="swatch" />
                     <code class="grow">{name}</code>
-                    <span class="faint">{byK.length > 0 && `${byK.at(-1)?.allLabel} at k = ${byK.at(-1)?.k}`}</span>
+                    <span class="faint">
+                      {[last(byK), floor && `${last(floor.byK)} if the errors were failures`]
+                        .filter(Boolean)
+                        .join("; ")}
+                    </span>
                   </>
                 }
               >
                 {byK.map((point) => (
                   <p key={point.k} class="faint">
                     k = {point.k}: all pass {point.allLabel}, any passes {point.anyLabel}
+                  </p>
+                ))}
+                {floor?.byK.map((point) => (
+                  <p key={point.k} class="faint">
+                    k = {point.k}, if the errors were failures: all pass {point.allLabel}, any passes {point.anyLabel}
                   </p>
                 ))}
               </Fold>

@@ -4,9 +4,10 @@ import { exported, path, useApi } from "../lib/api";
 import { moment } from "../lib/format";
 import { amended, go, oneOf, type Route } from "../lib/route";
 import { Frame } from "../shell/Frame";
-import { Pager, pageOf } from "../ui/Paging";
+import { Pager, pageOf, Some } from "../ui/Paging";
 import { Facts } from "../ui/Parts";
 import { Status } from "../ui/States";
+import { Text } from "../ui/Text";
 import { Badge } from "../ui/Verdict";
 import { GridTable } from "./Grid";
 import { RatePlot } from "./RatePlot";
@@ -54,6 +55,19 @@ export function RunPage({ route }: { route: Route }): JSX.Element {
                 <Progress run={run} />
                 <Facts of={run.facts} />
               </div>
+              {run.notes.length > 0 && (
+                <div class="stack tight notes">
+                  <Some of={run.notes} first={5}>
+                    {(note) => (
+                      <p class="notice tone-skipped">
+                        <span class="prose">
+                          <Text of={note} />
+                        </span>
+                      </p>
+                    )}
+                  </Some>
+                </div>
+              )}
               <div class="plots">
                 <RatePlot scores={run.scores} />
                 <RepeatPlot scores={run.scores} />
