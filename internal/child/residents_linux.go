@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/proctor/proctor/internal/child/supervisor"
 )
 
 // killResidents kills the processes whose HOME or TMPDIR is inside the folder. There
@@ -16,7 +18,7 @@ func killResidents(folder string) {
 	}
 	killed := map[int]bool{}
 	// A process may start another before it is killed, so the search is repeated.
-	for round, found := 0, true; found && round < 100; round++ {
+	for round, found := 0, supervisor.ProcIsOwn(); found && round < 100; round++ {
 		found = false
 		entries, _ := os.ReadDir("/proc")
 		for _, entry := range entries {

@@ -7,6 +7,9 @@ import (
 
 // descendants returns the ids of all the processes below this one, parents first.
 func descendants() []int {
+	if !ProcIsOwn() {
+		return nil
+	}
 	children := map[int][]int{}
 	for _, name := range listProc() {
 		if pid, err := strconv.Atoi(name); err == nil {
@@ -20,6 +23,14 @@ func descendants() []int {
 		delete(children, found[i])
 	}
 	return found[1:]
+}
+
+// ProcIsOwn reports whether /proc shows this process's own PID namespace. If it shows
+// another, a signal that is sent to an id from there may reach an unrelated process.
+func ProcIsOwn() bool {
+	self := make([]byte, 16)
+	n, err := syscall.Readlink("/proc/self", self)
+	return err == nil && string(self[:n]) == strconv.Itoa(syscall.Getpid())
 }
 
 func listProc() (names []string) {
