@@ -119,7 +119,7 @@ func (t *Template) fill(scope *Scope) (any, error) {
 			part = p.value
 		case *Expr:
 			var err error
-			if part, err = p.Value(scope); err != nil {
+			if part, err = p.written(scope); err != nil {
 				return nil, fmt.Errorf("${%s}: %w", p.Source, err)
 			}
 		}
@@ -132,6 +132,15 @@ func (t *Template) fill(scope *Scope) (any, error) {
 		}
 	}
 	return text.String(), nil
+}
+
+// written is Value, but gives a hole that is only a name that name's value as it
+// is. A step's result may be a number, which has no dict around it to keep its digits.
+func (e *Expr) written(scope *Scope) (any, error) {
+	if v, ok := scope.values.Lookup(e.Source); ok && bounded.Measure(v, maxValue).Size <= maxValue {
+		return v, nil
+	}
+	return e.Value(scope)
 }
 
 // Known returns the values of the holes that are filled already.

@@ -100,7 +100,7 @@ func (d listEnds) SetKey(k, v starlark.Value) error {
 func useListEnds(nodes []syntax.Node) {
 	rewrite := func(e syntax.Expr) {
 		if index, ok := e.(*syntax.IndexExpr); ok {
-			index.X = call(ident(endsName, index.X), index.X)
+			index.X = Call(endsName, index.X)
 		}
 	}
 	// A program that uses the name len other than by calling it may have given it another meaning.

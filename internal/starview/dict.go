@@ -23,6 +23,8 @@ type Dict struct {
 	// added may be nil.
 	added *starlark.Dict
 
+	// asWritten says that the numbers in base keep their digits. Such a Dict is frozen.
+	asWritten bool
 	frozen    bool
 	iterators int
 }
@@ -84,6 +86,11 @@ func (d *Dict) member(key string, raw any) starlark.Value {
 		d.held[key] = end.whole()
 	}
 	if v, ok := d.held[key]; ok {
+		return v
+	}
+	if d.asWritten {
+		v := ofWritten(raw)
+		v.Freeze()
 		return v
 	}
 	v := Of(raw)

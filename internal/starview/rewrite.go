@@ -24,8 +24,10 @@ var Builtins = starlark.StringDict{
 		}
 		return adopt(made), nil
 	}),
-	adoptName: wrapper(adoptName, adopt),
-	endsName:  wrapper(endsName, withListEnds),
+	adoptName:     wrapper(adoptName, adopt),
+	endsName:      wrapper(endsName, withListEnds),
+	AsWrittenName: wrapper(AsWrittenName, asWritten),
+	PlainName:     wrapper(PlainName, plain),
 	inPlaceName: wrapper(inPlaceName, func(v starlark.Value) starlark.Value {
 		if d, ok := v.(*Dict); ok {
 			return inPlace{d}
@@ -49,16 +51,9 @@ func wrapper(name string, wrap func(starlark.Value) starlark.Value) *starlark.Bu
 // comprehensions and **kwargs. It also lets the program append to a view's list
 // without reading it.
 func Rewrite(file *syntax.File) {
-	// The walk comes first, so that it does not meet what is added.
-	var nodes []syntax.Node
-	syntax.Walk(file, func(n syntax.Node) bool {
-		if n != nil {
-			nodes = append(nodes, n)
-		}
-		return true
-	})
+	nodes := Nodes(file)
 	for _, n := range nodes {
-		adoptChildren(n)
+		EachExpr(n, adoptExpr)
 		switch n := n.(type) {
 		case *syntax.AssignStmt:
 			if n.Op == syntax.PIPE_EQ {
@@ -79,19 +74,32 @@ func Rewrite(file *syntax.File) {
 	useListEnds(nodes)
 }
 
-// adoptChildren goes by reflection, since the syntax package has no way to
-// replace a node, and some twenty kinds of node can hold an expression.
-func adoptChildren(n syntax.Node) {
+// Nodes returns root and all that is below it, each node before its children. A
+// rewrite that goes through them does not meet the nodes that it adds.
+func Nodes(root syntax.Node) (nodes []syntax.Node) {
+	syntax.Walk(root, func(n syntax.Node) bool {
+		if n != nil {
+			nodes = append(nodes, n)
+		}
+		return true
+	})
+	return nodes
+}
+
+// EachExpr lets visit replace each expression that n holds directly. It goes by
+// reflection, since the syntax package has no way to replace a node, and some
+// twenty kinds of node can hold an expression.
+func EachExpr(n syntax.Node, visit func(*syntax.Expr)) {
 	for _, field := range reflect.ValueOf(n).Elem().Fields() {
 		if !field.CanSet() {
 			continue
 		}
 		switch child := field.Addr().Interface().(type) {
 		case *syntax.Expr:
-			adoptExpr(child)
+			visit(child)
 		case *[]syntax.Expr:
 			for i := range *child {
-				adoptExpr(&(*child)[i])
+				visit(&(*child)[i])
 			}
 		}
 	}
@@ -127,7 +135,10 @@ func ident(name string, at syntax.Node) *syntax.Ident {
 	return &syntax.Ident{NamePos: syntax.Start(at), Name: name}
 }
 
-func call(fn, arg syntax.Expr) syntax.Expr {
+// Call returns a call of the named builtin, at the position of its first argument.
+func Call(name string, args ...syntax.Expr) syntax.Expr { return call(ident(name, args[0]), args...) }
+
+func call(fn syntax.Expr, args ...syntax.Expr) syntax.Expr {
 	at := syntax.Start(fn)
-	return &syntax.CallExpr{Fn: fn, Lparen: at, Args: []syntax.Expr{arg}, Rparen: at}
+	return &syntax.CallExpr{Fn: fn, Lparen: at, Args: args, Rparen: at}
 }

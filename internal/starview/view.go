@@ -158,7 +158,12 @@ func (s *settler) read(v starlark.Value, was any, depth int) (now any, same bool
 	case starlark.String:
 		now = string(v)
 	case starlark.Int:
-		now = value.Number(v.String())
+		digits := v.String()
+		// Each copy of a long integer gets digits of its own, so it counts as many parts.
+		s.parts += len(digits) / 32
+		now = value.Number(digits)
+	case written:
+		now = v.digits
 	case starlark.Float:
 		if n, ok := was.(value.Number); ok && number(n) == v {
 			return was, true, nil

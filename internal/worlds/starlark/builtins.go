@@ -14,6 +14,7 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/meter"
 	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -29,6 +30,7 @@ var predeclared = func() starlark.StringDict {
 		"index":         starlark.NewBuiltin("index", newIndex),
 		"now":           starlark.NewBuiltin("now", now),
 		"advance_clock": starlark.NewBuiltin("advance_clock", advanceClock),
+		meter.Name:      meter.Builtin,
 		"math":          starmath.Module,
 		"json":          replaced(starjson.Module, starlark.NewBuiltin("decode", decode)),
 		"time":          replaced(startime.Module, starlark.NewBuiltin("now", timeNow), starlark.NewBuiltin("from_timestamp", fromTimestamp)),

@@ -8,6 +8,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/proctor/proctor/internal/meter"
 	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -92,15 +93,26 @@ const (
 	clockKey   = "clock"
 )
 
-// newThread returns one that ends with ctx or after maxSteps. Call done when it has ended.
-func newThread(ctx context.Context, maxSteps uint64) (thread *starlark.Thread, done func() bool) {
+type meterKey struct{}
+
+// newThread returns one that ends with ctx, after maxSteps, or when it takes too
+// much memory. Call done when it has ended.
+func newThread(ctx context.Context, maxSteps uint64) (thread *starlark.Thread, done func()) {
 	// The interpreter has no hook for a call, so the depth is looked at every so many steps.
 	const stride = 1000
+	// A thread that another one starts, to load a file or to fill an index, shares that one's meter.
+	m, shared := ctx.Value(meterKey{}).(*meter.Meter)
+	if !shared {
+		m = meter.ForProgram(ctx)
+		ctx = context.WithValue(ctx, meterKey{}, m)
+	}
 	thread = &starlark.Thread{
 		// Standard output is for results, and nothing that is printed is redacted.
 		Print: func(*starlark.Thread, string) {},
 		OnMaxSteps: func(t *starlark.Thread) {
-			switch {
+			switch err := m.Steps(stride); {
+			case err != nil:
+				t.Cancel(err.Error())
 			case t.Steps >= maxSteps:
 				t.Cancel(fmt.Sprintf("it ran for more than %d steps; look for a loop that never ends", maxSteps))
 			case t.CallStackDepth() > maxCallDepth:
@@ -111,5 +123,12 @@ func newThread(ctx context.Context, maxSteps uint64) (thread *starlark.Thread, d
 	}
 	thread.SetMaxExecutionSteps(min(stride, maxSteps))
 	thread.SetLocal(contextKey, ctx)
-	return thread, context.AfterFunc(ctx, func() { thread.Cancel("it was interrupted") })
+	thread.SetLocal(meter.Name, m)
+	stop := context.AfterFunc(ctx, func() { thread.Cancel("it was interrupted") })
+	return thread, func() {
+		stop()
+		if !shared {
+			m.Close()
+		}
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/meter"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/internal/worldfile"
@@ -76,7 +77,7 @@ func module(ctx context.Context, file worldfile.File, chain []string) (starlark.
 			if err != nil {
 				return nil, err
 			}
-			return module(ctx, neighbour, append(slices.Clip(chain), file.Name()))
+			return module(thread.Local(contextKey).(context.Context), neighbour, append(slices.Clip(chain), file.Name()))
 		}
 		globals, err := compiled.Init(thread, predeclared)
 		if err != nil {
@@ -97,6 +98,7 @@ func compile(file worldfile.File) (*starlark.Program, error) {
 	tree, err := dialect.Parse(file.Name(), text, 0)
 	if err == nil {
 		starview.Rewrite(tree)
+		meter.Rewrite(tree)
 		compiled, err = starlark.FileProgram(tree, predeclared.Has)
 	}
 	if e, ok := errors.AsType[syntax.Error](err); ok {
