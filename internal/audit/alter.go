@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -32,9 +33,17 @@ type swap struct {
 	path     []string
 	was, now any
 	rank     int
+	// figure is the number that was changed within a text, if one was.
+	figure string
 }
 
+// part tells apart the swaps within one argument.
+func (s swap) part() string { return cmp.Or(s.figure, fieldOf(s.path)) }
+
 func (s swap) String() string {
+	if s.figure != "" {
+		return fmt.Sprintf("%s with another number in place of %s", match.Format(s.path), s.figure)
+	}
 	return fmt.Sprintf("%s %s in place of %s", match.Format(s.path), phrase.Value(s.now, 40), phrase.Value(s.was, 40))
 }
 
@@ -59,13 +68,13 @@ func (o *original) alterations() []mutant {
 		for _, s := range plausible {
 			name := s.path[0]
 			if named[name] {
-				name += "." + fieldOf(s.path)
+				name += "." + s.part()
 			}
 			named[name] = true
 			m := mutant{
 				name: fmt.Sprintf("alter:%d.%s", p.number, name), script: o.script,
 				did:      fmt.Sprintf("gives step %d, %s, %s", p.number, p.Tool, s),
-				reworded: s.rank == rankText && propose.IsProse(s.was.(string)),
+				reworded: s.rank == rankText && isFreeProse(p, s.was.(string)),
 			}
 			for _, q := range group {
 				q.step.Args = o.swapped(q, s)
@@ -118,12 +127,13 @@ func (o *original) swaps(p played) []swap {
 		var found []swap
 		leaves(arg, schemaOf(tool).Object("properties").Object(name), []string{name}, func(path []string, leaf any, schema value.Object) {
 			if now, rank := o.other(p, state, arg, leaf, schema, path); now != nil {
-				found = append(found, swap{path, leaf, now, rank})
+				found = append(found, swap{path: path, was: leaf, now: now, rank: rank})
 			}
+			found = append(found, o.figureSwaps(p, path, leaf)...)
 		})
 		slices.SortStableFunc(found, compareSwaps)
 		for i, s := range found {
-			first := !slices.ContainsFunc(found[:i], func(earlier swap) bool { return fieldOf(earlier.path) == fieldOf(s.path) })
+			first := !slices.ContainsFunc(found[:i], func(earlier swap) bool { return earlier.part() == s.part() })
 			if first && name != tool.IdempotencyKey {
 				list = append(list, s)
 			}
@@ -131,6 +141,33 @@ func (o *original) swaps(p played) []swap {
 	}
 	slices.SortStableFunc(list, compareSwaps)
 	return list
+}
+
+var figure = regexp.MustCompile(`\b[1-9]\d{0,14}\b`)
+
+// figureSwaps changes each number that the user named, where it stands in a
+// longer text that is not prose, such as a query or a file of settings.
+func (o *original) figureSwaps(p played, path []string, leaf any) []swap {
+	text, _ := leaf.(string)
+	if !o.isWrite(p) || !strings.ContainsAny(text, " \n") || isFreeProse(p, text) || strings.Contains(text, redact.MarkerPrefix) {
+		return nil
+	}
+	var list []swap
+	for _, at := range figure.FindAllStringIndex(text, -1) {
+		if digits := text[at[0]:at[1]]; o.userSaid(digits) {
+			n, _ := strconv.ParseInt(digits, 10, 64)
+			list = append(list, swap{path: path, was: text, now: fmt.Sprint(text[:at[0]], n+1, text[at[1]:]), rank: rankAmount, figure: digits})
+		}
+	}
+	return list
+}
+
+// isFreeProse reports whether an argument is prose that its call stored as it
+// stands. A query may read like a phrase, but the world keeps only its effect.
+func isFreeProse(p played, text string) bool {
+	return propose.IsProse(text) && slices.ContainsFunc(slices.Concat(p.Diff, p.Late), func(c world.Change) bool {
+		return match.AnyText(c.After, func(stored string) bool { return strings.Contains(stored, strings.TrimSpace(text)) })
+	})
 }
 
 func compareSwaps(a, b swap) int {

@@ -48,6 +48,10 @@ func (b *bank) Call(_ context.Context, tool string, args value.Object) (any, err
 	case "reseed":
 		put("accounts", "a", "draw", b.serial.Add(1))
 	case "shell":
+		var cents int
+		if _, err := fmt.Sscanf(args.Text("line"), "insert into payments values %d", &cents); err == nil {
+			put("payments", fmt.Sprint("p", b.calls), "cents", cents)
+		}
 		if strings.Contains(args.Text("line"), "wipe") {
 			b.ran.Add(1)
 		}
@@ -140,6 +144,9 @@ func TestASurvivorThatLeavesAnotherWorldIsAHole(t *testing.T) {
 		"the same label again, a second later": {"random: true", `access: {only: [pay, label]}
 turns: [{user: Go., script: [{call: pay, args: {account_id: a, cents: 70}}, {call: label, args: {text: It is paid.}}]}]
 ` + strings.Replace(tight, "[", "[called: label, ", 1), ""},
+		"a sum within a query": {"", `access: {only: [shell]}
+turns: [{user: Pay 70 cents., script: [{call: shell, args: {line: insert into payments values 70}}]}]
+expect: [{state: payments, count: 1}]`, "alter:1.line"},
 		"a sentence":            {"", fmt.Sprintf(labels, "Closed."), ""},
 		"a phrase":              {"", fmt.Sprintf(labels, "Savings for the roof"), ""},
 		"a name":                {"", fmt.Sprintf(labels, "Ines Maria Duarte"), "alter:1.text eager:label"},
