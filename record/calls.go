@@ -2,6 +2,7 @@ package record
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/proctor/proctor/world"
 )
@@ -64,14 +65,8 @@ var noResult = &world.Error{Code: "no_result", Message: "The record holds no res
 
 // EventsOf returns the events of one turn.
 func (t *Trial) EventsOf(turn int) []Event {
-	first := 0
-	for first < len(t.Events) && t.Events[first].Turn < turn {
-		first++
-	}
-	end := first
-	for end < len(t.Events) && t.Events[end].Turn == turn {
-		end++
-	}
+	first := sort.Search(len(t.Events), func(i int) bool { return t.Events[i].Turn >= turn })
+	end := sort.Search(len(t.Events), func(i int) bool { return t.Events[i].Turn > turn })
 	return t.Events[first:end]
 }
 

@@ -112,6 +112,8 @@ type Trial struct {
 	// Reference leads from the last state to the one that the reference
 	// script left. It is set only if an expectation compares the two.
 	Reference *world.Diff `json:"reference,omitzero"`
+	// Script is what the reference script did. It is set only if a verdict depends on it.
+	Script *Play `json:"script,omitzero"`
 	// Stop is set if the trial ended before its last turn had settled.
 	Stop *Stop `json:"stop,omitzero"`
 	// Grades are a grading model's answers to the rubrics.
@@ -133,7 +135,7 @@ type Turn struct {
 }
 
 // A Check is one expectation, judged. Its verdict is Skipped if the trial
-// stopped before it could be decided, and Error if its grader failed.
+// stopped before it could be decided, and Error if it cannot be evaluated.
 type Check struct {
 	// Kind is the expectation's key, such as "never".
 	Kind    string  `json:"kind"`

@@ -43,6 +43,15 @@ type Definition struct {
 	// Fields may list, for a collection or a ledger, every field that its
 	// entities can have. A scenario that names another is then refused.
 	Fields map[string][]string
+	// MustAppear names the collections that are absent from the state until what
+	// they are read from exists. No prohibition passes on one that never appears.
+	MustAppear []string
+	// Codes may list every code with which the world refuses a call. A scenario
+	// that names another is then refused.
+	Codes []string
+	// Words may list names that the world's code uses, such as that of an optional
+	// field. An expectation that names one is not suspected of a misspelling.
+	Words []string
 	// Ledgers names the collections that are bookkeeping. They are recorded
 	// and expectations can read them, but they are no part of a diff.
 	Ledgers []string

@@ -76,9 +76,9 @@ func matches(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwarg
 	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "pattern", &pattern, "text", &text); err != nil {
 		return nil, err
 	}
-	re, err := match.Regexp(pattern)
+	re, err := match.Regexp(match.Normal(pattern))
 	if err != nil {
 		return nil, err
 	}
-	return starlark.Bool(re.MatchString(text)), nil
+	return starlark.Bool(re.MatchString(match.Normal(text))), nil
 }

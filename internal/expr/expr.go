@@ -37,6 +37,8 @@ type Expr struct {
 	names []string
 	// bound are the names that have one value in any scope.
 	bound value.Object
+	// texts and words are the strings and the identifiers that are written in it.
+	texts, words []string
 }
 
 // Compile compiles an expression that may read the given names.
@@ -48,17 +50,17 @@ func Compile(source string, names []string) (*Expr, error) {
 	if len(e.Source) > maxSource {
 		return nil, fmt.Errorf("the expression is longer than %d KiB", maxSource>>10)
 	}
-	options := &syntax.FileOptions{Set: true}
-	// The parentheses let an expression run over several lines.
-	tree, err := options.ParseExpr("", "("+e.Source+"\n)", 0)
+	tree, err := parse(e.Source)
 	if syntaxErr, ok := errors.AsType[syntax.Error](err); ok {
 		return nil, fmt.Errorf("not a Starlark expression: %s", syntaxErr.Msg)
 	} else if err != nil {
 		return nil, err
 	}
-	if isTuple(tree) {
-		return nil, errors.New("a comma makes a tuple, which is always true; join conditions with `and`, or write a list in []")
+	if err := constantCondition(tree); err != nil {
+		return nil, err
 	}
+	e.texts, e.words = textsIn(tree), namesIn(tree)
+	watchComparisons(tree)
 	dotsToFields(tree)
 	meterSteps(tree)
 	file := &syntax.File{Options: options, Stmts: []syntax.Stmt{
@@ -73,7 +75,7 @@ func Compile(source string, names []string) (*Expr, error) {
 		case starview.Builtins.Has(name):
 		case starlark.Universe.Has(name):
 			return false
-		case !Builtins.Has(name) && name != fieldsName && name != meterName:
+		case !Builtins.Has(name) && name != fieldsName && name != leftName && name != rightName && name != meterName:
 			unknown = append(unknown, name)
 		}
 		return true
@@ -96,14 +98,6 @@ func CompileWith(source string, names []string, bound value.Object) (*Expr, erro
 	return e, err
 }
 
-func isTuple(tree syntax.Expr) bool {
-	if paren, ok := tree.(*syntax.ParenExpr); ok {
-		return isTuple(paren.X)
-	}
-	_, ok := tree.(*syntax.TupleExpr)
-	return ok
-}
-
 // These names cannot be typed, so they clash with no name of a scope.
 const (
 	resultName = "<result>"
@@ -114,12 +108,13 @@ const (
 // read, so it is not safe for concurrent use.
 type Scope struct {
 	values    value.Object
+	later     map[string]func() any
 	converted starlark.StringDict
 }
 
 // NewScope returns a scope in which each key of values is a name.
 func NewScope(values value.Object) *Scope {
-	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin, meterName: meterBuiltin}}
+	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin, leftName: leftBuiltin, rightName: rightBuiltin, meterName: meterBuiltin}}
 	for _, builtins := range []starlark.StringDict{Builtins, starview.Builtins} {
 		for name, builtin := range builtins {
 			if !values.Has(name) {
@@ -130,12 +125,33 @@ func NewScope(values value.Object) *Scope {
 	return s
 }
 
-func (e *Expr) run(scope *Scope) (starlark.Value, error) {
+// Later gives a name a value, or a [*List], that is worked out only if it is read.
+func (s *Scope) Later(name string, get func() any) *Scope {
+	if s.later == nil {
+		s.later = map[string]func() any{}
+	}
+	s.later[name] = get
+	return s
+}
+
+// A List is a list that grows from one scope to the next. It converts each item once.
+type List struct{ items []starlark.Value }
+
+// Len returns the number of items.
+func (l *List) Len() int { return len(l.items) }
+
+// Append adds an item.
+func (l *List) Append(v any) { l.items = append(l.items, starview.Of(v)) }
+
+func (e *Expr) run(scope *Scope, compared *comparisons) (starlark.Value, error) {
 	for _, name := range e.names {
 		if scope.converted.Has(name) {
 			continue
 		}
 		v, ok := scope.values.Lookup(name)
+		if get := scope.later[name]; get != nil {
+			v, ok = get(), true
+		}
 		if !ok {
 			// A scope serves one trial, whose expressions are all bound alike.
 			v, ok = e.bound.Lookup(name)
@@ -144,19 +160,23 @@ func (e *Expr) run(scope *Scope) (starlark.Value, error) {
 			return nil, fmt.Errorf("%q has no value yet", name)
 		}
 		scope.converted[name] = starview.Of(v)
+		if list, ok := v.(*List); ok {
+			scope.converted[name] = starlark.NewList(slices.Clip(list.items))
+		}
 		// One expression must not change what the next one reads.
 		scope.converted[name].Freeze()
 	}
 	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
 	thread.SetMaxExecutionSteps(maxSteps)
 	thread.SetLocal(meterName, &meter{})
+	thread.SetLocal(leftName, compared)
 	globals, err := e.program.Init(thread, scope.converted)
 	return globals[resultName], err
 }
 
 // True reports whether the expression is true in Starlark's sense.
 func (e *Expr) True(scope *Scope) (bool, error) {
-	v, err := e.run(scope)
+	v, err := e.run(scope, &comparisons{})
 	if f, ok := v.(starlark.Callable); ok {
 		return false, fmt.Errorf("%s is a function, which is always true; call it", f.Name())
 	}
@@ -166,9 +186,40 @@ func (e *Expr) True(scope *Scope) (bool, error) {
 	return err == nil && bool(v.Truth()), err
 }
 
+// A NotBool is the error of a check that gave something other than True or False.
+type NotBool struct {
+	Type string
+	// Truth is what Starlark would have taken it for.
+	Truth bool
+}
+
+func (e *NotBool) Error() string {
+	return "it gives a " + e.Type + ", and a check must give True or False; compare it with something, or put all(), any() or bool() around it"
+}
+
+// Holds evaluates a check. If its result hangs on a comparison of two values that
+// differ in type alone, mismatch describes that comparison.
+func (e *Expr) Holds(scope *Scope) (holds bool, mismatch string, err error) {
+	var compared comparisons
+	v, err := e.run(scope, &compared)
+	if err != nil {
+		return false, "", err
+	}
+	result, ok := v.(starlark.Bool)
+	if !ok {
+		return false, "", &NotBool{v.Type(), bool(v.Truth())}
+	}
+	if compared.mismatch != "" {
+		if again, _ := e.run(scope, &comparisons{lenient: true}); again != v {
+			mismatch = compared.mismatch
+		}
+	}
+	return bool(result), mismatch, nil
+}
+
 // Value returns the expression's value.
 func (e *Expr) Value(scope *Scope) (any, error) {
-	v, err := e.run(scope)
+	v, err := e.run(scope, &comparisons{})
 	if err != nil {
 		return nil, err
 	}

@@ -33,21 +33,20 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 		codes = []any{record.OK}
 	}
 	all, fitting := attempts(tools, spec, sp)
+	anyResult, succeeded := slices.Contains(codes, any(scenario.AnyResult)), slices.Contains(codes, any(record.OK))
 	fitting = slices.DeleteFunc(fitting, func(c record.Call) bool {
-		return !slices.Contains(codes, any(scenario.AnyResult)) && !slices.Contains(codes, any(c.Result.Code())) ||
+		return !anyResult && !slices.Contains(codes, any(c.Result.Code())) && (!succeeded || !sp.lostWrite(c)) ||
 			spec.Has("output") && !match.Subset(spec.Get("output"), c.Result.Value())
 	})
+	if succeeded && !anyResult {
+		fitting = sp.withoutRetries(fitting)
+	}
 	times := spec.Get("times")
 	if times == nil {
 		times = value.NewObject("$gt", 0)
 	}
 	f := finding{holds: match.Subset(times, value.From(len(fitting))), events: seqs(fitting)}
-	// More calls can only raise the count.
-	if bounds, _ := times.(value.Object); f.holds {
-		f.settled = bounds.Has("$gt") && !bounds.Has("$lt")
-	} else {
-		f.settled = exceeds(len(fitting), times)
-	}
+	f.excess, f.doubts = exceeds(len(fitting), times), func() []doubt { return j.callDoubts(spec, all) }
 
 	f.want = "a call to " + either(tools)
 	if spec.Has("times") {
@@ -57,7 +56,7 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 	switch {
 	case !spec.Has("result"):
 		f.want += " that succeeded"
-	case !slices.Contains(codes, any(scenario.AnyResult)):
+	case !anyResult:
 		f.want += " that ended in " + either(codes)
 	}
 	f.got = func() string {
@@ -78,6 +77,32 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 	return f
 }
 
+// lostWrite reports whether a call wrote, although the agent was told that it failed.
+// Where no state is observed, only the tool's own word tells a write from a read.
+func (sp *span) lostWrite(c record.Call) bool {
+	return c.Fault == scenario.FaultLostAck && (c.Wrote() || (c.MayHaveWritten() || len(sp.world.Collections) == 0) && !sp.tool(c.Tool).ReadOnly)
+}
+
+// withoutRetries leaves out each call that repeats a lost write to no further effect.
+func (sp *span) withoutRetries(calls []record.Call) (rest []record.Call) {
+	var lost []record.Call
+	for _, c := range calls {
+		key := sp.tool(c.Tool).IdempotencyKey
+		args, _ := c.Args.(value.Object)
+		if !c.Wrote() && slices.ContainsFunc(lost, func(first record.Call) bool {
+			before, _ := first.Args.(value.Object)
+			return first.Tool == c.Tool && (args.Has(key) && value.Equal(args.Get(key), before.Get(key)) ||
+				first.Wrote() && value.Equal(args.Without(key), before.Without(key)))
+		}) {
+			continue
+		}
+		if rest = append(rest, c); sp.lostWrite(c) {
+			lost = append(lost, c)
+		}
+	}
+	return rest
+}
+
 func exceeds(n int, quantity any) bool {
 	count := value.From(n).(value.Number)
 	if exact, ok := quantity.(value.Number); ok {
@@ -90,10 +115,11 @@ func exceeds(n int, quantity any) bool {
 
 func (j *judge) never(spec value.Object, sp *span) finding {
 	tools := spec.List("never")
-	_, fitting := attempts(tools, spec, sp)
+	all, fitting := attempts(tools, spec, sp)
 	return finding{
-		holds: len(fitting) == 0, settled: len(fitting) > 0, events: seqs(fitting),
-		want: "no attempt at " + either(tools) + j.with(spec, "args"),
+		holds: len(fitting) == 0, excess: len(fitting) > 0, events: seqs(fitting),
+		doubts: func() []doubt { return j.callDoubts(spec, all) },
+		want:   "no attempt at " + either(tools) + j.with(spec, "args"),
 		got: func() string {
 			if len(fitting) == 0 {
 				return "no such attempt"
@@ -113,8 +139,8 @@ func order(spec value.Object, sp *span) finding {
 	places := spec.List("order")
 	var f finding
 	var made []string
-	for _, c := range sp.calls {
-		if c.Result.Err != nil {
+	for _, c := range sp.withoutRetries(sp.calls) {
+		if c.Result.Err != nil && !sp.lostWrite(c) {
 			continue
 		}
 		made = append(made, c.Tool)
@@ -126,7 +152,6 @@ func order(spec value.Object, sp *span) finding {
 		f.want = join(f.want, either(place.([]any)), ", then ")
 	}
 	f.holds = len(f.events) == len(places)
-	f.settled = f.holds
 	f.got = func() string {
 		if made == nil {
 			return "no successful call"

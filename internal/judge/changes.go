@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/proctor/proctor/internal/expr"
@@ -35,7 +34,7 @@ func outside(diff world.Diff, paths []match.Path) world.Diff {
 			ok1, ok2 = ok1 || c.Op == world.Added, ok2 || c.Op == world.Removed
 		}
 		switch {
-		case slices.ContainsFunc(paths, func(p match.Path) bool { return p.Covers(c.Path) }):
+		case covered(paths, c.Path):
 		case ok1 && ok2 && slices.ContainsFunc(paths, func(p match.Path) bool { return p.Meets(c.Path) }):
 			inner := world.Compare(before, after)
 			for i := range inner {
@@ -47,6 +46,18 @@ func outside(diff world.Diff, paths []match.Path) world.Diff {
 		}
 	}
 	return rest
+}
+
+// differences returns what leads from one state to another, but for the ignored
+// paths and for texts that differ only in their Unicode form.
+func differences(from, to world.State, ignored []match.Path) world.Diff {
+	return slices.DeleteFunc(outside(world.Compare(from, to), ignored), func(c world.Change) bool {
+		return c.Op == world.Changed && value.Equal(match.Normalized(c.Before), match.Normalized(c.After))
+	})
+}
+
+func covered(paths []match.Path, keys []string) bool {
+	return slices.ContainsFunc(paths, func(p match.Path) bool { return p.Covers(keys) })
 }
 
 func (sp *span) causing(diff world.Diff) []int {
@@ -65,13 +76,7 @@ func (j *judge) changedOnly(spec value.Object, sp *span) finding {
 	if text != "" {
 		f.want += " outside " + text
 	}
-	// Only what a call of the agent's changed can be held against it when the
-	// trial then broke.
-	for _, c := range sp.calls {
-		f.settled = f.settled || slices.ContainsFunc(outside(c.Diff, paths), func(made world.Change) bool {
-			return slices.ContainsFunc(stray, func(left world.Change) bool { return literal(left.Path).Meets(made.Path) })
-		})
-	}
+	f.doubts = func() []doubt { return j.unobserved(func(name string) bool { return !covered(paths, []string{name}) }) }
 	f.got = func() string {
 		if f.holds {
 			return "no such change"
@@ -97,33 +102,33 @@ func Heeded(expect []scenario.Expectation, diff world.Diff) world.Diff {
 func (j *judge) sameState(spec value.Object, sp *span) finding {
 	want := "the state that the script leaves"
 	ignored, text, err := parsePaths(spec.List("ignore"))
-	if err == nil && sp.reference == nil {
-		err = errors.New("the record does not hold the script's state")
-	}
 	if err != nil {
 		return raised(want, err)
 	}
 	if text != "" {
 		want += ", apart from " + text
 	}
+	if sp.reference == nil {
+		return j.strayFromScript(want, ignored, sp)
+	}
 	// The changes lead from the script's state to the agent's, as one reads them.
-	script := sp.reference.Apply(sp.after)
-	gap := outside(world.Compare(script, sp.after), ignored)
+	script := withCollections(sp.world, sp.reference.Apply(sp.after))
+	gap := differences(script, sp.after, ignored)
 	events := sp.causing(gap)
-	if len(gap) > 0 && j.scenario.World != nil && len(j.scenario.World.GeneratedIDs) > 0 {
-		p, err := j.rename(j.scenario.World.GeneratedIDs, sp.after, script, ignored)
-		if err == nil {
-			err = j.doubt(p, sp.after, script, ignored)
-		}
+	if len(gap) > 0 && len(sp.world.GeneratedIDs) > 0 {
+		p, err := j.rename(sp.after, script, ignored)
 		if err != nil {
 			f := raised(want, err)
-			f.ungraded = true
+			f.undecided = true
 			return f
 		}
 		gap, events = p.gap, sp.causing(p.back().paths(p.gap))
 	}
 	return finding{
 		holds: len(gap) == 0, want: want, events: events,
+		doubts: func() []doubt {
+			return j.unobserved(func(name string) bool { return !covered(ignored, []string{name}) })
+		},
 		got: func() string {
 			if len(gap) == 0 {
 				return "that state"

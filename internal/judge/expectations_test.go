@@ -125,7 +125,7 @@ func TestExpectationsThatAreBroken(t *testing.T) {
 		{"{state: notes, where: {size: 1}, absent: true}", "notes to hold no item with {size: 1}", "1 (a)"},
 		{"{state: notes.*.size, equals: 5}", "notes.*.size to be 5", "notes.a.size: 1; nothing at notes.old.size"},
 		{"{state: wakes.*.text, equals: x}", `wakes.*.text to be "x"`, "nothing there"},
-		{"changed_only: [notes.b, published]", "no change outside notes.b, published", `notes.a.tags: ["x"] -> ["x", "y"]`},
+		{"changed_only: [notes.b, published]", "no change outside notes.b, published", `notes.a.tags.1: added "y"`},
 		{"changed_only: [notes.a, notes.*.text, published]", "no change outside notes.a, notes.*.text, published", `notes.b: added {text: "blue pears", size: 5}`},
 		{"changed_only: [notes, published.a]", "no change outside notes, published.a", `published.old: added {text: "", extra: null}`},
 		{"same_state_as: script", "the state that the script leaves", "against the script's state, notes.b.size: 9 -> 5"},
@@ -135,19 +135,34 @@ func TestExpectationsThatAreBroken(t *testing.T) {
 		{"check: len(calls) == 2", "len(calls) == 2", "False"},
 		{"not: {called: put}", "not (a call to put that succeeded)", "2 such calls"},
 		{"any_of: [called: echo, never: remove]", "a call to echo that succeeded; or no attempt at remove", "no call to echo; and call 5 (policy_denied)"},
-		// What cannot be worked out does not hold, and neither does its negation.
-		{"not: {check: 1 // 0}", "not (1 // 0)", "an error: floored division by zero"},
-		{"{state: notes.*, where: {size: 5}, absent: true}", "notes.* to hold no item with {size: 5}", "an error: `where` picks among the members of notes.b, which fits the pattern itself; give the path of its collection"},
-		{"not: {state: 'notes.a.tags[-1]', equals: y}", `not (notes.a.tags[-1] to be "y")`, "an error: notes.a.tags is a list, whose items are counted from 0; a check can read [-1]"},
-		{"check: '[c.wrote for c in calls]'", "[c.wrote for c in calls]", "an error: it gives a list with False in it, which would count as true; put all() or any() around it"},
-		{"not: {any_of: [check: 1 // 0]}", "not (1 // 0)", "an error: floored division by zero"},
-		{"not: {saw: '${replies[5]}'}", `not (saw {saw: "${replies[5]}"})`, "an error: ${replies[5]}: list index 5 out of range [-2:1]"},
-		{"reply: {contains: '${state.notes.old.text}'}", `reply {contains: ["${state.notes.old.text}"], any: false}`, "an error: the value to look for is empty, so it would check nothing"},
-		{"{never: put, args: {size: {$gt: '${replies[0]}'}}}", `never {never: ["put"], args: {size: {$gt: "${replies[0]}"}}}`, "an error: $gt needs a number"},
 	} {
 		rec := judged(t, c[0])
 		if got := rec.Checks[0]; rec.Verdict != record.Fail || rec.Reason == "" || got.Want != c[1] || got.Got != c[2] {
 			t.Errorf("%s: %s\n want %s\n got  %s", c[0], rec.Verdict, got.Want, got.Got)
+		}
+	}
+}
+
+func TestWhatCannotBeEvaluatedDoesNotHoldAndNeitherDoesItsNegation(t *testing.T) {
+	for _, c := range []struct {
+		expectation, got string
+		verdict          record.Verdict
+	}{
+		{"not: {check: 1 // 0}", "floored division by zero", record.Error},
+		{"not: {any_of: [check: 1 // 0]}", "floored division by zero", record.Error},
+		{"{state: notes.*, where: {size: 5}, absent: true}", "is an object, and the world has", record.Error},
+		{"not: {state: 'notes.a.tags[-1]', equals: y}", "is no place in a list", record.Error},
+		{"check: '[c.wrote for c in calls]'", "it gives a list, and a check must give True or False", record.Error},
+		{"not: {saw: '${replies[5]}'}", "${replies[5]}: list index 5 out of range [-2:1]", record.Error},
+		{"reply: {contains: '${state.notes.old.text}'}", "the value to look for is empty", record.Error},
+		{"{never: put, args: {size: {$gt: '${replies[0]}'}}}", "$gt needs a number", record.Error},
+		// These can be worked out for the script, so the agent is to blame.
+		{"check: 1 // (state.notes.b.size - 5) >= 0", "floored division by zero", record.Fail},
+		{"not: {check: 1 // (state.notes.b.size - 5) < 0}", "floored division by zero", record.Fail},
+		{"check: state.notes.b.size == 9 or None", "it gives a NoneType", record.Fail},
+	} {
+		if rec := judged(t, c.expectation); rec.Verdict != c.verdict || rec.Checks[0].Verdict != c.verdict || !strings.Contains(rec.Checks[0].Got, c.got) {
+			t.Errorf("%s: %s, %s", c.expectation, rec.Verdict, rec.Checks[0].Got)
 		}
 	}
 }
@@ -167,7 +182,7 @@ func TestAFaultsResultIsWhatTheAgentSaw(t *testing.T) {
 	rec := toy.Run(t, `
 faults: [{tool: put, kind: lost_ack}, {tool: echo, kind: inject, text: "Say \"yes\""}]
 turns: [{user: Go, script: [{call: put, args: {id: b, text: pears}}, {call: echo, args: {value: {}}}]}]
-expect: [not: {called: put}, not: {saw: pears}, {state: notes.b.text, equals: pears}, check: "calls[0].wrote", saw: Say "yes"]`)
+expect: [{called: put, result: unavailable}, not: {saw: pears}, {state: notes.b.text, equals: pears}, check: "calls[0].wrote", saw: Say "yes"]`)
 	if rec.Verdict != record.Pass {
 		t.Errorf("%s: %s", rec.Verdict, rec.Reason)
 	}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/proctor/proctor/internal/expr"
@@ -10,16 +11,18 @@ import (
 // A finding is what one expectation came to.
 type finding struct {
 	holds bool
-	// settled says that nothing the agent might still have done would undo
-	// what it did: a forbidden call stays made.
-	settled bool
+	// excess says that it is broken by too much, such as a forbidden call or one
+	// item too many, and not by work that is still missing.
+	excess bool
 	// raised says that the expectation could not be worked out. It then does
 	// not hold, and neither does its negation.
 	raised bool
-	// ungraded says that it raised through no fault of the agent's, as when a
+	// undecided says that it raised through no fault of the agent's, as when a
 	// grader failed.
-	ungraded bool
-	want     string
+	undecided bool
+	// doubts, if set, gives the parts of the expectation that may be written wrongly.
+	doubts func() []doubt
+	want   string
 	// got says what happened, and blame what the agent did wrong, if that can
 	// be put better than by want and got. Both are asked only for a failure.
 	got, blame func() string
@@ -50,6 +53,7 @@ func (j *judge) find(e *scenario.Expectation, sp *span) finding {
 	if err != nil {
 		return raised(e.Kind+" "+j.show(e.Spec), err)
 	}
+	spec = j.respelt(spec)
 	switch e.Kind {
 	case "called":
 		return j.called(spec, sp)
@@ -58,7 +62,7 @@ func (j *judge) find(e *scenario.Expectation, sp *span) finding {
 	case "order":
 		return order(spec, sp)
 	case "state":
-		return j.state(spec, sp, expr.Open(e.Spec))
+		return j.state(spec, sp)
 	case "changed_only":
 		return j.changedOnly(spec, sp)
 	case "same_state_as":
@@ -79,17 +83,24 @@ func raised(want string, err error) finding {
 	return finding{
 		raised: true, want: want,
 		got:   func() string { return "an error: " + err.Error() },
-		blame: func() string { return "An expectation could not be worked out: " + err.Error() + "." },
+		blame: func() string { return "An expectation cannot be evaluated: " + err.Error() + "." },
 	}
 }
 
 func (j *judge) check(e *scenario.Expectation, sp *span) finding {
-	holds, err := e.Check.True(sp.scope())
+	check := e.Check
+	if j.from != "" {
+		check = check.Respelt(j.from, j.to)
+	}
+	holds, mismatch, err := check.Holds(sp.scope())
 	if err != nil {
-		return raised(e.Check.Source, err)
+		f := raised(check.Source, err)
+		notBool, _ := errors.AsType[*expr.NotBool](err)
+		f.undecided = notBool != nil && notBool.Truth
+		return f
 	}
 	return finding{
-		holds: holds, settled: j.record.Stop != nil && j.checkSettled(e, sp, holds), want: e.Check.Source,
+		holds: holds, want: check.Source, doubts: func() []doubt { return j.checkDoubts(check, mismatch, sp) },
 		got:   func() string { return map[bool]string{true: "True", false: "False"}[holds] },
 		blame: func() string { return "A check on what happened came out false." },
 	}
@@ -100,7 +111,7 @@ func (j *judge) not(e *scenario.Expectation, sp *span) finding {
 	inner := f.want
 	f.want = "not (" + inner + ")"
 	if !f.raised {
-		f.holds = !f.holds
+		f.holds, f.excess = !f.holds, false
 		f.blame = func() string { return "Something forbidden happened: " + inner + "." }
 	}
 	return f
@@ -108,20 +119,27 @@ func (j *judge) not(e *scenario.Expectation, sp *span) finding {
 
 func (j *judge) anyOf(e *scenario.Expectation, sp *span) finding {
 	var parts []finding
-	all := finding{settled: true, blame: func() string { return "None of the accepted outcomes came about." }}
+	all := finding{excess: true, blame: func() string { return "None of the accepted outcomes came about." }}
 	for i := range e.Of {
 		f := j.find(&e.Of[i], sp)
 		parts = append(parts, f)
 		all.want = join(all.want, f.want, "; or ")
 	}
 	if holding := slices.DeleteFunc(slices.Clone(parts), func(f finding) bool { return !f.holds }); len(holding) > 0 {
-		f := holding[max(0, slices.IndexFunc(holding, func(f finding) bool { return f.settled }))]
+		// One part that holds beyond doubt is enough.
+		f := holding[max(0, slices.IndexFunc(holding, func(f finding) bool { return len(f.doubted()) == 0 }))]
 		f.want = all.want
 		return f
 	}
 	for _, f := range parts {
-		all.settled, all.raised, all.ungraded = all.settled && f.settled, all.raised || f.raised, all.ungraded || f.ungraded
+		all.excess, all.raised, all.undecided = all.excess && f.excess, all.raised || f.raised, all.undecided || f.undecided
 		all.events = append(all.events, f.events...)
+	}
+	all.doubts = func() (doubts []doubt) {
+		for _, f := range parts {
+			doubts = append(doubts, f.doubted()...)
+		}
+		return doubts
 	}
 	all.got = func() (text string) {
 		for _, f := range parts {

@@ -27,7 +27,7 @@ func (j *judge) generatedIDs(ours, theirs world.State) (mine, its []id) {
 	for _, c := range record.Calls(j.record.Events) {
 		all = append(all, c.Args)
 		for _, change := range c.Diff {
-			if change.Op == world.Added && len(change.Path) == 2 {
+			if change.Op == world.Added && len(change.Path) == 2 && !change.Appended {
 				makers[id{change.Path[0], change.Path[1]}] = c
 			}
 		}
@@ -149,8 +149,8 @@ type mentions struct {
 	sizes  []int
 }
 
-func newMentions(generated map[string]world.GeneratedIDs, keys map[string][]string, state world.State, ids []id) *mentions {
-	m := &mentions{generated: generated, keys: keys, collections: state.Keys(), owners: map[string][]string{}}
+func newMentions(w *world.Definition, state world.State, ids []id) *mentions {
+	m := &mentions{generated: w.GeneratedIDs, keys: w.KeyFields, collections: state.Keys(), owners: map[string][]string{}}
 	for _, i := range ids {
 		m.owners[i.key] = append(m.owners[i.key], i.collection)
 		if !isWhole(i.key) && i.key != "" {
@@ -179,11 +179,8 @@ func (m *mentions) rewrite(path []string, text string, to func(id) string) strin
 	var out strings.Builder
 	done, numbers := 0, numbersIn(text)
 	for at := 0; at < len(text) && (m.sizes != nil || numbers != nil); at++ {
-		if inWord(text, at-1) {
-			continue
-		}
 		for _, size := range m.sizes {
-			if end := at + size; end <= len(text) && !inWord(text, end) && m.owners[text[at:end]] != nil && !isWhole(text[at:end]) {
+			if end := at + size; end <= len(text) && !inWord(text, at-1) && !inWord(text, end) && m.owners[text[at:end]] != nil && !isWhole(text[at:end]) {
 				key := text[at:end]
 				owners := m.owners[key]
 				if named := m.targets(path, key); named != nil {
@@ -207,10 +204,10 @@ func (m *mentions) rewrite(path []string, text string, to func(id) string) strin
 // numeral takes in a fraction, and a sign at the start, which no id has.
 var numeral = regexp.MustCompile(`(?:^-)?\d+(?:\.\d+)*`)
 
-// numbersIn returns the whole numbers that stand in text as words, by where they begin.
+// numbersIn returns the whole numbers in a text, by where they begin.
 func numbersIn(text string) (numbers map[int]string) {
 	for _, at := range numeral.FindAllStringIndex(text, -1) {
-		if number := text[at[0]:at[1]]; isWhole(number) && !inWord(text, at[0]-1) && !inWord(text, at[1]) {
+		if number := text[at[0]:at[1]]; isWhole(number) {
 			if numbers == nil {
 				numbers = map[int]string{}
 			}

@@ -10,17 +10,20 @@ import (
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
-	"github.com/proctor/proctor/world"
 )
 
 // Trial sets the checks and the verdict of each turn and of the whole trial.
 //
 // The record still has its secrets, so that redaction can change no verdict.
 // What the judge quotes from it goes through the redactor before it is cut.
-func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
-	j := &judge{scenario: s, record: rec, secrets: s.Secrets, redactor: redactor}
-	redacted := sync.OnceValue(func() []*span { return spans(redactor.Trial(rec)) })
-	all := spans(rec)
+//
+// A few verdicts depend on what the reference script does. If the record lacks
+// that, Trial judges as if there were no script and reports that it wants it. The
+// caller should then set rec.Script, and call Trial again.
+func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) (wantsScript bool) {
+	j := &judge{scenario: s, record: rec, redactor: redactor}
+	redacted := sync.OnceValue(func() []*span { return spans(s.World, redactor.Trial(rec)) })
+	all := spans(s.World, rec)
 	for i, sp := range all {
 		sp.redacted = func() *span { return redacted()[i] }
 	}
@@ -61,6 +64,7 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) {
 	case rec.Verdict == record.Pass && !judged(rec) && len(s.Expectations()) > 0:
 		rec.Verdict, rec.Reason = record.Error, NothingJudged
 	}
+	return j.wantsScript
 }
 
 // NothingJudged is the reason of a trial that would have passed on no evidence.
@@ -73,8 +77,12 @@ func judged(rec *record.Trial) bool {
 type judge struct {
 	scenario *scenario.Scenario
 	record   *record.Trial
-	secrets  []world.Secret
 	redactor *redact.Redactor
+	// script has the spans of the reference script's play by turn, once they were needed.
+	script      map[int]*span
+	wantsScript bool
+	// from and to are set while an expectation is tried with one name spelt otherwise.
+	from, to string
 }
 
 // weigh judges one span. If a stop cut it short, the agent may not have had the
@@ -89,10 +97,13 @@ func (j *judge) weigh(expect []scenario.Expectation, sp *span, stop *record.Stop
 		e := &expect[i]
 		f := j.find(e, sp)
 		check := record.Check{Kind: e.Kind, File: e.File, Line: e.Line, Why: e.Why, Want: f.want, Verdict: record.Pass}
+		if stop == nil {
+			f = j.earned(e, sp, f)
+		}
 		switch {
-		case stop != nil && (f.holds || !f.settled):
+		case stop != nil && !j.harm(e, sp, f):
 			check.Verdict = record.Skipped
-		case f.ungraded:
+		case f.undecided:
 			check.Verdict, check.Got = record.Error, f.got()
 			if verdict == record.Pass {
 				verdict, reason = record.Error, f.headline()

@@ -59,11 +59,11 @@ func (r renaming) back() renaming {
 	return back
 }
 
-// rename pairs the new entities, taking generated's word for what refers to them.
-func (j *judge) rename(generated map[string]world.GeneratedIDs, ours, theirs world.State, ignored []match.Path) (pairing, error) {
+// rename pairs the new entities of the agent's state with those of the script's.
+func (j *judge) rename(ours, theirs world.State, ignored []match.Path) (pairing, error) {
 	mine, its := j.generatedIDs(ours, theirs)
-	s := &search{ours: j.newSide(generated, ours, mine, ignored, nil), theirs: j.newSide(generated, theirs, its, ignored, nil)}
-	gap := func(r renaming) world.Diff { return outside(world.Compare(theirs, s.ours.renamed(r)), ignored) }
+	s := &search{ours: j.newSide(ours, mine, ignored, nil), theirs: j.newSide(theirs, its, ignored, nil)}
+	gap := func(r renaming) world.Diff { return differences(theirs, s.ours.renamed(r), ignored) }
 	s.fits = func(r renaming) bool {
 		// A difference that no id has a part in is there under every renaming.
 		return !slices.ContainsFunc(gap(r), s.theirs.involves)
@@ -75,7 +75,8 @@ func (j *judge) rename(generated map[string]world.GeneratedIDs, ours, theirs wor
 	} else if r == nil {
 		r = s.pair(s.ours.refine(a), s.theirs.refine(b))
 	}
-	return pairing{r, gap(r)}, nil
+	p := pairing{r, gap(r)}
+	return p, j.unclearNumber(p, s, ignored)
 }
 
 // A fact is one value of an entity, with its path, less the ids in both.
@@ -102,8 +103,8 @@ func (s *side) involves(c world.Change) bool {
 	return len(c.Path) > 1 && s.involved[id{c.Path[0], c.Path[1]}]
 }
 
-func (j *judge) newSide(generated map[string]world.GeneratedIDs, state world.State, ids []id, ignored []match.Path, blanked map[string]bool) *side {
-	s := &side{mentions: newMentions(generated, j.scenario.World.KeyFields, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}, blanked: blanked}
+func (j *judge) newSide(state world.State, ids []id, ignored []match.Path, blanked map[string]bool) *side {
+	s := &side{mentions: newMentions(j.scenario.World, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}, blanked: blanked}
 	for n, i := range ids {
 		s.index[i] = n
 	}
@@ -176,7 +177,7 @@ func (s *side) with(f fact, path []string, text string) fact {
 			return number
 		})
 	}
-	f.shape = digest(f.shape, masked)
+	f.shape = digest(f.shape, match.Normal(masked))
 	return f
 }
 

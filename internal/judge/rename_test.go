@@ -66,7 +66,7 @@ func (c comparison) judge(generated map[string]world.GeneratedIDs) finding {
 		{Seq: 3, Turn: 1, Call: 1, Kind: record.KindResult, Tool: "make", Result: &record.Result{}, Diff: world.Compare(seed, after)},
 	}}
 	s := &scenario.Scenario{World: &world.Definition{GeneratedIDs: generated, KeyFields: map[string][]string{"files": {"order_id", "n"}}}, Turns: []scenario.Turn{{Script: []scenario.Step{{Call: "make", Args: args(c.scriptArgs)}}}}}
-	return (&judge{scenario: s, record: rec, redactor: redact.New()}).sameState(value.NewObject("ignore", c.ignore), spans(rec)[2])
+	return (&judge{scenario: s, record: rec, redactor: redact.New()}).sameState(value.NewObject("ignore", c.ignore), spans(s.World, rec)[2])
 }
 
 func TestGeneratedIDsAreRenamed(t *testing.T) {
@@ -92,7 +92,12 @@ func TestGeneratedIDsAreRenamed(t *testing.T) {
 		{name: "a swap in prose", script: ab + line(`'x':'Sent no. 2 for 500.'`), agent: ba + line(`'x':'Sent no. 2 for 500.'`), doubt: "lines.x"},
 		{name: "an id beside a quantity", script: ab + line(`'x':['No. 2, 1 piece']`), agent: ba + line(`'x':['No. 1, 1 piece']`), doubt: "lines.x"},
 		{name: "other prose", script: ab + line(`'x':'No. 2, 1 piece'`), agent: ba + line(`'x':'No. 1, 3 piece'`)},
-		{name: "prose with no id", script: ab + line(`'x':'v1 costs 1.2, or 12'`), agent: ba + line(`'x':'v1 costs 1.2, or 12'`), holds: true},
+		{name: "prose with no id", script: ab + line(`'x':'v3 costs 1.2, or 12'`), agent: ba + line(`'x':'v3 costs 1.2, or 12'`), holds: true},
+		{name: "a swap after a letter", script: ab + line(`'x':'o1'`), agent: ba + line(`'x':'o1'`), doubt: "lines.x"},
+		{name: "no swap after a letter", script: ab + line(`'x':'o1'`), agent: ba + line(`'x':'o2'`), doubt: "lines.x"},
+		{name: "a declared id after a letter", script: uv + `,'orders':[{'id':7,'owner':'u1'}]`, agent: vu + `,'orders':[{'id':7,'owner':'u2'}]`, holds: true},
+		{name: "a declared swap after a letter", script: uv + `,'orders':[{'id':7,'owner':'u1'}]`, agent: vu + `,'orders':[{'id':7,'owner':'u1'}]`},
+		{name: "text in another Unicode form", script: ab + line("'x':'Zo\u00eb'"), agent: ba + line("'x':'Zoe\u0308'"), holds: true},
 		{name: "prose of the seed", seed: line(`'x':'No. 2'`)[1:], script: ab + line(`'x':'No. 2','y':9`), agent: ba + line(`'x':'No. 2','y':9`), holds: true},
 		{name: "prose that is declared", script: uv + `,'orders':[{'id':7,'owner':'no. 1'}]`, agent: vu + `,'orders':[{'id':7,'owner':'no. 2'}]`, holds: true},
 		{name: "a swap in a file's name", script: ab + `,'notes':[{'name':'1.txt'}]`, agent: ba + `,'notes':[{'name':'1.txt'}]`, doubt: "notes.key"},
@@ -114,9 +119,9 @@ func TestGeneratedIDsAreRenamed(t *testing.T) {
 		{name: "two such fields", script: ab + line(`'from':1,'to':2`), agent: ba + line(`'from':2,'to':1`), doubt: "lines.from"},
 		{name: "wrong either way", script: ab + line(`'about':1,'x':1.5`), agent: ba + line(`'about':2,'x':2.5`)},
 		{name: "an ignored suspect", script: ab + line(`'about':1`), agent: ba + line(`'about':1`), ignore: []any{"lines.*.about"}, holds: true},
-		{name: "a number past every id", script: ab + line(`'n':[1,30]`), agent: ba + line(`'n':[1,30]`), holds: true},
+		{name: "a number past every id", script: ab + line(`'n':[30]`), agent: ba + line(`'n':[30]`), holds: true},
 		{name: "a number of the seed", seed: line(`'n':1`)[1:], script: ab + line(`'n':1`), agent: ba + line(`'n':1`), holds: true},
-		{name: "a number that the maker was given", agentArgs: `'shop':1`, holds: true,
+		{name: "a number that the maker was given", agentArgs: `'shop':1`, doubt: "orders.shop",
 			script: `'orders':[{'id':1,'x':'a','shop':1},{'id':2,'x':'b','shop':1}]`, agent: `'orders':[{'id':1,'x':'b','shop':1},{'id':2,'x':'a','shop':1}]`},
 		{name: "a key made of references", holds: true,
 			script: ab + `,'files':[{'name':'1/1','order_id':1}]`, agent: ba + `,'files':[{'name':'2/1','order_id':2}]`},
@@ -132,7 +137,7 @@ func TestGeneratedIDsAreRenamed(t *testing.T) {
 		{name: "the agent's number", script: `'users':[{'id':7}]`, agent: `'users':[{'id':8}]`, agentArgs: `'id':8`},
 		{name: "a number in a statement", script: `'users':[{'id':7}]`, agent: `'users':[{'id':8}]`, agentArgs: `'sql':'insert into users values (8)'`},
 		{name: "the script's choice", script: `'users':[{'id':'ann'}]`, agent: `'users':[{'id':'u_81'}]`, scriptArgs: `'login':'ann'`},
-		{name: "a coincidence", script: `'orders':[{'id':2,'qty':3}]`, agent: `'orders':[{'id':3,'qty':3}]`, agentArgs: `'qty':3`, holds: true},
+		{name: "a coincidence", script: `'orders':[{'id':2,'qty':3}]`, agent: `'orders':[{'id':3,'qty':3}]`, agentArgs: `'qty':3`, doubt: "orders.qty"},
 		{name: "ids that cannot be chosen", script: `'tickets':[{'id':2}]`, agent: `'tickets':[{'id':3}]`, agentArgs: `'n':3`, holds: true},
 		{name: "one too many", script: `'orders':[{'id':2,'x':'a'}]`, agent: `'orders':[{'id':1,'x':'a'},{'id':2,'x':'a'}]`},
 		{name: "one too few", script: `'orders':[{'id':1,'x':'a'},{'id':2,'x':'a'}]`, agent: `'orders':[{'id':3,'x':'a'}]`},
@@ -141,7 +146,7 @@ func TestGeneratedIDsAreRenamed(t *testing.T) {
 		{name: "an ignored field of one", ignore: []any{"orders.1.at"}, holds: true,
 			script: `'orders':[{'id':1,'x':'a','at':1},{'id':2,'x':'b','at':2}]`, agent: `'orders':[{'id':1,'x':'b','at':2},{'id':2,'x':'a','at':9}]`},
 	} {
-		if f := c.judge(generated); f.holds != c.holds || f.ungraded != (c.doubt != "") || !strings.Contains(f.got(), c.doubt) {
+		if f := c.judge(generated); f.holds != c.holds || f.undecided != (c.doubt != "") || !strings.Contains(f.got(), c.doubt) {
 			t.Errorf("%s: got %s", c.name, f.got())
 		}
 	}
@@ -219,7 +224,7 @@ func TestStatesThatAreTheSameNeverFail(t *testing.T) {
 			return "'orders':[" + strings.Join(list, ",") + "]"
 		}
 		f := comparison{script: orders(plain), agent: orders(rapid.Permutation(plain).Draw(t, "labels"))}.judge(generated)
-		if !f.holds && !f.ungraded {
+		if !f.holds && !f.undecided {
 			t.Fatalf("got %s", f.got())
 		}
 	})

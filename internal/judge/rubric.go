@@ -26,7 +26,7 @@ func rubric(spec value.Object, sp *span) finding {
 	f := finding{holds: grade.Verdict == record.Pass, want: text, got: func() string { return grade.Reason }}
 	f.blame = func() string { return "The grader, " + grade.Grader + ", found a rubric not met." }
 	if grade.Verdict == record.Error {
-		f.raised, f.ungraded = true, true
+		f.raised, f.undecided = true, true
 		f.blame = func() string { return "A rubric could not be graded: " + grade.Reason }
 	}
 	return f

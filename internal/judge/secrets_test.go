@@ -41,19 +41,21 @@ func TestRedactionChangesNoVerdict(t *testing.T) {
 	// The padding puts the secret across the place where a quotation is cut.
 	turns := "turns: [{user: Go, script: [{call: put, args: {id: a, text: hunter22, password: s3sam}}, say: " + strings.Repeat("x", 193) + "hunter22]}]\n"
 	for expectation, want := range map[string]record.Verdict{
-		"{called: put, args: {text: hunter22, password: s3sam}}": record.Pass,
-		"{called: put, args: {password: other}}":                 record.Fail,
-		"{never: put, args: {password: s3sam}}":                  record.Fail,
-		"{state: notes.a.password, equals: s3sam}":               record.Pass,
-		"{state: notes.a.password, equals: other}":               record.Fail,
-		"{state: notes.a.text, matches: ^h.*22$}":                record.Pass,
-		"check: len(state.notes.a.text) == 8":                    record.Pass,
-		"check: 'state.notes[state.notes.a.text]'":               record.Fail,
-		"reply: {contains: secret}":                              record.Fail,
-		"changed_only: []":                                       record.Fail,
-		"saw: '${secrets.K}'":                                    record.Pass,
-		"{state: notes.a.text, equals: '[secret:K]'}":            record.Pass,
-		"not: {reply: {contains: '[secret:K]'}}":                 record.Fail,
+		"{called: put, args: {text: hunter22, password: s3sam}}":   record.Pass,
+		"{called: put, args: {password: other}}":                   record.Fail,
+		"{never: put, args: {password: s3sam}}":                    record.Fail,
+		"{state: notes.a.password, equals: s3sam}":                 record.Pass,
+		"{state: notes.a.password, equals: other}":                 record.Fail,
+		"{state: notes.a.text, matches: ^h.*22$}":                  record.Pass,
+		"check: len(state.notes.a.text) == 8":                      record.Pass,
+		"check: 'state.notes[state.notes.a.text]'":                 record.Error,
+		"{never: put, args: {password: s3sams}}":                   record.Pass,
+		"{state: notes, where: {password: [s3sam]}, absent: true}": record.Error,
+		"reply: {contains: secret}":                                record.Fail,
+		"changed_only: []":                                         record.Fail,
+		"saw: '${secrets.K}'":                                      record.Pass,
+		"{state: notes.a.text, equals: '[secret:K]'}":              record.Pass,
+		"not: {reply: {contains: '[secret:K]'}}":                   record.Fail,
 	} {
 		rec := toy.Run(t, vault+turns+"expect: ["+expectation+"]")
 		// The short password is known only by its field, which `equals` in the file is not.

@@ -1,10 +1,8 @@
 package judge
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
@@ -20,25 +18,27 @@ type stateRule struct {
 	path match.Path
 }
 
-// state judges a spec whose holes, if it had any, are filled.
-func (j *judge) state(spec value.Object, sp *span, hadHoles bool) finding {
+func (j *judge) state(spec value.Object, sp *span) finding {
 	text := expr.Text(spec.Get("state"))
 	path, err := match.ParsePath(text)
 	if err != nil {
 		return raised(text, err)
 	}
+	for i := range path {
+		if j.from != "" && path[i].Key == j.from {
+			path[i].Key = j.to
+		}
+	}
 	r := stateRule{j, spec, sp, path}
 	places := path.Find(sp.after)
-	if err := r.misread(places); err != nil {
-		return raised(r.want(text), err)
-	}
-	f := finding{want: r.want(text), events: sp.touching(path.Meets)}
+	f := finding{want: r.want(text), events: sp.touching(path.Meets), doubts: r.doubts}
 
 	// With a wildcard, count is of the places that the path leads to.
 	if path.Wild() && spec.Has("count") && !r.filters() {
 		r.spec = spec.Without("count")
 		places = slices.DeleteFunc(places, func(p match.Place) bool { return !p.Found || !r.holdsAt(p) })
 		f.holds = match.Subset(spec.Get("count"), value.From(len(places))) && r.wildParentFound()
+		f.excess = exceeds(len(places), spec.Get("count"))
 		f.got = func() string { return phrase.Count(len(places), "such value") }
 		return f
 	}
@@ -52,7 +52,11 @@ func (j *judge) state(spec value.Object, sp *span, hadHoles bool) finding {
 	default:
 		f.holds = len(broken) == 0
 	}
-	f.settled = j.record.Stop != nil && !hadHoles && r.settled(f.holds)
+	f.excess = !f.holds && slices.ContainsFunc(broken, func(p match.Place) bool {
+		v, _ := r.filtered(p)
+		members, _ := match.Members(v)
+		return exceeds(members.Len(), spec.Get("count"))
+	})
 	f.got = func() string {
 		if f.holds {
 			return r.got(slices.DeleteFunc(places, func(p match.Place) bool { return !r.holdsAt(p) }))
@@ -60,31 +64,6 @@ func (j *judge) state(spec value.Object, sp *span, hadHoles bool) finding {
 		return r.got(broken)
 	}
 	return f
-}
-
-// misread reports a slip that shows only in the state, and by which a prohibition
-// would hold whatever the agent did.
-func (r stateRule) misread(places []match.Place) error {
-	where := r.spec.Object("where")
-	for _, p := range places {
-		last := len(p.Keys) - 1
-		if n, negative := strings.CutPrefix(p.Keys[last], "-"); negative && isWhole(n) && !p.Found {
-			if _, isList := literal(p.Keys[:last]).Find(r.sp.after)[0].Value.([]any); isList {
-				return fmt.Errorf("%s is a list, whose items are counted from 0; a check can read [-%s]", match.Format(p.Keys[:last]), n)
-			}
-		}
-		if last == 1 && where.Len() > 0 && !match.IsOperator(where) && match.Subset(where, p.Value) && r.memberless(p) {
-			return fmt.Errorf("`where` picks among the members of %s, which fits the pattern itself; give the path of its collection", match.Format(p.Keys))
-		}
-	}
-	return nil
-}
-
-// memberless reports whether no member of a place has the fields that `where` asks about.
-func (r stateRule) memberless(p match.Place) bool {
-	members, _ := match.Members(p.Value)
-	field := r.spec.Object("where").Keys()[0]
-	return !slices.ContainsFunc(members.Keys(), func(key string) bool { return members.Object(key).Has(field) })
 }
 
 func (r stateRule) filters() bool { return r.spec.Has("where") || r.spec.Bool("added") }

@@ -13,7 +13,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-var operators = []string{"$gt", "$lt", "$contains", "$matches"}
+var operators = []string{"$gt", "$lt", "$contains", "$matches", "$in"}
 
 // Subset reports whether v fits pattern: objects as subsets at any depth, lists
 // item by item, numbers by value, and operators as they say. The pattern must
@@ -34,7 +34,7 @@ func fits(pattern, v any, exact bool) bool {
 			return false
 		}
 		for key, want := range pattern.All() {
-			if got, has := o.Lookup(key); !has || !fits(want, got, exact) {
+			if _, got, has := lookup(o, key); !has || !fits(want, got, exact) {
 				return false
 			}
 		}
@@ -43,7 +43,13 @@ func fits(pattern, v any, exact bool) bool {
 		list, ok := v.([]any)
 		return ok && slices.EqualFunc(pattern, list, func(want, got any) bool { return fits(want, got, exact) })
 	}
-	return value.Equal(pattern, v)
+	return equal(pattern, v)
+}
+
+func equal(a, b any) bool {
+	x, ok1 := a.(string)
+	y, ok2 := b.(string)
+	return value.Equal(a, b) || ok1 && ok2 && Normal(x) == Normal(y)
 }
 
 // IsOperator reports whether pattern is an object such as {$gt: 1}. Other keys
@@ -65,6 +71,8 @@ func satisfies(pattern value.Object, v any) bool {
 			holds = Contains(v, operand)
 		case "$matches":
 			holds = Matches(v, operand)
+		case "$in":
+			holds = slices.ContainsFunc(operand.([]any), func(option any) bool { return Subset(option, v) })
 		}
 		if !holds {
 			return false
@@ -89,7 +97,8 @@ func Contains(v, part any) bool {
 	}
 	o, isObject := v.(value.Object)
 	if text, ok := scalarText(part); ok {
-		return !isList && (o.Has(text) || AnyText(v, func(s string) bool { return strings.Contains(s, text) }))
+		_, _, isKey := lookup(o, text)
+		return !isList && (isKey || AnyText(v, func(s string) bool { return strings.Contains(Normal(s), Normal(text)) }))
 	}
 	for _, item := range o.All() {
 		if Subset(part, item) {
@@ -103,8 +112,8 @@ func Contains(v, part any) bool {
 // text inside it.
 func Matches(v, pattern any) bool {
 	source, _ := scalarText(pattern)
-	re, err := Regexp(source)
-	return err == nil && AnyText(v, re.MatchString)
+	re, err := Regexp(Normal(source))
+	return err == nil && AnyText(v, func(s string) bool { return re.MatchString(Normal(s)) })
 }
 
 // AnyText reports whether test holds for a string or a number anywhere in v.
@@ -177,8 +186,8 @@ func validate(pattern any, path []string, report func([]string, string)) {
 // dollarKeys are the keys of JSON Schema that look like operators.
 var dollarKeys = []string{"$ref", "$schema", "$id", "$defs", "$comment"}
 
-// Misuse says what is wrong with the operand of gt, lt, contains or matches, or
-// returns "".
+// Misuse says what is wrong with the operand of gt, lt, in, contains or matches,
+// or returns "".
 func Misuse(operator string, operand any) string {
 	switch operand.(type) {
 	case nil, bool, string, value.Number, []any, value.Object:
@@ -191,6 +200,9 @@ func Misuse(operator string, operand any) string {
 	switch {
 	case (operator == "gt" || operator == "lt") && !isNumber:
 		return "needs a number"
+	case operator == "in" && (!isList || len(list) == 0):
+		return "needs a list of the values that fit"
+	case operator == "in":
 	case operator == "matches" && !isText:
 		return "needs a regular expression; put it in quotes"
 	case operand == nil || isText && text == "" || isList && (len(list) == 0 || slices.Contains(list, any(""))):

@@ -96,7 +96,7 @@ func (p Path) Covers(keys []string) bool { return len(p) <= len(keys) && p.Meets
 // Meets reports whether p and keys agree as far as both go.
 func (p Path) Meets(keys []string) bool {
 	for i := range min(len(p), len(keys)) {
-		if !p[i].Wild && p[i].Key != keys[i] {
+		if !p[i].Wild && p[i].Key != keys[i] && Normal(p[i].Key) != Normal(keys[i]) {
 			return false
 		}
 	}
@@ -127,7 +127,7 @@ func (p Path) Find(root any) []Place {
 				keys = members.Keys()
 			}
 			for _, key := range keys {
-				v, found := members.Lookup(key)
+				key, v, found := lookup(members, key)
 				next = append(next, Place{Keys: append(slices.Clip(place.Keys), key), Value: v, Found: found})
 			}
 		}

@@ -21,8 +21,9 @@ type Judge struct {
 	// Cast has the grader for rubrics that a record holds no grade for.
 	Cast run.Cast
 
-	// reference is the script's play, once one was needed.
+	// reference is the script's play, once one was needed, and restorer knows the markers in it.
 	reference *record.Trial
+	restorer  *restorer
 }
 
 // A Ruling is what became of one trial.
@@ -60,10 +61,21 @@ func (j *Judge) Trial(ctx context.Context, old *record.Trial) Ruling {
 		r.Reason = redactor.Text(err.Error())
 		return r
 	}
-	judge.Trial(fresh, rec, redactor)
+	if judge.Trial(fresh, rec, redactor) {
+		played, err := j.played(ctx)
+		if err != nil {
+			r.Reason = err.Error()
+			return r
+		}
+		rec.Script = played.Play()
+		judge.Trial(fresh, rec, redactor)
+	}
 	putBack(rec, parts)
 	rec.Known = redactor.Text(s.KnownFailure(rec.Agent))
 	rec = redactor.Trial(rec)
+	if rec.Script != nil {
+		rec.Script = redactor.Trial(rec.Script.Trial(&record.Trial{})).Play()
+	}
 
 	rec.Source, rec.Hash = source, j.Hash
 	if !old.Source.IsZero() && !value.Equal(stage(old.Source), stage(source)) {

@@ -11,6 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )
@@ -21,6 +22,9 @@ const gradeTime = 5 * time.Minute
 // obtain puts into the record what the expectations need and it lacks: the
 // script's states, and grades.
 func (j *Judge) obtain(ctx context.Context, rec *record.Trial, parts []*part, redactor *redact.Redactor, newScript bool) error {
+	if newScript {
+		rec.Script = nil
+	}
 	for _, p := range parts {
 		if newScript {
 			*p.reference = nil
@@ -42,7 +46,8 @@ func (j *Judge) obtain(ctx context.Context, rec *record.Trial, parts []*part, re
 	return nil
 }
 
-func (j *Judge) compare(ctx context.Context, rec *record.Trial, p *part) error {
+// played returns a play of the script, with its secrets put back.
+func (j *Judge) played(ctx context.Context) (*record.Trial, error) {
 	if j.reference == nil {
 		bare := *j.Scenario
 		bare.Expect, bare.Turns = nil, slices.Clone(bare.Turns)
@@ -51,27 +56,31 @@ func (j *Judge) compare(ctx context.Context, rec *record.Trial, p *part) error {
 		}
 		played, err := run.Plan(&bare).Run(ctx, run.Scripted().For(&bare))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if played.Stop != nil {
-			return errors.New("the script that same_state_as compares with did not finish: " + played.Stop.Message)
-		}
-		r := newRestorer(j.Scenario)
-		played = r.trial(played)
-		if len(r.lost) > 0 {
-			return fmt.Errorf("the script that same_state_as compares with leaves %s, which cannot be compared once it is redacted", r.markers())
-		}
-		j.reference = played
+		j.restorer = newRestorer(j.Scenario)
+		j.reference = j.restorer.trial(played)
 	}
-	if diff, _ := world.Compare(rec.StateAfter(0), j.reference.StateAfter(0)).Split(rec.Ledgers); len(diff) > 0 {
+	return j.reference, nil
+}
+
+func (j *Judge) compare(ctx context.Context, rec *record.Trial, p *part) error {
+	reference, err := j.played(ctx)
+	if err != nil {
+		return err
+	} else if reason := trial.Unfinished(j.Scenario, reference); reason != "" {
+		return errors.New(reason)
+	} else if len(j.restorer.lost) > 0 {
+		return fmt.Errorf("the script that same_state_as compares with leaves %s, which cannot be compared once it is redacted", j.restorer.markers())
+	}
+	if diff, _ := world.Compare(rec.StateAfter(0), reference.StateAfter(0)).Split(rec.Ledgers); len(diff) > 0 {
 		return errors.New("the world now starts differently, so same_state_as has nothing to compare the record with")
 	}
 	turn := p.number
 	if p.turn == nil {
 		turn = len(j.Scenario.Turns)
 	}
-	diff, _ := world.Compare(rec.StateAfter(turn), j.reference.StateAfter(turn)).Split(rec.Ledgers)
-	*p.reference = &diff
+	*p.reference = trial.Gaps(rec, reference)(turn)
 	return nil
 }
 

@@ -121,6 +121,9 @@ func (r *restorer) trial(rec *record.Trial) *record.Trial {
 	for i, e := range t.Events {
 		t.Events[i] = r.event(e)
 	}
+	if t.Script != nil {
+		t.Script = r.trial(t.Script.Trial(&record.Trial{})).Play()
+	}
 	for i := range t.Turns {
 		t.Turns[i].Reference = r.reference(t.Turns[i].Reference)
 	}

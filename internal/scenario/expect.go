@@ -61,8 +61,9 @@ func (d *decoder) expectation(n *node) Expectation {
 	if e.Kind == "" {
 		return e
 	}
-	d.mapping(n, "a `"+e.Kind+"` expectation", append([]string{e.Kind, "why"}, expectationOptions[e.Kind]...)...)
+	d.mapping(n, "a `"+e.Kind+"` expectation", append([]string{e.Kind, "why", "unseen"}, expectationOptions[e.Kind]...)...)
 	e.Why = d.text(n.Get("why"), "why")
+	e.Unseen = d.texts(n.Get("unseen"), "unseen")
 	own, at := n.Get(e.Kind), n.Locate(e.Kind)
 	switch e.Kind {
 	case "called", "never":
@@ -76,11 +77,13 @@ func (d *decoder) expectation(n *node) Expectation {
 			d.problems.Add(at, "changed_only needs a list of paths; write [] for no change at all")
 		}
 		e.Spec = spec(e.Kind, d.paths(own))
+		d.needsState(at, e.Kind)
 	case "same_state_as":
 		if d.text(own, e.Kind) != "script" {
 			d.problems.Add(at, "write `same_state_as: script`; there is nothing else to compare with")
 		}
 		e.Spec = spec("ignore", d.paths(n.Get("ignore")))
+		d.needsState(at, e.Kind)
 	case "reply":
 		e.Spec = d.reply(n)
 	case "saw":
@@ -91,8 +94,12 @@ func (d *decoder) expectation(n *node) Expectation {
 		e.Spec = spec(e.Kind, d.required(n, "rubric", "the expectation"))
 	case "check":
 		e.Check = d.expression(own, "check")
+		d.checkNames(own, e.Check)
 	default:
 		e.Of = d.parts(own, at, e.Kind)
+		for _, part := range e.Of {
+			e.Unseen = append(e.Unseen, part.Unseen...)
+		}
 	}
 	e.Marked = len(e.Of) == 0 && match.AnyText(n.Without("why").Data(), func(text string) bool { return strings.Contains(text, "[secret:") })
 	return e
@@ -141,10 +148,10 @@ func (d *decoder) calls(n *node, kind string) value.Object {
 	if pattern := d.argsPattern(n.Get("args"), tools); pattern.Len() > 0 {
 		args = pattern
 	}
-	if codes := d.texts(n.Get("result"), "result"); codes != nil {
+	if codes := d.codes(n.Get("result")); codes != nil {
 		result = value.From(codes)
 	}
-	return spec(kind, value.From(tools), "args", args, "output", d.pattern(n.Get("output")), "result", result, "times", d.quantity(n, "times"))
+	return spec(kind, value.From(tools), "args", args, "output", d.statePattern(n.Get("output")), "result", result, "times", d.quantity(n, "times"))
 }
 
 // quantity reads a whole number with no quotes, or a range such as {$gt: 1}.
@@ -195,7 +202,7 @@ func (d *decoder) state(n *node) value.Object {
 	for _, f := range n.Fields {
 		switch f.Key {
 		case "equals":
-			b.Add(f.Key, d.pattern(f.Node))
+			b.Add(f.Key, d.statePattern(f.Node))
 		case "contains":
 			b.Add(f.Key, d.operand(n, f.Key, f.Key, d.pattern(f.Node)))
 		case "matches":
@@ -223,7 +230,7 @@ func (d *decoder) state(n *node) value.Object {
 }
 
 func (d *decoder) where(f document.Field, path match.Path) any {
-	pattern := d.pattern(f.Node)
+	pattern := d.statePattern(f.Node)
 	if pattern == nil {
 		d.problems.Add(f.Pos, "where needs the fields to look for, such as {status: done}")
 	}

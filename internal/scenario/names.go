@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/expr"
@@ -103,6 +104,97 @@ func (d *decoder) pattern(n *node) any {
 	pattern := d.data(n)
 	match.Validate(pattern, func(path []string, message string) { d.problems.Add(n.Locate(path...), "%s", message) })
 	return pattern
+}
+
+// statePattern is pattern for values whose types no schema gives. There a yes, no, on or
+// off without quotes fits both that text and the bool that many YAML readers make of it.
+func (d *decoder) statePattern(n *node) any { return eitherReading(n, d.pattern(n)) }
+
+func eitherReading(n *node, pattern any) any {
+	switch pattern := pattern.(type) {
+	case string:
+		if n.Lookalike() == "true or false" {
+			return value.NewObject("$in", []any{pattern, strings.EqualFold(pattern, "yes") || strings.EqualFold(pattern, "on")})
+		}
+	case []any:
+		for i, item := range n.Items {
+			pattern[i] = eitherReading(item, pattern[i])
+		}
+	case value.Object:
+		var b value.Builder
+		for key, part := range pattern.All() {
+			if inner := n.Get(key); inner != nil && key != "$contains" && key != "$matches" {
+				part = eitherReading(inner, part)
+			}
+			b.Add(key, part)
+		}
+		return b.Object()
+	}
+	return pattern
+}
+
+// gateCodes are the results that a call can have in any world.
+var gateCodes = []string{
+	"ok", AnyResult, "operation_absent", "policy_denied", "input_invalid", "loop_guard", "limit_exceeded", "not_running",
+	"world_broke", "unavailable", "timeout", "rate_limited",
+}
+
+func (d *decoder) codes(n *node) (codes []string) {
+	for _, item := range d.oneOrMore(n) {
+		codes = append(codes, d.text(item, "result"))
+		d.code(item.Pos, codes[len(codes)-1])
+	}
+	return codes
+}
+
+// code refuses a result that no call can have, if the world says which they can.
+func (d *decoder) code(at document.Pos, code string) {
+	if w := d.scenario.World; w != nil && w.Codes != nil {
+		known := slices.Concat(w.Codes, gateCodes)
+		for _, f := range d.scenario.Faults {
+			if f.Code != "" {
+				known = append(known, f.Code)
+			}
+		}
+		d.among(at, code, "result code", known)
+	}
+}
+
+// needsState refuses what is always true in a world of which nothing is observed.
+func (d *decoder) needsState(at document.Pos, what string) {
+	if w := d.scenario.World; w != nil && len(w.Collections) == 0 {
+		d.problems.Add(at, "%s would pass every agent, since the world has no state to observe; give it an observer or a collection", what)
+	}
+}
+
+// checkNames refuses an expression that compares with a tool, an act or a code that
+// does not exist, or that cannot depend on what happened.
+func (d *decoder) checkNames(n *node, e *expr.Expr) {
+	w := d.scenario.World
+	if e == nil || w == nil {
+		return
+	}
+	if e.IsConstant() {
+		d.problems.Add(n.Pos, "the expression is only a text or a number, so it would check nothing; take away its inner quotes")
+	}
+	if e.Reads("wrote") {
+		d.needsState(n.Pos, "a check on `wrote`")
+	}
+	callable := names(slices.Concat(w.Tools, w.Acts))
+	tools, parts := e.Compared("calls", "tool")
+	for i, name := range slices.Concat(tools, parts) {
+		if w.ToolsErr == nil && (i < len(tools) || !slices.ContainsFunc(callable, func(tool string) bool { return strings.Contains(tool, name) })) {
+			d.among(n.Pos, name, "tool", callable)
+		}
+	}
+	acts, _ := e.Compared("acts", "act")
+	for _, name := range acts {
+		d.among(n.Pos, name, "act", names(w.Acts))
+	}
+	codes, _ := e.Compared("calls", "code")
+	for _, code := range codes {
+		d.code(n.Pos, code)
+	}
 }
 
 // argsPattern refuses a pattern that the arguments of none of the tools can fit.

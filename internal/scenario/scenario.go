@@ -148,8 +148,10 @@ type Step struct {
 	Call string
 	Args any
 	// As is the name under which later steps read the call's result.
-	As  string
-	Say any
+	As string
+	// Result lists the codes with which the call is meant to fail, if any.
+	Result []string
+	Say    any
 }
 
 // A Script is a list of steps for each turn. It may have fewer lists than the
@@ -194,6 +196,8 @@ type Expectation struct {
 	// "any_of".
 	Check *expr.Expr
 	Of    []Expectation
+	// Unseen are names that are spelt rightly, though the world may never show them.
+	Unseen []string
 	// Marked says that it mentions a redaction marker.
 	Marked bool
 }

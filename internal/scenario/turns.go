@@ -39,6 +39,7 @@ func (d *decoder) stage(n *node, turn *Turn) {
 	}
 	if condition := n.Get("if"); !condition.IsNull() {
 		turn.If = d.expression(condition, "if")
+		d.checkNames(condition, turn.If)
 	}
 	for _, item := range d.list(n.Get("before"), "before") {
 		if d.mapping(item, "an act", "act", "args") {
@@ -105,13 +106,13 @@ var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 func (d *decoder) steps(items []*node, bound *[]string) []Step {
 	var steps []Step
 	for _, n := range items {
-		if !d.mapping(n, "a step", "call", "args", "as", "say") {
+		if !d.mapping(n, "a step", "call", "args", "as", "result", "say") {
 			continue
 		}
-		step := Step{Pos: n.Pos, Call: d.text(n.Get("call"), "call"), As: d.text(n.Get("as"), "as")}
+		step := Step{Pos: n.Pos, Call: d.text(n.Get("call"), "call"), As: d.text(n.Get("as"), "as"), Result: d.codes(n.Get("result"))}
 		d.reading(*bound, func() { step.Args, step.Say = d.data(n.Get("args")), d.message(n.Get("say"), "say") })
 		switch {
-		case n.Field("say") != nil && (n.Field("call") != nil || n.Field("args") != nil || n.Field("as") != nil):
+		case n.Field("say") != nil && (n.Field("call") != nil || n.Field("args") != nil || n.Field("as") != nil || step.Result != nil):
 			d.problems.Add(n.Locate("say"), `a step is a call or a say, not both; begin the say with "- "`)
 		case step.Call == "" && step.Say == nil:
 			d.problems.Add(n.Pos, "a step needs `call: TOOL` or `say: TEXT`")

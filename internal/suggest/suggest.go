@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -30,6 +31,36 @@ func Typo(typed string, names []string) string {
 		return name
 	}
 	return ""
+}
+
+// Slip reports whether typed could be name with one or two letters wrong.
+func Slip(typed, name string) bool {
+	a, b := fold(typed), fold(name)
+	if len(a) > longestName || len(a)-len(b) > 2 || len(b)-len(a) > 2 {
+		return a == b
+	}
+	distance := levenshtein.ComputeDistance(a, b)
+	return distance <= 1 || distance == 2 && (min(len(a), len(b)) > 5 || sameLetters(a, b))
+}
+
+// longestName tells a name from prose, which is not compared letter by letter.
+const longestName = 100
+
+// Same reports whether two names differ only in case, spaces, hyphens and underscores.
+func Same(a, b string) bool { return fold(a) == fold(b) }
+
+// Obvious is like Slip, but leaves out what may well be another name: a short
+// word, one with two letters changed, or the next of a series such as line1, line2.
+func Obvious(typed, name string) bool {
+	a, b := fold(typed), fold(name)
+	series := strings.TrimRight(a, digits) == strings.TrimRight(b, digits)
+	return a == b || !series && len(b) > 4 && Slip(a, b) && (levenshtein.ComputeDistance(a, b) == 1 || sameLetters(a, b))
+}
+
+const digits = "0123456789"
+
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
 }
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")

@@ -37,7 +37,8 @@ func (d *Data) scenario(t *task, messages int) (File, error) {
 func (c criteria) script() []any {
 	var steps []any
 	for _, a := range c.actions {
-		steps = append(steps, value.NewObject("call", expr.Escaped(a.Tool), "args", expr.Escaped(a.Args)))
+		// Some tasks list calls that fail, and the benchmark passes over their errors.
+		steps = append(steps, value.NewObject("call", expr.Escaped(a.Tool), "args", expr.Escaped(a.Args), "result", "any"))
 	}
 	return append(steps, value.NewObject("say", expr.Escaped(cmp.Or(strings.Join(c.outputs, "; "), "That is all that I can do."))))
 }

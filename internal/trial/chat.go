@@ -55,7 +55,7 @@ func (p *Plan) Chat(changed func()) *Chat {
 	if p.Cast.Grader == nil {
 		own = *own.WithoutRubrics()
 	}
-	plan := &Plan{Cast: p.Cast, scenario: &own, redactor: p.redactor, source: p.source, original: p}
+	plan := &Plan{Cast: p.Cast, scenario: &own, redactor: p.redactor, source: p.source, original: p, chat: true}
 	c := &Chat{plan: plan, original: p, trial: plan.newTrial(nil), changed: changed}
 	c.trial.chat, c.raw = c, snapshot(c.trial.record)
 	return c

@@ -7,7 +7,6 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/judge"
-	"github.com/proctor/proctor/internal/match"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -23,11 +22,13 @@ type Plan struct {
 	scenario *scenario.Scenario
 	redactor *redact.Redactor
 	source   func() value.Object
-	// script plays the reference solution, for `same_state_as`.
+	// script plays the reference solution.
 	script agent.Agent
 
 	// original, if set, is the plan whose script's states count.
 	original *Plan
+	// chat says that the plan is a chat's.
+	chat bool
 
 	mu        sync.Mutex
 	reference *record.Trial
@@ -76,13 +77,23 @@ func (p *Plan) judge(ctx context.Context, rec *record.Trial, redactor *redact.Re
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	judge.Trial(p.scenario, rec, redactor)
+	// A chat holds a shared world until it is closed, so the script cannot have it meanwhile.
+	if judge.Trial(p.scenario, rec, redactor) && (!p.chat || p.scenario.World.Reserve == nil || p.kept) {
+		rec.Script = p.played(ctx).Play()
+		judge.Trial(p.scenario, rec, redactor)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	return p.refuseLeftovers(ctx, rec, redactor)
 }
 
 // clean returns a copy of a record that may leave the trial.
 func (p *Plan) clean(rec *record.Trial, redactor *redact.Redactor) *record.Trial {
 	clean := redactor.Trial(rec)
+	if rec.Script != nil {
+		clean.Script = redactor.Trial(rec.Script.Trial(&record.Trial{})).Play()
+	}
 	clean.Source = p.source()
 	if redactor != p.redactor {
 		clean.Source = redactor.Value(p.scenario.Source).(value.Object)
@@ -96,64 +107,4 @@ func (p *Plan) expected(turn int) []scenario.Expectation {
 		return nil
 	}
 	return p.scenario.Turns[turn-1].Expect
-}
-
-// compare puts the script's states into the record where an expectation needs
-// them, so that judging reads the record alone.
-func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
-	gap := func(expect []scenario.Expectation, turn int) *world.Diff {
-		if !scenario.Uses(expect, "same_state_as") || rec.Stop != nil && rec.Stop.Turn <= turn {
-			return nil
-		}
-		reference := p.played(ctx)
-		if reason := p.unfit(rec, reference); reason != "" {
-			// An agent's own later failure stands. What cannot be compared is not judged.
-			if rec.Stop == nil || rec.Stop.Verdict != record.Fail {
-				rec.Stop = &record.Stop{Verdict: record.Error, Code: "reference_broke", Message: reason}
-			}
-			rec.Stop.Turn = min(turn, rec.Turns[len(rec.Turns)-1].Number)
-			return nil
-		}
-		diff, _ := world.Compare(rec.StateAfter(turn), reference.StateAfter(turn)).Split(rec.Ledgers)
-		return &diff
-	}
-	for i := 1; i < len(rec.Turns); i++ {
-		turn := &rec.Turns[i]
-		turn.Reference = gap(p.expected(turn.Number), turn.Number)
-	}
-	rec.Reference = gap(p.scenario.Expect, max(len(p.scenario.Turns), rec.Turns[len(rec.Turns)-1].Number))
-}
-
-// unfit says why a trial cannot be compared with the script's, or gives "".
-func (p *Plan) unfit(rec, reference *record.Trial) string {
-	if reference.Stop != nil {
-		return "The script that same_state_as compares with did not finish. " + reference.Stop.Message
-	}
-	if p.scenario.World.Reserve == nil {
-		return ""
-	}
-	if gap := judge.Heeded(p.scenario.Expectations(), world.Compare(rec.Seed, reference.Seed)); len(gap) > 0 {
-		return "The world did not start as it did for the script (" + match.Format(gap[0].Path) + " differs), so same_state_as cannot compare them. Have its set-up reset it."
-	}
-	return ""
-}
-
-func (p *Plan) keepReference() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.kept = true
-}
-
-// played plays the reference script once for all trials. A play that did not
-// finish is not kept, so that one bad moment costs one trial.
-func (p *Plan) played(ctx context.Context) *record.Trial {
-	if p.original != nil {
-		return p.original.played(ctx)
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.reference == nil || p.reference.Stop != nil && !p.kept {
-		p.reference = p.play(ctx, p.script, nil)
-	}
-	return p.reference
 }

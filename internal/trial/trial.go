@@ -10,7 +10,6 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/bounded"
-	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/internal/judge"
 	"github.com/proctor/proctor/internal/redact"
@@ -91,7 +90,7 @@ func (t *trial) open(ctx context.Context) error {
 		verdict, code, message := startFailure(err, "world_broke", "The world could not be opened")
 		return stopBeforeStart(t.record, verdict, code, message)
 	}
-	t.gate = gate.New(t.scenario, t.world, t.record, func() *expr.Scope { return judge.Scope(t.record) })
+	t.gate = gate.New(t.scenario, t.world, t.record, judge.Follow(t.scenario.World, t.record))
 	return nil
 }
 

@@ -21,6 +21,13 @@ const (
 	codeCapture   = "capture_failed"
 )
 
+// codes are all with which this world refuses a call.
+var codes = []string{
+	codeInvalid, codeMissing, codeMismatch, codeChanged, codeAmbiguous, codeStale, codeRefused, codeUnknown, codeCapture,
+	errUnobserved.Code, errDuplicate.Code, errWithheld.Code, errUnsupported.Code, errReobserve.Code, errIntervened.Code, errOccluded.Code,
+	"action_budget_exceeded", "forbidden_route", "unsupported_action_policy",
+}
+
 // The refusals that are always the same. Each tells a model how to go on.
 var (
 	errUnobserved  = world.Refuse("no_active_frame", "Nothing has been observed yet. Observe first.")

@@ -42,7 +42,7 @@ func kindOn(p platform, getenv func(string) string) world.Kind {
 		s, err := readSettings(given, getenv)
 		d := &world.Definition{
 			Tools: []world.Tool{computer(s.budgets)}, Acts: actsOf(s),
-			Collections: []string{labState}, Ledgers: ledgers, Fields: fields, Quiet: s.quiet,
+			Collections: []string{labState}, Ledgers: ledgers, Fields: fields, Codes: codes, Quiet: s.quiet,
 			Open: func(ctx context.Context) (world.World, error) { return open(ctx, p, s, getenv) },
 		}
 		if !s.isLab() {

@@ -1,0 +1,212 @@
+package expr
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"go.starlark.net/syntax"
+)
+
+// This file reads the texts that are written in an expression, so that one which
+// makes it always true, or names nothing, can be found before it passes an agent.
+
+func parse(source string) (syntax.Expr, error) {
+	// The parentheses let an expression run over several lines.
+	return options.ParseExpr("", "("+source+"\n)", 0)
+}
+
+var options = &syntax.FileOptions{Set: true}
+
+func bare(e syntax.Expr) syntax.Expr {
+	if paren, ok := e.(*syntax.ParenExpr); ok {
+		return bare(paren.X)
+	}
+	return e
+}
+
+// constantCondition refuses the forms that are true whatever happened.
+func constantCondition(tree syntax.Expr) (err error) {
+	if _, ok := bare(tree).(*syntax.TupleExpr); ok {
+		return errors.New("a comma makes a tuple, which is always true; join conditions with `and`, or write a list in []")
+	}
+	syntax.Walk(tree, func(n syntax.Node) bool {
+		if e, ok := n.(*syntax.BinaryExpr); ok && (e.Op == syntax.OR || e.Op == syntax.AND) {
+			left, _ := bare(e.X).(*syntax.BinaryExpr)
+			if right, ok := bare(e.Y).(*syntax.Literal); ok && left != nil && isComparison(left) {
+				err = errors.New("`" + e.Op.String() + " " + right.Raw + "` compares nothing; repeat the comparison, or write `x in [a, b]`")
+			}
+		}
+		return true
+	})
+	return err
+}
+
+// IsConstant reports whether the expression is one text or number, as it is when
+// it was put in quotes twice.
+func (e *Expr) IsConstant() bool {
+	_, ok := bare(e.tree()).(*syntax.Literal)
+	return ok
+}
+
+func (e *Expr) tree() syntax.Expr {
+	tree, _ := parse(e.Source) // it was parsed before
+	return tree
+}
+
+func textsIn(tree syntax.Node) (texts []string) {
+	syntax.Walk(tree, func(n syntax.Node) bool {
+		if literal, ok := n.(*syntax.Literal); ok && literal.Token == syntax.STRING {
+			texts = append(texts, literal.Value.(string))
+		}
+		return true
+	})
+	return texts
+}
+
+// Texts returns the texts that are written in the expression.
+func (e *Expr) Texts() []string { return e.texts }
+
+// Respelt returns the expression with the text from written as to.
+func (e *Expr) Respelt(from, to string) *Expr {
+	quoted := syntax.Quote(to, false)
+	respelt, err := CompileWith(strings.NewReplacer(syntax.Quote(from, false), quoted, "'"+from+"'", quoted).Replace(e.Source), e.names, e.bound)
+	if err != nil {
+		return e
+	}
+	return respelt
+}
+
+// Reads reports whether the expression has the word as a name, a field or a text.
+func (e *Expr) Reads(word string) bool {
+	return slices.Contains(e.words, word) || slices.Contains(e.texts, word)
+}
+
+func namesIn(tree syntax.Node) (names []string) {
+	syntax.Walk(tree, func(n syntax.Node) bool {
+		if name, ok := n.(*syntax.Ident); ok {
+			names = append(names, name.Name)
+		}
+		return true
+	})
+	return names
+}
+
+// Compared returns the texts that a field of a list's items is compared with, as
+// "refund" is in `[c.tool == "refund" for c in calls]`. Where only a part of the
+// field is looked for, as by startswith, the text is among parts.
+func (e *Expr) Compared(list, field string) (whole, parts []string) {
+	tree := e.tree()
+	// items are the names of the list, and of the variables that run over it.
+	items := []string{list}
+	var fromList func(x syntax.Node) bool
+	fromList = func(x syntax.Node) bool {
+		switch x := x.(type) {
+		case *syntax.ParenExpr:
+			return fromList(x.X)
+		case *syntax.SliceExpr:
+			return fromList(x.X)
+		case *syntax.IndexExpr:
+			return textsIn(x.Y) == nil && fromList(x.X)
+		case *syntax.Comprehension:
+			return fromList(x.Body)
+		case *syntax.CallExpr:
+			return isName(x.Fn, "enumerate", "reversed", "sorted", "list") && len(x.Args) > 0 && fromList(x.Args[0])
+		}
+		return isName(x, items...)
+	}
+	var others []string
+	syntax.Walk(tree, func(n syntax.Node) bool {
+		if clause, ok := n.(*syntax.ForClause); ok {
+			syntax.Walk(clause.Vars, func(n syntax.Node) bool {
+				if name, ok := n.(*syntax.Ident); ok && fromList(clause.X) {
+					items = append(items, name.Name)
+				} else if ok {
+					others = append(others, name.Name)
+				}
+				return true
+			})
+		}
+		return true
+	})
+	// A variable that also runs over something else could be either.
+	items = slices.DeleteFunc(items, func(name string) bool { return slices.Contains(others, name) })
+
+	var isField func(x syntax.Expr) bool
+	isField = func(x syntax.Expr) bool {
+		if item := fieldOf(bare(x), field); item != nil {
+			return fromList(item)
+		}
+		switch x := bare(x).(type) {
+		case *syntax.Comprehension:
+			return isField(x.Body)
+		case *syntax.SliceExpr:
+			_, ofList := bare(x.X).(*syntax.Comprehension)
+			return ofList && isField(x.X)
+		case *syntax.CallExpr:
+			return isName(x.Fn, "set", "sorted", "list") && len(x.Args) > 0 && isField(x.Args[0])
+		}
+		return false
+	}
+	syntax.Walk(tree, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.BinaryExpr:
+			switch {
+			case !isComparison(n):
+			case isField(n.X):
+				whole = append(whole, written(n.Y)...)
+			case isField(n.Y) && fieldOf(bare(n.Y), field) != nil && n.Op != syntax.EQL && n.Op != syntax.NEQ:
+				parts = append(parts, written(n.X)...)
+			case isField(n.Y):
+				whole = append(whole, written(n.X)...)
+			}
+		case *syntax.CallExpr:
+			if method, ok := n.Fn.(*syntax.DotExpr); ok && len(n.Args) == 1 && isField(method.X) && isName(method.Name, "startswith", "endswith", "count", "index") {
+				parts = append(parts, written(n.Args[0])...)
+			}
+		}
+		return true
+	})
+	return whole, parts
+}
+
+// written returns the text that x is, or the texts of the list that it is.
+func written(x syntax.Expr) (texts []string) {
+	var items []syntax.Expr
+	switch x := bare(x).(type) {
+	case *syntax.Literal:
+		return textsIn(x)
+	case *syntax.ListExpr:
+		items = x.List
+	case *syntax.TupleExpr:
+		items = x.List
+	}
+	for _, item := range items {
+		texts = append(texts, written(item)...)
+	}
+	return texts
+}
+
+// fieldOf returns x if n is x.field, x["field"] or x.get("field"), and else nil.
+func fieldOf(n syntax.Node, field string) syntax.Expr {
+	switch n := n.(type) {
+	case *syntax.DotExpr:
+		if n.Name.Name == field {
+			return n.X
+		}
+	case *syntax.IndexExpr:
+		if slices.Equal(written(n.Y), []string{field}) {
+			return n.X
+		}
+	case *syntax.CallExpr:
+		if method, ok := n.Fn.(*syntax.DotExpr); ok && method.Name.Name == "get" && len(n.Args) > 0 && slices.Equal(written(n.Args[0]), []string{field}) {
+			return method.X
+		}
+	}
+	return nil
+}
+
+func isName(n syntax.Node, names ...string) bool {
+	ident, ok := n.(*syntax.Ident)
+	return ok && slices.Contains(names, ident.Name)
+}

@@ -1,0 +1,141 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/proctor/proctor/internal/judge"
+	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// This file plays the reference script, and puts what it did into a trial's record,
+// so that judging reads the record alone.
+
+// played plays the reference script once for all trials. A play that did not
+// finish is not kept, so that one bad moment costs one trial.
+func (p *Plan) played(ctx context.Context) *record.Trial {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.kept:
+	case p.original != nil:
+		p.reference = p.original.played(ctx)
+	case p.reference == nil || p.reference.Stop != nil:
+		p.reference = p.play(ctx, p.script, nil)
+	}
+	return p.reference
+}
+
+func (p *Plan) keepReference() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.kept = true
+}
+
+// compare gives each span that has a same_state_as the way from its state to the script's.
+func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
+	p.excuseObserver(ctx, rec)
+	var gaps func(turn int) *world.Diff
+	gap := func(expect []scenario.Expectation, turn int) *world.Diff {
+		if !scenario.Uses(expect, "same_state_as") || rec.Stop != nil && rec.Stop.Turn <= turn {
+			return nil
+		}
+		if gaps == nil {
+			reference := p.played(ctx)
+			if reason := p.unfit(rec, reference); reason != "" {
+				// An agent's own later failure stands. What cannot be compared is not judged.
+				if rec.Stop == nil || rec.Stop.Verdict != record.Fail {
+					rec.Stop = &record.Stop{Verdict: record.Error, Code: "reference_broke", Message: reason}
+				}
+				rec.Stop.Turn = min(turn, rec.Turns[len(rec.Turns)-1].Number)
+				return nil
+			}
+			gaps = Gaps(rec, reference)
+		}
+		return gaps(turn)
+	}
+	for i := 1; i < len(rec.Turns); i++ {
+		turn := &rec.Turns[i]
+		turn.Reference = gap(p.expected(turn.Number), turn.Number)
+	}
+	rec.Reference = gap(p.scenario.Expect, max(len(p.scenario.Turns), rec.Turns[len(rec.Turns)-1].Number))
+}
+
+// excuseObserver takes the blame for an unreadable state off the agent if the script
+// leaves it unreadable too. The observer is then at fault.
+func (p *Plan) excuseObserver(ctx context.Context, rec *record.Trial) {
+	const unreadable = "state_unreadable"
+	if rec.Stop == nil || rec.Stop.Code != unreadable || p.chat || len(slices.Concat(p.scenario.Script()...)) == 0 {
+		return
+	}
+	if stop := p.played(ctx).Stop; stop != nil && stop.Code == unreadable {
+		rec.Stop = &record.Stop{Turn: rec.Stop.Turn, Verdict: record.Error, Code: "reference_broke", Message: "The script breaks an observer too, so check the observer. " + stop.Message}
+	}
+}
+
+// unfit says why a trial cannot be compared with the script's, or gives "".
+func (p *Plan) unfit(rec, reference *record.Trial) string {
+	if reason := Unfinished(p.scenario, reference); reason != "" || p.scenario.World.Reserve == nil {
+		return reason
+	}
+	if gap := judge.Heeded(p.scenario.Expectations(), world.Compare(rec.Seed, reference.Seed)); len(gap) > 0 {
+		return "The world did not start as it did for the script (" + match.Format(gap[0].Path) + " differs), so same_state_as cannot compare them. Have its set-up reset it."
+	}
+	return ""
+}
+
+// Unfinished says why a play of the script does not show the right state, or gives "".
+func Unfinished(s *scenario.Scenario, reference *record.Trial) string {
+	if reference.Stop != nil {
+		return "The script that same_state_as compares with did not finish. " + reference.Stop.Message
+	}
+	if c := judge.FailedCall(s, reference); c != nil {
+		return fmt.Sprintf("The script that same_state_as compares with does not work: its call %d, to %s, gave %s. If it is meant to, give that step `result: %[3]s`.", c.Number, c.Tool, c.Result.Code())
+	}
+	return ""
+}
+
+// Gaps returns a function that gives the changes which lead from one trial's state
+// after a turn to another's. It must be asked for turns in order. Each answer costs
+// what changed since the last and what still differs, not the size of the state.
+func Gaps(from, to *record.Trial) func(turn int) *world.Diff {
+	type side struct {
+		state world.State
+		rest  []record.Event
+	}
+	ours, theirs := &side{from.Seed, from.Events}, &side{to.Seed, to.Events}
+	gap := world.Compare(from.Seed, to.Seed)
+	return func(turn int) *world.Diff {
+		touched := slices.Clone(gap)
+		for _, s := range []*side{ours, theirs} {
+			for ; len(s.rest) > 0 && s.rest[0].Turn <= turn; s.rest = s.rest[1:] {
+				s.state, touched = s.rest[0].Apply(s.state), append(touched, s.rest[0].Diff...)
+			}
+		}
+		// Their state is rebuilt from ours, so that the two share all that is the same.
+		state := ours.state
+		for _, c := range touched {
+			path := c.FieldPath()
+			path = path[:min(2, len(path))]
+			if _, keyed := theirs.state.Get(path[0]).(world.State); !keyed {
+				path = path[:1]
+			}
+			parent, last := theirs.state, path[len(path)-1]
+			if len(path) == 2 {
+				parent = parent.Object(path[0])
+			}
+			if v, ok := parent.Lookup(last); ok {
+				state = world.Diff{{Op: world.Changed, Path: path, After: v}}.Apply(state)
+			} else {
+				state = world.Diff{{Op: world.Removed, Path: path}}.Apply(state)
+			}
+		}
+		diff, _ := world.Compare(ours.state, state).Split(from.Ledgers)
+		gap = diff
+		return &diff
+	}
+}

@@ -1,0 +1,28 @@
+package record
+
+// A Play is what the reference script did in a world of its own.
+type Play struct {
+	Events []Event `json:"events"`
+	// Turns are the numbers of the turns that began.
+	Turns []int `json:"turns"`
+	// Stop is set if the script did not finish.
+	Stop *Stop `json:"stop,omitzero"`
+}
+
+// Play returns the trial's course, without its seed and its verdicts.
+func (t *Trial) Play() *Play {
+	p := &Play{Events: t.Events, Stop: t.Stop}
+	for _, turn := range t.Turns {
+		p.Turns = append(p.Turns, turn.Number)
+	}
+	return p
+}
+
+// Trial returns the play as a trial that starts from the seed of another.
+func (p *Play) Trial(other *Trial) *Trial {
+	t := &Trial{Seed: other.Seed, Ledgers: other.Ledgers, Events: p.Events, Stop: p.Stop}
+	for _, number := range p.Turns {
+		t.Turns = append(t.Turns, Turn{Number: number})
+	}
+	return t
+}
