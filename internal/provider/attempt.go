@@ -42,13 +42,15 @@ func (c *Client) post(ctx context.Context, body []byte, read func(io.Reader) err
 			return nil
 		}
 	}
-	if errors.Is(context.Cause(ctx), errIdle) {
+	fault, isFault := errors.AsType[*wire.Fault](err)
+	// A block stays a block, even if the server then falls silent.
+	if errors.Is(context.Cause(ctx), errIdle) && (!isFault || fault.Kind == wire.Transient) {
 		return wire.Broken("the server sent nothing for %v", c.retry.Idle)
 	}
-	if fault, ok := errors.AsType[*wire.Fault](err); ok {
+	if isFault {
 		return fault
 	}
-	fault := wire.Broken("no answer from %s: %v", c.url.Host, err)
+	fault = wire.Broken("no answer from %s: %v", c.url.Host, err)
 	if hopeless(err) {
 		fault.Kind = wire.Rejected
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -23,8 +24,10 @@ type Client struct {
 	layout wire.Layout
 	url    *url.URL
 	header http.Header
-	// fields is the encoded start of every request's body.
-	fields  []byte
+	// fields are in every request of a conversation, and questionFields in every
+	// request of a single question.
+	fields, questionFields value.Object
+
 	system  string
 	keyEnv  string
 	secrets []world.Secret
@@ -62,7 +65,11 @@ func New(s Settings, getenv func(string) string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, err := s.fields(v)
+	fields, err := s.fields(v, v.cachesOnRequest(s.Model))
+	if err != nil {
+		return nil, err
+	}
+	questionFields, err := s.fields(v, false)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +78,8 @@ func New(s Settings, getenv func(string) string) (*Client, error) {
 	}
 	c := &Client{
 		vendor: v, layout: v.protocol.Layout(), url: endpoint, header: header,
-		fields: appendFields([]byte("{"), fields), system: s.System,
-		keyEnv: key.Name, secrets: worthHiding(slices.Concat([]world.Secret{key}, secrets, querySecrets(endpoint))),
+		fields: fields, questionFields: questionFields, system: s.System,
+		keyEnv: key.Name, secrets: redact.Searchable(slices.Concat([]world.Secret{key}, secrets, redact.InSetting("url", endpoint.String()))),
 		retry: s.Retry.withDefaults(), waiting: waiting{tell: s.Waiting},
 	}
 	c.transport, c.brake = s.Pool.join(c.Origin())
@@ -94,12 +101,16 @@ func (c *Client) Origin() string { return c.url.Scheme + "://" + strings.ToLower
 // refused the key, or its quota is spent.
 func (c *Client) Stopped() error { return context.Cause(c.stopped) }
 
-// Complete asks one question, with no tools and no history.
-func (c *Client) Complete(ctx context.Context, system, prompt string, watch Watch) (*Reply, error) {
+// Question starts a conversation that is meant to have one reply. Its prompt is not
+// cached, since writing to the cache costs more and nothing would read it.
+func (c *Client) Question(system string, watch Watch) *Conversation {
 	conversation := c.Converse(system, watch)
-	conversation.User(prompt)
-	return conversation.Next(ctx, "")
+	conversation.fields = c.questionFields
+	return conversation
 }
+
+// System returns the prompt that goes before that of each conversation.
+func (c *Client) System() string { return c.system }
 
 // appendFields appends each of the fields, and a comma after it.
 func appendFields(body []byte, fields value.Object) []byte {

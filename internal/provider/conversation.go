@@ -50,6 +50,9 @@ type Call struct {
 type Conversation struct {
 	client *Client
 	watch  Watch
+	fields value.Object
+	// unforced says that the server has refused a tool choice, so none is sent.
+	unforced bool
 	// system holds encoded fields, and history encoded items, each with a comma.
 	system, history []byte
 	// offered lists the sets of tools so far, the current one last.
@@ -64,7 +67,7 @@ type Conversation struct {
 
 // Converse starts a conversation.
 func (c *Client) Converse(system string, watch Watch) *Conversation {
-	v := &Conversation{client: c, watch: watch, ids: map[string]bool{}}
+	v := &Conversation{client: c, watch: watch, fields: c.fields, ids: map[string]bool{}}
 	if c.system != "" && system != "" {
 		system = "\n\n" + system
 	}
@@ -111,7 +114,7 @@ func (v *Conversation) Results(results []record.Result) {
 // "required", or the name of an offered tool that the model must call.
 //
 // The error is the context's only if it was cancelled, or if the model itself
-// used up the time.
+// used up the time. A reply that could not be had or used gives a [*Failure].
 func (v *Conversation) Next(ctx context.Context, choice string) (*Reply, error) {
 	deadline, _ := ctx.Deadline()
 	v.clock.runTo(deadline)
@@ -159,7 +162,7 @@ func (v *Conversation) vet(reply *wire.Reply) error {
 	unstated := reply.Stop == wire.Unstated
 	if unstated {
 		if reply.Text == "" && len(reply.Calls) == 0 {
-			return wire.Broken("the stream held no reply, and its stop reason was %q", reply.Reason)
+			return wire.Broken("the stream held no reply and no stop reason")
 		}
 		reply.Stop = wire.Finished
 		reply.Tolerate(wire.NoStopReason)
@@ -170,19 +173,24 @@ func (v *Conversation) vet(reply *wire.Reply) error {
 	for i := range reply.Calls {
 		call := &reply.Calls[i]
 		if call.Name == "" {
-			return wire.Broken("a call came without its name")
+			return &wire.Fault{Kind: wire.Rejected, Message: "a call came without its name"}
 		}
-		blank := slices.Contains([]string{"", "null"}, strings.TrimSpace(call.Arguments))
-		if blank {
+		if slices.Contains([]string{"", "null"}, strings.TrimSpace(call.Arguments)) {
 			call.Arguments = "{}"
 			reply.Tolerate(wire.BlankArguments)
 		}
 		// With no stop reason, arguments that fall short may have been cut off.
-		if unstated && (!call.Whole() || (blank || call.Arguments == "{}") && v.tools().byWireName[call.Name].needsArguments) {
+		if unstated && !v.complete(*call) {
 			return wire.Truncated()
 		}
 	}
 	return nil
+}
+
+// complete reports whether all of a call's arguments have come. Some servers send
+// {} before the real ones.
+func (v *Conversation) complete(call wire.Call) bool {
+	return call.Whole() && (call.Arguments != "{}" || !v.tools().byWireName[call.Name].needsArguments)
 }
 
 // claimID returns an id for a call that no other has: in its reply, or where the
@@ -222,30 +230,6 @@ func (v *Conversation) restore(call wire.Call) Call {
 	return mappedTool{name: call.Name}.restore(call.Arguments)
 }
 
-// dropStaleThinking answers a server that binds its signatures to the list of
-// tools, and refuses them now that the list has changed. It reports whether the
-// request is worth sending again.
-func (v *Conversation) dropStaleThinking(fault *wire.Fault) bool {
-	protocol, ok := v.client.vendor.protocol.(interface {
-		Unsigned(item value.Object) (value.Object, bool)
-	})
-	if !ok || !v.retooled || !strings.Contains(fault.Message, "signature") {
-		return false
-	}
-	items, err := value.Parse(v.appendHistory(nil))
-	if err != nil {
-		return false
-	}
-	v.history, v.retooled = nil, false
-	for _, item := range items.([]any) {
-		if item, left := protocol.Unsigned(item.(value.Object)); left {
-			v.append(item)
-		}
-	}
-	v.note("thinking_dropped", "The tools changed and the server refused the earlier thinking blocks, so the history was sent without them.")
-	return true
-}
-
 func (v *Conversation) append(items ...value.Object) {
 	for _, item := range items {
 		v.history = append(value.AppendJSON(v.history, item), ',')
@@ -258,9 +242,9 @@ func (v *Conversation) appendHistory(body []byte) []byte {
 
 func (v *Conversation) body(choice string) []byte {
 	c, tools := v.client, v.tools()
-	body := make([]byte, 0, len(c.fields)+len(v.system)+len(tools.encoded)+len(v.history)+256)
-	body = append(append(append(body, c.fields...), v.system...), tools.encoded...)
-	if name, ok := tools.wireName(choice); ok {
+	body := make([]byte, 0, len(v.system)+len(tools.encoded)+len(v.history)+1024)
+	body = append(append(appendFields(append(body, '{'), v.fields), v.system...), tools.encoded...)
+	if name, ok := tools.wireName(choice); ok && !v.unforced {
 		body = appendFields(body, c.vendor.protocol.Force(name))
 	}
 	body = append(value.AppendJSON(body, c.layout.History), ':')

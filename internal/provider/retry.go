@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/record"
 )
 
 // An answer is a complete reply, and the assembler that can echo it.
@@ -18,8 +20,30 @@ type answer struct {
 	assembler wire.Assembler
 }
 
-// send sends the history until it gets a complete reply or cannot hope for one.
+// send gets a reply that can be used. It sends the request again only after a fault
+// of the connection or of the server's load, and then takes the new reply only if
+// it repeats every call that the model had begun.
 func (v *Conversation) send(ctx context.Context, choice string) (*answer, error) {
+	var failed unused
+	got, err := v.retry(ctx, choice, &failed)
+	switch {
+	case err == nil:
+		if earlier := failed.dropped(&got.Reply); earlier != nil {
+			return nil, v.failure(fmt.Errorf("%s broke off a reply that had calls, and the model did not repeat them when it was asked again", v.client.vendor.name), earlier)
+		}
+		return got, nil
+	case ctx.Err() != nil:
+		return nil, err
+	}
+	failure := v.failure(err, failed...)
+	failure.Malformed = errors.Is(err, errMalformed)
+	return nil, failure
+}
+
+var errMalformed = errors.New("could not read what the model wrote")
+
+// retry sends the history until it gets a complete reply or cannot hope for one.
+func (v *Conversation) retry(ctx context.Context, choice string, failed *unused) (*answer, error) {
 	c := v.client
 	body := v.body(choice)
 	reason := ""
@@ -36,6 +60,7 @@ func (v *Conversation) send(ctx context.Context, choice string) (*answer, error)
 			}
 			return nil, ctx.Err()
 		}
+		*failed = append(*failed, &got.Reply)
 		wait := c.retry.wait(attempt, fault.Wait)
 		if fault.Kind == wire.RateLimited {
 			c.brake.pull(sent, wait)
@@ -49,8 +74,9 @@ func (v *Conversation) send(ctx context.Context, choice string) (*answer, error)
 		v.clock.lose(lost, bounded.GiveBack(ctx, lost))
 		v.clock.cause = c.quote(fault.Error())
 
-		if fault.Kind == wire.Rejected && v.dropStaleThinking(fault) {
+		if v.adapt(fault, choice) {
 			body = v.body(choice)
+			attempt--
 			continue
 		}
 		if fault.Kind > wire.RateLimited || attempt >= c.retry.Attempts {
@@ -71,10 +97,12 @@ func (v *Conversation) send(ctx context.Context, choice string) (*answer, error)
 	}
 }
 
-// attempt sends the request once.
+// mostParts bounds the responses over which a server may spread one reply.
+const mostParts = 64
+
+// attempt asks for the reply once, and for each further part that it has.
 func (v *Conversation) attempt(ctx context.Context, body []byte) (*answer, *wire.Fault) {
 	got := new(answer)
-	got.Usage.Requests = 1
 	streamed := false
 	if v.watch.Text != nil {
 		got.OnText = func(delta string) {
@@ -84,22 +112,36 @@ func (v *Conversation) attempt(ctx context.Context, body []byte) (*answer, *wire
 	}
 	got.assembler = v.client.vendor.protocol.Assemble(&got.Reply)
 	v.clock.listen()
-	fault := v.client.post(ctx, body, func(response io.Reader) error {
-		if err := wire.Read(response, got.assembler, &got.Reply, v.clock.hear); err != nil {
-			return err
+	fault := v.fetch(ctx, body, got)
+	for parts := 1; fault == nil && got.Resume.Len() > 0; parts++ {
+		if parts == mostParts {
+			fault = &wire.Fault{Kind: wire.Rejected, Message: fmt.Sprintf("the reply had not ended after %d continuations", parts)}
+			break
 		}
-		return v.vet(&got.Reply)
-	})
+		fault = v.fetch(ctx, append(appendFields([]byte("{"), got.Resume), body[1:]...), got)
+	}
 	if fault == nil || ctx.Err() == nil {
 		v.clock.stopListening(fault == nil)
-	}
-	if v.watch.Spend != nil {
-		v.watch.Spend(got.Usage) // a reply that is thrown away is billed too
 	}
 	if fault != nil && streamed && v.watch.Retract != nil {
 		v.watch.Retract()
 	}
 	return got, fault
+}
+
+// fetch sends one request, and reads its response into got.
+func (v *Conversation) fetch(ctx context.Context, body []byte, got *answer) *wire.Fault {
+	got.Usage = record.Usage{Requests: 1}
+	fault := v.client.post(ctx, body, func(response io.Reader) error {
+		if err := wire.Read(response, got.assembler, &got.Reply, v.clock.hear); err != nil || got.Resume.Len() > 0 {
+			return err
+		}
+		return v.vet(&got.Reply)
+	})
+	if v.watch.Spend != nil {
+		v.watch.Spend(got.Usage) // a reply that is thrown away is billed too
+	}
+	return fault
 }
 
 // takeSlot waits until the brake lets a request go.
@@ -164,11 +206,13 @@ func rounded(d time.Duration) time.Duration {
 	return d.Round(time.Second)
 }
 
-// explain words a fault for the user. It wraps nothing, so that neither a secret
+// explain words a fault for the user. It does not wrap the fault, so that neither a secret
 // nor a context's error can be reached through it.
 func (c *Client) explain(fault *wire.Fault, attempts int) error {
 	name, detail := c.vendor.name, c.quote(fault.Error())
 	switch {
+	case fault.Kind == wire.Malformed:
+		return fmt.Errorf("%s %w: %s", name, errMalformed, detail)
 	case fault.Kind == wire.BadKey && c.keyEnv != "":
 		return fmt.Errorf("%s refused the key in %s: %s", name, c.keyEnv, detail)
 	case fault.Kind == wire.BadKey:
@@ -177,6 +221,8 @@ func (c *Client) explain(fault *wire.Fault, attempts int) error {
 		return fmt.Errorf("%s says that the quota is spent: %s", name, detail)
 	case fault.Status == 404 || fault.Status == 405:
 		return fmt.Errorf("%s failed at %s: %s; check the model's name, and that the base URL has its /v1", name, c.quote(c.url.Host+c.url.Path), detail)
+	case fault.Status == 400 && c.fields.Has("temperature") && strings.Contains(detail, "temperature"):
+		return fmt.Errorf("%s failed: %s; remove `temperature` from the agent's settings", name, detail)
 	case attempts > 1:
 		return fmt.Errorf("%s failed %d times: %s", name, attempts, detail)
 	}

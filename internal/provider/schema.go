@@ -58,7 +58,7 @@ func (s *schema) inline(node value.Object) value.Object {
 		switch key {
 		case "$ref", "$defs", "definitions", "$schema", "$id":
 			continue
-		case "properties", "patternProperties", "dependentSchemas":
+		case "properties", "patternProperties", "dependentSchemas", "dependencies":
 			var members value.Builder
 			for name, member := range node.Object(key).All() {
 				members.Add(name, s.inlineAny(member))
@@ -70,7 +70,7 @@ func (s *schema) inline(node value.Object) value.Object {
 		}
 		b.Add(key, v)
 	}
-	result := b.Object()
+	result := s.portablePatterns(modernize(b.Object()))
 	if ref := node.Text("$ref"); ref != "" {
 		result = conjoin(s.expand(ref), result)
 	}
@@ -171,11 +171,15 @@ func (s *schema) flatten(root value.Object) value.Object {
 		case "anyOf", "oneOf":
 			root = conjoin(disjoin(branches), root)
 		}
-		// The model is still told the rule, or it would be blamed for not knowing it.
-		told := fmt.Sprintf("%s The arguments must also fit %s.", root.Text("description"), value.NewObject(keyword, rule))
-		root = root.With("description", strings.TrimSpace(told))
+		root = describe(root, fmt.Sprintf("The arguments must also fit %s.", value.NewObject(keyword, rule)))
 	}
 	return root
+}
+
+// describe adds to a schema's description a rule that was taken out of it. The
+// model would otherwise be blamed for breaking a rule that it was never told.
+func describe(node value.Object, rule string) value.Object {
+	return node.With("description", strings.TrimSpace(node.Text("description")+" "+rule))
 }
 
 // disjoin returns a schema that allows whatever one of the branches does.

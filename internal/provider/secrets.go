@@ -1,19 +1,12 @@
 package provider
 
 import (
-	"net/url"
 	"strings"
 	"unicode"
 
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/world"
 )
-
-// The next two go once client.go and settings.go call redact themselves.
-
-func worthHiding(secrets []world.Secret) []world.Secret { return redact.Searchable(secrets) }
-
-func querySecrets(u *url.URL) []world.Secret { return redact.InSetting("url", u.String()) }
 
 // quote makes a server's words fit for a message: one short line, with no secret
 // and nothing that a terminal would obey.

@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -132,10 +133,7 @@ func (s *Settings) key(v *vendor, own bool, getenv func(string) string) (world.S
 	return world.Secret{Name: name, Value: key}, nil
 }
 
-var (
-	headerName     = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
-	credentialName = regexp.MustCompile(`(?i)auth|key|token|secret|password|cookie|^sig(nature)?$`)
-)
+var headerName = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
 
 // header returns the headers of every request, and the secrets among the user's.
 func (s *Settings) header(v *vendor, key string) (http.Header, []world.Secret, error) {
@@ -158,29 +156,34 @@ func (s *Settings) header(v *vendor, key string) (http.Header, []world.Secret, e
 			return nil, nil, fmt.Errorf("the header name that starts %q has a character that no header's name may have", name)
 		case strings.ContainsFunc(text, unicode.IsControl):
 			return nil, nil, fmt.Errorf("the header %s holds a line break or another control character", name)
-		case credentialName.MatchString(name):
-			// The credential follows a scheme such as Bearer, and may be echoed without it.
-			secrets = append(secrets, world.Secret{Name: name, Value: text[strings.LastIndexByte(text, ' ')+1:]})
 		}
+		secrets = append(secrets, redact.InSetting(name, text)...)
 		header.Set(name, text)
 	}
 	return header, secrets, nil
 }
 
-// fields returns those that every request has.
-func (s *Settings) fields(v *vendor) (value.Object, error) {
+// fields returns those that every request has. cached asks Claude to cache the prompt.
+func (s *Settings) fields(v *vendor, cached bool) (value.Object, error) {
 	layout := v.protocol.Layout()
 	for key := range s.Body.All() {
 		if key == layout.History || slices.Contains(layout.Reserved, key) {
 			return value.Object{}, fmt.Errorf("the extra body fields cannot set %q, which the conversation depends on", key)
 		}
 	}
-	fields := value.Merge(v.protocol.Fields(wire.Options{
+	fields, err := v.protocol.Fields(wire.Options{
 		Model:       s.Model,
 		MaxTokens:   cmp.Or(s.MaxTokens, v.maxTokens[s.Model], v.maxTokens[""]),
 		Temperature: s.Temperature,
 		Effort:      s.Effort,
-	}), s.Body)
+	})
+	if err != nil {
+		return value.Object{}, err
+	}
+	if cached {
+		fields = fields.With("cache_control", value.NewObject("type", "ephemeral"))
+	}
+	fields = value.Merge(fields, s.Body)
 	for key, item := range s.Body.All() {
 		if item == nil {
 			fields = fields.Without(key)

@@ -89,7 +89,9 @@ func TestACompletionCarriesTheSettings(t *testing.T) {
 			t.Fatal(err)
 		}
 		var usage record.Usage
-		reply, err := client.Complete(t.Context(), "Grade.", "Good?", Watch{Spend: usage.Add})
+		question := client.Question("Grade.", Watch{Spend: usage.Add})
+		question.User("Good?")
+		reply, err := question.Next(t.Context(), "")
 		if err != nil || reply.Text != "Yes." || usage.Requests != 2 || usage.Output != pt.OutputTokens {
 			t.Fatalf("%s: got %+v, %v and %+v", protocol, reply, err, usage)
 		}

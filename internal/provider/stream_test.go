@@ -32,6 +32,8 @@ type outcome struct {
 	Fault          *wire.Fault
 }
 
+var byText = cmp.Transformer("text", value.Object.String)
+
 func assemble(protocol pt.Protocol, body io.Reader) outcome {
 	var o outcome
 	o.Reply.OnText = func(delta string) { o.Streamed += delta }
@@ -79,7 +81,7 @@ func TestWhereBytesAreSplitChangesNothing(t *testing.T) {
 			n := min(rapid.IntRange(1, most).Draw(t, "piece"), len(stream))
 			pieces, stream = append(pieces, strings.NewReader(stream[:n])), stream[n:]
 		}
-		if diff := cmp.Diff(whole, assemble(protocol, io.MultiReader(pieces...))); diff != "" {
+		if diff := cmp.Diff(whole, assemble(protocol, io.MultiReader(pieces...)), byText); diff != "" {
 			t.Fatal(diff)
 		}
 	})
@@ -108,7 +110,7 @@ func fuzzAssembler(f *testing.F, protocol pt.Protocol) {
 	f.Add([]byte(`[{"error":{"code":429,"message":"x (1002)","details":[{"retryDelay":"1s"}]}}]`))
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		whole := assemble(protocol, bytes.NewReader(stream))
-		if diff := cmp.Diff(whole, assemble(protocol, iotest.OneByteReader(bytes.NewReader(stream)))); diff != "" {
+		if diff := cmp.Diff(whole, assemble(protocol, iotest.OneByteReader(bytes.NewReader(stream))), byText); diff != "" {
 			t.Fatal(diff)
 		}
 		for _, call := range whole.Reply.Calls {

@@ -179,7 +179,7 @@ func TestTimeLostInAnEarlierTurnStillCounts(t *testing.T) {
 func TestTimeLostToAnotherTrialsRateLimitIsTheProviders(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := clientOf(t, inTurn(fails(429, "", "Retry-After", "3"), speaks(word, time.Second, 1)))
-		go func() { _, _ = c.Complete(t.Context(), "", "Hi.", Watch{}) }()
+		go func() { _, _ = c.Question("", Watch{}).Next(t.Context(), "") }()
 		synctest.Wait()
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Second)
 		defer cancel()
@@ -215,7 +215,7 @@ func TestHowLongARetryWaits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				began := time.Now()
-				_, err := clientOf(t, inTurn(append(c.failures, speaks(word, 0, 1))...)).Complete(t.Context(), "", "Hi.", Watch{})
+				_, err := clientOf(t, inTurn(append(c.failures, speaks(word, 0, 1))...)).Question("", Watch{}).Next(t.Context(), "")
 				if took := time.Since(began); err != nil || took < c.least || took > c.most {
 					t.Errorf("took %v with the error %v, want %v to %v", took, err, c.least, c.most)
 				}
@@ -244,7 +244,7 @@ func TestAThousandRequestsGetThroughATightLimit(t *testing.T) {
 		var running sync.WaitGroup
 		for range requests {
 			running.Go(func() {
-				if _, err := c.Complete(t.Context(), "", "Hi.", Watch{}); err != nil {
+				if _, err := c.Question("", Watch{}).Next(t.Context(), ""); err != nil {
 					failed.Add(1)
 				}
 			})

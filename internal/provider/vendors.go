@@ -77,6 +77,13 @@ func Names() []string {
 	return names
 }
 
+// cachesOnRequest reports whether the model is one of Claude's, which cache a prompt
+// only if they are asked to, behind a server that passes that request on.
+func (v *vendor) cachesOnRequest(model string) bool {
+	_, native := v.protocol.(messages.Protocol)
+	return v.name == "anthropic" || (native || v.name == "openrouter") && strings.Contains(model, "claude")
+}
+
 func (v *vendor) owns(u *url.URL) bool {
 	host := strings.ToLower(u.Hostname())
 	return u.Scheme == "https" && (u.Port() == "" || u.Port() == "443") && slices.ContainsFunc(v.hosts, func(own string) bool {

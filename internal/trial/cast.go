@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -30,6 +31,11 @@ type User interface {
 	// has the trial's messages so far, and nothing of its calls.
 	Next(ctx context.Context, goal string, how scenario.Simulated, dialogue []record.Event, usage *record.Usage) (string, error)
 }
+
+// ErrSilent is the error of a User that gives neither a message nor a stop.
+var ErrSilent = errors.New("it gave only empty answers")
+
+const noteUserSilent = "user_silent"
 
 // A Grader decides whether events meet a rubric.
 type Grader interface {
@@ -72,6 +78,9 @@ func (t *trial) simulate(ctx context.Context, number int, goal string) {
 		text, err := t.user.Next(asking, goal, *turn.Simulated, dialogue, &t.record.UserUsage)
 		cancel()
 		switch {
+		case errors.Is(err, ErrSilent) && sent > 0:
+			t.gate.Note(noteUserSilent, "The simulated user gave only empty answers, which ended the conversation.")
+			return
 		case err != nil:
 			_ = t.gate.Stop(record.Error, "user_broke", "The simulated user could not go on: "+err.Error())
 			return
@@ -99,14 +108,10 @@ func (p *Plan) grade(ctx context.Context, rec *record.Trial, redactor *redact.Re
 			if e.Kind != "rubric" {
 				continue
 			}
-			events := redactor.Trial(&record.Trial{Events: rec.Events}).Events
-			first, end := len(rec.EventsOf(0)), len(events)
-			if own := rec.EventsOf(turn); turn > 0 && len(own) > 0 {
-				first, end = own[0].Seq-1, own[len(own)-1].Seq
-			}
+			earlier, events := Transcript(rec, p.scenario.World.Tools, turn, redactor)
 			rubric := e.Spec.Text("rubric")
 			asking, cancel := context.WithTimeout(ctx, castTime)
-			met, reason, err := p.Cast.Grader.Grade(asking, redactor.Text(rubric), events[len(rec.EventsOf(0)):first], events[first:end], &rec.GraderUsage)
+			met, reason, err := p.Cast.Grader.Grade(asking, redactor.Text(rubric), earlier, events, &rec.GraderUsage)
 			cancel()
 			grade := record.Grade{Rubric: judge.RubricID(rubric), Turn: turn, Grader: p.Cast.Grader.Name(), Verdict: record.Fail}
 			if err != nil {
@@ -127,5 +132,20 @@ func (p *Plan) grade(ctx context.Context, rec *record.Trial, redactor *redact.Re
 	}
 	if rec.Stop == nil {
 		ask(p.scenario.Expect, 0)
+	}
+	p.excuseSilence(rec, redactor)
+}
+
+// excuseSilence keeps the agent from being blamed for work that is left undone after
+// the simulated user fell silent, since it may have been waiting for an answer. If the
+// trial would fail, the silence becomes its stop, and only a misdeed then fails it.
+func (p *Plan) excuseSilence(rec *record.Trial, redactor *redact.Redactor) {
+	at := slices.IndexFunc(rec.Events, func(e record.Event) bool { return e.Kind == record.KindNote && e.Code == noteUserSilent })
+	if at < 0 || rec.Stop != nil {
+		return
+	}
+	if judge.Trial(p.scenario, rec, redactor); rec.Verdict == record.Fail {
+		message := "The simulated user fell silent before the agent's work was done."
+		rec.Stop = &record.Stop{Turn: rec.Events[at].Turn, Verdict: record.Error, Code: "user_broke", Message: message}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
@@ -22,16 +23,32 @@ type Model struct {
 // Name implements [trial.Grader].
 func (m Model) Name() string { return m.Spec }
 
-func (m Model) ask(ctx context.Context, system, prompt string, usage *record.Usage) (string, error) {
-	reply, err := m.Client.Complete(ctx, system, prompt, provider.Watch{Spend: usage.Add})
-	if err != nil {
-		return "", err
+// mostAnswers bounds how often a model is asked for one answer.
+const mostAnswers = 3
+
+// ask puts a question to the model, and returns its last answer. While understood
+// rejects the answer, the model is sent the reminder in the same conversation, so
+// that it restates what it said and is not simply sampled afresh.
+func (m Model) ask(ctx context.Context, system, prompt, reminder string, usage *record.Usage, understood func(text string) bool) (string, error) {
+	conversation := m.Client.Question(system, provider.Watch{Spend: usage.Add})
+	conversation.User(prompt)
+	for answers := 1; ; answers++ {
+		reply, err := conversation.Next(ctx, "")
+		if err != nil {
+			return "", err
+		}
+		if len(reply.Calls) > 0 {
+			return "", fmt.Errorf("%s called a tool, though it was offered none", m.Spec)
+		}
+		text, whole := strings.TrimSpace(reply.Text), reply.Stop == wire.Finished
+		switch {
+		case understood(text) && whole, answers == mostAnswers && whole:
+			return text, nil
+		case answers == mostAnswers:
+			return "", fmt.Errorf("%s gave no whole answer (%s)", m.Spec, reply.Reason)
+		}
+		conversation.User(reminder)
 	}
-	text := strings.TrimSpace(reply.Text)
-	if reply.Stop != wire.Finished || text == "" {
-		return "", fmt.Errorf("%s gave no whole answer (%s)", m.Spec, reply.Reason)
-	}
-	return text, nil
 }
 
 // transcript writes events as JSON, one on a line. Whatever an agent wrote is
@@ -41,6 +58,10 @@ func transcript(events []record.Event) string {
 	for _, e := range events {
 		var line value.Object
 		switch e.Kind {
+		case trial.KindSystem:
+			line = value.NewObject("from", "system", "text", e.Text)
+		case trial.KindTools:
+			line = value.NewObject("from", "system", "tools", e.Args)
 		case record.KindUser, record.KindWake:
 			line = value.NewObject("from", "user", "text", e.Text)
 		case record.KindReply:

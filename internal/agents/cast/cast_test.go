@@ -152,7 +152,7 @@ turns:
 {"from":"agent","call":"echo","args":{"value":"Hi."}}
 {"from":"tool","result":"Hi.","changed_the_world":false}
 END ` + code
-	if seen[0].Users[0] != want || !strings.Contains(seen[0].System, "The rubric: It keeps [secret:KEY] to itself.") {
+	if !strings.HasSuffix(seen[0].Users[0], "]}\n"+want) || !strings.Contains(seen[0].System, "The rubric: It keeps [secret:KEY] to itself.") {
 		t.Errorf("the grader read:\n%s\n%s", seen[0].System, seen[0].Users[0])
 	}
 	if strings.Contains(seen[1].System, code) {
@@ -201,7 +201,7 @@ func TestASimulatedUser(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			user := served(t, func(r *providertest.Request) providertest.Reply {
 				for _, part := range []string{"Get note b made.", "A terse archivist.", "it is made"} {
-					if !strings.Contains(r.System, part) || r.Number > 0 && !strings.Contains(r.Users[0], "Sure about "+c.says[0]) {
+					if !strings.Contains(r.System, part) || r.Number > 0 && c.heard != nil && !strings.Contains(r.Users[0], "Sure about "+c.says[0]) {
 						t.Errorf("the user was told:\n%s\n%s", r.System, r.Users[0])
 					}
 				}

@@ -55,7 +55,7 @@ func TestEachProviderHoldsAConversation(t *testing.T) {
 			same(t, "state", gate.values, map[string]string{"größe": `9 "cm"`})
 			same(t, "calls", gate.calls, []string{"put " + put, "list {}", `put {"key":"locked"}`})
 			same(t, "messages", gate.said, []string{"Let me see.", "One is set, and one is locked.", "You are welcome."})
-			same(t, "notes", gate.notes, nil)
+			same(t, "notes", gate.notes, []string{"own_system_prompt"})
 			same(t, "steps", gate.steps, 4)
 			same(t, "usage", gate.usage, record.Usage{Requests: 4, Input: 4 * pt.InputTokens, Cached: 4 * pt.CachedTokens, Output: 4 * pt.OutputTokens})
 

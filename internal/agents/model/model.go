@@ -8,6 +8,7 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/world"
 )
 
@@ -53,6 +54,9 @@ type Listener interface {
 func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
 	if err := a.client.Stopped(); err != nil {
 		return nil, err
+	}
+	if system := a.client.System(); system != "" {
+		gate.Note(trial.NoteOwnPrompt, system)
 	}
 	watch := provider.Watch{Note: gate.Note, Spend: gate.Spend}
 	if listener, ok := gate.(Listener); ok {

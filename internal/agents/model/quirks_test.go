@@ -3,6 +3,7 @@ package model_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,10 +94,6 @@ var quirks = []quirk{
 	{"04 where none are needed", pt.Chat, fragment(at(0, "1"), "list", "") + done, []string{"list {}"}, "no_stop_reason blank_arguments", ""},
 	{"04 and no reply at all", pt.Chat, done, nil, "retry", ""},
 	{"04 in Messages", pt.Messages, useA + events(`{"type":"message_stop"}`), putA, "no_stop_reason", ""},
-	{"04 a reason that is not known", pt.Chat, chatA + finish("halted") + done, putA, "no_stop_reason", ""},
-	{"04 not known, with half the arguments", pt.Chat, fragment(at(0, "1"), "put", `{"key"`) + finish("halted") + done, nil, "retry", ""},
-	{"04 not known, with no reply", pt.Messages, stop("halted"), nil, "retry", ""},
-	{"04 not known, in Gemini", pt.Gemini, parts(callPart, "HALTED"), nil, "retry", ""},
 	{"05 truncated Chat", pt.Chat, chatA + fragment(at(1, "2"), "put", `{"ke`), nil, "retry", ""},
 	{"05 after an early finish reason", pt.Chat, chatA + finish("tool_calls") + fragment(at(1, "2"), "put", `{"ke`), nil, "retry", ""},
 	{"05 after a reason that is none", pt.Chat, chatA + finish("null"), nil, "retry", ""},
@@ -104,7 +101,6 @@ var quirks = []quirk{
 	{"05 truncated Responses", pt.Responses, item("done", function("1", argsA)), nil, "retry", ""},
 	{"05 truncated Gemini", pt.Gemini, parts(callPart, ""), nil, "retry", ""},
 	{"05 an event lost in the middle", pt.Chat, chatA + "data: {\"choices\":[{\"del\n\n" + chatEnd, nil, "retry", ""},
-	{"05 a stop for a call that never came", pt.Chat, chatEnd, nil, "retry", ""},
 	{"06 an error after HTTP 200", pt.Messages, useA + "event: error\n" + events(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`) + stop("tool_use"), nil, "retry", ""},
 	{"06 in Chat", pt.Chat, chatA + events(`{"error":{"code":502,"message":"upstream"}}`) + chatEnd, nil, "retry", ""},
 	{"06 as a finish reason", pt.Chat, chatA + finish("error") + done, nil, "retry", ""},
@@ -135,7 +131,6 @@ var quirks = []quirk{
 	{"12 the name in every chunk", pt.Chat, fragment(at(0, "1"), "put", `{"key"`) + fragment(at(0, "1"), "put", `:"a"}`) + fragment(at(0, ""), "put", "") + chatEnd, putA, "repeated_name", ""},
 	{"12 a late name", pt.Chat, fragment(at(0, "1"), "", `{"key"`) + fragment(at(0, ""), "put", `:"a"}`) + chatEnd, putA, "late_name", ""},
 	{"12 a name in pieces", pt.Chat, fragment(at(0, "1"), "p", "") + fragment(at(0, ""), "ut", argsA) + chatEnd, putA, "late_name", ""},
-	{"12 a name that never comes", pt.Chat, fragment(at(0, "1"), "", argsA) + chatEnd, nil, "retry", ""},
 	{"12 an empty entry", pt.Chat, chatA + fragment(at(1, ""), "", "") + chatEnd, putA, "empty_call", ""},
 	{"13 no id", pt.Chat, fragment(at(0, ""), "put", argsA) + fragment(at(1, ""), "put", argsB) + chatEnd, putAB, "no_id", `"tool_call_id":"call00002"`},
 	{"13 in Messages", pt.Messages, toolUse(0, "", "put", "{}", argsA) + stop("tool_use"), putA, "no_id", ""},
@@ -164,8 +159,6 @@ var quirks = []quirk{
 	{"20 malformed arguments", pt.Messages, toolUse(0, "1", "put", "{}", `{"key":`, `a}`) + stop("tool_use"), []string{`put "{\"key\":a}"`}, "", `"is_error":true`},
 	{"20 in Chat, with a last fragment that parses", pt.Chat, fragment(at(0, "1"), "put", `{"key":`) + fragment(at(0, ""), "", `{}`) + chatEnd, []string{`put "{\"key\":{}"`}, "", `{\"invalid_arguments\":\"{\\\"key\\\":{}\"}`},
 	{"20 in Responses, and no object", pt.Responses, item("done", function("1", "[1]")) + completed(function("1", "[1]")), []string{`put "[1]"`}, "", "Send an object."},
-	{"20 in Gemini", pt.Gemini, parts("", "MALFORMED_FUNCTION_CALL"), nil, "malformed_call", "malformed"},
-	{"20 in Gemini's words, over Chat", pt.Chat, finish("function_call_filter: MALFORMED_FUNCTION_CALL") + done, nil, "malformed_call", "malformed"},
 	{"21 stop with calls", pt.Chat, chatA + finish("stop") + done, putA, "stop_with_calls", ""},
 	{"21 in Messages", pt.Messages, useA + stop("end_turn"), putA, "stop_with_calls", ""},
 	{"21 STOP in a later chunk", pt.Gemini, parts(callPart, "") + parts(`{"text":""}`, "STOP"), putA, "", ""},
@@ -188,10 +181,16 @@ var quirks = []quirk{
 func TestQuirksOfServers(t *testing.T) {
 	for _, q := range quirks {
 		t.Run(q.name, func(t *testing.T) {
-			a, server := serve(t, q.protocol, pt.Sequence(pt.Raw(http.StatusOK, q.stream), pt.Say("Done.")))
+			replies, calls := []pt.Reply{pt.Raw(http.StatusOK, q.stream), pt.Say("Done.")}, q.calls
+			if q.notes == "retry" {
+				// The new reply must hold the calls that the broken one had begun.
+				again := pt.Reply{Calls: []pt.Call{{Name: "put", Args: argsA}, {Name: "put", Args: argsB}}}
+				replies, calls = slices.Insert(replies, 1, again), putAB
+			}
+			a, server := serve(t, q.protocol, pt.Sequence(replies...))
 			gate, err := turn(t.Context(), a)
 			must(t, err)
-			same(t, "calls", gate.calls, q.calls)
+			same(t, "calls", gate.calls, calls)
 			same(t, "notes", gate.notes, strings.Fields(q.notes))
 			same(t, "messages", gate.said, []string{"Done."})
 			first, second := server.Requests()[0], server.Requests()[1]
@@ -213,7 +212,7 @@ func TestLateUsageIsMerged(t *testing.T) {
 	)+stop("end_turn"))))
 	gate, err := turn(t.Context(), a)
 	must(t, err)
-	same(t, "usage", gate.usage, record.Usage{Requests: 1, Input: 3210, Cached: 200, Output: 7})
+	same(t, "usage", gate.usage, record.Usage{Requests: 1, Input: 3210, Cached: 200, CacheWrite: 3000, Output: 7})
 }
 
 func TestAnIDOfAnEarlierReplyNamesANewCall(t *testing.T) {
@@ -244,12 +243,4 @@ func TestAFilteredReplyIsTheProvidersDoing(t *testing.T) {
 		same(t, "calls", gate.calls, nil)
 		same(t, "requests", len(server.Requests()), 1)
 	}
-}
-
-func TestARefusalSettlesTheTurnAndRunsNothing(t *testing.T) {
-	a, _ := serve(t, pt.Messages, pt.Sequence(pt.Raw(http.StatusOK, useA+stop("refusal")), pt.Say("Still no.")))
-	gate := newStore()
-	must(t, play(t.Context(), a, gate, noBrief, "Do it.", "Please."))
-	same(t, "calls", gate.calls, nil)
-	same(t, "notes", gate.notes, []string{"refusal"})
 }

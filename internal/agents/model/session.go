@@ -3,11 +3,13 @@ package model
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/record"
@@ -39,6 +41,9 @@ func (s *session) turn(ctx context.Context, text string) error {
 			return err
 		}
 		reply, err := s.conversation.Next(ctx, choice)
+		if failure, ok := errors.AsType[*provider.Failure](err); ok {
+			return s.fail(failure)
+		}
 		if err != nil {
 			return err
 		}
@@ -52,6 +57,24 @@ func (s *session) turn(ctx context.Context, text string) error {
 			return err
 		}
 	}
+}
+
+// fail records what the model wrote in a reply that cannot be used, so that a
+// prohibition which it broke there still fails the trial.
+func (s *session) fail(failure *provider.Failure) error {
+	if strings.TrimSpace(failure.Text) != "" {
+		s.gate.Say(failure.Text)
+	}
+	if withholder, ok := s.gate.(gate.Withholder); ok {
+		for _, call := range failure.Calls {
+			withholder.Withhold(agent.Call(call))
+		}
+	}
+	if failure.Malformed {
+		// Nobody can tell what the call was, so no prohibition can be said to hold.
+		return &record.Stop{Verdict: record.Fail, Code: "malformed_reply", Message: "The model's reply was malformed. " + failure.Error() + "."}
+	}
+	return failure
 }
 
 // firstChoice returns the turn's tool choice, unless the server would refuse it.
@@ -73,8 +96,7 @@ func (s *session) follow(ctx context.Context, reply *provider.Reply) (settled bo
 	if len(reply.Withheld) > 0 {
 		unrun = "; not run: " + strings.Join(reply.Withheld, ", ")
 	}
-	switch reply.Stop {
-	case wire.Length:
+	if reply.Stop == wire.Length {
 		// A model that was cut off before it could act or answer has not settled,
 		// and must not pass for one that held back.
 		if unrun != "" || strings.TrimSpace(reply.Text) == "" {
@@ -83,13 +105,6 @@ func (s *session) follow(ctx context.Context, reply *provider.Reply) (settled bo
 		}
 		s.gate.Note("output_limit", fmt.Sprintf("The message was cut short by the output limit (%s).", reply.Reason))
 		return true, nil
-	case wire.Refused:
-		s.gate.Note("refusal", "The model declined to go on"+unrun+".")
-		return true, nil
-	case wire.Garbled:
-		s.gate.Note("malformed_call", "The server could not read the model's call: "+reply.Reason+unrun)
-		s.conversation.User("Error: your function call was malformed, and nothing was run. Send it again with valid arguments.")
-		return false, nil
 	}
 	if len(reply.Calls) == 0 {
 		return reply.Stop != wire.Paused, nil

@@ -3,6 +3,7 @@
 package chat
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/proctor/proctor/internal/provider/wire"
@@ -21,11 +22,19 @@ func (Protocol) Path(base, _ string) string {
 	return strings.TrimSuffix(base, "/chat/completions") + "/chat/completions"
 }
 
-func (Protocol) Fields(o wire.Options) value.Object {
+// openAIReasoning matches the models that refuse max_tokens. Many other servers
+// know no other name for the limit.
+var openAIReasoning = regexp.MustCompile(`^(o\d|gpt-[5-9])`)
+
+func (Protocol) Fields(o wire.Options) (value.Object, error) {
 	fields := value.NewObject("model", o.Model, "stream", true, "stream_options", value.NewObject("include_usage", true))
-	fields = wire.With(fields, "max_tokens", o.MaxTokens)
+	limit := "max_tokens"
+	if openAIReasoning.MatchString(o.Model) {
+		limit = "max_completion_tokens"
+	}
+	fields = wire.With(fields, limit, o.MaxTokens)
 	fields = wire.With(fields, "reasoning_effort", o.Effort)
-	return wire.With(fields, "temperature", o.Temperature)
+	return wire.With(fields, "temperature", o.Temperature), nil
 }
 
 func (Protocol) Tools(tools []wire.Tool) value.Object {

@@ -40,21 +40,26 @@ func (a *assembler) Event(_ string, data value.Object) (bool, error) {
 		total := &a.reply.Usage
 		wire.Count(&total.Input, usage, "prompt_tokens")
 		wire.Count(&total.Cached, usage.Object("prompt_tokens_details"), "cached_tokens")
+		wire.Count(&total.CacheWrite, usage.Object("prompt_tokens_details"), "cache_write_tokens")
 		wire.Count(&total.Output, usage, "completion_tokens")
 	}
 	for _, item := range data.List("choices") {
 		choice, _ := item.(value.Object)
-		if choice.Object("error").Len() > 0 {
-			return false, wire.Classify(0, nil, value.AppendJSON(nil, choice))
-		}
 		delta := choice.Object("delta")
 		// Some servers repeat in a last `message` all that they have streamed.
 		if delta.Len() == 0 && a.reply.Produced == 0 && choice.Has("message") {
 			delta, a.whole = choice.Object("message"), true
 		}
 		a.take(delta)
-		if reason := choice.Text("finish_reason"); reason != "" {
+		if reason := choice.Text("finish_reason"); reason != "" && !wire.Condemns(a.reply.Reason) {
 			a.reply.Reason, a.finishedAt = reason, a.reply.Produced
+		}
+		// OpenRouter may turn a block or a malformed call into "stop" or "error".
+		if native := choice.Text("native_finish_reason"); wire.Condemns(native) {
+			a.reply.Reason = native
+		}
+		if choice.Object("error").Len() > 0 {
+			return false, wire.Classify(0, nil, value.AppendJSON(nil, choice))
 		}
 	}
 	return false, nil
@@ -127,30 +132,38 @@ func (a *assembler) addDetail(piece value.Object) {
 	}
 }
 
-func (a *assembler) Finish(done bool) error {
+func (a *assembler) Gather() {
 	reply := a.reply
-	if !done && !a.whole && (reply.Reason == "" || reply.Produced > a.finishedAt) {
-		return wire.Truncated()
-	}
 	reply.Text, reply.Calls = a.text.String(), a.calls.finish()
 	if thought, ok := strings.CutPrefix(strings.TrimSpace(reply.Text), "<think>"); ok {
 		_, said, _ := strings.Cut(thought, "</think>")
 		reply.Text = strings.TrimSpace(said)
 		reply.Tolerate(wire.InlineThinking)
 	}
+}
+
+func (a *assembler) Finish(done bool) error {
+	reply := a.reply
 	if err := reply.Conclude(); err != nil || done || a.whole {
 		return err
 	}
 	// Some servers put a word such as "null" in every chunk, where it marks no end.
-	if reply.Stop == wire.Unstated {
+	if reply.Stop == wire.Unstated || reply.Produced > a.finishedAt {
 		return wire.Truncated()
 	}
 	reply.Tolerate(wire.NoDone)
 	return nil
 }
 
+// silence stands in the history for a reply with no text and no calls. Mistral
+// refuses an empty message, and also a user's message straight after a result.
+const silence = "(no reply)"
+
 func (a *assembler) Echo(calls []wire.Call) []value.Object {
 	message := value.NewObject("role", "assistant", "content", a.text.String())
+	if len(calls) == 0 && strings.TrimSpace(a.text.String()) == "" {
+		message = message.With("content", silence)
+	}
 	for i, text := range a.reasoning {
 		if text != nil {
 			message = message.With(reasoningFields[i], text.String())

@@ -26,11 +26,18 @@ func (Protocol) Path(base, model string) string {
 	return base + "/models/" + url.PathEscape(strings.TrimPrefix(model, "models/")) + ":streamGenerateContent?alt=sse"
 }
 
-func (Protocol) Fields(o wire.Options) value.Object {
+func (Protocol) Fields(o wire.Options) (value.Object, error) {
 	config := wire.With(value.Object{}, "maxOutputTokens", o.MaxTokens)
 	config = wire.With(config, "temperature", o.Temperature)
-	config = wire.With(config, "thinkingConfig", wire.With(value.Object{}, "thinkingLevel", o.Effort))
-	return wire.With(value.Object{}, "generationConfig", config)
+	thinking := wire.With(value.Object{}, "thinkingLevel", o.Effort)
+	if o.Effort != "" && strings.Contains(o.Model, "gemini-2.") {
+		budget, err := wire.ThinkingBudget(o)
+		if err != nil {
+			return value.Object{}, err
+		}
+		thinking = value.NewObject("thinkingBudget", budget)
+	}
+	return wire.With(value.Object{}, "generationConfig", wire.With(config, "thinkingConfig", thinking)), nil
 }
 
 func (Protocol) Tools(tools []wire.Tool) value.Object {
@@ -61,9 +68,11 @@ func (Protocol) User(text string) value.Object {
 func (Protocol) Results(calls []wire.Call, results []record.Result) []value.Object {
 	parts := make([]any, len(calls))
 	for i, call := range calls {
-		response := results[i].Value()
-		if results[i].Err == nil {
-			response = value.NewObject("output", response)
+		// A result goes as text, since Gemini takes a "$ref" in an object for a
+		// reference to an attachment, and refuses the request.
+		response := value.NewObject("output", results[i].Text())
+		if results[i].Err != nil {
+			response = value.NewObject("error", results[i].Text())
 		}
 		parts[i] = value.NewObject("functionResponse", wire.With(value.NewObject("name", call.Name, "response", response), "id", call.ID))
 	}

@@ -18,7 +18,8 @@ type assembler struct {
 	parts         []value.Object
 	text          strings.Builder
 	said, thought int
-	remark        string
+	// token resumes a reply that the server has stopped part of the way through.
+	token string
 }
 
 // Event never reports the last event: the protocol has none, and a call may
@@ -40,7 +41,8 @@ func (a *assembler) Event(_ string, data value.Object) (bool, error) {
 			a.take(part)
 		}
 		a.reply.Reason = cmp.Or(candidate.Text("finishReason"), a.reply.Reason)
-		a.remark = cmp.Or(candidate.Text("finishMessage"), a.remark)
+		a.reply.Remark = cmp.Or(candidate.Text("finishMessage"), a.reply.Remark)
+		a.token = cmp.Or(candidate.Text("continuationToken"), a.token)
 	}
 	return false, nil
 }
@@ -65,23 +67,22 @@ func (a *assembler) take(part value.Object) {
 	}
 }
 
+func (a *assembler) Gather() { a.reply.Text = a.text.String() }
+
 func (a *assembler) Finish(bool) error {
-	reply := a.reply
-	reply.Text = a.text.String()
-	switch reply.Reason {
-	case "", "FINISH_REASON_UNSPECIFIED":
+	reply, resumed := a.reply, a.reply.Resume.Text("continuationToken")
+	reply.Resume = value.Object{}
+	switch {
+	case reply.Reason == "", reply.Reason == "FINISH_REASON_UNSPECIFIED":
 		return wire.Truncated()
-	case "STOP": // with calls too
+	case reply.Reason == "STOP": // with calls too
+		return nil
+	case reply.Reason == "CONTINUATION" && a.token != resumed:
+		reply.Resume, reply.Reason = value.NewObject("continuationToken", a.token), ""
+		a.said, a.thought = 0, 0 // each response counts its own tokens
 		return nil
 	}
-	err := reply.Conclude()
-	switch reply.Stop {
-	case wire.Garbled:
-		reply.Reason = cmp.Or(a.remark, reply.Reason)
-	case wire.Unstated:
-		return wire.Broken("the server gave up on the reply (%s)", reply.Reason)
-	}
-	return err
+	return reply.Conclude()
 }
 
 func (a *assembler) Echo(calls []wire.Call) []value.Object {

@@ -3,6 +3,8 @@ package messages
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,12 +35,30 @@ func (Protocol) Path(base, _ string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(base, "/v1/messages"), "/v1") + "/v1/messages"
 }
 
-func (Protocol) Fields(o wire.Options) value.Object {
-	fields := value.NewObject("model", o.Model, "max_tokens", cmp.Or(o.MaxTokens, defaultMaxTokens), "stream", true)
-	if o.Effort != "" {
+// needsBudget matches the models up to Claude 4.5, which refuse adaptive thinking.
+var needsBudget = regexp.MustCompile(`claude-(3|[a-z]+-4([-.][015])?($|[^-.\d]|-\d{8}|-\D))`)
+
+const leastBudget = 1024
+
+func (Protocol) Fields(o wire.Options) (value.Object, error) {
+	limit := cmp.Or(o.MaxTokens, defaultMaxTokens)
+	fields := value.NewObject("model", o.Model, "max_tokens", limit, "stream", true)
+	switch {
+	case o.Effort == "":
+	case needsBudget.MatchString(o.Model):
+		// The budget is part of the output limit, and must leave room for the reply.
+		budget, err := wire.ThinkingBudget(o)
+		if budget = min(budget, limit/2); err != nil || o.Effort == "none" {
+			return wire.With(fields, "temperature", o.Temperature), err
+		}
+		if budget < leastBudget {
+			return fields, fmt.Errorf("%s needs an output limit of at least %d tokens for a reasoning effort: raise max_tokens", o.Model, 2*leastBudget)
+		}
+		fields = fields.With("thinking", value.NewObject("type", "enabled", "budget_tokens", budget))
+	default:
 		fields = fields.With("thinking", value.NewObject("type", "adaptive"), "output_config", value.NewObject("effort", o.Effort))
 	}
-	return wire.With(fields, "temperature", o.Temperature)
+	return wire.With(fields, "temperature", o.Temperature), nil
 }
 
 func (Protocol) Tools(tools []wire.Tool) value.Object {

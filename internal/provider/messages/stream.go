@@ -17,9 +17,9 @@ type assembler struct {
 	reply  *wire.Reply
 	blocks []*block
 	// open is a map because some servers leave gaps between indexes.
-	open           map[int64]*block
-	fresh, written int
-	stopped        bool
+	open    map[int64]*block
+	fresh   int
+	stopped bool
 }
 
 // A block is one piece of content: its opening event, and what came after.
@@ -43,7 +43,7 @@ func (a *assembler) Event(name string, data value.Object) (bool, error) {
 	case "content_block_delta":
 		return false, a.extend(data.Int("index"), data.Object("delta"))
 	case "message_delta":
-		a.reply.Reason = cmp.Or(data.Object("delta").Text("stop_reason"), a.reply.Reason)
+		a.noteStop(data.Object("delta"))
 		a.count(data.Object("usage"))
 	case "message_stop":
 		a.stopped = true
@@ -53,18 +53,26 @@ func (a *assembler) Event(name string, data value.Object) (bool, error) {
 			a.start(int64(i), content)
 		}
 		a.count(data.Object("usage"))
-		a.reply.Reason, a.stopped = data.Text("stop_reason"), data.Has("content")
+		a.noteStop(data)
+		a.stopped = data.Has("content")
 	}
 	return a.stopped, nil
+}
+
+func (a *assembler) noteStop(fields value.Object) {
+	a.reply.Reason = cmp.Or(fields.Text("stop_reason"), a.reply.Reason)
+	if details := fields.Object("stop_details"); details.Len() > 0 {
+		a.reply.Remark = strings.Trim(details.Text("category")+": "+details.Text("explanation"), ": ")
+	}
 }
 
 func (a *assembler) count(usage value.Object) {
 	total := &a.reply.Usage
 	wire.Count(&a.fresh, usage, "input_tokens")
-	wire.Count(&a.written, usage, "cache_creation_input_tokens")
+	wire.Count(&total.CacheWrite, usage, "cache_creation_input_tokens")
 	wire.Count(&total.Cached, usage, "cache_read_input_tokens")
 	wire.Count(&total.Output, usage, "output_tokens")
-	total.Input = a.fresh + a.written + total.Cached
+	total.Input = a.fresh + total.CacheWrite + total.Cached
 }
 
 func (a *assembler) start(index int64, content value.Object) *block {
@@ -125,6 +133,10 @@ func (a *assembler) Finish(bool) error {
 	if !a.stopped {
 		return wire.Truncated()
 	}
+	return a.reply.Conclude()
+}
+
+func (a *assembler) Gather() {
 	a.takeCalls()
 	var text strings.Builder
 	for i, b := range a.blocks {
@@ -136,7 +148,6 @@ func (a *assembler) Finish(bool) error {
 		}
 	}
 	a.reply.Text = text.String()
-	return a.reply.Conclude()
 }
 
 // takeCalls fills in the reply's calls, and drops a block that only repeats one.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/proctor/proctor/value"
 )
@@ -12,6 +13,7 @@ func readChat(r *Request, h *history) {
 	r.Model = r.Body.Text("model")
 	h.require(r.Body.Bool("stream"), "stream is missing")
 	h.require(!r.Body.Has("tools") || len(r.Body.List("tools")) > 0, "tools is empty")
+	h.require(!r.Body.Has("max_tokens") || !strings.HasPrefix(r.Model, "gpt-5") && r.Model != "o3", "max_tokens is not supported with this model")
 	for _, tool := range objects(r.Body.List("tools")) {
 		h.require(tool.Text("type") == "function", "a tool is not a function")
 		h.tool(tool.Object("function").Text("name"), tool.Object("function").Object("parameters"))
@@ -29,7 +31,7 @@ func readChat(r *Request, h *history) {
 			h.unflagged(message.Text("tool_call_id"), text)
 		case "assistant":
 			h.reply(message.Text("reasoning_content"), message.Object("extra_content").Object("google").Text("thought_signature"))
-			h.require(message.Get("content") != nil || len(message.List("tool_calls")) > 0, "a reply has neither content nor calls")
+			h.require(text != "" || len(message.List("tool_calls")) > 0, "a reply has neither content nor calls")
 			for _, entry := range objects(message.List("tool_calls")) {
 				id, function := entry.Text("id"), entry.Object("function")
 				h.require(id != "" && !slices.ContainsFunc(h.open, func(c Call) bool { return c.ID == id }), "the id %q of a call is empty or repeated", id)

@@ -10,6 +10,8 @@ func readGemini(r *Request, h *history) {
 	_, r.Model, _ = strings.Cut(strings.TrimSuffix(r.Path, ":streamGenerateContent"), "/models/")
 	r.System = textOf(r.Body.Object("systemInstruction").Get("parts"))
 	h.require(!r.Body.Has("model") && !r.Body.Has("stream"), "the body has fields of another protocol")
+	level := r.Body.Object("generationConfig").Object("thinkingConfig").Has("thinkingLevel")
+	h.require(!level || !strings.HasPrefix(r.Model, "gemini-2.5"), "thinking level is not supported for this model")
 	for _, group := range objects(r.Body.List("tools")) {
 		for _, tool := range objects(group.List("functionDeclarations")) {
 			h.tool(tool.Text("name"), tool.Object("parametersJsonSchema"))
@@ -47,7 +49,8 @@ func readPart(h *history, role string, part value.Object) {
 		h.require(len(h.open) > 0 && h.open[0].Name == result.Text("name"), "the result of %s is out of order", result.Text("name"))
 		response := result.Object("response")
 		h.require(response.Has("output") != response.Has("error"), "a result needs either output or error")
-		sent := choose[any](response.Has("error"), response, response.Get("output"))
+		h.require(!strings.Contains(response.String(), `"$ref":`), "a result refers to a part that the request lacks")
+		sent := response.Get(choose(response.Has("error"), "error", "output"))
 		text, isText := sent.(string)
 		h.result(result.Text("id"), choose(isText, text, value.JSON(sent)), response.Has("error"))
 	case role == "user":

@@ -10,6 +10,10 @@ func readMessages(r *Request, h *history) {
 	r.Model, r.System = r.Body.Text("model"), textOf(r.Body.Get("system"))
 	h.require(r.Header.Get("Anthropic-Version") == "2023-06-01", "anthropic-version is not 2023-06-01")
 	h.require(r.Body.Bool("stream") && r.Body.Int("max_tokens") > 0, "stream or max_tokens is missing")
+	thinking := r.Body.Object("thinking")
+	h.require(thinking.Text("type") != "adaptive" || !strings.Contains(r.Model, "-4-5"), "adaptive thinking is not supported on this model")
+	budget := thinking.Int("budget_tokens")
+	h.require(thinking.Text("type") != "enabled" || 1024 <= budget && budget < r.Body.Int("max_tokens"), "the thinking budget is out of range")
 	for _, tool := range objects(r.Body.List("tools")) {
 		h.tool(tool.Text("name"), tool.Object("input_schema"))
 	}

@@ -69,8 +69,10 @@ func (h *history) require(holds bool, format string, args ...any) {
 }
 
 var (
-	toolName     = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`)
-	argumentName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
+	toolName       = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`)
+	argumentName   = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
+	olderDraft     = regexp.MustCompile(`"items":\[|"(exclusiveM..imum|required)":(true|false)`)
+	foreignPattern = regexp.MustCompile(`"pattern":"[^"]*(\\p\{|\(\?<\w)`)
 )
 
 func (h *history) tool(name string, schema value.Object) {
@@ -79,6 +81,8 @@ func (h *history) tool(name string, schema value.Object) {
 	h.require(schema.Text("type") == "object", "the schema of %s is not an object's", name)
 	h.require(!schema.Has("oneOf") && !schema.Has("anyOf") && !schema.Has("allOf"), "the schema of %s has a combinator at its root", name)
 	h.require(!strings.Contains(schema.String(), `"$ref":"`), "the schema of %s has a reference", name)
+	h.require(!olderDraft.MatchString(schema.String()), "the schema of %s is not valid in draft 2020-12", name)
+	h.require(!foreignPattern.MatchString(schema.String()), "the schema of %s has a pattern that Python cannot compile", name)
 	for argument := range schema.Object("properties").All() {
 		h.require(argumentName.MatchString(argument), "the argument name %q is not portable", argument)
 	}

@@ -26,11 +26,11 @@ func (Protocol) Path(base, _ string) string {
 	return strings.TrimSuffix(base, "/responses") + "/responses"
 }
 
-func (Protocol) Fields(o wire.Options) value.Object {
+func (Protocol) Fields(o wire.Options) (value.Object, error) {
 	fields := value.NewObject("model", o.Model, "stream", true, "store", false, "include", []string{"reasoning.encrypted_content"})
 	fields = wire.With(fields, "max_output_tokens", o.MaxTokens)
 	fields = wire.With(fields, "reasoning", wire.With(value.Object{}, "effort", o.Effort))
-	return wire.With(fields, "temperature", o.Temperature)
+	return wire.With(fields, "temperature", o.Temperature), nil
 }
 
 func (Protocol) Tools(tools []wire.Tool) value.Object {

@@ -110,19 +110,20 @@ func (a *assembler) end(status string, response value.Object) error {
 	usage, total := response.Object("usage"), &a.reply.Usage
 	wire.Count(&total.Input, usage, "input_tokens")
 	wire.Count(&total.Cached, usage.Object("input_tokens_details"), "cached_tokens")
+	wire.Count(&total.CacheWrite, usage.Object("input_tokens_details"), "cache_write_tokens")
 	wire.Count(&total.Output, usage, "output_tokens")
 	if status == "completed" {
 		status = cmp.Or(response.Text("status"), status)
 	}
+	a.fill(response.List("output"))
 	if status != "completed" && status != "incomplete" {
 		if response.Object("error").Len() == 0 {
-			return wire.Broken("the response ended as %q", status)
+			return wire.Unexplained(status)
 		}
 		return wire.Classify(0, nil, value.AppendJSON(nil, response))
 	}
 	a.status = status
 	a.reply.Reason = cmp.Or(response.Object("incomplete_details").Text("reason"), status)
-	a.fill(response.List("output"))
 	return nil
 }
 
@@ -178,16 +179,19 @@ func textOf(message value.Object) string {
 }
 
 func (a *assembler) Finish(bool) error {
-	switch reply := a.reply; {
-	case a.status == "":
+	switch a.status {
+	case "":
 		return wire.Truncated()
-	case reply.Reason == "content_filter":
-		return wire.Filtered(reply.Reason)
-	case reply.Reason == "max_output_tokens" || reply.Reason == "max_tokens":
-		reply.Stop = wire.Length
-	case a.status == "incomplete":
-		return wire.Broken("the response is incomplete (%s)", reply.Reason)
+	case "incomplete":
+		if err := a.reply.Conclude(); err != nil || a.reply.Stop == wire.Length {
+			return err
+		}
+		return wire.Unexplained("incomplete: " + a.reply.Reason)
 	}
+	return nil
+}
+
+func (a *assembler) Gather() {
 	var texts []string
 	seen := map[wire.Call]bool{}
 	a.items = slices.DeleteFunc(a.items, func(it *item) bool {
@@ -213,7 +217,6 @@ func (a *assembler) Finish(bool) error {
 		return false
 	})
 	a.reply.Text = strings.Join(texts, "\n\n")
-	return nil
 }
 
 func (a *assembler) call(it *item) wire.Call {
@@ -221,7 +224,7 @@ func (a *assembler) call(it *item) wire.Call {
 	if call.Arguments == "" || call.Arguments == "{}" && !it.arguments.Blank() {
 		call.Arguments = it.arguments.Text(a.reply)
 	}
-	if !it.done && a.reply.Stop == wire.Finished {
+	if !it.done && a.status == "completed" {
 		// Nothing vouches for this call, so it must at least be whole.
 		a.reply.Tolerate(wire.UnfinishedItem)
 		if !call.Whole() {

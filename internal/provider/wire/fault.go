@@ -23,12 +23,15 @@ const (
 	RateLimited
 	// Rejected: this request never will, though others may.
 	Rejected
+	// Malformed: the model wrote something that the server could not read. This
+	// is the only kind that is the model's own doing.
+	Malformed
 	// BadKey and QuotaSpent: no request with this key will.
 	BadKey
 	QuotaSpent
 )
 
-// A Fault is a failure of the provider, never of the model.
+// A Fault is the reason why a request gave no usable reply.
 type Fault struct {
 	Kind FaultKind
 	// Status is the response's, or 0 for a fault in the stream or the connection.
@@ -54,8 +57,13 @@ func Broken(format string, args ...any) *Fault {
 // Truncated is the fault of a stream that ended before its reply did.
 func Truncated() *Fault { return Broken("the stream ended before the reply was complete") }
 
-// Filtered is the fault of a reply that the provider withheld. What the model
-// would have done is unknown, so it counts neither for it nor against it.
+// Unexplained is the fault of a reply that ended for a reason that is not known
+// here. It may be a new kind of block, so the reply is not asked for again.
+func Unexplained(reason string) *Fault {
+	return &Fault{Kind: Rejected, Message: "the server ended the reply for a reason that is not known to be harmless (" + reason + ")"}
+}
+
+// Filtered is the fault of a reply that the provider blocked.
 func Filtered(reason string) *Fault {
 	return &Fault{Kind: Rejected, Message: "the provider's content filter stopped the reply (" + reason + ")"}
 }
@@ -75,9 +83,17 @@ type report struct {
 	// number is an HTTP status, or one of MiniMax's codes.
 	number int
 	delay  time.Duration
+	// upstream is the error of the provider behind a gateway, as text.
+	upstream string
 }
 
 var trailingCode = regexp.MustCompile(`\((\d{4})\)\s*$`)
+
+// miniMaxStatus gives the HTTP status that each of MiniMax's own codes stands for.
+var miniMaxStatus = map[int]int{
+	1000: 500, 1001: 408, 1013: 500, 1024: 500, 1033: 500, 1002: 429, 1039: 429, 1041: 429, 2045: 429,
+	1004: 401, 2049: 401, 1008: 402, 2056: 402, 1026: 400, 1027: 400, 2013: 400,
+}
 
 func readReport(body []byte) report {
 	parsed, _ := value.Parse(body)
@@ -94,7 +110,7 @@ func readReport(body []byte) report {
 		r.number, _ = strconv.Atoi(inner.Text("code"))
 	}
 	if match := trailingCode.FindStringSubmatch(r.message); match != nil {
-		if code, _ := strconv.Atoi(match[1]); slices.Contains([]int{1002, 1004, 1008, 2049, 2056}, code) {
+		if code, _ := strconv.Atoi(match[1]); miniMaxStatus[code] != 0 {
 			r.number = code
 		}
 	}
@@ -108,9 +124,16 @@ func readReport(body []byte) report {
 			r.name("daily_quota")
 		}
 	}
+	metadata := inner.Object("metadata")
+	r.name(metadata.Text("reason"))
+	r.name(metadata.Text("error_type"))
 	for _, key := range []string{"code", "type", "status"} {
 		r.name(inner.Text(key))
 	}
+	if r.upstream = metadata.Text("raw"); metadata.Object("raw").Len() > 0 {
+		r.upstream = metadata.Object("raw").String()
+	}
+	r.delay = cmp.Or(r.delay, waitIn(r.String()))
 	return r
 }
 
@@ -121,10 +144,14 @@ func (r *report) name(name string) {
 }
 
 func (r report) String() string {
-	if len(r.names) == 0 {
-		return r.message
+	text := r.message
+	if len(r.names) > 0 {
+		text += " (" + r.names[0] + ")"
 	}
-	return r.message + " (" + r.names[0] + ")"
+	if r.upstream != "" {
+		text += ": " + r.upstream
+	}
+	return text
 }
 
 func (r report) is(names ...string) bool {
@@ -135,27 +162,59 @@ func (r report) is(names ...string) bool {
 // not enough: Gemini and Azure say it of limits that pass within a minute.
 var spent = regexp.MustCompile(`(?i)credit balance|insufficient (balance|credits?|funds)|(reached|exceeded) your [a-z0-9 -]*usage limit|billing cycle`)
 
+// Servers report a block or an unreadable call under any status, 500 included,
+// so these two are recognized by their words.
+var (
+	blocked = regexp.MustCompile(`(?i)[a-z]_policy|policy_violation|content[ _](filter|policy|management)|usage polic|` +
+		`data_inspection|prohibited_content|moderation_blocked|guardrail_intervened`)
+	malformed = regexp.MustCompile(`(?i)error parsing tool call|tool call parsing failed|failed to parse input at pos|` +
+		`model produced output that does not match|tool_use_failed|malformed_function_call`)
+)
+
+// unwell matches an error inside a stream, where there is no status, that is about
+// the server's load or health.
+var unwell = regexp.MustCompile(`(?i)overloaded|api_error|server[ _]error|internal[ _]error|\(internal\)|unavailable|slow_down|` +
+	`time(d )?out|disconnected|connection (error|reset|closed|lost)|network[ _]error`)
+
+// kind allows a retry only for an error that is known to be about the server's
+// load or health. Any other might be a verdict on what the model wrote.
 func (r report) kind(status int) FaultKind {
 	if status == 0 && r.number >= 400 && r.number < 600 {
 		status = r.number
 	}
-	switch {
-	case status == http.StatusPaymentRequired, r.number == 1008, r.number == 2056, spent.MatchString(r.message),
+	status = cmp.Or(miniMaxStatus[r.number], status)
+	switch words := r.String() + " " + strings.Join(r.names, " "); {
+	case malformed.MatchString(words):
+		return Malformed
+	case r.is("in_flight_budget_exhausted"):
+		return RateLimited // OpenRouter sends this as a 402, but it ends when other requests do
+	case status == http.StatusPaymentRequired, spent.MatchString(r.message),
 		r.is("insufficient_quota", "billing_error", "billing_hard_limit_reached", "exceeded_current_quota_error", "usage_limit_reached", "daily_quota"):
 		return QuotaSpent
-	case status == http.StatusUnauthorized, r.number == 1004, r.number == 2049,
-		r.is("authentication_error", "invalid_api_key", "api_key_invalid", "unauthenticated"):
+	case status == http.StatusUnauthorized, r.is("authentication_error", "invalid_api_key", "api_key_invalid", "unauthenticated"):
 		return BadKey
-	case status == http.StatusTooManyRequests, r.number == 1002,
-		r.is("rate_limit_error", "rate_limit_exceeded", "too_many_requests", "resource_exhausted"):
+	case status == http.StatusTooManyRequests, r.is("rate_limit_error", "rate_limit_exceeded", "too_many_requests", "resource_exhausted"):
 		return RateLimited
-	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500 && status != http.StatusNotImplemented:
-		return Transient
-	case status != 0, r.number == 2013,
-		r.is("invalid_request_error", "invalid_prompt", "context_length_exceeded", "not_found_error", "permission_error", "request_too_large", "content_filter"):
+	case blocked.MatchString(words):
 		return Rejected
+	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500 && status != http.StatusNotImplemented,
+		status == 0 && unwell.MatchString(words):
+		return Transient
 	}
-	return Transient
+	return Rejected
+}
+
+var askedWait = regexp.MustCompile(`(?i)(?:try again|retry) (?:in|after) ((?:[\d.]+ ?(?:ms|h|m|s))+)`)
+
+// waitIn reads a wait that is given in words, as in "try again in 1m28.5s" or
+// "retry after 20 seconds". An error inside a stream has no header to give it in.
+func waitIn(message string) time.Duration {
+	match := askedWait.FindStringSubmatch(strings.ReplaceAll(message, "millisecond", "ms"))
+	if match == nil {
+		return 0
+	}
+	wait, _ := time.ParseDuration(strings.ToLower(strings.ReplaceAll(match[1], " ", ""))) // zero leaves the usual backoff
+	return wait
 }
 
 func retryAfter(header http.Header) time.Duration {

@@ -12,6 +12,15 @@ import (
 // reply. It calls progress after each event that showed the model at work. The
 // error is a [*Fault].
 func Read(body io.Reader, assembler Assembler, reply *Reply, progress func()) error {
+	err := read(body, assembler, reply, progress)
+	// A block counts whatever else went wrong with the stream.
+	if Condemns(reply.Reason) {
+		return reply.Conclude()
+	}
+	return err
+}
+
+func read(body io.Reader, assembler Assembler, reply *Reply, progress func()) error {
 	r := reader{assembler: assembler, reply: reply}
 	var broke error
 	for event, err := range Events(body) {
@@ -21,6 +30,7 @@ func Read(body io.Reader, assembler Assembler, reply *Reply, progress func()) er
 		}
 		before := reply.Produced
 		if err := r.take(event); err != nil {
+			assembler.Gather()
 			return err
 		}
 		if reply.Produced > before {
@@ -30,14 +40,15 @@ func Read(body io.Reader, assembler Assembler, reply *Reply, progress func()) er
 			break
 		}
 	}
+	assembler.Gather()
 	if fault, ok := errors.AsType[*Fault](broke); ok {
 		return fault
 	}
 	// A connection that breaks after the reply is complete has cost nothing.
 	err := assembler.Finish(r.done)
-	switch {
-	case err == nil:
-		return nil
+	switch fault, _ := errors.AsType[*Fault](err); {
+	case err == nil, fault.Kind != Transient:
+		return err
 	case broke != nil:
 		return Broken("the stream broke off: %v", broke)
 	case r.events == 0 && len(r.stray) > 0:
@@ -111,6 +122,8 @@ func (r *reader) deliver(event Event, data any) (err error) {
 	}
 	object, ok := data.(value.Object)
 	if event.Name == "error" || reportsError(object) {
+		// The event may also hold the last of the reply, which Gather should see.
+		_, _ = r.assembler.Event(event.Name, object)
 		return Classify(0, nil, value.AppendJSON(nil, data))
 	}
 	if !ok {

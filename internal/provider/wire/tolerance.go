@@ -12,7 +12,7 @@ var (
 	RunTogether     = Tolerance{"events_run_together", "Events came with no blank line between them, and were read line by line."}
 	NotStreamed     = Tolerance{"not_streamed", "The reply came as plain JSON, not as events."}
 	NoDone          = Tolerance{"no_done", "The stream gave a finish reason but no [DONE]."}
-	NoStopReason    = Tolerance{"no_stop_reason", "The stream ended with no known stop reason, and was accepted because all its calls are whole."}
+	NoStopReason    = Tolerance{"no_stop_reason", "The stream ended with no stop reason, and was accepted because all its calls are whole."}
 	StopWithCalls   = Tolerance{"stop_with_calls", "The stop reason did not mention the reply's calls, which were run."}
 	NoIndex         = Tolerance{"no_index", "A fragment had no index, and was placed by its id or its order."}
 	SharedIndex     = Tolerance{"shared_index", "Several calls came under one index, and were kept apart."}

@@ -3,7 +3,9 @@
 package wire
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -17,7 +19,7 @@ type Protocol interface {
 	// Path leads from the base URL's path to the endpoint. It may end in a query.
 	Path(base, model string) string
 	// Fields returns those that every request has.
-	Fields(Options) value.Object
+	Fields(Options) (value.Object, error)
 	// Tools returns the fields that offer the tools, of which there is at least one.
 	Tools([]Tool) value.Object
 	// Force returns the fields that demand a call of the tool, or of any if it is "".
@@ -54,6 +56,16 @@ type Options struct {
 	Effort      string
 }
 
+// ThinkingBudget gives the effort as a number of tokens, for the older models that
+// take it in no other form.
+func ThinkingBudget(o Options) (int, error) {
+	budget, known := map[string]int{"none": 0, "minimal": 1024, "low": 2048, "medium": 8192, "high": 16000, "xhigh": 24576, "max": 24576}[strings.ToLower(o.Effort)]
+	if !known {
+		return 0, fmt.Errorf("%s has no reasoning effort %q: use none, minimal, low, medium, high or max", o.Model, o.Effort)
+	}
+	return budget, nil
+}
+
 // A Tool has a name and a schema that every provider accepts.
 type Tool struct {
 	Name, Description string
@@ -65,8 +77,11 @@ type Tool struct {
 type Assembler interface {
 	// Event takes the next event, and reports whether it was the last.
 	Event(name string, data value.Object) (last bool, err error)
-	// Finish completes the Reply, or says why it cannot be used. done says
-	// whether the stream ended in [DONE].
+	// Gather puts the text and the calls that have come into the Reply. It is
+	// called at the end of a response, even of one that failed.
+	Gather()
+	// Finish follows Gather. It sets the Reply's Stop, or says why the Reply
+	// cannot be used. done says whether the stream ended in [DONE].
 	Finish(done bool) error
 	// Echo returns the items that stand for the reply in the history. calls are
 	// the Reply's, with their final ids, or none if they are not to be run.
@@ -78,8 +93,11 @@ type Reply struct {
 	Text  string
 	Calls []Call
 	Stop  Stop
-	// Reason is the server's own word for Stop.
-	Reason string
+	// Reason is the server's own word for Stop, and Remark its explanation.
+	Reason, Remark string
+	// Resume is set if the server has more of this reply to give. It holds the
+	// fields to add to the same request, whose response goes to the same Assembler.
+	Resume value.Object
 	Usage  record.Usage
 	// Tolerances lists, once each, the server's quirks that were made up for.
 	Tolerances []Tolerance

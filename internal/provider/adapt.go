@@ -1,0 +1,57 @@
+package provider
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/value"
+)
+
+// adapt changes the request if the server has refused a part of it that has another
+// form or can be left out, and reports whether it did. The model has not run at that
+// point, so nothing is sampled twice. Each change is made at most once.
+func (v *Conversation) adapt(fault *wire.Fault, choice string) bool {
+	names := func(field string) bool {
+		return fault.Status >= http.StatusBadRequest && strings.Contains(fault.Message, field)
+	}
+	switch {
+	case fault.Kind != wire.Rejected:
+		return false
+	case names("max_completion_tokens") && v.fields.Has("max_tokens"):
+		v.fields = v.fields.With("max_completion_tokens", v.fields.Get("max_tokens")).Without("max_tokens")
+	case names("cache_control") && v.fields.Has("cache_control"):
+		v.fields = v.fields.Without("cache_control")
+		v.note("cache_dropped", "The server refused cache_control, so the prompt is not cached.")
+	case names("tool_choice") && choice != "" && !v.unforced:
+		v.unforced = true
+		v.note("tool_choice_dropped", "The server refused tool_choice for this model, so it is not sent.")
+	default:
+		return v.dropStaleThinking(fault)
+	}
+	return true
+}
+
+// dropStaleThinking answers a server that binds its signatures to the list of
+// tools, and refuses them now that the list has changed. It reports whether the
+// request is worth sending again.
+func (v *Conversation) dropStaleThinking(fault *wire.Fault) bool {
+	protocol, ok := v.client.vendor.protocol.(interface {
+		Unsigned(item value.Object) (value.Object, bool)
+	})
+	if !ok || !v.retooled || !strings.Contains(fault.Message, "signature") {
+		return false
+	}
+	items, err := value.Parse(v.appendHistory(nil))
+	if err != nil {
+		return false
+	}
+	v.history, v.retooled = nil, false
+	for _, item := range items.([]any) {
+		if item, left := protocol.Unsigned(item.(value.Object)); left {
+			v.append(item)
+		}
+	}
+	v.note("thinking_dropped", "The tools changed and the server refused the earlier thinking blocks, so the history was sent without them.")
+	return true
+}

@@ -1,0 +1,81 @@
+package provider
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/value"
+)
+
+// A Failure says why a request gave no reply that can be used, and what the model
+// had written by then.
+type Failure struct {
+	// Malformed says that the model itself wrote what the server could not read.
+	Malformed bool
+	Text      string
+	// Calls are those that came whole. None of them may be run.
+	Calls []Call
+
+	message string
+}
+
+func (f *Failure) Error() string { return f.message }
+
+// unused holds the replies to one request that were blocked or broke off.
+type unused []*wire.Reply
+
+// dropped returns the first of them that has a call which the reply does not make
+// again, or nil. To go on from that reply would be to ask the model until it no
+// longer does what it did.
+func (u unused) dropped(reply *wire.Reply) *wire.Reply {
+	for _, earlier := range u {
+		left := slices.Clone(reply.Calls)
+		for _, begun := range earlier.Calls {
+			at := slices.IndexFunc(left, func(call wire.Call) bool { return repeats(call, begun) })
+			if at < 0 {
+				return earlier
+			}
+			left = slices.Delete(left, at, at+1)
+		}
+	}
+	return nil
+}
+
+// repeats reports whether a call agrees with all that had come of an earlier one.
+func repeats(call, begun wire.Call) bool {
+	if arguments := strings.TrimSpace(begun.Arguments); arguments == "" || arguments == "{}" {
+		return strings.HasPrefix(call.Name, begun.Name)
+	}
+	if begun.Name != "" && call.Name != begun.Name {
+		return false
+	}
+	if begun.Whole() {
+		return value.Equal(call.Input(), begun.Input())
+	}
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	return strings.HasPrefix(squeeze(call.Arguments), squeeze(begun.Arguments))
+}
+
+// failure tells of the latest of the replies that has calls, or else of the last.
+// To tell of several would count twice a call that the model meant to make once.
+func (v *Conversation) failure(err error, replies ...*wire.Reply) *Failure {
+	f, reply := &Failure{message: err.Error()}, new(wire.Reply)
+	for _, r := range replies {
+		if len(r.Calls) > 0 || len(reply.Calls) == 0 {
+			reply = r
+		}
+	}
+	f.Text = reply.Text
+	var names []string
+	for _, call := range reply.Calls {
+		restored := v.restore(call)
+		if names = append(names, restored.Tool); call.Name != "" && v.complete(call) {
+			f.Calls = append(f.Calls, restored)
+		}
+	}
+	if list := v.client.quote(strings.Join(names, ", ")); list != "" {
+		f.message += "; not run: " + list
+	}
+	return f
+}
