@@ -6,14 +6,18 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// CodeNotRun is the result of a call in a reply that was blocked or broke off.
-const CodeNotRun = "not_run"
+const withheldReason = "reply_not_usable"
+
+// WasWithheld reports whether events begin with a call that Withhold recorded.
+func WasWithheld(events []record.Event) bool {
+	return len(events) > 1 && events[1].Authorization != nil && events[1].Authorization.Reason == withheldReason
+}
 
 // A Withholder is a gate that can record a call which must not run.
 type Withholder interface{ Withhold(call agent.Call) }
 
 // Withhold records a call as attempted, without running it. The agent ends the
-// trial straight afterwards.
+// trial straight afterwards. It has the code of a late call, which is not run either.
 func (g *Gate) Withhold(call agent.Call) {
 	call, size := recordable(call)
 	g.mu.Lock()
@@ -21,8 +25,8 @@ func (g *Gate) Withhold(call agent.Call) {
 	if g.admit() != nil || g.countCall(size) != nil {
 		return
 	}
-	refusal := &world.Error{Code: CodeNotRun, Message: "The reply that held this call was blocked or broke off."}
+	refusal := &world.Error{Code: CodeLate, Message: "The reply that held this call was blocked or broke off."}
 	g.append(record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args})
-	g.append(record.Event{Kind: record.KindAuthorization, Call: g.calls, Tool: call.Tool, Authorization: &record.Authorization{Reason: "reply_not_usable"}})
+	g.append(record.Event{Kind: record.KindAuthorization, Call: g.calls, Tool: call.Tool, Authorization: &record.Authorization{Reason: withheldReason}})
 	g.append(record.Event{Kind: record.KindResult, Call: g.calls, Tool: call.Tool, Result: &record.Result{Err: refusal}})
 }

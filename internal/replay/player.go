@@ -78,6 +78,10 @@ func (p *player) Turn(ctx context.Context, message agent.Message) (err error) {
 			p.gate.Say(e.Text)
 		case e.Kind == record.KindCall && gate.CameLate(events[i:]):
 			p.callLate(record.Call{Turn: e.Turn, Tool: e.Tool, Args: e.Args})
+		case e.Kind == record.KindCall && gate.WasWithheld(events[i:]):
+			if withholder, ok := p.gate.(gate.Withholder); ok {
+				withholder.Withhold(agent.Call{Tool: e.Tool, Args: e.Args})
+			}
 		case e.Kind == record.KindCall && err == nil:
 			_, err = p.gate.Call(ctx, agent.Call{Tool: e.Tool, Args: e.Args})
 		}
@@ -90,7 +94,7 @@ func (p *player) Turn(ctx context.Context, message agent.Message) (err error) {
 }
 
 // agentStops are those that the world has no part in, and so would never repeat.
-var agentStops = []string{"step_limit", "time_limit", "output_limit", "agent_crashed", "agent_broke", "user_broke", "unfinished"}
+var agentStops = []string{"step_limit", "time_limit", "output_limit", "malformed_reply", "agent_crashed", "agent_broke", "user_broke", "unfinished"}
 
 // stop ends the replay where the trial ended.
 func (p *player) stop(stop *record.Stop) error {

@@ -17,7 +17,7 @@ import (
 )
 
 // providers has the conventions' names where they differ from ours.
-var providers = map[string]string{"gemini": "gcp.gemini", "mistral": "mistral_ai", "xai": "x_ai"}
+var providers = map[string]string{"azure": "azure.ai.openai", "gemini": "gcp.gemini", "mistral": "mistral_ai", "xai": "x_ai"}
 
 // Trial queues one trace for a redacted record: a span for the agent, one for
 // each turn, and one for each call. They carry names, codes and counts, and no
@@ -46,7 +46,8 @@ func (e *Exporter) Trial(rec *record.Trial) {
 	}
 	if u := rec.Usage; u.Input+u.Output > 0 {
 		attributes = append(attributes, attribute.Int("gen_ai.usage.input_tokens", u.Input),
-			attribute.Int("gen_ai.usage.cache_read.input_tokens", u.Cached), attribute.Int("gen_ai.usage.output_tokens", u.Output))
+			attribute.Int("gen_ai.usage.cache_read.input_tokens", u.Cached),
+			attribute.Int("gen_ai.usage.cache_creation.input_tokens", u.CacheWrite), attribute.Int("gen_ai.usage.output_tokens", u.Output))
 	}
 	if rec.Cost != nil {
 		attributes = append(attributes, attribute.Float64("proctor.cost", *rec.Cost))

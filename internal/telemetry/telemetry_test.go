@@ -33,7 +33,7 @@ func trial(t *testing.T) *record.Trial {
 system: PRIVATE
 turns: [{user: PRIVATE, script: [{call: put, args: {id: b, text: PRIVATE}}, {call: read, args: {id: PRIVATE}}, {call: PRIVATE}, {say: PRIVATE}]}]
 expect: [{state: notes.b.text, equals: other}]`)
-	rec.Agent, rec.Usage = "mine", record.Usage{Input: 70, Output: 5}
+	rec.Agent, rec.Usage = "mine", record.Usage{Input: 70, CacheWrite: 33, Output: 5}
 	return rec
 }
 
@@ -56,6 +56,7 @@ func TestATrialBecomesATraceWithoutItsText(t *testing.T) {
 	defer server.Close()
 	e := exporter(t, server.URL)
 	e.Trial(trial(t))
+	e.Trial(&record.Trial{Summary: record.Summary{Agent: "azure/m2"}})
 	// Close itself gives up early, which a loaded machine could run into.
 	if err := e.provider.ForceFlush(t.Context()); err != nil || e.Close() != nil {
 		t.Fatal("spans were lost: ", err)
@@ -66,6 +67,8 @@ func TestATrialBecomesATraceWithoutItsText(t *testing.T) {
 		{"invoke_agent mine", "", "gen_ai.provider.name", "gcp.gemini"},
 		{"invoke_agent mine", "", "gen_ai.request.model", "m1"},
 		{"invoke_agent mine", "", "gen_ai.usage.input_tokens", "70"},
+		{"invoke_agent mine", "", "gen_ai.usage.cache_creation.input_tokens", "33"},
+		{"invoke_agent azure/m2", "", "gen_ai.provider.name", "azure.ai.openai"},
 		{"turn 1", "invoke_agent mine", "proctor.turn", "1"},
 		{"execute_tool put", "turn 1", "gen_ai.operation.name", "execute_tool"},
 		{"execute_tool read", "turn 1", "error.type", "not_found"},
