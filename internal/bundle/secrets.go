@@ -1,6 +1,8 @@
 package bundle
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/internal/redact"
@@ -36,4 +38,15 @@ func declared(v any, top bool) (found []world.Secret) {
 		found = append(found, declared(item, false)...)
 	}
 	return found
+}
+
+// inProgram returns the credentials that a Starlark file spells out. A value with a
+// space or no digit is likelier to be an argument's type or description.
+func inProgram(name string, content []byte) []world.Secret {
+	if !strings.EqualFold(path.Ext(name), ".star") {
+		return nil
+	}
+	return slices.DeleteFunc(redact.InSettings(string(content)), func(s world.Secret) bool {
+		return strings.ContainsAny(s.Value, " =") || !strings.ContainsAny(s.Value, "0123456789")
+	})
 }

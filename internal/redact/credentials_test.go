@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -39,6 +41,7 @@ func TestCredentialsThatATextNames(t *testing.T) {
 		`curl -H "Authorization: Basic «bWU6eA==»" 'https://x.test/?page_token=abc123&access_token=«t0k»&v=2'`,
 		`run --password «hunter2» --api-key=«k-12» --max-tokens 100 --token "«a b»"`,
 		`["--client-secret", "«s3»", "--verbose"]`,
+		"DB_PASSWORD=«my_secret_password»\nAPI_TOKEN=«ab(12»\npassword: «correct.horse»\npassword = «supersecret»\nsecret = b'«k1»'",
 		"PGPASSWORD=«swordfish» psql -h db", "host=db password=«abc» user=ann", "Server=db;Pwd=«a1!»;Uid=ann",
 		"See postgres://ann:«p@ss/1»@db:5432/x, redis://:«r3»@cache and http://localhost:80/@me.",
 		`{"id_token":"«a.b»","n":{"db_password": «1234»},"token":null}`, `{'password': '«it»'}`,
@@ -50,6 +53,7 @@ func TestCredentialsThatATextNames(t *testing.T) {
 
 		"Invalid token: expired. Reset your password: click the link.\nPassword: must have 8 characters",
 		"token = get_token()\npassword = os.environ['PW']\nself.token = token\nlogin(password=password, api_key=API_KEY)",
+		"def f(passwd=None):\n  headers = {'Authorization': f'Bearer {token}'}\n  token = new_token\n  secret = base64.decode(x)",
 		"password: string;\nif token == 'abc':\nx = input(\"Password: \")\nsecret: {env: X}",
 		"PASSWORD=${PW}\nTOKEN=$TOKEN\napi_key: <your key>\nAuthorization: Bearer ${secrets.K}\nSECRET=\nnext=1",
 		"Give the --token flag, or write postgres://USER:PASSWORD@HOST. See [secret:K] and task-12.",
@@ -122,6 +126,21 @@ func FuzzText(f *testing.F) {
 		r.Partial(text)
 		if got := r.Text(text + " " + secret + " " + text); strings.Contains(anyMarker.ReplaceAllString(got, "[]"), strings.TrimSpace(secret)) {
 			t.Fatalf("got %q", got)
+		}
+	})
+}
+
+func TestAnyScrapsOfSyntaxAreRedactedWithoutHarm(t *testing.T) {
+	r := New(world.Secret{Name: "K", Value: "pw-4417é!"})
+	scraps := rapid.SampledFrom([]string{
+		"password", "TOKEN", "cookie", "key", ":", "=", " ", "\n", `"`, "'", `\`, `\n`, "--", "://", "@", "/", "?", "&", "<", ">", "</", "%", "%4", `\u`, `\x`, "{", "}",
+		"Bearer ", "-----BEGIN PRIVATE KEY-----", "pw-4417é!", "pw", "\xc3", "0x", "f", ",", ";", "[secret:", "]", "\u0301", "ﬁ", "(",
+	})
+	testenv.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(scraps, 3, 25).Draw(t, "scraps"), "")
+		InSettings(text)
+		if clean := r.LearnFrom(text).Text(text) + r.Partial(text); strings.Contains(clean, "pw-4417é!") {
+			t.Fatalf("%q gave %q", text, clean)
 		}
 	})
 }

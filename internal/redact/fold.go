@@ -64,7 +64,10 @@ func (f folding) foldWide(out []byte, r rune, char string) []byte {
 		// Invalid bytes and Chinese characters have no other form.
 		return append(out, char...)
 	}
-	for _, r := range norm.NFKD.String(char) {
+	if isHangul := r >= 0xac00 && r <= 0xd7a3; isHangul || norm.NFKD.PropertiesString(char).Decomposition() != nil {
+		char = norm.NFKD.String(char)
+	}
+	for _, r := range char {
 		switch {
 		case r < utf8.RuneSelf:
 			if c := foldedBytes[f][r]; c != 0 {

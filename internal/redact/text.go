@@ -3,7 +3,6 @@ package redact
 import (
 	"regexp"
 	"strings"
-	"unicode"
 )
 
 // This file finds the credentials that a text names itself: in JSON, XML, .env,
@@ -51,7 +50,7 @@ func credentialsInText(text string) (found []span) {
 			continue
 		}
 		if s.start < s.end && s.start >= done {
-			if !isReference(text[s.start:s.end]) {
+			if !isEmpty(text[s.start:s.end]) {
 				found = append(found, s)
 			}
 			done, i = s.end, max(i, s.end-1)
@@ -65,8 +64,9 @@ var (
 	// reference fits what only stands for a credential: a marker, a variable, a
 	// template's placeholder or a mask.
 	reference = regexp.MustCompile(`^(?i:(?:bearer|basic|token) +)?(?:(?:\[secret:[^\]]+\])+|\$\{.*\}|\$\(.*\)|\$[A-Z_]+|\{\{.*\}\}|\{[A-Za-z_.]+\}|<[A-Za-z_ -]+>|%s|\*+|\.\.\.|PASSWORD)$`)
-	// code fits an expression of a program, such as os.environ["KEY"] or self.token.
-	code = regexp.MustCompile(`^(?:await |new )?(?:[A-Za-z_.]+[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+)+)$`)
+	// expression fits a call, an index or a member of an object that programs often have.
+	expression = regexp.MustCompile(`^(?:[A-Za-z_][\w.]*[(\[]|(?:self|this|os|process|env|config|cfg|settings|options|opts|args|params|req|request|res|response|data|user|var)\.[A-Za-z_])`)
+	identifier = regexp.MustCompile(`^[A-Za-z_.]+$`)
 )
 
 func isReference(text string) bool {
@@ -150,20 +150,33 @@ func assigned(text string, at int) span {
 			return span{}
 		}
 	}
+	// A variable's value is taken as it stands, whatever it looks like.
+	if isVariable := name == strings.ToUpper(name) && !spaced; !isVariable && !inQuery && isCode(before, name, value, spaced && text[at] == '=') {
+		return span{}
+	}
 	return unquoted(text, len(text)-len(rest), name, value)
 }
 
-// unquoted returns the span of a value that has no quotes, unless it is code or no value at all.
-func unquoted(text string, start int, name, value string) span {
-	if strings.HasPrefix(value, MarkerPrefix) {
-		value = text[start : start+max(len(value), strings.IndexByte(text[start:min(start+2*longestName, len(text))], ']')+1)]
-		return span{start: start, end: start + len(value), name: name}
+// isCode reports whether a value without quotes is an expression of a program.
+func isCode(before, name, value string, isAssignment bool) bool {
+	bare := strings.TrimRight(value, ",;):")
+	if expression.MatchString(value) {
+		return true
 	}
+	before = strings.TrimRight(before, " ")
+	isArgument := strings.HasSuffix(before, "(") || strings.HasSuffix(before, ",") || strings.HasSuffix(value, ",")
+	return identifier.MatchString(bare) && (isArgument && (isCredential(bare) || isStockWord(bare)) ||
+		isAssignment && (strings.HasPrefix(name, "self.") || strings.HasPrefix(name, "this.") || bare == name || strings.Contains(bare, "_") && isCredential(bare)))
+}
+
+// unquoted returns the span of a value that has no quotes, unless it is no value at all.
+func unquoted(text string, start int, name, value string) span {
 	bare := strings.TrimRight(value, ",;")
-	isVariable := !strings.ContainsFunc(bare, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' }) && isCredential(bare) &&
-		(!stockWords[bare] || strings.HasSuffix(name, bare))
-	if !strings.ContainsFunc(bare, isAlphanumeric) || strings.IndexByte("{[<", bare[0]) >= 0 || strings.HasPrefix(bare, "${") || strings.HasPrefix(bare, "$(") ||
-		emptyWords[strings.ToLower(bare)] || isVariable || code.MatchString(bare) && !strings.HasPrefix(bare, "eyJ") {
+	switch {
+	case strings.HasPrefix(value, MarkerPrefix):
+		value = text[start : start+max(len(value), strings.IndexByte(text[start:min(start+2*longestName, len(text))], ']')+1)]
+	case !strings.ContainsFunc(bare, isAlphanumeric), emptyWords[strings.ToLower(bare)], strings.IndexByte("{[<", bare[0]) >= 0,
+		strings.HasPrefix(bare, "${"), strings.HasPrefix(bare, "$("):
 		return span{}
 	}
 	return span{start: start, end: start + len(value), name: name}
@@ -171,6 +184,10 @@ func unquoted(text string, start int, name, value string) span {
 
 // quoted reads a value in quotes, which may be escaped themselves or never closed.
 func quoted(text string, at int, name string) (span, bool) {
+	// Python's texts may have a letter before the quote.
+	if at+1 < len(text) && strings.IndexByte("bfr", text[at]) >= 0 && strings.IndexByte(`"'`, text[at+1]) >= 0 {
+		at++
+	}
 	rest := strings.TrimLeft(text[at:], `\`)
 	if rest == "" || strings.IndexByte("\"'`", rest[0]) < 0 {
 		return span{}, false
@@ -266,7 +283,8 @@ var hostAndPort = regexp.MustCompile(`^(?:\d+|\$\{\w+\})[/?#,]`)
 // urlPassword reads the password of the URL whose authority starts at text[at]. The
 // URL need not be valid: a password often holds a / or an @ that should have been escaped.
 func urlPassword(text string, at int) span {
-	address := word(text[at:], "")
+	const longest = 512
+	address := word(text[at:min(at+longest, len(text))], "")
 	colon := strings.IndexAny(address, ":/?#[")
 	if colon < 0 || address[colon] != ':' {
 		// A long user name alone is a token, as in https://TOKEN@github.com.
