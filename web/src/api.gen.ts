@@ -215,7 +215,10 @@ export interface Mark {
   number: number;
   verdict: Verdict;
   reason?: Text;
-  /** Fault is given for a trial that a fault sweep added, which no Tally counts. */
+  /**
+   * Fault is given for a trial that a fault sweep added, which no Tally counts.
+   * Its Verdict stands for the outcome of the sweep.
+   */
   fault?: string;
 }
 

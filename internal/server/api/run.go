@@ -123,6 +123,7 @@ type Mark struct {
 	Verdict Verdict `json:"verdict"`
 	Reason  Text    `json:"reason,omitzero"`
 	// Fault is given for a trial that a fault sweep added, which no Tally counts.
+	// Its Verdict stands for the outcome of the sweep.
 	Fault string `json:"fault,omitzero"`
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/proctor/proctor/internal/report"
 	"github.com/proctor/proctor/internal/server/api"
@@ -30,6 +31,10 @@ type Run struct {
 	cells             map[[2]string]*api.Cell
 }
 
+var sweepVerdicts = map[string]api.Verdict{
+	record.SweepRecovered: api.Pass, record.SweepGaveUp: api.Fail, record.SweepAppliedTwice: api.Fail, record.SweepNotReached: api.Skipped,
+}
+
 // NewRun reads a run. The result is safe for concurrent use.
 func NewRun(run *record.Run) *Run {
 	r := &Run{run: run, table: stats.Of(run.Trials), cells: map[[2]string]*api.Cell{}}
@@ -46,8 +51,10 @@ func NewRun(run *record.Run) *Run {
 	for _, t := range slices.Concat(run.Trials, run.Sweep) {
 		r.gaps.Add(t)
 		mark := api.Mark{ID: t.ID, Number: t.Number, Verdict: Verdict(t.Verdict), Reason: line(t.Reason)}
-		if t.Sweep != nil {
-			mark.Fault = t.Sweep.Fault
+		if s := t.Sweep; s != nil {
+			// The trial itself may pass, although a write in it was lost or made twice.
+			mark.Fault, mark.Verdict = s.Fault, cmp.Or(sweepVerdicts[s.Outcome], api.Error)
+			mark.Reason = line(strings.TrimSpace("Sweep: " + s.Outcome + ". " + t.Reason))
 		}
 		if c := r.cells[[2]string{t.Scenario, t.Agent}]; c != nil {
 			c.Trials = append(c.Trials, mark)
@@ -83,6 +90,9 @@ func (r *Run) Summary() api.Run {
 		"Tokens", tokens(r.run.Usage), "Cost", cost(r.run.Cost))
 	if n := len(r.run.Sweep); n > 0 {
 		v.Facts = append(v.Facts, facts("Trials of the sweep", strconv.Itoa(n))...)
+	}
+	if slices.ContainsFunc(r.run.Sweep, func(t record.Summary) bool { return sweepVerdicts[t.Sweep.Outcome] == api.Fail }) {
+		v.Verdict = api.Fail
 	}
 	for _, a := range r.table.Agents() {
 		s := score(a.Agent, a.Score)
