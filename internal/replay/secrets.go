@@ -40,7 +40,7 @@ func (r *restorer) text(field, text string) string {
 	return marker.ReplaceAllStringFunc(text, func(found string) string {
 		name := found[len(redact.MarkerPrefix) : len(found)-1]
 		i := slices.IndexFunc(r.secrets, func(s world.Secret) bool { return s.Name == name })
-		// In a record of format 1, any value of a field `token` has the marker of the secret `token`.
+		// In a record of an earlier release, any value of a field `token` has the marker of the secret `token`.
 		r.met = true
 		if i < 0 || name == field && redact.New().Field(name, "any") == found {
 			r.lost[name], r.lostIn[r.part] = r.lost[name] || name != field, true
