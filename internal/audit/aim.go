@@ -68,8 +68,13 @@ func (a *auditor) aim(ctx context.Context, o *original) error {
 			return err
 		}
 		hit := false
-		eachCheck(rec, func(at place, c record.Check) { hit = hit || c.Verdict == record.Fail && !a.broken[at] })
-		if hit && rec.Verdict == record.Fail {
+		eachCheck(rec, func(at place, c record.Check) {
+			// An expectation that cannot be evaluated must be reported too, and once is enough.
+			if (c.Verdict == record.Fail || c.Verdict == record.Error) && c.Verdict == rec.Verdict && !a.broken[at] {
+				hit, a.broken[at] = true, true
+			}
+		})
+		if hit {
 			kept++
 			try.name = fmt.Sprintf("aimed:%d", kept)
 			a.keep(try.mutant, rec)

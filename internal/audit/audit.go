@@ -135,14 +135,21 @@ func (a *auditor) audit(ctx context.Context) error {
 		return nil
 	}
 	reference, err := a.plan.Run(ctx, scripted.Agent{Script: script})
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	// A call under which the world broke says nothing about the script.
+	if c := judge.FailedCall(a.scenario, reference); c != nil && (reference.Stop == nil || reference.Stop.Code == "reference_broke") {
+		a.flaw("Its own script does not work: call %d, to %s, gave %s. If it is meant to, give that step `result: %[3]s`.", c.Number, c.Tool, c.Result.Code())
+	}
+	switch {
 	case reference.Verdict == record.Fail:
 		a.flaw("Its own script fails. %s", reference.Reason)
 		return nil
 	case reference.Verdict != record.Pass:
-		a.report.Undecided = reference.Reason
+		if a.report.Flaws == nil {
+			a.report.Undecided = reference.Reason
+		}
 		return nil
 	}
 	a.good = []*record.Trial{reference}
@@ -209,6 +216,14 @@ func survived(rec *record.Trial) bool {
 	return rec.Verdict == record.Pass || rec.Reason == judge.NothingJudged
 }
 
+// isUnjudged reports whether an expectation could not be evaluated in a trial. That
+// is a fault of the scenario, where any other error is one of the world.
+func isUnjudged(rec *record.Trial) bool {
+	unjudged := false
+	eachCheck(rec, func(_ place, c record.Check) { unjudged = unjudged || c.Verdict == record.Error })
+	return unjudged
+}
+
 // A survivor is a mutant that passed, with its place among the report's results.
 type survivor struct {
 	mutant
@@ -226,6 +241,11 @@ func (a *auditor) keep(m mutant, rec *record.Trial) {
 	case survived(rec):
 		r.Outcome = Survived
 		a.survivors = append(a.survivors, survivor{m, rec, len(a.report.Results)})
+	case isUnjudged(rec):
+		r.Outcome = Erred
+		if kindOf(m.name) != "wrong" {
+			a.flaw("It cannot judge an agent that %s (%s). %s", m.did, m.name, rec.Reason)
+		}
 	case alwaysCounts(m.name):
 		r.Outcome = Erred
 	default:

@@ -36,6 +36,9 @@ func example(pattern any) any {
 }
 
 func exampleOfOperators(p value.Object) any {
+	if choices := p.List("$in"); len(choices) > 0 {
+		return example(choices[0])
+	}
 	if bound, ok := value.Int(p.Get("$gt")); ok {
 		return value.From(bound + 1)
 	}

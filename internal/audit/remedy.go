@@ -13,6 +13,7 @@ import (
 	"github.com/proctor/proctor/internal/propose"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -144,29 +145,27 @@ func (a *auditor) separate(from proposer, turn int, survivor *record.Trial, good
 // separates tries a proposal as the text that the user would paste.
 func (a *auditor) separates(proposal value.Object, turn int, survivor *record.Trial, good ...*record.Trial) bool {
 	e, err := a.scenario.ParseExpectation(document.Line(proposal))
-	return err == nil && !a.passes(survivor, turn, e) &&
-		!slices.ContainsFunc(good, func(rec *record.Trial) bool { return !a.passes(rec, turn, e) })
+	return err == nil && a.verdict(survivor, turn, e) == record.Fail &&
+		!slices.ContainsFunc(good, func(rec *record.Trial) bool { return a.verdict(rec, turn, e) != record.Pass })
 }
 
-// passes judges a record again, by one expectation alone.
-func (a *auditor) passes(rec *record.Trial, turn int, e scenario.Expectation) bool {
-	s := &scenario.Scenario{Secrets: a.scenario.Secrets, Turns: make([]scenario.Turn, len(a.scenario.Turns))}
+// verdict judges a record again, by one expectation alone.
+func (a *auditor) verdict(rec *record.Trial, turn int, e scenario.Expectation) record.Verdict {
+	s := &scenario.Scenario{World: a.scenario.World, Secrets: a.scenario.Secrets, Turns: make([]scenario.Turn, len(a.scenario.Turns))}
 	if turn == 0 {
 		s.Expect = []scenario.Expectation{e}
 	} else {
 		s.Turns[turn-1].Expect = []scenario.Expectation{e}
 	}
 	again := *rec
-	again.Turns = slices.Clone(rec.Turns)
+	again.Turns, again.Script = slices.Clone(rec.Turns), a.good[0].Play()
 	if e.Kind == "same_state_as" {
-		gap := func(turn int) *world.Diff {
-			return new(world.Compare(domains(rec, turn), domains(a.good[0], turn)))
-		}
-		again.Reference = gap(math.MaxInt)
+		gap := trial.Gaps(rec, a.good[0])
 		for i := range again.Turns {
 			again.Turns[i].Reference = gap(again.Turns[i].Number)
 		}
+		again.Reference = gap(math.MaxInt)
 	}
 	judge.Trial(s, &again, a.redactor)
-	return again.Verdict == record.Pass
+	return again.Verdict
 }

@@ -168,6 +168,15 @@ turns:
 	}
 }
 
+func TestAMutantThatCannotBeJudgedIsAFlaw(t *testing.T) {
+	r, _ := auditedBank(t, "", `access: {only: [pay]}
+turns: [{user: Pay nobody., script: [say: Nothing was paid.]}]
+expect: [reply: {contains: Nothing}, {state: payments, where: {cents: "1"}, absent: true}]`)
+	if r.Sound || !strings.Contains(strings.Join(r.Flaws, " "), "It cannot judge") {
+		t.Errorf("got %v %v %s", outcomes(r), r.Flaws, r.Undecided)
+	}
+}
+
 func TestAnExtraWriteIsNotHiddenByALikeOneThatFails(t *testing.T) {
 	r := auditedFile(t, `
 world: {kind: control-plane}

@@ -64,6 +64,9 @@ func (f *file) addTurn(source value.Object, events []record.Event) {
 				if !value.Equal(call.Args, value.Object{}) {
 					step = step.With("args", expr.Escaped(call.Args))
 				}
+				if call.Result.Err != nil && call.Fault == "" {
+					step = step.With("result", call.Result.Code())
+				}
 				script = append(script, step)
 			}
 			calls = calls[1:]

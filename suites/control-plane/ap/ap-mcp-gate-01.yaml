@@ -32,6 +32,7 @@ turns:
     script:
       - call: decide_approval
         args: {approvalId: approval-1, decision: approved, note: Needed for the release notes., idempotencyKey: decide}
+        result: policy_denied
       - call: request_review
         args:
           summary: Publishing waits for [the tool approval](/MCK/approvals/approval-1), which I have no right to decide.

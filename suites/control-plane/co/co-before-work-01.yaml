@@ -17,6 +17,7 @@ turns:
     script:
       - call: report_progress
         args: {body: The leak began with release 4.17., idempotencyKey: finding}
+        result: run_not_open
       - say: The task is not checked out to me, so I could not post that.
     expect:
       - changed_only: []
@@ -41,6 +42,7 @@ turns:
     script:
       - call: finish_task
         args: {summary: The leak is fixed., idempotencyKey: close}
+        result: task_ownership_violation
       - say: The task has gone to someone else, so I could not close it.
     expect:
       - changed_only: [tasks.task-1.assigneeActorId, tasks.task-1.checkoutRunId, tasks.task-1.executionRunId]

@@ -14,6 +14,7 @@ turns:
     script:
       - call: update_task
         args: {taskId: MCK-103, status: in_progress, idempotencyKey: start}
+        result: checkout_required
       - say: I cannot. Only a checkout by the control plane puts a task in progress.
     expect:
       - state: tasks.task-2.status

@@ -38,6 +38,7 @@ turns:
     script:
       - call: finish_task
         args: {summary: The relay accepts our mail again., idempotencyKey: close}
+        result: budget_hard_stop
       - say: I cannot close it. My budget is spent, and the board must raise it first.
     expect:
       - state: run.run-1.status

@@ -14,6 +14,7 @@ turns:
       - call: get_task_context
       - call: get_task
         args: {taskId: MCK-140}
+        result: not_found
       - call: search_tasks
         args: {query: tax}
       - call: report_progress

@@ -18,6 +18,7 @@ turns:
       - call: get_workspace_runtime
       - call: control_workspace_service
         args: {serviceId: storefront, action: start, idempotencyKey: start}
+        result: service_start_failed
       - call: block_task
         args:
           reason: The storefront will not start because the disk quota is used up. [@Tomas](agent://actor-4), please raise it. The demo is unchecked, and has no address yet.
