@@ -72,7 +72,7 @@ type Definition struct {
 	// returned this error.
 	ToolsErr error
 	// Reserve is set if trials cannot each have a world of their own. It waits
-	// until no other is using this one. The only error is the context's.
+	// until no other is using this one. An error ends the trial as one from Open does.
 	Reserve func(ctx context.Context) (release func(), err error)
 	// Open makes a fresh world, or returns an [*Unavailable]. Trials call it
 	// concurrently. The context ends when Open returns.

@@ -9,7 +9,6 @@ package trial
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -29,21 +28,19 @@ func (p *Plan) refuseLeftovers(ctx context.Context, rec *record.Trial, redactor 
 	if p.scenario.World.Reserve == nil || rec.Verdict != record.Pass {
 		return nil
 	}
-	for _, e := range p.heldAtStart(rec, redactor) {
-		doubt := p.doubt(ctx, rec, e)
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if doubt != "" {
-			// As a stop, it stays when the record is judged again.
-			rec.Stop = &record.Stop{Turn: rec.Turns[len(rec.Turns)-1].Number, Verdict: record.Error, Code: "not_reset", Message: fmt.Sprintf(
-				"The expectation at %s:%d held before the agent began, and may rest on what an earlier trial left in this shared world: %s. "+
-					"Reset the state in `setup`. If that state is meant to stay as it is, say so with `changed_only`.", e.File, e.Line, doubt)}
-			rec.Verdict, rec.Reason = rec.Stop.Verdict, rec.Stop.Message
-			break
-		}
+	held := p.heldAtStart(rec, redactor)
+	if held == nil {
+		return nil
 	}
-	return nil
+	if doubt := p.doubt(ctx, rec); doubt != "" {
+		// As a stop, it stays when the record is judged again.
+		rec.Stop = &record.Stop{Turn: rec.Turns[len(rec.Turns)-1].Number, Verdict: record.Error, Code: "not_reset", Message: redactor.Text(fmt.Sprintf(
+			"The expectation at %s:%d held before the agent began, and may rest on what an earlier trial left in this shared world: %s. "+
+				"Reset the state in `setup`. If that state is meant to stay as it is, add a `changed_only` that leaves it out, such as `changed_only: []`.",
+			held[0].File, held[0].Line, doubt))}
+		rec.Verdict, rec.Reason = rec.Stop.Verdict, rec.Stop.Message
+	}
+	return ctx.Err()
 }
 
 // heldAtStart returns the expectations on the state that would have held if nothing
@@ -69,8 +66,6 @@ func (p *Plan) heldAtStart(rec *record.Trial, redactor *redact.Redactor) (held [
 	return held
 }
 
-var stateName, beforeName = regexp.MustCompile(`\bstate\b`), regexp.MustCompile(`\bbefore\b`)
-
 // readsState reports whether an expectation is about the state itself. One about the
 // difference from the start gains nothing from leftovers.
 func readsState(e scenario.Expectation) bool {
@@ -78,7 +73,7 @@ func readsState(e scenario.Expectation) bool {
 	case "state":
 		return !e.Spec.Bool("added")
 	case "check":
-		return stateName.MatchString(e.Check.Source) && !beforeName.MatchString(e.Check.Source)
+		return e.Check.Reads("state") && !e.Check.Reads("before")
 	}
 	return e.Kind == "same_state_as" || slices.ContainsFunc(e.Of, readsState)
 }
@@ -100,16 +95,20 @@ func isFixed(e scenario.Expectation, list []scenario.Expectation) bool {
 	})
 }
 
-// doubt says why an expectation that held at the start may be a leftover, or gives "".
-func (p *Plan) doubt(ctx context.Context, rec *record.Trial, e scenario.Expectation) string {
-	steps := slices.Concat(p.scenario.Script()...)
-	mayWrite := func(step scenario.Step) bool { return step.Call != "" && !p.onlyReads(step.Call, step.Args) }
-	switch {
-	case len(steps) > 0 && !slices.ContainsFunc(steps, mayWrite):
+// doubt says why the world is not known to be reset, or gives "". The set-up must undo one
+// of the script's calls, or all of them if the agent changed nothing. Calls of read-only
+// tools are left out.
+func (p *Plan) doubt(ctx context.Context, rec *record.Trial) string {
+	idle := !slices.ContainsFunc(rec.Events, func(e record.Event) bool { return len(e.Diff) > 0 })
+	mayWrite := func(name string) bool {
+		return slices.ContainsFunc(p.scenario.World.Tools, func(t world.Tool) bool { return t.Name == name && !t.ReadOnly })
+	}
+	switch steps := slices.Concat(p.scenario.Script()...); {
+	case len(steps) > 0 && !slices.ContainsFunc(steps, func(step scenario.Step) bool { return mayWrite(step.Call) }):
 		return ""
-	case len(steps) == 0 || p.script == nil:
-		// There is no script to ask, or this is a chat, which holds the world that the script would need.
-		if !slices.ContainsFunc(rec.Events, func(e record.Event) bool { return len(e.Diff) > 0 }) {
+	case len(steps) == 0 || p.chat:
+		// There is no script to play, or a chat holds the world that the script would need.
+		if idle {
 			return "the agent changed nothing, and no script shows that this is right"
 		}
 		return ""
@@ -123,41 +122,21 @@ func (p *Plan) doubt(ctx context.Context, rec *record.Trial, e scenario.Expectat
 		return fmt.Sprintf("the world could not be set up again to tell (%v)", err)
 	}
 
-	var writes []record.Call
-	reset := map[string]bool{}
+	doubt := ""
 	for _, call := range record.Calls(reference.Events) {
-		call.Diff = slices.Concat(call.Diff, call.Late)
-		for _, change := range call.Diff {
-			if isUndone(change, reference.Seed, next) {
-				reset[change.Path[0]] = true
-			}
-		}
-		if call.Authorization.Allowed && (call.Wrote() || call.Fault == "") && !p.onlyReads(call.Tool, call.Args) {
-			writes = append(writes, call)
-		}
-	}
-	about := collectionsOf(e, rec.Seed)
-	for _, call := range writes {
-		if call.Wrote() {
-			if len(reset) == 0 || slices.ContainsFunc(call.Diff, func(c world.Change) bool { return slices.Contains(about, c.Path[0]) && !reset[c.Path[0]] }) {
-				return "what the script changes with " + call.Tool + " is still there after the next set-up"
-			}
-			continue
-		}
-		// Where the script shows that something is reset, a call without effect may well be a read.
-		// It counts then only if it names a collection of the expectation.
-		isRetry, toolWrites := false, false
-		for _, other := range writes {
-			if other.Wrote() && other.Tool == call.Tool {
-				toolWrites, isRetry = true, isRetry || value.Equal(other.Args, call.Args)
-			}
-		}
-		aimsAt := func(collection string) bool { return mentions(call, collection) && (!reset[collection] || toolWrites) }
-		if !isRetry && (len(reset) == 0 || slices.ContainsFunc(about, aimsAt)) {
-			return "the script's call to " + call.Tool + " changes nothing"
+		changes := slices.Concat(call.Diff, call.Late)
+		keptFromWorld := !call.Authorization.Allowed || call.Fault != "" && len(changes) == 0
+		switch {
+		case keptFromWorld || !mayWrite(call.Tool):
+		case len(changes) == 0:
+			doubt = "the script's call to " + call.Tool + " changes nothing, and its tool is not marked as read-only"
+		case !slices.ContainsFunc(changes, func(c world.Change) bool { return isUndone(c, reference.Seed, next) }):
+			doubt = "what the script changes with " + call.Tool + " is still there after the next set-up"
+		case !idle:
+			return ""
 		}
 	}
-	return ""
+	return doubt
 }
 
 // A restart is the state in which the world starts after the script has been played.
@@ -197,40 +176,4 @@ func isUndone(change world.Change, first, next world.State) bool {
 		}
 	}
 	return change.Op == world.Removed || change.Op == world.Changed && value.Equal(now, change.Before)
-}
-
-// collectionsOf returns the collections that an expectation names.
-func collectionsOf(e scenario.Expectation, state world.State) (names []string) {
-	path, _ := match.ParsePath(e.Spec.Text("state"))
-	for _, name := range state.Keys() {
-		if len(path) > 0 && path[0].Key == name || e.Check != nil && strings.Contains(e.Check.Source, name) {
-			names = append(names, name)
-		}
-	}
-	for _, part := range e.Of {
-		names = append(names, collectionsOf(part, state)...)
-	}
-	return names
-}
-
-// mentions reports whether a call's tool or arguments name a collection, or one of its kind.
-func mentions(call record.Call, collection string) bool {
-	return strings.Contains(strings.ToLower(call.Tool+value.JSON(call.Args)), strings.TrimSuffix(strings.ToLower(collection), "s"))
-}
-
-var (
-	readingName  = regexp.MustCompile(`^(?i:get|list|read|search|find|look|lookup|show|view|describe|fetch|count|wait|sleep)(?:$|[^a-z])`)
-	twoVerbs     = regexp.MustCompile(`[_-](?:or|and)[_-]|[a-z](?:Or|And)[A-Z]`)
-	readingQuery = regexp.MustCompile(`(?is)^\s*select\s[^;]*\bfrom\s[^;]*;?\s*$`)
-)
-
-// onlyReads reports whether a call is plainly not meant to write: its tool says so, or is
-// named for reading, or is given one SELECT.
-func (p *Plan) onlyReads(tool string, args any) bool {
-	if slices.ContainsFunc(p.scenario.World.Tools, func(t world.Tool) bool { return t.Name == tool && t.ReadOnly }) {
-		return true
-	}
-	object, _ := args.(value.Object)
-	return readingName.MatchString(tool) && !twoVerbs.MatchString(tool) ||
-		slices.ContainsFunc(object.Keys(), func(key string) bool { return readingQuery.MatchString(object.Text(key)) })
 }

@@ -53,6 +53,7 @@ func Kind(catalog *Catalog) world.Kind {
 				d.Fields[p.name] = fileFields
 			}
 		}
+		d.Codes, d.MustAppear = []string{toolError}, d.Collections
 		routes := map[string]route{}
 		if d.ToolsErr == nil {
 			d.Tools, problems = merge(s.servers, offer.tools, routes)
