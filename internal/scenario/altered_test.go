@@ -107,6 +107,7 @@ func TestFilesOfCasesInJSON(t *testing.T) {
 		{"_rows.json", "{\n  \"id\": \"a\"\n}\n{\n  \"id\": \"b\"\n}", ""},
 		{"_rows.json", two + `{"id": }`, "_rows.json:4: not valid JSON"},
 		{"_rows.json", `{"id": "a"}`, "ends in .jsonl"},
+		{"_rows.jsonl", "[\n{},\n{}\n]", "ends in .json"},
 		{"_rows.txt", two, "ends in .jsonl"},
 		{"_rows.log", two, "ends in .jsonl"},
 		{"_rows.json", two + `{"re": "\bx"}`, `_rows.json:4: JSON turns \b into a backspace`},

@@ -13,6 +13,10 @@ func JSONLines(file string, content []byte, problems *document.Problems) []Row {
 	var rows []Row
 	at := document.Pos{File: file}
 	content = document.Decode(file, content, problems)
+	if bytes.HasPrefix(bytes.TrimSpace(content), []byte("[")) {
+		problems.Add(document.Pos{File: file, Line: 1}, "the file begins with a list, not with one object on each line; if that is a list of cases, rename the file so that it ends in .json")
+		return nil
+	}
 	if !document.FitsJSON(file, content, problems) {
 		return nil
 	}
