@@ -1,16 +1,14 @@
 package starview
 
 import (
-	"slices"
-
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 )
 
 // Starlark's list cannot be filled lazily, so handing one out costs its length.
-// A tool that only appends to a list should not pay that on each call. In
-// d[key].append(x), d[key].extend(x), d[key] += x and len(d[key]), the program
-// therefore gets a listEnd, which it has no way to keep.
+// A tool that only appends to a list should not pay that on each call. Where
+// the program's syntax shows that a list is only appended to or measured, it
+// therefore gets a listEnd.
 
 // A listEnd stands for a list of a view that has not been read, and collects
 // what is appended to it.
@@ -34,11 +32,17 @@ func (e *listEnd) Freeze()                    {}
 func (e *listEnd) Truth() starlark.Bool       { return e.Len() > 0 }
 func (e *listEnd) Hash() (uint32, error)      { return e.whole().Hash() }
 func (e *listEnd) Iterate() starlark.Iterator { return e.whole().Iterate() }
-func (e *listEnd) Len() int                   { return len(e.base) + len(e.appended) }
 func (e *listEnd) AttrNames() []string        { return nil }
 
+func (e *listEnd) Len() int {
+	if e.list != nil {
+		return e.list.Len()
+	}
+	return len(e.base) + len(e.appended)
+}
+
 // Attr gives append or extend. Both run on a list of the appended items alone,
-// unless their argument has meanwhile read the whole list.
+// unless the whole list has been read meanwhile.
 func (e *listEnd) Attr(name string) (starlark.Value, error) {
 	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		target := e.list
@@ -85,6 +89,18 @@ func (d listEnds) Get(k starlark.Value) (starlark.Value, bool, error) {
 	return d.Dict.Get(k)
 }
 
+// Attr gives get or setdefault.
+func (d listEnds) Attr(name string) (starlark.Value, error) {
+	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		if (len(args) == 1 || len(args) == 2) && len(kwargs) == 0 {
+			if v, found, _ := d.Get(args[0]); found {
+				return v, nil
+			}
+		}
+		return methods[name].BindReceiver(d.Dict).CallInternal(thread, args, kwargs)
+	}), nil
+}
+
 // SetKey is the second half of +=.
 func (d listEnds) SetKey(k, v starlark.Value) error {
 	if end, ok := v.(*listEnd); ok {
@@ -94,39 +110,4 @@ func (d listEnds) SetKey(k, v starlark.Value) error {
 		v = end.whole()
 	}
 	return d.Dict.SetKey(k, v)
-}
-
-// useListEnds rewrites each d[key] whose list is only appended to or measured.
-func useListEnds(nodes []syntax.Node) {
-	rewrite := func(e syntax.Expr) {
-		if index, ok := e.(*syntax.IndexExpr); ok {
-			index.X = Call(endsName, index.X)
-		}
-	}
-	// A program that uses the name len other than by calling it may have given it another meaning.
-	var lenCalls []*syntax.CallExpr
-	lenNames := 0
-	for _, n := range nodes {
-		switch n := n.(type) {
-		case *syntax.Ident:
-			if n.Name == "len" {
-				lenNames++
-			}
-		case *syntax.AssignStmt:
-			if n.Op == syntax.PLUS_EQ {
-				rewrite(n.LHS)
-			}
-		case *syntax.CallExpr:
-			if method, ok := n.Fn.(*syntax.DotExpr); ok && slices.Contains([]string{"append", "extend"}, method.Name.Name) {
-				rewrite(method.X)
-			} else if name, ok := n.Fn.(*syntax.Ident); ok && name.Name == "len" && len(n.Args) == 1 {
-				lenCalls = append(lenCalls, n)
-			}
-		}
-	}
-	if lenNames == len(lenCalls) {
-		for _, n := range lenCalls {
-			rewrite(n.Args[0])
-		}
-	}
 }

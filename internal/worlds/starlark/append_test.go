@@ -16,6 +16,8 @@ func TestAppendingCostsTheItemAndNotTheList(t *testing.T) {
 		`state["logs"]["main"]["items"].append({"n": len(state["logs"]["main"]["items"])})`,
 		"log = state['logs']['main']\nlog['items'] += [{'n': 1}]",
 		"log = state['logs']['main']\nlog['items'].extend([1, 2])\nreturn len(log['items'])",
+		"items = state['logs']['main']['items']\nitems.append({'n': len(items)})\nitems += [1]",
+		"state['logs']['main'].setdefault('items', []).append({})",
 	} {
 		given := doing(body)
 		given["s.yaml"] = logWorld
@@ -43,12 +45,16 @@ func TestAppendingCostsTheItemAndNotTheList(t *testing.T) {
 
 func TestAnAppendIsSeenByAllThatReadsTheList(t *testing.T) {
 	for body, want := range map[string]string{
-		"log['items'].append(2)\nlog['items'].append(log['items'].pop())":       `[{"n":1.50},2]`,
-		"log['items'].append(2)\nlog['items'] += log['items']":                  `[{"n":1.50},2,{"n":1.50},2]`,
-		"held = log['items']\nlog['items'] += [2]\nheld.append(len(held))":      `[{"n":1.50},2,2]`,
-		"new = {}\nlog['items'].append(new)\nnew['n'] = len(log['items'])":      `[{"n":1.50},{"n":2}]`,
-		"log['items'].append(2)\nlog['items'] = [str(log)]":                     `["{\"items\": [{\"n\": 1.5}, 2]}"]`,
-		"len = lambda x: x == [{'n': 1.5}]\nlog['items'] = [len(log['items'])]": `[true]`,
+		"end = log['items']\nend.append(2)\nlog['items'].pop(0)\nend.append(len(end))":            `[2,1]`,
+		"end = log['items']\nend.append(end == [{'n': 1.5}])":                                     `[{"n":1.50},true]`,
+		"end = log.get('items')\nlog['items'] = []\nend.append(2)\nlog['items'].append(len(end))": `[2]`,
+		"log.pop('items')\nlog.setdefault('items', []).append(2)":                                 `[2]`,
+		"log['items'].append(2)\nlog['items'].append(log['items'].pop())":                         `[{"n":1.50},2]`,
+		"log['items'].append(2)\nlog['items'] += log['items']":                                    `[{"n":1.50},2,{"n":1.50},2]`,
+		"held = log['items']\nlog['items'] += [2]\nheld.append(len(held))":                        `[{"n":1.50},2,2]`,
+		"new = {}\nlog['items'].append(new)\nnew['n'] = len(log['items'])":                        `[{"n":1.50},{"n":2}]`,
+		"log['items'].append(2)\nlog['items'] = [str(log)]":                                       `["{\"items\": [{\"n\": 1.5}, 2]}"]`,
+		"len = lambda x: x == [{'n': 1.5}]\nlog['items'] = [len(log['items'])]":                   `[true]`,
 	} {
 		given := doing("log = state['logs']['main']\n" + body)
 		given["s.yaml"] = logWorld
