@@ -153,7 +153,10 @@ func TestAStreamShowsNoStartOfAnEncodedSecret(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		// The first letter stays as it is, since the first byte of a wide one tells nothing and may be shown.
 		text := "Here: " + pick(t, encodings)(secret[:1]+pick(t, rewordings)(secret[1:])) + ". Bye."
-		whole, _, _ := strings.Cut(r.Text(text), MarkerPrefix)
+		whole, _, found := strings.Cut(r.Text(text), MarkerPrefix)
+		if !found {
+			t.Fatalf("the secret was not found in %q", text)
+		}
 		for _, end := range rapid.SliceOfN(rapid.IntRange(0, len(text)), 10, 10).Draw(t, "cuts") {
 			shown, _, _ := strings.Cut(r.Partial(text[:end]), MarkerPrefix)
 			if !strings.HasPrefix(whole, shown) {
