@@ -236,9 +236,9 @@ func TestTheQuietTimeIsSpentOnlyWhereItTells(t *testing.T) {
 func TestOnlyTheAgentsOwnTimeCounts(t *testing.T) {
 	slow := remote{
 		quiet: 10 * time.Second,
-		act:   func(ctx context.Context) error { time.Sleep(50 * time.Second); return ctx.Err() },
+		act:   func(ctx context.Context) error { time.Sleep(2 * time.Second); return ctx.Err() },
 		observe: func(state world.State, _ time.Time) (world.State, error) {
-			time.Sleep(50 * time.Second)
+			time.Sleep(2 * time.Second)
 			return state, nil
 		},
 	}

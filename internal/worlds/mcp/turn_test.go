@@ -25,9 +25,14 @@ func TestAQueuedWriteIsSeen(t *testing.T) {
 	}
 }
 
+// shippedQuiet is the default before TestMain shortens it.
+var shippedQuiet = defaultQuiet
+
 func TestTheQuietTime(t *testing.T) {
+	defaultQuiet = shippedQuiet
+	defer func() { defaultQuiet = 0 }()
 	const observer = "  observe: {f: {folder: .}}\n"
-	for settings, want := range map[string]time.Duration{"  quiet: 2s\n" + observer: 2 * time.Second, "  quiet: 0\n" + observer: 0, "  quiet: 2s\n": 0} {
+	for settings, want := range map[string]time.Duration{observer: 500 * time.Millisecond, "  quiet: 2s\n" + observer: 2 * time.Second, "  quiet: 0\n" + observer: 0, "  quiet: 2s\n": 0} {
 		if got := load(t, onPuppet+settings).World.Quiet; got != want {
 			t.Errorf("%s: got %s", settings, got)
 		}
