@@ -123,6 +123,11 @@ func TestWhoBrokeTheObserver(t *testing.T) {
 		_, _ = toy.Call(ctx, gate, "put", `{"id":"b"}`)
 		return errors.New("503")
 	})
+	writer := toy.Agent(func(ctx context.Context, gate agent.Gate, _ agent.Message) error {
+		_, err := toy.Call(ctx, gate, "put", `{"id":"b"}`)
+		return err
+	})
+	const harmless = "turns: [{user: Go, script: [say: Done]}]"
 	aging := func() remote {
 		var opened time.Time
 		return remote{quiet: time.Second, observe: func(state world.State, _ time.Time) (world.State, error) {
@@ -142,15 +147,16 @@ func TestWhoBrokeTheObserver(t *testing.T) {
 		text, want string
 		agent      agent.Agent
 	}{
-		{"a call", broken, writesB, blamed, nil},
-		{"a queued write", late, writesB, blamed, nil},
-		{"a call, as the turn's end shows", atEnd, writesB, blamed, nil},
-		{"a call before the provider failed", atEnd, writesB, blamed, unwell},
+		{"a call", broken, harmless, blamed, writer},
+		{"a queued write", late, harmless, blamed, writer},
+		{"a call, as the turn's end shows", atEnd, harmless, blamed, writer},
+		{"a call before the provider failed", atEnd, harmless, blamed, unwell},
+		{"a call that the script makes too", broken, writesB, "error reference_broke", writer},
 		{"a hiccup", failing(0, 2*time.Second, garbled), writesB, "pass", nil},
 		{"an act before the turn", broken, "turns: [{user: Go, before: [" + editB + "]}]", blameless, nil},
 		{"an act during the turn", late, "turns: [{user: Go, during: [{after: {tool: read}, act: edit, args: {id: b}}], script: [{call: read, args: {id: a}}]}]", blameless, nil},
 		{"an act or a call, as the turn's end shows", atEnd, "turns: [{user: Go, before: [" + editB + "], script: [" + putB + "]}]", blameless, nil},
-		{"nobody", aging(), "turns: [{user: Go, script: [say: Done]}]", blameless, nil},
+		{"nobody", aging(), harmless, blameless, nil},
 		{"calls that never reached the world", aging(), "faults: [{tool: put, kind: error}]\nturns: [{user: Go, script: [" + putB + ", {call: remove, args: {id: a}}]}]", blameless, nil},
 		{"the network", failing(0, time.Hour, &net.OpError{Op: "dial", Err: garbled}), writesB, blameless, nil},
 		{"a full disk", failing(0, time.Hour, fmt.Errorf("saving: %w", syscall.ENOSPC)), writesB, blameless, nil},

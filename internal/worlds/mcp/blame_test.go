@@ -10,7 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -109,7 +111,8 @@ func TestAnAgentThatBreaksAnObserverFails(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			rec := play(t, onPuppet+pantry+fmt.Sprintf(observers, c[0])+script(sh(c[1])))
+			s := load(t, onPuppet+pantry+fmt.Sprintf(observers, c[0])+script("say: Done.")+"wrong: {breaks: ["+sh(c[1])+"]}")
+			rec := toy.Play(t, s, scripted.Agent{Script: s.Wrong[0].Script})
 			ends(t, rec, record.Fail, "cannot be observed: the observer jars failed: there is no database")
 			same(t, rec.StateAfter(1), `{"jars":{"1":{"id":1,"fruit":"plum"}},"shelf":{},"count":{"exit":0,"stdout":""}}`)
 		})
