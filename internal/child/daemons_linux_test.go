@@ -66,7 +66,7 @@ func TestASignalIsToldFromAnExit(t *testing.T) {
 
 // The supervisor may be a user's test binary, whose init functions must not run.
 func TestTheSupervisorStartsBeforePackageOS(t *testing.T) {
-	cmd := exec.Command(os.Args[0])
+	cmd := exec.Command(os.Args[0], "-test.run=^$")
 	cmd.Env = []string{"PROCTOR_SUPERVISOR=0", "GODEBUG=inittrace=1"}
 	trace, _ := cmd.CombinedOutput()
 	if !strings.Contains(string(trace), "init syscall ") || strings.Contains(string(trace), "init os ") {
