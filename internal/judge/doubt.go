@@ -239,7 +239,7 @@ func (j *judge) weighed(d match.Doubt, inState, anyName bool) []doubt {
 func (j *judge) mentioned(d match.Doubt) bool {
 	w, name := j.scenario.World, d.Name
 	if slices.Contains(w.Words, name) || slices.Contains(w.Codes, name) || slices.ContainsFunc(w.Tools, func(t world.Tool) bool {
-		return standsAt(string(t.Schema), value.JSON(name)) >= 0
+		return match.WordAt(string(t.Schema), value.JSON(name)) >= 0
 	}) {
 		return true
 	} else if d.Role == match.Field {
@@ -250,8 +250,8 @@ func (j *judge) mentioned(d match.Doubt) bool {
 			return true
 		}
 	}
-	return !slices.ContainsFunc(d.Seen, func(seen string) bool { return suggest.Same(name, seen) }) && (standsAt(j.record.System, name) >= 0 ||
-		slices.ContainsFunc(j.record.Events, func(e record.Event) bool { return e.Kind == record.KindUser && standsAt(e.Text, name) >= 0 }))
+	return !slices.ContainsFunc(d.Seen, func(seen string) bool { return suggest.Same(name, seen) }) && (match.WordAt(j.record.System, name) >= 0 ||
+		slices.ContainsFunc(j.record.Events, func(e record.Event) bool { return e.Kind == record.KindUser && match.WordAt(e.Text, name) >= 0 }))
 }
 
 // unobserved doubts each collection that matters, and whose source never existed.

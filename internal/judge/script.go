@@ -111,7 +111,7 @@ func (j *judge) strayFromScript(want string, ignored []match.Path, sp *span) fin
 			ignored = append(ignored, path)
 		}
 	}
-	stray := outside(sp.diff(), ignored)
+	stray := match.Outside(sp.diff(), ignored)
 	return finding{
 		want: want, excess: len(stray) > 0, events: sp.causing(stray), got: func() string { return j.changes(stray) },
 		blame: func() string { return match.Format(stray[0].Path) + " changed, and the script leaves it alone." },

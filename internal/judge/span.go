@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"strconv"
 
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
@@ -212,7 +213,7 @@ func (sp *span) ids() any {
 		_, isList := sp.after.Get(name).([]any)
 		for key := range value.DifferingKeys(before, after) {
 			var id any = key
-			if isList && isWhole(key) {
+			if _, err := strconv.Atoi(key); isList && err == nil {
 				id = value.Number(key)
 			}
 			switch {

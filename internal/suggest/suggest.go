@@ -54,7 +54,7 @@ func Same(a, b string) bool { return fold(a) == fold(b) }
 func Obvious(typed, name string) bool {
 	a, b := fold(typed), fold(name)
 	series := strings.TrimRight(a, digits) == strings.TrimRight(b, digits)
-	return a == b || !series && len(b) > 4 && Slip(a, b) && (levenshtein.ComputeDistance(a, b) == 1 || sameLetters(a, b))
+	return a == b || !series && Slip(a, b) && (len(b) > 4 && levenshtein.ComputeDistance(a, b) == 1 || len(b) > 3 && sameLetters(a, b))
 }
 
 const digits = "0123456789"

@@ -1,4 +1,4 @@
-package judge
+package pairing
 
 import (
 	"errors"
@@ -17,7 +17,7 @@ import (
 
 // unclearNumber returns an error that names such a number's field, if the states
 // agree under one reading of it and differ under the other.
-func (j *judge) unclearNumber(p pairing, strict *search, ignored []match.Path) error {
+func (t *task) unclearNumber(r renaming, gap world.Diff, strict *search, ignored []match.Path) error {
 	ours, theirs := strict.ours, strict.theirs
 	open := map[string]bool{}
 	for _, i := range slices.Concat(ours.ids, theirs.ids) {
@@ -41,23 +41,23 @@ func (j *judge) unclearNumber(p pairing, strict *search, ignored []match.Path) e
 	}
 	if len(open) == 0 {
 		return nil
-	} else if len(p.gap) == 0 {
-		for _, c := range outside(world.Compare(j.record.Seed, ours.state), ignored) {
-			ours.eachPlainNumber(c.Path, c.Op == world.Added && !c.Appended, c.After, ignored, func(path []string, x string) { mayBe(p.renaming)(path, x, "") })
+	} else if len(gap) == 0 {
+		for _, c := range match.Outside(world.Compare(t.record.Seed, ours.state), ignored) {
+			ours.eachPlainNumber(c.Path, c.Op == world.Added && !c.Appended, c.After, ignored, func(path []string, x string) { mayBe(r)(path, x, "") })
 		}
 		return unclear
 	}
 
 	// The states differ. Look for a renaming under which they differ only in such numbers.
 	// It gets a tenth of the work, since most states that differ are simply wrong.
-	s := &search{ours: j.newSide(ours.state, ours.ids, ignored, open), theirs: j.newSide(theirs.state, theirs.ids, ignored, open), steps: maxSteps / 10 * 9}
+	s := &search{ours: t.newSide(ours.state, ours.ids, ignored, open), theirs: t.newSide(theirs.state, theirs.ids, ignored, open), steps: maxSteps / 10 * 9}
 	bothOpen := func(_ []string, x, y string) bool { return open[x] && open[y] }
-	if !onlyNumbers(slices.DeleteFunc(slices.Clone(p.gap), s.theirs.involves), bothOpen) {
+	if !onlyNumbers(slices.DeleteFunc(slices.Clone(gap), s.theirs.involves), bothOpen) {
 		return nil
 	}
 	s.fits = func(r renaming) bool {
 		unclear = nil
-		return onlyNumbers(differences(theirs.state, s.ours.renamed(r), ignored), mayBe(r))
+		return onlyNumbers(match.Differences(theirs.state, s.ours.renamed(r), ignored), mayBe(r))
 	}
 	if s.find(s.ours.plain(), s.theirs.plain()) != nil {
 		return unclear
@@ -77,7 +77,7 @@ func (m *mentions) eachPlainNumber(path []string, newKey bool, v any, ignored []
 			}
 		}
 	}
-	if covered(ignored, path) {
+	if match.Covered(ignored, path) {
 		return
 	}
 	if _, generated := m.generated[path[0]]; newKey && (len(path) > 2 || len(path) == 2 && !generated && m.keys[path[0]] == nil) {

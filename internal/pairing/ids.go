@@ -1,4 +1,4 @@
-package judge
+package pairing
 
 import (
 	"cmp"
@@ -21,10 +21,10 @@ type id struct{ collection, key string }
 
 // generatedIDs returns the ids that may be renamed, in the agent's state and in
 // the script's. One that was chosen on either side is fixed on both.
-func (j *judge) generatedIDs(ours, theirs world.State) (mine, its []id) {
+func (t *task) generatedIDs(ours, theirs world.State) (mine, its []id) {
 	makers := map[id]record.Call{}
 	var all []any
-	for _, c := range record.Calls(j.record.Events) {
+	for _, c := range record.Calls(t.record.Events) {
 		all = append(all, c.Args)
 		for _, change := range c.Diff {
 			if change.Op == world.Added && len(change.Path) == 2 && !change.Appended {
@@ -39,9 +39,9 @@ func (j *judge) generatedIDs(ours, theirs world.State) (mine, its []id) {
 		// It was first seen as the turn ended, so any call may have made it.
 		return all
 	}
-	steps := slices.Concat(j.scenario.Script()...)
-	for _, name := range slices.Sorted(maps.Keys(j.scenario.World.GeneratedIDs)) {
-		how, seed := j.scenario.World.GeneratedIDs[name], j.record.Seed.Object(name)
+	steps := slices.Concat(t.scenario.Script()...)
+	for _, name := range slices.Sorted(maps.Keys(t.scenario.World.GeneratedIDs)) {
+		how, seed := t.scenario.World.GeneratedIDs[name], t.record.Seed.Object(name)
 		a, b := ours.Object(name), theirs.Object(name)
 		tools := map[string]bool{}
 		for made, c := range makers {
@@ -109,33 +109,9 @@ func given(args any, name, key string, fields value.Object) bool {
 		if fields.Has(name) && expr.Text(fields.Get(name)) == text {
 			return false
 		}
-		return strings.EqualFold(strings.TrimSpace(text), key) || standsAt(strings.ToLower(text), strings.ToLower(key)) >= 0
+		return strings.EqualFold(strings.TrimSpace(text), key) || match.WordAt(strings.ToLower(text), strings.ToLower(key)) >= 0
 	}
 	return false
-}
-
-// standsAt returns where text holds the key as a word of its own, or -1.
-func standsAt(text, key string) int {
-	for from := 0; key != ""; {
-		at := strings.Index(text[from:], key)
-		if at < 0 {
-			break
-		}
-		at += from
-		if !inWord(text, at-1) && !inWord(text, at+len(key)) {
-			return at
-		}
-		from = at + 1
-	}
-	return -1
-}
-
-func inWord(text string, at int) bool {
-	if at < 0 || at >= len(text) {
-		return false
-	}
-	c := text[at]
-	return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
 // mentions finds one state's generated ids.
@@ -180,7 +156,7 @@ func (m *mentions) rewrite(path []string, text string, to func(id) string) strin
 	done, numbers := 0, numbersIn(text)
 	for at := 0; at < len(text) && (m.sizes != nil || numbers != nil); at++ {
 		for _, size := range m.sizes {
-			if end := at + size; end <= len(text) && !inWord(text, at-1) && !inWord(text, end) && m.owners[text[at:end]] != nil && !isWhole(text[at:end]) {
+			if end := at + size; end <= len(text) && !match.InWord(text, at-1) && !match.InWord(text, end) && m.owners[text[at:end]] != nil && !isWhole(text[at:end]) {
 				key := text[at:end]
 				owners := m.owners[key]
 				if named := m.targets(path, key); named != nil {

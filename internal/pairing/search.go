@@ -1,7 +1,6 @@
-package judge
+package pairing
 
 import (
-	"errors"
 	"hash/fnv"
 	"maps"
 	"math"
@@ -32,53 +31,6 @@ func (r renaming) key(i id) string {
 	return i.key
 }
 
-// paths returns the diff with the entity of each change renamed.
-func (r renaming) paths(diff world.Diff) world.Diff {
-	diff = slices.Clone(diff)
-	for i, c := range diff {
-		if len(c.Path) > 1 {
-			diff[i].Path = slices.Concat([]string{c.Path[0], r.key(id{c.Path[0], c.Path[1]})}, c.Path[2:])
-		}
-	}
-	return diff
-}
-
-// A pairing is the renaming that brings the agent's state closest to the script's.
-type pairing struct {
-	renaming
-	// gap is what still differs, under the script's ids.
-	gap world.Diff
-}
-
-// back leads from the script's ids to the agent's.
-func (r renaming) back() renaming {
-	back := renaming{}
-	for i, key := range r {
-		back[id{i.collection, key}] = i.key
-	}
-	return back
-}
-
-// rename pairs the new entities of the agent's state with those of the script's.
-func (j *judge) rename(ours, theirs world.State, ignored []match.Path) (pairing, error) {
-	mine, its := j.generatedIDs(ours, theirs)
-	s := &search{ours: j.newSide(ours, mine, ignored, nil), theirs: j.newSide(theirs, its, ignored, nil)}
-	gap := func(r renaming) world.Diff { return differences(theirs, s.ours.renamed(r), ignored) }
-	s.fits = func(r renaming) bool {
-		// A difference that no id has a part in is there under every renaming.
-		return !slices.ContainsFunc(gap(r), s.theirs.involves)
-	}
-	a, b := s.ours.plain(), s.theirs.plain()
-	r := s.find(a, b)
-	if r == nil && s.steps > maxSteps {
-		return pairing{}, errors.New("the new entities are too many and too alike to be paired with the script's")
-	} else if r == nil {
-		r = s.pair(s.ours.refine(a), s.theirs.refine(b))
-	}
-	p := pairing{r, gap(r)}
-	return p, j.unclearNumber(p, s, ignored)
-}
-
 // A fact is one value of an entity, with its path, less the ids in both.
 type fact struct {
 	shape uint64
@@ -103,15 +55,15 @@ func (s *side) involves(c world.Change) bool {
 	return len(c.Path) > 1 && s.involved[id{c.Path[0], c.Path[1]}]
 }
 
-func (j *judge) newSide(state world.State, ids []id, ignored []match.Path, blanked map[string]bool) *side {
-	s := &side{mentions: newMentions(j.scenario.World, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}, blanked: blanked}
+func (t *task) newSide(state world.State, ids []id, ignored []match.Path, blanked map[string]bool) *side {
+	s := &side{mentions: newMentions(t.scenario.World, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}, blanked: blanked}
 	for n, i := range ids {
 		s.index[i] = n
 	}
 	for name := range state.All() {
 		entities, _ := match.Members(state.Get(name))
 		// What the seed says was said before there was any new id.
-		for key := range value.DifferingKeys(j.record.Seed.Object(name), entities) {
+		for key := range value.DifferingKeys(t.record.Seed.Object(name), entities) {
 			if !entities.Has(key) {
 				continue
 			}
