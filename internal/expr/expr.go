@@ -13,6 +13,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/proctor/proctor/internal/bounded"
+	"github.com/proctor/proctor/internal/meter"
 	"github.com/proctor/proctor/internal/starview"
 	"github.com/proctor/proctor/internal/suggest"
 	"github.com/proctor/proctor/value"
@@ -62,7 +63,9 @@ func Compile(source string, names []string) (*Expr, error) {
 	e.texts, e.words = textsIn(tree), namesIn(tree)
 	watchComparisons(tree)
 	dotsToFields(tree)
-	meterSteps(tree)
+	keepDigits(tree)
+	// The meter comes last, since it hides the shapes that the other rewrites look for.
+	meter.Rewrite(tree)
 	file := &syntax.File{Options: options, Stmts: []syntax.Stmt{
 		&syntax.AssignStmt{Op: syntax.EQ, LHS: &syntax.Ident{Name: resultName}, RHS: tree},
 	}}
@@ -75,7 +78,7 @@ func Compile(source string, names []string) (*Expr, error) {
 		case starview.Builtins.Has(name):
 		case starlark.Universe.Has(name):
 			return false
-		case !Builtins.Has(name) && name != fieldsName && name != leftName && name != rightName && name != meterName:
+		case !Builtins.Has(name) && name != fieldsName && name != leftName && name != rightName && name != meter.Name:
 			unknown = append(unknown, name)
 		}
 		return true
@@ -114,7 +117,7 @@ type Scope struct {
 
 // NewScope returns a scope in which each key of values is a name.
 func NewScope(values value.Object) *Scope {
-	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin, leftName: leftBuiltin, rightName: rightBuiltin, meterName: meterBuiltin}}
+	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin, leftName: leftBuiltin, rightName: rightBuiltin, meter.Name: meter.Builtin}}
 	for _, builtins := range []starlark.StringDict{Builtins, starview.Builtins} {
 		for name, builtin := range builtins {
 			if !values.Has(name) {
@@ -168,7 +171,7 @@ func (e *Expr) run(scope *Scope, compared *comparisons) (starlark.Value, error) 
 	}
 	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
 	thread.SetMaxExecutionSteps(maxSteps)
-	thread.SetLocal(meterName, &meter{})
+	thread.SetLocal(meter.Name, &meter.Meter{})
 	thread.SetLocal(leftName, compared)
 	globals, err := e.program.Init(thread, scope.converted)
 	return globals[resultName], err
