@@ -26,6 +26,8 @@ type program struct {
 	secrets              []world.Secret
 	collections, ledgers []string
 	contextTool          string
+	// words and codes are those of [world.Definition].
+	words, codes []string
 	// seeds is used only while scenarios are loaded.
 	seeds map[string]world.State
 }
@@ -38,11 +40,13 @@ type (
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
 
 func readProgram(ctx context.Context, file worldfile.File) (*program, error) {
-	globals, err := module(ctx, file, nil)
+	spelt := newVocabulary()
+	globals, err := module(ctx, file, nil, spelt)
 	if err != nil {
 		return nil, err
 	}
 	p := &program{seeds: map[string]world.State{}}
+	p.words, p.codes = spelt.lists()
 	err = errors.Join(
 		operations(globals, "tools", "tool", &p.tools), operations(globals, "acts", "act", &p.acts),
 		names(globals, "collections", &p.collections), names(globals, "ledgers", &p.ledgers),
@@ -57,38 +61,52 @@ func readProgram(ctx context.Context, file worldfile.File) (*program, error) {
 	return p, nil
 }
 
-// module runs a file and returns its globals. chain has the files that load it.
-func module(ctx context.Context, file worldfile.File, chain []string) (starlark.StringDict, error) {
+// A loaded is a file that has run, with the vocabulary of all that it loads.
+type loaded struct {
+	globals starlark.StringDict
+	spelt   *vocabulary
+}
+
+// module runs a file, adds its vocabulary to spelt, and returns its globals. chain has the files that load it.
+func module(ctx context.Context, file worldfile.File, chain []string, spelt *vocabulary) (starlark.StringDict, error) {
 	if slices.Contains(chain, file.Name()) {
 		return nil, fmt.Errorf("%s loads itself through this line", file.Name())
 	}
-	return keep(file, moduleKey{}, func() (starlark.StringDict, error) {
-		compiled, err := compile(file)
+	m, err := keep(file, moduleKey{}, func() (loaded, error) {
+		own := newVocabulary()
+		globals, err := runFile(ctx, file, chain, own)
+		return loaded{globals, own}, err
+	})
+	spelt.add(m.spelt)
+	return m.globals, err
+}
+
+func runFile(ctx context.Context, file worldfile.File, chain []string, spelt *vocabulary) (starlark.StringDict, error) {
+	compiled, err := compile(file, spelt)
+	if err != nil {
+		return nil, err
+	}
+	thread, done := newThread(ctx, defaultSteps)
+	defer done()
+	thread.Load = func(_ *starlark.Thread, name string) (starlark.StringDict, error) {
+		if err := checkLoad(name); err != nil {
+			return nil, err
+		}
+		neighbour, err := file.Beside(name)
 		if err != nil {
 			return nil, err
 		}
-		thread, done := newThread(ctx, defaultSteps)
-		defer done()
-		thread.Load = func(_ *starlark.Thread, name string) (starlark.StringDict, error) {
-			if err := checkLoad(name); err != nil {
-				return nil, err
-			}
-			neighbour, err := file.Beside(name)
-			if err != nil {
-				return nil, err
-			}
-			return module(thread.Local(contextKey).(context.Context), neighbour, append(slices.Clip(chain), file.Name()))
-		}
-		globals, err := compiled.Init(thread, predeclared)
-		if err != nil {
-			return nil, withoutSecrets(located(err), globals["secrets"])
-		}
-		globals.Freeze()
-		return globals, nil
-	})
+		return module(thread.Local(contextKey).(context.Context), neighbour, append(slices.Clip(chain), file.Name()), spelt)
+	}
+	globals, err := compiled.Init(thread, predeclared)
+	if err != nil {
+		return nil, withoutSecrets(located(err), globals["secrets"])
+	}
+	globals.Freeze()
+	return globals, nil
 }
 
-func compile(file worldfile.File) (*starlark.Program, error) {
+func compile(file worldfile.File, spelt *vocabulary) (*starlark.Program, error) {
 	var problems document.Problems
 	text := document.Decode(file.Name(), file.Content(), &problems)
 	if text == nil {
@@ -97,6 +115,7 @@ func compile(file worldfile.File) (*starlark.Program, error) {
 	var compiled *starlark.Program
 	tree, err := dialect.Parse(file.Name(), text, 0)
 	if err == nil {
+		spelt.read(tree)
 		starview.Rewrite(tree)
 		meter.Rewrite(tree)
 		compiled, err = starlark.FileProgram(tree, predeclared.Has)

@@ -45,6 +45,7 @@ func Define(ctx context.Context, settings value.Object) (*world.Definition, erro
 	fresh.state = s.seed(p, layers)
 	def := &world.Definition{
 		Tools: describe(p.tools), Acts: describe(p.acts), Secrets: p.secrets, Ledgers: p.ledgers, ContextTool: p.contextTool,
+		Words: p.words, Codes: p.codes,
 		Collections: slices.DeleteFunc(fresh.state.Keys(), func(name string) bool { return slices.Contains(p.ledgers, name) }),
 		Open:        func(context.Context) (world.World, error) { return new(fresh), nil },
 	}

@@ -1,0 +1,79 @@
+package starlark
+
+import (
+	"maps"
+	"slices"
+
+	"go.starlark.net/syntax"
+
+	"github.com/proctor/proctor/internal/starview"
+)
+
+// A vocabulary is what a world's source spells out. It lets a misspelt name in a
+// scenario be told from one that a trial merely did not meet.
+type vocabulary struct {
+	// words are the texts and the names of keyword arguments, and codes those that refuse is given.
+	words, codes map[string]bool
+	// openCodes says that some code is worked out as the world runs.
+	openCodes bool
+}
+
+func newVocabulary() *vocabulary {
+	return &vocabulary{words: map[string]bool{}, codes: map[string]bool{}}
+}
+
+// read adds the vocabulary of a file that has not been rewritten yet.
+func (v *vocabulary) read(file *syntax.File) {
+	spelt := map[syntax.Expr]bool{}
+	for _, n := range starview.Nodes(file) {
+		switch n := n.(type) {
+		case *syntax.Literal:
+			if text, ok := n.Value.(string); ok {
+				v.words[text] = true
+			}
+		case *syntax.BinaryExpr:
+			if name, ok := n.X.(*syntax.Ident); ok && n.Op == syntax.EQ {
+				v.words[name.Name] = true
+			}
+		case *syntax.CallExpr:
+			if code, ok := refusalCode(n); ok {
+				v.codes[code], spelt[n.Fn] = true, true
+			}
+		case *syntax.Ident:
+			v.openCodes = v.openCodes || n.Name == "refuse" && !spelt[n]
+		}
+	}
+}
+
+// refusalCode returns the code of a call of refuse, if it is written as a text.
+func refusalCode(call *syntax.CallExpr) (string, bool) {
+	if name, ok := call.Fn.(*syntax.Ident); !ok || name.Name != "refuse" {
+		return "", false
+	}
+	for i, arg := range call.Args {
+		if named, ok := arg.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ && named.X.(*syntax.Ident).Name == "code" {
+			arg = named.Y
+		} else if i > 0 {
+			continue
+		}
+		if literal, ok := arg.(*syntax.Literal); ok {
+			code, isText := literal.Value.(string)
+			return code, isText
+		}
+	}
+	return "", false
+}
+
+func (v *vocabulary) add(other *vocabulary) {
+	maps.Copy(v.words, other.words)
+	maps.Copy(v.codes, other.codes)
+	v.openCodes = v.openCodes || other.openCodes
+}
+
+// lists returns the words, and the codes unless those are not all known.
+func (v *vocabulary) lists() (words, codes []string) {
+	if !v.openCodes {
+		codes = append([]string{}, slices.Sorted(maps.Keys(v.codes))...)
+	}
+	return slices.Sorted(maps.Keys(v.words)), codes
+}
