@@ -104,9 +104,9 @@ func (s *Store) heads(ctx context.Context, where, arg string, limit int) ([]*Run
 			err = s.row(ctx, `SELECT count(*) FILTER (WHERE NOT swept AND verdict = 'pass'), count(*) FILTER (WHERE NOT swept AND verdict = 'fail'),
 				count(*) FILTER (WHERE NOT swept AND verdict = 'error'), count(*) FILTER (WHERE NOT swept AND verdict = 'skipped'),
 				CAST(coalesce(sum(requests), 0) AS BIGINT), CAST(coalesce(sum(input), 0) AS BIGINT),
-				CAST(coalesce(sum(cached), 0) AS BIGINT), CAST(coalesce(sum(output), 0) AS BIGINT),
+				CAST(coalesce(sum(cached), 0) AS BIGINT), CAST(coalesce(sum(output), 0) AS BIGINT), CAST(coalesce(sum(cache_write), 0) AS BIGINT),
 				CASE WHEN count(cost) = count(*) THEN sum(cost) END FROM trials WHERE run = $1`, []any{r.ID},
-				&r.Passed, &r.Failed, &r.Errors, &r.Skipped, &r.Usage.Requests, &r.Usage.Input, &r.Usage.Cached, &r.Usage.Output, &r.Cost)
+				&r.Passed, &r.Failed, &r.Errors, &r.Skipped, &r.Usage.Requests, &r.Usage.Input, &r.Usage.Cached, &r.Usage.Output, &r.Usage.CacheWrite, &r.Cost)
 		}
 	}
 	return runs, err

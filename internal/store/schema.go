@@ -63,8 +63,9 @@ var migrations = [][]string{{
 		PRIMARY KEY (run, position, number)
 	)`,
 }, {
-	// Version 2 changes no table. Its records may hold items that were appended
-	// to a list, which a build that knows only version 1 would misread.
+	// The records of version 2 may also hold items that were appended to a list,
+	// which a build that knows only version 1 would misread.
+	`ALTER TABLE trials ADD COLUMN cache_write BIGINT NOT NULL DEFAULT 0`,
 }}
 
 // prepare brings the schema up to date. A database that is not ours, or is newer

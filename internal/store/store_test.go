@@ -42,7 +42,7 @@ world: {kind: toy, notes: {z: {size: 12345678901234567890123}, b: {extra: 1.50}}
 system: Be brief.
 turns: [{user: "It's \0 go", script: [{call: put, args: {id: b, extra: [0.10, {}, "", false, null]}}]}]`)
 	rec.ID, rec.Run, rec.Verdict, rec.Reason = fmt.Sprintf("%s-%d", run, position), run, verdict, "a'\x00b"
-	rec.Cost, rec.Usage.Input, rec.Source = new(0.25), 7, value.NewObject("title", "Be brief.")
+	rec.Cost, rec.Usage.Input, rec.Usage.CacheWrite, rec.Source = new(0.25), 7, 3, value.NewObject("title", "Be brief.")
 	must(t, s.AddTrial(t.Context(), position, rec))
 	return rec
 }
@@ -63,7 +63,7 @@ func TestWhatIsStoredComesBackUnchanged(t *testing.T) {
 	run, err := other.Run(t.Context(), Last)
 	must(t, err)
 	if run.ID != "new" || run.Planned != 3 || run.Flags[1] != "new" || run.Tally != (record.Tally{Failed: 1, Errors: 1}) ||
-		!reflect.DeepEqual(run.Trials[0], rec.Summary) || *run.Cost != 0.5 || run.Usage.Input != 14 {
+		!reflect.DeepEqual(run.Trials[0], rec.Summary) || *run.Cost != 0.5 || run.Usage.Input != 14 || run.Usage.CacheWrite != 6 {
 		t.Errorf("the last run is %+v", run)
 	}
 	read, err := other.Trial(t.Context(), "new-1")

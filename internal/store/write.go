@@ -174,11 +174,11 @@ type row struct {
 }
 
 const (
-	columns      = `verdict, swept, requests, input, cached, output, cost, summary, seed, source, system, exposures, record`
-	placeholders = `$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13`
+	columns      = `verdict, swept, requests, input, cached, output, cost, summary, seed, source, system, exposures, record, cache_write`
+	placeholders = `$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14`
 	// insertTrial adds nothing if the position is taken, or the run is not in that round.
 	insertTrial = `INSERT INTO trials (` + columns + `, id, position, run, round)
-		SELECT ` + placeholders + `, $14, $15, id, round FROM runs WHERE id = $16 AND round = $17
+		SELECT ` + placeholders + `, $15, $16, id, round FROM runs WHERE id = $17 AND round = $18
 		ON CONFLICT DO NOTHING`
 )
 
@@ -198,7 +198,7 @@ func (s *Store) encode(rec *record.Trial) (*row, error) {
 	parts := []part{s.identify(rec.Run, rec.Seed), s.identify(rec.Run, rec.Source), s.identify(rec.Run, rec.System), s.identify(rec.Run, &exposed)}
 	return &row{id: rec.ID, run: rec.Run, parts: parts, values: []any{
 		string(rec.Verdict), rec.Sweep != nil, rec.Usage.Requests, rec.Usage.Input, rec.Usage.Cached, rec.Usage.Output, rec.Cost,
-		string(summary), parts[0].hash, parts[1].hash, parts[2].hash, parts[3].hash, string(body),
+		string(summary), parts[0].hash, parts[1].hash, parts[2].hash, parts[3].hash, string(body), rec.Usage.CacheWrite,
 	}}, err
 }
 
@@ -236,7 +236,7 @@ func (r *row) replace(ctx context.Context, tx *sql.Tx, by, where string, args ..
 	if err := addParts(ctx, tx, r.parts...); err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE trials SET (`+columns+`) = (`+placeholders+`) WHERE run = $14 AND position = $15`, r.with(r.run, position)...)
+	_, err = tx.ExecContext(ctx, `UPDATE trials SET (`+columns+`) = (`+placeholders+`) WHERE run = $15 AND position = $16`, r.with(r.run, position)...)
 	return err
 }
 
