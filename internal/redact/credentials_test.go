@@ -116,6 +116,16 @@ func TestAnotherValueNeverGetsADeclaredSecretsMarker(t *testing.T) {
 	}
 }
 
+func TestTheScriptsPlayIsRedactedToo(t *testing.T) {
+	text, err := New(world.Secret{Name: "K", Value: "canary-declared"}).Trial(&record.Trial{Script: &record.Play{
+		Events: []record.Event{{Result: &record.Result{Output: value.NewObject("id_token", "canary-issued")}}, {Text: "canary-declared"}},
+		Stop:   &record.Stop{Message: "It refused canary-issued"},
+	}}).MarshalJSON()
+	if err != nil || strings.Contains(string(text), "canary") {
+		t.Errorf("%v: %s", err, text)
+	}
+}
+
 func FuzzText(f *testing.F) {
 	f.Add(`password: "a\\" --token x://u:p@h <secret>&#65;%41\u00e9 YWJjZGVm`, "abcdef")
 	f.Fuzz(func(t *testing.T, text, secret string) {

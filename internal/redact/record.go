@@ -18,12 +18,22 @@ func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 	t.Turns = each(t.Turns, r.turn)
 	t.Checks, t.Grades = each(t.Checks, r.check), each(t.Grades, r.grade)
 	t.Reference = r.reference(t.Reference)
-	if t.Stop != nil {
-		stop := *t.Stop
-		stop.Message = r.Text(stop.Message)
-		t.Stop = &stop
+	t.Stop = r.stop(t.Stop)
+	if t.Script != nil {
+		// The script had a world of its own, which may have given it other credentials.
+		own := r.Learn(t.Script.Events)
+		t.Script = &record.Play{Events: each(t.Script.Events, own.event), Turns: t.Script.Turns, Stop: own.stop(t.Script.Stop)}
 	}
 	return &t
+}
+
+func (r *Redactor) stop(raw *record.Stop) *record.Stop {
+	if raw == nil {
+		return nil
+	}
+	stop := *raw
+	stop.Message = r.Text(stop.Message)
+	return &stop
 }
 
 // A memo is an object and its redacted form.
