@@ -159,7 +159,7 @@ func (c *claude) result(block value.Object) {
 }
 
 func claudeUsage(usage value.Object) record.Usage {
-	cached := usage.Int("cache_read_input_tokens")
-	input := usage.Int("input_tokens") + usage.Int("cache_creation_input_tokens") + cached
-	return record.Usage{Input: int(input), Cached: int(cached), Output: int(usage.Int("output_tokens"))}
+	cached, written := usage.Int("cache_read_input_tokens"), usage.Int("cache_creation_input_tokens")
+	input := usage.Int("input_tokens") + written + cached
+	return record.Usage{Input: int(input), Cached: int(cached), CacheWrite: int(written), Output: int(usage.Int("output_tokens"))}
 }

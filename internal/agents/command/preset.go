@@ -200,6 +200,7 @@ func (v *vendor) spend(total record.Usage) {
 	more := record.Usage{
 		Requests: max(total.Requests-v.spent.Requests, 0), Input: max(total.Input-v.spent.Input, 0),
 		Cached: max(total.Cached-v.spent.Cached, 0), Output: max(total.Output-v.spent.Output, 0),
+		CacheWrite: max(total.CacheWrite-v.spent.CacheWrite, 0),
 	}
 	v.spent.Add(more)
 	v.gate.Spend(more)

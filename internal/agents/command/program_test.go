@@ -21,13 +21,13 @@ func TestOneProcessTakesEveryTurn(t *testing.T) {
 	t.Parallel()
 	rec := play(t, chat(t, "system: Be brief.",
 		`print thinking | print {"level":"info"} | call get_task_context {} | reply <pid> <turn> <system>`,
-		`print {"reply":["<pid>","twö\nlines"],"usage":{"requests":2,"input_tokens":70,"cached_tokens":5,"output_tokens":9}}`,
+		`print {"reply":["<pid>","twö\nlines"],"usage":{"requests":2,"input_tokens":70,"cached_tokens":5,"cache_write_tokens":3,"output_tokens":9}}`,
 		`print {"reply":null}`,
 	), puppet(t))
 	wantVerdict(t, rec, record.Pass)
 	pid := strings.TrimPrefix(story(rec)[2], "2 reply: ")
 	wantStory(t, rec, "1 get_task_context: ok", "1 reply: "+pid+" 1 Be brief.", "2 reply: "+pid, "2 reply: twö\nlines")
-	if u := rec.Usage; u.Requests != 2 || u.Input != 70 || u.Cached != 5 || u.Output != 9 {
+	if u := rec.Usage; u.Requests != 2 || u.Input != 70 || u.Cached != 5 || u.CacheWrite != 3 || u.Output != 9 {
 		t.Errorf("the usage is %+v", u)
 	}
 }
