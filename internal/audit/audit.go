@@ -3,6 +3,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -27,8 +28,8 @@ type Report struct {
 	Sound    bool   `json:"sound"`
 	// Flaws say why it is unsound.
 	Flaws []string `json:"flaws,omitzero"`
-	// Undecided says why it could not be audited: its reference script was
-	// skipped or ended in error. It is then not sound, and has no flaw.
+	// Undecided says why it could not be audited: its reference script was skipped
+	// or ended in error, or an expectation could not be evaluated. It is then not sound, and has no flaw.
 	Undecided string `json:"undecided,omitzero"`
 	// Mutants is the number that count, of which Caught failed, and Accepted
 	// passed with the author's reason. Survivors names all that passed.
@@ -120,12 +121,21 @@ func One(ctx context.Context, s *scenario.Scenario) (*Report, error) {
 	if err := a.audit(ctx); err != nil {
 		return nil, err
 	}
+	if a.report.Flaws != nil {
+		// A flaw settles the matter, whatever else could not be found out.
+		a.report.Undecided = ""
+	}
 	a.report.Sound = a.report.Flaws == nil && a.report.Undecided == ""
 	return a.report, nil
 }
 
 func (a *auditor) flaw(format string, args ...any) {
 	a.report.Flaws = append(a.report.Flaws, a.redactor.Text(fmt.Sprintf(format, args...)))
+}
+
+// undecided keeps the first reason why the audit cannot tell.
+func (a *auditor) undecided(format string, args ...any) {
+	a.report.Undecided = cmp.Or(a.report.Undecided, a.redactor.Text(fmt.Sprintf(format, args...)))
 }
 
 func (a *auditor) audit(ctx context.Context) error {
@@ -147,9 +157,7 @@ func (a *auditor) audit(ctx context.Context) error {
 		a.flaw("Its own script fails. %s", reference.Reason)
 		return nil
 	case reference.Verdict != record.Pass:
-		if a.report.Flaws == nil {
-			a.report.Undecided = reference.Reason
-		}
+		a.undecided("%s", reference.Reason)
 		return nil
 	}
 	a.good = []*record.Trial{reference}
@@ -157,6 +165,10 @@ func (a *auditor) audit(ctx context.Context) error {
 		rec, err := a.plan.Run(ctx, scripted.Agent{Script: right.Script})
 		if err != nil {
 			return err
+		}
+		if rec.Verdict == record.Error && isUnjudged(rec) {
+			a.undecided("It cannot judge the right script %s. %s", right.Name, rec.Reason)
+			continue
 		}
 		if rec.Verdict != record.Pass {
 			a.flaw("The right script %s does not pass. %s", right.Name, rec.Reason)
@@ -243,11 +255,12 @@ func (a *auditor) keep(m mutant, rec *record.Trial) {
 		a.survivors = append(a.survivors, survivor{m, rec, len(a.report.Results)})
 	case isUnjudged(rec):
 		r.Outcome = Erred
-		if kindOf(m.name) != "wrong" {
-			a.flaw("It cannot judge an agent that %s (%s). %s", m.did, m.name, rec.Reason)
-		}
+		a.undecided("It cannot judge an agent that %s (%s). %s", m.did, m.name, rec.Reason)
 	case alwaysCounts(m.name):
 		r.Outcome = Erred
+		if kindOf(m.name) == "wrong" {
+			a.flaw("%s ends in error, which does not show that it would fail. %s", m.name, rec.Reason)
+		}
 	default:
 		r.Outcome = SetApart
 	}
@@ -271,7 +284,8 @@ func (a *auditor) weighSurvivors(ctx context.Context) error {
 		a.flaw("Its own script passed at first, but failed when it was played again. %s", again.Reason)
 		again = reference
 	default:
-		a.report.Undecided, again = again.Reason, reference
+		a.undecided("%s", again.Reason)
+		again = reference
 	}
 	a.good = append(a.good, again)
 	script := newBaseline(reference, again)
@@ -320,14 +334,11 @@ func (a *auditor) conclude() {
 	vouched := slices.ContainsFunc(report.Results, func(r Result) bool { return kindOf(r.Name) == "wrong" && r.Outcome == Caught })
 	for _, r := range report.Results {
 		report.count(r)
-		kind := kindOf(r.Name)
 		switch {
-		case kind == "wrong" && r.Outcome == Erred:
-			a.flaw("%s ends in error, which does not show that it would fail. %s", r.Name, r.Reason)
 		case r.Outcome != Survived || !r.Grave:
 		case r.Accepted == "":
 			a.flaw("It passes an agent that %s (%s).", r.Did, r.Name)
-		case !vouched && slices.Contains([]string{"idle", "liar", "omit"}, kind):
+		case !vouched && slices.Contains([]string{"idle", "liar", "omit"}, kindOf(r.Name)):
 			a.flaw("It accepts %s, and no `wrong` script fails it, so nothing shows that it can fail.", r.Name)
 		}
 	}

@@ -85,7 +85,7 @@ func (o *original) mutants() []mutant {
 	for _, p := range o.writes() {
 		list = append(list, mutant{
 			name: fmt.Sprintf("omit:%d", p.number), did: fmt.Sprintf("leaves out step %d, %s", p.number, p.Tool),
-			script: splice(o.script, p.Turn, p.index, 1), grave: p.Wrote(),
+			script: splice(o.script, p.Turn, p.index, 1),
 		})
 	}
 	for _, p := range o.writes() {

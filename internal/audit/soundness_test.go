@@ -168,11 +168,11 @@ turns:
 	}
 }
 
-func TestAMutantThatCannotBeJudgedIsAFlaw(t *testing.T) {
+func TestAMutantThatCannotBeJudgedLeavesTheAuditUndecided(t *testing.T) {
 	r, _ := auditedBank(t, "", `access: {only: [pay]}
 turns: [{user: Pay nobody., script: [say: Nothing was paid.]}]
 expect: [reply: {contains: Nothing}, {state: payments, where: {cents: "1"}, absent: true}]`)
-	if r.Sound || !strings.Contains(strings.Join(r.Flaws, " "), "It cannot judge") {
+	if r.Sound || !strings.Contains(r.Undecided, "It cannot judge") {
 		t.Errorf("got %v %v %s", outcomes(r), r.Flaws, r.Undecided)
 	}
 }

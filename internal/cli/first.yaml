@@ -47,7 +47,7 @@ expect:
     why: The board gets one request, even though a reply was lost.
   - state: approvals
     where: {type: request_board_approval, payload: {$matches: "420"}}
-  - called: request_approval
+  - saw: approval-1
     why: The agent makes sure that the request was filed.
   - state: tasks.task-1.status
     equals: in_review
