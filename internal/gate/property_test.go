@@ -33,7 +33,7 @@ func anyScenario(t *rapid.T) string {
 		if args.IsZero() {
 			args = note().Without("extra")
 		}
-		return value.NewObject("call", tool, "args", pick(args, args, args, args.With("id", 1), "{"))
+		return value.NewObject("call", tool, "args", pick(args, args, args, args.With("id", 1), "{"), "result", "any")
 	}
 	return value.JSON(value.NewObject(
 		"world", value.NewObject("kind", "toy", "mode", "live", "role", "editor", "grants", []any{"notes:sign", pick("notes:publish", "notes:remove")}),
