@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/proctor/proctor/internal/expr"
 	"github.com/proctor/proctor/internal/match"
@@ -186,6 +188,8 @@ func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt
 		e := &sp.events[i]
 		if seen = append(seen, e.Args); e.Result != nil {
 			seen = append(seen, e.Result.Code())
+		} else if e.Kind == record.KindReply {
+			seen = append(seen, e.Text)
 		}
 		for _, c := range slices.Concat(e.Diff, e.Ledger) {
 			if check.Reads(c.Path[0]) {
@@ -194,6 +198,11 @@ func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt
 		}
 	}
 	for _, text := range check.Texts() {
+		// Punctuation is no name, and a check may well look for one word of a longer text.
+		if !strings.ContainsFunc(text, unicode.IsLetter) && !strings.ContainsFunc(text, unicode.IsDigit) ||
+			match.AnyText(seen, func(other string) bool { return strings.Contains(other, " ") && match.WordAt(other, text) >= 0 }) {
+			continue
+		}
 		for _, d := range match.Unseen(text, match.Texts(seen)) {
 			doubts = append(doubts, j.weighed(d, false, false)...)
 		}

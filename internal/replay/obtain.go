@@ -101,13 +101,7 @@ func (j *Judge) grade(ctx context.Context, rec *record.Trial, expect []scenario.
 		if j.Cast.Grader == nil {
 			return fmt.Errorf("%s: the record holds no grade for this rubric; name a model with --grader PROVIDER/MODEL", e.Pos)
 		}
-		shown := redactor.Trial(&record.Trial{Events: rec.Events})
-		events := shown.Events[len(shown.EventsOf(0)):]
-		var earlier []record.Event
-		if turn > 0 {
-			earlier = slices.DeleteFunc(slices.Clone(events), func(e record.Event) bool { return e.Turn >= turn })
-			events = shown.EventsOf(turn)
-		}
+		earlier, events := trial.Transcript(rec, j.Scenario.World.Tools, turn, redactor)
 		var usage record.Usage
 		asking, cancel := context.WithTimeout(ctx, gradeTime)
 		met, reason, err := j.Cast.Grader.Grade(asking, redactor.Text(rubric), earlier, events, &usage)
