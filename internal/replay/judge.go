@@ -73,9 +73,6 @@ func (j *Judge) Trial(ctx context.Context, old *record.Trial) Ruling {
 	putBack(rec, parts)
 	rec.Known = redactor.Text(s.KnownFailure(rec.Agent))
 	rec = redactor.Trial(rec)
-	if rec.Script != nil {
-		rec.Script = redactor.Trial(rec.Script.Trial(&record.Trial{})).Play()
-	}
 
 	rec.Source, rec.Hash = source, j.Hash
 	if !old.Source.IsZero() && !value.Equal(stage(old.Source), stage(source)) {

@@ -91,9 +91,6 @@ func (p *Plan) judge(ctx context.Context, rec *record.Trial, redactor *redact.Re
 // clean returns a copy of a record that may leave the trial.
 func (p *Plan) clean(rec *record.Trial, redactor *redact.Redactor) *record.Trial {
 	clean := redactor.Trial(rec)
-	if rec.Script != nil {
-		clean.Script = redactor.Trial(rec.Script.Trial(&record.Trial{})).Play()
-	}
 	clean.Source = p.source()
 	if redactor != p.redactor {
 		clean.Source = redactor.Value(p.scenario.Source).(value.Object)
