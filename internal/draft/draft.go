@@ -59,7 +59,8 @@ func From(ctx context.Context, loader *scenario.Loader, rec *record.Trial, path 
 	agreed := slices.DeleteFunc(outcomes[0], func(e value.Object) bool {
 		return !slices.ContainsFunc(outcomes[1], func(other value.Object) bool { return value.Equal(e, other) })
 	})
-	if len(agreed) > 0 {
+	// A world of which nothing is observed can be judged only by calls and words.
+	if len(agreed) > 0 && len(s.World.Collections) > 0 {
 		f.expect = value.From(agreed).([]any)
 	}
 
