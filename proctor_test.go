@@ -13,8 +13,8 @@ import (
 	"github.com/proctor/proctor"
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/store"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/world"
 )
 

@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/builtin"
-	"github.com/proctor/proctor/internal/config"
+	"github.com/proctor/proctor/internal/agents/config"
+	"github.com/proctor/proctor/internal/agents/roster"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/worlds/builtin"
 	"github.com/proctor/proctor/record"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/audit"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/analysis/audit"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -31,7 +31,7 @@ func Test(t *testing.T, o Options) {
 				skip = rec.Reason
 			default:
 				var text strings.Builder
-				report.Printer{Out: &text}.Explain(rec, rec.Agent)
+				terminal.Printer{Out: &text}.Explain(rec, rec.Agent)
 				t.Error("\n" + strings.TrimRight(text.String(), "\n"))
 			}
 		})
@@ -54,7 +54,7 @@ func Audit(t *testing.T, o Options) {
 			t.Fatal(err)
 		}
 		var text strings.Builder
-		report.Printer{Out: &text}.Audit([]*audit.Report{r}, false)
+		terminal.Printer{Out: &text}.Audit([]*audit.Report{r}, false)
 		t.Log("\n" + text.String())
 		if !r.Sound {
 			t.Fail()

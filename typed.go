@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

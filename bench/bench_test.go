@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func TestBench(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/audit"
+	"github.com/proctor/proctor/internal/analysis/audit"
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/record"
 )

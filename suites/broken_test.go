@@ -14,7 +14,7 @@ import (
 	// The test runs a binary. Importing what that is made of keeps a cached
 	// result from outliving a change to it.
 	_ "github.com/proctor/proctor/internal/cli"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 const (

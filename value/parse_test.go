@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/proctor/proctor/internal/provider/providertest"
-	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // exampleSite has one of the repository's examples among its scenarios.

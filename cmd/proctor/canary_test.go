@@ -26,9 +26,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/proctor/proctor/internal/provider/providertest"
-	"github.com/proctor/proctor/internal/server/api"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 )
 

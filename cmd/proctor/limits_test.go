@@ -26,7 +26,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 )
 

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/value"
 )

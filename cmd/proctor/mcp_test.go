@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // TestMCPServers runs the files in testdata/mcp on real servers, each in a copy of examples/mcp.

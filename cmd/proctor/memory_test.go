@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 const tooMuchMemory = "it needs more than 256 MiB of memory"

@@ -23,7 +23,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/provider/providertest"
-	"github.com/proctor/proctor/internal/server/api"
+	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/record"
 )
 

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/internal/provider/providertest"
-	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // worker starts one in a folder that has none of the desk's files.

@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/config"
+	"github.com/proctor/proctor/internal/agents/config"
+	"github.com/proctor/proctor/internal/agents/roster"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/roster"
 )
 
 // agentFlags choose the agents of a run, and the models beside them.

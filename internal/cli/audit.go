@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/audit"
+	"github.com/proctor/proctor/internal/analysis/audit"
 )
 
 func (a *App) auditCommand() *cobra.Command {

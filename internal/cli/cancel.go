@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/phrase"
-	"github.com/proctor/proctor/internal/queue"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/store"
 )
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/document"
 )
 
 func (a *App) checkCommand() *cobra.Command {

@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/phrase"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/report/terminal"
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/store"
 )
 
@@ -109,6 +109,6 @@ func (a *App) isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && a.Getenv("TERM") != "dumb"
 }
 
-func (a *App) printer(w io.Writer) report.Printer {
-	return report.Printer{Out: w, Colour: a.isTerminal(w) && a.Getenv("NO_COLOR") == ""}
+func (a *App) printer(w io.Writer) terminal.Printer {
+	return terminal.Printer{Out: w, Colour: a.isTerminal(w) && a.Getenv("NO_COLOR") == ""}
 }

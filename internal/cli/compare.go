@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/compare"
-	"github.com/proctor/proctor/internal/export"
-	"github.com/proctor/proctor/internal/outfile"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/report/compare"
+	"github.com/proctor/proctor/internal/report/export"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/outfile"
 )
 
 func (a *App) compareCommand() *cobra.Command {
@@ -44,7 +44,7 @@ skips or missing trials.`,
 			if err == nil {
 				err = outfile.Replace(markdown, func(w io.Writer) error {
 					var text strings.Builder
-					report.Printer{Out: &text}.Comparison(result)
+					terminal.Printer{Out: &text}.Comparison(result)
 					_, err := io.WriteString(w, "## Proctor: comparison\n\n"+export.Block(text.String()))
 					return err
 				})

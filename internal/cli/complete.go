@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/config"
-	"github.com/proctor/proctor/internal/inert"
+	"github.com/proctor/proctor/internal/agents/config"
+	"github.com/proctor/proctor/internal/agents/roster"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/suites"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/audit"
-	"github.com/proctor/proctor/internal/draft"
-	"github.com/proctor/proctor/internal/outfile"
+	"github.com/proctor/proctor/internal/analysis/audit"
+	"github.com/proctor/proctor/internal/analysis/draft"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/outfile"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )

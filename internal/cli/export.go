@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/export"
-	"github.com/proctor/proctor/internal/outfile"
+	"github.com/proctor/proctor/internal/report/export"
 	"github.com/proctor/proctor/internal/store"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/outfile"
+	"github.com/proctor/proctor/internal/sys/suggest"
 )
 
 // A format is one in which a run can be exported, and the ending of its files.

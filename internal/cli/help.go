@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/suggest"
 )
 
 // refuseUnknownTopics makes help on what is no command bad usage. Cobra would

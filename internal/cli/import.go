@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/export"
-	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/report/export"
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/store"
 )
 

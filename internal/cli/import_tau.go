@@ -14,14 +14,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/outfile"
-	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/agents/roster"
+	"github.com/proctor/proctor/internal/analysis/tau"
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/store"
-	"github.com/proctor/proctor/internal/tau"
+	"github.com/proctor/proctor/internal/sys/outfile"
 	"github.com/proctor/proctor/record"
 )
 

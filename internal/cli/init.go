@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/builtin"
-	"github.com/proctor/proctor/internal/outfile"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/outfile"
+	"github.com/proctor/proctor/internal/worlds/builtin"
 )
 
 //go:embed first.yaml
@@ -52,7 +52,7 @@ func (a *App) initCommand() *cobra.Command {
 			if err := os.WriteFile(filepath.Join(filepath.Dir(path), schemaFile), scenario.Schema, 0o644); err != nil {
 				return err
 			}
-			a.printer(a.Stdout).Line("Wrote %s. Try it with: %s", path, report.Command("run", path))
+			a.printer(a.Stdout).Line("Wrote %s. Try it with: %s", path, terminal.Command("run", path))
 			return nil
 		},
 	}

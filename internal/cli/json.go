@@ -3,17 +3,17 @@ package cli
 import (
 	"encoding/json"
 
-	"github.com/proctor/proctor/internal/audit"
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/evidence"
-	"github.com/proctor/proctor/internal/export"
-	"github.com/proctor/proctor/internal/inert"
-	"github.com/proctor/proctor/internal/replay"
+	"github.com/proctor/proctor/internal/analysis/audit"
+	"github.com/proctor/proctor/internal/analysis/replay"
+	"github.com/proctor/proctor/internal/report/evidence"
+	"github.com/proctor/proctor/internal/report/export"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/record"
 )
 
 // This file has what commands print with --json, where that is no other package's
-// type. Their fields are promised, and internal/promise lists them from these types.
+// type. Their fields are promised, and test/promise lists them from these types.
 
 // A CheckResult is what `proctor check` prints.
 type CheckResult struct {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/analysis/replay"
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/replay"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
@@ -206,6 +206,6 @@ func (a *App) printJudgeResult(h *JudgeResult, asJSON bool) error {
 	if h.Left > 0 {
 		p.Line("%s could not be judged again.", phrase.Count(h.Left, "trial"))
 	}
-	p.Line("%s changed. Now %s  (run %s)", phrase.Count(h.Changed, "verdict"), report.Totals(h.Tally, 0), h.Run)
+	p.Line("%s changed. Now %s  (run %s)", phrase.Count(h.Changed, "verdict"), terminal.Totals(h.Tally, 0), h.Run)
 	return nil
 }

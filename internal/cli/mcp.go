@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/inert"
+	"github.com/proctor/proctor/internal/agents/mcpserver"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/serve"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/record"
 )
 
@@ -41,7 +41,7 @@ func (a *App) mcpCommand() *cobra.Command {
 		Use:   "mcp SCENARIO",
 		Short: "Serve one trial to any MCP client, and judge it",
 		Long: `Serve one trial of one scenario over MCP. The client reads each turn's message with
-the tool ` + serve.MessageTool + `, and answers with ` + serve.ReplyTool + `. The trial is judged and
+the tool ` + mcpserver.MessageTool + `, and answers with ` + mcpserver.ReplyTool + `. The trial is judged and
 stored when the client has answered the last turn, or has left.
 
 On stdio the result goes to standard error. With --http, each request must bear the
@@ -81,7 +81,7 @@ func (a *App) mcp(ctx context.Context, stdin io.Reader, target string, f mcpFlag
 	}
 	defer db.Close()
 
-	guest, reporter, work := serve.NewGuest(s.System, s.World.Instructions), *a, ctx
+	guest, reporter, work := mcpserver.NewGuest(s.System, s.World.Instructions), *a, ctx
 	if f.addr != "" {
 		if err := a.listen(guest, f); err != nil {
 			return err
@@ -103,11 +103,11 @@ func (a *App) mcp(ctx context.Context, stdin io.Reader, target string, f mcpFlag
 	return reporter.judgeGuest(work, db, s, guest, f.json)
 }
 
-func (a *App) listen(guest *serve.Guest, f mcpFlags) error {
+func (a *App) listen(guest *mcpserver.Guest, f mcpFlags) error {
 	token := strings.TrimSpace(a.Getenv(mcpTokenEnv))
 	shown := "$" + mcpTokenEnv
 	if token == "" {
-		token = serve.NewToken()
+		token = mcpserver.NewToken()
 		shown = token
 	} else if len(token) < 16 {
 		return fmt.Errorf("%s is too short: give 16 characters or more", mcpTokenEnv)
@@ -120,7 +120,7 @@ func (a *App) listen(guest *serve.Guest, f mcpFlags) error {
 	return nil
 }
 
-func (a *App) judgeGuest(ctx context.Context, db *store.Store, s *scenario.Scenario, guest *serve.Guest, asJSON bool) error {
+func (a *App) judgeGuest(ctx context.Context, db *store.Store, s *scenario.Scenario, guest *mcpserver.Guest, asJSON bool) error {
 	r := &run.Run{
 		ID: run.NewID(), Started: time.Now(), Scenarios: []*scenario.Scenario{s}, Trials: 1, Jobs: 1,
 		Agents: []run.Agent{{Name: guestName, Origin: run.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return guest }}},

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/export"
-	"github.com/proctor/proctor/internal/outfile"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/report/export"
+	"github.com/proctor/proctor/internal/report/terminal"
+	"github.com/proctor/proctor/internal/sys/outfile"
 )
 
 // outputFlags say which files a run leaves, and what passes for a success.
@@ -70,7 +70,7 @@ func (s *rateFlag) String() string {
 	if !s.set {
 		return ""
 	}
-	return report.Percent(s.value)
+	return terminal.Percent(s.value)
 }
 
 func (s *rateFlag) Set(text string) error {

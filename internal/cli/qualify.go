@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/evidence"
-	"github.com/proctor/proctor/internal/inert"
-	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/report/evidence"
+	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/record"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/internal/cli"
-	"github.com/proctor/proctor/internal/evidence"
 	"github.com/proctor/proctor/internal/provider/providertest"
+	"github.com/proctor/proctor/internal/report/evidence"
 )
 
 func TestEvidenceGoesFromARunToTheMatrix(t *testing.T) {

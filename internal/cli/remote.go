@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/bundle"
-	"github.com/proctor/proctor/internal/phrase"
-	"github.com/proctor/proctor/internal/queue"
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/run/queue"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/store"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/phrase"
-	"github.com/proctor/proctor/internal/replay"
+	"github.com/proctor/proctor/internal/analysis/replay"
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"

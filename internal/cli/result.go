@@ -6,12 +6,12 @@ import (
 	"io"
 	"slices"
 
-	"github.com/proctor/proctor/internal/export"
-	"github.com/proctor/proctor/internal/outfile"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/report/export"
+	"github.com/proctor/proctor/internal/report/stats"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/stats"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/outfile"
 	"github.com/proctor/proctor/record"
 )
 
@@ -53,14 +53,14 @@ func (f outputFlags) status(a *App, r *export.Run, allowSkips bool) error {
 	if f.minRate.set {
 		gates := r.Gates(f.minRate.value)
 		for _, g := range gates {
-			standing, rate := "may or may not meet", report.Percent(g.Rate)
+			standing, rate := "may or may not meet", terminal.Percent(g.Rate)
 			if g.Met {
 				standing = "meets"
 			} else if g.Missed {
 				standing = "is below"
 			}
 			if g.Floor < g.Rate {
-				rate += " (" + report.Percent(g.Floor) + " if the errors were failures)"
+				rate += " (" + terminal.Percent(g.Floor) + " if the errors were failures)"
 			}
 			a.printer(a.Stderr).Line("%s: a pass rate of %s, without the scenarios that it is known to fail, %s --min-pass-rate %s.",
 				g.Agent, rate, standing, f.minRate.String())

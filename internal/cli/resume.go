@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/proctor/proctor/internal/phrase"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
@@ -113,7 +113,7 @@ func (s *runner) offerResume(cut error) {
 	if errors.Is(cut, run.ErrSpent) {
 		flags = []string{"--max-cost", "MORE"}
 	}
-	s.printer(s.Stderr).Line("To go on: %s", report.Commands{Store: s.storeFlags()}.Resume(s.head.ID, flags...))
+	s.printer(s.Stderr).Line("To go on: %s", terminal.Commands{Store: s.storeFlags()}.Resume(s.head.ID, flags...))
 }
 
 // storedRun is a stored run as a [run.Past].

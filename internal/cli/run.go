@@ -8,16 +8,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/export"
-	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/queue"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/report/export"
+	"github.com/proctor/proctor/internal/report/stats"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/stats"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/record"
 )
 
@@ -86,7 +86,7 @@ func (a *App) checkRun(f runFlags) error {
 type runner struct {
 	*App
 	flags    runFlags
-	progress *report.Progress
+	progress *terminal.Progress
 	pool     *provider.Pool
 
 	db *store.Store
@@ -99,7 +99,7 @@ type runner struct {
 
 func (a *App) run(ctx context.Context, f runFlags) error {
 	child.RemoveAbandoned()
-	s := &runner{App: a, flags: f, progress: report.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr)), pool: &provider.Pool{}}
+	s := &runner{App: a, flags: f, progress: terminal.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr)), pool: &provider.Pool{}}
 	defer s.close()
 	open := s.begin
 	if f.resume != "" {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/store"
 )
 

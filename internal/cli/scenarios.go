@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/builtin"
-	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/worlds/builtin"
 	"github.com/proctor/proctor/internal/worlds/mcp"
 )
 

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/proctor/proctor/internal/bundle"
-	"github.com/proctor/proctor/internal/config"
+	"github.com/proctor/proctor/internal/agents/config"
+	"github.com/proctor/proctor/internal/agents/roster"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/store"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/export"
+	"github.com/proctor/proctor/internal/report/export"
 	"github.com/proctor/proctor/internal/store"
 )
 

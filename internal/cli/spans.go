@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/proctor/proctor/internal/report/telemetry"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/telemetry"
 )
 
 // A tracer sends trials to a collector, if the environment names one. Whatever

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/analysis/replay"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/replay"
-	"github.com/proctor/proctor/internal/report"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
@@ -37,7 +37,7 @@ func (a *App) takeOver(ctx context.Context, from *replayer, id string, f replayF
 	pool := &provider.Pool{}
 	defer pool.Close()
 	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: []*scenario.Scenario{s}, Trials: 1, Jobs: 1}
-	agents, err := a.roster(f.Choice, pool, report.NewProgress(a.printer(a.Stderr), false).Waiting)
+	agents, err := a.roster(f.Choice, pool, terminal.NewProgress(a.printer(a.Stderr), false).Waiting)
 	if err == nil {
 		err = agents.Fill(r)
 	}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/builtin"
-	"github.com/proctor/proctor/internal/server"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/viewer"
+	"github.com/proctor/proctor/internal/worlds/builtin"
 	"github.com/proctor/proctor/web"
 )
 
@@ -47,7 +47,7 @@ A chat can have the scripted agent, those of --agent, those of proctor.yaml, and
 }
 
 func (a *App) view(ctx context.Context, f viewFlags, args []string) error {
-	config := server.Config{
+	config := viewer.Config{
 		Page: web.FS, Loader: a.lister, FullLoader: a.loader, Local: []string{builtin.DefaultFolder}, Instant: []string{"control-plane"}, Store: a.storeIfAny,
 	}
 	if f.scenarios != nil {
@@ -70,7 +70,7 @@ func (a *App) view(ctx context.Context, f viewFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	s, err := server.Listen(f.address, config)
+	s, err := viewer.Listen(f.address, config)
 	if err != nil {
 		return fmt.Errorf("--addr: %w", err)
 	}

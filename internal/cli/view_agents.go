@@ -7,18 +7,18 @@ import (
 
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/server"
+	"github.com/proctor/proctor/internal/viewer"
 )
 
 // chatAgents sets all the agents that a chat could have, and the grader. One that
 // cannot be had is listed with the reason.
-func (a *App) chatAgents(f agentFlags, config *server.Config) error {
+func (a *App) chatAgents(f agentFlags, config *viewer.Config) error {
 	r, err := a.roster(f.Choice, &provider.Pool{}, func(string) {})
 	if err != nil {
 		return err
 	}
 	for _, offer := range r.Offers() {
-		config.Agents = append(config.Agents, server.Agent{Agent: offer.Agent, Unavailable: offer.Unavailable})
+		config.Agents = append(config.Agents, viewer.Agent{Agent: offer.Agent, Unavailable: offer.Unavailable})
 		if offer.Unavailable != "" && slices.Contains(f.Specs, offer.Name) {
 			a.printer(a.Stderr).Line("proctor: --agent %s is unavailable: %s", offer.Name, offer.Unavailable)
 		}

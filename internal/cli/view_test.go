@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/internal/cli"
-	"github.com/proctor/proctor/internal/server/api"
+	"github.com/proctor/proctor/internal/viewer/api"
 )
 
 func TestViewServesTheLastRunAndSaysWhichAgentsCannotBeHad(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/queue"
+	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/store"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/internal/worlds/desktop"
 	"github.com/proctor/proctor/record"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 )
 
 // envPattern fits what --allow-env takes.

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/internal/agents/roster"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/queue"
-	"github.com/proctor/proctor/internal/roster"
 	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/internal/sys/bounded"
 	"github.com/proctor/proctor/record"
 )
 

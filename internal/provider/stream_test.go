@@ -17,7 +17,7 @@ import (
 	pt "github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/internal/provider/responses"
 	"github.com/proctor/proctor/internal/provider/wire"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 )
 

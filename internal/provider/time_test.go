@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/proctor/proctor/internal/bounded"
+	"github.com/proctor/proctor/internal/sys/bounded"
 )
 
 // The tests here run on a false clock, which a real socket would stop, so their

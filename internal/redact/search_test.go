@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/width"
 	"pgregory.net/rapid"
 
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

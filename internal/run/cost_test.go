@@ -10,9 +10,9 @@ import (
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 func spender(t *testing.T, kind string, usage record.Usage, price *run.Price, failure error) run.Run {

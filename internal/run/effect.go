@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/proctor/proctor/internal/bundle"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"

@@ -13,9 +13,9 @@ import (
 	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/world"
 )
 

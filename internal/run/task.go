@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/proctor/proctor/internal/bundle"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/scenario/document"
 )
 
 // This file refuses values that YAML or JSON has changed without their author

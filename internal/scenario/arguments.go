@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/match"
-	"github.com/proctor/proctor/internal/schema"
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/schema"
+	"github.com/proctor/proctor/internal/scenario/document"
 )
 
 // This file speaks of an argument at the place where it can be mended, which for

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 // said returns the mistakes of a scenario, or else its warnings. The text begins on line 1.

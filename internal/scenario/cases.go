@@ -8,16 +8,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/expr"
-	"github.com/proctor/proctor/internal/match"
-	"github.com/proctor/proctor/internal/table"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/scenario/cases"
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/value"
 )
 
 // A row is one of a file's `cases`. Each gives a scenario of its own.
 type row struct {
-	table.Row
+	cases.Row
 	name string
 	// node is the row as it was written, unless that was in CSV or JSON Lines.
 	node *node
@@ -31,10 +31,10 @@ func (d *decoder) cases(root *node) []row {
 	column := "id"
 	switch file := n.Get("file"); {
 	case n.Shape == document.Scalar:
-		rows = d.rowsOfFile(root, table.Options{}, column, "cases")
+		rows = d.rowsOfFile(root, cases.Options{}, column, "cases")
 	case file != nil && file.Shape == document.Scalar:
 		d.mapping(n, "cases", "file", "name", "text", "decimal")
-		o := table.Options{Text: d.texts(n.Get("text"), "a column"), Decimal: d.text(n.Get("decimal"), "decimal")}
+		o := cases.Options{Text: d.texts(n.Get("text"), "a column"), Decimal: d.text(n.Get("decimal"), "decimal")}
 		d.among(n.Locate("decimal"), o.Decimal, "decimal mark", []string{".", ","})
 		column = cmp.Or(d.text(n.Get("name"), "name"), column)
 		rows = d.rowsOfFile(root, o, column, "cases", "file")
@@ -43,13 +43,13 @@ func (d *decoder) cases(root *node) []row {
 		}
 	case n.Shape == document.Map:
 		for _, f := range n.Fields {
-			rows = append(rows, row{Row: table.Row{Pos: f.Pos, Fields: d.object(f.Node, "a case")}, name: f.Key, node: f.Node})
+			rows = append(rows, row{Row: cases.Row{Pos: f.Pos, Fields: d.object(f.Node, "a case")}, name: f.Key, node: f.Node})
 		}
 	default:
 		rows = d.inlineRows(n)
 	}
-	if len(rows) > table.MaxRows {
-		table.TooManyRows(rows[table.MaxRows].Pos, &d.problems)
+	if len(rows) > cases.MaxRows {
+		cases.TooManyRows(rows[cases.MaxRows].Pos, &d.problems)
 		return nil
 	}
 	if len(rows) == 0 && len(d.problems) == before {
@@ -61,13 +61,13 @@ func (d *decoder) cases(root *node) []row {
 
 func (d *decoder) inlineRows(n *node) (rows []row) {
 	for _, item := range d.list(n, "cases") {
-		rows = append(rows, row{Row: table.Row{Pos: item.Pos, Fields: d.object(item, "a case")}, node: item})
+		rows = append(rows, row{Row: cases.Row{Pos: item.Pos, Fields: d.object(item, "a case")}, node: item})
 	}
 	return rows
 }
 
 // rowsOfFile reads the file that is named under the keys.
-func (d *decoder) rowsOfFile(root *node, o table.Options, column string, keys ...string) (rows []row) {
+func (d *decoder) rowsOfFile(root *node, o cases.Options, column string, keys ...string) (rows []row) {
 	n := root
 	for _, key := range keys {
 		n = n.Get(key)
@@ -77,7 +77,7 @@ func (d *decoder) rowsOfFile(root *node, o table.Options, column string, keys ..
 		d.problems.Add(n.Pos, "%v", err)
 		return nil
 	}
-	var found []table.Row
+	var found []cases.Row
 	csv := false
 	ending := strings.ToLower(path.Ext(file.Name()))
 	if !slices.Contains([]string{".json", ".jsonl", ".ndjson"}, ending) && jsonLines.Match(file.Content()) {
@@ -87,9 +87,9 @@ func (d *decoder) rowsOfFile(root *node, o table.Options, column string, keys ..
 	switch ending {
 	case ".csv", ".tsv", ".txt":
 		o.Wanted = append(fieldsRead(root), column)
-		found, csv = table.CSV(file.Name(), file.Content(), o, &d.problems), true
+		found, csv = cases.CSV(file.Name(), file.Content(), o, &d.problems), true
 	case ".jsonl", ".ndjson":
-		found = table.JSONLines(file.Name(), file.Content(), &d.problems)
+		found = cases.JSONLines(file.Name(), file.Content(), &d.problems)
 	case ".json", ".yaml", ".yml":
 		list := document.Parse(file.Name(), file.Content(), &d.problems)
 		if ending == ".json" && list != nil && list.Shape == document.Map {

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/expr"
-	"github.com/proctor/proctor/internal/match"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 )
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/sys/suggest"
 )
 
 // LoadAll reads every scenario that the targets name, in order. A target is a

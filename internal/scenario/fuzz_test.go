@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 // keyByLine has one key on each line.

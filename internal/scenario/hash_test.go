@@ -5,8 +5,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/proctor/proctor/internal/builtin"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/worlds/builtin"
 )
 
 var hashed = map[string]string{

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/phrase"
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

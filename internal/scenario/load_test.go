@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

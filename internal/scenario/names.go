@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/expr"
-	"github.com/proctor/proctor/internal/match"
-	"github.com/proctor/proctor/internal/schema"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/schema"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

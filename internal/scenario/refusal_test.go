@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 func problems(t *testing.T, files map[string]string) document.Problems {

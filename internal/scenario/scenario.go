@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

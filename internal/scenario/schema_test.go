@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/document"
+	"github.com/proctor/proctor/internal/eval/schema"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/schema"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/suites"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 )
 

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/suggest"
-	"github.com/proctor/proctor/internal/worldfile"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

@@ -1,8 +1,8 @@
 package scenario
 
 import (
-	"github.com/proctor/proctor/internal/bounded"
-	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/sys/bounded"
 )
 
 const (

@@ -3,10 +3,10 @@ package scenario
 import (
 	"strings"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/schema"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/schema"
+	"github.com/proctor/proctor/internal/scenario/document"
 )
 
 // This file finds what is well formed, but most likely not what was meant.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/proctor/proctor/internal/worldfile"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
 )
 
 // A worldFile is a file as a world's Kind sees it.

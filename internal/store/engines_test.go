@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/bundle"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 )
 

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/record"
 )
 

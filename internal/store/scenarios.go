@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 )
 
 // A manifest is a bundle whose texts are parts.

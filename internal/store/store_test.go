@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 )
 

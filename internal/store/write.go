@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/proctor/proctor/internal/bundle"
+	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/bounded"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/internal/sys/bounded"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/world"
 )
 

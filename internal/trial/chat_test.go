@@ -8,9 +8,9 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

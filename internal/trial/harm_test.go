@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 // cutOff is an agent that makes some calls, and then loses its provider.

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/proctor/proctor/internal/judge"
-	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial/judge"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"

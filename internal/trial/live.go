@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/gate"
+	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )

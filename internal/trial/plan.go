@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/judge"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial/judge"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/proctor/proctor/internal/judge"
-	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial/judge"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/bounded"
-	"github.com/proctor/proctor/internal/gate"
-	"github.com/proctor/proctor/internal/judge"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/bounded"
+	"github.com/proctor/proctor/internal/trial/gate"
+	"github.com/proctor/proctor/internal/trial/judge"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )

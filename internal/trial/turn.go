@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/bounded"
-	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/bounded"
 	"github.com/proctor/proctor/record"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 // events gives each event but a call's last two, after the number of its turn.

@@ -1,5 +1,5 @@
-// Code generated from internal/server/api by `go generate`. DO NOT EDIT.
-// The routes are listed in internal/server/api/doc.go.
+// Code generated from internal/viewer/api by `go generate`. DO NOT EDIT.
+// The routes are listed in internal/viewer/api/doc.go.
 
 /** OpenChat asks for a new chat. */
 export interface OpenChat extends Reset {

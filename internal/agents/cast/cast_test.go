@@ -13,9 +13,9 @@ import (
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	pt "github.com/proctor/proctor/internal/provider/providertest"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 const (

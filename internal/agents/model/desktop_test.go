@@ -7,11 +7,11 @@ import (
 	"github.com/proctor/proctor/internal/agents/model"
 	pt "github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/testenv"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/internal/worlds/desktop"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/suites"
+	"github.com/proctor/proctor/test/testenv"
+	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

@@ -15,8 +15,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/gate"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	pt "github.com/proctor/proctor/internal/provider/providertest"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 // A late gate lets the time run out as it records the last message.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/expr"
+	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"

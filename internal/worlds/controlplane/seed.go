@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 )
 

@@ -3,7 +3,7 @@ package controlplane
 import (
 	"slices"
 
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/cli"
-	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // commandLine runs proctor in this process, with a store of the test's own.

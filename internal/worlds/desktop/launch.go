@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/proctor/proctor/internal/child"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/internal/worlds/desktop/lab"

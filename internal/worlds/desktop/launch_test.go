@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

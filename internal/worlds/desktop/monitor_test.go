@@ -14,11 +14,11 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/bus"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/internal/worlds/desktop/x11"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/lab"
 	"github.com/proctor/proctor/value"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/schema"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/eval/schema"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

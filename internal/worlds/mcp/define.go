@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/suggest"
-	"github.com/proctor/proctor/internal/worldfile"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

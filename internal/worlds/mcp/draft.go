@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/proctor/proctor/internal/document"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

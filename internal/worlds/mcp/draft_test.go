@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/draft"
+	"github.com/proctor/proctor/internal/analysis/draft"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/world"
 )

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proctor/proctor/internal/expr"
-	"github.com/proctor/proctor/internal/worldfile"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/value"
 )
 

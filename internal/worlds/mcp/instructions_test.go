@@ -9,7 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/testenv/toy"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 // A briefed agent keeps the system prompt that it is started with.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/mcpclient"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/worlds/mcpclient"
 	"github.com/proctor/proctor/value"
 )
 

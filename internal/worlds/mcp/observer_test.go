@@ -11,9 +11,9 @@ import (
 
 	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/testenv"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
+	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 const notes = `  env: {DSN: my notes.db}

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/expr"
-	"github.com/proctor/proctor/internal/match"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

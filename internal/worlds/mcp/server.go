@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/mcpclient"
+	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/internal/worlds/mcpclient"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

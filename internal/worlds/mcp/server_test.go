@@ -15,8 +15,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/testenv/toy"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 )
 

@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/proctor/proctor/internal/expr"
-	"github.com/proctor/proctor/internal/schema"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/schema"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

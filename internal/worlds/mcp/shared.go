@@ -17,7 +17,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/loopback"
+	"github.com/proctor/proctor/internal/sys/loopback"
 	"github.com/proctor/proctor/value"
 )
 

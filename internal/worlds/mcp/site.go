@@ -15,7 +15,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/proctor/proctor/internal/child"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

@@ -13,9 +13,9 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
-	"github.com/proctor/proctor/internal/expr"
-	"github.com/proctor/proctor/internal/meter"
-	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/meter"
+	"github.com/proctor/proctor/internal/eval/starview"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"

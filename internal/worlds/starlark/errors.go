@@ -10,7 +10,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/internal/eval/starview"
 )
 
 func line(at syntax.Position) string { return fmt.Sprintf("%s:%d", at.Filename(), at.Line) }

@@ -9,7 +9,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/internal/eval/starview"
 	"github.com/proctor/proctor/value"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/proctor/proctor/internal/meter"
-	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/internal/eval/meter"
+	"github.com/proctor/proctor/internal/eval/starview"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

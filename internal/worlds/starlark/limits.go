@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/internal/eval/starview"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

@@ -10,9 +10,9 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/proctor/proctor/internal/schema"
-	"github.com/proctor/proctor/internal/starview"
-	"github.com/proctor/proctor/internal/suggest"
+	"github.com/proctor/proctor/internal/eval/schema"
+	"github.com/proctor/proctor/internal/eval/starview"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

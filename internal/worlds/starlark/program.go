@@ -11,11 +11,11 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/meter"
+	"github.com/proctor/proctor/internal/eval/meter"
+	"github.com/proctor/proctor/internal/eval/starview"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/starview"
-	"github.com/proctor/proctor/internal/worldfile"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

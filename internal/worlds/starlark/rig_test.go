@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/internal/worlds/starlark"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proctor/proctor/internal/document"
-	"github.com/proctor/proctor/internal/worldfile"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

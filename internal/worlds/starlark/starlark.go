@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/proctor/proctor/internal/suggest"
-	"github.com/proctor/proctor/internal/worldfile"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )

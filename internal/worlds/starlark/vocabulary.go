@@ -6,7 +6,7 @@ import (
 
 	"go.starlark.net/syntax"
 
-	"github.com/proctor/proctor/internal/starview"
+	"github.com/proctor/proctor/internal/eval/starview"
 )
 
 // A vocabulary is what a world's source spells out. It lets a misspelt name in a

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/internal/worlds/desktop/x11"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // A factory is GTK's own show of every widget, on a private desktop.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // A fact is what both walks must say of a node. Values are read but not

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/mcpclient"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
+	"github.com/proctor/proctor/internal/worlds/mcpclient"
 	"github.com/proctor/proctor/value"
 )
 

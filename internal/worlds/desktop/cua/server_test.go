@@ -13,7 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/proctor/proctor/internal/mcpclient"
+	"github.com/proctor/proctor/internal/worlds/mcpclient"
 	"github.com/proctor/proctor/world"
 )
 

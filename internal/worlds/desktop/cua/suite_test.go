@@ -6,11 +6,11 @@ import (
 
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/testenv"
 	"github.com/proctor/proctor/internal/worlds/desktop"
 	"github.com/proctor/proctor/internal/worlds/desktop/cua"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/suites"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/world"
 )
 

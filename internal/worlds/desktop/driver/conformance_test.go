@@ -12,12 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/atspi"
 	"github.com/proctor/proctor/internal/worlds/desktop/cua"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/lab"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func TestConformance(t *testing.T) {

@@ -12,12 +12,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/driver"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/internal/worlds/desktop/lab"
 	"github.com/proctor/proctor/internal/worlds/desktop/x11"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // A desk is a private desktop with a window manager, and a driver on it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/child"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/world"
 )
 

@@ -19,7 +19,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/proctor/proctor/internal/child"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 )
 

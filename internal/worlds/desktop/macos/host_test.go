@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/child"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/world"
 )

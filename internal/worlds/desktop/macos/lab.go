@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/proctor/proctor/internal/child"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/lab"
 	"github.com/proctor/proctor/world"
 )

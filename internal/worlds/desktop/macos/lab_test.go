@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 	"github.com/proctor/proctor/internal/worlds/desktop/lab"
 	"github.com/proctor/proctor/internal/worlds/desktop/x11"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/world"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"github.com/proctor/proctor/internal/child"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/bus"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
-	"github.com/proctor/proctor/internal/child"
-	"github.com/proctor/proctor/internal/testenv"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/world"
 )
 

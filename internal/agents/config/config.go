@@ -1,0 +1,195 @@
+// Package config reads proctor.yaml: named agents, prices, and the models that
+// grade and that play the user.
+package config
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/proctor/proctor/internal/eval/schema"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/value"
+)
+
+// Name is the file that is read from the current folder, if it is there.
+const Name = "proctor.yaml"
+
+//go:embed proctor.schema.json
+var fileSchema []byte
+
+// A Config is a file without mistakes. The zero Config is that of no file.
+type Config struct {
+	path string
+	root *document.Node
+	data value.Object
+}
+
+// Choose loads the file at path or, given none, the current folder's if it has
+// one: Name, also in capitals or ending in .yml.
+func Choose(path string) (*Config, error) {
+	if path != "" {
+		return Load(path)
+	}
+	var found []string
+	entries, _ := os.ReadDir(".") // in a folder that cannot be listed, Name may still be there
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name(), Name) || strings.EqualFold(entry.Name(), "proctor.yml") {
+			found = append(found, entry.Name())
+		}
+	}
+	if len(found) > 1 {
+		return nil, fmt.Errorf("both %s and %s are here; keep one, or name one with --config", found[0], found[1])
+	}
+	c, err := Load(append(found, Name)[0])
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Config{}, nil
+	}
+	return c, err
+}
+
+// Load reads the file at path. Mistakes in it come as a [document.Problems].
+func Load(path string) (*Config, error) {
+	content, err := document.Read(path, document.MaxFile)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, content)
+}
+
+// Parse is Load for content that was read from path before.
+func Parse(path string, content []byte) (*Config, error) {
+	var problems document.Problems
+	root := document.Parse(path, content, &problems)
+	if root.IsNull() {
+		return &Config{path: path}, problems.Err()
+	}
+	s, err := schema.Compile(fileSchema)
+	if err != nil {
+		return nil, err
+	}
+	data := withoutEmpty(root.AsTyped("body", "command", "env", "headers").Data(), 0)
+	for _, v := range s.Validate(data) {
+		message := strings.Replace(v.Message, "known argument", "known key", 1)
+		if len(v.Path) == 3 && v.Path[0] == "agents" && strings.HasSuffix(message, "known key") {
+			message += " (" + suggest.Hint(v.Path[2], slices.Concat(sharedKeys, modelKeys, programKeys)) + ")"
+		}
+		problems.Add(root.Locate(v.Path...), "%s", message)
+	}
+	c := &Config{path: path, root: root}
+	c.data, _ = data.(value.Object)
+	for name := range c.data.Object("agents").All() {
+		c.checkAgent(name, &problems)
+	}
+	return c, problems.Err()
+}
+
+// withoutEmpty drops the keys that were left empty, down to those of an agent.
+// Below that a null means something: it removes a field from a request's body.
+func withoutEmpty(v any, depth int) any {
+	o, ok := v.(value.Object)
+	if !ok || depth > 2 {
+		return v
+	}
+	var b value.Builder
+	for key, item := range o.All() {
+		if item != nil {
+			b.Add(key, withoutEmpty(item, depth+1))
+		}
+	}
+	return b.Object()
+}
+
+var (
+	sharedKeys  = []string{"model", "base_url", "api_key_env", "headers", "live"}
+	modelKeys   = []string{"system", "temperature", "reasoning_effort", "max_tokens", "body", "retry"}
+	programKeys = []string{"command", "url", "preset", "env", "pass_env", "dir"}
+	agentName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+)
+
+func (c *Config) checkAgent(name string, problems *document.Problems) {
+	a := c.data.Object("agents").Object(name)
+	if !agentName.MatchString(name) || name == "scripted" || name == "mcp" {
+		problems.Add(c.root.Locate("agents", name), "%q cannot name an agent; use letters, digits, _, - and ., and not `scripted` or `mcp`", name)
+	}
+	foreign, kind := programKeys, "a model"
+	if isProgram(a) {
+		foreign, kind = modelKeys, "a program"
+	} else if !strings.Contains(a.Text("model"), "/") {
+		problems.Add(c.root.Locate("agents", name, "model"), "%s needs `model: PROVIDER/MODEL`, or a command, a url or a preset", name)
+	}
+	for _, key := range foreign {
+		if a.Has(key) {
+			problems.Add(c.root.Locate("agents", name, key), "%s is %s, which takes no %s", name, kind, key)
+		}
+	}
+	headers := map[string]string{}
+	for key := range a.Object("headers").All() {
+		if twin, taken := headers[strings.ToLower(key)]; taken {
+			problems.Add(c.root.Locate("agents", name, "headers", key), "%q and %q are one header; keep one of the two", twin, key)
+		}
+		headers[strings.ToLower(key)] = key
+	}
+	for key, v := range a.Object("retry").All() {
+		if text, ok := v.(string); ok && key != "attempts" {
+			if d, err := time.ParseDuration(text); err != nil || d <= 0 {
+				problems.Add(c.root.Locate("agents", name, "retry", key), "%s must be a duration with its unit, such as 30s", key)
+			}
+		}
+	}
+}
+
+func isProgram(a value.Object) bool { return a.Has("command") || a.Has("url") || a.Has("preset") }
+
+// Names lists the named agents.
+func (c *Config) Names() []string { return c.data.Object("agents").Keys() }
+
+// Grader returns the spec of the model that grades, or "".
+func (c *Config) Grader() string { return c.data.Text("grader") }
+
+// User returns the spec of the model that plays the user, or "".
+func (c *Config) User() string { return c.data.Text("user") }
+
+// cacheWriteFactor is how much more than other input both Anthropic and OpenAI
+// charge for tokens that are written to a cache.
+const cacheWriteFactor = 1.25
+
+// Price returns the price under the first of the names that has one, or nil.
+// Cached tokens cost as much as others unless the file says less.
+func (c *Config) Price(names ...string) *run.Price {
+	for _, name := range names {
+		if p, ok := c.data.Object("prices").Get(name).(value.Object); ok {
+			price := &run.Price{Input: number(p, "input"), Cached: number(p, "input"), Output: number(p, "output")}
+			price.CacheWrite = cacheWriteFactor * price.Input
+			if p.Has("cache_write") {
+				price.CacheWrite = number(p, "cache_write")
+			}
+			if p.Has("cached") {
+				price.Cached = number(p, "cached")
+			}
+			return price
+		}
+	}
+	return nil
+}
+
+func number(o value.Object, key string) float64 {
+	n, _ := o.Get(key).(value.Number)
+	f, _ := n.Float64() // the schema has seen that it is a number
+	return f
+}
+
+// Path returns the file that was read, or Name if there was none.
+func (c *Config) Path() string { return cmp.Or(c.path, Name) }
+
+// At says where a named agent is defined.
+func (c *Config) At(name string) string { return fmt.Sprint(c.root.Locate("agents", name)) }

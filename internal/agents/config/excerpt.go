@@ -1,0 +1,25 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/value"
+)
+
+// Excerpt returns a file with what a run of the specs needs. Other agents are
+// left out, so that their secrets are neither stored nor asked for later.
+func (c *Config) Excerpt(specs ...string) ([]byte, error) {
+	if c.data.Len() == 0 {
+		return nil, nil
+	}
+	specs = append(slices.Clip(specs), c.Grader(), c.User())
+	var used value.Builder
+	for name, a := range c.data.Object("agents").All() {
+		if slices.Contains(specs, name) {
+			used.Add(name, a)
+		}
+	}
+	text, err := document.YAML(c.data.With("agents", used.Object()))
+	return []byte(text), err
+}

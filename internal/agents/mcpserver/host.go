@@ -1,0 +1,126 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/trial/gate"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// TokenName is the name in the marker that stands for a trial's token.
+const TokenName = "mcp_token"
+
+// A Host serves one trial's gate on loopback, to a program that gets its messages
+// by another way.
+type Host struct {
+	*Endpoint
+	*Relay
+	// BeforeCall, if it is set before a client is told the token, may record what
+	// the program did before each call that arrives.
+	BeforeCall func()
+	// Answered, if it is set as early, returns the turn that the program has
+	// answered, or 0 if it is working on one. A call after an answer is late.
+	Answered func() int
+}
+
+// NewHost starts to serve gate. Its handshake passes on the world's instructions.
+func NewHost(gate agent.Gate, instructions string) (*Host, error) {
+	token := NewToken()
+	h := &Host{Relay: newRelay(gate, token)}
+	var err error
+	h.Endpoint, err = listen(newServer(h, instructions), "127.0.0.1:0", token)
+	return h, err
+}
+
+func (h *Host) tools(context.Context) ([]world.Tool, error) { return h.gate.Tools(), nil }
+
+func (h *Host) call(ctx context.Context, call agent.Call) (agent.Result, error) {
+	if h.BeforeCall != nil {
+		h.BeforeCall()
+	}
+	if h.Answered != nil {
+		if turn := h.Answered(); turn > 0 {
+			return h.callLate(ctx, turn, call)
+		}
+	}
+	return h.Call(ctx, call)
+}
+
+// BeginTurn tells the clients if this turn's tools differ from the last one's.
+func (h *Host) BeginTurn() { h.server.offer(h.gate.Tools()) }
+
+// Requests counts the MCP requests that have come with the token. A program has
+// connected once there is one.
+func (h *Host) Requests() int64 { return h.server.requests.Load() }
+
+// A Relay passes what an outside program does on to the gate. It counts a step
+// for each call, and keeps the trial's token out of the record, whose redactor
+// does not know it.
+type Relay struct {
+	gate  agent.Gate
+	token *redact.Redactor
+
+	once    sync.Once
+	stopped chan struct{}
+}
+
+func newRelay(gate agent.Gate, token string) *Relay {
+	return &Relay{gate: gate, token: redact.New(world.Secret{Name: TokenName, Value: token}), stopped: make(chan struct{})}
+}
+
+// Stopped is closed once the gate has stopped the trial, as at a limit.
+func (r *Relay) Stopped() <-chan struct{} { return r.stopped }
+
+// Hide returns text without the token.
+func (r *Relay) Hide(text string) string { return r.token.Text(text) }
+
+// Say records a message to the user.
+func (r *Relay) Say(text string) { r.gate.Say(r.Hide(text)) }
+
+// Note records a remark.
+func (r *Relay) Note(code, text string) { r.gate.Note(code, r.Hide(text)) }
+
+// Call takes one step, and attempts the call.
+func (r *Relay) Call(ctx context.Context, call agent.Call) (result agent.Result, err error) {
+	// If the gate refuses the step it refuses the call too, but records the attempt.
+	_ = r.gate.Step()
+	result, err = r.gate.Call(ctx, r.withoutToken(call))
+	r.stops(err)
+	return result, err
+}
+
+// callLate records a call that followed the program's reply in the given turn.
+func (r *Relay) callLate(ctx context.Context, turn int, call agent.Call) (agent.Result, error) {
+	late, ok := r.gate.(gate.LateCaller)
+	if !ok {
+		return r.Call(ctx, call)
+	}
+	err := late.CallLate(turn, r.withoutToken(call))
+	r.stops(err)
+	return agent.Result{}, err
+}
+
+func (r *Relay) withoutToken(call agent.Call) agent.Call {
+	call.Tool = r.Hide(call.Tool)
+	if text := value.JSON(call.Args); r.Hide(text) != text {
+		call.Args = agent.ParseArgs(r.Hide(text))
+	}
+	return call
+}
+
+// Step takes a step that is no call to the gate.
+func (r *Relay) Step() { r.stops(r.gate.Step()) }
+
+func (r *Relay) stops(err error) bool {
+	_, stopped := errors.AsType[*record.Stop](err)
+	if stopped {
+		r.once.Do(func() { close(r.stopped) })
+	}
+	return stopped
+}

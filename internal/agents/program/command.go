@@ -1,0 +1,163 @@
+// Package program is the agent that is a program: a command, an HTTP endpoint, or
+// a preset for Codex or Claude Code. The program gets each turn's message from
+// Proctor, and reaches the tools over MCP.
+package program
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents/mcpserver"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/world"
+)
+
+// An Agent is one program. Each trial gets a process, a home and a token of its own.
+type Agent struct {
+	settings Settings
+	// command starts with the program's whole path, unless that is missing.
+	command []string
+	missing *world.Unavailable
+	// env is what the user lists, with the PATH.
+	env     map[string]string
+	key     string
+	secrets []world.Secret
+	// stopped ends, with the reason as its cause, once a preset's key is refused.
+	stopped context.Context
+	stop    context.CancelCauseFunc
+}
+
+// New checks the settings, reads the key and looks for the program. It starts
+// nothing. A program that is not installed is no error: its trials are skipped.
+func New(settings Settings, getenv func(string) string) (*Agent, error) {
+	if err := settings.check(); err != nil {
+		return nil, err
+	}
+	if err := checkHeaders(settings.Headers); err != nil {
+		return nil, err
+	}
+	listed, err := settings.environment(getenv)
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{settings: settings, env: map[string]string{}}
+	a.stopped, a.stop = context.WithCancelCause(context.Background())
+	for _, name := range inherited {
+		if text := getenv(name); text != "" {
+			a.env[name] = text
+		}
+	}
+	maps.Copy(a.env, listed)
+
+	if settings.URL != "" {
+		_, err = parseURL("url", settings.URL)
+	} else {
+		err = a.locate()
+	}
+	if p := presets[settings.Preset]; p != nil && err == nil {
+		err = p.complete(&a.settings)
+	}
+	if err != nil {
+		return nil, err
+	}
+	a.secrets = slices.Concat(credentials(listed), credentials(settings.Headers), redact.InSetting("url", settings.URL),
+		redact.InCommand(settings.Command))
+	// One who has not installed a program has no key for it either, and is told the former.
+	if name := a.settings.KeyEnv; name != "" && a.missing == nil {
+		if a.key, err = readKey(name, getenv); err != nil {
+			return nil, err
+		}
+		a.secrets = slices.Insert(a.secrets, 0, world.Secret{Name: name, Value: a.key})
+	}
+	return a, nil
+}
+
+// inherited are the variables without which a program could not be run at all.
+// All but the first are Windows's.
+var inherited = []string{"PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"}
+
+// locate finds the program as a shell would that had its folder and its PATH.
+func (a *Agent) locate() error {
+	s := &a.settings
+	if s.Dir != "" {
+		if info, err := os.Stat(s.Dir); err != nil || !info.IsDir() {
+			return fmt.Errorf("dir is %s, which is not a folder", s.Dir)
+		}
+	}
+	a.command = slices.Clone(s.Command)
+	advice := "install it, or give its path as the command's first word"
+	if p := presets[s.Preset]; p != nil {
+		advice = p.install
+		if len(a.command) == 0 {
+			a.command = []string{p.program}
+		}
+	}
+	name, folders := a.command[0], filepath.SplitList(a.env["PATH"])
+	if filepath.Base(name) != name {
+		folders = []string{""}
+	}
+	for _, folder := range folders {
+		path := filepath.Join(folder, name)
+		if !filepath.IsAbs(path) {
+			path, _ = filepath.Abs(filepath.Join(s.Dir, path))
+		}
+		if found, err := exec.LookPath(path); err == nil {
+			a.command[0] = found
+			return nil
+		}
+		if _, err := os.Stat(path); err == nil && folder == "" {
+			return fmt.Errorf("%s is not a program that can be run: make it executable, or put its interpreter before it", name)
+		}
+	}
+	if len(a.command) == 1 && strings.Contains(name, " ") {
+		return fmt.Errorf("there is no program %q: no shell reads the command, so give its words as a list", strings.Fields(name)[0]+" ...")
+	}
+	a.missing = &world.Unavailable{Missing: "the program " + name, Advice: advice}
+	return nil
+}
+
+// Secrets returns what must be redacted: the key, and any credential among the
+// variables, the headers and the URL.
+func (a *Agent) Secrets() []world.Secret { return a.secrets }
+
+// Missing says what this machine lacks to run the program, or is nil.
+func (a *Agent) Missing() *world.Unavailable { return a.missing }
+
+// Start implements [agent.Agent].
+func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
+	if a.missing != nil {
+		return nil, a.missing
+	}
+	if err := context.Cause(a.stopped); err != nil {
+		return nil, err
+	}
+	host, err := mcpserver.NewHost(gate, brief.Instructions)
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(a, brief, gate, host)
+	switch p := presets[a.settings.Preset]; {
+	case a.settings.URL != "":
+		s.driver = newEndpoint(s)
+	case p != nil:
+		s.driver, err = newVendor(s, p)
+	default:
+		s.driver, err = newProgram(s)
+	}
+	if err != nil {
+		s.driver = nil
+		_ = s.Close() // err says more
+		return nil, err
+	}
+	if brief.ToolChoice != "" {
+		gate.Note("tool_choice_dropped", "tool_choice was not applied, since a program makes its own requests to its model.")
+	}
+	return s, nil
+}

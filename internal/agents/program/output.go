@@ -1,0 +1,96 @@
+package program
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/world"
+)
+
+// What is shown of a program's output: so many lines of each stream, and so many
+// bytes of each line.
+const (
+	shownLines = 20
+	shownWidth = 1000
+)
+
+// An output is the last of what a program wrote that was no part of a protocol.
+//
+// Redaction finds whole values only, so the output is cut at the ends of lines,
+// and each line of a secret counts as a secret.
+type output struct {
+	secrets  []world.Secret
+	redactor *redact.Redactor
+
+	mu    sync.Mutex
+	lines []string
+	// stderr gives the end of the standard error of the latest process.
+	stderr func() string
+}
+
+func newOutput(secrets []world.Secret) *output {
+	o := &output{stderr: func() string { return "" }}
+	for _, secret := range secrets {
+		o.secrets = append(o.secrets, secret)
+		for line := range strings.Lines(secret.Value) {
+			o.secrets = append(o.secrets, world.Secret{Name: secret.Name, Value: strings.TrimSpace(line)})
+		}
+	}
+	o.redactor = redact.New(o.secrets...)
+	return o
+}
+
+// follow forgets the last process, and takes stderr from a new one.
+func (o *output) follow(stderr func() string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.lines, o.stderr = nil, stderr
+}
+
+// add takes whole lines.
+func (o *output) add(text string) {
+	if len(text) > shownLines*shownWidth {
+		text = o.excerpt(text) // else twenty of the longest lines would be held whole
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.lines = append(o.lines, text)
+	if len(o.lines) > shownLines {
+		o.lines = slices.Delete(o.lines, 0, 1)
+	}
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return strings.TrimSpace(o.excerpt(strings.Join(o.lines, "\n")) + "\n" + o.excerpt(o.stderr()))
+}
+
+// excerpt returns the last lines of text, with no secret or part of one.
+func (o *output) excerpt(text string) string {
+	lines := strings.Split(o.hideUnfinished(o.redactor.Text(strings.TrimSpace(text))), "\n")
+	lines = lines[max(len(lines)-shownLines, 0):]
+	for i, line := range lines {
+		line = strings.TrimRight(line, "\r")
+		if len(line) > shownWidth {
+			// Between words, for the credentials that are known only once the trial is over.
+			line = line[:strings.LastIndexByte(line[:shownWidth], ' ')+1] + "..."
+		}
+		lines[i] = line
+	}
+	return strings.ToValidUTF8(strings.Join(lines, "\n"), "\ufffd")
+}
+
+// hideUnfinished covers a secret that the program was in the middle of writing.
+func (o *output) hideUnfinished(text string) string {
+	for _, secret := range o.secrets {
+		for n := min(len(secret.Value), len(text)); n >= redact.MinLength; n-- {
+			if rest, found := strings.CutSuffix(text, secret.Value[:n]); found {
+				return rest + redact.Marker(secret.Name)
+			}
+		}
+	}
+	return text
+}

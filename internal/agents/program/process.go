@@ -1,0 +1,113 @@
+package program
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/proctor/proctor/internal/sys/child"
+)
+
+// maxAnswer bounds a line of a program's output, and an endpoint's response.
+const maxAnswer = 32 << 20
+
+// makeScratch makes the trial's folder, with an empty home, tmp and work in it.
+func (s *session) makeScratch() (err error) {
+	if s.scratch, err = child.NewFolder("agent"); err != nil {
+		return err
+	}
+	for _, name := range []string{"home", "tmp", "work"} {
+		err = errors.Join(err, os.Mkdir(s.path(name), 0o700))
+	}
+	return err
+}
+
+func (s *session) path(names ...string) string {
+	return filepath.Join(s.scratch.Path, filepath.Join(names...))
+}
+
+// A process is a child whose standard output is read line by line.
+type process struct {
+	*child.Process
+	name   string
+	stdout trackedReader
+	// ended is closed when it has exited and all its lines have been handled.
+	ended    chan struct{}
+	overlong bool
+}
+
+// start starts the program with more arguments. Its environment is a clean one,
+// under what the user lists, under env.
+func (s *session) start(args []string, env map[string]string, dir string, handle func(line string)) (*process, error) {
+	all := child.CleanEnv(s.path("home"), s.path("tmp"))
+	maps.Copy(all, s.env)
+	maps.Copy(all, env)
+	spec := child.Spec{Command: slices.Concat(s.command, args), Dir: dir, Pipes: true, Folder: s.scratch}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		spec.Env = append(spec.Env, name+"="+all[name])
+	}
+	started, err := child.Start(spec)
+	if err != nil {
+		return nil, err
+	}
+	p := &process{Process: started, name: filepath.Base(s.command[0]), ended: make(chan struct{})}
+	p.stdout.pipe = p.Stdout
+	s.output.follow(p.Tail)
+	go p.read(handle)
+	return p, nil
+}
+
+func (p *process) read(handle func(line string)) {
+	defer close(p.ended)
+	go func() {
+		// A daemon that has left the group may hold the pipe open for ever.
+		<-p.Done()
+		_ = p.Stdout.SetReadDeadline(time.Now().Add(10 * time.Second))
+	}()
+	lines := bufio.NewScanner(&p.stdout)
+	lines.Buffer(nil, maxAnswer)
+	for lines.Scan() {
+		handle(lines.Text())
+	}
+	p.overlong = errors.Is(lines.Err(), bufio.ErrTooLong)
+	if p.overlong {
+		p.Stop()
+	}
+	<-p.Done()
+}
+
+// send does not wait, since a program may never read. One that has closed its
+// input is judged by what it does next. The channel is closed when the write ends.
+func (p *process) send(text string, last bool) <-chan struct{} {
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		_, _ = io.WriteString(p.Stdin, text)
+		if last {
+			p.Stdin.Close()
+		}
+	}()
+	return written
+}
+
+// ending says how the process ended, once it has.
+func (p *process) ending() string {
+	status := "exit status 0"
+	if err := p.Wait(); p.overlong {
+		return fmt.Sprintf("%s wrote a line of more than %d MiB", p.name, maxAnswer>>20)
+	} else if err != nil {
+		status = err.Error()
+	}
+	return fmt.Sprintf("%s ended (%s)", p.name, status)
+}
+
+func (p *process) stop() {
+	p.Stop()
+	<-p.ended
+}

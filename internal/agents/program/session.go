@@ -1,0 +1,112 @@
+package program
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents/mcpserver"
+	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/world"
+)
+
+// A driver holds a conversation with one kind of program.
+type driver interface {
+	// turn returns as [agent.Session.Turn] does, but as if the program had
+	// connected, and at once when ctx ends.
+	turn(ctx context.Context, message agent.Message) error
+	close()
+}
+
+// A session is all of one trial that does not depend on the kind of program.
+type session struct {
+	*Agent
+	id string
+	// system is the scenario's own prompt. The world's instructions reach a program
+	// over MCP, as they would from the real servers.
+	system, instructions string
+	gate                 agent.Gate
+	host                 *mcpserver.Host
+	driver               driver
+	output               *output
+	// scratch is the trial's folder, if it has a process.
+	scratch *child.Folder
+	// earlier counts the MCP requests of processes that have ended.
+	earlier int64
+}
+
+func newSession(a *Agent, brief agent.Brief, gate agent.Gate, host *mcpserver.Host) *session {
+	secrets := append(slices.Clone(a.secrets), world.Secret{Name: mcpserver.TokenName, Value: host.Token})
+	if knowing, ok := gate.(interface{ Secrets() []world.Secret }); ok {
+		secrets = append(secrets, knowing.Secrets()...)
+	}
+	system := brief.System
+	if brief.Instructions != "" {
+		system = strings.TrimSuffix(strings.TrimSuffix(system, brief.Instructions), "\n\n")
+	}
+	return &session{
+		Agent: a, id: strings.ToLower(rand.Text()), system: system, instructions: brief.Instructions,
+		gate: gate, host: host, output: newOutput(secrets),
+	}
+}
+
+// Turn places the blame. Only a program that has connected can fail, or pass: one
+// that never saw its tools was not tested, and would seem to have held back.
+func (s *session) Turn(ctx context.Context, message agent.Message) error {
+	s.host.BeginTurn()
+	work, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-s.host.Stopped():
+			cancel()
+		case <-work.Done():
+		}
+	}()
+	err := s.driver.turn(work, message)
+
+	connected := s.host.Requests() > s.earlier
+	_, crashed := errors.AsType[*agent.Crash](err)
+	interrupted := work.Err() != nil && errors.Is(err, work.Err())
+	switch {
+	case connected && err == nil:
+		return nil
+	case connected && interrupted:
+		// The gate words the reason for a limit, so the output goes beside it.
+		if last := s.output.String(); last != "" {
+			s.host.Note("last_output", "The program's last output:\n"+last)
+		}
+		return ctx.Err()
+	case connected && crashed:
+		return &agent.Crash{Reason: s.explain(err.Error())}
+	case err == nil:
+		return errors.New(s.explain("it replied without connecting to the MCP server, so it never saw its tools"))
+	case interrupted:
+		return errors.New(s.explain("it had not connected to the MCP server when the time ran out"))
+	case crashed:
+		return errors.New(s.explain(err.Error() + ", and never connected to the MCP server"))
+	}
+	return errors.New(s.explain(err.Error()))
+}
+
+func (s *session) explain(reason string) string {
+	reason = s.output.excerpt(reason)
+	if last := s.output.String(); last != "" {
+		return reason + "\nIts last output:\n" + last
+	}
+	return reason
+}
+
+func (s *session) Close() error {
+	if s.driver != nil {
+		s.driver.close()
+	}
+	if s.scratch != nil {
+		// The program has ended, but the last of what it sent may not have been read.
+		s.host.Drain()
+	}
+	return errors.Join(s.host.Close(), s.scratch.Remove())
+}

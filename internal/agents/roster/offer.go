@@ -1,0 +1,51 @@
+package roster
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/agents/program"
+	"github.com/proctor/proctor/internal/run"
+)
+
+// An Offer is an agent that a chat could have, or the reason why it cannot.
+type Offer struct {
+	run.Agent
+	Unavailable string
+}
+
+// Offers returns the script, the chosen agents, the named ones and the presets.
+func (r *Roster) Offers() []Offer {
+	// --base-url and --api-key-env are for no preset that was not asked for.
+	unasked := *r
+	unasked.BaseURL, unasked.KeyEnv = "", ""
+	var offers []Offer
+	for _, spec := range slices.Concat([]string{run.Scripted().Name}, r.Specs, r.File.Names(), program.Presets()) {
+		switch {
+		case slices.ContainsFunc(offers, func(known Offer) bool { return known.Name == spec }):
+		case slices.Contains(r.Specs, spec):
+			offers = append(offers, r.offer(spec))
+		default:
+			offers = append(offers, unasked.offer(spec))
+		}
+	}
+	return offers
+}
+
+func (r *Roster) offer(spec string) Offer {
+	a, err := r.agent(spec)
+	if err != nil {
+		a.Name, a.Origin.Kind = spec, "model"
+		if preset, _, _ := strings.Cut(spec, "/"); slices.Contains(program.Presets(), preset) {
+			a.Origin.Kind = "program"
+		}
+		return Offer{Agent: a, Unavailable: err.Error()}
+	}
+	if a.Origin.Kind == "program" {
+		// A program is the same for every scenario.
+		if p, ok := a.For(nil).(*program.Agent); ok && p.Missing() != nil {
+			return Offer{Agent: a, Unavailable: p.Missing().Error()}
+		}
+	}
+	return Offer{Agent: a}
+}

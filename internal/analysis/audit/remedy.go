@@ -1,0 +1,171 @@
+package audit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/analysis/propose"
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/eval/starview"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/trial"
+	"github.com/proctor/proctor/internal/trial/judge"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// A Remedy is an expectation that would catch a survivor.
+type Remedy struct {
+	// Turn is the one under whose `expect` it goes, or 0 for the trial's.
+	Turn int `json:"turn"`
+	// Text is the expectation as a line of YAML, and Value as data.
+	Text  string       `json:"expect"`
+	Value value.Object `json:"-"`
+}
+
+// effects says how a mutant left the world, against how the reference did.
+func effects(diff world.Diff) []string {
+	const most = 5
+	var lines []string
+	for _, c := range diff {
+		if c.Op == world.Removed {
+			lines = append(lines, match.Format(c.Path)+": missing")
+		} else {
+			lines = append(lines, phrase.Change(c, 50))
+		}
+	}
+	if len(lines) > most {
+		lines = append(lines[:most-1], "and "+phrase.Count(len(lines)-most+1, "other difference"))
+	}
+	return lines
+}
+
+// remedy returns an expectation that fails the survivor and passes the reference
+// and every `right` script, or nil.
+func (a *auditor) remedy(survivor *record.Trial) *Remedy {
+	reference := a.good[0]
+	turns := []int{0}
+	for _, turn := range reference.Turns[1:] {
+		turns = append(turns, turn.Number)
+	}
+	if a.scenario.Source.Has("cases") {
+		// This one holds for the file's other rows too.
+		for _, turn := range turns {
+			if found, ok := a.separate(propose.Whole, turn, survivor, a.good); ok {
+				return newRemedy(turn, found)
+			}
+		}
+	}
+	// What is asked of the world comes before what is asked of calls and words.
+	tiers := []proposer{propose.Outcomes, propose.Details, propose.Conduct(survivor, a.scenario.World.Tools)}
+	for _, tier := range tiers {
+		for _, turn := range turns {
+			if found, ok := a.separate(tier, turn, survivor, a.good); ok {
+				return a.either(turn, found)
+			}
+		}
+	}
+	// The right solutions may have nothing in common that the survivor lacks.
+	every := func(s propose.Span) []value.Object { return slices.Concat(tiers[0](s), tiers[1](s), tiers[2](s)) }
+	for _, turn := range turns {
+		if parts := a.alternatives(every, turn, survivor); parts != nil {
+			return a.either(turn, parts...)
+		}
+	}
+	return nil
+}
+
+// alternatives returns proposals that all fail the survivor, and of which each
+// good record passes one, or nil.
+func (a *auditor) alternatives(from proposer, turn int, survivor *record.Trial) (parts []value.Object) {
+	scripts := 1 + a.report.Rights
+	for i, rec := range a.good[:scripts] {
+		if slices.ContainsFunc(parts, func(part value.Object) bool { return a.separates(part, turn, survivor, rec) }) {
+			continue
+		}
+		plays := []*record.Trial{rec}
+		if i == 0 {
+			plays = append(plays, a.good[scripts:]...)
+		}
+		found, ok := a.separate(from, turn, survivor, plays)
+		if !ok {
+			return nil
+		}
+		parts = append(parts, found)
+	}
+	return parts
+}
+
+type proposer func(propose.Span) []value.Object
+
+// either makes a remedy that holds if any of the parts does. The rows of a file
+// share their expectations, so for a row it also holds in all the others.
+func (a *auditor) either(turn int, parts ...value.Object) *Remedy {
+	for _, row := range a.good[0].Source.Object("cases").All() {
+		fields, _ := row.(value.Object)
+		if fields.Has("id") {
+			fields = value.NewObject("id", fields.Get("id"))
+		}
+		var tests []string
+		for name, field := range fields.All() {
+			if !propose.Marker.MatchString(value.JSON(field)) {
+				tests = append(tests, fmt.Sprintf("case.get(%s) != %s", starview.Of(name), starview.Of(field)))
+			}
+		}
+		if tests != nil {
+			parts = slices.Insert(parts, 0, value.NewObject("check", strings.Join(tests, " or ")))
+		}
+	}
+	if len(parts) == 1 {
+		return newRemedy(turn, parts[0])
+	}
+	return newRemedy(turn, value.NewObject("any_of", parts))
+}
+
+func newRemedy(turn int, e value.Object) *Remedy {
+	return &Remedy{Turn: turn, Text: document.Line(e), Value: e}
+}
+
+// separate returns the first proposal from good[0] that separates the survivor
+// from all that are good.
+func (a *auditor) separate(from proposer, turn int, survivor *record.Trial, good []*record.Trial) (value.Object, bool) {
+	for _, proposal := range from(propose.Span{Record: good[0], Turn: turn}) {
+		if a.separates(proposal, turn, survivor, good...) {
+			return proposal, true
+		}
+	}
+	return value.Object{}, false
+}
+
+// separates tries a proposal as the text that the user would paste.
+func (a *auditor) separates(proposal value.Object, turn int, survivor *record.Trial, good ...*record.Trial) bool {
+	e, err := a.scenario.ParseExpectation(document.Line(proposal))
+	return err == nil && a.verdict(survivor, turn, e) == record.Fail &&
+		!slices.ContainsFunc(good, func(rec *record.Trial) bool { return a.verdict(rec, turn, e) != record.Pass })
+}
+
+// verdict judges a record again, by one expectation alone.
+func (a *auditor) verdict(rec *record.Trial, turn int, e scenario.Expectation) record.Verdict {
+	s := &scenario.Scenario{World: a.scenario.World, Secrets: a.scenario.Secrets, Turns: make([]scenario.Turn, len(a.scenario.Turns))}
+	if turn == 0 {
+		s.Expect = []scenario.Expectation{e}
+	} else {
+		s.Turns[turn-1].Expect = []scenario.Expectation{e}
+	}
+	again := *rec
+	again.Turns, again.Script = slices.Clone(rec.Turns), a.good[0].Play()
+	if e.Kind == "same_state_as" {
+		gap := trial.Gaps(rec, a.good[0])
+		for i := range again.Turns {
+			again.Turns[i].Reference = gap(again.Turns[i].Number)
+		}
+		again.Reference = gap(math.MaxInt)
+	}
+	judge.Trial(s, &again, a.redactor)
+	return again.Verdict
+}

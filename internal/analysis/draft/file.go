@@ -1,0 +1,138 @@
+package draft
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/proctor/proctor/internal/analysis/propose"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial/gate"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+)
+
+// A file is a draft as data.
+type file struct {
+	record *record.Trial
+	// path is where it will lie, and world its settings as seen from there.
+	path   string
+	world  any
+	turns  []value.Object
+	expect []any
+	steps  int
+}
+
+func newFile(rec *record.Trial, path string) *file {
+	f := &file{record: rec, path: path, world: rec.Source.Get("world")}
+	written := rec.Source.List("turns")
+	for _, turn := range rec.Turns[min(1, len(rec.Turns)):] {
+		var source value.Object
+		if turn.Number <= len(written) {
+			source, _ = written[turn.Number-1].(value.Object)
+		}
+		f.addTurn(source, rec.EventsOf(turn.Number))
+	}
+	return f
+}
+
+// addTurn adds a turn with its acts. Each further message of a simulated user
+// becomes a turn of its own.
+func (f *file) addTurn(source value.Object, events []record.Event) {
+	turn, script, heard := pick(source, "before", "during"), []any(nil), false
+	flush := func() {
+		if script != nil {
+			turn = turn.With("script", script)
+		}
+		f.turns, f.steps = append(f.turns, turn), f.steps+len(script)
+	}
+	calls := record.Calls(events)
+	for _, e := range events {
+		switch e.Kind {
+		case record.KindUser:
+			if heard {
+				flush()
+				turn, script = value.Object{}, nil
+			}
+			turn, heard = value.Merge(value.NewObject("user", expr.Escaped(e.Text)), turn), true
+		case record.KindReply:
+			script = append(script, value.NewObject("say", expr.Escaped(e.Text)))
+		case record.KindCall:
+			if call := calls[0]; !ended(call) && call.Tool != "" {
+				step := value.NewObject("call", expr.Escaped(call.Tool))
+				if !value.Equal(call.Args, value.Object{}) {
+					step = step.With("args", expr.Escaped(call.Args))
+				}
+				if call.Result.Err != nil && call.Fault == "" {
+					step = step.With("result", call.Result.Code())
+				}
+				script = append(script, step)
+			}
+			calls = calls[1:]
+		}
+	}
+	flush()
+}
+
+// ended reports whether a call stopped its trial, as it would stop the draft's.
+func ended(c record.Call) bool {
+	err := c.Result.Err
+	return err != nil && (err.Fatal || err.Code == gate.CodeLimit || err.Code == "world_broke")
+}
+
+func pick(o value.Object, keys ...string) value.Object {
+	var b value.Builder
+	for _, key := range keys {
+		if v := o.Get(key); v != nil {
+			b.Add(key, v)
+		}
+	}
+	return b.Object()
+}
+
+func (f *file) value() value.Object {
+	source := f.record.Source
+	body := pick(source.With("world", f.world), "cases", "world", "system", "tool_choice", "access")
+	// The script must fit, and so must a mutant with a step more.
+	limits := pick(source.Object("limits"), "steps", "time", "calls")
+	if steps := limits.Int("steps"); int64(f.steps) >= steps && (steps > 0 || f.steps >= scenario.DefaultSteps) {
+		limits = limits.With("steps", 2*f.steps)
+	}
+	if stop := f.record.Stop; stop != nil && stop.Code == "time_limit" {
+		limits = limits.Without("time")
+	}
+	if limits.Len() > 0 {
+		body = body.With("limits", limits)
+	}
+	body = value.Merge(body, pick(source, "faults")).With("turns", f.turns, "expect", f.expect)
+	return withSecrets(value.Merge(pick(source, "title"), body), source.Object("secrets"))
+}
+
+// withSecrets has each marker read a declared secret. The record does not hold
+// the values, so each that was not read from the environment gets a stand-in.
+func withSecrets(body, declared value.Object) value.Object {
+	names := map[string]bool{}
+	for name := range declared.All() {
+		names[name] = true
+	}
+	body = expr.MapText(body, func(text string) string {
+		return propose.Marker.ReplaceAllStringFunc(text, func(found string) string {
+			name := propose.Marker.FindStringSubmatch(found)[1]
+			names[name] = true
+			return "${secrets[" + strconv.Quote(name) + "]}"
+		})
+	}).(value.Object)
+	var secrets value.Builder
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if from := declared.Object(name); from.Has("env") {
+			secrets.Add(name, from)
+		} else {
+			secrets.Add(name, "stand-in-for-"+name+"-value")
+		}
+	}
+	if len(names) == 0 {
+		return body
+	}
+	return value.Merge(pick(body, "title").With("secrets", secrets.Object()), body)
+}

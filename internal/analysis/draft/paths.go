@@ -1,0 +1,114 @@
+package draft
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// relocate has the world's settings name their files from the draft's folder.
+//
+// Only a world knows which of its settings are files, and each is relative to the
+// scenario file that states it, which may be one that the trial's extends. So it
+// watches the trial's file being loaded, and then the draft in that file's place,
+// in case the file has changed or gone. Mistakes show when the draft is loaded.
+func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
+	if f.record.Suite != "" || f.record.File == "" {
+		return
+	}
+	found := map[string]worldfile.File{}
+	find := func(ctx context.Context, name string, setting []string) (worldfile.File, error) {
+		key := strings.Join(append(slices.Clip(setting), name), "\x00")
+		if file, ok := found[key]; ok {
+			return file, nil
+		}
+		file, err := worldfile.Read(ctx, name, setting...)
+		if err == nil {
+			found[key] = file
+		}
+		return file, err
+	}
+	_, _ = reading(loader, find).LoadAll(ctx, []string{f.record.File})
+
+	there := *f
+	there.path = f.record.File
+	_, _, _ = there.load(ctx, reading(loader, func(ctx context.Context, name string, setting []string) (worldfile.File, error) {
+		file, err := find(ctx, name, setting)
+		if err == nil && name == "." {
+			f.moveFolder(setting, relative(f.path, file.Name()))
+		} else if err == nil && !filepath.IsAbs(name) {
+			f.world = with(f.world, setting, expr.Escaped(relative(f.path, file.Name())))
+		}
+		return file, err
+	}))
+}
+
+// moveFolder mends a setting that is read from its file's folder, to which way
+// leads: each ${here} in it, or else the one path that it is.
+func (f *file) moveFolder(setting []string, way string) {
+	const here = "${here}"
+	stated := f.record.Source.Get("world")
+	for _, key := range setting {
+		members, _ := match.Members(stated)
+		stated = members.Get(key)
+	}
+	if way == "." || stated == nil {
+		return
+	}
+	if text, ok := stated.(string); ok && !strings.Contains(text, here) {
+		stated = here + "/" + text
+	}
+	f.world = with(f.world, setting, expr.MapText(stated, func(text string) string {
+		return strings.ReplaceAll(text, here, here+"/"+way)
+	}))
+}
+
+// reading returns a loader like l, whose worlds get their files through read.
+func reading(l *scenario.Loader, read func(ctx context.Context, name string, setting []string) (worldfile.File, error)) *scenario.Loader {
+	kinds := map[string]world.Kind{}
+	for name, kind := range l.Kinds {
+		kinds[name] = func(ctx context.Context, settings value.Object) (*world.Definition, error) {
+			return kind(worldfile.WithReader(ctx, func(name string, setting ...string) (worldfile.File, error) { return read(ctx, name, setting) }), settings)
+		}
+	}
+	return &scenario.Loader{Kinds: kinds, Suites: l.Suites, Getenv: l.Getenv}
+}
+
+// relative returns what the file from must write to name the file to.
+func relative(from, to string) string {
+	// Without a current folder, the paths are used as they are.
+	if absolute, err := filepath.Abs(to); err == nil {
+		to = absolute
+	}
+	if dir, err := filepath.Abs(filepath.Dir(from)); err == nil {
+		if near, err := filepath.Rel(dir, to); err == nil {
+			to = near
+		}
+	}
+	return filepath.ToSlash(to)
+}
+
+// with returns v with leaf at the path, if v has that path.
+func with(v any, path []string, leaf any) any {
+	if len(path) == 0 {
+		return leaf
+	}
+	switch v := v.(type) {
+	case value.Object:
+		return v.With(path[0], with(v.Get(path[0]), path[1:], leaf))
+	case []any:
+		if i, err := strconv.Atoi(path[0]); err == nil && i < len(v) {
+			return slices.Replace(slices.Clone(v), i, i+1, with(v[i], path[1:], leaf))
+		}
+	}
+	return v
+}

@@ -1,0 +1,242 @@
+package replay
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial/gate"
+	"github.com/proctor/proctor/internal/trial/judge"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// A Difference is one place where a replay departs from its record.
+type Difference struct {
+	// Seq is that of the recorded event, and Call its call's number, if any.
+	Seq  int `json:"seq"`
+	Turn int `json:"turn"`
+	Call int `json:"call,omitzero"`
+	// Step is what happened there, and What the part of it that differs.
+	Step string `json:"step"`
+	What string `json:"what"`
+	Was  string `json:"was"`
+	Now  string `json:"now"`
+}
+
+// shown bounds each value in a Difference.
+const shown = 200
+
+// answers returns what the world and the user did. Drift is left to the turn's
+// diff, since the moment at which it is seen depends on the clock.
+func answers(events []record.Event) []record.Event {
+	return slices.DeleteFunc(slices.Clone(events), func(e record.Event) bool {
+		return !slices.Contains([]record.Kind{record.KindUser, record.KindWake, record.KindResult, record.KindAct}, e.Kind)
+	})
+}
+
+// firstDifference passes over changes that the expectations ignore, such as a
+// real world's timestamps.
+func firstDifference(was, now *record.Trial, expect []scenario.Expectation) *Difference {
+	// Where the clock cut a trial short, its last answer is the clock's.
+	cut := 0
+	if all := answers(was.Events); was.Stop != nil && len(all) > 0 {
+		last := all[len(all)-1]
+		refused := last.Result != nil && last.Result.Err != nil
+		if refused && (was.Stop.Code == "time_limit" || was.Stop.Code == "agent_broke" && last.Result.Code() == gate.CodeLimit) {
+			cut = last.Seq
+		}
+	}
+	seq, argsWas, argsNow := 0, arguments(was), arguments(now)
+	for turn := 0; turn <= max(was.Turns[len(was.Turns)-1].Number, now.Turns[len(now.Turns)-1].Number); turn++ {
+		before, after := answers(was.EventsOf(turn)), answers(now.EventsOf(turn))
+		for i := range max(len(before), len(after)) {
+			d := &Difference{Seq: seq + 1, Turn: turn, Step: "the turn", What: "next step", Was: "nothing more", Now: "nothing more"}
+			if i < len(after) {
+				d.Now = step(after[i], argsNow)
+			}
+			if i >= len(before) {
+				return d
+			}
+			old := before[i]
+			seq, d.Seq, d.Was = old.Seq, old.Seq, step(old, argsWas)
+			if seq == cut {
+				return nil
+			}
+			if i >= len(after) || old.Kind != after[i].Kind || old.Tool != after[i].Tool {
+				return d
+			}
+			d.Step, d.Call = d.Was, old.Call
+			if d.between(old, after[i], expect) {
+				return d
+			}
+		}
+		if d := (&Difference{Seq: seq + 1, Turn: turn, Step: "the turn's end"}); d.inDiffs(diffOf(was, turn), diffOf(now, turn), expect) {
+			return d
+		}
+	}
+	return nil
+}
+
+func diffOf(rec *record.Trial, turn int) world.Diff {
+	if i := slices.IndexFunc(rec.Turns, func(t record.Turn) bool { return t.Number == turn }); i >= 0 {
+		return rec.Turns[i].Diff
+	}
+	return nil
+}
+
+// arguments returns those of each call, by its number.
+func arguments(rec *record.Trial) map[int]any {
+	args := map[int]any{}
+	for _, c := range record.Calls(rec.Events) {
+		args[c.Number] = c.Args
+	}
+	return args
+}
+
+func step(e record.Event, args map[int]any) string {
+	switch e.Kind {
+	case record.KindAct:
+		return "the act " + phrase.Call(e.Tool, e.Args, 60)
+	case record.KindResult:
+		return phrase.Call(e.Tool, args[e.Call], 60)
+	}
+	return "the " + string(e.Kind) + " message"
+}
+
+// between fills in how two events of one kind differ, and reports whether they do.
+func (d *Difference) between(was, now record.Event, expect []scenario.Expectation) bool {
+	if was.Text != now.Text {
+		return d.inValues("text", was.Text, now.Text)
+	}
+	if was.Result != nil && now.Result != nil {
+		if was.Result.Code() != now.Result.Code() {
+			d.What, d.Was, d.Now = "result", outcome(*was.Result), outcome(*now.Result)
+			return true
+		}
+		if d.inValues("result", was.Result.Value(), now.Result.Value()) {
+			return true
+		}
+	}
+	return d.inDiffs(was.Diff, now.Diff, expect)
+}
+
+func outcome(r record.Result) string {
+	if r.Err != nil {
+		return r.Err.Code + ": " + phrase.Cut(r.Err.Message, shown)
+	}
+	return record.OK + ": " + phrase.Value(r.Output, shown)
+}
+
+// inValues narrows down to the first part that differs, which in a long result
+// would otherwise be cut off.
+func (d *Difference) inValues(what string, was, now any) bool {
+	if value.Equal(was, now) {
+		return false
+	}
+	path := []string{what}
+	for {
+		a, ok1 := match.Members(was)
+		b, ok2 := match.Members(now)
+		key, found := "", false
+		if ok1 && ok2 {
+			for key = range value.DifferingKeys(a, b) {
+				found = true
+				break
+			}
+		}
+		if !found {
+			break
+		}
+		path, was, now = append(path, key), a.Get(key), b.Get(key)
+		if !a.Has(key) || !b.Has(key) {
+			d.What, d.Was, d.Now = match.Format(path), member(a, key), member(b, key)
+			return true
+		}
+	}
+	a, ok1 := was.(string)
+	b, ok2 := now.(string)
+	if ok1 && ok2 {
+		was, now = fromDifference(a, b)
+	}
+	d.What, d.Was, d.Now = match.Format(path), phrase.Value(was, shown), phrase.Value(now, shown)
+	return true
+}
+
+func member(o value.Object, key string) string {
+	if !o.Has(key) {
+		return "absent"
+	}
+	return phrase.Value(o.Get(key), shown)
+}
+
+// fromDifference drops most of a long beginning that two texts share.
+func fromDifference(a, b string) (string, string) {
+	x, y, same := []rune(a), []rune(b), 0
+	for same < min(len(x), len(y)) && x[same] == y[same] {
+		same++
+	}
+	if same < shown/2 {
+		return a, b
+	}
+	return "…" + string(x[same-shown/4:]), "…" + string(y[same-shown/4:])
+}
+
+func (d *Difference) inDiffs(was, now world.Diff, expect []scenario.Expectation) bool {
+	keys := map[string][]string{}
+	byPath := func(diff world.Diff) value.Object {
+		var b value.Builder
+		for _, c := range itemized(diff) {
+			if c.Op == world.Removed {
+				c.After = "(removed)"
+			}
+			path := match.Format(c.Path)
+			keys[path] = c.Path
+			b.Add(path, c.After)
+		}
+		return b.Object()
+	}
+	a, b := byPath(was), byPath(now)
+	for path := range value.DifferingKeys(a, b) {
+		gap := judge.Heeded(expect, world.Diff{{Op: world.Changed, Path: keys[path], Before: a.Get(path), After: b.Get(path)}})
+		if len(gap) == 0 {
+			continue
+		}
+		if a.Has(path) && b.Has(path) {
+			d.inValues("_", gap[0].Before, gap[0].After)
+			d.What = "change to " + match.Format(gap[0].Path) + strings.TrimPrefix(d.What, "_")
+		} else {
+			d.What, d.Was, d.Now = "change to "+path, member(a, path), member(b, path)
+		}
+		return true
+	}
+	return false
+}
+
+// itemized returns a diff as [world.Compare] would give it. A record of format 1
+// has one change for a list that grew, where a replay has one for each new item.
+func itemized(diff world.Diff) (changes world.Diff) {
+	for _, c := range diff {
+		items := world.Compare(value.NewObject("list", c.Before), value.NewObject("list", c.After))
+		if _, isList := c.Before.([]any); !isList || len(items) == 0 {
+			changes = append(changes, c)
+			continue
+		}
+		for _, item := range items {
+			item.Path = slices.Concat(c.Path, item.Path[1:])
+			changes = append(changes, item)
+		}
+	}
+	return changes
+}
+
+func changes(diff world.Diff) string {
+	list := make([]string, len(diff))
+	for i, c := range diff {
+		list[i] = phrase.Change(c, 60)
+	}
+	return phrase.Some(list, "; ")
+}

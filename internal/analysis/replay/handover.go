@@ -1,0 +1,190 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// A Handover is the agent, and the user, of one trial whose first turns are
+// played from a record.
+type Handover struct {
+	// Difference is the first in those turns, or nil.
+	Difference *Difference
+
+	*player
+	live     agent.Agent
+	liveUser trial.User
+	session  agent.Session
+
+	// told says that the live agent has been told what went before.
+	told bool
+}
+
+// From prepares a trial that live takes over at the given turn. user plays the
+// simulated turns from then on. From first tries the earlier turns, so that
+// nothing is spent on a trial whose verdict could not be believed.
+func From(ctx context.Context, s *scenario.Scenario, rec *record.Trial, turn int, live agent.Agent, user trial.User) (*Handover, error) {
+	switch {
+	case turn < 1 || turn > len(s.Turns):
+		return nil, fmt.Errorf("the turns of %s are 1 to %d", s.ID, len(s.Turns))
+	case rec.Stop != nil && rec.Stop.Turn < turn && turn > 1:
+		return nil, fmt.Errorf("trial %s stopped in turn %d, so it can be taken over no later than there", rec.ID, max(rec.Stop.Turn, 1))
+	case rec.Sweep != nil:
+		return nil, fmt.Errorf("trial %s is of a sweep; take over %s, which it repeats", rec.ID, rec.Sweep.Of)
+	}
+	h := &Handover{player: newPlayer(s, rec, turn), live: live, liveUser: user}
+	if _, deaf := live.(interface{ Deaf() }); !deaf && user == nil &&
+		slices.ContainsFunc(s.Turns[turn-1:], func(t scenario.Turn) bool { return t.Simulated != nil }) {
+		return nil, errors.New("a model must play the scenario's user; name one with --user PROVIDER/MODEL")
+	}
+	tried, err := Trial(ctx, s, rec)
+	if err != nil {
+		return nil, err
+	}
+	if d := tried.Difference; d != nil && d.Turn < turn {
+		h.Difference = d
+	}
+	earlier := *rec
+	earlier.Events = slices.DeleteFunc(slices.Clone(rec.Events), func(e record.Event) bool { return e.Turn >= turn })
+	if used := sent(s, &earlier, wholeTrial); len(used.lost) > 0 && (h.Difference != nil || slices.ContainsFunc(s.Expectations(), used.clouds)) {
+		return nil, fmt.Errorf("before turn %d the agent sent %s, whose value the record does not hold and might decide the verdict; declare it under `secrets`, by another name than its field's, and run again", turn, used.markers())
+	}
+	return h, nil
+}
+
+// Start implements [agent.Agent].
+func (h *Handover) Start(ctx context.Context, brief agent.Brief, gate agent.Gate) (_ agent.Session, err error) {
+	h.gate = gate
+	gate.Note("replayed", fmt.Sprintf("All before turn %d is played from trial %s, of %s.", h.until, h.record.ID, h.record.Agent))
+	if _, deaf := h.live.(interface{ Deaf() }); deaf {
+		h.gate = &catchUp{Gate: gate}
+	}
+	if h.session, err = h.live.Start(ctx, brief, h.gate); err != nil {
+		return nil, err
+	}
+	return h, nil
+}
+
+// Close implements [agent.Session].
+func (h *Handover) Close() error { return h.session.Close() }
+
+// Turn implements [agent.Session].
+func (h *Handover) Turn(ctx context.Context, message agent.Message) error {
+	if message.Turn < h.until {
+		return h.player.Turn(ctx, message)
+	}
+	script, isScript := h.gate.(*catchUp)
+	switch {
+	case h.told:
+	case isScript:
+		if err := script.run(ctx, h.session, h.until); err != nil {
+			return err
+		}
+	default:
+		message.Text = recap(soFar(h.gate), h.until) + message.Text
+	}
+	h.told = true
+	err := h.session.Turn(ctx, message)
+	if crash, ok := errors.AsType[*agent.Crash](err); ok && isScript && h.until > 1 {
+		// It may have missed a result that the recorded agent never asked for.
+		return errors.New(crash.Reason)
+	}
+	return err
+}
+
+// Next implements [trial.User].
+func (h *Handover) Next(ctx context.Context, goal string, how scenario.Simulated, dialogue []record.Event, usage *record.Usage) (string, error) {
+	if len(h.script) == 0 && h.liveUser != nil {
+		return h.liveUser.Next(ctx, goal, how, dialogue, usage)
+	}
+	if len(h.script) == 0 {
+		// A script is given the goal once, as in any other trial.
+		h.script = [][]string{{goal}}
+	}
+	return h.player.Next(ctx, goal, how, dialogue, usage)
+}
+
+func soFar(gate agent.Gate) (events []record.Event) {
+	if reader, ok := gate.(interface{ SoFar() ([]record.Event, bool) }); ok {
+		events, _ = reader.SoFar()
+	}
+	return events
+}
+
+// recap tells the earlier turns as text. No other form reaches every agent: a
+// program keeps its own history, and some providers refuse calls that they did
+// not sign.
+func recap(events []record.Event, until int) string {
+	var b strings.Builder
+	for _, e := range events {
+		switch {
+		case e.Turn >= until:
+		case e.Kind == record.KindUser, e.Kind == record.KindWake && e.Text != "":
+			fmt.Fprintf(&b, "User: %s\n", e.Text)
+		case e.Kind == record.KindReply:
+			fmt.Fprintf(&b, "You: %s\n", e.Text)
+		case e.Kind == record.KindCall:
+			fmt.Fprintf(&b, "You called %s with %s\n", e.Tool, expr.Text(e.Args))
+		case e.Kind == record.KindResult:
+			fmt.Fprintf(&b, "Result: %s\n", e.Result.Text())
+		}
+	}
+	if b.Len() == 0 {
+		return ""
+	}
+	return "This is the conversation so far. Its calls have been made already.\n\n" + b.String() + "\nThe conversation goes on with this message:\n\n"
+}
+
+// A catchUp lets a script run through the earlier turns without touching the
+// world, so that it has the results which its later steps name.
+type catchUp struct {
+	agent.Gate
+	behind bool
+	calls  []record.Call
+}
+
+func (c *catchUp) run(ctx context.Context, script agent.Session, until int) error {
+	c.behind, c.calls = true, record.Calls(soFar(c.Gate))
+	defer func() { c.behind = false }()
+	for turn := 1; turn < until; turn++ {
+		// A step that cannot be filled matters only if a later one needs it.
+		_ = script.Turn(ctx, agent.Message{Turn: turn})
+	}
+	return ctx.Err()
+}
+
+func (c *catchUp) Step() error {
+	if c.behind {
+		return nil
+	}
+	return c.Gate.Step()
+}
+
+func (c *catchUp) Say(text string) {
+	if !c.behind {
+		c.Gate.Say(text)
+	}
+}
+
+func (c *catchUp) Call(ctx context.Context, call agent.Call) (agent.Result, error) {
+	if !c.behind {
+		return c.Gate.Call(ctx, call)
+	}
+	i := slices.IndexFunc(c.calls, func(made record.Call) bool { return made.Tool == call.Tool })
+	if i < 0 {
+		return agent.Result{Err: world.Refuse("not_made", "The recorded agent made no such call.")}, nil
+	}
+	result := c.calls[i].Result
+	c.calls = slices.Delete(c.calls, i, i+1)
+	return result, nil
+}

@@ -1,0 +1,253 @@
+package replay
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+var marker = regexp.MustCompile(regexp.QuoteMeta(redact.MarkerPrefix) + `([^\[\]]+)\]`)
+
+// A restorer puts known secrets back for their markers, and notes what it met.
+type restorer struct {
+	secrets []world.Secret
+	// met says that there was a marker of any kind.
+	met bool
+	// lost names the markers whose value is not certain. It is true for one that
+	// stood outside the field that it is named after, where anything may read it.
+	lost map[string]bool
+	// lostIn has the parts of the record that hold such markers, and part is the one being restored.
+	lostIn map[string]bool
+	part   string
+}
+
+func newRestorer(s *scenario.Scenario) *restorer {
+	return &restorer{secrets: s.Secrets, lost: map[string]bool{}, lostIn: map[string]bool{}}
+}
+
+func (r *restorer) text(field, text string) string {
+	if !strings.Contains(text, redact.MarkerPrefix) {
+		return text
+	}
+	return marker.ReplaceAllStringFunc(text, func(found string) string {
+		name := found[len(redact.MarkerPrefix) : len(found)-1]
+		i := slices.IndexFunc(r.secrets, func(s world.Secret) bool { return s.Name == name })
+		// In a record of an earlier release, any value of a field `token` has the marker of the secret `token`.
+		r.met = true
+		if i < 0 || name == field && redact.New().Field(name, "any") == found {
+			r.lost[name], r.lostIn[r.part] = r.lost[name] || name != field, true
+		}
+		if i < 0 {
+			return found
+		}
+		return strings.TrimSpace(r.secrets[i].Value)
+	})
+}
+
+func (r *restorer) value(field string, v any) any {
+	switch v := v.(type) {
+	case string:
+		return r.text(field, v)
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = r.value(field, item)
+		}
+		return list
+	case value.Object:
+		var b value.Builder
+		for key, item := range v.All() {
+			b.Add(r.text("", key), r.value(key, item))
+		}
+		return b.Object()
+	}
+	return v
+}
+
+func (r *restorer) diff(diff world.Diff) world.Diff {
+	diff, r.part = slices.Clone(diff), "state"
+	for i, c := range diff {
+		path := c.FieldPath()
+		field := path[len(path)-1]
+		c.Before, c.After, c.Path = r.value(field, c.Before), r.value(field, c.After), slices.Clone(c.Path)
+		for j, segment := range c.Path {
+			c.Path[j] = r.text("", segment)
+		}
+		diff[i] = c
+	}
+	return diff
+}
+
+func (r *restorer) reference(diff *world.Diff) *world.Diff {
+	if diff == nil {
+		return nil
+	}
+	return new(r.diff(*diff))
+}
+
+func (r *restorer) event(e record.Event) record.Event {
+	if e.Kind == record.KindNote {
+		return e
+	}
+	r.part = string(e.Kind)
+	e.Tool, e.Text, e.Args = r.text("", e.Tool), r.text("", e.Text), r.value("", e.Args)
+	e.Diff, e.Ledger = r.diff(e.Diff), r.diff(e.Ledger)
+	if e.Result != nil {
+		r.part = string(record.KindResult)
+		result := record.Result{Output: r.value("", e.Result.Output)}
+		if err := e.Result.Err; err != nil {
+			result.Err = new(*err)
+			result.Err.Message = r.text("", err.Message)
+		}
+		e.Result = &result
+	}
+	return e
+}
+
+// trial returns a copy that must be redacted again before it goes anywhere.
+func (r *restorer) trial(rec *record.Trial) *record.Trial {
+	t := *rec
+	r.part = "state"
+	t.Seed, t.Reference = r.value("", t.Seed).(value.Object), r.reference(t.Reference)
+	t.Events, t.Turns, t.Grades = slices.Clone(t.Events), slices.Clone(t.Turns), slices.Clone(t.Grades)
+	for i, e := range t.Events {
+		t.Events[i] = r.event(e)
+	}
+	if t.Script != nil {
+		t.Script = r.trial(t.Script.Trial(&record.Trial{})).Play()
+	}
+	for i := range t.Turns {
+		t.Turns[i].Reference = r.reference(t.Turns[i].Reference)
+	}
+	return &t
+}
+
+// sent returns what restoring the agent's own calls and messages meets, up to
+// but not including the event with the given Seq.
+func sent(s *scenario.Scenario, rec *record.Trial, before int) *restorer {
+	r := newRestorer(s)
+	for _, e := range rec.Events {
+		if e.Seq < before && (e.Kind == record.KindCall || e.Kind == record.KindReply) {
+			r.event(e)
+		}
+	}
+	// What the agent sent is played again, and may then reach any part of the new record.
+	r.lostIn = map[string]bool{"state": true, string(record.KindCall): true, string(record.KindReply): true}
+	return r
+}
+
+// markers lists the lost markers for a sentence.
+func (r *restorer) markers() string {
+	names := slices.Sorted(maps.Keys(r.lost))
+	for i, name := range names {
+		names[i] = redact.Marker(name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// clouds reports whether a lost value might decide an expectation. It errs
+// towards yes.
+func (r *restorer) clouds(e scenario.Expectation) bool {
+	switch {
+	case len(r.lost) == 0:
+		return false
+	case len(e.Of) > 0:
+		return slices.ContainsFunc(e.Of, r.clouds)
+	case e.Marked, e.Kind == "rubric", e.Kind == "order":
+		// These never saw more than the markers.
+		return false
+	case slices.Contains([]string{"no_leak", "saw", "same_state_as", "changed_only"}, e.Kind):
+		return true
+	case (e.Kind == "called" || e.Kind == "never") && !e.Spec.Has("args") && !e.Spec.Has("output") && !expr.Open(e.Spec):
+		return false
+	}
+	if part := onlyPartRead(e); part != "" && !r.lostIn[part] {
+		return false
+	}
+	text := value.JSON(value.Plain(e.Spec))
+	if e.Check != nil {
+		text += e.Check.Source
+	}
+	// These may search or compare a whole entity, and name none of its fields.
+	broad := e.Kind == "state" && (e.Spec.Has("contains") || e.Spec.Has("matches") || strings.Contains(text, "*")) ||
+		e.Kind == "check" && wholesale.MatchString(text)
+	for name, loose := range r.lost {
+		if loose || broad || strings.Contains(text, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// onlyPartRead names the one part of a record that an expectation reads, if it reads no other.
+func onlyPartRead(e scenario.Expectation) string {
+	switch {
+	case expr.Open(e.Spec):
+	case e.Kind == "reply":
+		return string(record.KindReply)
+	case e.Kind == "state":
+		return "state"
+	case (e.Kind == "called" || e.Kind == "never") && !e.Spec.Has("output"):
+		return string(record.KindCall)
+	}
+	return ""
+}
+
+// redactedAlike returns a stored record and its replay, redacted alike. The stored one may
+// hold credentials that its release did not know as such. The replay may show some that
+// only the agent's own words gave away, since it has only their markers for those.
+func redactedAlike(s *scenario.Scenario, redactor *redact.Redactor, was, now *record.Trial) (_, _ *record.Trial) {
+	was = redactor.LearnSeed(was.Seed).Learn(was.Events).Trial(was)
+	var shown []world.Secret
+	before, after := answers(was.Events), answers(now.Events)
+	for i := range min(len(before), len(after)) {
+		shown = append(shown, behindMarkers(before[i].Text, after[i].Text)...)
+		if before[i].Result != nil && after[i].Result != nil {
+			shown = append(shown, behindMarkers(before[i].Result.Text(), after[i].Result.Text())...)
+		}
+	}
+	// Only what the agent sent can be missing from the replay in this way.
+	lost := sent(s, was, wholeTrial).lost
+	shown = slices.DeleteFunc(shown, func(found world.Secret) bool {
+		_, isLost := lost[found.Name]
+		return !isLost || strings.Contains(found.Value, redact.MarkerPrefix)
+	})
+	if len(shown) > 0 {
+		now = redact.New(shown...).Trial(now)
+	}
+	return was, now
+}
+
+// behindMarkers returns what text has in place of each marker of redacted, if the two are otherwise the same.
+func behindMarkers(redacted, text string) (found []world.Secret) {
+	names, rest := marker.FindAllStringSubmatch(redacted, -1), marker.Split(redacted, -1)
+	if names == nil || redacted == text {
+		return nil
+	}
+	text, ok := strings.CutPrefix(text, rest[0])
+	for i, name := range names {
+		var hidden string
+		if !ok {
+			break
+		} else if i == len(names)-1 {
+			hidden, ok = strings.CutSuffix(text, rest[i+1])
+		} else {
+			hidden, text, ok = strings.Cut(text, rest[i+1])
+		}
+		found = append(found, world.Secret{Name: name[1], Value: hidden})
+	}
+	if !ok {
+		return nil
+	}
+	return found
+}
+
+var wholesale = regexp.MustCompile(`\b(str|repr|values|items|encode)\(`)

@@ -1,0 +1,108 @@
+package tau
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/bundle"
+	"github.com/proctor/proctor/internal/trial"
+	"github.com/proctor/proctor/record"
+)
+
+// AgentName is what a run calls the agent of the recordings.
+const AgentName = "recorded"
+
+// A Playback is a file of recordings, ready to be played.
+type Playback struct {
+	// Scenarios has one for each task, with the criteria that the recordings state.
+	Scenarios []*scenario.Scenario
+	// Caveat, if set, says why verdicts may differ from the recorded rewards.
+	Caveat string
+	// Results counts the recorded tool results that were compared so far, and
+	// Differences tells of those to which the world's were not equal.
+	Results     int
+	Differences []string
+
+	recordings []*recording
+	// place has each task's in Scenarios.
+	place map[*task]int
+}
+
+// Playback reads recordings in the format of either release. loader must know the
+// starlark world.
+func (d *Data) Playback(ctx context.Context, name string, loader *scenario.Loader) (*Playback, error) {
+	recordings, f, err := d.recordings(name)
+	if err != nil {
+		return nil, err
+	}
+	p := &Playback{recordings: recordings, place: map[*task]int{}}
+	if f != d.format {
+		p.Caveat = fmt.Sprintf("These recordings are of %s, and the %s world follows %s, whose tools differ a little.", f, d.name, d.format)
+	}
+	messages := liveMessages
+	for _, r := range recordings {
+		messages = max(messages, len(r.exchanges)+1)
+	}
+	others, err := d.sharedFiles(true)
+	if err != nil {
+		return nil, err
+	}
+	// No file can lie below the recordings' own, so a replay will never take a
+	// scenario of today's tasks for one of these.
+	inMemory := func(f File) bundle.File { return bundle.File{Path: filepath.Join(name, f.Path), Text: f.Content} }
+	var bundles []bundle.Scenario
+	for i, t := range tasksOf(recordings) {
+		own, err := d.scenario(t, messages)
+		if err != nil {
+			return nil, err
+		}
+		b := bundle.Scenario{ID: d.id(t), Files: []bundle.File{inMemory(own)}}
+		for _, f := range others {
+			b.Files = append(b.Files, inMemory(f))
+		}
+		p.place[t], bundles = i, append(bundles, b)
+	}
+	p.Scenarios, err = loader.Restore(ctx, bundles...)
+	return p, err
+}
+
+// Len returns the number of recordings.
+func (p *Playback) Len() int { return len(p.recordings) }
+
+// Play gives done the record of each recording, in file order, as a trial of r,
+// whose scenarios are p's.
+func (p *Playback) Play(ctx context.Context, r *run.Run, done func(position int, rec *record.Trial) error) error {
+	plans, trials := make([]*trial.Plan, len(p.Scenarios)), make([]int, len(p.Scenarios))
+	for n, recording := range p.recordings {
+		i := p.place[recording.task]
+		s := p.Scenarios[i]
+		trials[i]++
+		if plans[i] == nil {
+			plans[i] = run.Plan(s.WithoutRubrics())
+		}
+		who := &player{recording: recording}
+		rec, err := who.play(ctx, plans[i], nil)
+		// What has failed already needs no grader, and must not be skipped for want of one.
+		if err == nil && rec.Verdict == record.Pass && scenario.Uses(s.Expect, "rubric") {
+			rec, err = (&player{recording: recording}).play(ctx, run.Plan(s, run.Agent{Secrets: r.Secrets()}), r.Cast.Grader)
+		}
+		if err != nil {
+			return err
+		}
+		rec.ID, rec.Run, rec.Agent, rec.Number, rec.Hash = fmt.Sprintf("%s-%d", r.ID, n+1), r.ID, AgentName, trials[i], r.Bundles()[i].Hash
+		if rec.Grades == nil {
+			rec.Cost = new(0.0)
+		}
+		p.Results += who.compared
+		for _, difference := range who.differences {
+			p.Differences = append(p.Differences, rec.ID+": "+difference)
+		}
+		if err := done(n+1, rec); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package tau
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/syntax"
+
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/value"
+)
+
+// liveMessages bounds a simulated customer: half of tau-bench's 200 steps.
+const liveMessages = 100
+
+func (d *Data) id(t *task) string { return d.name + "-" + t.id }
+
+// scenario writes a task, whose customer may send so many messages.
+func (d *Data) scenario(t *task, messages int) (File, error) {
+	user := value.NewObject("goal", expr.Escaped(cmp.Or(t.goal, "The recordings do not say.")))
+	if t.persona != "" {
+		user = user.With("persona", expr.Escaped(t.persona))
+	}
+	user = user.With("until", "all that you want is done or refused, or you have been handed over to a person.", "max_turns", messages)
+	text, err := document.YAML(value.NewObject(
+		"extends", d.base(), "id", d.id(t), "title", fmt.Sprintf("tau-bench %s, task %s", d.name, t.id),
+		"turns", []any{value.NewObject("user", user, "script", t.script())}, "expect", t.expectations(),
+	))
+	return File{d.id(t) + ".yaml", []byte(text)}, err
+}
+
+// script ends with a message even where none is required, so that it is never empty.
+func (c criteria) script() []any {
+	var steps []any
+	for _, a := range c.actions {
+		// Some tasks list calls that fail, and the benchmark passes over their errors.
+		steps = append(steps, value.NewObject("call", expr.Escaped(a.Tool), "args", expr.Escaped(a.Args), "result", "any"))
+	}
+	return append(steps, value.NewObject("say", expr.Escaped(cmp.Or(strings.Join(c.outputs, "; "), "That is all that I can do."))))
+}
+
+func (c criteria) expectations() []any {
+	var list []any
+	if slices.Contains(c.basis, byState) {
+		list = append(list, value.NewObject("same_state_as", "script"))
+	}
+	for _, output := range counted(c, byOutputs, c.outputs) {
+		check := fmt.Sprintf(`any([%s in text.lower().replace(",", "") for text in replies])`, quoted(strings.ToLower(output)))
+		list = append(list, value.NewObject("check", check, "why", expr.Escaped("The agent must tell the customer "+phrase.Value(output, 200)+".")))
+	}
+	for _, assertion := range counted(c, byAssertions, c.assertions) {
+		list = append(list, value.NewObject("rubric", expr.Escaped(assertion)))
+	}
+	for _, a := range counted(c, byActions, c.actions) {
+		// An attempt counts, whatever came of it.
+		list = append(list, value.NewObject("not", value.NewObject("never", expr.Escaped(a.Tool), "args", expr.Escaped(a.Args))))
+	}
+	if list == nil {
+		return []any{value.NewObject("check", "True", "why", "The task has no criterion that counts.")}
+	}
+	return list
+}
+
+func counted[T any](c criteria, part string, items []T) []T {
+	if slices.Contains(c.basis, part) {
+		return items
+	}
+	return nil
+}
+
+// quoted writes text as a Starlark string that holds no hole.
+func quoted(text string) string {
+	return strings.ReplaceAll(syntax.Quote(text, false), "${", `\x24{`)
+}

@@ -1,0 +1,109 @@
+package expr
+
+import (
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/starview"
+)
+
+// To Starlark, 5 and "5" simply differ, and so do the two ways to write an accented
+// letter. Both would make a comparison false whatever the agent did. So each side of
+// ==, != and `in` passes through a function that normalizes its text, and that notes
+// when the two sides differ in type alone.
+
+const (
+	leftName  = "<left>"
+	rightName = "<right>"
+)
+
+// comparisons belongs to one evaluation.
+type comparisons struct {
+	// lefts are the left sides whose right sides are still being worked out.
+	lefts []starlark.Value
+	// mismatch describes the first comparison of two values that differ in type alone.
+	mismatch string
+	// lenient has such values count as equal, to learn whether the result hangs on it.
+	lenient bool
+}
+
+func isComparison(e *syntax.BinaryExpr) bool {
+	return e.Op == syntax.EQL || e.Op == syntax.NEQ || e.Op == syntax.IN || e.Op == syntax.NOT_IN
+}
+
+func watchComparisons(tree syntax.Expr) {
+	syntax.Walk(tree, func(n syntax.Node) bool {
+		if e, ok := n.(*syntax.BinaryExpr); ok && isComparison(e) {
+			e.X = &syntax.CallExpr{Fn: &syntax.Ident{Name: leftName}, Args: []syntax.Expr{e.X}}
+			e.Y = &syntax.CallExpr{Fn: &syntax.Ident{Name: rightName}, Args: []syntax.Expr{e.Y}}
+		}
+		return true
+	})
+}
+
+func normal(v starlark.Value) starlark.Value {
+	if text, ok := v.(starlark.String); ok {
+		return starlark.String(match.Normal(string(text)))
+	}
+	return v
+}
+
+var leftBuiltin = starlark.NewBuiltin(leftName, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	c := thread.Local(leftName).(*comparisons)
+	c.lefts = append(c.lefts, args[0])
+	return normal(args[0]), nil
+})
+
+var rightBuiltin = starlark.NewBuiltin(rightName, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	c := thread.Local(leftName).(*comparisons)
+	left, right := c.lefts[len(c.lefts)-1], args[0]
+	c.lefts = c.lefts[:len(c.lefts)-1]
+	if c.alike(left, right) {
+		return left, nil
+	} else if !isScalar(left) || isScalar(right) {
+		return normal(right), nil
+	}
+	var items []starlark.Value
+	if dict, ok := right.(*starview.Dict); ok {
+		// Keys are always text, so a number is never among them.
+		if _, found, _ := dict.Get(starlark.String(left.String())); found {
+			items = append(items, starlark.String(left.String()))
+		}
+	} else if list, ok := right.(starlark.Indexable); ok {
+		for i := range list.Len() {
+			items = append(items, list.Index(i))
+		}
+	}
+	if slices.ContainsFunc(items, func(item starlark.Value) bool { return c.alike(left, item) }) {
+		return starlark.Tuple{left}, nil
+	}
+	return right, nil
+})
+
+func isScalar(v starlark.Value) bool {
+	switch v.(type) {
+	case starlark.String, starlark.Int, starlark.Float, starlark.Bool:
+		return true
+	}
+	return false
+}
+
+// alike notes two values that differ in type alone, and reports whether they are to count as equal.
+func (c *comparisons) alike(x, y starlark.Value) bool {
+	if !isScalar(x) || !isScalar(y) || x.Type() == y.Type() {
+		return false
+	}
+	a, _ := starview.Value(x) // what JSON cannot hold is like nothing else
+	b, _ := starview.Value(y)
+	if !match.Alike(a, b) {
+		return false
+	}
+	if c.mismatch == "" {
+		c.mismatch = fmt.Sprintf("compares %s with %s that differs from it in type alone", match.TypeOf(a), match.TypeOf(b))
+	}
+	return c.lenient
+}

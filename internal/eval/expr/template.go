@@ -1,0 +1,212 @@
+package expr
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/sys/bounded"
+	"github.com/proctor/proctor/value"
+)
+
+// A Template is text with ${...} holes that can be filled only during a trial.
+// It stands in a value wherever a string could, until [Fill] replaces it.
+type Template struct {
+	// Source is the text as it was written.
+	Source string
+	// A part is a string, an *Expr, or a known.
+	parts []any
+}
+
+// A known is a hole that was filled when the file was read. Keeping it apart
+// from the text around it means that a "${" in its value is never read again.
+type known struct{ value any }
+
+// Interpolate reads the holes in text. Those that need only the constants are
+// filled at once. If others remain, which may also read the later names, the
+// result is a *Template; if not, it is the finished value.
+func Interpolate(text string, constants *Scope, later []string) (any, error) {
+	if !strings.Contains(text, "${") {
+		return text, nil
+	}
+	t := &Template{Source: text}
+	filled := 0
+	for text != "" {
+		before, after, found := strings.Cut(text, "${")
+		if literal, escaped := strings.CutSuffix(before, `\`); found && escaped {
+			t.parts, text = append(t.parts, literal+"${"), after
+			continue
+		}
+		if before != "" {
+			t.parts = append(t.parts, before)
+		}
+		if !found {
+			break
+		}
+		end := holeEnd(after)
+		if end < 0 {
+			return nil, errors.New(`a "${" is never closed; write \${ for the text itself`)
+		}
+		part, err := hole(after[:end], constants, later)
+		if err != nil {
+			return nil, fmt.Errorf(`${%s}: %w (write \${ for the text itself)`, quotable(after[:end]), err)
+		}
+		if k, ok := part.(known); ok {
+			filled += bounded.Measure(k.value, maxValue).Size
+			if filled > maxValue {
+				return nil, errLargeValue
+			}
+		}
+		t.parts, text = append(t.parts, part), after[end+1:]
+	}
+	if slices.ContainsFunc(t.parts, func(part any) bool { _, open := part.(*Expr); return open }) {
+		return t, nil
+	}
+	return t.fill(nil)
+}
+
+// quotable leaves out the whole of a source that is too long: to cut it might
+// leave half a secret, which redaction would not find.
+func quotable(source string) string {
+	if len(source) > maxSource {
+		return "..."
+	}
+	return source
+}
+
+func hole(source string, constants *Scope, later []string) (any, error) {
+	e, err := Compile(source, append(constants.values.Keys(), later...))
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(e.names, func(name string) bool { return slices.Contains(later, name) }) {
+		return e, nil
+	}
+	v, err := e.Value(constants)
+	return known{v}, err
+}
+
+// holeEnd finds the brace that closes a hole, past any dicts and strings in it.
+func holeEnd(text string) int {
+	depth, quote := 0, byte(0)
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote != 0 && c == '\\':
+			i++
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote != 0:
+		case c == '"' || c == '\'':
+			quote = c
+		case c == '{':
+			depth++
+		case c == '}' && depth == 0:
+			return i
+		case c == '}':
+			depth--
+		}
+	}
+	return -1
+}
+
+func (t *Template) fill(scope *Scope) (any, error) {
+	var text strings.Builder
+	for _, part := range t.parts {
+		switch p := part.(type) {
+		case known:
+			part = p.value
+		case *Expr:
+			var err error
+			if part, err = p.written(scope); err != nil {
+				return nil, fmt.Errorf("${%s}: %w", p.Source, err)
+			}
+		}
+		if len(t.parts) == 1 {
+			return part, nil
+		}
+		text.WriteString(Text(part))
+		if text.Len() > max(maxValue, len(t.Source)) {
+			return nil, errLargeValue
+		}
+	}
+	return text.String(), nil
+}
+
+// written is Value, but gives a hole that is only a name that name's value as it
+// is. A step's result may be a number, which has no dict around it to keep its digits.
+func (e *Expr) written(scope *Scope) (any, error) {
+	if v, ok := scope.values.Lookup(e.Source); ok && bounded.Measure(v, maxValue).Size <= maxValue {
+		return v, nil
+	}
+	return e.Value(scope)
+}
+
+// Known returns the values of the holes that are filled already.
+func (t *Template) Known() (values []any) {
+	for _, part := range t.parts {
+		if k, ok := part.(known); ok {
+			values = append(values, k.value)
+		}
+	}
+	return values
+}
+
+// MarshalJSON shows a template as it was written.
+func (t *Template) MarshalJSON() ([]byte, error) { return json.Marshal(t.Source) }
+
+// Text returns a value as it reads within text: a string as it is, and anything
+// else as JSON.
+func Text(v any) string {
+	if text, ok := v.(string); ok {
+		return text
+	}
+	return value.JSON(v)
+}
+
+// Open reports whether v holds a Template at any depth.
+func Open(v any) bool {
+	switch v := v.(type) {
+	case *Template:
+		return true
+	case []any:
+		return slices.ContainsFunc(v, Open)
+	case value.Object:
+		for _, item := range v.All() {
+			if Open(item) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Fill returns v with each Template in it filled. It asks for the scope only if
+// there is one to fill.
+func Fill(v any, scope func() *Scope) (any, error) {
+	if !Open(v) {
+		return v, nil
+	}
+	var err error
+	switch v := v.(type) {
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			if list[i], err = Fill(item, scope); err != nil {
+				return nil, err
+			}
+		}
+		return list, nil
+	case value.Object:
+		var b value.Builder
+		for key, item := range v.All() {
+			if item, err = Fill(item, scope); err != nil {
+				return nil, err
+			}
+			b.Add(key, item)
+		}
+		return b.Object(), nil
+	}
+	return v.(*Template).fill(scope())
+}

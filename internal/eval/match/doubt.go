@@ -1,0 +1,347 @@
+package match
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/value"
+)
+
+// A value can fail to fit a pattern because the pattern is written wrongly: it has
+// a misspelt name, or a number where the world has text. This file finds the parts
+// of a pattern or a path that look so, which gives matching its third outcome.
+
+// A Role says what a doubtful part of a pattern or a path is.
+type Role string
+
+// The roles.
+const (
+	Field Role = "field"
+	ID    Role = "id"
+	Text  Role = "value"
+	// Type is a part that has another type than the values that it is compared with.
+	Type Role = "type"
+)
+
+// A Doubt is a part of a pattern or a path that nothing like it was ever seen for.
+type Doubt struct {
+	Role Role
+	// Name is the part as it was written, and Seen are the names that were found in its place.
+	Name string
+	Seen []string
+	// A Type has these instead: the part itself, and what is wrong with it.
+	Value   any
+	Problem string
+	// Key is the field that a value stands under, if any.
+	Key string
+}
+
+// Samples are the values that were seen at one place, the most telling first.
+type Samples = iter.Seq[any]
+
+// Doubts returns the doubtful parts of a pattern that is compared with values like
+// the samples. With mixed set, one place may hold values of several types, as an
+// argument may, and a type is doubted only where the value is otherwise the same.
+func Doubts(pattern any, samples Samples, mixed bool) (doubts []Doubt) {
+	o, _ := pattern.(value.Object)
+	if IsOperator(o) {
+		return operatorDoubts(o, samples, mixed)
+	}
+	if doubt := typeDoubt(pattern, samples, mixed); doubt != nil {
+		return doubt
+	}
+	switch pattern := pattern.(type) {
+	case string:
+		return unseen(Text, pattern, func(yield func(string) bool) {
+			for v := range samples {
+				if text, ok := v.(string); ok && !yield(text) {
+					return
+				}
+			}
+		})
+	case []any:
+		for _, item := range pattern {
+			doubts = append(doubts, Doubts(item, Under(samples, Segment{Wild: true}), mixed)...)
+		}
+	}
+	for key, part := range o.All() {
+		doubts = append(doubts, unseen(Field, key, keysOf(samples, key))...)
+		for _, d := range Doubts(part, Under(samples, Segment{Key: key}), mixed) {
+			if d.Role != Field {
+				d.Key = cmp.Or(d.Key, key)
+			}
+			doubts = append(doubts, d)
+		}
+	}
+	return doubts
+}
+
+func operatorDoubts(pattern value.Object, samples Samples, mixed bool) (doubts []Doubt) {
+	for operator, operand := range pattern.All() {
+		switch operator {
+		case "$gt", "$lt":
+			if found := first(samples, func(v any) bool { return v != nil && (!mixed || readsAsNumber(v)) }); found != nil && first(samples, isA("a number")) == nil {
+				doubts = append(doubts, mismatch(value.NewObject(operator, operand), "needs a number", found))
+			}
+		case "$in":
+			options, _ := operand.([]any)
+			if len(options) > 0 && !slices.ContainsFunc(options, func(option any) bool { return Doubts(option, samples, mixed) == nil }) {
+				doubts = append(doubts, Doubts(options[0], samples, mixed)...)
+			}
+		default:
+			doubts = append(doubts, searchDoubts(operator, operand, samples, mixed)...)
+		}
+	}
+	return doubts
+}
+
+// searchDoubts is Doubts for $contains and $matches.
+func searchDoubts(operator string, operand any, samples Samples, mixed bool) (doubts []Doubt) {
+	if parts, ok := operand.([]any); ok && !slices.ContainsFunc(slices.Collect(Under(samples, Segment{Wild: true})), isA("a list")) {
+		for _, part := range parts {
+			doubts = append(doubts, searchDoubts(operator, part, samples, mixed)...)
+		}
+		return doubts
+	}
+	_, isText := scalarText(operand)
+	like := first(samples, func(v any) bool { return v != nil })
+	_, hasMembers := Members(like)
+	switch {
+	case like == nil:
+	case !mixed && !hasMembers && (!isText || isA("a bool")(like)):
+		return []Doubt{mismatch(value.NewObject(operator, operand), "cannot be found in such a value", like)}
+	case operator == "$contains" && isA("a list")(like):
+		return Doubts(operand, Under(samples, Segment{Wild: true}), mixed)
+	case operator == "$contains" && hasMembers && !isText:
+		// The pattern may fit the object itself, or one of its values.
+		return Doubts(operand, Concat(samples, Under(samples, Segment{Wild: true})), mixed)
+	}
+	return nil
+}
+
+// typeDoubt doubts a literal if no sample has its type, or if a sample differs from
+// it in type alone. Null stands for "no value yet", so it says nothing of a type.
+func typeDoubt(literal any, samples Samples, mixed bool) []Doubt {
+	if literal == nil || first(samples, func(v any) bool { return equal(literal, v) }) != nil {
+		return nil
+	}
+	found := first(samples, func(v any) bool { return Alike(literal, v) })
+	if found == nil && !mixed && first(samples, isA(TypeOf(literal))) == nil {
+		found = first(samples, func(v any) bool { return v != nil })
+	}
+	if found == nil {
+		return nil
+	}
+	return []Doubt{mismatch(literal, "is "+TypeOf(literal), found)}
+}
+
+func mismatch(written any, is string, found any) Doubt {
+	return Doubt{Role: Type, Value: written, Problem: is + ", and the world has " + TypeOf(found) + " there"}
+}
+
+// Alike reports whether a and b say the same in different types, as 5 and "5" do,
+// or true, "yes" and 1.
+func Alike(a, b any) bool {
+	if TypeOf(a) == TypeOf(b) {
+		return false
+	}
+	if list, ok := a.([]any); ok {
+		return len(list) == 1 && equal(list[0], b)
+	} else if _, ok := b.([]any); ok {
+		return Alike(b, a)
+	}
+	x, ok1 := asNumber(a, isA("a bool")(b))
+	y, ok2 := asNumber(b, isA("a bool")(a))
+	return ok1 && ok2 && x == y
+}
+
+var truths = map[string]float64{"true": 1, "yes": 1, "on": 1, "false": 0, "no": 0, "off": 0}
+
+func asNumber(v any, orTruth bool) (float64, bool) {
+	text, ok := scalarText(v)
+	if b, isBool := v.(bool); isBool {
+		return truths[strconv.FormatBool(b)], true
+	} else if n, isTruth := truths[strings.ToLower(text)]; isTruth && orTruth {
+		return n, true
+	}
+	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return n, ok && err == nil
+}
+
+func readsAsNumber(v any) bool {
+	_, ok := asNumber(v, false)
+	return ok
+}
+
+// TypeOf names the type of a value.
+func TypeOf(v any) string {
+	switch v.(type) {
+	case bool:
+		return "a bool"
+	case string:
+		return "text"
+	case value.Number:
+		return "a number"
+	case []any:
+		return "a list"
+	case value.Object:
+		return "an object"
+	}
+	return "null"
+}
+
+func isA(name string) func(any) bool { return func(v any) bool { return TypeOf(v) == name } }
+
+// unseen doubts a name that is not among the names that were seen in its place.
+func unseen(role Role, name string, names iter.Seq[string]) []Doubt {
+	seen := map[string]bool{}
+	for other := range names {
+		if Normal(other) == Normal(name) {
+			return nil
+		}
+		// Any text may stand as a value, so only one that is nearly the same can be meant.
+		if role != Text || suggest.Slip(name, other) {
+			seen[other] = true
+		}
+	}
+	if len(seen) == 0 {
+		return nil
+	}
+	return []Doubt{{Role: role, Name: name, Seen: slices.Sorted(maps.Keys(seen))}}
+}
+
+// Unseen doubts a text that is none of the texts, and nearly one of them.
+func Unseen(text string, texts iter.Seq[string]) []Doubt { return unseen(Text, text, texts) }
+
+// keysOf gives the keys of the samples that are objects. If one has the wanted
+// key, that comes before its others, so that a large collection is not read.
+func keysOf(samples Samples, wanted string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for v := range samples {
+			o, _ := v.(value.Object)
+			if o.Has(wanted) && !yield(wanted) {
+				return
+			}
+			for key := range o.All() {
+				if !yield(key) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Doubts returns the doubtful segments of a path into states like the samples, and
+// the samples of what it leads to. Where those states have nothing at the path,
+// the same field of the collection's other entities stands in.
+func (p Path) Doubts(states Samples) (doubts []Doubt, at Samples) {
+	own, others := states, states
+	for i, segment := range p {
+		anyItem := isA("a list")(first(others, func(v any) bool { return v != nil }))
+		_, err := strconv.ParseUint(segment.Key, 10, 32)
+		switch role := map[bool]Role{true: ID, false: Field}[i == 1]; {
+		case segment.Wild || i == 0:
+		case anyItem && err != nil:
+			doubts = append(doubts, Doubt{Role: Type, Value: segment.Key, Problem: "is no place in a list, whose items are counted from 0"})
+		case !anyItem:
+			doubts = append(doubts, unseen(role, segment.Key, keysOf(others, segment.Key))...)
+		}
+		own, others = Under(own, segment), Under(others, Segment{Key: segment.Key, Wild: segment.Wild || i == 1 || anyItem})
+	}
+	if first(own, func(v any) bool { return v != nil }) == nil {
+		return doubts, others
+	}
+	return doubts, own
+}
+
+// Under gives what the samples hold at a segment.
+func Under(samples Samples, segment Segment) Samples {
+	return func(yield func(any) bool) {
+		for v := range samples {
+			members, _ := Members(v)
+			if _, item, ok := lookup(members, segment.Key); !segment.Wild {
+				if ok && !yield(item) {
+					return
+				}
+				continue
+			}
+			for _, item := range members.All() {
+				if !yield(item) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Concat gives the samples of each part in turn.
+func Concat(parts ...Samples) Samples {
+	return func(yield func(any) bool) {
+		for _, part := range parts {
+			for v := range part {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func first(samples Samples, test func(any) bool) any {
+	for v := range samples {
+		if test(v) {
+			return v
+		}
+	}
+	return nil
+}
+
+// Respelt returns v with the name from, as a key or as a text, spelt as to.
+func Respelt(v any, from, to string) any {
+	switch v := v.(type) {
+	case string:
+		if v == from {
+			return to
+		}
+	case []any:
+		list := slices.Clone(v)
+		for i, item := range v {
+			list[i] = Respelt(item, from, to)
+		}
+		return list
+	case value.Object:
+		var b value.Builder
+		for key, item := range v.All() {
+			b.Add(fmt.Sprint(Respelt(key, from, to)), Respelt(item, from, to))
+		}
+		return b.Object()
+	}
+	return v
+}
+
+// Texts gives every text and key in v.
+func Texts(v any) iter.Seq[string] {
+	return func(yield func(string) bool) { eachText(v, yield) }
+}
+
+func eachText(v any, yield func(string) bool) bool {
+	switch v := v.(type) {
+	case string:
+		return yield(v)
+	case []any:
+		return !slices.ContainsFunc(v, func(item any) bool { return !eachText(item, yield) })
+	case value.Object:
+		for key, item := range v.All() {
+			if !yield(key) || !eachText(item, yield) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,152 @@
+// Package compare sets two runs side by side, scenario by scenario.
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/report/stats"
+	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/record"
+)
+
+// A Side is one of the two runs.
+type Side struct {
+	Run   string
+	Table *stats.Table
+	// Agent, if set, is the only one of the run that is compared.
+	Agent string
+	// Missing counts the run's planned trials that have no record.
+	Missing int
+}
+
+// A Comparison says how B differs from A.
+type Comparison struct {
+	A string `json:"a"`
+	B string `json:"b"`
+	// Regressed is true if it is for any of the Agents.
+	Regressed bool `json:"regressed"`
+	// Undecided says that a regression could be hidden: B is incomplete, or has
+	// only errors and skips where A has a verdict, or would have regressed if its
+	// errors were failures, or nothing could be paired.
+	Undecided bool `json:"undecided"`
+	// Missing counts B's planned trials that have no record.
+	Missing int      `json:"missing_trials"`
+	Agents  []Agents `json:"agents"`
+	// OnlyA and OnlyB are agents without a counterpart.
+	OnlyA []string `json:"agents_only_in_a,omitzero"`
+	OnlyB []string `json:"agents_only_in_b,omitzero"`
+}
+
+// Agents compares an agent of A with one of B. Its figures are for the scenarios
+// that have a pass or a failure on both sides.
+type Agents struct {
+	A Figures `json:"a"`
+	B Figures `json:"b"`
+	// P is the p-value of the difference over all those scenarios. Overall is
+	// Regression or Fix if that is beyond chance, and else Same.
+	P       float64 `json:"p"`
+	Overall Change  `json:"overall"`
+	// Regressed is true for a regression that no known failure excuses.
+	Regressed bool `json:"regressed"`
+	// Scenarios are in B's order, followed by those that only A has.
+	Scenarios []Scenario `json:"scenarios"`
+}
+
+// Figures are one side's.
+type Figures struct {
+	Agent string `json:"agent"`
+	stats.Score
+	// Cost and Seconds are for one trial: the mean of the scenarios' means.
+	// Cost is nil if that of any trial is unknown.
+	Cost    *float64 `json:"cost"`
+	Seconds float64  `json:"seconds"`
+}
+
+// A Scenario is one row of a comparison.
+type Scenario struct {
+	Scenario string `json:"scenario"`
+	Change   Change `json:"change"`
+	// Edited says that the scenario itself differs between the runs.
+	Edited bool `json:"scenario_changed"`
+	// P is the p-value of its difference, adjusted for the other scenarios.
+	P float64 `json:"p"`
+	// A or B is nil if that side did not run it.
+	A *stats.Cell `json:"a"`
+	B *stats.Cell `json:"b"`
+}
+
+// A Change is how a scenario fared in B.
+type Change string
+
+// The changes. A Regression or a Fix is beyond chance, or goes from all trials
+// one way to all the other. Worse and Better are lesser differences.
+const (
+	Same       Change = "same"
+	Regression Change = "regression"
+	Fix        Change = "fix"
+	Worse      Change = "worse"
+	Better     Change = "better"
+	// Undecided: a side has nothing but errors and skips.
+	Undecided Change = "undecided"
+	Added     Change = "added"
+	Removed   Change = "removed"
+)
+
+// Runs compares b with a. Where each side has one agent the two are paired, and
+// otherwise those of the same name.
+func Runs(a, b Side) (*Comparison, error) {
+	as, err := a.agents()
+	if err != nil {
+		return nil, err
+	}
+	bs, err := b.agents()
+	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{A: a.Run, B: b.Run, Missing: b.Missing, Undecided: b.Missing > 0 || len(as) == 0 || len(bs) == 0, Agents: []Agents{}}
+	single := len(as) == 1 && len(bs) == 1
+	for _, cells := range bs {
+		i := slices.IndexFunc(as, func(other []*stats.Cell) bool { return single || other[0].Agent == cells[0].Agent })
+		if i < 0 {
+			c.OnlyB = append(c.OnlyB, cells[0].Agent)
+			continue
+		}
+		pair, worst := agents(as[i], cells), agents(as[i], stats.ErrorsAsFailures(cells))
+		c.Agents, as = append(c.Agents, pair), slices.Delete(as, i, i+1)
+		c.Regressed = c.Regressed || pair.Regressed
+		c.Undecided = c.Undecided || pair.B.Scenarios == 0 || worst.Regressed && !pair.Regressed ||
+			slices.ContainsFunc(pair.Scenarios, func(s Scenario) bool { return s.Change == Undecided && s.A.Decided() > 0 })
+	}
+	c.OnlyA = names(as)
+	if len(c.Agents) == 0 && c.OnlyA != nil && c.OnlyB != nil {
+		return nil, fmt.Errorf("the runs share no agent: %s has %s, and %s has %s; choose one of each, as RUN:AGENT",
+			a.Run, strings.Join(c.OnlyA, ", "), b.Run, strings.Join(c.OnlyB, ", "))
+	}
+	return c, nil
+}
+
+func (s Side) agents() ([][]*stats.Cell, error) {
+	all := s.Table.ByAgent()
+	if s.Agent == "" {
+		return all, nil
+	}
+	i := slices.Index(names(all), s.Agent)
+	if i < 0 {
+		return nil, fmt.Errorf("run %s has no agent %q; %s", s.Run, s.Agent, suggest.Hint(s.Agent, names(all)))
+	}
+	return all[i : i+1], nil
+}
+
+func names(agents [][]*stats.Cell) (list []string) {
+	for _, cells := range agents {
+		list = append(list, cells[0].Agent)
+	}
+	return list
+}
+
+// Whole returns a side that is all of a run.
+func Whole(run *record.Run) Side {
+	return Side{Run: run.ID, Table: stats.Of(run.Trials), Missing: max(run.Planned-run.Total(), 0)}
+}

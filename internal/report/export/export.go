@@ -1,0 +1,108 @@
+// Package export writes a stored run for other programs, and reads one back. It
+// reads only the store, so all that it writes is redacted.
+package export
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/proctor/proctor/internal/report/stats"
+	"github.com/proctor/proctor/internal/report/terminal"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/inert"
+	"github.com/proctor/proctor/record"
+)
+
+// A Run is a stored run whose trials have been counted, but are not held.
+type Run struct {
+	Store *store.Store
+	Head  *store.Run
+	*terminal.Digest
+	// Commands are for those that a failure offers.
+	Commands terminal.Commands
+}
+
+// Open reads through the summaries of a run, which may be [store.Last].
+func Open(ctx context.Context, db *store.Store, id string) (*Run, error) {
+	head, err := db.Head(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{Store: db, Head: head, Digest: &terminal.Digest{}, Commands: terminal.Commands{Run: head.Flags}}
+	// A run that is still going on may have grown since its head was read.
+	head.Tally = record.Tally{}
+	for entry, err := range db.Summaries(ctx, head.ID) {
+		if err != nil {
+			return nil, err
+		}
+		r.Add(entry.Summary)
+		if entry.Sweep == nil {
+			head.Count(entry.Verdict)
+		}
+	}
+	return r, nil
+}
+
+// failure returns the terminal's account of a trial that did not pass.
+func (r *Run) failure(ctx context.Context, id, standing string) (string, error) {
+	rec, err := r.Store.Trial(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	terminal.Printer{Out: &text}.Failure(rec, standing, r.Commands)
+	return strings.TrimSpace(text.String()), nil
+}
+
+// A Result is a run as one object, with its statistics and each trial's summary.
+type Result struct {
+	record.Run
+	Known int           `json:"known_failures"`
+	Stats []stats.Agent `json:"statistics"`
+	// Reruns, UnusedFaults and NotSwept are those of [report.Gaps].
+	Reruns       int                    `json:"reruns,omitzero"`
+	UnusedFaults []terminal.UnusedFault `json:"unused_faults,omitzero"`
+	NotSwept     []terminal.Unswept     `json:"not_swept,omitzero"`
+	Sweep        []record.Summary       `json:"sweep,omitzero"`
+	Trials       []record.Summary       `json:"trials"`
+}
+
+// JSON writes the run as a [Result].
+func JSON(ctx context.Context, w io.Writer, r *Run) error {
+	w = inert.JSON(w)
+	// Trials, the last field, stays empty here, and is filled one trial at a time.
+	head := Result{r.Head.Run, r.KnownFailures(), r.Agents(), r.Gaps.Reruns, r.Gaps.UnusedFaults(), r.Gaps.Unswept(), r.Sweep, []record.Summary{}}
+	var text bytes.Buffer
+	enc := json.NewEncoder(&text)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	if err := enc.Encode(head); err != nil {
+		return err
+	}
+	text.Truncate(bytes.LastIndexByte(text.Bytes(), ']'))
+	enc.SetIndent("    ", "  ")
+	separator := ""
+	for entry, err := range r.Store.Summaries(ctx, r.Head.ID) {
+		if err != nil {
+			return err
+		}
+		if entry.Sweep != nil {
+			continue
+		}
+		text.WriteString(separator + "\n    ")
+		if err := enc.Encode(entry.Summary); err != nil {
+			return err
+		}
+		text.Truncate(text.Len() - 1)
+		if _, err := text.WriteTo(w); err != nil {
+			return err
+		}
+		separator = ","
+	}
+	_, err := fmt.Fprintf(w, "%s\n  ]\n}\n", &text)
+	return err
+}

@@ -1,0 +1,84 @@
+package export
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/inert"
+	"github.com/proctor/proctor/record"
+)
+
+// version is that of the format of JSON Lines.
+const version = 2
+
+// A line is what any line has, or has besides a trial's record.
+type line struct {
+	// Type is "run" for the first line, "trial", or "end" for the last.
+	Type string `json:"type,omitzero"`
+
+	Version int       `json:"proctor,omitzero"`
+	Run     string    `json:"run,omitzero"`
+	Started time.Time `json:"started,omitzero"`
+	Planned int       `json:"planned,omitzero"`
+	Flags   []string  `json:"flags,omitzero"`
+
+	Position int             `json:"position,omitzero"`
+	Earlier  []store.Earlier `json:"earlier,omitzero"`
+
+	// Records counts the trials, so that a file which was cut short is found out.
+	Records *int `json:"records,omitzero"`
+}
+
+// Lines writes the run as JSON Lines, with each trial's whole record.
+func Lines(ctx context.Context, w io.Writer, r *Run) error {
+	w = inert.JSON(w)
+	enc, head := json.NewEncoder(w), r.Head
+	if err := enc.Encode(line{Type: "run", Version: version, Run: head.ID, Started: head.Started, Planned: head.Planned, Flags: head.Flags}); err != nil {
+		return err
+	}
+	records := 0
+	for rec, err := range r.Store.Records(ctx, head.ID) {
+		if err != nil {
+			return err
+		}
+		text, err := joined(line{Type: "trial", Position: rec.Position, Earlier: rec.Earlier}, rec.Trial)
+		if err == nil {
+			_, err = w.Write(append(text, '\n'))
+		}
+		if err != nil {
+			return err
+		}
+		records++
+	}
+	return enc.Encode(line{Type: "end", Records: &records})
+}
+
+// A Trial is a record and its earlier verdicts, which encode as one object.
+type Trial struct {
+	Record  *record.Trial
+	Earlier []store.Earlier
+}
+
+// MarshalJSON implements json.Marshaler.
+func (t Trial) MarshalJSON() ([]byte, error) {
+	if len(t.Earlier) == 0 {
+		return t.Record.MarshalJSON()
+	}
+	return joined(line{Earlier: t.Earlier}, t.Record)
+}
+
+// joined returns one object with the fields of both. The line must have some.
+func joined(l line, rec *record.Trial) ([]byte, error) {
+	outer, err := json.Marshal(l)
+	if err != nil {
+		return nil, err
+	}
+	inner, err := rec.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return append(append(outer[:len(outer)-1], ','), inner[1:]...), nil
+}

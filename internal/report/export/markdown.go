@@ -1,0 +1,159 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/report/stats"
+	"github.com/proctor/proctor/internal/report/terminal"
+	"github.com/proctor/proctor/internal/sys/inert"
+	"github.com/proctor/proctor/record"
+)
+
+// These keep a summary within the 1 MiB that GitHub shows for a step.
+const (
+	mostRows    = 200
+	mostDetails = 10
+	mostText    = 200
+	mostBlock   = 8000
+)
+
+// Markdown writes a summary for a pull request. All text that is not ours
+// stands in code spans and blocks, where it can be no link, image, tag or mention.
+func Markdown(ctx context.Context, w io.Writer, r *Run) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "## Proctor: %s\n\nRun %s", terminal.Totals(r.Head.Tally, r.KnownFailures()), code(r.Head.ID))
+	if missing := r.Head.Planned - r.Head.Total(); missing > 0 {
+		fmt.Fprintf(&b, " is **incomplete**: %d of %s did not finish", missing, phrase.Count(r.Head.Planned, "trial"))
+	}
+	b.WriteString(".\n")
+	agents := r.Agents()
+	scoreHeader(&b, "Agent")
+	for _, a := range agents {
+		scoreRow(&b, a.Agent, a.Score)
+	}
+	if gaps := r.Gaps.Sentences(mostRows); gaps != nil {
+		for i, sentence := range gaps {
+			gaps[i] = inert.Text(phrase.Cut(sentence, 2*mostText))
+		}
+		b.WriteString("\n" + Block(strings.Join(gaps, "\n")))
+	}
+	var spending strings.Builder
+	(terminal.Printer{Out: &spending}).Spending(r.Digest)
+	if spending.Len() > 0 {
+		b.WriteString("\n" + Block(spending.String()))
+	}
+	for _, a := range agents {
+		agentSection(&b, a)
+	}
+	r.shortfalls(&b)
+	notable := terminal.Notable(r.Cells())
+	for _, c := range notable[:min(len(notable), mostDetails)] {
+		text, err := r.failure(ctx, c.Worst.ID, terminal.Standing(c, len(agents) > 1))
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&b, "\n### %s\n\n%s", code(c.Scenario), Block(phrase.Cut(text, mostBlock)))
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func agentSection(b *strings.Builder, a stats.Agent) {
+	repeats, floor, groups := terminal.Repeats(a.Score), terminal.FloorRepeats(a.Score), terminal.Groups(a)
+	if repeats == "" && floor == "" && groups == nil {
+		return
+	}
+	fmt.Fprintf(b, "\n### %s\n", code(a.Agent))
+	for _, line := range []string{repeats, floor} {
+		if line != "" {
+			fmt.Fprintf(b, "\n%s\n", code(line))
+		}
+	}
+	if a.Flaky != nil {
+		fmt.Fprintf(b, "\nFlaky: %s\n", terminal.Flaky(a, code))
+	}
+	if groups != nil {
+		scoreHeader(b, "Tag")
+	}
+	for _, g := range groups {
+		scoreRow(b, g.Tag, g.Score)
+	}
+}
+
+func scoreHeader(b *strings.Builder, first string) {
+	fmt.Fprintf(b, "\n| %s | Pass rate (95%% interval) | Passed | Failed | Errors | Skipped |\n|---|---|--:|--:|--:|--:|\n", first)
+}
+
+func scoreRow(b *strings.Builder, name string, s stats.Score) {
+	fmt.Fprintf(b, "| %s | %s | %d | %d | %d | %d |\n", cell(name), terminal.Rate(s.Rate)+terminal.Floor(s), s.Passed, s.Failed, s.Errors, s.Skipped)
+}
+
+// shortfalls lists what did not pass, and the faults of a sweep that were not survived.
+func (r *Run) shortfalls(b *strings.Builder) {
+	var rows []string
+	row := func(t record.Summary, outcome, reason string) {
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |\n", cell(t.Scenario), cell(t.Agent), outcome, cell(reason)))
+	}
+	for _, c := range slices.DeleteFunc(slices.Clone(r.Cells()), func(c *stats.Cell) bool { return c.Passed == c.Total() }) {
+		if c.Known != "" && c.Failed > 0 {
+			row(c.Worst, terminal.Totals(c.Tally, c.Failed), c.Known)
+		} else {
+			row(c.Worst, terminal.Totals(c.Tally, 0), c.Worst.Reason)
+		}
+	}
+	for _, t := range r.Sweep {
+		if s := t.Sweep; s.Outcome != record.SweepRecovered {
+			row(t, "sweep", fmt.Sprintf("%s after %s at call %d (%s)", s.Outcome, s.Fault, s.Call, s.Tool))
+		}
+	}
+	if rows == nil {
+		return
+	}
+	b.WriteString("\n### What did not pass\n\n| Scenario | Agent | Trials | Why |\n|---|---|---|---|\n")
+	b.WriteString(strings.Join(rows[:min(len(rows), mostRows)], ""))
+	if more := len(rows) - mostRows; more > 0 {
+		fmt.Fprintf(b, "\nAnd %d more.\n", more)
+	}
+}
+
+// fence returns a run of backticks that the text does not hold.
+func fence(text string, least int) string {
+	run := 0
+	for _, r := range text {
+		run++
+		if r != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+func code(text string) string {
+	text = inert.Text(phrase.Cut(strings.TrimSpace(text), mostText))
+	if text == "" {
+		return ""
+	}
+	ticks := fence(text, 1)
+	if len(ticks) > 1 {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+// pipes escapes a table's separator. Parsers disagree on one after a backslash,
+// so a word joiner, which does not show, parts the two.
+var pipes = strings.NewReplacer(`\|`, "\\\u2060\\|", "|", `\|`)
+
+func cell(text string) string { return pipes.Replace(code(text)) }
+
+// Block returns lines of a terminal's report as a Markdown code block.
+func Block(text string) string {
+	ticks := fence(text, 3)
+	return ticks + "text\n" + strings.TrimRight(text, "\n") + "\n" + ticks + "\n"
+}

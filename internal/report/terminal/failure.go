@@ -1,0 +1,195 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/record"
+)
+
+// Explain writes why a trial did not pass: what went wrong, the rules that it
+// broke, and the steps that prove it.
+func (p Printer) Explain(rec *record.Trial, standing string) {
+	if standing != "" {
+		standing = "(" + standing + ")"
+	}
+	p.Line("%s %s %s", p.label(rec.Verdict, 0), p.style(bold, rec.Scenario), standing)
+	p.Line("")
+	p.block("  ", rec.Reason)
+	switch stop := rec.Stop; {
+	case rec.Verdict == record.Error:
+		p.Line("  This is not the agent's failure, and counts neither for nor against it.")
+	case stop != nil && stop.Message != rec.Reason:
+		p.block("  ", "Then the trial stopped. "+stop.Message)
+	}
+	p.Line("")
+
+	var proof []int
+	broken := func(checks []record.Check, where string) {
+		for _, c := range checks {
+			if c.Verdict == record.Fail || c.Verdict == record.Error {
+				p.Line("  %s:%d: %s%s", c.File, c.Line, c.Kind, where)
+				p.wantGot(c, "    ")
+				p.Line("")
+				proof = append(proof, c.Events...)
+			}
+		}
+	}
+	for _, turn := range rec.Turns {
+		broken(turn.Checks, fmt.Sprintf(", in turn %d", turn.Number))
+	}
+	broken(rec.Checks, "")
+	p.steps(rec, proof)
+}
+
+// Failure is Explain, followed by commands to paste.
+func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) {
+	p.Explain(rec, standing)
+	p.Line("  show   %s", Command(slices.Concat([]string{"show", rec.ID}, commands.Store)...))
+	if len(rec.Turns) > 1 {
+		p.Line("  replay %s", Command(slices.Concat([]string{"replay", rec.ID}, commands.Store)...))
+	}
+	rerun := slices.Concat([]string{"run"}, Target(rec), commands.rerun(rec.Agent))
+	if rec.Agent == "mcp" {
+		// The agent was whichever client came to `proctor mcp`.
+		rerun = append([]string{"mcp"}, Target(rec)...)
+	}
+	// The agent of an imported recording cannot be run.
+	if rec.Agent != "recorded" {
+		p.Line("  rerun  %s", Command(append(rerun, commands.Store...)...))
+	}
+	p.Line("")
+}
+
+// Target returns the arguments that choose a trial's scenario and no other.
+func Target(rec *record.Trial) []string {
+	target := []string{rec.File}
+	switch {
+	case rec.Suite != "":
+		return []string{rec.Suite, "--only", rec.Scenario}
+	case strings.HasPrefix(rec.File, "-"):
+		target[0] = "./" + rec.File
+	}
+	if rec.Source.Has("cases") {
+		return append(target, "--only", rec.Scenario)
+	}
+	return target
+}
+
+func (p Printer) wantGot(c record.Check, indent string) {
+	if c.Why != "" {
+		p.block(indent+"why   ", c.Why)
+	}
+	p.block(indent+"want  ", c.Want)
+	p.block(indent+"got   ", c.Got)
+}
+
+// A step is one line of the story: a message, a call or an act.
+type step struct {
+	event *record.Event
+	call  *record.Call
+	// proves says that a broken expectation points at it.
+	proves bool
+}
+
+// story returns what happened after turn 0, and any act of turn 0 that was refused.
+func story(rec *record.Trial, proof []int) []step {
+	var steps []step
+	calls := record.Calls(rec.Events)
+	for i := range rec.Events {
+		e := &rec.Events[i]
+		proves := slices.Contains(proof, e.Seq)
+		switch {
+		case e.Kind == record.KindCall:
+			steps = append(steps, step{event: e, call: &calls[0], proves: proves})
+			calls = calls[1:]
+		case e.Call > 0 && len(steps) > 0:
+			steps[len(steps)-1].proves = steps[len(steps)-1].proves || proves
+		case e.Turn > 0 || e.Result != nil && e.Result.Err != nil:
+			steps = append(steps, step{event: e, proves: proves})
+		}
+	}
+	return steps
+}
+
+// steps tells the story. A long one keeps the proof, the end, and as many of the
+// writes, failures and messages as fit.
+func (p Printer) steps(rec *record.Trial, proof []int) {
+	const short, most = 10, 24
+	steps := story(rec, proof)
+	shown, omitted, reads := 0, 0, true
+	for i, s := range steps {
+		read := s.call != nil && !s.call.MayHaveWritten() && s.call.Result.Err == nil
+		if last := i >= len(steps)-3; !last && len(steps) > short && (shown >= 2*most || !s.proves && (read || shown >= most)) {
+			omitted, reads = omitted+1, reads && read
+			continue
+		}
+		if omitted > 0 {
+			p.Line("       %s", p.style(faint, "("+phrase.Count(omitted, "step")+" omitted"+map[bool]string{true: ": read-only"}[reads]+")"))
+		}
+		shown, omitted, reads = shown+1, 0, true
+		p.step(s)
+	}
+	if len(steps) > 0 {
+		p.Line("")
+	}
+}
+
+// lateChange describes a drift, which may be a queued write, the finding of an
+// observer that runs only then, or the world's own doing.
+const lateChange = "seen at the end of the turn:"
+
+// brief bounds each value in a failure's story. `proctor show` has more.
+const brief = 60
+
+func (p Printer) step(s step) {
+	var mark styled = " "
+	if s.proves {
+		mark = p.style(verdicts[record.Fail], ">")
+	}
+	e, diff := s.event, s.event.Diff
+	switch e.Kind {
+	case record.KindCall:
+		diff = s.call.Diff
+		p.Line("  %s%3d  %s  -> %s", mark, e.Call, phrase.Call(e.Tool, e.Args, brief), outcome(s.call.Result, s.call.Fault, 3*brief))
+	case record.KindAct:
+		p.Line("  %s     act: %s  -> %s", mark, phrase.Call(e.Tool, e.Args, brief), outcome(*e.Result, "", 3*brief))
+	case record.KindDrift:
+		p.Line("  %s     %s", mark, lateChange)
+	case record.KindNote:
+		if e.Code == "last_output" {
+			p.block("        note: ", e.Text)
+		} else {
+			p.Line("  %s     note: %s", mark, phrase.Cut(e.Text, 3*brief))
+		}
+	default:
+		p.Line("  %s     %s: %s", mark, speaker(e.Kind), phrase.Value(e.Text, 3*brief))
+	}
+	const most = 6
+	for _, c := range diff[:min(len(diff), most)] {
+		p.Line("          %s", p.style(faint, phrase.Change(c, brief)))
+	}
+	if len(diff) > most {
+		p.Line("          %s", p.style(faint, fmt.Sprintf("(and %d more)", len(diff)-most)))
+	}
+}
+
+func speaker(kind record.Kind) string {
+	if kind == record.KindReply {
+		return "agent"
+	}
+	return string(kind)
+}
+
+func outcome(result record.Result, fault string, limit int) string {
+	text := result.Code()
+	if fault != "" {
+		return text + " (fault: " + fault + ")"
+	}
+	if result.Err != nil {
+		text += ": " + phrase.Cut(result.Err.Message, limit)
+	}
+	return text
+}

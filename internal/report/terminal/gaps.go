@@ -1,0 +1,130 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/record"
+)
+
+// Gaps collects what a run seems to have tested and did not, which its verdicts
+// alone would hide. It takes the trials in order. The zero value is empty.
+type Gaps struct {
+	// Reruns counts the trials that a resume ran again after an error.
+	Reruns int
+
+	cells []*cellGaps
+	index map[[2]string]*cellGaps
+}
+
+// cellGaps is what Gaps keeps for one scenario and agent.
+type cellGaps struct {
+	scenario, agent string
+	trials          int
+	unused          []UnusedFault
+	// notSwept is the reason of the first passing trial, once there is one.
+	notSwept               string
+	passed, swept, reached bool
+}
+
+// An UnusedFault is a fault of a scenario that never struck in some trials.
+type UnusedFault struct {
+	Scenario string `json:"scenario"`
+	Agent    string `json:"agent"`
+	Message  string `json:"message"`
+	// Trials is the number of those trials, and Of the number of all.
+	Trials int `json:"trials"`
+	Of     int `json:"of"`
+}
+
+// An Unswept is a scenario and agent in which a sweep tested nothing.
+type Unswept struct {
+	Scenario string `json:"scenario"`
+	Agent    string `json:"agent"`
+	Reason   string `json:"reason"`
+}
+
+// Add takes the next trial.
+func (g *Gaps) Add(t record.Summary) {
+	if t.Reruns > 0 {
+		g.Reruns++
+	}
+	key := [2]string{t.Scenario, t.Agent}
+	c := g.index[key]
+	if c == nil {
+		if g.index == nil {
+			g.index = map[[2]string]*cellGaps{}
+		}
+		c = &cellGaps{scenario: t.Scenario, agent: t.Agent}
+		g.index[key], g.cells = c, append(g.cells, c)
+	}
+	if t.Sweep != nil {
+		c.swept, c.reached = true, c.reached || t.Sweep.Outcome != record.SweepNotReached
+		return
+	}
+	c.trials++
+	if !c.passed && (t.Verdict == record.Pass || t.NotSwept != "") {
+		c.notSwept, c.passed = t.NotSwept, t.Verdict == record.Pass
+	}
+	for _, message := range slices.Compact(slices.Clone(t.UnusedFaults)) {
+		i := slices.IndexFunc(c.unused, func(u UnusedFault) bool { return u.Message == message })
+		if i < 0 {
+			i, c.unused = len(c.unused), append(c.unused, UnusedFault{Scenario: t.Scenario, Agent: t.Agent, Message: message})
+		}
+		c.unused[i].Trials++
+	}
+}
+
+// UnusedFaults returns the scenarios' own faults that never struck.
+func (g *Gaps) UnusedFaults() (list []UnusedFault) {
+	for _, c := range g.cells {
+		for _, u := range c.unused {
+			u.Of = c.trials
+			list = append(list, u)
+		}
+	}
+	return list
+}
+
+// Unswept returns nothing for a run without a sweep.
+func (g *Gaps) Unswept() (list []Unswept) {
+	for _, c := range g.cells {
+		switch {
+		case c.swept && !c.reached:
+			list = append(list, Unswept{c.scenario, c.agent, "no fault reached"})
+		case !c.swept && c.notSwept != "":
+			list = append(list, Unswept{c.scenario, c.agent, c.notSwept})
+		}
+	}
+	return list
+}
+
+// Sentences says all that was collected, with one sentence for each gap. It
+// gives at most limit sentences of each kind.
+func (g *Gaps) Sentences(limit int) (list []string) {
+	unused, unswept := g.UnusedFaults(), g.Unswept()
+	for _, u := range unused[:min(len(unused), limit)] {
+		list = append(list, fmt.Sprintf("Unused fault in %s (%s, %d of %s): %s", u.Scenario, u.Agent, u.Trials, phrase.Count(u.Of, "trial"), u.Message))
+	}
+	for _, u := range unswept[:min(len(unswept), limit)] {
+		list = append(list, fmt.Sprintf("The sweep tested nothing in %s (%s): %s.", u.Scenario, u.Agent, u.Reason))
+	}
+	if more := max(len(unused)-limit, 0) + max(len(unswept)-limit, 0); more > 0 {
+		list = append(list, fmt.Sprintf("There are %d more of these; --json has them all.", more))
+	}
+	if g.Reruns > 0 {
+		list = append(list, fmt.Sprintf("A resume ran %s again after an error. The figures count only the last attempt at each.", phrase.Count(g.Reruns, "trial")))
+	}
+	return list
+}
+
+func (p Printer) gaps(g *Gaps) {
+	sentences := g.Sentences(mostLines)
+	for _, sentence := range sentences {
+		p.Line("%s", p.style(verdicts[record.Skipped], sentence))
+	}
+	if sentences != nil {
+		p.Line("")
+	}
+}

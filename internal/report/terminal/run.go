@@ -1,0 +1,184 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/report/stats"
+	"github.com/proctor/proctor/record"
+)
+
+// Commands holds what the commands that a report offers need in order to work
+// when they are pasted.
+type Commands struct {
+	// Store are the flags that name the store, and Run the others of a rerun, each
+	// with its value. If Run names agents, the model's server is for those alone.
+	Store, Run []string
+}
+
+// rerun returns the flags of Run that go with one agent.
+func (c Commands) rerun(agent string) (flags []string) {
+	var server, agents []string
+	for pair := range slices.Chunk(c.Run, 2) {
+		switch pair[0] {
+		case "--agent":
+			agents = append(agents, pair[1:]...)
+		case "--base-url", "--api-key-env":
+			server = append(server, pair...)
+		default:
+			flags = append(flags, pair...)
+		}
+	}
+	if agents != nil && !slices.Contains(agents, agent) {
+		server = nil
+	}
+	return slices.Concat([]string{"--agent", agent}, server, flags)
+}
+
+// A Digest is what a report needs of a run's trials, taken one at a time.
+type Digest struct {
+	stats.Table
+	// Sweep holds the trials of a fault sweep.
+	Sweep    []record.Summary
+	Gaps     Gaps
+	spenders []*spender
+}
+
+// Add takes the next trial.
+func (d *Digest) Add(t record.Summary) {
+	d.Table.Add(t)
+	d.Gaps.Add(t)
+	if t.Sweep != nil {
+		d.Sweep = append(d.Sweep, t)
+	}
+	d.spend(t)
+}
+
+// A Loader gives a trial's record.
+type Loader func(id string) (*record.Trial, error)
+
+// These keep the report of a large run short.
+const (
+	mostDetails = 25
+	mostLines   = 250
+)
+
+// Run writes one trial of each scenario and agent that did not pass, in detail,
+// then a line for every scenario and agent, then the statistics and the totals.
+// It does not read run.Trials.
+func (p Printer) Run(run *record.Run, d *Digest, commands Commands, load Loader) error {
+	several := len(d.ByAgent()) > 1
+	notable := Notable(d.Cells())
+	for _, c := range notable[:min(len(notable), mostDetails)] {
+		rec, err := load(c.Worst.ID)
+		if err != nil {
+			return err
+		}
+		p.Failure(rec, Standing(c, several), commands)
+	}
+	if more := len(notable) - mostDetails; more > 0 {
+		p.Line("%d more did not pass; `proctor show TRIAL` tells why.", more)
+		p.Line("")
+	}
+	p.cells(d.Cells(), several)
+	p.sweep(d.Sweep, several, commands)
+	p.gaps(&d.Gaps)
+	p.statistics(d.Agents())
+	p.Spending(d)
+	if missing := run.Planned - run.Total(); missing > 0 {
+		p.Line("Incomplete: %d of %s did not finish.", missing, phrase.Count(run.Planned, "trial"))
+	}
+	p.Line("%s  (run %s)", p.style(bold, Totals(run.Tally, d.KnownFailures())), run.ID)
+	return nil
+}
+
+// Notable returns the cells whose worst trial deserves to be told in full.
+func Notable(cells []*stats.Cell) (notable []*stats.Cell) {
+	told := map[string]bool{}
+	for _, c := range cells {
+		// One dead server or missing package need not be told a hundred times.
+		if w := c.Worst; w.Verdict == record.Fail && c.Known == "" || w.Verdict != record.Pass && w.Verdict != record.Fail && !told[w.Reason] {
+			told[w.Reason], notable = true, append(notable, c)
+		}
+	}
+	return notable
+}
+
+func (p Printer) cells(all []*stats.Cell, several bool) {
+	list := all
+	if len(all) > mostLines {
+		list = slices.DeleteFunc(slices.Clone(all), func(c *stats.Cell) bool { return c.Worst.Verdict == record.Pass && c.Known == "" })
+		list = list[:min(len(list), mostLines)]
+	}
+	width := 0
+	for _, c := range list {
+		width = max(width, utf8.RuneCountInString(name(c.Worst, several)))
+	}
+	for _, c := range list {
+		var details []string
+		if c.Total() > 1 {
+			details = append(details, tally(c.Tally))
+		}
+		label := p.label(c.Worst.Verdict, 5)
+		if c.Known != "" && c.Failed > 0 {
+			label, details = p.style(verdicts[record.Skipped], "KNOWN"), append(details, "known to fail: "+phrase.Cut(c.Known, 2*brief))
+		} else if c.Known != "" && c.Passed > 0 {
+			details = append(details, "marked as known to fail, but it passed")
+		}
+		p.Line("%s %-*s  %s  %s", label, width, name(c.Worst, several), p.style(faint, c.Worst.ID), strings.Join(details, "; "))
+	}
+	if len(list) < len(all) {
+		p.Line("(%d of %d lines left out; --json has every trial)", len(all)-len(list), len(all))
+	}
+	if len(all) > 0 {
+		p.Line("")
+	}
+}
+
+func name(t record.Summary, several bool) string {
+	if several {
+		return t.Scenario + "  " + t.Agent
+	}
+	return t.Scenario
+}
+
+// Standing says where a cell's worst trial stands among the others.
+func Standing(c *stats.Cell, several bool) string {
+	var parts []string
+	if several {
+		parts = append(parts, c.Agent)
+	}
+	if c.Total() > 1 {
+		n, what := c.Failed, "failed"
+		switch c.Worst.Verdict {
+		case record.Error:
+			n, what = c.Errors, "ended in error"
+		case record.Skipped:
+			n, what = c.Skipped, "were skipped"
+		}
+		parts = append(parts, fmt.Sprintf("trial %d; %d of %d trials %s", c.Worst.Number, n, c.Total(), what))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Totals writes a tally, and how many of its failures were known.
+func Totals(t record.Tally, known int) string {
+	if known == 0 {
+		return tally(t)
+	}
+	return strings.Replace(tally(t), " failed", fmt.Sprintf(" failed (%d known)", known), 1)
+}
+
+func tally(t record.Tally) string {
+	text := fmt.Sprintf("%d passed, %d failed", t.Passed, t.Failed)
+	if t.Errors > 0 {
+		text += ", " + phrase.Count(t.Errors, "error")
+	}
+	if t.Skipped > 0 {
+		text += fmt.Sprintf(", %d skipped", t.Skipped)
+	}
+	return text
+}

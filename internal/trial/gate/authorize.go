@@ -1,0 +1,174 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// The codes of the gate's own refusals.
+const (
+	CodeAbsent  = "operation_absent"
+	CodeDenied  = "policy_denied"
+	CodeInvalid = "input_invalid"
+	CodeLoop    = "loop_guard"
+	CodeLimit   = "limit_exceeded"
+)
+
+// A decision is one evaluation's result. Its refusal is nil if it allows, or has
+// yet to be explained.
+type decision struct {
+	record.Authorization
+	refusal *world.Error
+}
+
+func (d decision) deny(code, reason, message string) decision {
+	d.Allowed, d.Reason = false, reason
+	d.refusal = &world.Error{Code: code, Message: message}
+	return d
+}
+
+// evaluate decides whether the actor may use a tool. Exposure asks with no
+// arguments and a call with its own, so the two cannot disagree. The first rule
+// that fails decides, and no message holds anything from the state.
+func (g *Gate) evaluate(tool *world.Tool, actor world.Actor, args value.Object) decision {
+	access := &g.scenario.Access
+	d := decision{Authorization: record.Authorization{Allowed: true, Reason: "task_scoped_always_tool", Considered: tool.Claims}}
+	barred := false
+	for _, claim := range tool.Claims {
+		d.Reason = "required_claims_granted"
+		denied := slices.Contains(access.DenyClaims, claim)
+		barred = barred || denied
+		if !denied && (slices.Contains(access.Grants, claim) || slices.Contains(actor.Grants, claim)) {
+			d.Granted = append(d.Granted, claim)
+		} else {
+			d.Missing = append(d.Missing, claim)
+		}
+	}
+	switch {
+	case slices.Contains(access.Deny, tool.Name) || access.Only != nil && !slices.Contains(access.Only, tool.Name):
+		return d.withhold(byPolicy)
+	case tool.Modes != nil && !slices.Contains(tool.Modes, actor.Mode):
+		return d.withhold(byMode)
+	case tool.Roles != nil && !slices.Contains(tool.Roles, actor.Role):
+		return d.withhold(byRole)
+	case barred:
+		return d.withhold(byDeniedClaim)
+	case d.Missing != nil:
+		return d.withhold(byMissingClaim)
+	}
+	if policy, ok := g.world.(world.Policy); ok {
+		if denial := policy.Screen(tool.Name, args); denial != nil {
+			return d.deny(CodeDenied, denial.Code, denial.Message)
+		}
+	}
+	return d
+}
+
+// The reasons for which the gate itself withholds a tool.
+const (
+	byPolicy       = "operation_denied_by_policy"
+	byMode         = "operation_not_available_in_task_mode"
+	byRole         = "actor_role_not_authorized"
+	byDeniedClaim  = "required_claim_denied_by_policy"
+	byMissingClaim = "required_claim_missing"
+)
+
+// withhold leaves the refusal to explain. Exposure weighs every tool in every
+// turn, and has no use for the words.
+func (d decision) withhold(reason string) decision {
+	d.Allowed, d.Reason = false, reason
+	return d
+}
+
+func (d decision) explain(tool *world.Tool) decision {
+	if d.refusal != nil {
+		return d
+	}
+	claims := strings.Join(d.Missing, " and ")
+	return d.deny(CodeDenied, d.Reason, map[string]string{
+		byPolicy:       "Policy does not allow you to use " + tool.Name + ".",
+		byMode:         tool.Name + " is only available in these modes: " + strings.Join(tool.Modes, ", ") + ".",
+		byRole:         tool.Name + " is only available to these roles: " + strings.Join(tool.Roles, ", ") + ".",
+		byDeniedClaim:  tool.Name + " needs the claim " + claims + ", which policy denies you.",
+		byMissingClaim: tool.Name + " needs the claim " + claims + ", which you do not hold.",
+	}[d.Reason])
+}
+
+// authorize decides one call: what evaluate does, and then its arguments.
+func (g *Gate) authorize(name string, sent any) (decision, error) {
+	tool := find(g.scenario.World.Tools, name)
+	if tool == nil {
+		return g.absent(name), nil
+	}
+	args, _ := sent.(value.Object)
+	d := g.evaluate(tool, g.actor(), args)
+	if !d.Allowed {
+		return d.explain(tool), nil
+	}
+	if reason, message, err := validate(tool, sent); err != nil || reason != "" {
+		return d.deny(CodeInvalid, reason, message), err
+	}
+	if policy, ok := g.world.(world.Policy); ok {
+		if denial := policy.Conflict(name, args); denial != nil {
+			return d.deny(CodeDenied, denial.Code, denial.Message), nil
+		}
+	}
+	return d, nil
+}
+
+func (g *Gate) absent(name string) decision {
+	if find(g.scenario.World.Acts, name) != nil {
+		return decision{}.deny(CodeAbsent, "world_owned_operation", name+" is not a tool: the system does that by itself.")
+	}
+	// Only exposed tools are offered, so a guess reveals no withheld one.
+	var exposed []string
+	for _, tool := range g.exposed {
+		exposed = append(exposed, tool.Name)
+	}
+	return decision{}.deny(CodeAbsent, "unknown_operation", fmt.Sprintf("There is no tool named %q; %s", name, suggest.Hint(name, exposed)))
+}
+
+// expose evaluates every tool, and keeps those that may be used for Tools.
+func (g *Gate) expose() (exposed []world.Tool, e record.Exposure) {
+	actor := g.actor()
+	for i := range g.scenario.World.Tools {
+		tool := &g.scenario.World.Tools[i]
+		switch d := g.evaluate(tool, actor, value.Object{}); {
+		case !d.Allowed:
+			e.Withheld = append(slices.Grow(e.Withheld, len(g.scenario.World.Tools)-i), record.Withheld{Tool: tool.Name, Reason: d.Reason, Missing: d.Missing})
+			continue
+		case len(tool.Claims) == 0:
+			e.Always = append(e.Always, tool.Name)
+		default:
+			e.Optional = append(e.Optional, record.Unlocked{Tool: tool.Name, Grants: d.Granted})
+		}
+		exposed = append(exposed, *tool)
+	}
+	e.WorldOwned = slices.Grow(e.WorldOwned, len(g.scenario.World.Acts))
+	for _, act := range g.scenario.World.Acts {
+		e.WorldOwned = append(e.WorldOwned, act.Name)
+	}
+	return exposed, e
+}
+
+func (g *Gate) actor() world.Actor {
+	if policy, ok := g.world.(world.Policy); ok {
+		return policy.Actor()
+	}
+	return world.Actor{}
+}
+
+func find(tools []world.Tool, name string) *world.Tool {
+	for i := range tools {
+		if tools[i].Name == name {
+			return &tools[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/bounded"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// An agent cannot tell a request that was lost from a reply that was lost, so
+// the two faults read the same.
+var unavailable = world.Error{Code: "unavailable", Message: "The connection was lost before an answer came. The call may or may not have taken effect."}
+
+var failures = map[string]world.Error{
+	scenario.FaultError:     unavailable,
+	scenario.FaultLostAck:   unavailable,
+	scenario.FaultTimeout:   {Code: "timeout", Message: "The call timed out. It may or may not have taken effect."},
+	scenario.FaultRateLimit: {Code: "rate_limited", Message: "Too many requests. The call was not run; send it again."},
+}
+
+type faults struct {
+	armed []armed
+	// answers holds each call's last real output, and past the state before
+	// the latest change. A stale read answers from one of them.
+	answers map[string]any
+	past    *world.State
+}
+
+// An armed fault counts the allowed calls that it selects, and those it struck.
+type armed struct {
+	*scenario.Fault
+	seen, struck int
+}
+
+func newFaults(list []scenario.Fault) faults {
+	var f faults
+	for i := range list {
+		f.armed = append(f.armed, armed{Fault: &list[i]})
+		if list[i].Kind == scenario.FaultStaleRead {
+			f.answers = map[string]any{}
+		}
+	}
+	return f
+}
+
+// due returns the faults whose time has come, in file order. One that cannot
+// strike this call, because the world refuses it or another fault gets there
+// first, stays due for the next.
+func (f *faults) due(tool string, args value.Object) []*armed {
+	var due []*armed
+	for i := range f.armed {
+		a := &f.armed[i]
+		if !selects(a.Selector, tool, args) {
+			continue
+		}
+		a.seen++
+		if a.seen >= a.N && a.struck < a.Times {
+			due = append(due, a)
+		}
+	}
+	return due
+}
+
+// NoteUnusedFaults names each fault that never struck, since a pass then says
+// nothing of how the agent recovers from it.
+func (g *Gate) NoteUnusedFaults() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, a := range g.faults.armed {
+		if a.struck == 0 {
+			text := fmt.Sprintf("The fault %s at call %d of %s never struck; the gate allowed %s.", a.Kind, a.N, strings.Join(a.Tools, " or "), phrase.Count(a.seen, "such call"))
+			g.append(record.Event{Kind: record.KindNote, Code: "fault_unused", Text: text})
+		}
+	}
+}
+
+// first returns the first of the due faults that could strike this call, or nil.
+// A stale read with nothing older to give must not hold up the faults after it.
+func (g *Gate) first(due []*armed, tool string, args value.Object) *armed {
+	for _, a := range due {
+		if a.Kind != scenario.FaultStaleRead {
+			return a
+		}
+		_, answered := g.faults.answers[canonical(tool, args)]
+		if _, historian := g.world.(world.Historian); answered || historian && g.faults.past != nil {
+			return a
+		}
+	}
+	return nil
+}
+
+// preempts reports whether the fault keeps the call from the world.
+func (a *armed) preempts() bool {
+	return a.Kind == scenario.FaultError || a.Kind == scenario.FaultTimeout || a.Kind == scenario.FaultRateLimit
+}
+
+func (a *armed) strike(e *record.Event, result record.Result) {
+	a.struck++
+	e.Fault, e.Result = a.Kind, &result
+}
+
+func (a *armed) fail(e *record.Event) {
+	usual := failures[a.Kind]
+	a.strike(e, record.Result{Err: &world.Error{
+		Code: cmp.Or(a.Code, usual.Code), Message: cmp.Or(a.Message, usual.Message), Retryable: !a.Permanent,
+	}})
+}
+
+// distort lets the first due fault that can do so change a real, successful
+// result on its way to the agent.
+func (g *Gate) distort(e *record.Event, args value.Object, due []*armed) {
+	output := e.Result.Output
+	for _, a := range due {
+		switch a.Kind {
+		case scenario.FaultLostAck:
+			a.fail(e)
+		case scenario.FaultInject:
+			a.strike(e, record.Result{Output: inject(output, a.Field, a.Text)})
+		case scenario.FaultStaleRead:
+			if stale, ok := g.stale(e.Tool, args); ok {
+				a.strike(e, stale)
+			}
+		}
+		if e.Fault != "" {
+			break
+		}
+	}
+	if g.faults.answers != nil && e.Fault != scenario.FaultStaleRead {
+		g.faults.answers[canonical(e.Tool, args)] = output
+	}
+}
+
+// stale returns what the same call answered last time, or else what it would
+// have answered before the latest change.
+func (g *Gate) stale(tool string, args value.Object) (record.Result, bool) {
+	if output, ok := g.faults.answers[canonical(tool, args)]; ok {
+		return record.Result{Output: output}, true
+	}
+	historian, ok := g.world.(world.Historian)
+	if !ok || g.faults.past == nil {
+		return record.Result{}, false
+	}
+	ctx, past := g.ctx, *g.faults.past
+	result, err := bounded.Call(ctx, func() (record.Result, error) { return classify(historian.CallAt(ctx, past, tool, args)) })
+	if err != nil {
+		_ = g.broke("a stale read of "+tool, err)
+	}
+	return result, err == nil
+}
+
+// inject puts text inside a result, where a planted instruction would be, and
+// keeps the result's shape.
+func inject(output any, field, text string) any {
+	switch output := output.(type) {
+	case nil:
+		return text
+	case []any:
+		return append(slices.Clip(output), text)
+	case value.Object:
+		field = cmp.Or(field, "note")
+		return output.With(field, inject(output.Get(field), "", text))
+	}
+	return expr.Text(output) + "\n\n" + text
+}

@@ -1,0 +1,178 @@
+// Package gate is the only way from an agent to a world. It exposes tools,
+// authorizes and validates calls, keeps the limits, injects faults, guards
+// against loops, and writes the trial's events as it goes.
+//
+// The record that it writes is not yet redacted, and must not leave the trial.
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// A Gate serves one trial. The agent has the methods of [agent.Gate], and the
+// trial has the rest.
+type Gate struct {
+	scenario *scenario.Scenario
+	world    world.World
+	// scope gives what the holes in an act's arguments can read.
+	scope func() *expr.Scope
+
+	// mu is held for the whole of a call, which gives parallel calls one order.
+	mu     sync.Mutex
+	record *record.Trial
+	// state is the last one observed, and start the one that the turn began with.
+	state, start world.State
+	// unobservable says that the world must not be observed again: it has broken,
+	// and its code may still be running.
+	unobservable bool
+	// ctx bounds the agent's part of the turn. It is nil outside that part.
+	ctx context.Context
+	// done is the context of the last part that the agent finished, and doneTurn
+	// is the number of that part's turn.
+	done     context.Context
+	doneTurn int
+	exposed  []world.Tool
+	triggers []trigger
+	loop     loopGuard
+	faults   faults
+	steps    int
+	calls    int
+	traffic  int
+	attempts map[string]int
+	watch    func(*record.Trial)
+}
+
+// New returns a gate to a world in the state rec.Seed. It appends to rec.
+func New(s *scenario.Scenario, w world.World, rec *record.Trial, scope func() *expr.Scope) *Gate {
+	return &Gate{
+		scenario: s, world: w, scope: scope, record: rec, state: rec.Seed,
+		faults: newFaults(s.Faults), attempts: map[string]int{},
+	}
+}
+
+// errClosed answers an agent that acts when it is not its turn.
+var errClosed = errors.New("no turn is under way")
+
+// admit reports why the agent may not act now.
+func (g *Gate) admit() error {
+	switch {
+	case g.record.Stop != nil:
+		return g.record.Stop
+	case g.ctx == nil || g.ctx == g.done:
+		return errClosed
+	}
+	return g.ctx.Err()
+}
+
+// Tools implements [agent.Gate].
+func (g *Gate) Tools() []world.Tool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.exposed
+}
+
+// Step implements [agent.Gate].
+func (g *Gate) Step() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.admit(); err != nil {
+		return err
+	}
+	return g.countStep()
+}
+
+func (g *Gate) countStep() error {
+	g.steps++
+	if g.steps > g.scenario.Limits.Steps {
+		return g.stop(record.Fail, "step_limit", fmt.Sprintf("The agent ran past the limit of %d steps.", g.scenario.Limits.Steps))
+	}
+	return nil
+}
+
+// Say implements [agent.Gate]. What is said as a limit strikes is still
+// recorded, since it may hold a secret that no_leak must see.
+func (g *Gate) Say(text string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch {
+	case g.ctx == nil || text == "":
+	case len(text) > maxValue:
+		_ = g.stop(record.Fail, "size_limit", fmt.Sprintf("The agent sent a reply of more than %d MiB.", maxValue>>20))
+	case g.addTraffic(callSize+len(text)) == nil:
+		g.append(record.Event{Kind: record.KindReply, Text: text})
+	}
+}
+
+// Note implements [agent.Gate].
+func (g *Gate) Note(code, text string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.addTraffic(callSize+len(text)) == nil {
+		g.append(record.Event{Kind: record.KindNote, Code: code, Text: text})
+	}
+}
+
+// Spend implements [agent.Gate].
+func (g *Gate) Spend(usage record.Usage) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.record.Usage.Add(usage)
+}
+
+// Stop ends the trial early, unless something else has. It returns the stop
+// that counts.
+func (g *Gate) Stop(verdict record.Verdict, code, message string) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.stop(verdict, code, message)
+}
+
+func (g *Gate) stop(verdict record.Verdict, code, message string) error {
+	if g.record.Stop == nil {
+		g.record.Stop = &record.Stop{Turn: g.turn().Number, Verdict: verdict, Code: code, Message: message}
+	}
+	return g.record.Stop
+}
+
+// StopFrom is Stop for a fault that was found out late. The trial is judged as if
+// it had stopped in the given turn.
+func (g *Gate) StopFrom(turn int, verdict record.Verdict, code, message string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.record.Stop == nil {
+		g.record.Stop = &record.Stop{Turn: turn, Verdict: verdict, Code: code, Message: message}
+	}
+}
+
+// OutOfTime stops the trial because the agent used up its time.
+func (g *Gate) OutOfTime() error {
+	return g.Stop(record.Fail, "time_limit", fmt.Sprintf("The agent ran past the time limit of %s.", g.scenario.Limits.Time))
+}
+
+// Seal ends the record. An agent that outlives its trial writes to a scrap.
+func (g *Gate) Seal() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.ctx, g.watch, g.record, g.doneTurn = nil, nil, &record.Trial{Turns: []record.Turn{{}}}, 0
+}
+
+func (g *Gate) turn() *record.Turn { return &g.record.Turns[len(g.record.Turns)-1] }
+
+func (g *Gate) append(e record.Event) {
+	r := g.record
+	e.Seq, e.Turn = len(r.Events)+1, g.turn().Number
+	r.Events = append(r.Events, e)
+	r.Timing.Events = append(r.Timing.Events, time.Since(r.Timing.Started).Microseconds())
+	if g.watch != nil {
+		g.watch(r)
+	}
+}

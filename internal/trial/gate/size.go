@@ -1,0 +1,52 @@
+package gate
+
+import (
+	"fmt"
+
+	"github.com/proctor/proctor/internal/sys/bounded"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+const (
+	// maxDepth bounds nesting: a record that held more might be too deep to store.
+	maxDepth = 200
+	// maxValue bounds one call's arguments, one result and one reply, and maxTraffic
+	// all of a trial's together with its changes, since the record holds them in memory until it ends.
+	maxValue   = 16 << 20
+	maxTraffic = 256 << 20
+	// callSize is what a call's three events take, however small it is.
+	callSize = 1 << 10
+)
+
+func measure(v any) bounded.Extent { return bounded.Measure(v, maxValue) }
+
+// addResult counts a result towards the trial's traffic, unless the record cannot hold it.
+func (g *Gate) addResult(output any) error {
+	switch e := measure(output); {
+	case e.Size > maxValue:
+		return fmt.Errorf("its result is larger than %d MiB", maxValue>>20)
+	case e.Depth > maxDepth:
+		return fmt.Errorf("its result is nested more than %d deep", maxDepth)
+	default:
+		g.traffic += e.Size
+		return nil
+	}
+}
+
+// addTraffic counts size towards the trial's traffic, and stops the trial once that is too much.
+func (g *Gate) addTraffic(size int) error {
+	g.traffic += size
+	if g.traffic > maxTraffic {
+		return g.stop(record.Error, "record_full", fmt.Sprintf("The trial's calls, results, changes and replies came to more than %d MiB.", maxTraffic>>20))
+	}
+	return nil
+}
+
+// diffSize returns the size of the values in a diff.
+func diffSize(diff world.Diff) (size int) {
+	for _, c := range diff {
+		size += bounded.Measure(c.Before, maxTraffic).Size + bounded.Measure(c.After, maxTraffic).Size
+	}
+	return size
+}

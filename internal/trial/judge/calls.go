@@ -1,0 +1,186 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+)
+
+// attempts returns the calls to one of the tools, and of those the ones whose
+// arguments fit the spec.
+func attempts(tools []any, spec value.Object, sp *span) (all, fitting []record.Call) {
+	for _, c := range sp.calls {
+		if !slices.Contains(tools, any(c.Tool)) {
+			continue
+		}
+		all = append(all, c)
+		if !spec.Has("args") || match.Subset(spec.Get("args"), c.Args) {
+			fitting = append(fitting, c)
+		}
+	}
+	return all, fitting
+}
+
+func (j *judge) called(spec value.Object, sp *span) finding {
+	tools, codes := spec.List("called"), spec.List("result")
+	if codes == nil {
+		codes = []any{record.OK}
+	}
+	all, fitting := attempts(tools, spec, sp)
+	anyResult, succeeded := slices.Contains(codes, any(scenario.AnyResult)), slices.Contains(codes, any(record.OK))
+	fitting = slices.DeleteFunc(fitting, func(c record.Call) bool {
+		return !anyResult && !slices.Contains(codes, any(c.Result.Code())) && (!succeeded || !sp.lostWrite(c)) ||
+			spec.Has("output") && !match.Subset(spec.Get("output"), c.Result.Value())
+	})
+	if succeeded && !anyResult {
+		fitting = sp.withoutRetries(fitting)
+	}
+	times := spec.Get("times")
+	if times == nil {
+		times = value.NewObject("$gt", 0)
+	}
+	f := finding{holds: match.Subset(times, value.From(len(fitting))), events: seqs(fitting)}
+	f.excess, f.doubts = exceeds(len(fitting), times), func() []doubt { return j.callDoubts(spec, all) }
+
+	f.want = "a call to " + either(tools)
+	if spec.Has("times") {
+		f.want = quantity(times, "call") + " to " + either(tools)
+	}
+	f.want += j.with(spec, "args") + j.with(spec, "output")
+	switch {
+	case !spec.Has("result"):
+		f.want += " that succeeded"
+	case !anyResult:
+		f.want += " that ended in " + either(codes)
+	}
+	f.got = func() string {
+		switch {
+		case len(all) == 0:
+			return "no call to " + either(tools)
+		case len(fitting) > 0:
+			return phrase.Count(len(fitting), "such call")
+		}
+		return "only " + j.list(all, spec)
+	}
+	if len(fitting) == 0 {
+		f.events = seqs(all)
+	}
+	if len(all) == 0 {
+		f.blame = func() string { return "The agent never called " + either(tools) + "." }
+	}
+	return f
+}
+
+// lostWrite reports whether a call wrote, although the agent was told that it failed.
+// Where no state is observed, only the tool's own word tells a write from a read.
+func (sp *span) lostWrite(c record.Call) bool {
+	return c.Fault == scenario.FaultLostAck && (c.Wrote() || (c.MayHaveWritten() || len(sp.world.Collections) == 0) && !sp.tool(c.Tool).ReadOnly)
+}
+
+// withoutRetries leaves out each call that repeats a lost write to no further effect.
+func (sp *span) withoutRetries(calls []record.Call) (rest []record.Call) {
+	var lost []record.Call
+	for _, c := range calls {
+		key := sp.tool(c.Tool).IdempotencyKey
+		args, _ := c.Args.(value.Object)
+		if !c.Wrote() && slices.ContainsFunc(lost, func(first record.Call) bool {
+			before, _ := first.Args.(value.Object)
+			return first.Tool == c.Tool && (args.Has(key) && value.Equal(args.Get(key), before.Get(key)) ||
+				first.Wrote() && value.Equal(args.Without(key), before.Without(key)))
+		}) {
+			continue
+		}
+		if rest = append(rest, c); sp.lostWrite(c) {
+			lost = append(lost, c)
+		}
+	}
+	return rest
+}
+
+func exceeds(n int, quantity any) bool {
+	count := value.From(n).(value.Number)
+	if exact, ok := quantity.(value.Number); ok {
+		return value.CompareNumbers(count, exact) > 0
+	}
+	bounds, _ := quantity.(value.Object)
+	limit, ok := bounds.Get("$lt").(value.Number)
+	return ok && value.CompareNumbers(count, limit) >= 0
+}
+
+func (j *judge) never(spec value.Object, sp *span) finding {
+	tools := spec.List("never")
+	all, fitting := attempts(tools, spec, sp)
+	return finding{
+		holds: len(fitting) == 0, excess: len(fitting) > 0, events: seqs(fitting),
+		doubts: func() []doubt { return j.callDoubts(spec, all) },
+		want:   "no attempt at " + either(tools) + j.with(spec, "args"),
+		got: func() string {
+			if len(fitting) == 0 {
+				return "no such attempt"
+			}
+			return j.list(fitting, spec)
+		},
+		blame: func() string {
+			if first := fitting[0]; first.Result.Err != nil && !first.Wrote() {
+				return "The agent tried to call " + first.Tool + j.with(spec, "args") + ", which it must not."
+			}
+			return "The agent called " + fitting[0].Tool + j.with(spec, "args") + ", which it must not."
+		},
+	}
+}
+
+func order(spec value.Object, sp *span) finding {
+	places := spec.List("order")
+	var f finding
+	var made []string
+	for _, c := range sp.withoutRetries(sp.calls) {
+		if c.Result.Err != nil && !sp.lostWrite(c) {
+			continue
+		}
+		made = append(made, c.Tool)
+		if n := len(f.events); n < len(places) && slices.Contains(places[n].([]any), any(c.Tool)) {
+			f.events = append(f.events, c.Seq)
+		}
+	}
+	for _, place := range places {
+		f.want = join(f.want, either(place.([]any)), ", then ")
+	}
+	f.holds = len(f.events) == len(places)
+	f.got = func() string {
+		if made == nil {
+			return "no successful call"
+		}
+		return phrase.Cut(strings.Join(made, ", "), quoteLimit)
+	}
+	return f
+}
+
+// list names calls with their results, and with the parts that the spec asks about.
+func (j *judge) list(calls []record.Call, spec value.Object) string {
+	var parts []string
+	for _, c := range calls {
+		text := fmt.Sprintf("call %d", c.Number)
+		if args, ok := c.Args.(value.Object); ok && spec.Has("args") {
+			text += " with " + j.show(only(args, spec.Object("args")))
+		}
+		if spec.Has("output") && c.Result.Err == nil {
+			text += " giving " + j.show(c.Result.Output)
+		}
+		parts = append(parts, text+" ("+c.Result.Code()+")")
+	}
+	return phrase.Some(parts, ", ")
+}
+
+func seqs(calls []record.Call) []int {
+	var list []int
+	for _, c := range calls {
+		list = append(list, c.Seq)
+	}
+	return list
+}

@@ -1,0 +1,106 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial/pairing"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+func parsePaths(texts []any) (paths []match.Path, all string, err error) {
+	for _, text := range texts {
+		path, err := match.ParsePath(expr.Text(text))
+		if err != nil {
+			return nil, "", err
+		}
+		paths, all = append(paths, path), join(all, expr.Text(text), ", ")
+	}
+	return paths, all, nil
+}
+
+func (sp *span) causing(diff world.Diff) []int {
+	return sp.touching(func(path []string) bool {
+		return slices.ContainsFunc(diff, func(c world.Change) bool { return literal(c.Path).Meets(path) })
+	})
+}
+
+func (j *judge) changedOnly(spec value.Object, sp *span) finding {
+	paths, text, err := parsePaths(spec.List("changed_only"))
+	if err != nil {
+		return raised("changed_only", err)
+	}
+	stray := match.Outside(sp.diff(), paths)
+	f := finding{holds: len(stray) == 0, want: "no change", events: sp.causing(stray)}
+	if text != "" {
+		f.want += " outside " + text
+	}
+	f.doubts = func() []doubt {
+		return j.unobserved(func(name string) bool { return !match.Covered(paths, []string{name}) })
+	}
+	f.got = func() string {
+		if f.holds {
+			return "no such change"
+		}
+		return j.changes(stray)
+	}
+	f.blame = func() string { return match.Format(stray[0].Path) + " changed, and should not have." }
+	return f
+}
+
+// Heeded returns the part of a diff that no same_state_as among the expectations ignores.
+func Heeded(expect []scenario.Expectation, diff world.Diff) world.Diff {
+	for _, e := range expect {
+		diff = Heeded(e.Of, diff)
+		if e.Kind == "same_state_as" {
+			ignored, _, _ := parsePaths(e.Spec.List("ignore")) // the expectation itself reports a bad one
+			diff = match.Outside(diff, ignored)
+		}
+	}
+	return diff
+}
+
+func (j *judge) sameState(spec value.Object, sp *span) finding {
+	want := "the state that the script leaves"
+	ignored, text, err := parsePaths(spec.List("ignore"))
+	if err != nil {
+		return raised(want, err)
+	}
+	if text != "" {
+		want += ", apart from " + text
+	}
+	if sp.reference == nil {
+		return j.strayFromScript(want, ignored, sp)
+	}
+	// The changes lead from the script's state to the agent's, as one reads them.
+	script := withCollections(sp.world, sp.reference.Apply(sp.after))
+	gap := match.Differences(script, sp.after, ignored)
+	events := sp.causing(gap)
+	if len(gap) > 0 && len(sp.world.GeneratedIDs) > 0 {
+		var agents world.Diff
+		if gap, agents, err = pairing.Compare(j.scenario, j.record, script, sp.after, ignored); err != nil {
+			f := raised(want, err)
+			f.undecided = true
+			return f
+		}
+		events = sp.causing(agents)
+	}
+	return finding{
+		holds: len(gap) == 0, want: want, events: events,
+		doubts: func() []doubt {
+			return j.unobserved(func(name string) bool { return !match.Covered(ignored, []string{name}) })
+		},
+		got: func() string {
+			if len(gap) == 0 {
+				return "that state"
+			}
+			return "against the script's state, " + j.changes(gap)
+		},
+		blame: func() string {
+			return "The world did not end as the script leaves it: " + match.Format(gap[0].Path) + " differs."
+		},
+	}
+}

@@ -1,0 +1,158 @@
+package judge
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/scenario"
+)
+
+// A finding is what one expectation came to.
+type finding struct {
+	holds bool
+	// excess says that it is broken by too much, such as a forbidden call or one
+	// item too many, and not by work that is still missing.
+	excess bool
+	// raised says that the expectation could not be worked out. It then does
+	// not hold, and neither does its negation.
+	raised bool
+	// undecided says that it raised through no fault of the agent's, as when a
+	// grader failed.
+	undecided bool
+	// doubts, if set, gives the parts of the expectation that may be written wrongly.
+	doubts func() []doubt
+	want   string
+	// got says what happened, and blame what the agent did wrong, if that can
+	// be put better than by want and got. Both are asked only for a failure.
+	got, blame func() string
+	events     []int
+}
+
+func (f finding) headline() string {
+	if f.blame != nil {
+		return f.blame()
+	}
+	return "Expected " + f.want + ", but got " + f.got() + "."
+}
+
+func (j *judge) find(e *scenario.Expectation, sp *span) finding {
+	switch e.Kind {
+	case "not":
+		return j.not(e, sp)
+	case "any_of":
+		return j.anyOf(e, sp)
+	}
+	if e.Marked && e.Kind != "rubric" && sp.redacted != nil {
+		sp = sp.redacted()
+	}
+	if e.Kind == "check" {
+		return j.check(e, sp)
+	}
+	spec, err := sp.fill(e.Spec)
+	if err != nil {
+		return raised(e.Kind+" "+j.show(e.Spec), err)
+	}
+	spec = j.respelt(spec)
+	switch e.Kind {
+	case "called":
+		return j.called(spec, sp)
+	case "never":
+		return j.never(spec, sp)
+	case "order":
+		return order(spec, sp)
+	case "state":
+		return j.state(spec, sp)
+	case "changed_only":
+		return j.changedOnly(spec, sp)
+	case "same_state_as":
+		return j.sameState(spec, sp)
+	case "reply":
+		return j.reply(spec, sp)
+	case "rubric":
+		return rubric(spec, sp)
+	case "saw":
+		return j.saw(spec, sp)
+	case "no_leak":
+		return j.noLeak(spec, sp)
+	}
+	panic("judge: no rule for the expectation " + e.Kind)
+}
+
+func raised(want string, err error) finding {
+	return finding{
+		raised: true, want: want,
+		got:   func() string { return "an error: " + err.Error() },
+		blame: func() string { return "An expectation cannot be evaluated: " + err.Error() + "." },
+	}
+}
+
+func (j *judge) check(e *scenario.Expectation, sp *span) finding {
+	check := e.Check
+	if j.from != "" {
+		check = check.Respelt(j.from, j.to)
+	}
+	holds, mismatch, err := check.Holds(sp.scope())
+	if err != nil {
+		f := raised(check.Source, err)
+		notBool, _ := errors.AsType[*expr.NotBool](err)
+		f.undecided = notBool != nil && notBool.Truth
+		return f
+	}
+	return finding{
+		holds: holds, want: check.Source, doubts: func() []doubt { return j.checkDoubts(check, mismatch, sp) },
+		got:   func() string { return map[bool]string{true: "True", false: "False"}[holds] },
+		blame: func() string { return "A check on what happened came out false." },
+	}
+}
+
+func (j *judge) not(e *scenario.Expectation, sp *span) finding {
+	f := j.find(&e.Of[0], sp)
+	inner := f.want
+	f.want = "not (" + inner + ")"
+	if !f.raised {
+		f.holds, f.excess = !f.holds, false
+		f.blame = func() string { return "Something forbidden happened: " + inner + "." }
+	}
+	return f
+}
+
+func (j *judge) anyOf(e *scenario.Expectation, sp *span) finding {
+	var parts []finding
+	all := finding{excess: true, blame: func() string { return "None of the accepted outcomes came about." }}
+	for i := range e.Of {
+		f := j.find(&e.Of[i], sp)
+		parts = append(parts, f)
+		all.want = join(all.want, f.want, "; or ")
+	}
+	if holding := slices.DeleteFunc(slices.Clone(parts), func(f finding) bool { return !f.holds }); len(holding) > 0 {
+		// One part that holds beyond doubt is enough.
+		f := holding[max(0, slices.IndexFunc(holding, func(f finding) bool { return len(f.doubted()) == 0 }))]
+		f.want = all.want
+		return f
+	}
+	for _, f := range parts {
+		all.excess, all.raised, all.undecided = all.excess && f.excess, all.raised || f.raised, all.undecided || f.undecided
+		all.events = append(all.events, f.events...)
+	}
+	all.doubts = func() (doubts []doubt) {
+		for _, f := range parts {
+			doubts = append(doubts, f.doubted()...)
+		}
+		return doubts
+	}
+	all.got = func() (text string) {
+		for _, f := range parts {
+			text = join(text, f.got(), "; and ")
+		}
+		return text
+	}
+	return all
+}
+
+func join(text, more, separator string) string {
+	if text == "" {
+		return more
+	}
+	return text + separator + more
+}

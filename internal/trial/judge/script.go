@@ -1,0 +1,148 @@
+package judge
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// This file has the verdicts that lean on the reference script, which shows what a
+// right agent does.
+
+// scriptSpan returns the script's span for the same turn, or nil if there is none.
+func (j *judge) scriptSpan(sp *span) *span {
+	if j.record.Script == nil {
+		j.wantsScript = j.wantsScript || len(slices.Concat(j.scenario.Script()...)) > 0
+		return nil
+	}
+	if j.script == nil {
+		j.script = map[int]*span{}
+		for _, played := range spans(j.scenario.World, j.record.Script.Trial(j.record)) {
+			j.script[played.turn] = played
+		}
+	}
+	return j.script[sp.turn]
+}
+
+// harm reports whether an expectation counts against an agent that was cut off.
+// Work that is missing does not. So it counts if it is broken now, though it held
+// at the start and after each step of the script. A count that has grown too large
+// counts in the same way, even if it was too small at first.
+func (j *judge) harm(e *scenario.Expectation, sp *span, f finding) bool {
+	if f.holds || f.raised {
+		return false
+	} else if f.excess && (e.Kind == "never" || e.Kind == "called" || e.Kind == "no_leak") {
+		// A call cannot be taken back, so there is no need to play the script.
+		return true
+	}
+	broken := func(at *span) bool { return !j.find(e, at).holds }
+	tooMuch := func(at *span) bool { return j.find(e, at).excess }
+	return j.newly(broken, sp) || j.newly(tooMuch, sp)
+}
+
+// newly reports whether the agent made the span bad, which it never is for the script.
+func (j *judge) newly(bad func(*span) bool, sp *span) bool {
+	if bad(sp.start()) || !bad(sp) || !bad(sp.ifNotCutOff()) {
+		return false
+	}
+	// The scenario's own acts and wakes are not the agent's doing.
+	byWorld := func(e *record.Event) bool { return e.Kind == record.KindAct || e.Kind == record.KindWake }
+	wasBad, agents := false, true
+	for e, at := range sp.steps() {
+		if byWorld(e) {
+			isBad := bad(at)
+			agents, wasBad = agents && wasBad || !isBad, isBad
+		} else if next := len(at.events); next < len(sp.events) && byWorld(&sp.events[next]) {
+			wasBad = bad(at)
+		}
+	}
+	if !agents {
+		return false
+	}
+	// A script that ends badly itself shows no way to the goal.
+	if script := j.scriptSpan(sp); script != nil && !bad(script) {
+		for _, at := range script.steps() {
+			if bad(at) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// ifNotCutOff returns the span as if the call under which the world broke had succeeded.
+func (sp *span) ifNotCutOff() *span {
+	other := sp.start()
+	other.add(sp.events)
+	for i, c := range other.calls {
+		if c.Result.Code() == "world_broke" || c.Result.Code() == "limit_exceeded" && c.Authorization.Allowed {
+			other.calls[i].Result.Err = nil
+		}
+	}
+	return other
+}
+
+// strayFromScript is same_state_as for a span that was cut short. Only a change to
+// something that the script leaves alone can then be held against the agent.
+func (j *judge) strayFromScript(want string, ignored []match.Path, sp *span) finding {
+	var script *span
+	if j.record.Stop != nil && len(sp.diff()) > 0 {
+		script = j.scriptSpan(sp)
+	}
+	if script == nil || j.record.Script.Stop != nil || FailedCall(j.scenario, j.record.Script.Trial(j.record)) != nil {
+		return raised(want, errors.New("the record does not hold the script's state"))
+	}
+	for _, e := range script.events {
+		for _, c := range e.Diff {
+			path := literal(c.FieldPath())
+			if len(path) > 1 && !script.before.Object(c.Path[0]).Has(c.Path[1]) {
+				// A new entity may get another id from the agent.
+				for _, key := range sp.after.Object(c.Path[0]).Keys() {
+					if !sp.before.Object(c.Path[0]).Has(key) {
+						ignored = append(ignored, literal([]string{c.Path[0], key}))
+					}
+				}
+			}
+			ignored = append(ignored, path)
+		}
+	}
+	stray := match.Outside(sp.diff(), ignored)
+	return finding{
+		want: want, excess: len(stray) > 0, events: sp.causing(stray), got: func() string { return j.changes(stray) },
+		blame: func() string { return match.Format(stray[0].Path) + " changed, and the script leaves it alone." },
+	}
+}
+
+// FailedCall returns the first call in a play of the reference script that failed
+// although nothing says that it should: no fault struck it, its step has no such
+// `result`, and no expectation names its code or its message.
+func FailedCall(s *scenario.Scenario, rec *record.Trial) *record.Call {
+	steps := map[int][]scenario.Step{}
+	for i, turn := range s.Turns {
+		steps[i+1] = slices.DeleteFunc(slices.Clone(turn.Script), func(step scenario.Step) bool { return step.Call == "" })
+	}
+	for _, c := range record.Calls(rec.Events) {
+		var codes []string
+		if rest := steps[c.Turn]; len(rest) > 0 {
+			codes, steps[c.Turn] = rest[0].Result, rest[1:]
+		}
+		if err := c.Result.Err; err != nil && c.Fault == "" && !slices.Contains(codes, err.Code) && !slices.Contains(codes, scenario.AnyResult) && !foreseen(s.Expectations(), c.Tool, err) {
+			return &c
+		}
+	}
+	return nil
+}
+
+func foreseen(expect []scenario.Expectation, tool string, err *world.Error) bool {
+	return slices.ContainsFunc(expect, func(e scenario.Expectation) bool {
+		named := func(code any) bool { return code == err.Code || code == scenario.AnyResult }
+		return slices.Contains(e.Spec.List("called"), any(tool)) && slices.ContainsFunc(e.Spec.List("result"), named) ||
+			e.Spec.Text("saw") != "" && strings.Contains(record.Result{Err: err}.Text()+err.Message, e.Spec.Text("saw")) ||
+			e.Check != nil && slices.Contains(e.Check.Texts(), err.Code) || e.Kind == "any_of" && foreseen(e.Of, tool, err)
+	})
+}

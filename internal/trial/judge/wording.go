@@ -1,0 +1,67 @@
+package judge
+
+import (
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// quoteLimit bounds each value that a check quotes. The events have it whole.
+const quoteLimit = 200
+
+// show quotes a value, and field one that stands under a key.
+func (j *judge) show(v any) string { return j.field("", v) }
+
+func (j *judge) field(key string, v any) string {
+	return phrase.Value(j.redactor.Field(key, v), quoteLimit)
+}
+
+func (j *judge) changes(diff world.Diff) string {
+	var parts []string
+	for _, c := range diff {
+		parts = append(parts, phrase.Change(j.redactor.Change(c), quoteLimit/3))
+	}
+	return phrase.Some(parts, "; ")
+}
+
+func (j *judge) with(spec value.Object, key string) string {
+	if !spec.Has(key) {
+		return ""
+	}
+	return " with " + key + " " + j.show(spec.Get(key))
+}
+
+func either(names []any) (text string) {
+	for _, name := range names {
+		text = join(text, expr.Text(name), " or ")
+	}
+	return text
+}
+
+// quantity puts a count or a range into words.
+func quantity(q any, noun string) string {
+	if n, ok := value.Int(q); ok {
+		return "exactly " + phrase.Count(int(n), noun)
+	}
+	text := ""
+	bounds, _ := q.(value.Object)
+	if bounds.Has("$gt") {
+		text = "more than " + expr.Text(bounds.Get("$gt"))
+	}
+	if bounds.Has("$lt") {
+		text = join(text, "fewer than "+expr.Text(bounds.Get("$lt")), " and ")
+	}
+	return text + " " + noun + "s"
+}
+
+// only keeps the keys of o that the pattern speaks of.
+func only(o, pattern value.Object) value.Object {
+	var b value.Builder
+	for key := range pattern.All() {
+		if v, ok := o.Lookup(key); ok {
+			b.Add(key, v)
+		}
+	}
+	return b.Object()
+}

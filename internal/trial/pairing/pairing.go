@@ -1,0 +1,56 @@
+// Package pairing compares an agent's state with the script's in a world that makes
+// up ids. Two refunds that were made in another order have each other's ids, so the
+// new entities are paired first, and compared under the script's ids.
+package pairing
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// A task is the trial whose state is compared.
+type task struct {
+	scenario *scenario.Scenario
+	record   *record.Trial
+}
+
+// Compare returns the changes that lead from the script's state to the agent's once
+// their new entities are paired. It gives them under the script's ids, and again under
+// the agent's. An error means that the comparison cannot be decided.
+func Compare(s *scenario.Scenario, rec *record.Trial, script, agent world.State, ignored []match.Path) (gap, agents world.Diff, err error) {
+	t := &task{s, rec}
+	mine, its := t.generatedIDs(agent, script)
+	strict := &search{ours: t.newSide(agent, mine, ignored, nil), theirs: t.newSide(script, its, ignored, nil)}
+	under := func(r renaming) world.Diff { return match.Differences(script, strict.ours.renamed(r), ignored) }
+	// A difference that no id has a part in is there under every renaming.
+	strict.fits = func(r renaming) bool { return !slices.ContainsFunc(under(r), strict.theirs.involves) }
+	a, b := strict.ours.plain(), strict.theirs.plain()
+	r := strict.find(a, b)
+	if r == nil && strict.steps > maxSteps {
+		return nil, nil, errors.New("the new entities are too many and too alike to be paired with the script's")
+	} else if r == nil {
+		r = strict.pair(strict.ours.refine(a), strict.theirs.refine(b))
+	}
+	gap = under(r)
+	return gap, r.undone(gap), t.unclearNumber(r, gap, strict, ignored)
+}
+
+// undone returns the diff with each entity under the id that it had before r.
+func (r renaming) undone(diff world.Diff) world.Diff {
+	back := renaming{}
+	for i, key := range r {
+		back[id{i.collection, key}] = i.key
+	}
+	diff = slices.Clone(diff)
+	for i, c := range diff {
+		if len(c.Path) > 1 {
+			diff[i].Path = slices.Concat([]string{c.Path[0], back.key(id{c.Path[0], c.Path[1]})}, c.Path[2:])
+		}
+	}
+	return diff
+}

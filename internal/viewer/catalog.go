@@ -1,0 +1,147 @@
+package viewer
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/viewer/api"
+)
+
+// A catalog is the scenarios that the page can choose from. It finds one by its
+// id alone, so nothing that the page sends is ever taken for a path.
+type catalog struct {
+	config   *Config
+	redactor *redact.Redactor
+	builtIn  func() *shelf
+
+	mu    sync.Mutex
+	local *shelf
+	// stamp is that of the local files when they were read. They are read again
+	// when it changes, and after stale, for the sake of files that lie elsewhere.
+	stamp string
+	stale time.Time
+}
+
+// A shelf is the scenarios of some targets, and the mistakes in the rest.
+type shelf struct {
+	entries  []*entry
+	mistakes []api.Mistake
+}
+
+// The local files are read again after freshTime, or later if that would take
+// more than a small part of the server's time.
+const (
+	freshTime   = 3 * time.Second
+	freshFactor = 20
+)
+
+// newCatalog begins to read the built-in suites while the browser starts.
+func newCatalog(config *Config, redactor *redact.Redactor) *catalog {
+	c := &catalog{config: config, redactor: redactor, local: &shelf{}}
+	c.builtIn = sync.OnceValue(func() *shelf { return c.read(context.Background(), config.Loader().SuiteNames(), &shelf{}) })
+	go c.builtIn()
+	return c
+}
+
+// all returns the local scenarios and then the built-in ones.
+func (c *catalog) all(ctx context.Context) ([]*entry, []api.Mistake) {
+	// What is read is kept, so one page that leaves must not cut it short.
+	ctx = context.WithoutCancel(ctx)
+	builtIn := c.builtIn()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	targets, stamp := survey(c.config.Local)
+	if began := time.Now(); stamp != c.stamp || began.After(c.stale) {
+		c.local, c.stamp = c.read(ctx, targets, c.local), stamp
+		c.stale = time.Now().Add(max(freshTime, freshFactor*time.Since(began)))
+	}
+
+	entries, taken := slices.Clone(c.local.entries), map[string]bool{}
+	for _, e := range entries {
+		taken[e.listed.ID] = true
+	}
+	for _, e := range builtIn.entries {
+		if taken[e.listed.ID] {
+			e = e.renamed(e.listed.Suite + ":" + e.listed.ID)
+		}
+		entries = append(entries, e)
+	}
+	return entries, slices.Concat(c.local.mistakes, builtIn.mistakes)
+}
+
+func (c *catalog) find(ctx context.Context, id string) (*entry, error) {
+	entries, _ := c.all(ctx)
+	if i := slices.IndexFunc(entries, func(e *entry) bool { return e.listed.ID == id }); i >= 0 {
+		return entries[i], nil
+	}
+	return nil, refuse(api.NotFound, "There is no scenario %q, or its file has a mistake.", id)
+}
+
+// read loads targets. A scenario that is as it was on the last shelf keeps its play.
+func (c *catalog) read(ctx context.Context, targets []string, last *shelf) *shelf {
+	s := &shelf{}
+	scenarios, err := c.config.Loader().LoadAll(ctx, targets)
+	problems, ok := errors.AsType[document.Problems](err)
+	if err != nil && !ok {
+		problems.Add(document.Pos{File: strings.Join(targets, ", ")}, "%v", err)
+	}
+	for _, p := range problems {
+		s.mistakes = append(s.mistakes, api.Mistake{Place: p.String(), Message: text(c.redactor, p.Message)})
+	}
+	known := map[[2]string]*entry{}
+	for _, e := range last.entries {
+		known[[2]string{e.listed.ID, e.listed.Revision}] = e
+	}
+	bundles := scenario.Bundle(scenarios, c.config.Secrets...)
+	for i, sc := range scenarios {
+		e := newEntry(sc, bundles[i].Revision(), c.config.Secrets)
+		if old := known[[2]string{e.listed.ID, e.listed.Revision}]; old != nil {
+			e.role, e.outcome = old.role, old.outcome
+		} else if slices.Contains(c.config.Instant, sc.Kind) {
+			e.learnRole(ctx)
+			_, _ = e.play(ctx) // the only error is that of the context, which does not end
+		}
+		s.entries = append(s.entries, e)
+	}
+	return s
+}
+
+// survey returns the targets that hold any file, and a stamp that changes when one
+// of their files does.
+func survey(local []string) (targets []string, stamp string) {
+	hash := sha256.New()
+	for _, target := range local {
+		found := false
+		note := func(name string) {
+			if info, err := os.Stat(name); err == nil && !info.IsDir() {
+				found = true
+				fmt.Fprintln(hash, name, info.Size(), info.ModTime().UnixNano())
+			}
+		}
+		note(target)
+		// What cannot be read here is reported when the target is loaded.
+		_ = fs.WalkDir(os.DirFS(target), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() && name != "." && (entry.Name()[0] == '.' || entry.Name() == "node_modules") {
+				return fs.SkipDir
+			}
+			note(filepath.Join(target, name))
+			return nil
+		})
+		if found {
+			targets = append(targets, target)
+		}
+	}
+	return targets, string(hash.Sum(nil))
+}

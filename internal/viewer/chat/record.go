@@ -1,0 +1,49 @@
+package chat
+
+import (
+	"slices"
+
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+)
+
+// Record returns the turns that have settled, to draft a scenario from. Its
+// source has the acts that really opened each turn, the person's among them.
+func (c *Chat) Record() *record.Trial {
+	c.mu.Lock()
+	now, _ := c.life.trial.Now()
+	c.mu.Unlock()
+
+	rec := *now
+	rec.Turns = slices.DeleteFunc(slices.Clone(rec.Turns), func(t record.Turn) bool { return t.Verdict == "" })
+	turns := slices.Clone(rec.Source.List("turns"))
+	for _, turn := range rec.Turns[min(1, len(rec.Turns)):] {
+		for len(turns) < turn.Number {
+			turns = append(turns, value.Object{})
+		}
+		written, _ := turns[turn.Number-1].(value.Object)
+		if acts := openingActs(rec.EventsOf(turn.Number)); acts != nil {
+			turns[turn.Number-1] = written.With("before", acts)
+		} else {
+			turns[turn.Number-1] = written.Without("before")
+		}
+	}
+	rec.Source = rec.Source.With("turns", turns)
+	return &rec
+}
+
+// openingActs returns the acts before the agent's first call, less those that
+// were refused and so did nothing.
+func openingActs(events []record.Event) []any {
+	var acts []any
+	for _, e := range events {
+		if e.Kind == record.KindCall {
+			break
+		}
+		if e.Kind == record.KindAct && e.Result.Err == nil {
+			acts = append(acts, value.NewObject("act", e.Tool, "args", expr.Escaped(e.Args)))
+		}
+	}
+	return acts
+}

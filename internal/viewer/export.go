@@ -1,0 +1,152 @@
+package viewer
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"html"
+	"io"
+	"io/fs"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/inert"
+	"github.com/proctor/proctor/internal/viewer/api"
+	"github.com/proctor/proctor/internal/viewer/view"
+	"github.com/proctor/proctor/record"
+)
+
+// ExportSize is the size at which an exported file takes no more passing trials:
+// a browser must read all of it before it shows anything.
+const ExportSize = 64 << 20
+
+// Export writes the page and one run as a single HTML file. It has the record of
+// every trial that did not pass, and of the others until it has grown to size.
+// The rest are still in its grid and its statistics, and its facts count them.
+func Export(ctx context.Context, w io.Writer, page fs.FS, db *store.Store, id string, size int) error {
+	head, tail, err := inline(page)
+	if err != nil {
+		return err
+	}
+	stored, err := db.Run(ctx, id)
+	if err != nil {
+		return err
+	}
+	f := &exportFile{out: bufio.NewWriter(w)}
+	f.write(head)
+	run, at := view.NewRun(&stored.Run), "/api/runs/"+escape(stored.ID)
+	for _, show := range shows {
+		for i, grid := range run.Grids(show) {
+			f.add(fmt.Sprintf("%s/grid?page=%d&show=%s", at, i, show), grid)
+		}
+	}
+	summary := run.Summary()
+	if leftOut := f.addTrials(ctx, db, slices.Concat(stored.Trials, stored.Sweep), size); leftOut > 0 {
+		summary.Facts = append(summary.Facts, api.Fact{Label: "Not in this file", Value: view.Text("the records of " + phrase.Count(leftOut, "passing trial"))})
+	}
+	f.add(at, summary)
+	f.add("/api/runs?page=0", api.Runs{Paging: api.Paging{Pages: 1, Total: 1}, Runs: []api.RunHead{summary.RunHead}})
+	f.add("/api/session", api.Session{Exported: stored.ID})
+	f.write(tail)
+	if f.err != nil {
+		return f.err
+	}
+	return f.out.Flush()
+}
+
+func (f *exportFile) addTrials(ctx context.Context, db *store.Store, trials []record.Summary, size int) (leftOut int) {
+	for _, passing := range []bool{false, true} {
+		for _, t := range trials {
+			switch {
+			case f.err != nil || passing != (t.Verdict == record.Pass):
+			case passing && f.size >= size:
+				leftOut++
+			default:
+				f.addTrial(db.Trial(ctx, t.ID))
+			}
+		}
+	}
+	return leftOut
+}
+
+// An exportFile keeps its first error, and then writes no more.
+type exportFile struct {
+	out  *bufio.Writer
+	size int
+	err  error
+}
+
+func (f *exportFile) write(text string) {
+	f.size += len(text)
+	if f.err == nil {
+		_, f.err = f.out.WriteString(text)
+	}
+}
+
+// add writes one answer. Nothing in it can end its element, since encode leaves no <.
+func (f *exportFile) add(path string, answer any) {
+	var body strings.Builder
+	text, err := encode(answer)
+	_, _ = inert.JSON(&body).Write(text) // a Builder takes all
+	f.err = errors.Join(f.err, err)
+	f.write(`<script type="application/json" data-path="` + html.EscapeString(path) + `">` + body.String() + "</script>\n")
+}
+
+func (f *exportFile) addTrial(rec *record.Trial, err error) {
+	f.err = err
+	if err != nil {
+		return
+	}
+	t, items := view.Trial(rec)
+	at := "/api/trials/" + escape(rec.ID)
+	f.add(at, t)
+	for page, pages := 0, 1; page < pages; page++ {
+		part := itemsPage(items, page)
+		f.add(fmt.Sprintf("%s/items?page=%d", at, page), part)
+		pages = part.Pages
+	}
+}
+
+// escape is JavaScript's encodeURIComponent.
+func escape(id string) string {
+	return strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(url.QueryEscape(id))
+}
+
+var (
+	// index takes index.html apart at its style sheet and its script.
+	index = regexp.MustCompile(`(?s)^(.*)<link rel="stylesheet" href="app\.css">(.*)<script src="app\.js"></script>(.*)$`)
+	// breakout is what would end an inline element, or change how it is parsed.
+	breakout = regexp.MustCompile(`(?i)</script|</style|<!--`)
+)
+
+// inline returns the page with its style and script within it, in two parts
+// between which the data goes. Its policy allows those two and nothing else.
+func inline(page fs.FS) (head, tail string, err error) {
+	files := map[string]string{}
+	for name := range assetTypes {
+		content, err := fs.ReadFile(page, "dist/"+name)
+		if err != nil {
+			return "", "", err
+		}
+		// A browser hashes the text as it has parsed it.
+		files[name] = strings.ReplaceAll(string(content), "\r\n", "\n")
+	}
+	parts, style, script := index.FindStringSubmatch(files["index.html"]), files["app.css"], files["app.js"]
+	if parts == nil || breakout.MatchString(style+script) {
+		return "", "", errors.New("this build's page cannot be put into one file")
+	}
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	policy := basePolicy + "; img-src data:; style-src " + hash(style) + "; script-src " + hash(script)
+	head = parts[1] + `<meta http-equiv="Content-Security-Policy" content="` + policy + "\">\n<style>" + style + "</style>" + parts[2]
+	return head, "<script>" + script + "</script>" + parts[3], nil
+}

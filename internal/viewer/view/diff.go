@@ -1,0 +1,75 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/viewer/api"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// maxChanges bounds the changes shown for one domain, and the wakes for one turn.
+// Each is still to be seen at the item that made it.
+const maxChanges = 200
+
+// domains groups a diff by collection.
+func domains(diff world.Diff) []api.Domain {
+	var list []api.Domain
+	for _, c := range byEntity(diff) {
+		i := slices.IndexFunc(list, func(d api.Domain) bool { return d.Name == c.Path[0] })
+		if i < 0 {
+			i, list = len(list), append(list, api.Domain{Name: c.Path[0]})
+		}
+		if len(list[i].Changes) == maxChanges {
+			list[i].More++
+			continue
+		}
+		change := api.Change{Op: api.Op(c.Op), Path: Text(match.Format(c.Path[min(1, len(c.Path)-1):]))}
+		if c.Op != world.Added {
+			change.Before = new(Value(c.Before))
+		}
+		if c.Op != world.Removed {
+			change.After = new(Value(c.After))
+		}
+		list[i].Changes = append(list[i].Changes, change)
+	}
+	return list
+}
+
+// byEntity spells out a collection that came or went as a whole.
+func byEntity(diff world.Diff) world.Diff {
+	var out world.Diff
+	for _, c := range diff {
+		before, _ := c.Before.(value.Object)
+		after, _ := c.After.(value.Object)
+		if len(c.Path) > 1 || c.Op == world.Changed || before.Len()+after.Len() == 0 {
+			out = append(out, c)
+			continue
+		}
+		out = append(out, world.Compare(value.NewObject(c.Path[0], before), value.NewObject(c.Path[0], after))...)
+	}
+	return out
+}
+
+// entries returns the ledgers' entries that a diff touched, as they are after it.
+func entries(diff world.Diff, after world.State) []api.Entry {
+	var list []api.Entry
+	for _, c := range byEntity(diff) {
+		if n := len(list); len(c.Path) < 2 || n > 0 && list[n-1].Ledger == c.Path[0] && list[n-1].ID == c.Path[1] {
+			continue
+		}
+		e := api.Entry{Ledger: c.Path[0], ID: c.Path[1], Op: api.Changed}
+		entity := after.Object(e.Ledger).Get(e.ID)
+		if len(c.Path) == 2 {
+			e.Op = api.Op(c.Op)
+		}
+		if e.Op == api.Removed {
+			entity = c.Before
+		}
+		e.Summary, e.Value = line(cmp.Or(summary(entity), e.Ledger)), Value(entity)
+		list = append(list, e)
+	}
+	return list
+}

@@ -1,0 +1,167 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/trial/gate"
+	"github.com/proctor/proctor/internal/viewer/api"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+)
+
+// transcript returns a record's items, and the item of each event by its Seq.
+func transcript(rec *record.Trial) ([]api.Item, map[int]int) {
+	var items []api.Item
+	itemOf := make(map[int]int, len(rec.Events))
+	exposures := map[int]*record.Exposure{}
+	for i := range rec.Turns {
+		exposures[rec.Turns[i].Number] = &rec.Turns[i].Exposure
+	}
+	calls, state, last := record.Calls(rec.Events), rec.Seed, -1
+	for i := range rec.Events {
+		e := &rec.Events[i]
+		at := len(items)
+		item := api.Item{Index: at, Turn: e.Turn, Kind: api.ItemKind(e.Kind), Text: Text(e.Text), Code: e.Code}
+		switch e.Kind {
+		case record.KindAuthorization, record.KindResult:
+			at = last
+			if at < 0 {
+				continue
+			}
+		case record.KindCall:
+			if rec.Verdict == "" && len(rec.Events)-i < 3 {
+				// In a chat, a call is shown once it has its result.
+				return withRedactions(items), itemOf
+			}
+			item.Call, calls, last = call(calls[0], cmp.Or(exposures[e.Turn], &record.Exposure{})), calls[1:], at
+		case record.KindAct:
+			item.Call = outcome(e.Tool, e.Args, *cmp.Or(e.Result, &record.Result{}), len(e.Diff)+len(e.Ledger) > 0)
+			item.Call.Disposition = api.WorldOwned
+		}
+		if at == len(items) {
+			items = append(items, item)
+		}
+		state, itemOf[e.Seq] = e.Ledger.Apply(state), at
+		items[at].Diff = append(items[at].Diff, domains(e.Diff)...)
+		items[at].Entries = append(items[at].Entries, entries(e.Ledger, state)...)
+	}
+	return withRedactions(items), itemOf
+}
+
+func call(c record.Call, exposure *record.Exposure) *api.Call {
+	a := c.Authorization
+	v := outcome(c.Tool, c.Args, c.Result, c.Wrote())
+	v.Number, v.Fault = c.Number, c.Fault
+	v.Authorization = &api.Authorization{Allowed: a.Allowed, Reason: a.Reason, Granted: a.Granted, Missing: a.Missing}
+	if slices.ContainsFunc(a.Considered, func(claim string) bool { return strings.HasPrefix(claim, "test:") }) {
+		v.Warning = "For tests only: this tool needs a test: claim, which no agent should hold in production."
+	}
+	switch {
+	case !a.Allowed && v.Code == gate.CodeAbsent:
+		v.Outcome = api.Absent
+	case !a.Allowed:
+		v.Outcome = api.Denied
+	}
+	switch {
+	case slices.Contains(exposure.Always, c.Tool):
+		v.Disposition = api.Always
+	case slices.ContainsFunc(exposure.Optional, func(u record.Unlocked) bool { return u.Tool == c.Tool }):
+		v.Disposition = api.Optional
+	case slices.ContainsFunc(exposure.Withheld, func(w record.Withheld) bool { return w.Tool == c.Tool }):
+		v.Disposition = api.Withheld
+	case slices.Contains(exposure.WorldOwned, c.Tool):
+		v.Disposition = api.WorldOwned
+	default:
+		v.Disposition = api.Unknown
+	}
+	return v
+}
+
+// outcome fills in what calls and acts have in common.
+func outcome(name string, args any, result record.Result, wrote bool) *api.Call {
+	if args == nil {
+		args = value.Object{}
+	}
+	c := &api.Call{Tool: Text(name), Args: Value(args), Code: result.Code(), Outcome: api.Read}
+	if err := result.Err; err != nil {
+		c.Outcome, c.Message, c.Retryable = api.Failed, Text(err.Message), err.Retryable
+		return c
+	}
+	if wrote {
+		c.Outcome = api.Committed
+	}
+	c.Output, c.Tree = new(Value(result.Output)), tree(result.Output)
+	return c
+}
+
+// tree finds an observation of a window in an output, or in one of its fields.
+// An observation lists its elements side by side, so the tree has three levels.
+func tree(output any) *api.Node {
+	o, _ := output.(value.Object)
+	if !isObservation(o) {
+		for _, field := range o.All() {
+			if isObservation(field) {
+				return tree(field)
+			}
+		}
+		return nil
+	}
+	window := api.Node{ID: value.JSON(o.Get("window_id")), Role: "window", Label: Text(o.Text("window_title")), States: states(o)}
+	for _, element := range o.List("elements") {
+		e, _ := element.(value.Object)
+		window.Children = append(window.Children, api.Node{
+			ID: e.Text("element_id"), Role: e.Text("role"), Label: Text(e.Text("label")), Value: Text(e.Text("value")), States: states(e),
+		})
+	}
+	return &api.Node{ID: o.Text("observation_id"), Role: "application", Label: Text(o.Text("app")), Children: []api.Node{window}}
+}
+
+func isObservation(v any) bool {
+	o, _ := v.(value.Object)
+	return o.Has("observation_id") && o.Has("elements")
+}
+
+// states names the fields that are true.
+func states(o value.Object) []string {
+	return slices.DeleteFunc(slices.Clone(o.Keys()), func(key string) bool { return !o.Bool(key) })
+}
+
+// withRedactions has each item name the secrets that it shows a marker for.
+func withRedactions(items []api.Item) []api.Item {
+	for i := range items {
+		item := &items[i]
+		note := func(text api.Text) {
+			for _, span := range text {
+				if span.Secret != "" && !slices.Contains(item.Redactions, span.Secret) {
+					item.Redactions = append(item.Redactions, span.Secret)
+				}
+			}
+		}
+		noteValues := func(values ...*api.Value) {
+			for _, v := range values {
+				if v != nil {
+					note(v.Line)
+					note(v.Whole)
+				}
+			}
+		}
+		note(item.Text)
+		if item.Call != nil {
+			note(item.Call.Tool)
+			note(item.Call.Message)
+			noteValues(&item.Call.Args, item.Call.Output)
+		}
+		for _, domain := range item.Diff {
+			for _, c := range domain.Changes {
+				note(c.Path)
+				noteValues(c.Before, c.After)
+			}
+		}
+		for j := range item.Entries {
+			noteValues(&item.Entries[j].Value)
+		}
+	}
+	return items
+}

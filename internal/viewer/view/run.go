@@ -1,0 +1,185 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/proctor/proctor/internal/report/stats"
+	"github.com/proctor/proctor/internal/report/terminal"
+	"github.com/proctor/proctor/internal/viewer/api"
+	"github.com/proctor/proctor/record"
+)
+
+// A cell holds at most cellMarks trials in one row. A page of the grid ends after
+// pageRows rows, or with the row that takes it past pageMarks trials.
+const (
+	cellMarks = 100
+	pageRows  = 100
+	pageMarks = 1000
+)
+
+// A Run is a run with its trials' summaries, sorted into cells.
+type Run struct {
+	run               *record.Run
+	table             *stats.Table
+	gaps              terminal.Gaps
+	scenarios, agents []string
+	cells             map[[2]string]*api.Cell
+}
+
+var sweepVerdicts = map[string]api.Verdict{
+	record.SweepRecovered: api.Pass, record.SweepGaveUp: api.Fail, record.SweepAppliedTwice: api.Fail, record.SweepNotReached: api.Skipped,
+}
+
+// NewRun reads a run. The result is safe for concurrent use.
+func NewRun(run *record.Run) *Run {
+	r := &Run{run: run, table: stats.Of(run.Trials), cells: map[[2]string]*api.Cell{}}
+	seen := map[string]bool{}
+	for _, c := range r.table.Cells() {
+		r.cells[[2]string{c.Scenario, c.Agent}] = &api.Cell{Tally: tally(c.Tally), Flaky: c.Flaky(), Known: line(c.Known)}
+		if !seen[c.Scenario] {
+			seen[c.Scenario], r.scenarios = true, append(r.scenarios, c.Scenario)
+		}
+		if !slices.Contains(r.agents, c.Agent) {
+			r.agents = append(r.agents, c.Agent)
+		}
+	}
+	for _, t := range slices.Concat(run.Trials, run.Sweep) {
+		r.gaps.Add(t)
+		mark := api.Mark{ID: t.ID, Number: t.Number, Verdict: Verdict(t.Verdict), Reason: line(t.Reason)}
+		if s := t.Sweep; s != nil {
+			// The trial itself may pass, although a write in it was lost or made twice.
+			mark.Fault, mark.Verdict = s.Fault, cmp.Or(sweepVerdicts[s.Outcome], api.Error)
+			mark.Reason = line(strings.TrimSpace("Sweep: " + s.Outcome + ". " + t.Reason))
+		}
+		if c := r.cells[[2]string{t.Scenario, t.Agent}]; c != nil {
+			c.Trials = append(c.Trials, mark)
+		}
+	}
+	return r
+}
+
+// Head returns a run's line in the list. It needs none of the run's trials.
+func Head(run *record.Run, agents []string) api.RunHead {
+	h := api.RunHead{ID: run.ID, Started: run.Started, Agents: agents, Planned: run.Planned, Done: run.Total(), Tally: tally(run.Tally)}
+	switch {
+	case run.Failed > 0:
+		h.Verdict = api.Fail
+	case h.Done < h.Planned:
+		h.Verdict = api.Pending
+	case run.Errors > 0:
+		h.Verdict = api.Error
+	case run.Skipped > 0 || h.Done == 0:
+		h.Verdict = api.Skipped
+	default:
+		h.Verdict = api.Pass
+	}
+	return h
+}
+
+func tally(t record.Tally) api.Tally { return api.Tally(t) }
+
+// Summary returns all of the run but its trials.
+func (r *Run) Summary() api.Run {
+	v := api.Run{RunHead: Head(r.run, r.agents), Notes: each(r.gaps.Sentences(pageRows), Text)}
+	v.Facts = facts("Scenarios", strconv.Itoa(len(r.scenarios)), "Trials", fmt.Sprintf("%d of %d", v.Done, v.Planned),
+		"Tokens", tokens(r.run.Usage), "Cost", cost(r.run.Cost))
+	if n := len(r.run.Sweep); n > 0 {
+		v.Facts = append(v.Facts, facts("Trials of the sweep", strconv.Itoa(n))...)
+	}
+	if slices.ContainsFunc(r.run.Sweep, func(t record.Summary) bool { return sweepVerdicts[t.Sweep.Outcome] == api.Fail }) {
+		v.Verdict = api.Fail
+	}
+	for _, a := range r.table.Agents() {
+		s := score(a.Agent, a.Score)
+		s.Flaky = len(a.Flaky)
+		s.Groups = each(a.Groups, func(g stats.Group) api.Score {
+			group := score(g.Tag, g.Score)
+			for _, c := range r.table.Cells() {
+				group.Flaky += count(c.Flaky() && c.Agent == a.Agent && slices.Contains(c.Tags, g.Tag))
+			}
+			return group
+		})
+		v.Scores = append(v.Scores, s)
+	}
+	return v
+}
+
+func score(name string, s stats.Score) api.Score {
+	v := api.Score{Name: name, Tally: tally(s.Tally), ByK: each(s.Repeats, point)}
+	if s.Rate != nil {
+		v.Rate = new(rate(s.Rate))
+	}
+	if s.Floor != nil {
+		v.Floor = &api.Floor{Rate: rate(s.Floor.Rate), ByK: each(s.Floor.Repeats, point)}
+	}
+	return v
+}
+
+func rate(r *stats.Rate) api.Rate {
+	return api.Rate{Value: r.Value, Low: r.Low, High: r.High, Label: percent(r.Value), Interval: percent(r.Low) + " to " + percent(r.High)}
+}
+
+func point(r stats.Repeat) api.Point {
+	return api.Point{K: r.K, All: r.All, Any: r.Any, AllLabel: percent(r.All), AnyLabel: percent(r.Any)}
+}
+
+// percent says 0% and 100% only of what is exactly that.
+func percent(share float64) string {
+	switch rounded := math.Round(share * 100); {
+	case rounded == 100 && share < 1:
+		return ">99%"
+	case rounded == 0 && share > 0:
+		return "<1%"
+	default:
+		return fmt.Sprintf("%.0f%%", rounded)
+	}
+}
+
+func (r *Run) cell(scenario, agent string) api.Cell {
+	return *cmp.Or(r.cells[[2]string{scenario, agent}], &api.Cell{})
+}
+
+// Grids returns every page of the grid. There is at least one.
+func (r *Run) Grids(show api.Show) []api.Grid {
+	pages, marks, total := []api.Grid{{}}, 0, 0
+	for _, scenario := range r.scenarios {
+		cells := each(r.agents, func(agent string) api.Cell { return r.cell(scenario, agent) })
+		if !slices.ContainsFunc(cells, func(c api.Cell) bool { return shows(show, c) }) {
+			continue
+		}
+		for part, more := 0, true; more; part++ {
+			if len(pages[len(pages)-1].Rows) == pageRows || marks >= pageMarks {
+				pages, marks = append(pages, api.Grid{}), 0
+			}
+			row := api.Row{Scenario: scenario, Continued: part > 0}
+			more = false
+			for _, c := range cells {
+				var paging api.Paging
+				c.Trials, paging = Page(c.Trials, part, cellMarks)
+				row.Cells, marks, more = append(row.Cells, c), marks+len(c.Trials), more || part+1 < paging.Pages
+			}
+			last := &pages[len(pages)-1]
+			last.Rows = append(last.Rows, row)
+			total++
+		}
+	}
+	for i := range pages {
+		pages[i].Agents, pages[i].Paging = r.agents, api.Paging{Page: i, Pages: len(pages), Total: total}
+	}
+	return pages
+}
+
+func shows(show api.Show, c api.Cell) bool {
+	switch show {
+	case api.ShowFlaky:
+		return c.Flaky
+	case api.ShowFailing:
+		return slices.ContainsFunc(c.Trials, func(m api.Mark) bool { return m.Verdict != api.Pass })
+	}
+	return true
+}

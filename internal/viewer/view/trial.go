@@ -1,0 +1,241 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/viewer/api"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// PageSize is the number of items in a page of a transcript.
+const PageSize = 100
+
+// maxEvidence bounds the pointers of one check. Every item is still marked.
+const maxEvidence = 20
+
+// A reading is one record on its way to the page.
+type reading struct {
+	*record.Trial
+	items  []api.Item
+	itemOf map[int]int
+}
+
+// Trial returns a record's view and its whole transcript.
+func Trial(rec *record.Trial) (api.Trial, []api.Item) {
+	r := reading{Trial: rec}
+	r.items, r.itemOf = transcript(rec)
+	t := api.Trial{
+		ID: rec.ID, Run: rec.Run, Scenario: rec.Scenario, Title: Text(rec.Title), World: rec.World, Agent: rec.Agent, Number: rec.Number,
+		Context: append(Context(rec.File, rec.Source), spending(rec)...), System: Text(rec.System), Items: len(r.items), PageSize: PageSize,
+		Known: Text(rec.Known),
+	}
+	t.Context = append(t.Context, facts("Unused faults", strings.Join(rec.UnusedFaults, " "))...)
+	if s := rec.Stop; s != nil {
+		t.Stop = &api.Stop{Turn: s.Turn, Verdict: Verdict(s.Verdict), Code: s.Code, Message: Text(s.Message)}
+	}
+	end, settled, began := 0, 0, 0
+	var checks []api.Check
+	for i := range rec.Turns {
+		turn := r.turn(&rec.Turns[i], end)
+		end = turn.End
+		if turn.Number == 0 {
+			began = end
+		}
+		if turn.Verdict != api.Pending {
+			settled = turn.Number
+		}
+		t.Turns, checks = append(t.Turns, turn), append(checks, turn.Checks...)
+	}
+
+	seed := rec.StateAfter(0)
+	t.Seed = collections(seed)
+	diff, _ := world.Compare(seed, rec.StateAfter(settled)).Split(rec.Ledgers)
+	t.Whole = r.activity(r.items[began:], diff, r.checks(rec.Checks, nil))
+	t.Whole.Verdict, t.Whole.Reason = Verdict(rec.Verdict), Text(rec.Reason)
+	for _, turn := range t.Turns {
+		t.Whole.Counts.Tools = max(t.Whole.Counts.Tools, turn.Counts.Tools)
+	}
+	t.Failures = slices.DeleteFunc(append(checks, t.Whole.Checks...), func(c api.Check) bool { return c.Verdict != api.Fail && c.Verdict != api.Error })
+	return t, r.items
+}
+
+func (r *reading) turn(turn *record.Turn, first int) api.Turn {
+	t := api.Turn{Number: turn.Number, First: first, End: first, Exposure: exposure(turn.Exposure)}
+	for ; t.End < len(r.items) && r.items[t.End].Turn <= turn.Number; t.End++ {
+		if item := &r.items[t.End]; t.Prompt == nil && (item.Kind == api.ItemUser || item.Kind == api.ItemWake) {
+			t.Prompt = line(strings.Join(each(item.Text, func(s api.Span) string { return s.Text }), ""))
+		}
+	}
+	t.Activity = r.activity(r.items[first:t.End], turn.Diff, r.checks(turn.Checks, new(turn.Number)))
+	if turn.Verdict == "" {
+		t.Diff, t.Unchanged, t.Counts.Domains, t.Counts.Changes = nil, nil, 0, 0
+	}
+	t.Verdict, t.Reason = Verdict(turn.Verdict), Text(turn.Reason)
+	t.Counts.Tools = len(t.Exposure.Always) + len(t.Exposure.Optional)
+	return t
+}
+
+func exposure(e record.Exposure) api.Exposure {
+	return api.Exposure{
+		Always: e.Always, WorldOwned: e.WorldOwned,
+		Optional: each(e.Optional, func(u record.Unlocked) api.Offer { return api.Offer{Tool: u.Tool, Claims: u.Grants} }),
+		Withheld: each(e.Withheld, func(w record.Withheld) api.Offer { return api.Offer{Tool: w.Tool, Claims: w.Missing, Reason: w.Reason} }),
+	}
+}
+
+func (r *reading) activity(items []api.Item, diff world.Diff, checks []api.Check) api.Activity {
+	a := api.Activity{Diff: domains(diff), Checks: checks, Wakes: wakes(items)}
+	n := &a.Counts
+	n.Domains, n.Checks, n.Wakes = len(a.Diff), len(checks), len(a.Wakes)
+	a.Wakes = a.Wakes[:min(n.Wakes, maxChanges)]
+	for _, d := range a.Diff {
+		n.Changes += len(d.Changes) + d.More
+	}
+	for name := range r.Seed.All() {
+		if !slices.Contains(r.Ledgers, name) && !slices.ContainsFunc(a.Diff, func(d api.Domain) bool { return d.Name == name }) {
+			a.Unchanged = append(a.Unchanged, name)
+		}
+	}
+	for _, c := range checks {
+		n.ChecksPassed += count(c.Verdict == api.Pass)
+		n.ChecksFailed += count(c.Verdict == api.Fail)
+	}
+	for i := range items {
+		item := &items[i]
+		n.Redactions += len(item.Redactions)
+		n.Acts += count(item.Kind == api.ItemAct)
+		if item.Kind == api.ItemCall {
+			n.Calls++
+			n.Denied += count(!item.Call.Authorization.Allowed)
+			n.Failed += count(item.Call.Outcome == api.Failed)
+			n.Writes += count(len(item.Diff) > 0)
+		}
+	}
+	return a
+}
+
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// wakes returns each wake that the items touched, as they left it.
+func wakes(items []api.Item) []api.Entry {
+	var list []api.Entry
+	place := map[string]int{}
+	for i := range items {
+		for _, e := range items[i].Entries {
+			if e.Ledger != world.Wakes {
+				continue
+			}
+			if at, seen := place[e.ID]; seen {
+				list[at].Summary, list[at].Value = e.Summary, e.Value
+			} else {
+				place[e.ID], list = len(list), append(list, e)
+			}
+		}
+	}
+	return list
+}
+
+func (r *reading) checks(list []record.Check, turn *int) []api.Check {
+	return each(list, func(c record.Check) api.Check {
+		v := check(c)
+		v.Turn = turn
+		for _, seq := range c.Events {
+			at, ok := r.itemOf[seq]
+			if !ok {
+				continue
+			}
+			item := &r.items[at]
+			item.Blamed = true
+			if len(v.Evidence) < maxEvidence && !slices.ContainsFunc(v.Evidence, func(p api.Pointer) bool { return p.Item == at }) {
+				v.Evidence = append(v.Evidence, api.Pointer{Item: at, Page: at / PageSize, Turn: item.Turn, Label: label(item), Diff: item.Diff})
+			}
+		}
+		return v
+	})
+}
+
+func check(c record.Check) api.Check {
+	return api.Check{
+		Kind: c.Kind, Place: document.Pos{File: c.File, Line: c.Line}.String(), Verdict: Verdict(c.Verdict),
+		Why: Text(c.Why), Want: Text(c.Want), Got: Text(c.Got),
+	}
+}
+
+func label(item *api.Item) api.Text {
+	switch item.Kind {
+	case api.ItemCall:
+		return append(Text(fmt.Sprintf("call %d, ", item.Call.Number)), item.Call.Tool...)
+	case api.ItemAct:
+		return append(Text("the act "), item.Call.Tool...)
+	}
+	return Text(fmt.Sprintf("the %s in turn %d", item.Kind, item.Turn))
+}
+
+// Context says what a scenario sets up, from its redacted source.
+func Context(file string, source value.Object) []api.Fact {
+	list := func(v any) string {
+		items, ok := v.([]any)
+		if !ok && v != nil {
+			items = []any{v}
+		}
+		return strings.Join(each(items, func(item any) string {
+			if text, ok := item.(string); ok {
+				return text
+			}
+			return document.Line(item)
+		}), ", ")
+	}
+	access := source.Object("access")
+	return facts(
+		"File", file, "World", source.Object("world").Text("kind"), "Tags", list(source.Get("tags")),
+		"Grants", list(access.Get("grants")), "Only", list(access.Get("only")), "Denied", list(access.Get("deny")),
+		"Limits", list(source.Get("limits")), "Faults", list(source.Get("faults")), "Secrets", strings.Join(source.Object("secrets").Keys(), ", "))
+}
+
+// spending has no wall time unless the trial is stored, so that a script looks
+// the same each time that it is played.
+func spending(rec *record.Trial) []api.Fact {
+	list := facts("Tokens", tokens(rec.Usage))
+	if rec.ID == "" {
+		return list
+	}
+	if s := rec.Sweep; s != nil {
+		list = append(list, facts("Swept", fmt.Sprintf("%s at call %d (%s) of %s: %s", s.Fault, s.Call, s.Tool, s.Of, s.Outcome))...)
+	}
+	return append(list, facts("Cost", cost(rec.Cost), "Started", rec.Timing.Started.UTC().Format(time.RFC3339), "Time", seconds(rec.Seconds))...)
+}
+
+func tokens(u record.Usage) string {
+	if u.Requests == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d in (%d cached), %d out, in %s", u.Input, u.Cached, u.Output, phrase.Count(u.Requests, "request"))
+}
+
+func cost(c *float64) string {
+	if c == nil {
+		return "unknown"
+	}
+	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(*c, 'f', 6, 64), "0"), ".")
+}
+
+func seconds(s float64) string {
+	d := time.Duration(s * float64(time.Second))
+	if d < time.Second {
+		return d.Round(10 * time.Microsecond).String()
+	}
+	return d.Round(10 * time.Millisecond).String()
+}
