@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/proctor/proctor/internal/run/sweep"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 )
@@ -37,7 +38,7 @@ type base struct {
 	id     string
 	number int
 	// writes is nil if it has yet to be read from the Past.
-	writes []Strike
+	writes []sweep.Strike
 }
 
 // An aim tells one trial of a sweep from all others.
@@ -86,6 +87,8 @@ func (a *agenda) consider(t record.Summary) *base {
 	a.bases[c] = &base{id: t.ID, number: t.Number}
 	return a.bases[c]
 }
+
+func (a *agenda) aims(rec *record.Trial) []sweep.Strike { return sweep.Strikes(a.Scenarios, rec) }
 
 func (a *agenda) begun(b *base) bool {
 	for aim := range a.strikes {
@@ -159,7 +162,7 @@ func (a *agenda) sweeps(ctx context.Context) ([]Task, error) {
 		for i, t := range b.tasks {
 			t.Position = b.after + i + 1
 			t.Reruns = a.attempts[t.Position]
-			if !a.strikes[t.Strike.aim()].settled {
+			if !a.strikes[aim{t.Strike.Of, t.Strike.Fault, t.Strike.Call}].settled {
 				tasks = append(tasks, t)
 			}
 		}
@@ -174,13 +177,13 @@ func (a *agenda) block(ctx context.Context, c cell, from *base) (b block, err er
 		if err != nil {
 			return b, err
 		}
-		from.writes = a.aims(rec)
+		from.writes = sweep.Strikes(a.Scenarios, rec)
 	}
 	for _, w := range from.writes {
 		for _, kind := range []string{scenario.FaultError, scenario.FaultLostAck} {
 			s := new(w)
 			s.Fault = kind
-			if done, ok := a.strikes[s.aim()]; ok {
+			if done, ok := a.strikes[aim{s.Of, s.Fault, s.Call}]; ok {
 				b.after = done.position - len(b.tasks) - 1
 			}
 			b.tasks = append(b.tasks, Task{Scenario: c.scenario, Agent: c.agent, Number: from.number, Strike: s})

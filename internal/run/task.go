@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/run/sweep"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/trial"
@@ -19,11 +20,11 @@ import (
 type Task struct {
 	// Position is the trial's place in input order, from 1. Those of a sweep
 	// come after all others.
-	Position int     `json:"position"`
-	Scenario string  `json:"scenario"`
-	Agent    string  `json:"agent"`
-	Number   int     `json:"trial"`
-	Strike   *Strike `json:"strike,omitzero"`
+	Position int           `json:"position"`
+	Scenario string        `json:"scenario"`
+	Agent    string        `json:"agent"`
+	Number   int           `json:"trial"`
+	Strike   *sweep.Strike `json:"strike,omitzero"`
 	// Reruns counts the earlier attempts at this trial, which ended in error.
 	Reruns int `json:"reruns,omitzero"`
 }
@@ -37,7 +38,7 @@ func (t Task) label(run string, rec *record.Trial) {
 		}
 	}
 	if s := t.Strike; s != nil {
-		rec.Sweep = &record.Sweep{Of: s.Of, Call: s.Call, Tool: s.Tool, Fault: s.Fault, Outcome: s.outcome(rec)}
+		rec.Sweep = &record.Sweep{Of: s.Of, Call: s.Call, Tool: s.Tool, Fault: s.Fault, Outcome: s.Outcome(rec)}
 	}
 }
 
@@ -102,7 +103,7 @@ func (p *Player) Play(ctx context.Context, t Task) (*record.Trial, error) {
 	s, a, plan := r.Scenarios[i], r.Agents[who], p.shared(i)
 	if t.Strike != nil {
 		original := plan
-		s = t.Strike.aimedAt(s)
+		s = t.Strike.AimedAt(s)
 		plan = p.plan(s)
 		plan.CompareWith(original)
 	}
@@ -112,7 +113,7 @@ func (p *Player) Play(ctx context.Context, t Task) (*record.Trial, error) {
 	}
 	t.label(r.ID, rec)
 	if r.Sweep && t.Strike == nil {
-		rec.NotSwept = r.unsweepable(rec)
+		rec.NotSwept = sweep.Unsweepable(r.Scenarios, rec)
 	}
 	rec.Cost, rec.Hash = cost(rec, a, r.Cast), r.bundles[i].Hash
 	if known := s.KnownFailure(a.Name); known != "" {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/run/sweep"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
@@ -58,7 +59,7 @@ func Trial(ctx context.Context, s *scenario.Scenario, rec *record.Trial) (*Resul
 	plan, p := run.Plan(s), newPlayer(s, rec, wholeTrial)
 	if rec.Sweep != nil {
 		original := plan
-		plan = run.Plan(run.Swept(s, rec))
+		plan = run.Plan(sweep.Swept(s, rec))
 		plan.CompareWith(original)
 	}
 	plan.Cast = trial.Cast{User: p, Grader: &oldGrades{newRestorer(s), slices.Clone(rec.Grades)}}

@@ -1,4 +1,5 @@
-package run
+// Package sweep runs a passing trial again with a fault at each of its writes.
+package sweep
 
 import (
 	"maps"
@@ -24,13 +25,11 @@ type Strike struct {
 	Tools   Tools    `json:"tools"`
 }
 
-func (s *Strike) aim() aim { return aim{s.Of, s.Fault, s.Call} }
-
-// aims returns a Strike for each write of a passing trial, with no fault yet.
-func (r *Run) aims(rec *record.Trial) []Strike {
+// Strikes returns a Strike for each write of a passing trial, with no fault yet.
+func Strikes(scenarios []*scenario.Scenario, rec *record.Trial) []Strike {
 	tools := Tools{Keys: map[string]string{}}
-	if i := slices.IndexFunc(r.Scenarios, func(s *scenario.Scenario) bool { return s.ID == rec.Scenario }); i >= 0 {
-		for _, tool := range r.Scenarios[i].World.Tools {
+	if i := slices.IndexFunc(scenarios, func(s *scenario.Scenario) bool { return s.ID == rec.Scenario }); i >= 0 {
+		for _, tool := range scenarios[i].World.Tools {
 			if tool.IdempotencyKey != "" {
 				tools.Keys[tool.Name] = tool.IdempotencyKey
 			}
@@ -56,12 +55,12 @@ func (r *Run) aims(rec *record.Trial) []Strike {
 	return strikes
 }
 
-// unsweepable says why a sweep cannot start from a trial, or returns "" if it can.
-func (r *Run) unsweepable(rec *record.Trial) string {
+// Unsweepable says why a sweep cannot start from a trial, or returns "" if it can.
+func Unsweepable(scenarios []*scenario.Scenario, rec *record.Trial) string {
 	switch {
 	case rec.Verdict != record.Pass:
 		return record.NoPassingTrial
-	case len(r.aims(rec)) > 0:
+	case len(Strikes(scenarios, rec)) > 0:
 		return ""
 	case rec.StateAfter(len(rec.Turns)).Len() == 0:
 		return record.NoObserver
@@ -77,13 +76,13 @@ func Swept(s *scenario.Scenario, rec *record.Trial) *scenario.Scenario {
 		return s
 	}
 	added, _ := faults[0].(value.Object)
-	return (&Strike{Tool: rec.Sweep.Tool, Fault: rec.Sweep.Fault, Nth: int(added.Int("call"))}).aimedAt(s)
+	return (&Strike{Tool: rec.Sweep.Tool, Fault: rec.Sweep.Fault, Nth: int(added.Int("call"))}).AimedAt(s)
 }
 
-// aimedAt puts the fault first, so that it strikes even a call at which the
+// AimedAt puts the fault first, so that it strikes even a call at which the
 // scenario has one of its own; that one then strikes the next. It also allows
 // for the retry, which the scenario's limits may leave no room for.
-func (s *Strike) aimedAt(original *scenario.Scenario) *scenario.Scenario {
+func (s *Strike) AimedAt(original *scenario.Scenario) *scenario.Scenario {
 	const spare = 2
 	faulty := *original
 	fault := scenario.Fault{Selector: scenario.Selector{Tools: []string{s.Tool}, N: s.Nth}, Kind: s.Fault, Times: 1}

@@ -1,4 +1,4 @@
-package run
+package sweep
 
 import (
 	"math"
@@ -9,9 +9,9 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// outcome goes by the writes as well as by the verdict: a scenario that does not
+// Outcome goes by the writes as well as by the verdict: a scenario that does not
 // count its comments would pass one that was lost, or posted twice.
-func (s *Strike) outcome(rec *record.Trial) string {
+func (s *Strike) Outcome(rec *record.Trial) string {
 	all := record.Calls(rec.Events)
 	calls := slices.DeleteFunc(slices.Clone(all), func(c record.Call) bool { return c.Tool != s.Tool || !c.Authorization.Allowed })
 	calls = calls[min(s.Nth-1, len(calls)):]
