@@ -11,8 +11,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/agents/config"
-	"github.com/proctor/proctor/internal/agents/roster"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
@@ -38,12 +37,12 @@ func open(ctx context.Context, o Options) (*runner, error) {
 			return nil, fmt.Errorf("the world %q is nil", name)
 		}
 	}
-	var own []run.Agent
+	var own []agents.Agent
 	for _, name := range slices.Sorted(maps.Keys(o.Agents)) {
 		if name == "" || o.Agents[name] == nil || slices.Contains(o.Specs, name) {
 			return nil, fmt.Errorf("the agent %q is nil, or has no name of its own", name)
 		}
-		own = append(own, run.Agent{Name: name, Origin: run.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return o.Agents[name] }})
+		own = append(own, agents.Agent{Name: name, Origin: agents.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return o.Agents[name] }})
 	}
 	s := &runner{Options: o, pool: &provider.Pool{}}
 	var err error
@@ -65,7 +64,7 @@ func open(ctx context.Context, o Options) (*runner, error) {
 }
 
 // prepare returns a run with the agents in own, and then those that specs name.
-func prepare(ctx context.Context, o Options, own []run.Agent, pool *provider.Pool) (*run.Run, error) {
+func prepare(ctx context.Context, o Options, own []agents.Agent, pool *provider.Pool) (*run.Run, error) {
 	loader := builtin.Loader(os.Getenv)
 	maps.Copy(loader.Kinds, o.Worlds)
 	if o.Only != nil {
@@ -78,17 +77,19 @@ func prepare(ctx context.Context, o Options, own []run.Agent, pool *provider.Poo
 	if o.Only != nil {
 		scenarios, _ = scenario.Select(scenarios, o.Only)
 	}
-	file, err := config.Choose("")
+	file, err := agents.ChooseConfig("")
 	if err != nil {
 		return nil, err
 	}
-	agents := roster.Roster{Choice: roster.Choice{Specs: o.Specs}, File: file, Getenv: os.Getenv, Pool: pool}
+	roster := agents.Roster{Choice: agents.Choice{Specs: o.Specs}, File: file, Getenv: os.Getenv, Pool: pool}
 	if len(own) > 0 && o.Specs == nil {
 		// Only where no agent at all is given is the script the default.
-		agents.Specs = []string{}
+		roster.Specs = []string{}
 	}
 	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Agents: own}
-	return r, agents.Fill(r)
+	named, cast, err := roster.Resolve(scenarios)
+	r.Agents, r.Cast = append(r.Agents, named...), cast
+	return r, err
 }
 
 func (s *runner) close() {

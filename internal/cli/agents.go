@@ -3,24 +3,23 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/agents/config"
-	"github.com/proctor/proctor/internal/agents/roster"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/provider"
 )
 
 // agentFlags choose the agents of a run, and the models beside them.
-type agentFlags struct{ roster.Choice }
+type agentFlags struct{ agents.Choice }
 
 func (f *agentFlags) addFlags(c *cobra.Command) {
-	c.Flags().StringArrayVar(&f.Specs, "agent", nil, "the agent to test, as `SPEC`: scripted (the default), PROVIDER/MODEL, codex, claude-code or a name from "+config.Name+" (repeatable)")
+	c.Flags().StringArrayVar(&f.Specs, "agent", nil, "the agent to test, as `SPEC`: scripted (the default), PROVIDER/MODEL, codex, claude-code or a name from "+agents.ConfigName+" (repeatable)")
 	c.Flags().StringVar(&f.BaseURL, "base-url", "", "the `URL` of the model's server, with its /v1")
 	c.Flags().StringVar(&f.KeyEnv, "api-key-env", "", "the `NAME` of the environment variable that holds the server's key")
 	c.Flags().StringVar(&f.Grader, "grader", "", "the model that grades rubrics, as `SPEC`")
 	c.Flags().StringVar(&f.User, "user", "", "the model that plays a simulated user, as `SPEC`")
-	c.Flags().StringVar(&f.Config, "config", "", "the `FILE` of named agents and prices (default ./"+config.Name+")")
+	c.Flags().StringVar(&f.Config, "config", "", "the `FILE` of named agents and prices (default ./"+agents.ConfigName+")")
 }
 
-func (a *App) roster(c roster.Choice, pool *provider.Pool, waiting func(string)) (*roster.Roster, error) {
-	file, err := config.Choose(c.Config)
-	return &roster.Roster{Choice: c, File: file, Getenv: a.secret, Pool: pool, Waiting: waiting}, err
+func (a *App) roster(c agents.Choice, pool *provider.Pool, waiting func(string)) (*agents.Roster, error) {
+	file, err := agents.ChooseConfig(c.Config)
+	return &agents.Roster{Choice: c, File: file, Getenv: a.secret, Pool: pool, Waiting: waiting}, err
 }

@@ -7,8 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/agents/config"
-	"github.com/proctor/proctor/internal/agents/roster"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/inert"
@@ -71,9 +70,9 @@ func (a *App) completeRun(c *cobra.Command, _ []string, _ string) ([]string, cob
 }
 
 func completeAgent(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	specs := roster.Builtin()
+	specs := agents.Builtin()
 	path, _ := c.Flags().GetString("config")
-	if file, err := config.Choose(path); err == nil {
+	if file, err := agents.ChooseConfig(path); err == nil {
 		specs = append(specs, file.Names()...)
 	}
 	for _, name := range provider.Names() {

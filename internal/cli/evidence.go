@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/report/evidence"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
 )
@@ -30,11 +30,11 @@ func (f evidenceFile) check() error {
 }
 
 // write reports on what the store holds, of a run that was cut short too.
-func (f evidenceFile) write(ctx context.Context, db *store.Store, r *record.Run, agents []run.Agent) error {
+func (f evidenceFile) write(ctx context.Context, db *store.Store, r *record.Run, tested []agents.Agent) error {
 	if f.path == "" {
 		return nil
 	}
-	report, err := evidence.Build(r, agents, func(id string) (*record.Trial, error) { return db.Trial(ctx, id) })
+	report, err := evidence.Build(r, tested, func(id string) (*record.Trial, error) { return db.Trial(ctx, id) })
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/agents/roster"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/analysis/tau"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/provider"
@@ -100,12 +100,12 @@ func (a *App) playTau(ctx context.Context, data *tau.Data, f tauFlags) error {
 	if err != nil {
 		return err
 	}
-	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: playback.Scenarios, Agents: []run.Agent{{Name: tau.AgentName}}}
+	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: playback.Scenarios, Agents: []agents.Agent{{Name: tau.AgentName}}}
 	pool := &provider.Pool{}
 	defer pool.Close()
-	agents, err := a.roster(roster.Choice{Specs: []string{}, Grader: f.grader}, pool, nil)
+	roster, err := a.roster(agents.Choice{Grader: f.grader}, pool, nil)
 	if err == nil {
-		err = agents.Fill(r)
+		r.Cast, err = roster.Cast(r.Scenarios, r.Agents)
 	}
 	if err != nil {
 		return err

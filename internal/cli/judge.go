@@ -126,9 +126,9 @@ func (a *App) judges(ctx context.Context, db *store.Store, id string, targets []
 			return nil, err
 		}
 	}
-	agents, err := a.roster(f.Choice, pool, func(string) {})
+	roster, err := a.roster(f.Choice, pool, func(string) {})
 	if err == nil {
-		err = agents.Cast(work)
+		work.Cast, err = roster.Cast(work.Scenarios, nil)
 	}
 	if err != nil {
 		return nil, err

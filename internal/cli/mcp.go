@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/agents/mcpserver"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
@@ -123,7 +124,7 @@ func (a *App) listen(guest *mcpserver.Guest, f mcpFlags) error {
 func (a *App) judgeGuest(ctx context.Context, db *store.Store, s *scenario.Scenario, guest *mcpserver.Guest, asJSON bool) error {
 	r := &run.Run{
 		ID: run.NewID(), Started: time.Now(), Scenarios: []*scenario.Scenario{s}, Trials: 1, Jobs: 1,
-		Agents: []run.Agent{{Name: guestName, Origin: run.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return guest }}},
+		Agents: []agents.Agent{{Name: guestName, Origin: agents.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return guest }}},
 	}
 	lasting := context.WithoutCancel(ctx)
 	err := db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}}, r.Bundles()...)

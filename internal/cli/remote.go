@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/run/queue"
@@ -58,7 +59,7 @@ func (s *runner) dispatch(q *queue.Queue, done func(store.Entry)) *queue.Dispatc
 		Queue: q, Run: s.head.ID, Round: s.head.Round, Done: done,
 		Need: func(t run.Task) queue.Need {
 			need := needs[t.Scenario]
-			need.Commands = need.Commands || slices.ContainsFunc(s.run.Agents, func(a run.Agent) bool { return a.Name == t.Agent && a.Origin.Kind == "program" })
+			need.Commands = need.Commands || slices.ContainsFunc(s.run.Agents, func(a agents.Agent) bool { return a.Name == t.Agent && a.Origin.Kind == "program" })
 			return need
 		},
 		Idle: func(need *queue.Need) {

@@ -64,9 +64,9 @@ func (s *runner) rebuild(ctx context.Context) error {
 	if s.run.Scenarios, err = s.loader().Restore(ctx, bundles...); err != nil {
 		return err
 	}
-	agents, err := s.storedRoster(s.settings, s.flags.BaseURL, s.pool, s.progress.Waiting)
+	roster, err := s.storedRoster(s.settings, s.flags.BaseURL, s.pool, s.progress.Waiting)
 	if err == nil {
-		err = s.settings.fill(agents, s.run)
+		err = s.settings.fill(roster, s.run)
 	}
 	if err == nil && s.run.Size() != s.head.Planned {
 		err = fmt.Errorf("it was planned with %d trials, and its stored files give %d", s.head.Planned, s.run.Size())

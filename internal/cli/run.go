@@ -150,9 +150,10 @@ func (s *runner) begin(ctx context.Context) error {
 		return err
 	}
 	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Trials: f.trials, Jobs: f.jobs, Sweep: f.sweep, MaxCost: f.maxCost}
-	agents, err := s.roster(f.Choice, s.pool, s.progress.Waiting)
+	roster, err := s.roster(f.Choice, s.pool, s.progress.Waiting)
 	if err == nil {
-		err = agents.Fill(r)
+		roster.NeedPrices = r.MaxCost > 0
+		r.Agents, r.Cast, err = roster.Resolve(r.Scenarios)
 	}
 	if err == nil {
 		err = r.CheckSize()
@@ -161,7 +162,7 @@ func (s *runner) begin(ctx context.Context) error {
 		return s.runNothing(r)
 	}
 	if err == nil {
-		s.settings, err = newSettings(f, agents.File, r)
+		s.settings, err = newSettings(f, roster.File, r)
 	}
 	if err == nil {
 		s.db, err = store.Create(ctx, s.storePath())
@@ -173,7 +174,7 @@ func (s *runner) begin(ctx context.Context) error {
 		return err
 	}
 	s.run = r
-	s.head = &store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: agents.Rerun(r), Settings: s.settings.encode()}
+	s.head = &store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}, Flags: roster.Rerun(r.Agents, r.Cast), Settings: s.settings.encode()}
 	return s.db.AddRun(ctx, *s.head, r.Bundles()...)
 }
 

@@ -7,8 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/proctor/proctor/internal/agents/config"
-	"github.com/proctor/proctor/internal/agents/roster"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario/bundle"
@@ -22,11 +21,11 @@ type runSettings struct {
 	Only    []string `json:"only,omitzero"`
 	Agents  []string `json:"agents"`
 	// Origins has one for each of the Agents.
-	Origins []run.Origin `json:"origins"`
-	BaseURL bundle.File  `json:"base_url"`
-	KeyEnv  string       `json:"api_key_env,omitzero"`
-	Grader  string       `json:"grader,omitzero"`
-	User    string       `json:"user,omitzero"`
+	Origins []agents.Origin `json:"origins"`
+	BaseURL bundle.File     `json:"base_url"`
+	KeyEnv  string          `json:"api_key_env,omitzero"`
+	Grader  string          `json:"grader,omitzero"`
+	User    string          `json:"user,omitzero"`
 	// Config is an excerpt of the file, whose path is relative to Dir.
 	Config  bundle.File `json:"config"`
 	Dir     string      `json:"dir"`
@@ -37,7 +36,7 @@ type runSettings struct {
 	Remote  bool        `json:"remote,omitzero"`
 }
 
-func newSettings(f runFlags, file *config.Config, r *run.Run) (runSettings, error) {
+func newSettings(f runFlags, file *agents.Config, r *run.Run) (runSettings, error) {
 	s := runSettings{
 		Targets: f.targets, Only: f.only, KeyEnv: f.KeyEnv, Grader: f.Grader, User: f.User,
 		Trials: f.trials, Jobs: f.jobs, Sweep: f.sweep, MaxCost: f.maxCost, Remote: f.remote,
@@ -52,7 +51,7 @@ func newSettings(f runFlags, file *config.Config, r *run.Run) (runSettings, erro
 	return s, err
 }
 
-func (s runSettings) excerpt(file *config.Config) ([]byte, error) {
+func (s runSettings) excerpt(file *agents.Config) ([]byte, error) {
 	return file.Excerpt(append(slices.Clip(s.Agents), s.Grader, s.User)...)
 }
 
@@ -72,14 +71,14 @@ func settingsOf(r *store.Run) (s runSettings, err error) {
 }
 
 // storedRoster is the roster of a stored run. baseURL is the flag, if it was given again.
-func (a *App) storedRoster(s runSettings, baseURL string, pool *provider.Pool, waiting func(string)) (*roster.Roster, error) {
-	r := &roster.Roster{Getenv: a.secret, Pool: pool, Waiting: waiting}
+func (a *App) storedRoster(s runSettings, baseURL string, pool *provider.Pool, waiting func(string)) (*agents.Roster, error) {
+	r := &agents.Roster{Getenv: a.secret, Pool: pool, Waiting: waiting}
 	return r, s.restore(r, baseURL, s.originals())
 }
 
 // restore gives a roster the run's choice and file. The secrets that were blanked
 // out of them come from baseURL and the originals, or else the roster's environment.
-func (s runSettings) restore(r *roster.Roster, baseURL string, originals [][]byte) error {
+func (s runSettings) restore(r *agents.Roster, baseURL string, originals [][]byte) error {
 	address, err := s.BaseURL.Restore(r.Getenv, []byte(baseURL))
 	if err != nil {
 		return err
@@ -88,9 +87,9 @@ func (s runSettings) restore(r *roster.Roster, baseURL string, originals [][]byt
 	if err != nil {
 		return err
 	}
-	r.Choice = roster.Choice{Specs: s.Agents, BaseURL: string(address), KeyEnv: s.KeyEnv, Grader: s.Grader, User: s.User}
+	r.Choice = agents.Choice{Specs: s.Agents, BaseURL: string(address), KeyEnv: s.KeyEnv, Grader: s.Grader, User: s.User}
 	r.Addressed = true
-	r.File, err = config.Parse(s.configPath(), content)
+	r.File, err = agents.ParseConfig(s.configPath(), content)
 	return err
 }
 
@@ -105,7 +104,7 @@ func (s runSettings) configPath() string {
 
 func (s runSettings) originals() (excerpts [][]byte) {
 	for _, place := range []string{s.configPath(), s.Config.Path} {
-		if file, err := config.Load(place); err == nil {
+		if file, err := agents.LoadConfig(place); err == nil {
 			excerpt, _ := s.excerpt(file) // a file that gives none is not the original
 			excerpts = append(excerpts, excerpt)
 		}
@@ -115,9 +114,10 @@ func (s runSettings) originals() (excerpts [][]byte) {
 
 // fill is the roster's, and refuses an agent that has become another since the run
 // began, as one whose address comes from the environment may.
-func (s runSettings) fill(agents *roster.Roster, r *run.Run) error {
+func (s runSettings) fill(roster *agents.Roster, r *run.Run) (err error) {
 	r.Trials, r.Jobs, r.Sweep, r.MaxCost = s.Trials, s.Jobs, s.Sweep, s.MaxCost
-	if err := agents.Fill(r); err != nil {
+	roster.NeedPrices = r.MaxCost > 0
+	if r.Agents, r.Cast, err = roster.Resolve(r.Scenarios); err != nil {
 		return err
 	}
 	for _, a := range r.Agents {

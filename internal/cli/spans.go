@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/report/telemetry"
-	"github.com/proctor/proctor/internal/run"
 )
 
 // A tracer sends trials to a collector, if the environment names one. Whatever
@@ -15,8 +15,8 @@ type tracer struct {
 	app *App
 }
 
-func (a *App) spans(ctx context.Context, agents ...run.Agent) tracer {
-	e, err := telemetry.New(ctx, a.Getenv, agents...)
+func (a *App) spans(ctx context.Context, tested ...agents.Agent) tracer {
+	e, err := telemetry.New(ctx, a.Getenv, tested...)
 	if err != nil {
 		a.complain(fmt.Errorf("no spans are sent: %w", err))
 	}

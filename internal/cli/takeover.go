@@ -37,9 +37,9 @@ func (a *App) takeOver(ctx context.Context, from *replayer, id string, f replayF
 	pool := &provider.Pool{}
 	defer pool.Close()
 	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: []*scenario.Scenario{s}, Trials: 1, Jobs: 1}
-	agents, err := a.roster(f.Choice, pool, terminal.NewProgress(a.printer(a.Stderr), false).Waiting)
+	roster, err := a.roster(f.Choice, pool, terminal.NewProgress(a.printer(a.Stderr), false).Waiting)
 	if err == nil {
-		err = agents.Fill(r)
+		r.Agents, r.Cast, err = roster.Resolve(r.Scenarios)
 	}
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (a *App) takeOver(ctx context.Context, from *replayer, id string, f replayF
 	live.For, r.Cast.User = func(*scenario.Scenario) agent.Agent { return handover }, handover
 
 	// Without settings it cannot be resumed, which would run all its turns live.
-	head := store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}, Flags: agents.Rerun(r)}
+	head := store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}, Flags: roster.Rerun(r.Agents, r.Cast)}
 	if err := from.db.AddRun(ctx, head, r.Bundles()...); err != nil {
 		return err
 	}

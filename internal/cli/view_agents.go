@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/viewer"
 )
 
@@ -24,10 +24,10 @@ func (a *App) chatAgents(f agentFlags, config *viewer.Config) error {
 		}
 	}
 	if spec := cmp.Or(f.Grader, r.File.Grader()); spec != "" {
-		var cast run.Run
+		var cast agents.Cast
 		switch grader, _, err := r.Member(spec, &cast); {
 		case err == nil:
-			config.Grader, config.Secrets = grader, cast.Cast.Secrets
+			config.Grader, config.Secrets = grader, cast.Secrets
 		case f.Grader != "":
 			return r.Blame("--grader", spec, err)
 		default:

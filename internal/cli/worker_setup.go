@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/proctor/proctor/internal/agents/roster"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/run/queue"
@@ -133,12 +133,12 @@ func (w *worker) cast(head *store.Run, agent string, env *lentEnv, r *run.Run) e
 	if w.flags.commands {
 		originals = settings.originals()
 	}
-	agents := &roster.Roster{Getenv: env.get, VendorEnv: env.getForVendor, Pool: w.pool, Waiting: w.waiting}
-	if err := settings.restore(agents, "", originals); err != nil {
+	roster := &agents.Roster{Getenv: env.get, VendorEnv: env.getForVendor, Pool: w.pool, Waiting: w.waiting}
+	if err := settings.restore(roster, "", originals); err != nil {
 		return err
 	}
-	agents.Specs = []string{agent}
-	if err := settings.fill(agents, r); err != nil {
+	roster.Specs = []string{agent}
+	if err := settings.fill(roster, r); err != nil {
 		return err
 	}
 	if r.Agents[0].Origin.Kind == "program" && !w.flags.commands {

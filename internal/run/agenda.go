@@ -102,7 +102,7 @@ func (a *agenda) begun(b *base) bool {
 func (a *agenda) cells(yield func(cell) bool) {
 	for _, s := range a.Scenarios {
 		for _, agent := range a.Agents {
-			if agent.takes(s) && !yield(cell{s.ID, agent.Name}) {
+			if agent.Takes(s) && !yield(cell{s.ID, agent.Name}) {
 				return
 			}
 		}

@@ -5,38 +5,24 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/record"
 )
 
-// A Price is what a million tokens cost.
-type Price struct {
-	Input, Cached, CacheWrite, Output float64
-}
-
-// Of returns what the usage costs.
-func (p Price) Of(u record.Usage) float64 {
-	// Some servers and programs count the cached tokens apart from the input.
-	fresh := u.Input - u.Cached - u.CacheWrite
-	if fresh < 0 {
-		fresh = u.Input
-	}
-	return (float64(fresh)*p.Input + float64(u.Cached)*p.Cached + float64(u.CacheWrite)*p.CacheWrite + float64(u.Output)*p.Output) / 1e6
-}
-
 // cost returns what a trial cost, or nil if that is not known.
-func cost(rec *record.Trial, a Agent, cast Cast) *float64 {
+func cost(rec *record.Trial, a agents.Agent, cast agents.Cast) *float64 {
 	// A request that failed has no tokens to report.
 	broke := rec.Stop != nil && rec.Stop.Verdict != record.Fail
 	total := 0.0
 	for i, part := range []struct {
 		usage record.Usage
-		price *Price
+		price *agents.Price
 	}{{rec.Usage, a.Price}, {rec.UserUsage, cast.UserPrice}, {rec.GraderUsage, cast.GraderPrice}} {
 		u, price := part.usage, part.price
 		// A program may use a model and report nothing.
 		used := u.Requests > 0 || i == 0 && a.Origin.Kind == "program"
 		switch silent := u.Input+u.Output == 0; {
-		case silent && (!used || broke), price != nil && *price == Price{}:
+		case silent && (!used || broke), price != nil && *price == agents.Price{}:
 		case silent || price == nil:
 			return nil
 		default:

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial"
@@ -15,21 +16,21 @@ import (
 	"github.com/proctor/proctor/test/testenv/toy"
 )
 
-func spender(t *testing.T, kind string, usage record.Usage, price *run.Price, failure error) run.Run {
+func spender(t *testing.T, kind string, usage record.Usage, price *agents.Price, failure error) run.Run {
 	a := toy.Agent(func(_ context.Context, gate agent.Gate, _ agent.Message) error {
 		gate.Spend(usage)
 		return failure
 	})
 	return run.Run{
 		Scenarios: []*scenario.Scenario{toy.Load(t, "turns: [user: Go.]")},
-		Agents:    []run.Agent{{Origin: run.Origin{Kind: kind}, Price: price, For: func(*scenario.Scenario) agent.Agent { return a }}},
+		Agents:    []agents.Agent{{Origin: agents.Origin{Kind: kind}, Price: price, For: func(*scenario.Scenario) agent.Agent { return a }}},
 	}
 }
 
 var (
 	million = record.Usage{Requests: 1, Input: 1_000_000, Cached: 400_000, Output: 100_000}
 	// 0.6 x 3 + 0.4 x 0.5 + 0.1 x 15 = 3.5
-	listed = &run.Price{Input: 3, Cached: 0.5, Output: 15}
+	listed = &agents.Price{Input: 3, Cached: 0.5, Output: 15}
 )
 
 // An extra is a user and a grader, and spends a million tokens on each answer.
@@ -47,10 +48,10 @@ func (extra) Grade(_ context.Context, _ string, _, _ []record.Event, usage *reco
 	return true, "", nil
 }
 
-func withCast(t *testing.T, user, grader *run.Price) run.Run {
+func withCast(t *testing.T, user, grader *agents.Price) run.Run {
 	r := spender(t, "model", million, listed, nil)
 	r.Scenarios[0] = toy.Load(t, "turns: [user: {goal: Go., max_turns: 1}]\nexpect: [rubric: It goes.]")
-	r.Cast = run.Cast{Cast: trial.Cast{User: extra{}, Grader: extra{}}, UserPrice: user, GraderPrice: grader}
+	r.Cast = agents.Cast{Cast: trial.Cast{User: extra{}, Grader: extra{}}, UserPrice: user, GraderPrice: grader}
 	return r
 }
 
@@ -63,12 +64,12 @@ func TestCostIsUnknownUnlessItCanBeWorkedOut(t *testing.T) {
 		"priced":                 {spender(t, "model", million, listed, nil), 3.5},
 		"cached counted apart":   {spender(t, "model", record.Usage{Requests: 1, Input: 1_000_000, Cached: 2_000_000}, listed, nil), 4},
 		"no price":               {spender(t, "model", million, nil, nil), unknown},
-		"free":                   {spender(t, "model", record.Usage{Requests: 1}, &run.Price{}, nil), 0},
+		"free":                   {spender(t, "model", record.Usage{Requests: 1}, &agents.Price{}, nil), 0},
 		"no tokens reported":     {spender(t, "model", record.Usage{Requests: 1}, listed, nil), unknown},
 		"a request that failed":  {spender(t, "model", record.Usage{Requests: 1}, listed, errors.New("down")), 0},
 		"a mute agent's failure": {spender(t, "model", record.Usage{Requests: 1}, listed, &agent.Crash{}), unknown},
 		"a program that tells":   {spender(t, "program", million, listed, nil), 3.5},
-		"with a user and grader": {withCast(t, &run.Price{Output: 10}, &run.Price{Output: 100}), 3.5 + 1 + 10},
+		"with a user and grader": {withCast(t, &agents.Price{Output: 10}, &agents.Price{Output: 100}), 3.5 + 1 + 10},
 		"a user with no price":   {withCast(t, nil, listed), unknown},
 		"a program that is mute": {spender(t, "program", record.Usage{}, listed, nil), unknown},
 	} {

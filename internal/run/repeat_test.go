@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/worlds/starlark"
@@ -131,7 +132,7 @@ func libraryScenario(t *testing.T, observed string) *scenario.Scenario {
 
 // planner makes the first call, then those of onFailure if it failed, then the rest.
 // A call is its tool, a space and its arguments, and calls are parted by semicolons.
-func planner(first, onFailure, rest string) []run.Agent {
+func planner(first, onFailure, rest string) []agents.Agent {
 	player := toy.Agent(func(ctx context.Context, gate agent.Gate, _ agent.Message) error {
 		play := func(calls string) (failed bool) {
 			for call := range strings.SplitSeq(calls, ";") {
@@ -148,7 +149,7 @@ func planner(first, onFailure, rest string) []run.Agent {
 		play(rest)
 		return nil
 	})
-	return []run.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}
+	return []agents.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}
 }
 
 func TestARepeatIsSeenHoweverItIsWordedAndWheneverItIsObserved(t *testing.T) {
@@ -235,7 +236,7 @@ func TestAnotherWordingInEachTrialIsNoRepeat(t *testing.T) {
 			}
 			return nil
 		})
-		got, err := executed(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, observed)}, Sweep: true, Agents: []run.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}})
+		got, err := executed(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, observed)}, Sweep: true, Agents: []agents.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}})
 		if err != nil || len(got) != 9 {
 			t.Fatalf("observed %s: %d trials, %v", observed, len(got), err)
 		}

@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
-	"github.com/proctor/proctor/world"
 )
 
 // A Run is the work to do.
@@ -25,8 +25,8 @@ type Run struct {
 	ID        string
 	Started   time.Time
 	Scenarios []*scenario.Scenario
-	Agents    []Agent
-	Cast      Cast
+	Agents    []agents.Agent
+	Cast      agents.Cast
 	// Trials is the number for each scenario and agent, and Jobs how many may
 	// be under way at once.
 	Trials, Jobs int
@@ -54,7 +54,7 @@ func (r *Run) Size() int { return (len(r.Scenarios)*len(r.Agents) - r.LeftOut())
 func (r *Run) LeftOut() (n int) {
 	for _, s := range r.Scenarios {
 		for _, a := range r.Agents {
-			if !a.takes(s) {
+			if !a.Takes(s) {
 				n++
 			}
 		}
@@ -63,12 +63,8 @@ func (r *Run) LeftOut() (n int) {
 }
 
 // Plan prepares the trials of one scenario, with the secrets of all the agents.
-func Plan(s *scenario.Scenario, agents ...Agent) *trial.Plan {
-	var secrets []world.Secret
-	for _, a := range agents {
-		secrets = append(secrets, a.Secrets...)
-	}
-	return trial.NewPlan(s, Scripted().For(s), secrets)
+func Plan(s *scenario.Scenario, tested ...agents.Agent) *trial.Plan {
+	return trial.NewPlan(s, agents.Scripted().For(s), agents.Secrets(tested, agents.Cast{}))
 }
 
 // An execution is a run under way in this process.

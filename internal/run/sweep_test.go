@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
@@ -74,7 +75,7 @@ turns:
 			scripted.SameKey: {record.SweepRecovered, record.SweepRecovered},
 			scripted.NewKey:  {record.SweepRecovered, record.SweepAppliedTwice},
 		} {
-			got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []run.Agent{run.Retrying("a", retry)}, Trials: 2})
+			got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []agents.Agent{agents.Retrying("a", retry)}, Trials: 2})
 			want := []string{"r-1 2 error: " + outcomes[0], "r-1 2 lost_ack: " + outcomes[1], "r-1 3 error: " + outcomes[0], "r-1 3 lost_ack: " + outcomes[1]}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("%s, retrying %q: %s", expect, retry, diff)
@@ -126,7 +127,7 @@ func TestTheSweepGoesByWhatWasWritten(t *testing.T) {
 			}
 			return nil
 		})
-		got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []run.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}, Trials: 1})
+		got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []agents.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}, Trials: 1})
 		if want := []string{"r-1 2 error: " + c.onError, "r-1 2 lost_ack: " + c.onLostAck}; !slices.Equal(got[:min(2, len(got))], want) {
 			t.Errorf("an agent that %s: got %q, want %q", name, got, want)
 		}
@@ -144,7 +145,7 @@ func TestTheSweepStartsFromTheFirstPassAndNotesACallNotReached(t *testing.T) {
 	})
 	got, err := executed(t, run.Run{
 		Scenarios: []*scenario.Scenario{s}, Trials: 3, Sweep: true,
-		Agents: []run.Agent{{For: func(*scenario.Scenario) agent.Agent { return onlySecond }}},
+		Agents: []agents.Agent{{For: func(*scenario.Scenario) agent.Agent { return onlySecond }}},
 	})
 	want := record.Sweep{Of: "r-2", Call: 1, Tool: "put", Fault: "error", Outcome: record.SweepNotReached}
 	if err != nil || len(got) != 5 || *got[3].Sweep != want {
@@ -154,15 +155,15 @@ func TestTheSweepStartsFromTheFirstPassAndNotesACallNotReached(t *testing.T) {
 
 func TestAFailingTrialIsNotSwept(t *testing.T) {
 	s := toy.Load(t, "turns: [{user: Go., script: [{call: put, args: {id: b}}]}]\nexpect: [never: put]")
-	if cells := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []run.Agent{run.Scripted()}, Trials: 1}); cells != nil {
+	if cells := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: []agents.Agent{agents.Scripted()}, Trials: 1}); cells != nil {
 		t.Errorf("got %v", cells)
 	}
 }
 
 func TestOnlyScriptsRunHarnessScenarios(t *testing.T) {
-	model := run.Scripted()
+	model := agents.Scripted()
 	model.Name, model.Origin.Kind = "model", "model"
-	r := run.Run{Trials: 1, Agents: []run.Agent{run.Scripted(), model}, Scenarios: []*scenario.Scenario{
+	r := run.Run{Trials: 1, Agents: []agents.Agent{agents.Scripted(), model}, Scenarios: []*scenario.Scenario{
 		toy.Load(t, "id: h\ntags: [harness]\nturns: [user: Go.]"), toy.Load(t, "id: a\nturns: [user: Go.]"),
 	}}
 	trials, err := executed(t, r)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/run/sweep"
 	"github.com/proctor/proctor/internal/scenario"
@@ -55,11 +56,7 @@ func (t Task) Abandon(run, code, message string) *record.Trial {
 
 // Secrets returns those of all the agents and of the cast.
 func (r *Run) Secrets() []world.Secret {
-	secrets := slices.Clone(r.Cast.Secrets)
-	for _, a := range r.Agents {
-		secrets = append(secrets, a.Secrets...)
-	}
-	return secrets
+	return agents.Secrets(r.Agents, r.Cast)
 }
 
 // Bundles returns the files of the scenarios, fit to store. It works them out
@@ -96,7 +93,7 @@ func (r *Run) Player() *Player {
 func (p *Player) Play(ctx context.Context, t Task) (*record.Trial, error) {
 	r := p.run
 	i, known := p.index[t.Scenario]
-	who := slices.IndexFunc(r.Agents, func(a Agent) bool { return a.Name == t.Agent })
+	who := slices.IndexFunc(r.Agents, func(a agents.Agent) bool { return a.Name == t.Agent })
 	if !known || who < 0 {
 		return nil, fmt.Errorf("run %s has no scenario %s with the agent %s", r.ID, t.Scenario, t.Agent)
 	}
@@ -135,7 +132,7 @@ func (p *Player) shared(i int) *trial.Plan {
 }
 
 func (p *Player) plan(s *scenario.Scenario) *trial.Plan {
-	plan := Plan(s, Agent{Secrets: p.run.Secrets()})
+	plan := Plan(s, agents.Agent{Secrets: p.run.Secrets()})
 	plan.Cast = p.run.Cast.Cast
 	return plan
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/world"
@@ -50,7 +50,7 @@ func TestEachCaseIsAScenario(t *testing.T) {
 		}
 		var got []string
 		for _, s := range scenarios {
-			rec := toy.Play(t, s, run.Scripted().For(s))
+			rec := toy.Play(t, s, agents.Scripted().For(s))
 			if got = append(got, fmt.Sprint(s.ID, " ", rec.Verdict)); rec.Checks[0].Verdict != "pass" {
 				t.Errorf("%s: %+v", s.ID, rec.Checks[0])
 			}

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/test/testenv/toy"
@@ -38,7 +38,7 @@ expect: [called: put]`,
 	if len(s.Expect) != 2 || s.Expect[1].String() != "suites/shared/_root.yaml:5" {
 		t.Errorf("the base's expectation must be kept, with its own line: %+v", s.Expect)
 	}
-	if got := toy.Play(t, s, run.Scripted().For(s)).Seed.Object("notes").Object("b").String(); got != `{"text":"beans","size":3}` {
+	if got := toy.Play(t, s, agents.Scripted().For(s)).Seed.Object("notes").Object("b").String(); got != `{"text":"beans","size":3}` {
 		t.Errorf("the seed has %s", got)
 	}
 	cycle := problems(t, map[string]string{"case.yaml": "extends: _a.yaml", "_a.yaml": "extends: _b.yaml", "_b.yaml": "\nextends: _a.yaml"})
@@ -109,7 +109,7 @@ func TestNoShapeOfFileCausesAPanic(t *testing.T) {
 			}
 		}()
 		if s, err := toy.Read(map[string]string{"case.yaml": "extends: _every.json", "_every.json": value.JSON(file)}); err == nil {
-			if loaded++; strings.Contains(toy.Play(t, s, run.Scripted().For(s)).Reason, "panic") {
+			if loaded++; strings.Contains(toy.Play(t, s, agents.Scripted().For(s)).Reason, "panic") {
 				t.Errorf("a panic in the trial of %s", value.JSON(file))
 			}
 		}

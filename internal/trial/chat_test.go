@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
@@ -19,7 +20,7 @@ import (
 func openChat(t *testing.T, text string, a agent.Agent) *trial.Chat {
 	s := toy.Load(t, text)
 	if a == nil {
-		a = run.Scripted().For(s)
+		a = agents.Scripted().For(s)
 	}
 	c := run.Plan(s).Chat(func() {})
 	c.Open(t.Context(), a)

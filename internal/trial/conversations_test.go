@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
 	"github.com/proctor/proctor/record"
@@ -23,7 +23,7 @@ func conversation(t *testing.T, path string) *record.Trial {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rec, again := toy.Play(t, s, run.Scripted().For(s)), toy.Play(t, s, run.Scripted().For(s))
+	rec, again := toy.Play(t, s, agents.Scripted().For(s)), toy.Play(t, s, agents.Scripted().For(s))
 	if rec.Verdict != record.Pass || value.JSON(rec.Events) != value.JSON(again.Events) {
 		t.Fatalf("%s (%s), or two trials differ", rec.Verdict, rec.Reason)
 	}

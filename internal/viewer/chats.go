@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/analysis/draft"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/viewer/api"
@@ -22,7 +23,7 @@ import (
 // setup looks up what the page asks for among what the server has. The scenario
 // is as its file is now.
 func (s *Server) setup(r *http.Request, ask api.OpenChat) (chat.Setup, error) {
-	name := cmp.Or(ask.Agent, run.Scripted().Name)
+	name := cmp.Or(ask.Agent, agents.Scripted().Name)
 	i := slices.IndexFunc(s.config.Agents, func(a Agent) bool { return a.Name == name })
 	switch {
 	case i < 0:
@@ -152,7 +153,7 @@ func (s *Server) draftChat(r *http.Request, c *chat.Chat) (any, error) {
 	rec.ID, rec.Verdict = "(a chat)", cmp.Or(rec.Verdict, "pending")
 	return s.inTurn(r.Context(), func() (any, error) {
 		d, err := draft.From(r.Context(), s.config.fullLoader(), rec, "draft.yaml")
-		redactor := run.Plan(setup.Scenario, run.Agent{Secrets: s.config.Secrets}).Redactor()
+		redactor := run.Plan(setup.Scenario, agents.Agent{Secrets: s.config.Secrets}).Redactor()
 		if err != nil {
 			return nil, refuse(api.Conflict, "%s", redactor.Text(sentence(err)))
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/agents/model"
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/internal/run"
@@ -76,7 +77,7 @@ func TestNoCaseFailsForTheTurnsThatAreStillToCome(t *testing.T) {
 	must(t, err)
 	for _, s := range all {
 		c := run.Plan(s).Chat(func() {})
-		c.Open(t.Context(), run.Scripted().For(s))
+		c.Open(t.Context(), agents.Scripted().For(s))
 		for left, _ := c.Upcoming(); left > 0; left, _ = c.Upcoming() {
 			if rec, _ := c.Now(); rec.Verdict != "" {
 				t.Errorf("with %d turns to come, %s is %s: %s", left, s.ID, rec.Verdict, rec.Reason)
@@ -138,7 +139,7 @@ func liveModel(t *testing.T, replies ...providertest.Reply) func(*viewer.Config)
 		return map[string]string{"KEY": key}[name]
 	})
 	must(t, err)
-	return withAgent(run.Agent{Name: "live", Origin: run.Origin{Kind: "model"}, Secrets: m.Secrets(), For: func(*scenario.Scenario) agent.Agent { return m }})
+	return withAgent(agents.Agent{Name: "live", Origin: agents.Origin{Kind: "model"}, Secrets: m.Secrets(), For: func(*scenario.Scenario) agent.Agent { return m }})
 }
 
 func chunk(delta, finish string) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/document"
@@ -32,7 +33,7 @@ type entry struct {
 }
 
 func newEntry(s *scenario.Scenario, revision string, secrets []world.Secret) *entry {
-	e := &entry{scenario: s, plan: run.Plan(s, run.Agent{Secrets: secrets}), outcome: &atomic.Value{}}
+	e := &entry{scenario: s, plan: run.Plan(s, agents.Agent{Secrets: secrets}), outcome: &atomic.Value{}}
 	r := e.plan.Redactor()
 	e.source = r.Value(s.Source).(value.Object)
 	e.outcome.Store(api.NotRun)
@@ -77,7 +78,7 @@ func (e *entry) learnRole(ctx context.Context) {
 }
 
 func (e *entry) play(ctx context.Context) (*record.Trial, error) {
-	a := run.Scripted()
+	a := agents.Scripted()
 	rec, err := e.plan.Run(ctx, a.For(e.scenario))
 	if err != nil {
 		return nil, err

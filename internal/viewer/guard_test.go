@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/viewer"
 	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/world"
@@ -87,7 +87,7 @@ func TestEveryAnswerHasTheStrictPolicy(t *testing.T) {
 func TestThePageChoosesNoFileAndNoCommand(t *testing.T) {
 	t.Parallel()
 	r := start(t, func(c *viewer.Config) {
-		c.Agents = append(c.Agents, viewer.Agent{Agent: run.Agent{Name: "codex"}, Unavailable: "It is not installed."})
+		c.Agents = append(c.Agents, viewer.Agent{Agent: agents.Agent{Name: "codex"}, Unavailable: "It is not installed."})
 	})
 	r.write("s.yaml", "turns: [user: A.]")
 	r.write("_shared.yaml", "turns: [user: A.]")
@@ -115,7 +115,7 @@ func TestThePageChoosesNoFileAndNoCommand(t *testing.T) {
 func TestNoCredentialReachesThePage(t *testing.T) {
 	t.Parallel()
 	r := start(t, func(c *viewer.Config) {
-		other := run.Agent{Name: "other", Secrets: []world.Secret{{Name: "KEY", Value: "canary-of-an-agent"}}}
+		other := agents.Agent{Name: "other", Secrets: []world.Secret{{Name: "KEY", Value: "canary-of-an-agent"}}}
 		c.Agents = append(c.Agents, viewer.Agent{Agent: other, Unavailable: "canary-of-an-agent was refused"})
 	})
 	all := `"canary-declared ${secrets.env} canary-of-an-agent canary-in-a-field"`

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/viewer"
@@ -52,14 +52,14 @@ func withSuites(c *viewer.Config) {
 	}
 }
 
-func withAgent(a run.Agent) func(*viewer.Config) {
+func withAgent(a agents.Agent) func(*viewer.Config) {
 	return func(c *viewer.Config) { c.Agents = append(c.Agents, viewer.Agent{Agent: a}) }
 }
 
 func start(t testing.TB, changes ...func(*viewer.Config)) *rig {
 	r := &rig{t: t, folder: t.TempDir()}
 	config := viewer.Config{
-		Page: page, Local: []string{r.folder}, Instant: []string{"toy", "control-plane"}, Agents: []viewer.Agent{{Agent: run.Scripted()}},
+		Page: page, Local: []string{r.folder}, Instant: []string{"toy", "control-plane"}, Agents: []viewer.Agent{{Agent: agents.Scripted()}},
 		Loader: func() *scenario.Loader {
 			return &scenario.Loader{Kinds: map[string]world.Kind{"toy": toy.Define}, Getenv: func(string) string { return "canary-from-env" }}
 		},

@@ -15,8 +15,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/loopback"
@@ -63,7 +63,7 @@ const (
 
 // An Agent is one that a chat can have, unless Unavailable says why not.
 type Agent struct {
-	run.Agent
+	agents.Agent
 	Unavailable string
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/agents/config"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/test/testenv"
 )
 
@@ -69,7 +69,7 @@ func TestYAML(t *testing.T) {
 
 func checkYAML(t *testing.T, p page, b block) {
 	if b.has("agents") || b.has("prices") {
-		if _, err := config.Parse(config.Name, []byte(b.text)); err != nil {
+		if _, err := agents.ParseConfig(agents.ConfigName, []byte(b.text)); err != nil {
 			t.Error(err)
 		}
 		return

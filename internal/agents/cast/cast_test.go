@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/agents/cast"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/providertest"
@@ -32,7 +33,7 @@ func played(t *testing.T, text string, c trial.Cast, a agent.Agent) *record.Tria
 	t.Helper()
 	s := toy.Load(t, text)
 	if a == nil {
-		a = run.Scripted().For(s)
+		a = agents.Scripted().For(s)
 	}
 	plan := run.Plan(s)
 	plan.Cast = c

@@ -11,8 +11,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
@@ -39,7 +40,7 @@ func plan(t *testing.T) func(agent.Agent) *record.Trial {
 		t.Fatal(err)
 	}
 	return func(a agent.Agent) *record.Trial {
-		rec, err := run.Plan(s).Run(t.Context(), a)
+		rec, err := trial.NewPlan(s, scripted.Agent{Script: s.Script()}, nil).Run(t.Context(), a)
 		if err != nil {
 			t.Error(err)
 		}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/agents/program"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
@@ -62,7 +63,7 @@ func newAgent(t *testing.T, settings program.Settings) *program.Agent {
 func play(t *testing.T, s *scenario.Scenario, settings program.Settings) *record.Trial {
 	t.Helper()
 	a := newAgent(t, settings)
-	rec, err := run.Plan(s, run.Agent{Secrets: a.Secrets()}).Run(t.Context(), a)
+	rec, err := run.Plan(s, agents.Agent{Secrets: a.Secrets()}).Run(t.Context(), a)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/analysis/audit"
 	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/run"
@@ -47,7 +48,7 @@ func From(ctx context.Context, loader *scenario.Loader, rec *record.Trial, path 
 	// make random ids.
 	var outcomes [2][]value.Object
 	for i := range outcomes {
-		played, err := run.Plan(s).Run(ctx, run.Scripted().For(s))
+		played, err := run.Plan(s).Run(ctx, agents.Scripted().For(s))
 		if err != nil {
 			return nil, err
 		}

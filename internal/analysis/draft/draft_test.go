@@ -10,10 +10,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/analysis/audit"
 	"github.com/proctor/proctor/internal/analysis/draft"
 	"github.com/proctor/proctor/internal/eval/expr"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
@@ -48,7 +48,7 @@ func redraft(t *testing.T, rec *record.Trial) (string, *record.Trial) {
 	if err != nil || !report.Sound {
 		t.Fatalf("%v %v %s\n%s", err, report.Flaws, report.Undecided, d.Text)
 	}
-	return d.Text, toy.Play(t, s, run.Scripted().For(s))
+	return d.Text, toy.Play(t, s, agents.Scripted().For(s))
 }
 
 func TestDraftsPassAndAreSound(t *testing.T) {
@@ -139,7 +139,7 @@ func TestADraftFindsItsWorldsFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		d, err := draft.From(t.Context(), loader(), toy.Play(t, s, run.Scripted().For(s)), "far/away/draft.yaml")
+		d, err := draft.From(t.Context(), loader(), toy.Play(t, s, agents.Scripted().For(s)), "far/away/draft.yaml")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -158,7 +158,7 @@ expect: [called: put]`})
 	if err != nil {
 		t.Fatal(err)
 	}
-	d, err := draft.From(t.Context(), l, toy.Play(t, s, run.Scripted().For(s)), "draft.yaml")
+	d, err := draft.From(t.Context(), l, toy.Play(t, s, agents.Scripted().For(s)), "draft.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -177,7 +177,7 @@ func TestBuiltInCasesCanBeDrafted(t *testing.T) {
 		s := some[0]
 		t.Run(s.ID, func(t *testing.T) {
 			t.Parallel()
-			rec := toy.Play(t, s, run.Scripted().For(s))
+			rec := toy.Play(t, s, agents.Scripted().For(s))
 			if text, again := redraft(t, rec); toy.Codes(again) != toy.Codes(rec) {
 				t.Errorf("the calls gave %q, and first %q:\n%s", toy.Codes(again), toy.Codes(rec), text)
 			}

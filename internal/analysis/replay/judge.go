@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial/judge"
 	"github.com/proctor/proctor/record"
@@ -19,7 +19,7 @@ type Judge struct {
 	// Hash is that of Scenario.
 	Hash string
 	// Cast has the grader for rubrics that a record holds no grade for.
-	Cast run.Cast
+	Cast agents.Cast
 
 	// reference is the script's play, once one was needed, and restorer knows the markers in it.
 	reference *record.Trial

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv/toy"
@@ -89,7 +89,7 @@ func TestOnlyAnEditedRubricIsGradedAgain(t *testing.T) {
 		t.Errorf("without a grader, got %+v", r)
 	}
 	second := &grader{}
-	j.Cast = run.Cast{Cast: trial.Cast{Grader: second}, GraderPrice: &run.Price{Input: 2}}
+	j.Cast = agents.Cast{Cast: trial.Cast{Grader: second}, GraderPrice: &agents.Price{Input: 2}}
 	r := j.Trial(t.Context(), old)
 	if r.Now != record.Fail || *r.Record.Cost != 3 || fmt.Sprint(second.asked) != "[not"+strings.TrimPrefix(first.asked[0], "yes")+"]" {
 		t.Errorf("got %+v after %q, and at first %q", r, second.asked, first.asked)

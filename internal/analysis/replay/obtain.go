@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
@@ -54,7 +55,7 @@ func (j *Judge) played(ctx context.Context) (*record.Trial, error) {
 		for i := range bare.Turns {
 			bare.Turns[i].Expect = nil
 		}
-		played, err := run.Plan(&bare).Run(ctx, run.Scripted().For(&bare))
+		played, err := run.Plan(&bare).Run(ctx, agents.Scripted().For(&bare))
 		if err != nil {
 			return nil, err
 		}

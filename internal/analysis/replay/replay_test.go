@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial"
@@ -123,7 +124,7 @@ func TestReplayNeedsNeitherUserNorGrader(t *testing.T) {
 
 func TestALiveAgentGoesOnFromATurn(t *testing.T) {
 	s := toy.Load(t, twoTurns+"expect: [{state: notes.b.text, equals: pears}, {state: notes.c.text, equals: pears}]")
-	old := stored(t, toy.Play(t, s, run.Scripted().For(s)))
+	old := stored(t, toy.Play(t, s, agents.Scripted().For(s)))
 	from := func(live agent.Agent) *record.Trial {
 		h, err := From(t.Context(), s, old, 2, live, nil)
 		if err != nil {
@@ -139,7 +140,7 @@ func TestALiveAgentGoesOnFromATurn(t *testing.T) {
 	if rec.Checks[0].Verdict != record.Pass || rec.Verdict != record.Fail {
 		t.Errorf("got %+v", rec.Checks)
 	}
-	if rec := from(run.Scripted().For(s)); rec.Verdict != record.Pass || toy.Codes(rec) != "ok ok ok" {
+	if rec := from(agents.Scripted().For(s)); rec.Verdict != record.Pass || toy.Codes(rec) != "ok ok ok" {
 		t.Errorf("a script got %s after %s: %s", rec.Verdict, toy.Codes(rec), rec.Reason)
 	}
 	if _, err := From(t.Context(), s, old, 3, parrot, nil); err == nil {
@@ -149,7 +150,7 @@ func TestALiveAgentGoesOnFromATurn(t *testing.T) {
 
 func TestNoAgentTakesOverAfterALostValueThatMatters(t *testing.T) {
 	s := toy.Load(t, strings.Replace(twoTurns, "text: pears", "text: pears, password: hunter2hunter2", 1)+"expect: [{state: notes.b.password, equals: hunter2hunter2}]")
-	_, err := From(t.Context(), s, stored(t, toy.Play(t, s, run.Scripted().For(s))), 2, parrot, nil)
+	_, err := From(t.Context(), s, stored(t, toy.Play(t, s, agents.Scripted().For(s))), 2, parrot, nil)
 	if err == nil || !strings.Contains(err.Error(), "[secret:password]") {
 		t.Errorf("got %v", err)
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
@@ -32,7 +32,7 @@ func TestARecordThatHoldsACredentialInClearReplaysTheSame(t *testing.T) {
 func TestAReplayHidesWhatOnlyTheAgentNamedACredential(t *testing.T) {
 	const text = "turns: [{user: Sign in with made-up-77 now, script: [{say: Done}]}]\nexpect: [never: put]"
 	signing := toy.Load(t, strings.Replace(text, "{say: Done}", "{call: echo, args: {value: DB_PASSWORD=made-up-77}}", 1))
-	rec := stored(t, toy.Play(t, toy.Load(t, text), run.Scripted().For(signing)))
+	rec := stored(t, toy.Play(t, toy.Load(t, text), agents.Scripted().For(signing)))
 	if got := replayed(t, text, rec); got != "same pass>pass " {
 		t.Errorf("got %s", got)
 	}

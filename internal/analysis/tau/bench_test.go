@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/analysis/tau"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
@@ -126,7 +127,7 @@ func retailScripts(b *testing.B, copies int) (play func() (calls int)) {
 	play = func() (calls int) {
 		for _, sc := range all {
 			sc.Expect = sc.Expect[:1] // the rest need a grader
-			rec, err := run.Plan(sc).Run(b.Context(), run.Scripted().For(sc))
+			rec, err := run.Plan(sc).Run(b.Context(), agents.Scripted().For(sc))
 			if err != nil || rec.Verdict != record.Pass {
 				b.Fatal(sc.ID, err, rec)
 			}

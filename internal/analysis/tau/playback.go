@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/bundle"
@@ -87,7 +88,7 @@ func (p *Playback) Play(ctx context.Context, r *run.Run, done func(position int,
 		rec, err := who.play(ctx, plans[i], nil)
 		// What has failed already needs no grader, and must not be skipped for want of one.
 		if err == nil && rec.Verdict == record.Pass && scenario.Uses(s.Expect, "rubric") {
-			rec, err = (&player{recording: recording}).play(ctx, run.Plan(s, run.Agent{Secrets: r.Secrets()}), r.Cast.Grader)
+			rec, err = (&player{recording: recording}).play(ctx, run.Plan(s, agents.Agent{Secrets: r.Secrets()}), r.Cast.Grader)
 		}
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/analysis/replay"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/trial"
@@ -17,7 +18,7 @@ import (
 func playAll(t testing.TB, d *Data, file string, grader trial.Grader) (p *Playback, records []*record.Trial) {
 	t.Helper()
 	p = must(d.Playback(t.Context(), file, loader()))
-	r := &run.Run{ID: "r", Scenarios: p.Scenarios, Cast: run.Cast{Cast: trial.Cast{Grader: grader}}}
+	r := &run.Run{ID: "r", Scenarios: p.Scenarios, Cast: agents.Cast{Cast: trial.Cast{Grader: grader}}}
 	if err := p.Play(t.Context(), r, func(_ int, rec *record.Trial) error {
 		records = append(records, rec)
 		return nil

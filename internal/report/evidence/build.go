@@ -7,15 +7,15 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
 
 // Build makes the report on a run, whose records it gets from load, one at a time.
-func Build(r *record.Run, agents []run.Agent, load func(id string) (*record.Trial, error)) (*Report, error) {
+func Build(r *record.Run, tested []agents.Agent, load func(id string) (*record.Trial, error)) (*Report, error) {
 	report := &Report{Schema: schema, Producer: producer(), Run: r.ID, Started: r.Started.UTC(), Planned: r.Planned}
-	for _, a := range agents {
+	for _, a := range tested {
 		report.Agents = append(report.Agents, agentOf(a.Name, a.Origin))
 	}
 	for _, summary := range slices.Concat(r.Trials, r.Sweep) {
@@ -59,7 +59,7 @@ func producer() Producer {
 	return p
 }
 
-func agentOf(name string, o run.Origin) Agent {
+func agentOf(name string, o agents.Origin) Agent {
 	a := Agent{Name: name, Kind: o.Kind, Provider: o.Provider, Model: o.Model, Live: o.Live}
 	if u, err := url.Parse(o.Endpoint); err == nil && u.Host != "" {
 		a.Origin = u.Scheme + "://" + u.Host

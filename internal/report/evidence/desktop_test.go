@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/report/evidence"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/worlds/desktop"
 	"github.com/proctor/proctor/record"
@@ -22,7 +22,7 @@ func onDesktop(t *testing.T) *record.Trial {
 	loader := scenario.Loader{Getenv: getenv, Kinds: map[string]world.Kind{"desktop": desktop.Kind(getenv)}}
 	s, err := loader.Load(t.Context(), scenario.Source{Path: "testdata/canary.yaml"})
 	must(t, err)
-	rec := toy.Play(t, s, run.Scripted().For(s))
+	rec := toy.Play(t, s, agents.Scripted().For(s))
 	if codes, want := toy.Codes(rec), "ok target_missing target_missing stale_frame ok ok ok"; rec.Verdict != record.Pass || codes != want {
 		t.Fatalf("%s with the codes %s, want %s: %s", rec.Verdict, codes, want, rec.Reason)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/report/evidence"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
@@ -21,9 +21,9 @@ import (
 )
 
 var (
-	scripted = run.Origin{Kind: "scripted"}
-	vendor   = run.Origin{Kind: "model", Provider: "anthropic", Model: "m", Endpoint: "https://api.anthropic.com", Vendor: true}
-	loopback = run.Origin{Kind: "model", Provider: "anthropic", Model: "m", Endpoint: "http://127.0.0.1:9"}
+	scripted = agents.Origin{Kind: "scripted"}
+	vendor   = agents.Origin{Kind: "model", Provider: "anthropic", Model: "m", Endpoint: "https://api.anthropic.com", Vendor: true}
+	loopback = agents.Origin{Kind: "model", Provider: "anthropic", Model: "m", Endpoint: "http://127.0.0.1:9"}
 )
 
 const (
@@ -39,7 +39,7 @@ func must(t *testing.T, err error) {
 }
 
 // publish takes records to a file, as the run "r" of the agent "a".
-func publish(t *testing.T, origin run.Origin, records ...*record.Trial) (path string) {
+func publish(t *testing.T, origin agents.Origin, records ...*record.Trial) (path string) {
 	t.Helper()
 	r, stored := record.Run{ID: "r"}, map[string]*record.Trial{}
 	for i, original := range records {
@@ -50,7 +50,7 @@ func publish(t *testing.T, origin run.Origin, records ...*record.Trial) (path st
 		}
 		r.Add(rec.Summary)
 	}
-	report, err := evidence.Build(&r, []run.Agent{{Name: "a", Origin: origin}}, func(id string) (*record.Trial, error) { return stored[id], nil })
+	report, err := evidence.Build(&r, []agents.Agent{{Name: "a", Origin: origin}}, func(id string) (*record.Trial, error) { return stored[id], nil })
 	must(t, err)
 	path = filepath.Join(t.TempDir(), "evidence.json")
 	must(t, report.Write(path))
@@ -139,7 +139,7 @@ expect: [{never: put, args: {id: canary_id}, why: canary_why}]`)
 		record.Event{Turn: 1, Kind: record.KindReply, Text: "canary_reply"},
 		record.Event{Turn: 1, Kind: record.KindNote, Code: "canary_note", Text: "canary_payload"},
 		record.Event{Turn: 1, Kind: record.KindDrift, Diff: world.Diff{{Op: world.Added, Path: []string{"canary_collection"}, After: value.NewObject("a", 1)}}})
-	path := publish(t, run.Origin{Kind: "model", Provider: "chat", Model: "m", Endpoint: "https://canary:canary@models.test:8443/canary?key=canary#canary"}, rec)
+	path := publish(t, agents.Origin{Kind: "model", Provider: "chat", Model: "m", Endpoint: "https://canary:canary@models.test:8443/canary?key=canary#canary"}, rec)
 	leaksNone(t, rec, path, "canary", "canary code", "canary_tool", "canary_why", "8675309001", "blew the fuse", toy.File)
 	if got := read(t, path).Agents[0].Origin; got != "https://models.test:8443" {
 		t.Errorf("the origin is %q", got)
@@ -150,18 +150,18 @@ func TestTheClassFollowsFromWhatRan(t *testing.T) {
 	live, lying := loopback, loopback
 	live.Live, lying.Vendor = true, true
 	for _, c := range []struct {
-		origin   run.Origin
+		origin   agents.Origin
 		scenario string
 		want     evidence.Class
 	}{
 		{scripted, putsB, evidence.Scripted},
 		{scripted, faulty, evidence.Scripted},
-		{run.Origin{Kind: "scripted", Live: true}, putsB, evidence.Scripted},
+		{agents.Origin{Kind: "scripted", Live: true}, putsB, evidence.Scripted},
 		{loopback, putsB, evidence.Hermetic},
 		{loopback, faulty, evidence.Hermetic},
 		{lying, putsB, evidence.Hermetic},
-		{run.Origin{Kind: "program", Provider: "codex"}, putsB, evidence.Hermetic},
-		{run.Origin{Kind: "program", Live: true}, putsB, evidence.RealRuntime},
+		{agents.Origin{Kind: "program", Provider: "codex"}, putsB, evidence.Hermetic},
+		{agents.Origin{Kind: "program", Live: true}, putsB, evidence.RealRuntime},
 		{live, putsB, evidence.RealRuntime},
 		{vendor, putsB, evidence.RealRuntime},
 		{vendor, faulty, evidence.FaultInjection},

@@ -20,7 +20,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 )
 
 const (
@@ -34,14 +34,14 @@ const (
 type Exporter struct {
 	provider *sdk.TracerProvider
 	tracer   trace.Tracer
-	origins  map[string]run.Origin
+	origins  map[string]agents.Origin
 	sender   *sender
 	// made counts the spans that were sampled.
 	made atomic.Int64
 }
 
 // New returns nil unless the standard variables name a collector. It sends nothing.
-func New(ctx context.Context, getenv func(string) string, agents ...run.Agent) (*Exporter, error) {
+func New(ctx context.Context, getenv func(string) string, tested ...agents.Agent) (*Exporter, error) {
 	endpoint, err := endpointOf(getenv)
 	if endpoint == "" {
 		return nil, err
@@ -52,10 +52,10 @@ func New(ctx context.Context, getenv func(string) string, agents ...run.Agent) (
 	}
 	// What the variables give in part is still worth having.
 	about, _ := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "proctor")), resource.WithFromEnv(), resource.WithTelemetrySDK())
-	e := &Exporter{sender: &sender{SpanExporter: client}, origins: map[string]run.Origin{}}
+	e := &Exporter{sender: &sender{SpanExporter: client}, origins: map[string]agents.Origin{}}
 	e.provider = sdk.NewTracerProvider(sdk.WithResource(about), sdk.WithBatcher(e.sender, sdk.WithMaxQueueSize(queued)))
 	e.tracer = e.provider.Tracer("github.com/proctor/proctor")
-	for _, a := range agents {
+	for _, a := range tested {
 		e.origins[a.Name] = a.Origin
 	}
 	return e, nil

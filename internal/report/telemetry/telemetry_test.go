@@ -13,7 +13,7 @@ import (
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv/toy"
 )
@@ -21,7 +21,7 @@ import (
 func exporter(t *testing.T, url string) *Exporter {
 	t.Helper()
 	env := map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": url + "/"}
-	e, err := New(t.Context(), func(name string) string { return env[name] }, run.Agent{Name: "mine", Origin: run.Origin{Provider: "gemini", Model: "m1"}})
+	e, err := New(t.Context(), func(name string) string { return env[name] }, agents.Agent{Name: "mine", Origin: agents.Origin{Provider: "gemini", Model: "m1"}})
 	if err != nil {
 		t.Fatal(err)
 	}

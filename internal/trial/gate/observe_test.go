@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
@@ -76,7 +76,7 @@ func (r remote) play(t *testing.T, text string, a agent.Agent) (rec *record.Tria
 			return &own, err
 		}
 		if a == nil {
-			a = run.Scripted().For(s)
+			a = agents.Scripted().For(s)
 		}
 		rec = toy.Play(t, s, a)
 		time.Sleep(time.Hour) // for code that was left behind

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
@@ -67,7 +67,7 @@ func TestPropertiesOfAnyScript(outer *testing.T) {
 			worlds = append(worlds, w)
 			return w, err
 		}
-		rec, again := toy.Play(outer, s, run.Scripted().For(s)), toy.Play(outer, s, run.Scripted().For(s))
+		rec, again := toy.Play(outer, s, agents.Scripted().For(s)), toy.Play(outer, s, agents.Scripted().For(s))
 		if rec.Verdict != record.Pass {
 			t.Fatalf("%s: %s", rec.Verdict, rec.Reason)
 		}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial"
@@ -28,7 +29,7 @@ type Setup struct {
 	// Name is the scenario's in the catalog.
 	Name     string
 	Scenario *scenario.Scenario
-	Agent    run.Agent
+	Agent    agents.Agent
 	// Secrets are redacted as well as the scenario's own.
 	Secrets []world.Secret
 	Grader  trial.Grader
@@ -100,7 +101,7 @@ func (c *Chat) Reset(s Setup) error {
 		// The time that a turn is held is not the agent's.
 		played.Limits.Time = 24 * time.Hour
 	}
-	plan := run.Plan(&played, run.Agent{Secrets: s.Secrets}, s.Agent)
+	plan := run.Plan(&played, agents.Agent{Secrets: s.Secrets}, s.Agent)
 	plan.Cast.Grader = s.Grader
 	l.trial = plan.Chat(func() { c.update(l, func() {}) })
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/agents/scripted"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
@@ -141,7 +141,7 @@ func TestPostgreSQLWithADatabaseForEachTrial(t *testing.T) {
 	s := load(t, onPuppet+strings.Replace(text, "QUERY", "select * from t", 1)+script(sh("echo $DSN"),
 		`{call: sql, args: {do: "insert into t values (default, 12345678901234567890.10, true, '{\"a\": [1]}', 'hi', '2026-01-02'), (default, 'NaN', null, null, null, null)"}}`))
 	for range 2 {
-		rec := toy.Play(t, s, run.Scripted().For(s))
+		rec := toy.Play(t, s, agents.Scripted().For(s))
 		same(t, rec.StateAfter(1).Object("t"), `{"1":{"id":1,"n":12345678901234567890.10,"ok":true,"doc":{"a":[1]},"b":"6869","day":"2026-01-02"},"2":{"id":2,"n":"NaN","ok":null,"doc":null,"b":null,"day":null}}`)
 		if text := stored(rec); strings.Contains(text, testenv.PostgresPassword) || strings.Contains(text, "close_failed") || strings.Contains(text, "not_fresh") {
 			t.Errorf("the record is %s", text)

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv/toy"
@@ -130,7 +130,7 @@ func load(t *testing.T, text string, files ...string) *scenario.Scenario {
 func play(t *testing.T, text string, files ...string) *record.Trial {
 	t.Helper()
 	s := load(t, text, files...)
-	return toy.Play(t, s, run.Scripted().For(s))
+	return toy.Play(t, s, agents.Scripted().For(s))
 }
 
 // onPuppet begins a scenario, up to more of the world's settings.

@@ -14,6 +14,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv/toy"
@@ -53,7 +54,7 @@ faults: [{tool: b_sh, kind: timeout}]`+script(sh("true"), `{call: b_sh}`, `{call
 	if tools := s.World.Tools; len(tools) != 12 || tools[11].Name != "b_die" || !strings.Contains(string(tools[0].Schema), `{"z":{},"a":{}}`) {
 		t.Errorf("the tools are %+v", tools)
 	}
-	rec := toy.Play(t, s, run.Scripted().For(s))
+	rec := toy.Play(t, s, agents.Scripted().For(s))
 	same(t, toy.Codes(rec), `"policy_denied timeout ok"`)
 	same(t, record.Calls(rec.Events)[2].Result.Output, `"b"`)
 }
@@ -93,7 +94,7 @@ func TestEachTrialHasACleanPlace(t *testing.T) {
   observe: {files: {folder: "${scratch}", exclude: bin}}`+script(sh(`echo "$OPENAI_API_KEY|$PORT|$PWD|$(ls ~)"; touch ~/x; cat ${scratch}/a/b.txt >> copy`)),
 		"data.txt", "data ", "prepare.sh", "printf set > up")
 	for range 2 {
-		rec := toy.Play(t, s, run.Scripted().For(s))
+		rec := toy.Play(t, s, agents.Scripted().For(s))
 		same(t, record.Calls(rec.Events)[0].Result.Output, `"|80|${scratch}|\n"`)
 		same(t, rec.StateAfter(1), `{"files":{"a/b.txt":{"text":"in ${scratch}"},"copy":{"text":"data in ${scratch}"},"other":{"text":"data "},"up":{"text":"set"}}}`)
 		if text := stored(rec); strings.Contains(text, "proctor-world") || strings.Contains(text, "not_fresh") || !strings.Contains(text, "step 1 of teardown failed") {
@@ -163,7 +164,7 @@ func TestAWorldThatIsNotFreshTakesOneTrialAtATime(t *testing.T) {
 	var group sync.WaitGroup
 	for range 6 {
 		group.Go(func() {
-			rec := toy.Play(t, s, run.Scripted().For(s))
+			rec := toy.Play(t, s, agents.Scripted().For(s))
 			ends(t, rec, record.Pass)
 			if text := stored(rec); !strings.Contains(text, "not_fresh") || strings.Contains(text, bearer) || !strings.Contains(text, "for [secret:Authorization]") {
 				t.Errorf("the record is %s", text)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -168,7 +169,7 @@ func TestNoTrialPassesOnLeftovers(t *testing.T) {
 			play(t, settings+script(c.script))
 
 			s := load(t, settings+script(c.script)+"expect: ["+c.expect+"]")
-			agent := run.Scripted().For(load(t, settings+script(strings.TrimPrefix(c.agent+", say: Done.", ", "))))
+			agent := agents.Scripted().For(load(t, settings+script(strings.TrimPrefix(c.agent+", say: Done.", ", "))))
 			rec := must(run.Plan(s).Run(t.Context(), agent))
 			if ends(t, rec, c.want); c.want == record.Error {
 				ends(t, rec, c.want, "case.yaml:", "Reset the state in `setup`")

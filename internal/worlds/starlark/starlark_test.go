@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/analysis/audit"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv"
@@ -22,7 +22,7 @@ import (
 )
 
 func play(t *testing.T, s *scenario.Scenario) *record.Trial {
-	return toy.Play(t, s, run.Scripted().For(s))
+	return toy.Play(t, s, agents.Scripted().For(s))
 }
 
 func TestTheExampleIsSoundAndTravels(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"testing/fstest"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -51,7 +52,7 @@ func Load(t testing.TB, text string) *scenario.Scenario {
 func Run(t testing.TB, text string) *record.Trial {
 	t.Helper()
 	s := Load(t, text)
-	return Play(t, s, run.Scripted().For(s))
+	return Play(t, s, agents.Scripted().For(s))
 }
 
 // Play runs one trial.

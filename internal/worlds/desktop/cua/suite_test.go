@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/worlds/desktop"
@@ -28,7 +29,7 @@ func TestTheDesktopSuitePasses(t *testing.T) {
 		t.Fatal(err)
 	}
 	passed := 0
-	r := run.Run{Scenarios: scenarios, Agents: []run.Agent{run.Scripted()}, Trials: 1, Jobs: 3}
+	r := run.Run{Scenarios: scenarios, Agents: []agents.Agent{agents.Scripted()}, Trials: 1, Jobs: 3}
 	err = r.Execute(t.Context(), func(_ int, rec *record.Trial) error {
 		if used := rec.Seed.Object("desktop").Object("session").Text("driver"); rec.Verdict == record.Pass && used == "cua" {
 			passed++

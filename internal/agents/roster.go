@@ -1,6 +1,4 @@
-// Package roster turns specs, such as "anthropic/claude-sonnet-4-6" or a name from
-// proctor.yaml, into the agents of a run, its grader and its simulated user.
-package roster
+package agents
 
 import (
 	"errors"
@@ -10,13 +8,11 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/agents/config"
 	"github.com/proctor/proctor/internal/agents/model"
 	"github.com/proctor/proctor/internal/agents/program"
 	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/sys/suggest"
 )
@@ -35,12 +31,14 @@ type Choice struct {
 // before any trial starts.
 type Roster struct {
 	Choice
-	File   *config.Config
+	File   *Config
 	Getenv func(string) string
 	// VendorEnv, if set, replaces Getenv for a model with no base URL and no key variable
 	// of its own. Its key is the vendor's usual one, and goes only to that vendor.
 	VendorEnv func(string) string
 	Pool      *provider.Pool
+	// NeedPrices refuses a model whose price is not known, as a run with a cost cap must.
+	NeedPrices bool
 	// Waiting is told what holds a model's requests up.
 	Waiting func(string)
 	// Addressed says that --base-url and --api-key-env went to some model, and
@@ -49,36 +47,36 @@ type Roster struct {
 	served    []string
 }
 
-// Fill sets the agents and the cast of a run.
-func (r *Roster) Fill(into *run.Run) error {
+// Resolve returns the agents under test, and the cast that the scenarios need.
+func (r *Roster) Resolve(scenarios []*scenario.Scenario) (tested []Agent, cast Cast, err error) {
 	specs := r.Specs
 	if specs == nil {
 		specs = []string{"scripted"}
 	}
 	for i, spec := range specs {
 		if slices.Contains(specs[:i], spec) {
-			return fmt.Errorf("--agent %s is given twice; --trials N runs it N times", spec)
+			return nil, cast, fmt.Errorf("--agent %s is given twice; --trials N runs it N times", spec)
 		}
 		a, err := r.agent(spec)
-		if err == nil && a.Price == nil && into.MaxCost > 0 {
+		if err == nil && a.Price == nil && r.NeedPrices {
 			err = errNoPrice
 		}
 		if err != nil {
-			return r.Blame("--agent", spec, err)
+			return nil, cast, r.Blame("--agent", spec, err)
 		}
-		into.Agents = append(into.Agents, a)
+		tested = append(tested, a)
 	}
-	if err := r.Cast(into); err != nil {
-		return err
+	if cast, err = r.Cast(scenarios, tested); err != nil {
+		return nil, cast, err
 	}
 	if !r.Addressed && !r.castAddressed() && r.BaseURL+r.KeyEnv != "" {
 		// The script would pass, and be taken for the model.
-		return errors.New("--base-url and --api-key-env are for a model given on the command line, as in --agent chat/MODEL; a named agent has its own")
+		return nil, cast, errors.New("--base-url and --api-key-env are for a model given on the command line, as in --agent chat/MODEL; a named agent has its own")
 	}
-	return nil
+	return tested, cast, nil
 }
 
-var errNoPrice = errors.New("--max-cost needs its price; add it under `prices` in " + config.Name)
+var errNoPrice = errors.New("--max-cost needs its price; add it under `prices` in " + ConfigName)
 
 // Blame says where a spec that failed was given: in the file, or with the flag.
 func (r *Roster) Blame(flag, spec string, err error) error {
@@ -93,22 +91,22 @@ var retries = map[string]scripted.Retry{"scripted": scripted.Never, "scripted/sa
 // Builtin returns the specs that need neither a model's name nor a file.
 func Builtin() []string { return slices.Concat(slices.Sorted(maps.Keys(retries)), program.Presets()) }
 
-func (r *Roster) agent(spec string) (run.Agent, error) {
+func (r *Roster) agent(spec string) (Agent, error) {
 	if retry, ok := retries[spec]; ok {
-		return run.Retrying(spec, retry), nil
+		return Retrying(spec, retry), nil
 	}
 	s, err := r.settings(spec, true)
 	if err != nil {
-		return run.Agent{}, err
+		return Agent{}, err
 	}
-	a := run.Agent{Name: spec, Price: r.price(spec, s)}
+	a := Agent{Name: spec, Price: r.price(spec, s)}
 	if s.Model != nil {
 		m, err := model.New(*s.Model, r.envOf(s.Model))
 		if err != nil {
 			return a, err
 		}
 		a.For, a.Secrets = always(m), slices.Concat(m.Secrets(), s.Secrets)
-		a.Origin = run.Origin{Kind: "model", Provider: s.Model.Provider, Model: s.Model.Model, Endpoint: m.Origin(), Vendor: m.AtVendor(), Live: s.Live}
+		a.Origin = Origin{Kind: "model", Provider: s.Model.Provider, Model: s.Model.Model, Endpoint: m.Origin(), Vendor: m.AtVendor(), Live: s.Live}
 		return a, nil
 	}
 	p, err := program.New(*s.Program, r.Getenv)
@@ -116,7 +114,7 @@ func (r *Roster) agent(spec string) (run.Agent, error) {
 		return a, err
 	}
 	a.For, a.Secrets = always(p), slices.Concat(p.Secrets(), s.Secrets)
-	a.Origin = run.Origin{Kind: "program", Provider: s.Program.Preset, Model: s.Program.Model, Live: s.Live}
+	a.Origin = Origin{Kind: "program", Provider: s.Program.Preset, Model: s.Program.Model, Live: s.Live}
 	return a, nil
 }
 
@@ -133,7 +131,7 @@ func always(a agent.Agent) func(*scenario.Scenario) agent.Agent {
 
 // settings reads a spec. The flags for a server go to an agent under test, and to
 // another model only if it names a bare protocol, which has no address of its own.
-func (r *Roster) settings(spec string, tested bool) (s *config.Agent, err error) {
+func (r *Roster) settings(spec string, tested bool) (s *settings, err error) {
 	name, id, hasModel := strings.Cut(spec, "/")
 	baseURL, keyEnv := r.BaseURL, r.KeyEnv
 	if !tested && !isBare(spec) {
@@ -142,11 +140,11 @@ func (r *Roster) settings(spec string, tested bool) (s *config.Agent, err error)
 	switch {
 	case slices.Contains(r.File.Names(), spec):
 		baseURL, keyEnv = "", ""
-		s, err = r.File.Agent(spec, r.Getenv)
+		s, err = r.File.settings(spec, r.Getenv)
 	case slices.Contains(program.Presets(), name):
-		s = &config.Agent{Program: &program.Settings{Preset: name, Model: id, BaseURL: baseURL, KeyEnv: keyEnv}}
+		s = &settings{Program: &program.Settings{Preset: name, Model: id, BaseURL: baseURL, KeyEnv: keyEnv}}
 	case hasModel && name != "scripted":
-		s = &config.Agent{Model: &provider.Settings{Provider: name, Model: id, BaseURL: baseURL, KeyEnv: keyEnv}}
+		s = &settings{Model: &provider.Settings{Provider: name, Model: id, BaseURL: baseURL, KeyEnv: keyEnv}}
 	default:
 		known := slices.Concat([]string{"scripted", "scripted/same-key", "scripted/new-key", "PROVIDER/MODEL"}, program.Presets(), r.File.Names())
 		return nil, fmt.Errorf("unknown agent; %s", suggest.Hint(spec, known))
@@ -170,7 +168,7 @@ func isBare(spec string) bool {
 
 func (r *Roster) castAddressed() bool { return isBare(r.Grader) || isBare(r.User) }
 
-func (r *Roster) price(spec string, s *config.Agent) *run.Price {
+func (r *Roster) price(spec string, s *settings) *Price {
 	if s.Model != nil {
 		return r.File.Price(spec, s.Model.Provider+"/"+s.Model.Model)
 	}
@@ -179,14 +177,14 @@ func (r *Roster) price(spec string, s *config.Agent) *run.Price {
 
 // Rerun returns the flags that a rerun needs, without any credential in the URL,
 // in the form of report.Commands.
-func (r *Roster) Rerun(of *run.Run) []string {
+func (r *Roster) Rerun(tested []Agent, cast Cast) []string {
 	var flags []string
 	for _, flag := range [][2]string{{"--base-url", r.BaseURL}, {"--api-key-env", r.KeyEnv}, {"--grader", r.Grader}, {"--user", r.User}, {"--config", r.Config}} {
 		if flag[1] != "" {
-			flags = append(flags, flag[0], redact.New(of.Secrets()...).Text(flag[1]))
+			flags = append(flags, flag[0], redact.New(Secrets(tested, cast)...).Text(flag[1]))
 		}
 	}
-	if !r.castAddressed() && len(r.served) < len(of.Agents) {
+	if !r.castAddressed() && len(r.served) < len(tested) {
 		for _, spec := range r.served {
 			flags = append(flags, "--agent", spec)
 		}

@@ -1,4 +1,4 @@
-package config
+package agents
 
 import (
 	"cmp"
@@ -14,8 +14,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// An Agent is the settings of a model, or else those of a program.
-type Agent struct {
+// settings are those of a model, or else those of a program.
+type settings struct {
 	Model   *provider.Settings
 	Program *program.Settings
 	// Live says that a real model answers, though not at its vendor's origin.
@@ -24,11 +24,11 @@ type Agent struct {
 	Secrets []world.Secret
 }
 
-// Agent returns the named agent, which must be among Names. The environment is
+// settings returns the named agent, which must be among Names. The environment is
 // read only now, so an agent that is not used needs none of its variables.
-func (c *Config) Agent(name string, getenv func(string) string) (*Agent, error) {
+func (c *Config) settings(name string, getenv func(string) string) (*settings, error) {
 	o := c.data.Object("agents").Object(name)
-	a := &Agent{Live: o.Bool("live")}
+	a := &settings{Live: o.Bool("live")}
 	headers, err := a.texts(o.Object("headers"), getenv)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func modelSettings(o value.Object) *provider.Settings {
 }
 
 // texts reads a mapping whose values are text, or {env: VARIABLE}.
-func (a *Agent) texts(o value.Object, getenv func(string) string) (map[string]string, error) {
+func (a *settings) texts(o value.Object, getenv func(string) string) (map[string]string, error) {
 	if o.Len() == 0 {
 		return nil, nil
 	}

@@ -1,6 +1,4 @@
-// Package config reads proctor.yaml: named agents, prices, and the models that
-// grade and that play the user.
-package config
+package agents
 
 import (
 	"cmp"
@@ -15,14 +13,13 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/eval/schema"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/sys/suggest"
 	"github.com/proctor/proctor/value"
 )
 
-// Name is the file that is read from the current folder, if it is there.
-const Name = "proctor.yaml"
+// ConfigName is the file that is read from the current folder, if it is there.
+const ConfigName = "proctor.yaml"
 
 //go:embed proctor.schema.json
 var fileSchema []byte
@@ -34,40 +31,40 @@ type Config struct {
 	data value.Object
 }
 
-// Choose loads the file at path or, given none, the current folder's if it has
-// one: Name, also in capitals or ending in .yml.
-func Choose(path string) (*Config, error) {
+// ChooseConfig loads the file at path or, given none, the current folder's if it has
+// one: ConfigName, also in capitals or ending in .yml.
+func ChooseConfig(path string) (*Config, error) {
 	if path != "" {
-		return Load(path)
+		return LoadConfig(path)
 	}
 	var found []string
-	entries, _ := os.ReadDir(".") // in a folder that cannot be listed, Name may still be there
+	entries, _ := os.ReadDir(".") // in a folder that cannot be listed, ConfigName may still be there
 	for _, entry := range entries {
-		if strings.EqualFold(entry.Name(), Name) || strings.EqualFold(entry.Name(), "proctor.yml") {
+		if strings.EqualFold(entry.Name(), ConfigName) || strings.EqualFold(entry.Name(), "proctor.yml") {
 			found = append(found, entry.Name())
 		}
 	}
 	if len(found) > 1 {
 		return nil, fmt.Errorf("both %s and %s are here; keep one, or name one with --config", found[0], found[1])
 	}
-	c, err := Load(append(found, Name)[0])
+	c, err := LoadConfig(append(found, ConfigName)[0])
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Config{}, nil
 	}
 	return c, err
 }
 
-// Load reads the file at path. Mistakes in it come as a [document.Problems].
-func Load(path string) (*Config, error) {
+// LoadConfig reads the file at path. Mistakes in it come as a [document.Problems].
+func LoadConfig(path string) (*Config, error) {
 	content, err := document.Read(path, document.MaxFile)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, content)
+	return ParseConfig(path, content)
 }
 
-// Parse is Load for content that was read from path before.
-func Parse(path string, content []byte) (*Config, error) {
+// ParseConfig is LoadConfig for content that was read from path before.
+func ParseConfig(path string, content []byte) (*Config, error) {
 	var problems document.Problems
 	root := document.Parse(path, content, &problems)
 	if root.IsNull() {
@@ -165,10 +162,10 @@ const cacheWriteFactor = 1.25
 
 // Price returns the price under the first of the names that has one, or nil.
 // Cached tokens cost as much as others unless the file says less.
-func (c *Config) Price(names ...string) *run.Price {
+func (c *Config) Price(names ...string) *Price {
 	for _, name := range names {
 		if p, ok := c.data.Object("prices").Get(name).(value.Object); ok {
-			price := &run.Price{Input: number(p, "input"), Cached: number(p, "input"), Output: number(p, "output")}
+			price := &Price{Input: number(p, "input"), Cached: number(p, "input"), Output: number(p, "output")}
 			price.CacheWrite = cacheWriteFactor * price.Input
 			if p.Has("cache_write") {
 				price.CacheWrite = number(p, "cache_write")
@@ -188,8 +185,8 @@ func number(o value.Object, key string) float64 {
 	return f
 }
 
-// Path returns the file that was read, or Name if there was none.
-func (c *Config) Path() string { return cmp.Or(c.path, Name) }
+// Path returns the file that was read, or ConfigName if there was none.
+func (c *Config) Path() string { return cmp.Or(c.path, ConfigName) }
 
 // At says where a named agent is defined.
 func (c *Config) At(name string) string { return fmt.Sprint(c.root.Locate("agents", name)) }

@@ -1,4 +1,7 @@
-package run
+// Package agents turns specs, such as "anthropic/claude-sonnet-4-6" or a name from
+// proctor.yaml, into the agents of a run, its grader and its simulated user. Each
+// kind of agent is in a folder below this one.
+package agents
 
 import (
 	"slices"
@@ -42,6 +45,15 @@ type Cast struct {
 	UserPrice, GraderPrice *Price
 }
 
+// Secrets returns the secrets of the agents and of the cast.
+func Secrets(tested []Agent, cast Cast) []world.Secret {
+	secrets := slices.Clone(cast.Secrets)
+	for _, a := range tested {
+		secrets = append(secrets, a.Secrets...)
+	}
+	return secrets
+}
+
 // Scripted is the agent that plays each scenario's reference script.
 func Scripted() Agent { return Retrying("scripted", scripted.Never) }
 
@@ -53,6 +65,7 @@ func Retrying(name string, retry scripted.Retry) Agent {
 	}
 }
 
-func (a Agent) takes(s *scenario.Scenario) bool {
+// Takes says whether the agent plays the scenario. Those that test the harness itself are only for a script.
+func (a Agent) Takes(s *scenario.Scenario) bool {
 	return a.Origin.Kind == "scripted" || !slices.Contains(s.Tags, scenario.HarnessTag)
 }

@@ -1,4 +1,4 @@
-package roster
+package agents
 
 import (
 	"cmp"
@@ -7,44 +7,43 @@ import (
 
 	"github.com/proctor/proctor/internal/agents/cast"
 	"github.com/proctor/proctor/internal/provider"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 )
 
 // Cast sets up the grader and the user, each only if a scenario needs it, so
 // that its key is not asked for in vain.
-func (r *Roster) Cast(into *run.Run) error {
+func (r *Roster) Cast(scenarios []*scenario.Scenario, tested []Agent) (c Cast, err error) {
 	var graded, simulated bool
-	for _, s := range into.Scenarios {
+	for _, s := range scenarios {
 		graded = graded || scenario.Uses(s.Expectations(), "rubric")
 		simulated = simulated || slices.ContainsFunc(s.Turns, func(t scenario.Turn) bool { return t.Simulated != nil })
 	}
-	simulated = simulated && slices.ContainsFunc(into.Agents, func(a run.Agent) bool { return a.Origin.Kind != "scripted" })
+	simulated = simulated && slices.ContainsFunc(tested, func(a Agent) bool { return a.Origin.Kind != "scripted" })
 	if spec := cmp.Or(r.Grader, r.File.Grader()); spec != "" && graded {
-		m, price, err := r.Member(spec, into)
+		m, price, err := r.Member(spec, &c)
 		if err != nil {
-			return r.Blame("--grader", spec, err)
+			return c, r.Blame("--grader", spec, err)
 		}
-		into.Cast.Grader, into.Cast.GraderPrice = m, price
+		c.Grader, c.GraderPrice = m, price
 		if isBare(spec) {
 			r.Grader = spec
 		}
 	}
 	if spec := cmp.Or(r.User, r.File.User()); spec != "" && simulated {
-		m, price, err := r.Member(spec, into)
+		m, price, err := r.Member(spec, &c)
 		if err != nil {
-			return r.Blame("--user", spec, err)
+			return c, r.Blame("--user", spec, err)
 		}
-		into.Cast.User, into.Cast.UserPrice = m, price
+		c.User, c.UserPrice = m, price
 		if isBare(spec) {
 			r.User = spec
 		}
 	}
-	return nil
+	return c, nil
 }
 
-// Member returns a grader or a user, and adds its secrets to those of the run.
-func (r *Roster) Member(spec string, into *run.Run) (cast.Model, *run.Price, error) {
+// Member returns a grader or a user, and adds its secrets to those of the cast.
+func (r *Roster) Member(spec string, into *Cast) (cast.Model, *Price, error) {
 	s, err := r.settings(spec, false)
 	if err != nil {
 		return cast.Model{}, nil, err
@@ -56,9 +55,9 @@ func (r *Roster) Member(spec string, into *run.Run) (cast.Model, *run.Price, err
 	if err != nil {
 		return cast.Model{}, nil, err
 	}
-	into.Cast.Secrets = slices.Concat(into.Cast.Secrets, client.Secrets(), s.Secrets)
+	into.Secrets = slices.Concat(into.Secrets, client.Secrets(), s.Secrets)
 	price := r.price(spec, s)
-	if price == nil && into.MaxCost > 0 {
+	if price == nil && r.NeedPrices {
 		err = errNoPrice
 	}
 	return cast.Model{Spec: spec, Client: client}, price, err

@@ -1,15 +1,15 @@
-package config_test
+package agents_test
 
 import (
 	"math"
 	"testing"
 
-	"github.com/proctor/proctor/internal/agents/config"
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/record"
 )
 
 func TestCacheWritesHaveAPriceOfTheirOwn(t *testing.T) {
-	c, err := config.Parse("proctor.yaml", []byte(`
+	c, err := agents.ParseConfig("proctor.yaml", []byte(`
 prices:
   chat/usual: {input: 4, cached: 1, output: 0}
   chat/given: {input: 4, cached: 1, cache_write: 8, output: 0}`))

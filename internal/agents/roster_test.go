@@ -1,15 +1,12 @@
-package roster
+package agents
 
 import (
 	"testing"
-
-	"github.com/proctor/proctor/internal/agents/config"
-	"github.com/proctor/proctor/internal/run"
 )
 
 // Setting a model up sends nothing.
 func TestVendorEnvServesOnlyAKeyThatCannotGoAstray(t *testing.T) {
-	file, err := config.Parse(config.Name, []byte(`
+	file, err := ParseConfig(ConfigName, []byte(`
 agents:
   usual: {model: anthropic/m}
   keyed: {model: anthropic/m, api_key_env: OTHER}
@@ -23,7 +20,7 @@ agents:
 	for spec, want := range map[string]bool{"anthropic/m": true, "usual": true, "keyed": false, "tenant": false, "local": false, "local6": false, "alike": false} {
 		r := &Roster{File: file, Getenv: func(string) string { return "" }, VendorEnv: func(string) string { return "canary-key" }}
 		_, asAgent := r.agent(spec)
-		_, _, asMember := r.Member(spec, &run.Run{})
+		_, _, asMember := r.Member(spec, &Cast{})
 		if (asAgent == nil) != want || (asMember == nil) != want {
 			t.Errorf("%s: as an agent %v, as a grader %v", spec, asAgent, asMember)
 		}

@@ -1,16 +1,15 @@
-package roster
+package agents
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/internal/agents/program"
-	"github.com/proctor/proctor/internal/run"
 )
 
 // An Offer is an agent that a chat could have, or the reason why it cannot.
 type Offer struct {
-	run.Agent
+	Agent
 	Unavailable string
 }
 
@@ -20,7 +19,7 @@ func (r *Roster) Offers() []Offer {
 	unasked := *r
 	unasked.BaseURL, unasked.KeyEnv = "", ""
 	var offers []Offer
-	for _, spec := range slices.Concat([]string{run.Scripted().Name}, r.Specs, r.File.Names(), program.Presets()) {
+	for _, spec := range slices.Concat([]string{Scripted().Name}, r.Specs, r.File.Names(), program.Presets()) {
 		switch {
 		case slices.ContainsFunc(offers, func(known Offer) bool { return known.Name == spec }):
 		case slices.Contains(r.Specs, spec):
