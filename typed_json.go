@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -78,22 +79,10 @@ func decode(v, into any) error {
 // wholeNumbers writes 3.0 as 3. JSON Schema takes it for an integer, and
 // encoding/json does not.
 func wholeNumbers(v any) any {
-	switch v := v.(type) {
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = wholeNumbers(item)
+	return walk.Map(v, nil, func(leaf any) any {
+		if i, ok := value.Int(leaf); ok {
+			return value.From(i)
 		}
-		return list
-	case value.Object:
-		var b value.Builder
-		for key, item := range v.All() {
-			b.Add(key, wholeNumbers(item))
-		}
-		return b.Object()
-	}
-	if i, ok := value.Int(v); ok {
-		return value.From(i)
-	}
-	return v
+		return leaf
+	})
 }

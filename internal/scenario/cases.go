@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/eval/expr"
-	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/scenario/cases"
 	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -113,7 +113,7 @@ var caseField = regexp.MustCompile(`\bcase(?:\.get\(\s*["']([^"']+)|\.(\w+)|\[\s
 
 // fieldsRead lists the fields of a case that the file seems to read.
 func fieldsRead(root *node) (names []string) {
-	match.AnyText(root.Without("cases").Data(), func(text string) bool {
+	walk.AnyText(root.Without("cases").Data(), func(text string) bool {
 		for _, m := range caseField.FindAllStringSubmatch(text, -1) {
 			names = append(names, cmp.Or(m[1:]...))
 		}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -101,7 +103,7 @@ func (d *decoder) expectation(n *node) Expectation {
 			e.Unseen = append(e.Unseen, part.Unseen...)
 		}
 	}
-	e.Marked = len(e.Of) == 0 && match.AnyText(n.Without("why").Data(), func(text string) bool { return strings.Contains(text, "[secret:") })
+	e.Marked = len(e.Of) == 0 && walk.AnyText(n.Without("why").Data(), func(text string) bool { return strings.Contains(text, redact.MarkerPrefix) })
 	return e
 }
 

@@ -79,7 +79,7 @@ func (l *Loader) SuiteNames() []string {
 func (l *Loader) find(target string) ([]Source, error) {
 	var sources []Source
 	if slices.Contains(l.SuiteNames(), target) {
-		err := walk(l.Suites, target, func(name string) { sources = append(sources, Source{Path: name, Suite: target}) })
+		err := eachScenarioFile(l.Suites, target, func(name string) { sources = append(sources, Source{Path: name, Suite: target}) })
 		return sources, err
 	}
 	info, err := os.Stat(target)
@@ -91,7 +91,7 @@ func (l *Loader) find(target string) ([]Source, error) {
 	case !info.IsDir():
 		return []Source{{Path: filepath.Clean(target)}}, nil
 	}
-	err = walk(os.DirFS(target), ".", func(name string) { sources = append(sources, Source{Path: filepath.Join(target, name)}) })
+	err = eachScenarioFile(os.DirFS(target), ".", func(name string) { sources = append(sources, Source{Path: filepath.Join(target, name)}) })
 	if err == nil && sources == nil {
 		err = fmt.Errorf("the folder %q holds no .yaml, .yml or .json scenario; `proctor init` writes one", target)
 	}
@@ -110,9 +110,9 @@ func (l *Loader) hint(target string) string {
 	return ""
 }
 
-// walk visits the scenario files below root, by name. It passes over shared and
-// hidden files, and over Proctor's own settings.
-func walk(fsys fs.FS, root string, visit func(name string)) error {
+// eachScenarioFile visits the scenario files below root, by name. It skips shared and
+// hidden files, and Proctor's own settings.
+func eachScenarioFile(fsys fs.FS, root string, visit func(name string)) error {
 	return fs.WalkDir(fsys, root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == root {
 			return err

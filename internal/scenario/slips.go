@@ -3,10 +3,10 @@ package scenario
 import (
 	"strings"
 
-	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/schema"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/sys/walk"
 )
 
 // This file finds what is well formed, but most likely not what was meant.
@@ -61,7 +61,7 @@ func (d *decoder) doubtCall(n *node, step Step) {
 // calls and so means them.
 func (d *decoder) warnings() document.Problems {
 	s := d.scenario
-	if d.refusals != nil && !match.AnyText(s.Source, func(text string) bool { return strings.Contains(text, "input_invalid") }) {
+	if d.refusals != nil && !walk.AnyText(s.Source, func(text string) bool { return strings.Contains(text, "input_invalid") }) {
 		d.doubts = append(d.doubts, d.refusals...)
 	}
 	if d.doubts == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -166,7 +167,7 @@ func (o *original) figureSwaps(p played, path []string, leaf any) []swap {
 // stands. A query may read like a phrase, but the world keeps only its effect.
 func isFreeProse(p played, text string) bool {
 	return propose.IsProse(text) && slices.ContainsFunc(slices.Concat(p.Diff, p.Late), func(c world.Change) bool {
-		return match.AnyText(c.After, func(stored string) bool { return strings.Contains(stored, strings.TrimSpace(text)) })
+		return walk.AnyText(c.After, func(stored string) bool { return strings.Contains(stored, strings.TrimSpace(text)) })
 	})
 }
 

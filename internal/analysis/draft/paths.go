@@ -11,6 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -67,7 +68,7 @@ func (f *file) moveFolder(setting []string, way string) {
 	if text, ok := stated.(string); ok && !strings.Contains(text, here) {
 		stated = here + "/" + text
 	}
-	f.world = with(f.world, setting, expr.MapText(stated, func(text string) string {
+	f.world = with(f.world, setting, walk.MapTexts(stated, nil, func(text string) string {
 		return strings.ReplaceAll(text, here, here+"/"+way)
 	}))
 }

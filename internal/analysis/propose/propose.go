@@ -12,6 +12,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -115,17 +116,17 @@ var timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d`)
 
 // isFact reports whether v is free of prose and of times, in both of which right
 // solutions differ.
-func isFact(v any) bool { return isStable(v) && !match.AnyText(v, IsProse) }
+func isFact(v any) bool { return isStable(v) && !walk.AnyText(v, IsProse) }
 
 // isWord is stricter than isFact, since even a short title is worded in many ways.
 func isWord(v any) bool { return isStable(v) && !hasSpace(v) }
 
 func hasSpace(v any) bool {
-	return match.AnyText(v, func(text string) bool { return strings.ContainsAny(text, " \n") })
+	return walk.AnyText(v, func(text string) bool { return strings.ContainsAny(text, " \n") })
 }
 
 func isStable(v any) bool {
-	return !match.AnyText(v, func(text string) bool {
+	return !walk.AnyText(v, func(text string) bool {
 		return timestamp.MatchString(text) || strings.Contains(text, redact.MarkerPrefix)
 	})
 }

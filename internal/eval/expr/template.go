@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/sys/bounded"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -165,21 +166,14 @@ func Text(v any) string {
 	return value.JSON(v)
 }
 
+// Escaped returns v as a scenario file must write it, so that no "${" in it is read as a hole.
+func Escaped(v any) any {
+	return walk.MapTexts(v, nil, func(text string) string { return strings.ReplaceAll(text, "${", `\${`) })
+}
+
 // Open reports whether v holds a Template at any depth.
 func Open(v any) bool {
-	switch v := v.(type) {
-	case *Template:
-		return true
-	case []any:
-		return slices.ContainsFunc(v, Open)
-	case value.Object:
-		for _, item := range v.All() {
-			if Open(item) {
-				return true
-			}
-		}
-	}
-	return false
+	return walk.Any(v, nil, func(leaf any) bool { _, ok := leaf.(*Template); return ok })
 }
 
 // Fill returns v with each Template in it filled. It asks for the scope only if
@@ -189,24 +183,17 @@ func Fill(v any, scope func() *Scope) (any, error) {
 		return v, nil
 	}
 	var err error
-	switch v := v.(type) {
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			if list[i], err = Fill(item, scope); err != nil {
-				return nil, err
-			}
+	filled := walk.Map(v, nil, func(leaf any) any {
+		if t, ok := leaf.(*Template); ok && err == nil {
+			leaf, err = t.fill(scope())
 		}
-		return list, nil
-	case value.Object:
-		var b value.Builder
-		for key, item := range v.All() {
-			if item, err = Fill(item, scope); err != nil {
-				return nil, err
-			}
-			b.Add(key, item)
-		}
-		return b.Object(), nil
+		return leaf
+	})
+	if err != nil {
+		return nil, err
 	}
-	return v.(*Template).fill(scope())
+	return filled, nil
 }
+
+// MapText returns v with each string in it, but no key, passed through f.
+func MapText(v any, f func(string) string) any { return walk.MapTexts(v, nil, f) }

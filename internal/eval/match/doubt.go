@@ -2,7 +2,6 @@ package match
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -304,44 +304,11 @@ func first(samples Samples, test func(any) bool) any {
 
 // Respelt returns v with the name from, as a key or as a text, spelt as to.
 func Respelt(v any, from, to string) any {
-	switch v := v.(type) {
-	case string:
-		if v == from {
+	respell := func(text string) string {
+		if text == from {
 			return to
 		}
-	case []any:
-		list := slices.Clone(v)
-		for i, item := range v {
-			list[i] = Respelt(item, from, to)
-		}
-		return list
-	case value.Object:
-		var b value.Builder
-		for key, item := range v.All() {
-			b.Add(fmt.Sprint(Respelt(key, from, to)), Respelt(item, from, to))
-		}
-		return b.Object()
+		return text
 	}
-	return v
-}
-
-// Texts gives every text and key in v.
-func Texts(v any) iter.Seq[string] {
-	return func(yield func(string) bool) { eachText(v, yield) }
-}
-
-func eachText(v any, yield func(string) bool) bool {
-	switch v := v.(type) {
-	case string:
-		return yield(v)
-	case []any:
-		return !slices.ContainsFunc(v, func(item any) bool { return !eachText(item, yield) })
-	case value.Object:
-		for key, item := range v.All() {
-			if !yield(key) || !eachText(item, yield) {
-				return false
-			}
-		}
-	}
-	return true
+	return walk.MapTexts(v, respell, respell)
 }

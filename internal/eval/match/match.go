@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -98,7 +99,7 @@ func Contains(v, part any) bool {
 	o, isObject := v.(value.Object)
 	if text, ok := scalarText(part); ok {
 		_, _, isKey := lookup(o, text)
-		return !isList && (isKey || AnyText(v, func(s string) bool { return strings.Contains(Normal(s), Normal(text)) }))
+		return !isList && (isKey || walk.AnyText(v, func(s string) bool { return strings.Contains(Normal(s), Normal(text)) }))
 	}
 	for _, item := range o.All() {
 		if Subset(part, item) {
@@ -113,23 +114,7 @@ func Contains(v, part any) bool {
 func Matches(v, pattern any) bool {
 	source, _ := scalarText(pattern)
 	re, err := Regexp(Normal(source))
-	return err == nil && AnyText(v, func(s string) bool { return re.MatchString(Normal(s)) })
-}
-
-// AnyText reports whether test holds for a string or a number anywhere in v.
-func AnyText(v any, test func(string) bool) bool {
-	switch v := v.(type) {
-	case []any:
-		return slices.ContainsFunc(v, func(item any) bool { return AnyText(item, test) })
-	case value.Object:
-		for _, item := range v.All() {
-			if AnyText(item, test) {
-				return true
-			}
-		}
-	}
-	text, ok := scalarText(v)
-	return ok && test(text)
+	return err == nil && walk.AnyText(v, func(s string) bool { return re.MatchString(Normal(s)) })
 }
 
 func scalarText(v any) (string, bool) {

@@ -1,10 +1,9 @@
 package match
 
 import (
-	"slices"
-
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -13,25 +12,7 @@ import (
 func Normal(text string) string { return norm.NFC.String(text) }
 
 // Normalized returns v with every text and key in it made [Normal].
-func Normalized(v any) any {
-	switch v := v.(type) {
-	case string:
-		return Normal(v)
-	case []any:
-		list := slices.Clone(v)
-		for i, item := range v {
-			list[i] = Normalized(item)
-		}
-		return list
-	case value.Object:
-		var b value.Builder
-		for key, item := range v.All() {
-			b.Add(Normal(key), Normalized(item))
-		}
-		return b.Object()
-	}
-	return v
-}
+func Normalized(v any) any { return walk.MapTexts(v, Normal, Normal) }
 
 // lookup finds a key of o in either of its Unicode forms, and returns it as o has it.
 func lookup(o value.Object, key string) (found string, v any, ok bool) {

@@ -10,10 +10,8 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
@@ -31,7 +29,7 @@ type Imported struct {
 // error, it returns the runs that came before it. name is what errors call the file.
 func Import(ctx context.Context, db *store.Store, name string, from io.Reader) (runs []Imported, err error) {
 	// PowerShell's > writes UTF-16.
-	r := &reader{name: name, lines: bufio.NewReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))}
+	r := &reader{name: name, lines: bufio.NewReader(document.UTF8(from))}
 	for {
 		head, _, err := r.next()
 		switch {

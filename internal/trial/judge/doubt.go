@@ -12,6 +12,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -200,10 +201,10 @@ func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt
 	for _, text := range check.Texts() {
 		// Punctuation is no name, and a check may well look for one word of a longer text.
 		if !strings.ContainsFunc(text, unicode.IsLetter) && !strings.ContainsFunc(text, unicode.IsDigit) ||
-			match.AnyText(seen, func(other string) bool { return strings.Contains(other, " ") && match.WordAt(other, text) >= 0 }) {
+			walk.AnyText(seen, func(other string) bool { return strings.Contains(other, " ") && match.WordAt(other, text) >= 0 }) {
 			continue
 		}
-		for _, d := range match.Unseen(text, match.Texts(seen)) {
+		for _, d := range match.Unseen(text, walk.Texts(seen)) {
 			doubts = append(doubts, j.weighed(d, false, false)...)
 		}
 	}
@@ -255,7 +256,7 @@ func (j *judge) mentioned(d match.Doubt) bool {
 		return false
 	}
 	for collection := range match.Under(j.states(), match.Segment{Wild: true}) {
-		if entities, _ := collection.(value.Object); entities.Has(name) || match.AnyText(collection, func(text string) bool { return text == name }) {
+		if entities, _ := collection.(value.Object); entities.Has(name) || walk.AnyText(collection, func(text string) bool { return text == name }) {
 			return true
 		}
 	}

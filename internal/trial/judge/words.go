@@ -8,6 +8,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -50,7 +51,7 @@ func (j *judge) saw(spec value.Object, sp *span) finding {
 	text := expr.Text(spec.Get("saw"))
 	holds := func(s string) bool { return match.Contains(s, text) }
 	// Text with a quote or a line break in it reads differently inside JSON.
-	i := slices.IndexFunc(sp.calls, func(c record.Call) bool { return match.AnyText(c.Result.Value(), holds) || holds(c.Result.Text()) })
+	i := slices.IndexFunc(sp.calls, func(c record.Call) bool { return walk.AnyText(c.Result.Value(), holds) || holds(c.Result.Text()) })
 	f := finding{holds: i >= 0, want: "a result that holds " + j.show(text)}
 	if f.holds {
 		f.events = []int{sp.calls[i].Seq}

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -124,7 +124,7 @@ var fromHere = regexp.MustCompile(`\$\{here\}(?:/(?:\.\./)+)?`)
 // beside the scenario.
 func (r *reader) locate(at []string, spec value.Object) value.Object {
 	fill := func(v any, at ...string) any {
-		return expr.MapText(v, func(text string) string {
+		return walk.MapTexts(v, nil, func(text string) string {
 			return fromHere.ReplaceAllStringFunc(text, func(start string) string {
 				way, slash := strings.TrimPrefix(start, hereHole), ""
 				if strings.HasSuffix(way, "/") {

@@ -49,7 +49,7 @@ func (f *folder) read(ctx context.Context) (value.Object, error) {
 		return value.Object{}, err
 	}
 	defer root.Close()
-	w := walk{root: root, exclude: words(f.Get("exclude")), folders: f.Bool("folders"), modes: f.modes}
+	w := folderWalk{root: root, exclude: words(f.Get("exclude")), folders: f.Bool("folders"), modes: f.modes}
 	info, err := root.Stat(".")
 	if err != nil {
 		return value.Object{}, err
@@ -93,7 +93,7 @@ func (f *folder) root() (*os.Root, error) {
 	return root, err
 }
 
-type walk struct {
+type folderWalk struct {
 	root           *os.Root
 	exclude        []string
 	folders        bool
@@ -102,7 +102,7 @@ type walk struct {
 	entries, bytes int64
 }
 
-func (w *walk) enter(ctx context.Context, name string) error {
+func (w *folderWalk) enter(ctx context.Context, name string) error {
 	dir, err := w.root.Open(name)
 	if err != nil {
 		return err
@@ -132,7 +132,7 @@ func (w *walk) enter(ctx context.Context, name string) error {
 }
 
 // excludes matches a pattern with a slash against the path, and any other against the name.
-func (w *walk) excludes(name string) bool {
+func (w *folderWalk) excludes(name string) bool {
 	return slices.ContainsFunc(w.exclude, func(pattern string) bool {
 		pattern, subject := strings.TrimSuffix(pattern, "/"), name
 		if !strings.Contains(pattern, "/") {
@@ -143,7 +143,7 @@ func (w *walk) excludes(name string) bool {
 	})
 }
 
-func (w *walk) visit(ctx context.Context, name string, entry fs.DirEntry) error {
+func (w *folderWalk) visit(ctx context.Context, name string, entry fs.DirEntry) error {
 	key := name
 	if !utf8.ValidString(key) {
 		key = strconv.Quote(key)
@@ -187,7 +187,7 @@ func (w *walk) visit(ctx context.Context, name string, entry fs.DirEntry) error 
 	return err
 }
 
-func (w *walk) content(name string) ([]byte, error) {
+func (w *folderWalk) content(name string) ([]byte, error) {
 	file, err := w.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err

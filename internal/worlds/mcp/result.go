@@ -11,6 +11,7 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -146,7 +147,7 @@ func described(block value.Object, structured *any) value.Object {
 		}
 		summary := summarize(content)
 		block = value.Merge(block.Without(key), summary)
-		*structured = expr.MapText(*structured, func(text string) string {
+		*structured = walk.MapTexts(*structured, nil, func(text string) string {
 			if text == encoded {
 				return "sha256:" + summary.Text("sha256")
 			}
