@@ -47,16 +47,21 @@ func From(ctx context.Context, loader *scenario.Loader, rec *record.Trial, path 
 	// Only what two plays agree on is expected: a world may keep real times or
 	// make random ids.
 	var outcomes [2][]value.Object
+	codes := map[string]bool{}
 	for i := range outcomes {
 		played, err := run.Plan(s).Run(ctx, agents.Scripted().For(s))
 		if err != nil {
 			return nil, err
+		}
+		for _, call := range record.Calls(played.Events) {
+			codes[call.Result.Code()] = true
 		}
 		if played.Stop != nil {
 			played = rec
 		}
 		outcomes[i] = propose.Outcomes(propose.Span{Record: played})
 	}
+	f.writeTurns(codes)
 	agreed := slices.DeleteFunc(outcomes[0], func(e value.Object) bool {
 		return !slices.ContainsFunc(outcomes[1], func(other value.Object) bool { return value.Equal(e, other) })
 	})

@@ -26,20 +26,29 @@ type file struct {
 
 func newFile(rec *record.Trial, path string) *file {
 	f := &file{record: rec, path: path, world: rec.Source.Get("world")}
+	f.writeTurns(nil)
+	return f
+}
+
+// writeTurns turns the record's turns into the file's. A call that failed is marked as
+// meant to fail only if its code is one of possible. The record may hold a code that
+// the world has since lost, and a scenario that names such a code does not load.
+func (f *file) writeTurns(possible map[string]bool) {
+	f.turns, f.steps = nil, 0
+	rec := f.record
 	written := rec.Source.List("turns")
 	for _, turn := range rec.Turns[min(1, len(rec.Turns)):] {
 		var source value.Object
 		if turn.Number <= len(written) {
 			source, _ = written[turn.Number-1].(value.Object)
 		}
-		f.addTurn(source, rec.EventsOf(turn.Number))
+		f.addTurn(source, rec.EventsOf(turn.Number), possible)
 	}
-	return f
 }
 
 // addTurn adds a turn with its acts. Each further message of a simulated user
 // becomes a turn of its own.
-func (f *file) addTurn(source value.Object, events []record.Event) {
+func (f *file) addTurn(source value.Object, events []record.Event, possible map[string]bool) {
 	turn, script, heard := pick(source, "before", "during"), []any(nil), false
 	flush := func() {
 		if script != nil {
@@ -64,7 +73,7 @@ func (f *file) addTurn(source value.Object, events []record.Event) {
 				if !value.Equal(call.Args, value.Object{}) {
 					step = step.With("args", expr.Escaped(call.Args))
 				}
-				if call.Result.Err != nil && call.Fault == "" {
+				if call.Result.Err != nil && call.Fault == "" && possible[call.Result.Code()] {
 					step = step.With("result", call.Result.Code())
 				}
 				script = append(script, step)
