@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 )
@@ -24,45 +23,67 @@ var root = func() string {
 	return dir
 }()
 
-// Build builds a package of the checkout, such as "./cmd/proctor", into the file
-// out. It leaves the race detector out, under which whole suites take minutes.
+// Build builds a package of the checkout, such as "./cmd/proctor", into the file out.
+// It leaves the race detector out, under which whole suites take minutes.
 func Build(out, pkg string, flags ...string) error {
-	build := exec.Command("go", slices.Concat([]string{"build", "-race=false", "-buildvcs=false", "-ldflags=-s -w", "-o", out}, flags, []string{pkg})...)
-	build.Dir = root
-	if strings.Contains(os.Getenv("GOFLAGS"), "-race") {
-		// Nothing is shared with the tests' own build then, so share with a release's.
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	return build(out, pkg, false, flags...)
+}
+
+func build(out, pkg string, race bool, flags ...string) error {
+	args := []string{"build", fmt.Sprint("-race=", race), "-buildvcs=false", "-ldflags=-s -w", "-o", out}
+	cmd := exec.Command("go", slices.Concat(args, flags, []string{pkg})...)
+	cmd.Dir = root
+	if raceDetector && !race {
+		// This build can reuse nothing of the tests' own, so it reuses a release's packages.
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
-	if output, err := build.CombinedOutput(); err != nil {
+	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building %s: %w\n%s", pkg, err, output)
 	}
 	return nil
 }
 
-var commands sync.Map
-
-// Command returns the path of proctor or proctor-lab, built from this source. One
-// is kept for each checkout in the user's cache, since no test outlives all that
-// use it. The rename lets several packages build it at once.
+// Command returns the path of a program in cmd, built from this source. It has the race
+// detector if the tests have, so start it with WatchRaces in its environment.
 func Command(t testing.TB, name string) string {
 	t.Helper()
-	build, _ := commands.LoadOrStore(name, sync.OnceValues(func() (string, error) {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			cache = os.TempDir()
-		}
-		path := filepath.Join(cache, "proctor", fmt.Sprintf("test-%.6x", sha256.Sum256([]byte(root))), name)
-		if runtime.GOOS == "windows" {
-			path += ".exe"
-		}
-		fresh := fmt.Sprint(path, ".", os.Getpid())
-		if err := Build(fresh, "./cmd/"+name); err != nil {
-			return "", err
-		}
-		return path, os.Rename(fresh, path)
-	}))
-	path, err := build.(func() (string, error))()
+	return command(t, name, raceDetector)
+}
+
+// PlainCommand is like Command, but never has the race detector. It is for a test that
+// caps the program's memory or measures it, since the detector takes many times as much.
+func PlainCommand(t testing.TB, name string) string {
+	t.Helper()
+	return command(t, name, false)
+}
+
+// builds has a function for each program's path, which builds it at the first call.
+var builds sync.Map
+
+// command keeps each program in the user's cache, where all the packages of a checkout
+// share it, since no test outlives all that use it.
+func command(t testing.TB, name string, race bool) string {
+	t.Helper()
+	cache, err := os.UserCacheDir()
 	if err != nil {
+		cache = os.TempDir()
+	}
+	path := filepath.Join(cache, "proctor", fmt.Sprintf("test-%.6x", sha256.Sum256(fmt.Append(nil, root, race))), name)
+	if runtime.GOOS == "windows" {
+		path += ".exe"
+	}
+	once, _ := builds.LoadOrStore(path, sync.OnceValue(func() error {
+		// Several packages may build at once, so each builds under its own name and then
+		// renames. If that name already leads to an up-to-date program, go links nothing.
+		own := fmt.Sprint(path, ".", os.Getpid())
+		defer os.Remove(own)
+		_ = os.Link(path, own) // there is no program yet the first time
+		if err := build(own, "./cmd/"+name, race); err != nil {
+			return err
+		}
+		return os.Rename(own, path)
+	}))
+	if err := once.(func() error)(); err != nil {
 		t.Fatal(err)
 	}
 	return path

@@ -13,6 +13,7 @@ import (
 // own desktop. programs names what else the test needs, such as "openbox".
 func Desktop(t testing.TB, programs ...string) map[string]string {
 	t.Helper()
+	SkipIfShort(t, "it needs a desktop")
 	const advice = "run scripts/desktop-packages"
 	if runtime.GOOS != "linux" {
 		Missing(t, "A private desktop", "only Linux has one")
@@ -31,5 +32,5 @@ func Desktop(t testing.TB, programs ...string) map[string]string {
 			Missing(t, component, advice)
 		}
 	}
-	return map[string]string{"PATH": os.Getenv("PATH"), "PROCTOR_LAB": Command(t, "proctor-lab")}
+	return map[string]string{"PATH": os.Getenv("PATH"), "PROCTOR_LAB": PlainCommand(t, "proctor-lab")}
 }

@@ -17,6 +17,7 @@ import (
 // token, and a reply that sets no limit of its own ends after 64.
 func LocalModel(t testing.TB) (baseURL string) {
 	t.Helper()
+	SkipIfShort(t, "it needs a real model")
 	script := filepath.Join(root, "scripts", "local-model")
 	var env []string
 	for _, name := range []string{"PATH", "HOME", "XDG_CACHE_HOME", "PROCTOR_MODEL_DIR"} {
@@ -53,22 +54,21 @@ func LocalModel(t testing.TB) (baseURL string) {
 	}()
 	t.Cleanup(func() {
 		leash.Close()
-		<-ended
+		Receive(t, ended)
 		if text, _ := os.ReadFile(log.Name()); t.Failed() {
 			t.Logf("llama-server's last words:\n%s", text[max(len(text)-3000, 0):])
 		}
 	})
 
 	origin := "http://127.0.0.1:" + port
-	for timeout := time.After(2 * time.Minute); !healthy(origin); {
+	Until(t, "llama-server to be ready", func() bool {
 		select {
 		case <-ended:
 			t.Fatal("llama-server ended before it was ready")
-		case <-timeout:
-			t.Fatal("llama-server was not ready after two minutes")
-		case <-time.After(50 * time.Millisecond):
+		default:
 		}
-	}
+		return healthy(origin)
+	})
 	return origin + "/v1"
 }
 

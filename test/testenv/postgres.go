@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // PostgresPassword is that of every URL that a PostgresServer gives.
@@ -20,6 +19,7 @@ const PostgresPassword = "canary-of-the-store"
 // A PostgresServer is a real one, which only one test and its subtests use. It
 // listens on a socket in its own folder, so that a restart cannot lose its address.
 type PostgresServer struct {
+	t         testing.TB
 	bin, dir  string
 	server    *exec.Cmd
 	ended     chan struct{}
@@ -29,6 +29,7 @@ type PostgresServer struct {
 // Postgres starts a server that ends with the test.
 func Postgres(t testing.TB) *PostgresServer {
 	t.Helper()
+	SkipIfShort(t, "it needs PostgreSQL")
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	if path, err := exec.LookPath("initdb"); err == nil {
 		found = append(found, path)
@@ -41,7 +42,7 @@ func Postgres(t testing.TB) *PostgresServer {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &PostgresServer{bin: filepath.Dir(found[0]), dir: dir}
+	p := &PostgresServer{t: t, bin: filepath.Dir(found[0]), dir: dir}
 	t.Cleanup(func() {
 		p.Crash()
 		os.RemoveAll(dir)
@@ -89,20 +90,21 @@ func (p *PostgresServer) Start(t testing.TB) {
 		defer close(ended)
 		_ = server.Wait() // it only ever ends by a signal
 	}()
-	for p.command("pg_isready", "--dbname=postgres").Run() != nil {
+	Until(t, "PostgreSQL to be ready", func() bool {
 		select {
 		case <-ended:
 			t.Fatalf("PostgreSQL did not start:\n%s", &log)
-		case <-time.After(20 * time.Millisecond):
+		default:
 		}
-	}
+		return p.command("pg_isready", "--dbname=postgres").Run() == nil
+	})
 }
 
 // Crash ends the server with no checkpoint, so that the next start must recover.
 func (p *PostgresServer) Crash() {
 	if p.server != nil {
 		_ = p.server.Process.Signal(syscall.SIGQUIT) // it may have ended already
-		<-p.ended
+		Receive(p.t, p.ended)
 		p.server = nil
 	}
 }

@@ -21,8 +21,17 @@ func Missing(t testing.TB, component, advice string) {
 	t.Skipf("%s is missing: %s", component, advice)
 }
 
+// SkipIfShort skips a test under -short, which is for what takes under a minute in all.
+// Call it from a test that needs an outside component, or that is slow by its nature.
+func SkipIfShort(t testing.TB, reason string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skipf("left out by -short: %s", reason)
+	}
+}
+
 // Check runs a property from a fixed seed, so that every run tries the same
-// cases. Pass -rapid.seed=N to try others.
+// cases. Pass -rapid.seed=N to try others. Under -short, rapid tries a fifth of them.
 func Check(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
 	if err := fixSeed(); err != nil {
