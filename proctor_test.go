@@ -14,6 +14,7 @@ import (
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/world"
 )
@@ -122,6 +123,7 @@ func TestMistakesAreFoundBeforeAnyTrial(t *testing.T) {
 // TestFromAnotherModule builds the example as a user would, where no internal
 // package can be reached, and gives it a scenario that its agent fails.
 func TestFromAnotherModule(t *testing.T) {
+	testenv.SkipIfShort(t, "it compiles another module")
 	dir := t.TempDir()
 	root, err := os.Getwd()
 	if err == nil {
@@ -136,7 +138,7 @@ func TestFromAnotherModule(t *testing.T) {
 		os.WriteFile(filepath.Join(dir, "scenarios", "weak.yaml"), []byte(weak), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	command := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-v", "-run", "Test", ".")
+	command := exec.CommandContext(testenv.Context(t), "go", "test", "-vet=off", "-v", "-run", "Test", ".")
 	command.Dir, command.Env = dir, append(os.Environ(), "GOWORK=off")
 	output, err := command.CombinedOutput()
 	for _, want := range []string{

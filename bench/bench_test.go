@@ -15,6 +15,7 @@ import (
 )
 
 func TestBench(t *testing.T) {
+	testenv.SkipIfShort(t, "it builds and runs the benchmark")
 	o, quiet := options{scale: 0.002, times: 1, delay: 20 * time.Millisecond}, log.New(io.Discard, "", 0)
 	s, err := prepare(t.Context(), o, t.TempDir(), quiet)
 	if err != nil {

@@ -10,11 +10,13 @@ import (
 	"github.com/proctor/proctor/internal/analysis/audit"
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // The whole suite is run by a binary, since under the race detector it takes
 // several times as long.
 func TestTheControlPlaneSuite(t *testing.T) {
+	testenv.SkipIfShort(t, "it builds Proctor anew and audits the whole suite")
 	proctor := buildBreakable(t)
 	t.Run("passes", func(t *testing.T) { everyCasePasses(t, proctor) })
 	t.Run("fails wrong agents", func(t *testing.T) { wrongAgentsFail(t, proctor) })

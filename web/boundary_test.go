@@ -12,6 +12,7 @@ import (
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/world"
 )
 
@@ -176,7 +177,7 @@ func TestThePolicyBlocksInlineScriptsAndOtherOrigins(t *testing.T) {
 	b.until(`[...blocked].sort().join() === "connect-src,require-trusted-types-for,style-src-elem" && !window.ran`)
 	// The tab must have noticed too, or its watch over the other tests is worth nothing.
 	heard := 0
-	b.await("the complaints", func() bool {
+	testenv.Until(b.t, "the complaints", func() bool {
 		heard += len(b.takeComplaints())
 		return heard >= 3
 	})

@@ -306,13 +306,3 @@ func (b *tab) turn(number int, texts ...string) {
 	b.t.Helper()
 	b.see(fmt.Sprintf("[data-chat-state=settled] main [data-turn='%d']:has(.turn-end)", number), texts...)
 }
-
-// await waits for something outside the page, and looks at each of the page's frames.
-func (b *tab) await(what string, holds func() bool) {
-	b.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); eval[float64](b, `new Promise(requestAnimationFrame)`) {
-		if time.Now().After(deadline) {
-			b.t.Fatalf("%s never came", what)
-		}
-	}
-}

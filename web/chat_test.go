@@ -7,6 +7,8 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
+
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func TestTheCheckboxConversation(t *testing.T) {
@@ -180,7 +182,7 @@ func TestAChatIsSavedAsAScenarioThatRuns(t *testing.T) {
 	b.see("dialog .block", "Renew it, please.", "request_review")
 	b.click("dialog [type=submit]")
 	var files []string
-	b.await("the download", func() bool {
+	testenv.Until(b.t, "the download", func() bool {
 		files, _ = filepath.Glob(filepath.Join(downloads, "*.yaml"))
 		rest, _ := os.ReadDir(downloads)
 		return len(files) == 1 && len(rest) == 1

@@ -3,6 +3,8 @@ package web_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func TestARunShowsWhatItDidNotTest(t *testing.T) {
@@ -12,7 +14,7 @@ func TestARunShowsWhatItDidNotTest(t *testing.T) {
 	s.put("quiet.yaml", world+"faults: [{tool: crash, kind: timeout}]\nturns: [{user: Hello., script: [say: Hello.]}]\nexpect: [never: crash]")
 	s.put("broken.yaml", world+"turns: [{user: Hello., script: [call: crash]}]\nexpect: [reply: {contains: Hello}]")
 	var stderr strings.Builder
-	if c := s.command(&stderr, "run", "quiet.yaml", "broken.yaml", "--trials", "2", "--sweep"); c.Run() == nil || c.ProcessState.ExitCode() != 3 {
+	if c := s.command(testenv.Context(t), &stderr, "run", "quiet.yaml", "broken.yaml", "--trials", "2", "--sweep"); c.Run() == nil || c.ProcessState.ExitCode() != 3 {
 		t.Fatalf("the run did not end with errors: %s", &stderr)
 	}
 	b := s.export("last")

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -73,11 +74,12 @@ func (s *site) models(script providertest.Script, names ...string) {
 	s.put("proctor.yaml", config)
 }
 
-// command is interrupted when the test ends.
-func (s *site) command(stderr io.Writer, args ...string) *exec.Cmd {
-	c := exec.CommandContext(s.t.Context(), s.program, args...)
+// command is interrupted when the context ends.
+func (s *site) command(ctx context.Context, stderr io.Writer, args ...string) *exec.Cmd {
+	c := exec.CommandContext(ctx, s.program, args...)
 	c.Stderr, c.WaitDelay = stderr, patience
 	c.Cancel = func() error { return c.Process.Signal(os.Interrupt) }
+	c.Env = []string{testenv.WatchRaces(s.t)}
 	for name, value := range s.env {
 		c.Env = append(c.Env, name+"="+value)
 	}
@@ -87,7 +89,7 @@ func (s *site) command(stderr io.Writer, args ...string) *exec.Cmd {
 func (s *site) proctor(args ...string) string {
 	s.t.Helper()
 	var stderr strings.Builder
-	c := s.command(&stderr, args...)
+	c := s.command(testenv.Context(s.t), &stderr, args...)
 	stdout, err := c.Output()
 	if err != nil && c.ProcessState.ExitCode() != 1 {
 		s.t.Fatalf("proctor %v: %v\n%s%s", args, err, stdout, &stderr)
@@ -136,7 +138,7 @@ func failedTrial(t testing.TB, run record.Run) string {
 func (s *site) serve() {
 	s.t.Helper()
 	var stderr strings.Builder
-	c := s.command(&stderr, "view", "--no-open")
+	c := s.command(s.t.Context(), &stderr, "view", "--no-open")
 	printed, err := c.StdoutPipe()
 	if err == nil {
 		err = c.Start()
@@ -145,8 +147,8 @@ func (s *site) serve() {
 		s.t.Fatal(err)
 	}
 	s.server = c.Process.Pid
-	line, err := bufio.NewReader(printed).ReadString('\n')
-	if err != nil {
+	lines := bufio.NewScanner(printed)
+	if !testenv.Await(s.t, lines.Scan) {
 		s.t.Fatalf("proctor view printed no URL: %v\n%s", c.Wait(), &stderr)
 	}
 	s.t.Cleanup(func() {
@@ -154,7 +156,7 @@ func (s *site) serve() {
 			s.t.Errorf("proctor view ended with %v\n%s", c.ProcessState, &stderr)
 		}
 	})
-	if s.printed, err = url.Parse(strings.TrimSpace(line)); err != nil {
+	if s.printed, err = url.Parse(lines.Text()); err != nil {
 		s.t.Fatal(err)
 	}
 }

@@ -46,6 +46,7 @@ var canaries = []*regexp.Regexp{
 }
 
 func TestNoSecretIsKeptAndNoEscapeObeyed(t *testing.T) {
+	testenv.SkipIfShort(t, "it runs every command many times")
 	t.Parallel()
 	s := newSearch(t)
 	agents := s.run(1, "run", "plane.yaml", "--agent=scripted", "--agent=model", "--agent=refused", "--agent=program", "--agent=endpoint")
@@ -140,7 +141,7 @@ func newSearch(t *testing.T) *search {
 		return steps(r)
 	})
 	s.env = []string{
-		"PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "OTEL_EXPORTER_OTLP_ENDPOINT=" + collector,
+		"PATH=" + os.Getenv("PATH"), testenv.WatchRaces(t), "OTEL_EXPORTER_OTLP_ENDPOINT=" + collector,
 		"MODEL_KEY=" + modelKey, "VAULT=canary-from-env", "HEADER=canary-header", "PASSED_TOKEN=canary-passed",
 	}
 	files, err := txtar.ParseFile("testdata/canaries/files.txtar")
@@ -216,7 +217,7 @@ func (s *search) files(of string) {
 const anyVerdict = -1
 
 func (s *search) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(s.t.Context(), s.binary, args...)
+	cmd := exec.CommandContext(testenv.Context(s.t), s.binary, args...)
 	cmd.Dir, cmd.Env = s.dir, s.env
 	return cmd
 }
@@ -336,7 +337,7 @@ func (s *search) view(runs []record.Run) {
 	s.must(err)
 	jar, _ := cookiejar.New(nil)
 	ask := func(method, path, body string) []byte {
-		request, err := http.NewRequestWithContext(s.t.Context(), method, "http://"+page.Host+path, strings.NewReader(body))
+		request, err := http.NewRequestWithContext(testenv.Context(s.t), method, "http://"+page.Host+path, strings.NewReader(body))
 		s.must(err)
 		request.Header.Set("Content-Type", "application/json")
 		response, err := (&http.Client{Jar: jar}).Do(request)

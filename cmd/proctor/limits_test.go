@@ -291,8 +291,9 @@ func lay(t testing.TB, dir string, contents files) {
 }
 
 func TestPastALimitComesAQuickRefusal(t *testing.T) {
+	testenv.SkipIfShort(t, "it goes past a limit")
 	t.Parallel()
-	binary, server := testenv.Command(t, "proctor"), httptest.NewServer(http.HandlerFunc(flood))
+	binary, server := testenv.PlainCommand(t, "proctor"), httptest.NewServer(http.HandlerFunc(flood))
 	defer server.Close()
 	for _, e := range slices.Concat(fileExcesses(), expressionExcesses(), trialExcesses(server.URL)) {
 		t.Run(e.want, func(t *testing.T) {
@@ -324,11 +325,12 @@ func TestPastALimitComesAQuickRefusal(t *testing.T) {
 }
 
 func TestPastALimitAChatIsClosedOrEnded(t *testing.T) {
+	testenv.SkipIfShort(t, "it goes past a limit")
 	t.Parallel()
 	dir := t.TempDir()
 	// Past its last turn the script would answer, at the pace of a model.
 	lay(t, dir, files{"s.yaml": "world: {kind: starlark, file: w.star}\nexpect: [never: take]\nturns:" + rep("\n- user: Go", 201), "w.star": excessStar})
-	at := listening(t, capped(t, testenv.Command(t, "proctor"), dir, "proctor view --no-open --scenarios s.yaml", usualMemory))
+	at := listening(t, capped(t, testenv.PlainCommand(t, "proctor"), dir, "proctor view --no-open --scenarios s.yaml", usualMemory))
 	send := func(path, body string) (answer struct{ ID, Message string }) {
 		request := authorized(t, at, path, strings.NewReader(body))
 		response, err := http.DefaultClient.Do(request)
@@ -342,13 +344,12 @@ func TestPastALimitAChatIsClosedOrEnded(t *testing.T) {
 		return answer
 	}
 	// say returns why a chat took no message, once it is not busy.
-	say := func(chat string) string {
-		for {
-			if refusal := send("api/chats/"+chat+"/messages", `{"text": "Go on."}`).Message; !strings.Contains(refusal, "busy") {
-				return refusal
-			}
-			time.Sleep(5 * time.Millisecond)
-		}
+	say := func(chat string) (refusal string) {
+		testenv.Until(t, "a chat that is not busy", func() bool {
+			refusal = send("api/chats/"+chat+"/messages", `{"text": "Go on."}`).Message
+			return !strings.Contains(refusal, "busy")
+		})
+		return refusal
 	}
 	var chats []string
 	for range 17 {
@@ -366,8 +367,9 @@ func TestPastALimitAChatIsClosedOrEnded(t *testing.T) {
 }
 
 func TestPastALimitAnExportLeavesTrialsOut(t *testing.T) {
+	testenv.SkipIfShort(t, "it goes past a limit")
 	t.Parallel()
-	binary, dir := testenv.Command(t, "proctor"), t.TempDir()
+	binary, dir := testenv.PlainCommand(t, "proctor"), t.TempDir()
 	// The file has six bytes for each <, so that little need be stored.
 	lay(t, dir, files{"s.yaml": `{world: {kind: control-plane}, turns: [{user: Go, script: [say: "${'<' * 1000000}"]}], expect: [never: finish_task]}`})
 	for _, line := range []string{"proctor run s.yaml --trials 14", "proctor export last -o run.html"} {

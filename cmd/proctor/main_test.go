@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/provider/providertest"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 )
 
@@ -27,6 +29,9 @@ func TestMain(m *testing.M) {
 }
 
 const modelKey = "sk-canary-provider"
+
+// scriptsTime is for all the scripts of a folder, which wait their turn behind other tests.
+const scriptsTime = 4 * testenv.Patience
 
 // TestScripts runs each file in testdata. A model at $MODEL_URL says its key
 // aloud, and one at $DEAD_URL quotes it in a refusal. $GUARDED_URL leads to the
@@ -46,10 +51,9 @@ func TestScripts(t *testing.T) {
 	}))
 	t.Cleanup(guarded.Close)
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
+		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true, Deadline: time.Now().Add(scriptsTime),
 		Setup: func(env *testscript.Env) error {
-			// Under the race detector a process would sleep for a second as it exits.
-			env.Vars = append(env.Vars, "MODEL_URL="+talker.URL, "DEAD_URL="+dead.URL, "GUARDED_URL="+guarded.URL+"/v1", "MODEL_KEY="+modelKey, "GORACE=atexit_sleep_ms=0")
+			env.Vars = append(env.Vars, "MODEL_URL="+talker.URL, "DEAD_URL="+dead.URL, "GUARDED_URL="+guarded.URL+"/v1", "MODEL_KEY="+modelKey, testenv.WatchRaces(t))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand, "field": fieldCommand, "nowhere": nowhereCommand, "resave": resaveCommand},

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -14,9 +15,9 @@ func TestMCPServers(t *testing.T) {
 	t.Parallel()
 	path := testenv.MCPServers(t)
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/mcp", RequireExplicitExec: true, RequireUniqueNames: true,
+		Dir: "testdata/mcp", RequireExplicitExec: true, RequireUniqueNames: true, Deadline: time.Now().Add(scriptsTime),
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, "PATH="+path, "GORACE=atexit_sleep_ms=0")
+			env.Vars = append(env.Vars, "PATH="+path, testenv.WatchRaces(t))
 			return os.CopyFS(env.WorkDir, os.DirFS("../../examples/mcp"))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand, "field": fieldCommand, "nowhere": nowhereCommand},

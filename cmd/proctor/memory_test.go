@@ -21,9 +21,10 @@ func worldThat(body string) string {
 
 // underCap returns the output and the exit status of a command that has 1 GiB.
 func underCap(t *testing.T, contents files, line string) (string, int) {
+	testenv.SkipIfShort(t, "it goes past a limit")
 	dir := t.TempDir()
 	lay(t, dir, contents)
-	cmd := capped(t, testenv.Command(t, "proctor"), dir, line, 1024)
+	cmd := capped(t, testenv.PlainCommand(t, "proctor"), dir, line, 1024)
 	out, _ := cmd.CombinedOutput() // the status says how it ended
 	return string(out), cmd.ProcessState.ExitCode()
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // greeting makes a folder with one scenario, and returns how to run proctor there.
@@ -26,8 +27,8 @@ func greeting(t *testing.T) func(args ...string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	return func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), "proctor", args...)
-		cmd.Dir, cmd.Env = dir, []string{"GORACE=atexit_sleep_ms=0"}
+		cmd := exec.CommandContext(testenv.Context(t), "proctor", args...)
+		cmd.Dir, cmd.Env = dir, []string{testenv.WatchRaces(t)}
 		return cmd
 	}
 }
@@ -84,7 +85,7 @@ func TestAnInterruptKeepsTheTrialsThatEnded(t *testing.T) {
 	if err := cmd.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	<-ended
+	_ = testenv.Receive(t, ended) // its state has the exit status
 	if run := result(t, stdout.Bytes()); cmd.ProcessState.ExitCode() != 130 || run.Tally != (record.Tally{Passed: 2}) || run.Planned != 5 {
 		t.Errorf("%v: %s", cmd.ProcessState, &stdout)
 	}
@@ -100,7 +101,7 @@ func TestJobsRunSideBySide(t *testing.T) {
 		select {
 		case meeting <- struct{}{}:
 		case <-meeting:
-		case <-time.After(30 * time.Second):
+		case <-time.After(testenv.Patience / 2):
 			return providertest.Say("I waited alone.")
 		}
 		return providertest.Say("Hello")

@@ -25,6 +25,7 @@ import (
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // A desk is a folder with two scenarios, and a model that solves each in two
@@ -116,7 +117,7 @@ func (d *desk) start(name string, args ...string) *process {
 
 func (d *desk) launch(name, dir, program string, args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(d.t.Context(), program, args...), t: d.t, ended: make(chan struct{})}
-	p.Dir, p.Env, p.Stdout, p.Stderr = dir, append(slices.Clone(d.env), "GORACE=atexit_sleep_ms=0 halt_on_error=1"), &p.stdout, &p.stderr
+	p.Dir, p.Env, p.Stdout, p.Stderr = dir, append(slices.Clone(d.env), testenv.WatchRaces(d.t)), &p.stdout, &p.stderr
 	if name != "" {
 		p.Env = append(p.Env, "KEY=key-of-"+name)
 	}
@@ -127,19 +128,16 @@ func (d *desk) launch(name, dir, program string, args ...string) *process {
 		defer close(p.ended)
 		_ = p.Wait() // its state has the exit status
 	}()
-	d.t.Cleanup(func() { <-p.ended })
+	d.t.Cleanup(func() { testenv.Receive(d.t, p.ended) })
 	return p
 }
-
-// patience only keeps a broken test from hanging.
-const patience = 3 * time.Minute
 
 // exits waits for the status, which is -1 after a kill.
 func (p *process) exits(status int) *process {
 	p.t.Helper()
 	select {
 	case <-p.ended:
-	case <-time.After(patience):
+	case <-time.After(testenv.Patience):
 		p.t.Fatalf("%s does not end:\n%s", p.Args, &p.stderr)
 	}
 	if p.ProcessState.ExitCode() != status {
@@ -151,18 +149,28 @@ func (p *process) exits(status int) *process {
 // until waits for something that must happen before the process ends.
 func (p *process) until(what string, happened func() bool) *process {
 	p.t.Helper()
-	for began, over := time.Now(), false; !happened(); {
-		if over {
-			p.t.Fatalf("%s: waited in vain for %s:\n%s", p.Args, what, &p.stderr)
-		}
+	testenv.Until(p.t, awaited{p, what}, func() bool {
 		select {
 		case <-p.ended:
-			over = true
-		case <-time.After(5 * time.Millisecond):
-			over = time.Since(began) > patience
+			if !happened() {
+				p.t.Fatalf("the process ended while we waited for %s", awaited{p, what})
+			}
+			return true
+		default:
+			return happened()
 		}
-	}
+	})
 	return p
+}
+
+// awaited describes a wait, with what the process has printed by the time it fails.
+type awaited struct {
+	process *process
+	what    string
+}
+
+func (a awaited) String() string {
+	return fmt.Sprintf("%s from %s:\n%s", a.what, a.process.Args, &a.process.stderr)
 }
 
 func (p *process) says(text string) *process {
@@ -214,6 +222,7 @@ func (d *desk) resumed(before, after record.Run, asker string) {
 func stall() *providertest.Reply { return new(providertest.Stall("")) }
 
 func TestARunKilledAtAnyMomentResumesWithEachTrialOnce(t *testing.T) {
+	testenv.SkipIfShort(t, "it kills and resumes many runs")
 	flags := []string{"--trials", "5", "--jobs", "3", "--sweep"}
 	d := newDesk(t)
 	// The model does not retry, so the sweep finds that it gives up.
@@ -241,7 +250,10 @@ func TestARunKilledAtAnyMomentResumesWithEachTrialOnce(t *testing.T) {
 			select {
 			case <-due:
 			case <-first.ended:
+			case <-time.After(testenv.Patience):
+				t.Fatal("the request never came")
 			}
+			// The delay only varies the moment of the kill, and any moment must do.
 			time.Sleep(delay)
 			first.signal(os.Kill).exits(-1)
 

@@ -189,7 +189,7 @@ func choosing(t *testing.T, d *desk) {
 	// This one has no key.
 	willing := d.worker("", "--allow-commands")
 	program.until("the program", func() bool { _, err := os.Stat(d.dir + "/touched"); return err == nil })
-	<-program.ended
+	testenv.Receive(t, program.ended)
 	willing.signal(syscall.SIGTERM).exits(0)
 
 	// The scenario's secret is not in the store, and its file is gone.

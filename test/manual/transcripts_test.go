@@ -19,7 +19,7 @@ func environment(t *testing.T, example string) []string {
 	if strings.Contains(example, "mcp-server") {
 		path = testenv.MCPServers(t)
 	}
-	env := []string{"PATH=" + filepath.Dir(testenv.Command(t, "proctor")) + string(os.PathListSeparator) + path, "TMPDIR=" + t.TempDir()}
+	env := []string{"PATH=" + filepath.Dir(testenv.Command(t, "proctor")) + string(os.PathListSeparator) + path, "TMPDIR=" + t.TempDir(), testenv.WatchRaces(t)}
 	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "PROCTOR_MCP_DIR"} {
 		env = append(env, name+"="+os.Getenv(name))
 	}
@@ -97,7 +97,7 @@ func clone(t *testing.T) string {
 
 func checkTranscript(t *testing.T, p page) {
 	typed, exchanges := script(t, p)
-	shell, progress := exec.CommandContext(t.Context(), "sh", "-c", typed), &strings.Builder{}
+	shell, progress := exec.CommandContext(testenv.Context(t), "sh", "-c", typed), &strings.Builder{}
 	shell.Dir, shell.Env, shell.Stderr = clone(t), environment(t, typed), progress
 	printed, err := shell.Output()
 	results := regexp.MustCompile(`(?s)(.*?)`+mark+`(\d+)\n`).FindAllStringSubmatch(string(printed), -1)

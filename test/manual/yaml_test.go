@@ -91,7 +91,7 @@ func checkYAML(t *testing.T, p page, b block) {
 	if scenario == b.text && strings.Contains(scenario, "script:") {
 		verb = "run"
 	}
-	proctor := exec.CommandContext(t.Context(), testenv.Command(t, "proctor"), verb, "example.yaml")
+	proctor := exec.CommandContext(testenv.Context(t), testenv.Command(t, "proctor"), verb, "example.yaml")
 	proctor.Dir, proctor.Env = dir, environment(t, scenario)
 	for _, found := range regexp.MustCompile(`\{env: (\w+)\}`).FindAllStringSubmatch(scenario, -1) {
 		proctor.Env = append(proctor.Env, found[1]+"=a-made-up-value")

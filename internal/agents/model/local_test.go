@@ -56,8 +56,8 @@ func TestARealModelRunsAScenario(t *testing.T) {
 	proctor := func(t *testing.T, into any, args ...string) {
 		t.Helper()
 		var stderr strings.Builder
-		command := exec.Command(binary, append(args, "--json")...)
-		command.Env, command.Stderr = []string{"PROCTOR_STORE=" + filepath.Join(dir, "proctor.db")}, &stderr
+		command := exec.CommandContext(testenv.Context(t), binary, append(args, "--json")...)
+		command.Env, command.Stderr = []string{"PROCTOR_STORE=" + filepath.Join(dir, "proctor.db"), testenv.WatchRaces(t)}, &stderr
 		// A failed trial gives a status that is not 0, and the model need not pass.
 		if output, err := command.Output(); json.Unmarshal(output, into) != nil {
 			t.Fatalf("proctor %v: %v\n%s%s", args, err, output, stderr.String())

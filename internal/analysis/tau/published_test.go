@@ -9,12 +9,14 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // published returns the path of a file of tau-bench's own. No script can install
 // those, so this skips under PROCTOR_TEST_ALL=1 too.
 func published(t testing.TB, path ...string) string {
 	t.Helper()
+	testenv.SkipIfShort(t, "it needs tau-bench's data")
 	data := os.Getenv("PROCTOR_TAU_DATA")
 	if data == "" {
 		t.Skip("tau-bench's data is missing: set PROCTOR_TAU_DATA to a folder with retail/ and airline/")

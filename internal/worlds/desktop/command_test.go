@@ -14,7 +14,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/proctor/proctor/internal/cli"
 	"github.com/proctor/proctor/record"
@@ -196,22 +195,15 @@ expect: [{called: computer}]`)
 				t.Fatal(err)
 			}
 			var pids, names []string
-			within := func(done func() bool) {
-				for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
-					if time.Now().After(deadline) {
-						t.Fatalf("the children are %v, and were %v", pids, names)
-					}
-				}
-			}
-			within(func() bool {
+			testenv.Until(t, "the children to start", func() bool {
 				pids, names = descendants(strconv.Itoa(proctor.Process.Pid))
 				return slices.Contains(names, "Xvfb") && slices.Contains(names, "galculator") && slices.Contains(names, "sleep")
 			})
 			_ = proctor.Process.Signal(signal)
-			if _ = proctor.Wait(); proctor.ProcessState.ExitCode() != status {
+			if _ = testenv.Await(t, proctor.Wait); proctor.ProcessState.ExitCode() != status {
 				t.Errorf("proctor ended with %v", proctor.ProcessState)
 			}
-			within(func() bool {
+			testenv.Until(t, "the children to end", func() bool {
 				pids = slices.DeleteFunc(pids, func(pid string) bool {
 					name, _ := living(pid)
 					return name == ""

@@ -55,7 +55,7 @@ func TestAnAppThatCrashesOrCannotBeProbedBreaksTheWorld(t *testing.T) {
 	r.aborted("there is no telling whether the app still runs")
 	r.session, r.timeout = genuine, usual
 	_ = syscall.Kill(r.app.PID(), syscall.SIGKILL)
-	<-r.app.Done()
+	testenv.Receive(t, r.app.Done())
 	r.aborted("galculator ended (signal: killed)")
 }
 

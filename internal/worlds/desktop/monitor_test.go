@@ -66,7 +66,7 @@ func (p *person) launch(command ...string) *child.Process {
 func (p *person) handle(title string, command ...string) {
 	p.t.Helper()
 	xdotool := p.launch(append([]string{"xdotool", "search", "--sync", "--onlyvisible", "--name", "^" + title + "$"}, command...)...)
-	if xdotool.Wait() != nil {
+	if testenv.Await(p.t, xdotool.Wait) != nil {
 		p.t.Fatal(xdotool.Obituary())
 	}
 }
@@ -82,15 +82,8 @@ func (p *person) front() int {
 func (p *person) work() (pid int) {
 	p.t.Helper()
 	pid = p.launch("galculator").PID()
-	p.await(func() bool { return p.front() == pid })
+	testenv.Until(p.t, "the calculator to get the focus", func() bool { return p.front() == pid })
 	return pid
-}
-
-func (p *person) await(done func() bool) {
-	p.t.Helper()
-	for ctx := patiently(p.t); !done(); {
-		p.ok(pause(ctx, 10*time.Millisecond))
-	}
 }
 
 // serve puts a mock of a service on the bus.
@@ -145,7 +138,7 @@ func TestThePersonKeepsTheFocusOrTheTrialEnds(t *testing.T) {
 	p.handle("Proctor Lab", "windowactivate")
 	r.awaitAbort()
 	p.handle("galculator", "windowactivate")
-	p.await(func() bool { return p.front() == calculator })
+	testenv.Until(p.t, "the calculator to get the focus", func() bool { return p.front() == calculator })
 	r.aborted("focus_stolen")
 }
 
@@ -168,7 +161,7 @@ func TestAMovedOrCoveredWindowIsLeftAlone(t *testing.T) {
 	// arrange puts a window on top, in a place, and waits until it is there.
 	arrange := func(title string, pid, x int) {
 		p.handle(title, "windowmove", "%1", strconv.Itoa(x), "0", "windowraise")
-		p.await(func() bool {
+		testenv.Until(p.t, "the desktop to show the change", func() bool {
 			top, err := p.session.(host.Stacker).Uppermost(patiently(t), pid, x+20, 40)
 			p.ok(err)
 			return top

@@ -46,7 +46,7 @@ func openFactory(t testing.TB) *factory {
 	t.Cleanup(f.process.Stop)
 	f.client = must(open(ctx, f.session, nil))(t).(*client)
 	t.Cleanup(func() { f.Close() })
-	f.eventually(func() bool {
+	testenv.Until(t, "a window", func() bool {
 		windows := must(f.Windows(ctx, f.process.PID()))(t)
 		if len(windows) > 0 {
 			f.window = windows[0]
@@ -54,13 +54,6 @@ func openFactory(t testing.TB) *factory {
 		return len(windows) > 0
 	})
 	return f
-}
-
-// eventually ends with the factory's context, through the calls that done makes.
-func (f *factory) eventually(done func() bool) {
-	for !done() {
-		time.Sleep(20 * time.Millisecond)
-	}
 }
 
 func (f *factory) look(fits func(driver.Element) bool) (driver.Element, bool) {
@@ -131,7 +124,7 @@ func TestOnAnAppWithEveryWidget(t *testing.T) {
 			t.Fatalf("found %+v on the first page", e)
 		}
 		must(f.Click(f.ctx, f.window, f.element(func(e driver.Element) bool { return e.Label == "Page 2" })))(t)
-		f.eventually(func() bool {
+		testenv.Until(t, "the app to show the change", func() bool {
 			_, found := f.look(hidden)
 			return found
 		})
@@ -146,7 +139,7 @@ func TestOnAnAppWithEveryWidget(t *testing.T) {
 	run("an app that has ended is missing", func(t *testing.T) {
 		e := f.element(func(e driver.Element) bool { return e.Label == "Page 1" })
 		f.process.Stop()
-		f.eventually(func() bool { return must(f.Windows(f.ctx, f.window.PID))(t) == nil })
+		testenv.Until(t, "the window to go", func() bool { return must(f.Windows(f.ctx, f.window.PID))(t) == nil })
 		_, clicked := f.Click(f.ctx, f.window, e)
 		if _, err := f.Snapshot(f.ctx, f.window); !errors.Is(err, driver.ErrMissing) || !errors.Is(clicked, driver.ErrMissing) {
 			t.Errorf("the snapshot gave %v and the click %v", err, clicked)

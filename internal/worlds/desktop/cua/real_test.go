@@ -38,25 +38,24 @@ func onLab(t *testing.T) (*cua, driver.Window, driver.Element) {
 	d, err := open(t.Context(), desk, os.Getenv)
 	must(t, err)
 	t.Cleanup(func() { d.Close() })
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if windows, _ := d.Windows(t.Context(), app.PID()); len(windows) == 1 {
-			s, err := d.Snapshot(t.Context(), windows[0])
-			must(t, err)
-			return d.(*cua), windows[0], s.Elements[1]
-		}
-	}
-	t.Fatal("the lab showed no window")
-	return nil, driver.Window{}, driver.Element{}
+	var windows []driver.Window
+	testenv.Until(t, "the lab's window", func() bool {
+		windows, _ = d.Windows(t.Context(), app.PID())
+		return len(windows) == 1
+	})
+	s, err := d.Snapshot(t.Context(), windows[0])
+	must(t, err)
+	return d.(*cua), windows[0], s.Elements[1]
 }
 
 // freeze returns once the process has stopped.
 func freeze(t *testing.T, pid int) {
 	must(t, syscall.Kill(pid, syscall.SIGSTOP))
-	for stat := ""; !strings.Contains(stat, ") T "); time.Sleep(time.Millisecond) {
+	testenv.Until(t, "the process to stop", func() bool {
 		text, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		must(t, err)
-		stat = string(text)
-	}
+		return strings.Contains(string(text), ") T ")
+	})
 }
 
 func TestItRunsQuietAndServesNoInputTool(t *testing.T) {
@@ -109,10 +108,11 @@ func TestAWindowThatAccessibilityDoesNotKnowIsNotListed(t *testing.T) {
 	must(t, err)
 	defer app.Stop()
 	var shown []driver.Window
-	for deadline := time.Now().Add(time.Minute); len(shown) == 0 && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	testenv.Until(t, "a window on the screen", func() bool {
 		shown, err = c.onScreen(t.Context(), app.PID())
 		must(t, err)
-	}
+		return len(shown) > 0
+	})
 	if listed, err := c.Windows(t.Context(), app.PID()); len(shown) != 1 || len(listed) != 0 || err != nil {
 		t.Errorf("of %v, it listed %v, %v", shown, listed, err)
 	}
@@ -121,7 +121,7 @@ func TestAWindowThatAccessibilityDoesNotKnowIsNotListed(t *testing.T) {
 func TestADriverThatDiesIsBroken(t *testing.T) {
 	c, w, button := onLab(t)
 	must(t, syscall.Kill(c.server.process.PID(), syscall.SIGKILL))
-	<-c.server.process.Done()
+	testenv.Receive(t, c.server.process.Done())
 	if _, err := c.Click(t.Context(), w, button); !errors.Is(err, driver.ErrBroken) || !strings.Contains(err.Error(), "killed") {
 		t.Errorf("got %v", err)
 	}

@@ -113,7 +113,7 @@ func tellsTwins(t *testing.T, d desk) {
 	_, err := a.oracle.Ask(d.ctx, lab.AskTwin)
 	must(t, err)
 	var both []driver.Element
-	d.until(t, "two buttons, each in its place", func() bool {
+	testenv.Until(t, "two buttons, each in its place", func() bool {
 		both = slices.DeleteFunc(a.elements(), func(e driver.Element) bool { return e.Label != lab.TargetLabel })
 		return len(both) == 2 && both[1].Frame.Width > 1
 	})
@@ -141,7 +141,7 @@ func timesOut(t *testing.T, d desk) {
 	a := d.lab(t)
 	button := a.find(lab.ButtonLabel)
 	must(t, syscall.Kill(a.PID(), syscall.SIGSTOP))
-	d.until(t, "the app to stop", func() bool {
+	testenv.Until(t, "the app to stop", func() bool {
 		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", a.PID()))
 		return err == nil && stat[slices.Index(stat, ')')+2] == 'T'
 	})
@@ -162,7 +162,7 @@ func missesApp(t *testing.T, d desk) {
 	a := d.lab(t)
 	button := a.find(lab.ButtonLabel)
 	a.Stop()
-	d.until(t, "no window", func() bool {
+	testenv.Until(t, "no window", func() bool {
 		windows, err := d.Windows(d.ctx, a.PID())
 		return err == nil && len(windows) == 0
 	})
@@ -182,7 +182,7 @@ func readsCalculator(t *testing.T, d desk) {
 		t.Errorf("with nothing in the memory, its recall is %+v", recall)
 	}
 	a.click(a.find("7"))
-	d.until(t, "a display with no name that reads 7", func() bool {
+	testenv.Until(t, "a display with no name that reads 7", func() bool {
 		return slices.ContainsFunc(a.elements(), func(e driver.Element) bool {
 			return e.Role == driver.RoleText && e.Label == "" && e.Value == "7"
 		})

@@ -46,15 +46,6 @@ func openDesk(t *testing.T, kind driver.Kind) desk {
 	return desk{opened, ctx, session, env["PROCTOR_LAB"]}
 }
 
-func (d desk) until(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
 type app struct {
 	*child.Process
 	t      *testing.T
@@ -77,7 +68,7 @@ func (d desk) launch(t *testing.T, spec child.Spec) *app {
 		a.oracle = lab.NewOracle(process)
 		a.reaches(lab.State{})
 	}
-	d.until(t, "a window that stays in its place", func() bool {
+	testenv.Until(t, "a window that stays in its place", func() bool {
 		windows, err := d.Windows(d.ctx, a.PID())
 		if err != nil || len(windows) != 1 {
 			return false
@@ -135,7 +126,7 @@ func (a *app) click(e driver.Element) {
 func (a *app) reaches(want lab.State) {
 	a.t.Helper()
 	want.PID = a.PID()
-	a.desk.until(a.t, fmt.Sprintf("the state %+v", want), func() bool {
+	testenv.Until(a.t, fmt.Sprintf("the state %+v", want), func() bool {
 		got, err := a.oracle.Ask(a.desk.ctx, lab.AskState)
 		must(a.t, err)
 		return got == want

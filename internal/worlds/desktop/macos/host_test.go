@@ -17,6 +17,7 @@ import (
 
 	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/world"
 )
 
@@ -98,9 +99,10 @@ func TestASessionOwnsWhatItStarts(t *testing.T) {
 	}
 
 	var args []byte
-	for deadline := time.Now().Add(time.Minute); len(args) == 0 && time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+	testenv.Until(t, "caffeinate to start", func() bool {
 		args, _ = os.ReadFile(m.root + caffeinate + ".args")
-	}
+		return len(args) > 0
+	})
 	if want := fmt.Sprintf("-dims -w %d\n", os.Getpid()); string(args) != want {
 		t.Errorf("caffeinate got %q, want %q", args, want)
 	}

@@ -23,6 +23,7 @@ import (
 
 func gnustep(t *testing.T) toolchain {
 	t.Helper()
+	testenv.SkipIfShort(t, "it needs GNUstep")
 	if _, err := os.Stat("/usr/include/GNUstep/AppKit/AppKit.h"); err != nil {
 		testenv.Missing(t, "GNUstep", "run scripts/gnustep-packages")
 	}
