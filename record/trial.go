@@ -88,6 +88,17 @@ const (
 	SweepUndecided = "error"
 )
 
+// A Variant is the one change with which a trial was run again.
+type Variant struct {
+	// Kind, such as VariantSweep, decides what Change means.
+	Kind string `json:"kind"`
+	// Change lists under "faults" the faults that come before the scenario's own.
+	Change value.Object `json:"change"`
+}
+
+// VariantSweep is the kind of variant that a fault sweep makes.
+const VariantSweep = "sweep"
+
 // A Trial is the record of one agent in one fresh world.
 type Trial struct {
 	Summary
@@ -100,6 +111,8 @@ type Trial struct {
 	System string `json:"system,omitzero"`
 	// Source is the scenario's file, with all that it extends merged in.
 	Source value.Object `json:"source,omitzero"`
+	// Variant is set for a trial that repeats another with one change, which Source does not show.
+	Variant Variant `json:"variant,omitzero"`
 	// Seed is the state before turn 0. With the events it gives every later
 	// state. Ledgers names the collections in it that are bookkeeping.
 	Seed    world.State `json:"seed,omitzero"`

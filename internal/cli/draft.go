@@ -88,8 +88,5 @@ func (a *App) vouched(ctx context.Context, db *store.Store, rec *record.Trial, t
 	}
 	local := *rec
 	local.File, local.Suite, local.Source = s.File, s.Suite, run.Plan(s).Redactor().Value(s.Source).(value.Object)
-	if rec.Sweep != nil {
-		local.Source = local.Source.With("faults", rec.Source.Get("faults"))
-	}
 	return &local, nil
 }

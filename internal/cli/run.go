@@ -149,7 +149,10 @@ func (s *runner) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Trials: f.trials, Jobs: f.jobs, Sweep: f.sweep, MaxCost: f.maxCost}
+	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Trials: f.trials, Jobs: f.jobs, MaxCost: f.maxCost}
+	if f.sweep {
+		r.Variants = []string{record.VariantSweep}
+	}
 	roster, err := s.roster(f.Choice, s.pool, s.progress.Waiting)
 	if err == nil {
 		roster.NeedPrices = r.MaxCost > 0

@@ -12,6 +12,7 @@ import (
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
 )
 
 // runSettings are what a run stores besides its scenarios, for a resume or a
@@ -115,7 +116,10 @@ func (s runSettings) originals() (excerpts [][]byte) {
 // fill is the roster's, and refuses an agent that has become another since the run
 // began, as one whose address comes from the environment may.
 func (s runSettings) fill(roster *agents.Roster, r *run.Run) (err error) {
-	r.Trials, r.Jobs, r.Sweep, r.MaxCost = s.Trials, s.Jobs, s.Sweep, s.MaxCost
+	r.Trials, r.Jobs, r.MaxCost = s.Trials, s.Jobs, s.MaxCost
+	if s.Sweep {
+		r.Variants = []string{record.VariantSweep}
+	}
 	roster.NeedPrices = r.MaxCost > 0
 	if r.Agents, r.Cast, err = roster.Resolve(r.Scenarios); err != nil {
 		return err

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/proctor/proctor/internal/run/sweep"
+	"github.com/proctor/proctor/internal/run/variant"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 )
@@ -20,40 +20,39 @@ type Past interface {
 }
 
 // An agenda knows which of a run's trials are left. It keeps one byte for each
-// trial, and more only for a sweep.
+// plain trial, so that a large run needs little memory.
 type agenda struct {
 	*Run
-	// settled has, by position, the trials that need not be run again.
+	// settled has, by position, the plain trials that need not be run again.
 	settled []bool
-	bases   map[cell]*base
-	strikes map[aim]struck
 	// attempts counts, by position, how often a trial has ended in error.
 	attempts map[int]int
+	bases    map[cell]*base
+	// stored has the variants that have been run, by their labels.
+	stored map[record.Sweep]storedVariant
 }
 
+// A cell is one scenario with one agent.
 type cell struct{ scenario, agent string }
 
-// A base is the passing trial that a sweep starts from.
+// A base is the passing trial from which a cell's variants are made.
 type base struct {
 	id     string
 	number int
-	// writes is nil if it has yet to be read from the Past.
-	writes []sweep.Strike
+	// begun is true if one of its variants is stored. The base then stays, even
+	// if a resume makes an earlier trial pass.
+	begun bool
+	// variants is nil if they have yet to be made from the stored record.
+	variants []variant.Variant
 }
 
-// An aim tells one trial of a sweep from all others.
-type aim struct {
-	of, fault string
-	call      int
-}
-
-type struck struct {
+type storedVariant struct {
 	position int
 	settled  bool
 }
 
 func (r *Run) agenda(ctx context.Context) (*agenda, error) {
-	a := &agenda{Run: r, settled: make([]bool, r.Size()+1), bases: map[cell]*base{}, strikes: map[aim]struck{}, attempts: map[int]int{}}
+	a := &agenda{Run: r, settled: make([]bool, r.Size()+1), attempts: map[int]int{}, bases: map[cell]*base{}, stored: map[record.Sweep]storedVariant{}}
 	if r.Past == nil {
 		return a, nil
 	}
@@ -64,39 +63,43 @@ func (a *agenda) recall(position int, t record.Summary) {
 	if t.Verdict == record.Error {
 		a.attempts[position] = t.Reruns + 1
 	}
-	if s := t.Sweep; s != nil {
-		// A sweep that has begun keeps its base, even if an earlier trial has passed since.
-		a.bases[cell{t.Scenario, t.Agent}] = &base{id: s.Of, number: t.Number}
-		a.strikes[aim{s.Of, s.Fault, s.Call}] = struck{position, t.Verdict != record.Error || s.Outcome != record.SweepUndecided}
+	if t.Sweep != nil {
+		label := *t.Sweep
+		label.Outcome = ""
+		a.bases[cell{t.Scenario, t.Agent}] = &base{id: label.Of, number: t.Number, begun: true}
+		a.stored[label] = storedVariant{position, t.Verdict != record.Error || t.Sweep.Outcome != record.SweepUndecided}
 	} else if position < len(a.settled) {
 		a.settled[position] = t.Verdict != record.Error
-		a.consider(t)
+		a.considerAsBase(t)
 	}
 }
 
-// consider keeps the first passing trial of a scenario and agent, in input
-// order, and returns it if t is that.
-func (a *agenda) consider(t record.Summary) *base {
-	if !a.Sweep || t.Sweep != nil || t.Verdict != record.Pass {
+// add takes note of a trial that has just ended in this process.
+func (a *agenda) add(rec *record.Trial) {
+	if b := a.considerAsBase(rec.Summary); b != nil {
+		b.variants = a.listed(rec)
+	}
+}
+
+// considerAsBase makes t the base of its cell if it is the first passing trial
+// in input order. It returns the new base, or nil.
+func (a *agenda) considerAsBase(t record.Summary) *base {
+	if len(a.Variants) == 0 || t.Sweep != nil || t.Verdict != record.Pass {
 		return nil
 	}
 	c := cell{t.Scenario, t.Agent}
-	if kept := a.bases[c]; kept != nil && (kept.number < t.Number || a.begun(kept)) {
+	if kept := a.bases[c]; kept != nil && (kept.number < t.Number || kept.begun) {
 		return nil
 	}
 	a.bases[c] = &base{id: t.ID, number: t.Number}
 	return a.bases[c]
 }
 
-func (a *agenda) aims(rec *record.Trial) []sweep.Strike { return sweep.Strikes(a.Scenarios, rec) }
-
-func (a *agenda) begun(b *base) bool {
-	for aim := range a.strikes {
-		if aim.of == b.id {
-			return true
-		}
-	}
-	return false
+// listed returns the variants of a base. The list may be empty, but is never nil.
+func (a *agenda) listed(rec *record.Trial) []variant.Variant {
+	i := slices.IndexFunc(a.Scenarios, func(s *scenario.Scenario) bool { return s.ID == rec.Scenario })
+	variants, _ := a.variantsOf(a.Scenarios[i], rec)
+	return append([]variant.Variant{}, variants...)
 }
 
 func (a *agenda) cells(yield func(cell) bool) {
@@ -109,7 +112,7 @@ func (a *agenda) cells(yield func(cell) bool) {
 	}
 }
 
-// trials yields those that are missing or ended in error.
+// trials yields the plain trials that are missing or ended in error.
 func (a *agenda) trials(yield func(Task) bool) {
 	position := 0
 	for c := range a.cells {
@@ -122,19 +125,19 @@ func (a *agenda) trials(yield func(Task) bool) {
 	}
 }
 
-// A block is the sweep of one base, whose positions follow after in a row.
+// A block is the variants of one base, which have consecutive positions.
 type block struct {
 	tasks []Task
-	// after is 0 until the block has a place.
+	// after is the position before the first of them, or 0 until the block has a place.
 	after int
 }
 
 func (b block) end() int { return b.after + len(b.tasks) }
 
-// sweeps returns what is left of the sweep. A block that has begun stays where it
-// is, and the others take the first room that they fit into, so that a resume
-// which finds a new base moves no trial.
-func (a *agenda) sweeps(ctx context.Context) ([]Task, error) {
+// variants returns the variants that are missing or undecided. A block that has begun
+// stays where it is, and each other block takes the first gap that it fits into, so
+// that a resume which finds a new base moves no stored trial.
+func (a *agenda) variants(ctx context.Context) ([]Task, error) {
 	var blocks []block
 	for c := range a.cells {
 		if b := a.bases[c]; b != nil {
@@ -162,7 +165,7 @@ func (a *agenda) sweeps(ctx context.Context) ([]Task, error) {
 		for i, t := range b.tasks {
 			t.Position = b.after + i + 1
 			t.Reruns = a.attempts[t.Position]
-			if !a.strikes[aim{t.Strike.Of, t.Strike.Fault, t.Strike.Call}].settled {
+			if !a.stored[t.Variant.Label].settled {
 				tasks = append(tasks, t)
 			}
 		}
@@ -170,24 +173,19 @@ func (a *agenda) sweeps(ctx context.Context) ([]Task, error) {
 	return tasks, nil
 }
 
-// block has a trial for each write of the base and each of the two faults.
 func (a *agenda) block(ctx context.Context, c cell, from *base) (b block, err error) {
-	if from.writes == nil {
+	if from.variants == nil {
 		rec, err := a.Past.Trial(ctx, from.id)
 		if err != nil {
 			return b, err
 		}
-		from.writes = sweep.Strikes(a.Scenarios, rec)
+		from.variants = a.listed(rec)
 	}
-	for _, w := range from.writes {
-		for _, kind := range []string{scenario.FaultError, scenario.FaultLostAck} {
-			s := new(w)
-			s.Fault = kind
-			if done, ok := a.strikes[aim{s.Of, s.Fault, s.Call}]; ok {
-				b.after = done.position - len(b.tasks) - 1
-			}
-			b.tasks = append(b.tasks, Task{Scenario: c.scenario, Agent: c.agent, Number: from.number, Strike: s})
+	for i, v := range from.variants {
+		if stored, ok := a.stored[v.Label]; ok {
+			b.after = stored.position - i - 1
 		}
+		b.tasks = append(b.tasks, Task{Scenario: c.scenario, Agent: c.agent, Number: from.number, Variant: &v})
 	}
 	return b, nil
 }

@@ -21,17 +21,17 @@ func (r *Run) Delegate(ctx context.Context, q Queue) error {
 	if err == nil {
 		err = r.send(ctx, q, a.trials)
 	}
-	if err != nil || !r.Sweep {
+	if err != nil || len(r.Variants) == 0 {
 		return err
 	}
 	if a, err = r.agenda(ctx); err != nil {
 		return err
 	}
-	sweeps, err := a.sweeps(ctx)
+	variants, err := a.variants(ctx)
 	if err != nil {
 		return err
 	}
-	return r.send(ctx, q, slices.Values(sweeps))
+	return r.send(ctx, q, slices.Values(variants))
 }
 
 func (r *Run) send(ctx context.Context, q Queue, tasks iter.Seq[Task]) error {

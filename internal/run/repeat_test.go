@@ -236,7 +236,7 @@ func TestAnotherWordingInEachTrialIsNoRepeat(t *testing.T) {
 			}
 			return nil
 		})
-		got, err := executed(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, observed)}, Sweep: true, Agents: []agents.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}})
+		got, err := executed(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, observed)}, Variants: []string{record.VariantSweep}, Agents: []agents.Agent{{For: func(*scenario.Scenario) agent.Agent { return player }}}})
 		if err != nil || len(got) != 9 {
 			t.Fatalf("observed %s: %d trials, %v", observed, len(got), err)
 		}

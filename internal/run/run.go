@@ -30,9 +30,9 @@ type Run struct {
 	// Trials is the number for each scenario and agent, and Jobs how many may
 	// be under way at once.
 	Trials, Jobs int
-	// Sweep follows the first passing trial of each scenario and agent with a
-	// fault sweep.
-	Sweep bool
+	// Variants names the kinds of variant, such as [record.VariantSweep], that are
+	// made of the first passing trial of each scenario and agent.
+	Variants []string
 	// MaxCost, unless it is 0, is the cost at which no more trials start.
 	MaxCost float64
 	// Past, if set, is what the run has done already. Only the trials that it
@@ -47,7 +47,7 @@ func NewID() string {
 	return strings.NewReplacer("i", "8", "l", "9", "o", "0").Replace(strings.ToLower(rand.Text()[:8]))
 }
 
-// Size returns the number of trials in the run, less those of a sweep.
+// Size returns the number of trials in the run, less the variants.
 func (r *Run) Size() int { return (len(r.Scenarios)*len(r.Agents) - r.LeftOut()) * r.Trials }
 
 // LeftOut returns the number of pairs of a scenario and an agent that are not run.
@@ -78,7 +78,7 @@ type execution struct {
 }
 
 // Execute runs the trials. It gives done each record, one at a time, with the
-// trial's position in input order, from 1; a sweep's come after all others. It
+// trial's position in input order, from 1; variants come after all others. It
 // stops at done's first error or when ctx ends, and the trials then under way
 // leave no record. At MaxCost those are let finish, and the error says so.
 func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.Trial) error) (err error) {
@@ -92,11 +92,11 @@ func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.T
 	if err := x.work(ctx, x.agenda.trials); err != nil {
 		return err
 	}
-	sweeps, err := x.agenda.sweeps(ctx)
+	variants, err := x.agenda.variants(ctx)
 	if err != nil {
 		return err
 	}
-	return x.work(ctx, slices.Values(sweeps))
+	return x.work(ctx, slices.Values(variants))
 }
 
 func (x *execution) work(ctx context.Context, tasks iter.Seq[Task]) error {
@@ -135,8 +135,6 @@ func (x *execution) do(ctx context.Context, t Task) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.budget.charge(rec)
-	if b := x.agenda.consider(rec.Summary); b != nil {
-		b.writes = x.agenda.aims(rec)
-	}
+	x.agenda.add(rec)
 	return x.done(t.Position, rec)
 }

@@ -38,7 +38,7 @@ func executed(t *testing.T, r run.Run) ([]record.Summary, error) {
 
 func swept(t *testing.T, r run.Run) []string {
 	t.Helper()
-	r.Sweep, r.Jobs = true, 3
+	r.Variants, r.Jobs = []string{record.VariantSweep}, 3
 	trials, err := executed(t, r)
 	if err != nil {
 		t.Fatal(err)
@@ -144,7 +144,7 @@ func TestTheSweepStartsFromTheFirstPassAndNotesACallNotReached(t *testing.T) {
 		return err
 	})
 	got, err := executed(t, run.Run{
-		Scenarios: []*scenario.Scenario{s}, Trials: 3, Sweep: true,
+		Scenarios: []*scenario.Scenario{s}, Trials: 3, Variants: []string{record.VariantSweep},
 		Agents: []agents.Agent{{For: func(*scenario.Scenario) agent.Agent { return onlySecond }}},
 	})
 	want := record.Sweep{Of: "r-2", Call: 1, Tool: "put", Fault: "error", Outcome: record.SweepNotReached}

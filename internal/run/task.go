@@ -9,27 +9,29 @@ import (
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/run/sweep"
+	"github.com/proctor/proctor/internal/run/variant"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
 // A Task is one trial to run, in a form that can be sent to another machine.
 type Task struct {
-	// Position is the trial's place in input order, from 1. Those of a sweep
-	// come after all others.
-	Position int           `json:"position"`
-	Scenario string        `json:"scenario"`
-	Agent    string        `json:"agent"`
-	Number   int           `json:"trial"`
-	Strike   *sweep.Strike `json:"strike,omitzero"`
+	// Position is the trial's place in input order, from 1. Variants come after all other trials.
+	Position int    `json:"position"`
+	Scenario string `json:"scenario"`
+	Agent    string `json:"agent"`
+	Number   int    `json:"trial"`
+	// Variant is nil for a plain trial.
+	Variant *variant.Variant `json:"variant,omitzero"`
 	// Reruns counts the earlier attempts at this trial, which ended in error.
 	Reruns int `json:"reruns,omitzero"`
 }
 
+// label writes into a record which trial of which run it is.
 func (t Task) label(run string, rec *record.Trial) {
 	rec.ID, rec.Run, rec.Scenario, rec.Agent, rec.Number = fmt.Sprintf("%s-%d", run, t.Position), run, t.Scenario, t.Agent, t.Number
 	rec.Reruns = t.Reruns
@@ -38,8 +40,9 @@ func (t Task) label(run string, rec *record.Trial) {
 			rec.UnusedFaults = append(rec.UnusedFaults, e.Text)
 		}
 	}
-	if s := t.Strike; s != nil {
-		rec.Sweep = &record.Sweep{Of: s.Of, Call: s.Call, Tool: s.Tool, Fault: s.Fault, Outcome: s.Outcome(rec)}
+	if t.Variant != nil {
+		rec.Sweep = new(t.Variant.Label)
+		rec.Sweep.Outcome = record.SweepUndecided
 	}
 }
 
@@ -59,8 +62,8 @@ func (r *Run) Secrets() []world.Secret {
 	return agents.Secrets(r.Agents, r.Cast)
 }
 
-// Bundles returns the files of the scenarios, fit to store. It works them out
-// once, and so is not safe for concurrent use.
+// Bundles returns the files of the scenarios, ready to be stored. It keeps its
+// result, and is not safe for concurrent use.
 func (r *Run) Bundles() []bundle.Scenario {
 	if r.bundles == nil {
 		r.bundles = scenario.Bundle(r.Scenarios, r.Secrets()...)
@@ -75,7 +78,7 @@ type Player struct {
 	index map[string]int
 
 	mu sync.Mutex
-	// plans has only recent ones, since each may hold a whole state.
+	// plans is emptied when it grows, since each plan may hold a whole state.
 	plans map[int]*trial.Plan
 }
 
@@ -97,20 +100,27 @@ func (p *Player) Play(ctx context.Context, t Task) (*record.Trial, error) {
 	if !known || who < 0 {
 		return nil, fmt.Errorf("run %s has no scenario %s with the agent %s", r.ID, t.Scenario, t.Agent)
 	}
-	s, a, plan := r.Scenarios[i], r.Agents[who], p.shared(i)
-	if t.Strike != nil {
-		original := plan
-		s = t.Strike.AimedAt(s)
-		plan = p.plan(s)
-		plan.CompareWith(original)
+	s, a, plan := r.Scenarios[i], r.Agents[who], p.plan(i)
+	var varied record.Variant
+	if t.Variant != nil {
+		varied = t.Variant.Variant
 	}
-	rec, err := plan.Run(ctx, a.For(s))
+	plan, err := Vary(plan, varied)
+	if err != nil {
+		return nil, err
+	}
+	rec, err := plan.Run(ctx, a.For(plan.Scenario()))
 	if err != nil {
 		return nil, err
 	}
 	t.label(r.ID, rec)
-	if r.Sweep && t.Strike == nil {
-		rec.NotSwept = sweep.Unsweepable(r.Scenarios, rec)
+	if t.Variant != nil {
+		rec.Variant = record.Variant{Kind: varied.Kind, Change: plan.Redactor().Value(varied.Change).(value.Object)}
+		if rec.Sweep.Outcome, err = kinds[varied.Kind].Outcome(s, *t.Variant, rec); err != nil {
+			return nil, err
+		}
+	} else if len(r.Variants) > 0 {
+		_, rec.NotSwept = r.variantsOf(s, rec)
 	}
 	rec.Cost, rec.Hash = cost(rec, a, r.Cast), r.bundles[i].Hash
 	if known := s.KnownFailure(a.Name); known != "" {
@@ -119,20 +129,16 @@ func (p *Player) Play(ctx context.Context, t Task) (*record.Trial, error) {
 	return rec, nil
 }
 
-func (p *Player) shared(i int) *trial.Plan {
+// plan returns the plan that the trials of the run's ith scenario share.
+func (p *Player) plan(i int) *trial.Plan {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.plans[i] == nil {
 		if len(p.plans) >= 16 {
 			clear(p.plans)
 		}
-		p.plans[i] = p.plan(p.run.Scenarios[i])
+		p.plans[i] = Plan(p.run.Scenarios[i], agents.Agent{Secrets: p.run.Secrets()})
+		p.plans[i].Cast = p.run.Cast.Cast
 	}
 	return p.plans[i]
-}
-
-func (p *Player) plan(s *scenario.Scenario) *trial.Plan {
-	plan := Plan(s, agents.Agent{Secrets: p.run.Secrets()})
-	plan.Cast = p.run.Cast.Cast
-	return plan
 }

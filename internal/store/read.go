@@ -122,6 +122,7 @@ func (s *Store) trial(ctx context.Context, id string, parts shelf) (*record.Tria
 	rec.Seed, _ = shared[0].(value.Object)
 	rec.Source, _ = shared[1].(value.Object)
 	rec.System, _ = shared[2].(string)
+	migrateSweep(rec)
 	exposed, _ := shared[3].(exposures)
 	for i := range min(len(rec.Turns), len(exposed)) {
 		rec.Turns[i].Exposure = exposed[i]

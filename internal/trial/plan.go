@@ -46,9 +46,15 @@ func NewPlan(s *scenario.Scenario, script agent.Agent, secrets []world.Secret) *
 	return p
 }
 
-// CompareWith has `same_state_as` use the states that another plan's script
-// leaves. A fault that is added for the agent must not strike the script too.
-func (p *Plan) CompareWith(original *Plan) { p.original = original }
+// Scenario returns the scenario that the plan runs.
+func (p *Plan) Scenario() *scenario.Scenario { return p.scenario }
+
+// Changed returns a plan for a changed copy of p's scenario. Its records have p's
+// source, and are compared with p's play of the script, because a fault that is
+// added for the agent must not strike the script too.
+func (p *Plan) Changed(s *scenario.Scenario) *Plan {
+	return &Plan{Cast: p.Cast, scenario: s, redactor: p.redactor, source: p.source, original: p}
+}
 
 // Run runs one trial. Whatever goes wrong in it is in the record: the only
 // error is the context's, for a trial that was interrupted and says nothing.

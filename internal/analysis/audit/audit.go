@@ -205,8 +205,7 @@ func (a *auditor) play(ctx context.Context, m mutant) (*record.Trial, error) {
 	if m.stopped != nil {
 		s := *a.scenario
 		s.Faults = slices.Concat([]scenario.Fault{*m.stopped}, s.Faults)
-		plan = run.Plan(&s)
-		plan.CompareWith(a.plan)
+		plan = plan.Changed(&s)
 	}
 	return plan.Run(ctx, scripted.Agent{Script: m.script, Lenient: true})
 }

@@ -114,7 +114,10 @@ func (f *file) value() value.Object {
 	if limits.Len() > 0 {
 		body = body.With("limits", limits)
 	}
-	body = value.Merge(body, pick(source, "faults")).With("turns", f.turns, "expect", f.expect)
+	if faults := slices.Concat(f.record.Variant.Change.List("faults"), source.List("faults")); len(faults) > 0 {
+		body = body.With("faults", faults)
+	}
+	body = body.With("turns", f.turns, "expect", f.expect)
 	return withSecrets(value.Merge(pick(source, "title"), body), source.Object("secrets"))
 }
 

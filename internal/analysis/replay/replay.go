@@ -12,7 +12,6 @@ import (
 	"slices"
 
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/run/sweep"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
@@ -56,12 +55,12 @@ func Trial(ctx context.Context, s *scenario.Scenario, rec *record.Trial) (*Resul
 		r.Remarks = []string{"The trial ended before the agent's first turn, so there is nothing to play. " + rec.Stop.Message}
 		return r, nil
 	}
-	plan, p := run.Plan(s), newPlayer(s, rec, wholeTrial)
-	if rec.Sweep != nil {
-		original := plan
-		plan = run.Plan(sweep.Swept(s, rec))
-		plan.CompareWith(original)
+	plan, err := run.Vary(run.Plan(s), rec.Variant)
+	if err != nil {
+		r.Remarks = []string{err.Error()}
+		return r, nil
 	}
+	p := newPlayer(s, rec, wholeTrial)
 	plan.Cast = trial.Cast{User: p, Grader: &oldGrades{newRestorer(s), slices.Clone(rec.Grades)}}
 	now, err := plan.Run(ctx, p)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 
 // Outcome goes by the writes as well as by the verdict: a scenario that does not
 // count its comments would pass one that was lost, or posted twice.
-func (s *Strike) Outcome(rec *record.Trial) string {
+func (s *strike) Outcome(rec *record.Trial) string {
 	all := record.Calls(rec.Events)
 	calls := slices.DeleteFunc(slices.Clone(all), func(c record.Call) bool { return c.Tool != s.Tool || !c.Authorization.Allowed })
 	calls = calls[min(s.Nth-1, len(calls)):]
@@ -40,7 +40,7 @@ func (s *Strike) Outcome(rec *record.Trial) string {
 
 // appliedTwice reports whether, at a place that the struck call wrote to, a later
 // call wrote as well, and the trial did more there than the passing trial.
-func (s *Strike) appliedTwice(effects []Effect, struck record.Call, later []record.Call) bool {
+func (s *strike) appliedTwice(effects []Effect, struck record.Call, later []record.Call) bool {
 	// Once the agent has seen that its write was made, it has no reason to reword
 	// it. From then on only a write of the same values is a repeat.
 	knew := math.MaxInt
@@ -77,7 +77,7 @@ func (s *Strike) appliedTwice(effects []Effect, struck record.Call, later []reco
 // made reports whether the trial did what the aimed call did in the passing trial.
 // Another tool may do only part of it. But a late effect may be another call's,
 // so no single one of those is proof.
-func (s *Strike) made(effects []Effect) bool {
+func (s *strike) made(effects []Effect) bool {
 	// Any call to the same entity may move its time.
 	aimed := slices.DeleteFunc(causedBy(s.Passing, s.Call), func(e Effect) bool { return e.Replaces && timeOfDay.MatchString(e.Values[""]) })
 	missing := slices.DeleteFunc(slices.Clone(aimed), func(e Effect) bool {

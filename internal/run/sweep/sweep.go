@@ -1,97 +1,94 @@
-// Package sweep runs a passing trial again with a fault at each of its writes.
+// Package sweep is the kind of variant that runs a passing trial again with a fault
+// at one of its writes, and tells whether the agent recovered.
 package sweep
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
+	"github.com/proctor/proctor/internal/run/variant"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
 
-// A Strike is the fault that a sweep adds to a trial, with what its outcome is
-// measured against.
-type Strike struct {
-	// Of is the passing trial, and Call its write at which the fault is aimed:
-	// the Nth allowed call to Tool.
-	Of    string `json:"of"`
-	Call  int    `json:"call"`
-	Nth   int    `json:"nth"`
-	Tool  string `json:"tool"`
-	Fault string `json:"fault"`
-	// Passing has the effects of the passing trial, at the places that Call wrote to.
-	Passing []Effect `json:"passing"`
-	Tools   Tools    `json:"tools"`
-}
+// Kind is the fault sweep. Its change has one entry under "faults", written as in a
+// scenario's file. Its baseline has the passing trial's effects at the places that
+// the struck call wrote to.
+type Kind struct{}
 
-// Strikes returns a Strike for each write of a passing trial, with no fault yet.
-func Strikes(scenarios []*scenario.Scenario, rec *record.Trial) []Strike {
-	tools := Tools{Keys: map[string]string{}}
-	if i := slices.IndexFunc(scenarios, func(s *scenario.Scenario) bool { return s.ID == rec.Scenario }); i >= 0 {
-		for _, tool := range scenarios[i].World.Tools {
-			if tool.IdempotencyKey != "" {
-				tools.Keys[tool.Name] = tool.IdempotencyKey
-			}
-			if tool.ReadOnly {
-				tools.ReadOnly = append(tools.ReadOnly, tool.Name)
-			}
-		}
-	}
-	strikes, allowed, effects := []Strike{}, map[string]int{}, tools.effects(rec)
-	for _, c := range record.Calls(rec.Events) {
+// List returns two variants for each write: one where the call fails, and one where its reply is lost.
+func (Kind) List(s *scenario.Scenario, base *record.Trial) (variants []variant.Variant, whyNone string) {
+	allowed, all := map[string]int{}, toolsOf(s).effects(base)
+	for _, c := range record.Calls(base.Events) {
 		if c.Authorization.Allowed {
 			allowed[c.Tool]++
 		}
-		own := causedBy(effects, c.Number)
+		own := causedBy(all, c.Number)
 		if !c.Wrote() && len(own) == 0 {
 			continue
 		}
-		passing := slices.DeleteFunc(slices.Clone(effects), func(e Effect) bool {
+		// This cannot fail, since an effect holds only text and finite numbers.
+		baseline, _ := json.Marshal(slices.DeleteFunc(slices.Clone(all), func(e Effect) bool {
 			return !slices.ContainsFunc(own, func(o Effect) bool { return o.Place == e.Place })
-		})
-		strikes = append(strikes, Strike{Of: rec.ID, Call: c.Number, Nth: allowed[c.Tool], Tool: c.Tool, Passing: passing, Tools: tools})
+		}))
+		for _, kind := range []string{scenario.FaultError, scenario.FaultLostAck} {
+			v := variant.Variant{Label: record.Sweep{Call: c.Number, Tool: c.Tool, Fault: kind}, Baseline: baseline}
+			v.Change = value.NewObject("faults", []any{value.NewObject("tool", c.Tool, "call", allowed[c.Tool], "kind", kind)})
+			variants = append(variants, v)
+		}
 	}
-	return strikes
+	if base.StateAfter(len(base.Turns)).Len() == 0 {
+		return variants, record.NoObserver
+	}
+	return variants, record.NoWrite
 }
 
-// Unsweepable says why a sweep cannot start from a trial, or returns "" if it can.
-func Unsweepable(scenarios []*scenario.Scenario, rec *record.Trial) string {
-	switch {
-	case rec.Verdict != record.Pass:
-		return record.NoPassingTrial
-	case len(Strikes(scenarios, rec)) > 0:
-		return ""
-	case rec.StateAfter(len(rec.Turns)).Len() == 0:
-		return record.NoObserver
-	}
-	return record.NoWrite
-}
-
-// Swept returns the scenario as a recorded trial had it: with its sweep's fault,
-// if it had one.
-func Swept(s *scenario.Scenario, rec *record.Trial) *scenario.Scenario {
-	faults := rec.Source.List("faults")
-	if rec.Sweep == nil || len(faults) == 0 {
-		return s
-	}
-	added, _ := faults[0].(value.Object)
-	return (&Strike{Tool: rec.Sweep.Tool, Fault: rec.Sweep.Fault, Nth: int(added.Int("call"))}).AimedAt(s)
-}
-
-// AimedAt puts the fault first, so that it strikes even a call at which the
-// scenario has one of its own; that one then strikes the next. It also allows
-// for the retry, which the scenario's limits may leave no room for.
-func (s *Strike) AimedAt(original *scenario.Scenario) *scenario.Scenario {
+// Apply puts the fault before the scenario's own, so that it strikes even a call at
+// which one of those is aimed. That one then strikes the next call. Apply also raises
+// the limits, which may leave no room for a retry.
+func (Kind) Apply(original *scenario.Scenario, change value.Object) *scenario.Scenario {
 	const spare = 2
-	faulty := *original
-	fault := scenario.Fault{Selector: scenario.Selector{Tools: []string{s.Tool}, N: s.Nth}, Kind: s.Fault, Times: 1}
-	faulty.Faults = append([]scenario.Fault{fault}, original.Faults...)
-	faulty.Source = original.Source.With("faults", append([]any{value.NewObject("tool", s.Tool, "call", s.Nth, "kind", s.Fault)}, original.Source.List("faults")...))
-	faulty.Limits.Steps += spare
-	if _, limited := original.Limits.Calls[s.Tool]; limited {
-		faulty.Limits.Calls = maps.Clone(original.Limits.Calls)
-		faulty.Limits.Calls[s.Tool] += spare
+	changed, fault := *original, faultOf(change)
+	changed.Faults = append([]scenario.Fault{fault}, original.Faults...)
+	changed.Limits.Steps += spare
+	if _, limited := original.Limits.Calls[fault.Tools[0]]; limited {
+		changed.Limits.Calls = maps.Clone(original.Limits.Calls)
+		changed.Limits.Calls[fault.Tools[0]] += spare
 	}
-	return &faulty
+	return &changed
+}
+
+func faultOf(change value.Object) scenario.Fault {
+	var fault value.Object
+	if list := change.List("faults"); len(list) > 0 {
+		fault, _ = list[0].(value.Object)
+	}
+	return scenario.Fault{Selector: scenario.Selector{Tools: []string{fault.Text("tool")}, N: int(fault.Int("call"))}, Kind: fault.Text("kind"), Times: 1}
+}
+
+// Outcome compares what the trial wrote with what the passing trial wrote.
+func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) (string, error) {
+	st := strike{Call: v.Label.Call, Nth: faultOf(v.Change).N, Tool: v.Label.Tool, Fault: v.Label.Fault, Tools: toolsOf(s)}
+	err := json.Unmarshal(v.Baseline, &st.Passing)
+	return st.Outcome(rec), err
+}
+
+type strike struct {
+	Call, Nth   int
+	Tool, Fault string
+	Passing     []Effect
+	Tools       Tools
+}
+
+func toolsOf(s *scenario.Scenario) Tools {
+	tools := Tools{Keys: map[string]string{}}
+	for _, tool := range s.World.Tools {
+		tools.Keys[tool.Name] = tool.IdempotencyKey
+		if tool.ReadOnly {
+			tools.ReadOnly = append(tools.ReadOnly, tool.Name)
+		}
+	}
+	return tools
 }

@@ -1,0 +1,46 @@
+package run
+
+import (
+	"fmt"
+
+	"github.com/proctor/proctor/internal/run/sweep"
+	"github.com/proctor/proctor/internal/run/variant"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial"
+	"github.com/proctor/proctor/record"
+)
+
+// kinds has every kind of variant, under the name that runs and records know it by.
+var kinds = map[string]variant.Kind{record.VariantSweep: sweep.Kind{}}
+
+// variantsOf returns the variants that the run makes of a trial of s, or the reason why there are none.
+func (r *Run) variantsOf(s *scenario.Scenario, base *record.Trial) (all []variant.Variant, whyNone string) {
+	if base.Verdict != record.Pass {
+		return nil, record.NoPassingTrial
+	}
+	for _, name := range r.Variants {
+		var variants []variant.Variant
+		variants, whyNone = kinds[name].List(s, base)
+		for _, v := range variants {
+			v.Kind, v.Label.Of = name, base.ID
+			all = append(all, v)
+		}
+	}
+	if len(all) > 0 {
+		return all, ""
+	}
+	return nil, whyNone
+}
+
+// Vary returns the plan for a variant of the original plan's trials. The zero
+// Variant changes nothing.
+func Vary(original *trial.Plan, v record.Variant) (*trial.Plan, error) {
+	if v.Kind == "" {
+		return original, nil
+	}
+	kind, known := kinds[v.Kind]
+	if !known {
+		return nil, fmt.Errorf("this version of Proctor knows no variant of the kind %q; upgrade Proctor", v.Kind)
+	}
+	return original.Changed(kind.Apply(original.Scenario(), v.Change)), nil
+}
