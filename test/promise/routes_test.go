@@ -1,56 +1,32 @@
 package promise
 
 import (
-	"io/fs"
-	"os"
-	"regexp"
-	"strings"
+	"encoding/json"
 	"testing"
 )
 
-// The ways in which the page's source reads its address.
-var (
-	pageRead  = regexp.MustCompile(`\bpage === "(\w*)"`)
-	paramRead = regexp.MustCompile(`(?:\bparams\.get\(|\b(?:whole|oneOf)\(route, )"(\w+)"(?:\) === "(\w+)"|, (\w+)\))?`)
-	wordList  = regexp.MustCompile(`\bconst (\w+) = \[("\w+"(?:,\s*"\w+")*)\]`)
-	word      = regexp.MustCompile(`\w+`)
-)
-
-// routes has a line for each of the page's routes, each parameter, and each word
-// that a parameter takes.
+// routes has a line for each of the page's routes, each parameter, and each word that a
+// parameter takes. The page gets its types from the same file, so it compiles only if it
+// handles each route there and reads no other parameter or word.
 func routes(t *testing.T) (lines []string) {
-	const src = "../../web/src/"
-	var all strings.Builder
-	err := fs.WalkDir(os.DirFS(src), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			all.Write(read(t, src+name))
-		}
-		return err
-	})
-	if err != nil {
+	var file struct {
+		Pages, Texts map[string]string
+		Words        map[string]map[string]bool
+	}
+	if err := json.Unmarshal(read(t, "../../web/src/routes.json"), &file); err != nil {
 		t.Fatal(err)
 	}
-	for _, m := range pageRead.FindAllSubmatch(read(t, src+"shell/App.tsx"), -1) {
-		lines = append(lines, "route #/"+string(m[1]))
+	for page := range file.Pages {
+		lines = append(lines, "route #/"+page)
 	}
-	for _, facet := range wordsOf(string(read(t, src+"picker/catalog.ts")), "keys") {
-		lines = append(lines, "route ?"+facet)
+	for name := range file.Texts {
+		lines = append(lines, "route ?"+name)
 	}
-	for _, m := range paramRead.FindAllStringSubmatch(all.String(), -1) {
-		lines = append(lines, "route ?"+m[1])
-		for _, choice := range append(word.FindAllString(m[2], -1), wordsOf(all.String(), m[3])...) {
-			lines = append(lines, "route ?"+m[1]+"="+choice)
+	for name, words := range file.Words {
+		lines = append(lines, "route ?"+name)
+		for word := range words {
+			lines = append(lines, "route ?"+name+"="+word)
 		}
 	}
 	return lines
-}
-
-// wordsOf returns the texts in the constant list of that name.
-func wordsOf(source, name string) []string {
-	for _, m := range wordList.FindAllStringSubmatch(source, -1) {
-		if m[1] == name {
-			return word.FindAllString(m[2], -1)
-		}
-	}
-	return nil
 }

@@ -18,7 +18,7 @@ interface Props {
 
 /** What each turn did to the world, and last, the chat as a whole. */
 export function ActivityPanel({ route, trial, items, onBack }: Props): JSX.Element {
-  const filter = oneOf(route, "filter", filters);
+  const filter = oneOf(route, "filter");
   const turns = trial?.turns ?? [];
   const shown = (turns.find((turn) => turn.number === whole(route, "turn")) ?? turns.at(-1))?.number;
   const world = worldName(trial?.world ?? "");

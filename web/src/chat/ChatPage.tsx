@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Agent, Reset, Scenario, Turn } from "../api.gen";
 import { NoScenario } from "../explorer/NoScenario";
 import { path, useApi } from "../lib/api";
-import { amended, go, href, type Route } from "../lib/route";
+import { amended, go, href, oneOf, type Route } from "../lib/route";
 import { filtersOf, useCatalog } from "../picker/catalog";
 import { Picker } from "../picker/Picker";
 import { Welcome } from "../picker/Welcome";
@@ -18,9 +18,9 @@ import { Composer } from "./Composer";
 import { Thread } from "./Thread";
 import { useChat } from "./useChat";
 
-function startOf({ params }: Route): Reset {
-  if (params.get("stage") === "streaming") return { hold: true };
-  return params.get("replay") === "fake" ? { replay: true } : {};
+function startOf(route: Route): Reset {
+  if (oneOf(route, "stage") === "streaming") return { hold: true };
+  return oneOf(route, "replay") === "fake" ? { replay: true } : {};
 }
 
 export function ChatPage({ route, agents }: { route: Route; agents: Agent[] }): JSX.Element {
@@ -29,7 +29,7 @@ export function ChatPage({ route, agents }: { route: Route; agents: Agent[] }): 
   const talk = useChat(id, startOf(route));
   const found = useApi<Scenario>(id ? path`/scenarios/${id}` : undefined);
   const scenario = found.data;
-  const [region, setRegion] = useRegion(route.params.get("view") === "activity" ? "evidence" : "main", id);
+  const [region, setRegion] = useRegion(oneOf(route, "view") === "activity" ? "evidence" : "main", id);
   const [leavingFor, setLeavingFor] = useState("");
   const spot = useSpot(route, () => setRegion("main"));
 

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Activity, Collection, Exposure as Exposed, Item } from "../api.gen";
+import { type Word, wordsOf } from "../lib/route";
 import { Decisions } from "../record/Authorization";
 import { OutcomeTag } from "../record/CallCard";
 import { Checks } from "../record/Checks";
@@ -11,8 +12,8 @@ import { Fold } from "../ui/Fold";
 import { Some } from "../ui/Paging";
 import { Text } from "../ui/Text";
 
-export const filters = ["tools", "authorization", "control", "diff", "parity"] as const;
-type Filter = (typeof filters)[number];
+export const filters = wordsOf("filter");
+type Filter = Word<"filter">;
 
 export const filterNames = { tools: "Tools", authorization: "Authorization", diff: "Diff", parity: "Verdict" };
 

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Played, Scenario } from "../api.gen";
 import { always, path, useApi } from "../lib/api";
-import { go, href, type Route } from "../lib/route";
+import { go, href, oneOf, type Route } from "../lib/route";
 import { filtersOf, useCatalog } from "../picker/catalog";
 import { Picker } from "../picker/Picker";
 import { Welcome } from "../picker/Welcome";
@@ -15,11 +15,11 @@ import { Case } from "./Case";
 import { NoScenario } from "./NoScenario";
 
 export function ExplorerPage({ route }: { route: Route }): JSX.Element {
-  const { id, params } = route;
+  const { id } = route;
   const catalog = useCatalog(route);
   const found = useApi<Scenario>(id ? path`/scenarios/${id}` : undefined, { poll: always });
   const scenario = found.error?.code === "not_found" ? undefined : found.data;
-  const wanted = params.get("run") === "fake";
+  const wanted = oneOf(route, "run") === "fake";
   const played = useApi<Played>(wanted && scenario ? path`/scenarios/${id}/play` : undefined, {
     post: true,
     revision: scenario?.revision,

@@ -1,19 +1,29 @@
 import { useEffect, useState } from "preact/hooks";
+import routes from "../routes.json";
+
+// routes.json lists every address that users may rely on, and a test holds us to it. It keeps the names as keys,
+// because TypeScript makes exact types of a JSON file's keys but not of its values.
+type Page = keyof typeof routes.pages;
+export type TextName = keyof typeof routes.texts;
+type WordName = keyof typeof routes.words;
+export type Word<Name extends WordName> = keyof (typeof routes.words)[Name] & string;
 
 /** What follows the # of the address. */
 export interface Route {
-  /** The first segment, such as "chat". */
-  page: string;
+  /** The first segment, such as "chat", if there is such a page. */
+  page: Page | undefined;
   /** All after it. A scenario's id may hold slashes. */
   id: string;
-  params: URLSearchParams;
+  /** The parameters that take any text. Read the others with oneOf. */
+  params: { get(name: TextName): string | null };
 }
 
 export type Params = Record<string, string | number | undefined>;
 
-function current(): Route {
+function current(): Route & { params: URLSearchParams } {
   const [, page = "", id = "", query = ""] = /^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
-  return { page, id: decode(id), params: new URLSearchParams(query) };
+  const known = Object.hasOwn(routes.pages, page) ? (page as Page) : undefined;
+  return { page: known, id: decode(id), params: new URLSearchParams(query) };
 }
 
 function decode(text: string): string {
@@ -47,7 +57,7 @@ export function href(page: string, id = "", params: Params = {}): string {
 
 /** The present address with some parameters changed. */
 export function amended(changes: Params): string {
-  const { page, id, params } = current();
+  const { page = "", id, params } = current();
   return href(page, id, { ...Object.fromEntries(params), ...changes });
 }
 
@@ -62,12 +72,17 @@ export function replace(to: string): void {
 }
 
 /** A parameter that must be a whole number. */
-export function whole(route: Route, name: string): number | undefined {
+export function whole(route: Route, name: TextName): number | undefined {
   const text = route.params.get(name) ?? "";
   return /^\d+$/.test(text) ? Number(text) : undefined;
 }
 
+/** The words that a parameter takes. */
+export function wordsOf<Name extends WordName>(name: Name): Word<Name>[] {
+  return Object.keys(routes.words[name]) as Word<Name>[];
+}
+
 /** A parameter that must be one of a few words. */
-export function oneOf<T extends string>(route: Route, name: string, words: readonly T[]): T | undefined {
-  return words.find((word) => word === route.params.get(name));
+export function oneOf<Name extends WordName>(route: Route, name: Name): Word<Name> | undefined {
+  return wordsOf(name).find((word) => word === (route.params as URLSearchParams).get(name));
 }

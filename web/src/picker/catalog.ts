@@ -1,8 +1,8 @@
 import type { Catalog } from "../api.gen";
 import { type Answer, always, path, useApi } from "../lib/api";
-import { type Params, query, type Route } from "../lib/route";
+import { type Params, query, type Route, type TextName } from "../lib/route";
 
-const keys = ["q", "suite", "group", "disposition", "role", "claim", "parity"];
+const keys: TextName[] = ["q", "suite", "group", "disposition", "role", "claim", "parity"];
 
 /** The parameters of a route that narrow the list. They follow a person from scenario to scenario. */
 export function filtersOf(route: Route): Params {

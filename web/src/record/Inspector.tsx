@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Activity, Fact, Item, Text as Spans, Trial } from "../api.gen";
 import { worldName } from "../lib/format";
-import { amended, go, oneOf, type Route, whole } from "../lib/route";
+import { amended, go, oneOf, type Route, type Word, whole } from "../lib/route";
 import { type Choice, Tabs } from "../ui/Choices";
 import { Fold } from "../ui/Fold";
 import { Some } from "../ui/Paging";
@@ -14,12 +14,13 @@ import { Entries, StateDiff } from "./Diff";
 import { Exposure } from "./Exposure";
 import { Seed } from "./Seed";
 
-const views = ["context", "authorization", "diff", "parity", "audit"] as const;
-type View = (typeof views)[number];
+// The activity is a part of the chat page, not a tab here.
+type View = Exclude<Word<"view">, "activity">;
 
 /** The tab that a route names. It names none if it is for the transcript. */
 export function viewOf(route: Route): View | undefined {
-  return oneOf(route, "view", views);
+  const view = oneOf(route, "view");
+  return view === "activity" ? undefined : view;
 }
 
 interface Props {

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Grid, Run, Show } from "../api.gen";
 import { exported, path, useApi } from "../lib/api";
 import { moment } from "../lib/format";
-import { amended, go, oneOf, type Route } from "../lib/route";
+import { amended, go, oneOf, type Route, wordsOf } from "../lib/route";
 import { Frame } from "../shell/Frame";
 import { Pager, pageOf, Some } from "../ui/Paging";
 import { Facts } from "../ui/Parts";
@@ -14,13 +14,13 @@ import { RatePlot } from "./RatePlot";
 import { RepeatPlot } from "./RepeatPlot";
 import { Progress } from "./Tally";
 
-const shows = ["all", "failing", "flaky"] as const;
+const shows = wordsOf("show");
 const showNames: Record<Show, string> = { all: "All", failing: "Not passing", flaky: "Flaky" };
 
 export function RunPage({ route }: { route: Route }): JSX.Element {
   const answer = useApi<Run>(path`/runs/${route.id}`, { poll: ({ done, planned }) => done < planned });
   const run = answer.data;
-  const show = oneOf(route, "show", shows) ?? "all";
+  const show = oneOf(route, "show") ?? "all";
   const grid = useApi<Grid>(run && path`/runs/${run.id}/grid?page=${pageOf(route)}&show=${show}`, {
     progress: run?.done,
   });

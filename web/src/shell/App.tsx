@@ -33,6 +33,8 @@ function Page({ route, session }: { route: Route; session: Session }): JSX.Eleme
   if (page === "chat") return <ChatPage route={route} agents={session.agents} />;
   if (page === "runs") return id ? <RunPage key={id} route={route} /> : <RunsPage route={route} />;
   if (page === "compare") return <ComparePage key={id} route={route} />;
+  // This fails to compile when routes.json has a page that is not handled above.
+  page satisfies "trials" | undefined;
   return (
     <Frame title="No such page">
       <Empty icon="search">
