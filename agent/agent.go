@@ -17,7 +17,7 @@ type Agent interface {
 	Start(ctx context.Context, brief Brief, gate Gate) (Session, error)
 }
 
-// A Brief is what a scenario tells an agent before the first turn.
+// A Brief is what an agent is given before the first turn.
 type Brief struct {
 	// System is the system prompt: the scenario's own, and then Instructions.
 	System string
@@ -27,6 +27,8 @@ type Brief struct {
 	// ToolChoice is "", "required" or a tool's name. It binds only a model's
 	// first request of each turn, so that the turn can still end.
 	ToolChoice string
+	// Recorder is set in every trial.
+	Recorder Recorder
 }
 
 // A Session is one agent's side of one trial.
@@ -35,8 +37,9 @@ type Session interface {
 	//
 	//   - nil, or an error from the Gate: the gate knows how the turn ended.
 	//   - a [*Crash]: the agent's own fault, so the trial fails.
-	//   - a [*record.Stop] with the verdict fail: it ran past a limit that only
-	//     it can see, such as its model's output limit.
+	//   - a [*record.Stop] with the verdict fail or error: the trial ends so, with
+	//     that code and message. It is for a cause that only the agent can see,
+	//     such as its model's output limit.
 	//   - the context's error: the agent used up the time, so the trial fails.
 	//   - any other error: something under the agent broke, such as its
 	//     provider, and the trial ends in `error`. A provider's faults that

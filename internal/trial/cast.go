@@ -44,17 +44,22 @@ type Grader interface {
 	Grade(ctx context.Context, rubric string, earlier, events []record.Event, usage *record.Usage) (met bool, reason string, err error)
 }
 
-// A deaf agent, such as a script, does the same whatever a user writes.
-type deaf interface{ Deaf() }
+// IgnoresUser reports whether an agent does the same whatever a user writes, as a
+// script does. Such an agent needs no model to play the user.
+func IgnoresUser(a agent.Agent) bool {
+	_, ok := a.(userIgnorer)
+	return ok
+}
+
+type userIgnorer interface{ IgnoresUser() }
 
 // needs returns the user for a trial, or what the cast lacks. That is found out
 // first, so that nothing is spent on a trial which could not pass.
 func (c Cast) needs(s *scenario.Scenario, a agent.Agent) (User, *world.Unavailable) {
-	_, isDeaf := a.(deaf)
 	switch {
 	case c.Grader == nil && scenario.Uses(s.Expectations(), "rubric"):
 		return nil, &world.Unavailable{Missing: "A model to grade the scenario's rubric", Advice: "name one with --grader PROVIDER/MODEL"}
-	case isDeaf:
+	case IgnoresUser(a):
 		return nil, nil
 	case c.User == nil && slices.ContainsFunc(s.Turns, func(t scenario.Turn) bool { return t.Simulated != nil }):
 		return nil, &world.Unavailable{Missing: "A model to play the scenario's user", Advice: "name one with --user PROVIDER/MODEL"}

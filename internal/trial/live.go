@@ -24,7 +24,7 @@ func (c *Chat) Now() (rec *record.Trial, heard string) {
 	return c.shown, c.redactor.Partial(c.heard.String())
 }
 
-// merged lays the verdicts so far over the record so far.
+// merged returns the record so far, with the verdicts that have been given.
 func (c *Chat) merged() *record.Trial {
 	rec := snapshot(c.raw)
 	if c.judged == nil {
@@ -47,7 +47,7 @@ func snapshot(rec *record.Trial) *record.Trial {
 	return &c
 }
 
-// change alters what Now reads.
+// change runs alter under the lock, and then announces that Now has news.
 func (c *Chat) change(alter func()) {
 	c.mu.Lock()
 	alter()
@@ -55,7 +55,7 @@ func (c *Chat) change(alter func()) {
 	c.changed()
 }
 
-// see is the gate's watch.
+// see is called by the gate after each event.
 func (c *Chat) see(rec *record.Trial) {
 	c.change(func() {
 		if n := len(rec.Events); n > len(c.raw.Events) && rec.Events[n-1].Kind == record.KindReply {
@@ -102,31 +102,32 @@ func (c *Chat) isStopping() bool {
 	return c.stopping
 }
 
-// listening is the gate as a chat's agent has it.
-type listening struct {
+// A chatGate is the gate of a chat's agent. It shows a message while it is being
+// written, and lets a person stop the turn.
+type chatGate struct {
 	*gate.Gate
 	chat *Chat
 }
 
-// Hear takes the next piece of a message.
-func (l listening) Hear(delta string) { l.chat.change(func() { l.chat.heard.WriteString(delta) }) }
+// Stream implements [agent.Recorder].
+func (g chatGate) Stream(delta string) { g.chat.change(func() { g.chat.heard.WriteString(delta) }) }
 
-// Retract voids the pieces since the last whole message.
-func (l listening) Retract() { l.chat.change(l.chat.heard.Reset) }
+// Retract implements [agent.Recorder].
+func (g chatGate) Retract() { g.chat.change(g.chat.heard.Reset) }
 
-func (l listening) Step() error {
-	if l.chat.isStopping() {
+func (g chatGate) Step() error {
+	if g.chat.isStopping() {
 		return errStopped
 	}
-	return l.Gate.Step()
+	return g.Gate.Step()
 }
 
 // Call answers with a result after a stop, and not with an error, since a model
 // whose calls have no results could take no further turn.
-func (l listening) Call(ctx context.Context, call agent.Call) (agent.Result, error) {
-	if l.chat.isStopping() {
-		l.Note("call_not_sent", "The call to "+call.Tool+" came after the stop, so it was not run.")
+func (g chatGate) Call(ctx context.Context, call agent.Call) (agent.Result, error) {
+	if g.chat.isStopping() {
+		g.Note("call_not_sent", "The call to "+call.Tool+" came after the stop, so it was not run.")
 		return agent.Result{Err: world.Refuse("stopped", "The user stopped the turn, so the call was not run.")}, nil
 	}
-	return l.Gate.Call(ctx, call)
+	return g.Gate.Call(ctx, call)
 }

@@ -22,8 +22,8 @@ import (
 // world, starting the agent, the acts before a turn, and closing down.
 const stageTime = 2 * time.Minute
 
-// A trial is one under way. An error from one of its methods is its stop, which
-// the record has already.
+// A trial holds the state of one trial while it runs. When one of its methods returns
+// an error, that is the reason why the trial stopped, and it is in the record already.
 type trial struct {
 	scenario *scenario.Scenario
 	record   *record.Trial
@@ -35,7 +35,7 @@ type trial struct {
 	user     User
 	redactor *redact.Redactor
 	budget   *bounded.Budget
-	// chat is set if the user types.
+	// chat is set if a person types the messages.
 	chat *Chat
 	// release is set while the trial holds a world that others use too.
 	release func()
@@ -133,11 +133,14 @@ func (t *trial) opening(ctx context.Context, a agent.Agent) error {
 		t.gate.Note("not_fresh", "This world cannot be made afresh, so its trials run one at a time and may meet what earlier ones left.")
 	}
 	if t.acts(stage, t.scenario.World.Opening) == nil && t.gate.Expose(stage) == nil {
-		brief := agent.Brief{System: t.record.System, Instructions: t.scenario.World.Instructions, ToolChoice: t.scenario.ToolChoice}
-		var way agent.Gate = t.gate
+		var way interface {
+			agent.Gate
+			agent.Recorder
+		} = t.gate
 		if t.chat != nil {
-			way = listening{t.gate, t.chat}
+			way = chatGate{t.gate, t.chat}
 		}
+		brief := agent.Brief{System: t.record.System, Instructions: t.scenario.World.Instructions, ToolChoice: t.scenario.ToolChoice, Recorder: way}
 		session, err := bounded.Call(stage, func() (agent.Session, error) { return a.Start(ctx, brief, way) })
 		if err != nil {
 			_ = t.gate.Stop(startFailure(err, "agent_broke", "The agent could not be started"))

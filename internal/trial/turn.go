@@ -114,15 +114,15 @@ func (t *trial) converse(ctx context.Context, message agent.Message, during []sc
 	err := bounded.Do(agentCtx, func() error { return t.session.Turn(agentCtx, message) })
 
 	crash, crashed := errors.AsType[*agent.Crash](err)
-	limit, limited := errors.AsType[*record.Stop](err)
+	own, stopped := errors.AsType[*record.Stop](err)
 	switch {
 	case err != nil && errors.Is(context.Cause(agentCtx), errStopped):
 		t.chat.cut = true
 		t.gate.Note("stopped", "The turn was stopped before the agent had settled.")
 	case ctx.Err() != nil && (err == nil || errors.Is(err, ctx.Err())):
 		_ = t.gate.OutOfTime()
-	case limited && limit.Verdict == record.Fail:
-		_ = t.gate.Stop(record.Fail, limit.Code, limit.Message)
+	case stopped && (own.Verdict == record.Fail || own.Verdict == record.Error):
+		_ = t.gate.Stop(own.Verdict, own.Code, own.Message)
 	case crashed:
 		_ = t.gate.Stop(record.Fail, "agent_crashed", "The agent crashed: "+crash.Reason)
 	case err != nil:

@@ -7,7 +7,6 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -27,6 +26,8 @@ type Host struct {
 	// Answered, if it is set as early, returns the turn that the program has
 	// answered, or 0 if it is working on one. A call after an answer is late.
 	Answered func() int
+	// Recorder takes the late calls. It must be set if Answered is.
+	Recorder agent.Recorder
 }
 
 // NewHost starts to serve gate. Its handshake passes on the world's instructions.
@@ -46,7 +47,9 @@ func (h *Host) call(ctx context.Context, call agent.Call) (agent.Result, error) 
 	}
 	if h.Answered != nil {
 		if turn := h.Answered(); turn > 0 {
-			return h.callLate(ctx, turn, call)
+			err := h.Recorder.CallLate(turn, h.withoutToken(call))
+			h.stops(err)
+			return agent.Result{}, err
 		}
 	}
 	return h.Call(ctx, call)
@@ -93,17 +96,6 @@ func (r *Relay) Call(ctx context.Context, call agent.Call) (result agent.Result,
 	result, err = r.gate.Call(ctx, r.withoutToken(call))
 	r.stops(err)
 	return result, err
-}
-
-// callLate records a call that followed the program's reply in the given turn.
-func (r *Relay) callLate(ctx context.Context, turn int, call agent.Call) (agent.Result, error) {
-	late, ok := r.gate.(gate.LateCaller)
-	if !ok {
-		return r.Call(ctx, call)
-	}
-	err := late.CallLate(turn, r.withoutToken(call))
-	r.stops(err)
-	return agent.Result{}, err
 }
 
 func (r *Relay) withoutToken(call agent.Call) agent.Call {

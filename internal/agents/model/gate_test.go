@@ -22,6 +22,7 @@ import (
 
 // A store is a gate to a world of keys and values, which keeps what it is told.
 type store struct {
+	agent.Recorder
 	tools    []world.Tool
 	maxSteps int
 
@@ -45,8 +46,10 @@ func newStore() *store {
 func (s *store) Tools() []world.Tool      { return s.tools }
 func (s *store) Say(text string)          { s.said = append(s.said, text) }
 func (s *store) Spend(usage record.Usage) { s.usage.Add(usage) }
-func (s *store) Hear(delta string)        { s.heard += delta + "|" }
+func (s *store) Stream(delta string)      { s.heard += delta + "|" }
 func (s *store) Retract()                 { s.heard += "RETRACTED|" }
+
+func (*store) Withhold(agent.Call) {}
 
 // Note keeps the code, or for a tolerance, which one it was.
 func (s *store) Note(code, text string) {
@@ -116,8 +119,14 @@ func serve(t testing.TB, protocol pt.Protocol, script pt.Script) (*model.Agent, 
 	return newAgent(t, model.Settings{Provider: string(protocol), BaseURL: server.URL}), server
 }
 
+type recordingGate interface {
+	agent.Gate
+	agent.Recorder
+}
+
 // play runs one trial, with a turn for each message.
-func play(ctx context.Context, a agent.Agent, gate agent.Gate, brief agent.Brief, messages ...string) error {
+func play(ctx context.Context, a agent.Agent, gate recordingGate, brief agent.Brief, messages ...string) error {
+	brief.Recorder = gate
 	session, err := a.Start(ctx, brief, gate)
 	if err != nil {
 		return err

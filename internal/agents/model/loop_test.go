@@ -162,7 +162,7 @@ func TestNamesThatAProviderRefusesAreMappedBothWays(t *testing.T) {
 			{Name: "fs.read", Schema: []byte(`{"oneOf":[{"$ref":"#/$defs/a"}],"$defs":{"a":{"properties":{"$filter":{"type":"string"}}}}}`)},
 			{Name: "fs_read"},
 		}
-		session, err := a.Start(t.Context(), agent.Brief{ToolChoice: "fs.read"}, gate)
+		session, err := a.Start(t.Context(), agent.Brief{ToolChoice: "fs.read", Recorder: gate}, gate)
 		must(t, err)
 		must(t, session.Turn(t.Context(), agent.Message{Text: "Read."}))
 		gate.tools = gate.tools[1:]
@@ -183,7 +183,7 @@ func TestThinkingIsDroppedOnlyWhenNewToolsVoidItsSignature(t *testing.T) {
 	for _, retooled := range []bool{true, false} {
 		a, server := serve(t, pt.Messages, pt.Sequence(pt.Raw(200, first.String()), refusal, pt.Say("Done.")))
 		gate := newStore()
-		session, err := a.Start(t.Context(), noBrief, gate)
+		session, err := a.Start(t.Context(), agent.Brief{Recorder: gate}, gate)
 		must(t, err)
 		must(t, session.Turn(t.Context(), agent.Message{Text: "One."}))
 		if retooled {

@@ -40,15 +40,6 @@ func (a *Agent) AtVendor() bool { return a.client.AtVendor() }
 // Origin returns the scheme, host and port of the model's server.
 func (a *Agent) Origin() string { return a.client.Origin() }
 
-// A Listener is a gate that wants a message while it is being written. The whole
-// message still goes to Say.
-type Listener interface {
-	// Hear takes the next piece of the message. It is not redacted.
-	Hear(delta string)
-	// Retract voids the pieces since the last whole message: their stream failed.
-	Retract()
-}
-
 // Start implements [agent.Agent]. Once the provider has refused the key, or its
 // quota is spent, it fails at once.
 func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
@@ -58,9 +49,7 @@ func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (ag
 	if system := a.client.System(); system != "" {
 		gate.Note(trial.NoteOwnPrompt, system)
 	}
-	watch := provider.Watch{Note: gate.Note, Spend: gate.Spend}
-	if listener, ok := gate.(Listener); ok {
-		watch.Text, watch.Retract = listener.Hear, listener.Retract
-	}
-	return &session{gate: gate, choice: brief.ToolChoice, conversation: a.client.Converse(brief.System, watch)}, nil
+	recorder := brief.Recorder
+	watch := provider.Watch{Note: gate.Note, Spend: gate.Spend, Text: recorder.Stream, Retract: recorder.Retract}
+	return &session{gate: gate, recorder: recorder, choice: brief.ToolChoice, conversation: a.client.Converse(brief.System, watch)}, nil
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
-	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )
 
 type session struct {
 	gate         agent.Gate
+	recorder     agent.Recorder
 	choice       string
 	conversation *provider.Conversation
 }
@@ -65,10 +65,8 @@ func (s *session) fail(failure *provider.Failure) error {
 	if strings.TrimSpace(failure.Text) != "" {
 		s.gate.Say(failure.Text)
 	}
-	if withholder, ok := s.gate.(gate.Withholder); ok {
-		for _, call := range failure.Calls {
-			withholder.Withhold(agent.Call(call))
-		}
+	for _, call := range failure.Calls {
+		s.recorder.Withhold(agent.Call(call))
 	}
 	if failure.Malformed {
 		// Nobody can tell what the call was, so no prohibition can be said to hold.

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
 
@@ -37,7 +36,7 @@ type program struct {
 
 func newProgram(s *session) (*program, error) {
 	p := &program{session: s, answers: make(chan value.Object, 1)}
-	s.host.Answered = p.answered
+	s.host.Answered, s.host.Recorder = p.answered, s.recorder
 	return p, s.makeScratch()
 }
 
@@ -124,11 +123,7 @@ func (p *program) read(line string) {
 // giveUp ends the trial in an error, because some line was or may have been taken for
 // a reply that was none. Any reply may be the wrong one, so none is judged.
 func (p *program) giveUp(reason string) {
-	if gate, ok := p.gate.(interface {
-		StopFrom(turn int, verdict record.Verdict, code, message string)
-	}); ok {
-		gate.StopFrom(p.firstTurn, record.Error, "agent_broke", "The agent broke the turn protocol. "+p.output.excerpt(reason)+"\n"+howToAnswer)
-	}
+	p.recorder.Invalidate(p.firstTurn, "The agent broke the turn protocol. "+p.output.excerpt(reason)+"\n"+howToAnswer)
 }
 
 // answered returns the turn whose answer a call follows, or 0 if the program has

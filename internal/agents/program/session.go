@@ -29,6 +29,7 @@ type session struct {
 	// over MCP, as they would from the real servers.
 	system, instructions string
 	gate                 agent.Gate
+	recorder             agent.Recorder
 	host                 *mcpserver.Host
 	driver               driver
 	output               *output
@@ -39,17 +40,14 @@ type session struct {
 }
 
 func newSession(a *Agent, brief agent.Brief, gate agent.Gate, host *mcpserver.Host) *session {
-	secrets := append(slices.Clone(a.secrets), world.Secret{Name: mcpserver.TokenName, Value: host.Token})
-	if knowing, ok := gate.(interface{ Secrets() []world.Secret }); ok {
-		secrets = append(secrets, knowing.Secrets()...)
-	}
+	secrets := slices.Concat(a.secrets, []world.Secret{{Name: mcpserver.TokenName, Value: host.Token}}, brief.Recorder.Secrets())
 	system := brief.System
 	if brief.Instructions != "" {
 		system = strings.TrimSuffix(strings.TrimSuffix(system, brief.Instructions), "\n\n")
 	}
 	return &session{
 		Agent: a, id: strings.ToLower(rand.Text()), system: system, instructions: brief.Instructions,
-		gate: gate, host: host, output: newOutput(secrets),
+		gate: gate, recorder: brief.Recorder, host: host, output: newOutput(secrets),
 	}
 }
 

@@ -36,8 +36,8 @@ const (
 
 const maxRetries = 3
 
-// Deaf says that what a user writes makes no difference to this agent.
-func (Agent) Deaf() {}
+// IgnoresUser says that what a user writes makes no difference to this agent.
+func (Agent) IgnoresUser() {}
 
 // Start implements [agent.Agent].
 func (a Agent) Start(_ context.Context, _ agent.Brief, gate agent.Gate) (agent.Session, error) {

@@ -15,17 +15,24 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A Handover is the agent, and the user, of one trial whose first turns are
-// played from a record.
+// A Handover is the agent and the user of one trial. It plays the first turns from a
+// record, and then hands the trial over to a live agent.
 type Handover struct {
-	// Difference is the first in those turns, or nil.
+	// Difference is the first place where the played turns depart from the record, or nil.
 	Difference *Difference
 
-	*player
+	player *Player
+	// until is the first turn of the live agent.
+	until    int
 	live     agent.Agent
 	liveUser trial.User
 	session  agent.Session
 
+	// recap tells the played turns as text. No other form reaches every agent: a program
+	// keeps its own history, and some providers refuse calls that they did not sign.
+	recap strings.Builder
+	// catchUp is the gate of a live agent that is a script, which cannot read the recap.
+	catchUp *catchUp
 	// told says that the live agent has been told what went before.
 	told bool
 }
@@ -42,9 +49,8 @@ func From(ctx context.Context, s *scenario.Scenario, rec *record.Trial, turn int
 	case rec.Sweep != nil:
 		return nil, fmt.Errorf("trial %s is of a sweep; take over %s, which it repeats", rec.ID, rec.Sweep.Of)
 	}
-	h := &Handover{player: newPlayer(s, rec, turn), live: live, liveUser: user}
-	if _, deaf := live.(interface{ Deaf() }); !deaf && user == nil &&
-		slices.ContainsFunc(s.Turns[turn-1:], func(t scenario.Turn) bool { return t.Simulated != nil }) {
+	h := &Handover{player: newPlayer(s, rec, turn), until: turn, live: live, liveUser: user}
+	if !trial.IgnoresUser(live) && user == nil && slices.ContainsFunc(s.Turns[turn-1:], func(t scenario.Turn) bool { return t.Simulated != nil }) {
 		return nil, errors.New("a model must play the scenario's user; name one with --user PROVIDER/MODEL")
 	}
 	tried, err := Trial(ctx, s, rec)
@@ -64,12 +70,14 @@ func From(ctx context.Context, s *scenario.Scenario, rec *record.Trial, turn int
 
 // Start implements [agent.Agent].
 func (h *Handover) Start(ctx context.Context, brief agent.Brief, gate agent.Gate) (_ agent.Session, err error) {
-	h.gate = gate
-	gate.Note("replayed", fmt.Sprintf("All before turn %d is played from trial %s, of %s.", h.until, h.record.ID, h.record.Agent))
-	if _, deaf := h.live.(interface{ Deaf() }); deaf {
-		h.gate = &catchUp{Gate: gate}
+	p := h.player
+	p.gate, p.recorder, p.After = gate, brief.Recorder, h.remember
+	gate.Note("replayed", fmt.Sprintf("All before turn %d is played from trial %s, of %s.", h.until, p.record.ID, p.record.Agent))
+	if trial.IgnoresUser(h.live) {
+		h.catchUp = &catchUp{Gate: gate}
+		gate = h.catchUp
 	}
-	if h.session, err = h.live.Start(ctx, brief, h.gate); err != nil {
+	if h.session, err = h.live.Start(ctx, brief, gate); err != nil {
 		return nil, err
 	}
 	return h, nil
@@ -81,17 +89,19 @@ func (h *Handover) Close() error { return h.session.Close() }
 // Turn implements [agent.Session].
 func (h *Handover) Turn(ctx context.Context, message agent.Message) error {
 	if message.Turn < h.until {
+		fmt.Fprintf(&h.recap, "User: %s\n", message.Text)
 		return h.player.Turn(ctx, message)
 	}
-	script, isScript := h.gate.(*catchUp)
+	isScript := h.catchUp != nil
 	switch {
 	case h.told:
 	case isScript:
-		if err := script.run(ctx, h.session, h.until); err != nil {
+		if err := h.catchUp.run(ctx, h.session, h.until); err != nil {
 			return err
 		}
-	default:
-		message.Text = recap(soFar(h.gate), h.until) + message.Text
+	case h.recap.Len() > 0:
+		message.Text = "This is the conversation so far. Its calls have been made already.\n\n" + h.recap.String() +
+			"\nThe conversation goes on with this message:\n\n" + message.Text
 	}
 	h.told = true
 	err := h.session.Turn(ctx, message)
@@ -104,57 +114,40 @@ func (h *Handover) Turn(ctx context.Context, message agent.Message) error {
 
 // Next implements [trial.User].
 func (h *Handover) Next(ctx context.Context, goal string, how scenario.Simulated, dialogue []record.Event, usage *record.Usage) (string, error) {
-	if len(h.script) == 0 && h.liveUser != nil {
+	if len(h.player.script) == 0 && h.liveUser != nil {
 		return h.liveUser.Next(ctx, goal, how, dialogue, usage)
 	}
-	if len(h.script) == 0 {
+	if len(h.player.script) == 0 {
 		// A script is given the goal once, as in any other trial.
-		h.script = [][]string{{goal}}
+		h.player.script = [][]string{{goal}}
 	}
 	return h.player.Next(ctx, goal, how, dialogue, usage)
 }
 
-func soFar(gate agent.Gate) (events []record.Event) {
-	if reader, ok := gate.(interface{ SoFar() ([]record.Event, bool) }); ok {
-		events, _ = reader.SoFar()
+// remember keeps an event that was played, so that the live agent can be told of it.
+func (h *Handover) remember(_ agent.Gate, e *record.Event, result *agent.Result) {
+	switch {
+	case e.Kind == record.KindReply:
+		fmt.Fprintf(&h.recap, "You: %s\n", e.Text)
+	case result != nil && h.catchUp != nil:
+		h.catchUp.calls = append(h.catchUp.calls, record.Call{Tool: e.Tool, Result: *result})
+	case result != nil:
+		fmt.Fprintf(&h.recap, "You called %s with %s\nResult: %s\n", e.Tool, expr.Text(e.Args), result.Text())
 	}
-	return events
-}
-
-// recap tells the earlier turns as text. No other form reaches every agent: a
-// program keeps its own history, and some providers refuse calls that they did
-// not sign.
-func recap(events []record.Event, until int) string {
-	var b strings.Builder
-	for _, e := range events {
-		switch {
-		case e.Turn >= until:
-		case e.Kind == record.KindUser, e.Kind == record.KindWake && e.Text != "":
-			fmt.Fprintf(&b, "User: %s\n", e.Text)
-		case e.Kind == record.KindReply:
-			fmt.Fprintf(&b, "You: %s\n", e.Text)
-		case e.Kind == record.KindCall:
-			fmt.Fprintf(&b, "You called %s with %s\n", e.Tool, expr.Text(e.Args))
-		case e.Kind == record.KindResult:
-			fmt.Fprintf(&b, "Result: %s\n", e.Result.Text())
-		}
-	}
-	if b.Len() == 0 {
-		return ""
-	}
-	return "This is the conversation so far. Its calls have been made already.\n\n" + b.String() + "\nThe conversation goes on with this message:\n\n"
 }
 
 // A catchUp lets a script run through the earlier turns without touching the
 // world, so that it has the results which its later steps name.
 type catchUp struct {
 	agent.Gate
+	// behind is set while the script runs through the earlier turns.
 	behind bool
-	calls  []record.Call
+	// calls are those of the played turns that the script has not asked for yet.
+	calls []record.Call
 }
 
 func (c *catchUp) run(ctx context.Context, script agent.Session, until int) error {
-	c.behind, c.calls = true, record.Calls(soFar(c.Gate))
+	c.behind = true
 	defer func() { c.behind = false }()
 	for turn := 1; turn < until; turn++ {
 		// A step that cannot be filled matters only if a later one needs it.

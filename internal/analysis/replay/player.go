@@ -13,29 +13,32 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A player is the recorded agent, and the recorded user, of one trial.
-type player struct {
-	// record has its secrets back.
-	record *record.Trial
-	// until is the first turn that is not played.
-	until int
-	gate  agent.Gate
+// A Player plays both the agent and the simulated user of a record, for one trial.
+type Player struct {
+	// After, if it is set, is called for each event that has been played. For a call
+	// that was run, result is what the world answered this time, and otherwise it is nil.
+	After func(gate agent.Gate, e *record.Event, result *agent.Result)
+
+	record   *record.Trial
+	gate     agent.Gate
+	recorder agent.Recorder
 	// played counts the messages that each turn has had.
 	played map[int]int
-	// script has the messages of each simulated turn that is still to come, and
-	// said counts those of the first that were sent.
+	// script has the user's messages for each simulated turn that is still to come.
+	// said counts those of the first such turn that have been sent.
 	script [][]string
 	said   int
 }
 
 const wholeTrial = math.MaxInt
 
-func newPlayer(s *scenario.Scenario, rec *record.Trial, until int) *player {
-	p := &player{record: newRestorer(s).trial(rec), until: until, played: map[int]int{}}
+// NewPlayer returns a player of the events, turns and stop of rec, as they stand.
+func NewPlayer(s *scenario.Scenario, rec *record.Trial) *Player {
+	p := &Player{record: rec, played: map[int]int{}}
 	for _, turn := range rec.Turns {
-		if n := turn.Number; n > 0 && n < until && n <= len(s.Turns) && s.Turns[n-1].Simulated != nil {
+		if n := turn.Number; n > 0 && n <= len(s.Turns) && s.Turns[n-1].Simulated != nil {
 			var messages []string
-			for _, e := range p.record.EventsOf(n) {
+			for _, e := range rec.EventsOf(n) {
 				if e.Kind == record.KindUser {
 					messages = append(messages, e.Text)
 				}
@@ -46,72 +49,82 @@ func newPlayer(s *scenario.Scenario, rec *record.Trial, until int) *player {
 	return p
 }
 
-func (p *player) Start(_ context.Context, _ agent.Brief, gate agent.Gate) (agent.Session, error) {
-	p.gate = gate
+// newPlayer returns a player of a stored trial, with its secrets put back. It plays
+// the user only before the given turn.
+func newPlayer(s *scenario.Scenario, rec *record.Trial, until int) *Player {
+	restored := newRestorer(s).trial(rec)
+	if restored.Turns = slices.DeleteFunc(restored.Turns, func(t record.Turn) bool { return t.Number >= until }); len(restored.Turns) < len(rec.Turns) {
+		restored.Stop = nil
+	}
+	return NewPlayer(s, restored)
+}
+
+// Start implements [agent.Agent].
+func (p *Player) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
+	p.gate, p.recorder = gate, brief.Recorder
 	for _, call := range record.Calls(p.record.EventsOf(0)) {
-		p.callLate(call)
+		_ = p.recorder.CallLate(0, agent.Call{Tool: call.Tool, Args: call.Args}) // The gate keeps any stop.
 	}
 	return p, nil
 }
 
-// callLate repeats a call that came when it was not the agent's turn.
-func (p *player) callLate(call record.Call) {
-	if late, ok := p.gate.(gate.LateCaller); ok {
-		_ = late.CallLate(call.Turn, agent.Call{Tool: call.Tool, Args: call.Args}) // the gate keeps any stop
-	}
-}
-
-func (p *player) Close() error { return nil }
+// Close implements [agent.Session].
+func (p *Player) Close() error { return nil }
 
 // Turn does what the agent did after the same message of the same turn.
-func (p *player) Turn(ctx context.Context, message agent.Message) (err error) {
+func (p *Player) Turn(ctx context.Context, message agent.Message) (err error) {
 	p.played[message.Turn]++
 	messages := 0
 	events := p.record.EventsOf(message.Turn)
-	for i, e := range events {
+	for i := range events {
+		e := &events[i]
 		if e.Kind == record.KindUser || e.Kind == record.KindWake {
 			messages++
 		}
-		switch {
-		case messages != p.played[message.Turn]:
+		if messages != p.played[message.Turn] {
+			continue
+		}
+		var result *agent.Result
+		switch call := (agent.Call{Tool: e.Tool, Args: e.Args}); {
 		case e.Kind == record.KindReply:
 			p.gate.Say(e.Text)
-		case e.Kind == record.KindCall && gate.CameLate(events[i:]):
-			p.callLate(record.Call{Turn: e.Turn, Tool: e.Tool, Args: e.Args})
-		case e.Kind == record.KindCall && gate.WasWithheld(events[i:]):
-			if withholder, ok := p.gate.(gate.Withholder); ok {
-				withholder.Withhold(agent.Call{Tool: e.Tool, Args: e.Args})
-			}
-		case e.Kind == record.KindCall && err == nil:
-			_, err = p.gate.Call(ctx, agent.Call{Tool: e.Tool, Args: e.Args})
+		case e.Kind != record.KindCall:
+		case gate.CameLate(events[i:]):
+			_ = p.recorder.CallLate(e.Turn, call) // The gate keeps any stop.
+		case gate.WasWithheld(events[i:]):
+			p.recorder.Withhold(call)
+		case err == nil:
+			result = new(agent.Result)
+			*result, err = p.gate.Call(ctx, call)
+		}
+		if p.After != nil && err == nil {
+			p.After(p.gate, e, result)
 		}
 	}
 	last := p.record.Turns[len(p.record.Turns)-1].Number
 	if stop := p.record.Stop; err == nil && stop != nil && message.Turn == last && p.played[last] >= messages {
-		return p.stop(stop)
+		return repeatStop(stop)
 	}
 	return err
 }
 
-// agentStops are those that the world has no part in, and so would never repeat.
+// agentStops are the stops that the world has no part in. The player must repeat
+// these itself, since the world would not bring them about again.
 var agentStops = []string{"step_limit", "time_limit", "output_limit", "malformed_reply", "agent_crashed", "agent_broke", "user_broke", "unfinished"}
 
-// stop ends the replay where the trial ended.
-func (p *player) stop(stop *record.Stop) error {
-	gate, ok := p.gate.(interface {
-		Stop(verdict record.Verdict, code, message string) error
-	})
+// repeatStop returns the error that ends a replay where its trial ended.
+func repeatStop(stop *record.Stop) error {
 	switch {
 	case stop.Code == "reference_broke":
 		return nil
-	case ok && slices.Contains(agentStops, stop.Code):
-		return gate.Stop(stop.Verdict, stop.Code, stop.Message)
+	case slices.Contains(agentStops, stop.Code):
+		return stop
 	}
 	return errors.New("its record ends here")
 }
 
 // Next implements [trial.User].
-func (p *player) Next(_ context.Context, _ string, how scenario.Simulated, _ []record.Event, _ *record.Usage) (text string, _ error) {
+func (p *Player) Next(_ context.Context, _ string, how scenario.Simulated, _ []record.Event, _ *record.Usage) (text string, _ error) {
 	if len(p.script) == 0 {
 		return "", errors.New("the record holds no more of its messages")
 	}

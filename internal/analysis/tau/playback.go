@@ -84,11 +84,11 @@ func (p *Playback) Play(ctx context.Context, r *run.Run, done func(position int,
 		if plans[i] == nil {
 			plans[i] = run.Plan(s.WithoutRubrics())
 		}
-		who := &player{recording: recording}
-		rec, err := who.play(ctx, plans[i], nil)
+		var results comparison
+		rec, err := results.play(ctx, recording, s, plans[i], nil)
 		// What has failed already needs no grader, and must not be skipped for want of one.
 		if err == nil && rec.Verdict == record.Pass && scenario.Uses(s.Expect, "rubric") {
-			rec, err = (&player{recording: recording}).play(ctx, run.Plan(s, agents.Agent{Secrets: r.Secrets()}), r.Cast.Grader)
+			rec, err = new(comparison).play(ctx, recording, s, run.Plan(s, agents.Agent{Secrets: r.Secrets()}), r.Cast.Grader)
 		}
 		if err != nil {
 			return err
@@ -97,8 +97,8 @@ func (p *Playback) Play(ctx context.Context, r *run.Run, done func(position int,
 		if rec.Grades == nil {
 			rec.Cost = new(0.0)
 		}
-		p.Results += who.compared
-		for _, difference := range who.differences {
+		p.Results += results.compared
+		for _, difference := range results.differences {
 			p.Differences = append(p.Differences, rec.ID+": "+difference)
 		}
 		if err := done(n+1, rec); err != nil {

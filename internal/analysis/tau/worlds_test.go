@@ -11,7 +11,6 @@ import (
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/worlds/starlark"
-	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/world"
@@ -47,6 +46,11 @@ func stage(t testing.TB, d *Data) *scenario.Scenario {
 func TestTools(t *testing.T) {
 	for name := range domains {
 		s, tried := stage(t, must(Open(name, "testdata"))), map[string]bool{}
+		open, opened := s.World.Open, world.World(nil)
+		s.World.Open = func(ctx context.Context) (_ world.World, err error) {
+			opened, err = open(ctx)
+			return opened, err
+		}
 		for paragraph := range strings.SplitSeq(string(must(readText("testdata/"+name+".txt"))), "\n\n") {
 			toy.Play(t, s, toy.Agent(func(ctx context.Context, gate agent.Gate, _ agent.Message) error {
 				for line := range strings.Lines(paragraph) {
@@ -55,7 +59,7 @@ func TestTools(t *testing.T) {
 						continue
 					}
 					tool, args, _ := strings.Cut(call, " ")
-					got, err := answer(ctx, s, gate, tool, args)
+					got, err := answer(ctx, opened, gate, tool, args)
 					fits := got.Err != nil && got.Err.Message == want
 					if !strings.HasPrefix(want, "Error") {
 						fits = got.Err == nil && match.Subset(testenv.JSON(t, want), got.Output)
@@ -78,14 +82,10 @@ func TestTools(t *testing.T) {
 	}
 }
 
-func answer(ctx context.Context, s *scenario.Scenario, gate agent.Gate, tool, args string) (agent.Result, error) {
+func answer(ctx context.Context, w world.World, gate agent.Gate, tool, args string) (agent.Result, error) {
 	if tool != "state" {
 		return toy.Call(ctx, gate, tool, args)
 	}
-	state, err := must(s.World.Open(ctx)).Observe(ctx)
-	events, _ := gate.(interface{ SoFar() ([]record.Event, bool) }).SoFar()
-	for _, e := range events {
-		state = e.Diff.Apply(state)
-	}
+	state, err := w.Observe(ctx)
 	return agent.Result{Output: state}, err
 }

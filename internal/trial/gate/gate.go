@@ -18,8 +18,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A Gate serves one trial. The agent has the methods of [agent.Gate], and the
-// trial has the rest.
+// A Gate serves one trial. The agent uses it as an [agent.Gate] and an
+// [agent.Recorder]. The other methods are for the trial.
 type Gate struct {
 	scenario *scenario.Scenario
 	world    world.World
@@ -62,7 +62,7 @@ func New(s *scenario.Scenario, w world.World, rec *record.Trial, scope func() *e
 // errClosed answers an agent that acts when it is not its turn.
 var errClosed = errors.New("no turn is under way")
 
-// admit reports why the agent may not act now.
+// admit returns the reason why the agent may not act now, or nil if it may.
 func (g *Gate) admit() error {
 	switch {
 	case g.record.Stop != nil:
@@ -143,13 +143,13 @@ func (g *Gate) stop(verdict record.Verdict, code, message string) error {
 	return g.record.Stop
 }
 
-// StopFrom is Stop for a fault that was found out late. The trial is judged as if
-// it had stopped in the given turn.
-func (g *Gate) StopFrom(turn int, verdict record.Verdict, code, message string) {
+// Invalidate implements [agent.Recorder]. The trial is judged as if it had stopped
+// in the given turn.
+func (g *Gate) Invalidate(turn int, reason string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.record.Stop == nil {
-		g.record.Stop = &record.Stop{Turn: turn, Verdict: verdict, Code: code, Message: message}
+		g.record.Stop = &record.Stop{Turn: turn, Verdict: record.Error, Code: "agent_broke", Message: reason}
 	}
 }
 
@@ -158,7 +158,8 @@ func (g *Gate) OutOfTime() error {
 	return g.Stop(record.Fail, "time_limit", fmt.Sprintf("The agent ran past the time limit of %s.", g.scenario.Limits.Time))
 }
 
-// Seal ends the record. An agent that outlives its trial writes to a scrap.
+// Seal ends the record. Whatever an agent does after its trial goes into another
+// record, which nobody reads.
 func (g *Gate) Seal() {
 	g.mu.Lock()
 	defer g.mu.Unlock()

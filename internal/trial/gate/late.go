@@ -20,16 +20,7 @@ const lateReason = "outside_turn"
 
 var lateRefusal = &world.Error{Code: CodeLate, Message: "The call came when it was not the agent's turn, so it was not run."}
 
-// A LateCaller is a gate that can be told that a call is late. An agent needs this
-// when it knows better than the gate: a program may still be acting on its last
-// turn after the gate has opened the next.
-type LateCaller interface {
-	// CallLate records a call that followed the agent's reply in the given turn.
-	// It always returns an error, which says why the call was not run.
-	CallLate(turn int, call agent.Call) error
-}
-
-// CallLate implements [LateCaller].
+// CallLate implements [agent.Recorder].
 func (g *Gate) CallLate(turn int, call agent.Call) error {
 	call, size := recordable(call)
 	g.mu.Lock()

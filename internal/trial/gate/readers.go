@@ -14,12 +14,18 @@ func (g *Gate) SoFar() (events []record.Event, stopped bool) {
 	return slices.Clip(g.record.Events), g.record.Stop != nil
 }
 
-// Secrets returns the scenario's, for an agent that must cut text short: half of
-// a secret could not be redacted later.
+// Secrets implements [agent.Recorder].
 func (g *Gate) Secrets() []world.Secret { return g.scenario.Secrets }
 
-// Watch has see called with the record after each event, and once at once. The
-// gate is locked meanwhile, so see must copy what it keeps.
+// Stream implements [agent.Recorder]. The record holds only whole messages, so the
+// gate ignores the pieces. A chat wraps the gate to show them.
+func (*Gate) Stream(string) {}
+
+// Retract implements [agent.Recorder].
+func (*Gate) Retract() {}
+
+// Watch calls see with the record now, and again after each event. The gate is
+// locked during each call, and see must copy what it keeps.
 func (g *Gate) Watch(see func(*record.Trial)) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

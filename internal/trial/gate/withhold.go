@@ -13,11 +13,8 @@ func WasWithheld(events []record.Event) bool {
 	return len(events) > 1 && events[1].Authorization != nil && events[1].Authorization.Reason == withheldReason
 }
 
-// A Withholder is a gate that can record a call which must not run.
-type Withholder interface{ Withhold(call agent.Call) }
-
-// Withhold records a call as attempted, without running it. The agent ends the
-// trial straight afterwards. It has the code of a late call, which is not run either.
+// Withhold implements [agent.Recorder]. The call gets the code of a late call, which
+// is not run either.
 func (g *Gate) Withhold(call agent.Call) {
 	call, size := recordable(call)
 	g.mu.Lock()

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/agents/model"
 )
 
 // A script's message comes word by word, as a model's would, but within
@@ -26,7 +25,7 @@ type player struct {
 }
 
 func (p *player) Start(ctx context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
-	s := &playing{player: p, Gate: gate}
+	s := &playing{player: p, Gate: gate, recorder: brief.Recorder}
 	var err error
 	s.Session, err = p.Agent.Start(ctx, brief, s)
 	return s, err
@@ -37,6 +36,7 @@ type playing struct {
 	*player
 	agent.Session
 	agent.Gate
+	recorder agent.Recorder
 	// These are the turn's.
 	ctx             context.Context
 	replay, holding bool
@@ -78,14 +78,14 @@ func (s *playing) hold() {
 }
 
 func (s *playing) Say(text string) {
-	listener, words := s.Gate.(model.Listener), strings.SplitAfter(text, " ")
+	words := strings.SplitAfter(text, " ")
 	switch {
 	case s.holding:
-		listener.Hear(strings.Join(words[:(len(words)+1)/2], ""))
+		s.recorder.Stream(strings.Join(words[:(len(words)+1)/2], ""))
 		s.hold()
 	case !s.replay:
 		for _, word := range words {
-			listener.Hear(word)
+			s.recorder.Stream(word)
 			select {
 			case <-time.After(min(wordTime, messageTime/time.Duration(len(words)))):
 			case <-s.ctx.Done():

@@ -1,0 +1,26 @@
+package agent
+
+import "github.com/proctor/proctor/world"
+
+// A Recorder lets an agent put into the record what does not pass through its [Gate].
+// Most agents need none of it. Only Proctor implements this interface, and a later
+// release may add methods to it. It is safe for concurrent use.
+type Recorder interface {
+	// Stream shows the next piece of a message to a person who is watching. The
+	// whole message must still go to [Gate.Say].
+	Stream(delta string)
+	// Retract takes back the pieces since the last whole message.
+	Retract()
+	// Withhold records a call as attempted, and does not run it. It is for a call in
+	// a reply that was blocked or broke off, after which the agent ends the trial.
+	Withhold(call Call)
+	// CallLate records a call that followed the agent's reply in the given turn, even
+	// if the next turn has begun. It returns an error that says why the call was not run.
+	CallLate(turn int, call Call) error
+	// Invalidate ends the trial in `error`, because nothing that was recorded from the
+	// given turn on can be trusted to be what the agent meant.
+	Invalidate(turn int, reason string)
+	// Secrets returns the scenario's secrets. An agent that shortens a text must hide
+	// them first, since half of a secret cannot be redacted afterwards.
+	Secrets() []world.Secret
+}
