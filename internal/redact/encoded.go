@@ -8,13 +8,14 @@ import "strings"
 type encoding struct {
 	// bits is the size of a digit, and group how many digits make whole bytes.
 	bits, group int
-	// values has the value of each digit, or else ignored or ends.
+	// values gives each byte its value as a digit, or else notDigit or endOfRun.
 	values [256]int8
 }
 
 const (
-	ignored = -1
-	ends    = -2
+	// notDigit is for a byte that may stand between digits, such as a line break.
+	notDigit = -1
+	endOfRun = -2
 )
 
 var (
@@ -27,10 +28,10 @@ const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 func newEncoding(bits, group int, between string, alphabets ...string) *encoding {
 	e := &encoding{bits: bits, group: group}
 	for c := range e.values {
-		e.values[c] = ends
+		e.values[c] = endOfRun
 	}
 	for _, c := range between {
-		e.values[c] = ignored
+		e.values[c] = notDigit
 	}
 	for _, alphabet := range alphabets {
 		for value, c := range alphabet {
@@ -105,7 +106,7 @@ func (s search) inEncoded(e *encoding, text string) (found []span) {
 		end := start
 		if !s.unfinished {
 			i := start + needed - 1
-			for i >= start && e.values[text[i]] != ends {
+			for i >= start && e.values[text[i]] != endOfRun {
 				i--
 			}
 			if i >= start {
@@ -114,7 +115,7 @@ func (s search) inEncoded(e *encoding, text string) (found []span) {
 			}
 			end += needed
 		}
-		for end < len(text) && e.values[text[end]] != ends {
+		for end < len(text) && e.values[text[end]] != endOfRun {
 			end++
 		}
 		inner := s
@@ -142,7 +143,7 @@ func (s search) inRun(e *encoding, run string) (found []span) {
 	if s.unfinished {
 		shortest = 1
 	}
-	// Until the last loop, the spans count digits.
+	// The spans count digits at first, and are turned into positions in run at the end.
 	for alignment := range min(e.group, len(values)) {
 		d := digits{values[alignment:], e.bits}
 		for start, end := d.nextText(0, shortest); start < end; start, end = d.nextText(end, shortest) {

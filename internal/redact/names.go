@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,24 +60,24 @@ var plainHeader = regexp.MustCompile(`(?i)^(?:accept|content-type|user-agent|ori
 
 // isCredential reports whether a field of any data holds a credential.
 func isCredential(name string) bool {
-	// The names of variables and of custom headers are recognized wherever they stand.
-	isSetting := func() bool {
-		return strings.Contains(name, "_") && name == strings.ToUpper(name) || len(name) > 2 && strings.EqualFold(name[:2], "x-")
+	if !mayBeCredential(name) {
+		return false
 	}
-	return mayBeCredential(name) && namesCredential(name, isSetting())
+	// The names of variables and of custom headers are recognized wherever they stand.
+	isVariable := strings.Contains(name, "_") && name == strings.ToUpper(name)
+	return namesCredential(name, isVariable || len(name) > 2 && strings.EqualFold(name[:2], "x-"))
 }
 
 // IsCredentialSetting reports whether a variable, a header or a URL's parameter that
 // is given to a program or a server holds a credential.
 func IsCredentialSetting(name string) bool { return namesCredential(name, true) }
 
-// mayBeCredential is a quick test that spares most keys of a record the splitting into words.
+// mayBeCredential is a quick test for a part of any word that names a credential. It
+// saves splitting most keys of a record into words.
 func mayBeCredential(name string) bool {
-	var last uint32
-	for i := range len(name) {
-		switch last = last<<8&0xffffff | uint32(name[i]|0x20); last {
-		case 'p'<<16 | 'a'<<8 | 's', 'p'<<16 | 'w'<<8 | 'd', 's'<<16 | 'e'<<8 | 'c', 'k'<<16 | 'e'<<8 | 'y', 't'<<16 | 'o'<<8 | 'k',
-			'r'<<16 | 'i'<<8 | 'z', 'o'<<16 | 'o'<<8 | 'k', 'j'<<16 | 'w'<<8 | 't':
+	for i := 0; i+3 <= len(name); i++ {
+		switch lower := [3]byte{name[i] | 0x20, name[i+1] | 0x20, name[i+2] | 0x20}; string(lower[:]) {
+		case "pas", "pwd", "sec", "key", "tok", "riz", "ook", "jwt":
 			return true
 		}
 	}
@@ -111,7 +112,7 @@ func namesCredential(name string, isSetting bool) bool {
 	return false
 }
 
-// splitWords appends the words of a name in lower case. Digits only part them.
+// splitWords appends the words of a name in lower case. Digits separate words, and are dropped.
 func splitWords(list []string, name string) []string {
 	lower, start := strings.ToLower(name), 0
 	if len(lower) != len(name) {
@@ -133,22 +134,24 @@ func splitWords(list []string, name string) []string {
 	return list
 }
 
-// fieldName returns the name that decides whether o[key] is a credential. That is
-// the key, but for {"password": {"value": ...}} and {"name": "password", "value": ...}.
+// fieldName returns the name that decides whether o[key] is a credential. That is the key
+// itself, except in {"password": {"value": ...}} and {"name": "password", "value": ...}.
 func fieldName(parent string, o value.Object, key string) string {
 	if key != "value" && key != "Value" && key != "plaintext" {
 		return key
 	}
 	for _, name := range []any{parent, o.Get("name"), o.Get("Name"), o.Get("key"), o.Get("Key")} {
-		if name, _ := name.(string); len(name) <= longestName && strings.IndexFunc(name, func(r rune) bool { return r > unicode.MaxASCII || !isNameByte(byte(r)) }) < 0 && isCredential(name) {
+		if name, _ := name.(string); fieldLike.MatchString(name) && isCredential(name) {
 			return name
 		}
 	}
 	return key
 }
 
+var fieldLike = regexp.MustCompile(fmt.Sprintf(`^[\w.-]{1,%d}$`, longestName))
+
 // itemName returns the name that decides whether list[i] is a credential. That is
-// the list's own, but for the word that follows a flag such as --password.
+// the name of the list, except for the word that follows a flag such as --password.
 func itemName(parent string, list []any, i int) string {
 	if i == 0 {
 		return parent
@@ -162,19 +165,19 @@ func itemName(parent string, list []any, i int) string {
 }
 
 var (
-	// emptyWords stand where a credential would, in code, schemas and error messages.
-	emptyWords = words(`true false yes no on off null nil none undefined empty unset str string text int bytes bool any optional required
+	// placeholderWords stand where a credential would, in code, schemas and error messages.
+	placeholderWords = words(`true false yes no on off null nil none undefined empty unset str string text int bytes bool any optional required
 		missing invalid expired revoked denied granted approved pending failed hidden redacted option argument parameter instead`)
-	// stockWords are the usual defaults of local servers. They are hidden in their
+	// commonDefaults are the usual defaults of local servers. They are hidden in their
 	// own field, but to hide them everywhere would garble text.
-	stockWords = words(`password passphrase secret postgres postgresql mariadb rabbitmq mongodb minioadmin keycloak administrator
+	commonDefaults = words(`password passphrase secret postgres postgresql mariadb rabbitmq mongodb minioadmin keycloak administrator
 		database changeme example default localhost development production testing username placeholder
 		ollama lm-studio not-needed sk-no-key-required`)
 )
 
-func isStockWord(text string) bool {
+func isCommonDefault(text string) bool {
 	lower := strings.ToLower(text)
-	return stockWords[lower] || emptyWords[lower]
+	return commonDefaults[lower] || placeholderWords[lower]
 }
 
 // isPassword reports whether a credential is one that people choose, which may well be

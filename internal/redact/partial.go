@@ -9,8 +9,8 @@ import (
 // Partial redacts the start of a text whose rest is still to come. It leaves off
 // any end that the rest could complete to a secret.
 func (r *Redactor) Partial(text string) string {
-	// A word that is still being written may turn out to be an escape, base64 or a
-	// URL with a password. Without known secrets, only the last of these matters.
+	// The last word is held back, since it may turn out to be an escape, base64 or a URL
+	// with a password. Without known secrets, only a word that may name a credential is.
 	cut := len(strings.TrimRightFunc(text, func(c rune) bool { return c > ' ' && c < utf8.RuneSelf || c == utf8.RuneError }))
 	word := text[cut:]
 	if !strings.ContainsAny(word, ":=_") && !strings.Contains(word, "sk-") && r.index == nil ||

@@ -10,10 +10,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// A pattern is a secret, or a telling part of one, prepared for the search.
+// A pattern is a secret, or a part that would give it away, prepared for the search.
 type pattern struct {
 	name, value string
-	// keyName is the name in an object's key. It differs for each value, so that
+	// keyName is the marker's name where the secret is an object's key. It differs for each value, so that
 	// two entities whose ids are tokens do not become one.
 	keyName string
 
@@ -24,7 +24,7 @@ type pattern struct {
 	strictness          strictness
 }
 
-// A strictness says how far a text may differ from a pattern that it folds to.
+// A strictness says how closely a text must resemble a pattern once their folded forms are equal.
 type strictness int
 
 const (
@@ -32,7 +32,7 @@ const (
 	anyLayout strictness = iota
 	// readable is for a short value, which ordinary words or numbers could fold to.
 	readable
-	// exact is for a stock word, such as "postgres".
+	// exact is for a common default, such as "postgres".
 	exact
 	// exactWord is for a plain word that nobody declared as a secret.
 	exactWord
@@ -43,7 +43,7 @@ func newPattern(name, value string) *pattern {
 	isSymbol := func(r rune) bool { return unicode.In(r, unicode.S, unicode.P) && !strings.ContainsRune(separators, r) }
 	if !isDistinctive(p.folded) {
 		p.strictness = readable
-		if isStockWord(value) {
+		if isCommonDefault(value) {
 			p.strictness = exact
 		} else if strings.ContainsFunc(value, isSymbol) {
 			p.folding, p.folded, p.strictness = keepSymbols, string(keepSymbols.fold(nil, value)), anyLayout
@@ -75,7 +75,7 @@ func isDistinctive(folded string) bool {
 		size, wasDigit = size+1, isDigit
 	}
 	switch {
-	case isCounting(folded):
+	case isSequence(folded):
 		return false
 	case digits == size:
 		return size >= 9
@@ -85,8 +85,9 @@ func isDistinctive(folded string) bool {
 	return size >= 12 || size >= 8 && changes >= 3
 }
 
-// isCounting reports whether a list could hold these characters by chance, as in "1, 2, 3".
-func isCounting(folded string) bool {
+// isSequence reports whether the characters count up or down, or are all the same. An
+// ordinary list could hold them by chance, as in "1, 2, 3".
+func isSequence(folded string) bool {
 	return strings.Contains("01234567890 9876543210 abcdefghijklmnopqrstuvwxyz", folded) || strings.Trim(folded, folded[:1]) == ""
 }
 
@@ -129,7 +130,7 @@ func (p *pattern) isSpelledOut(layout string, hasDigit bool) bool {
 	case gaps[0] == " " || gaps[0] == "-":
 		return size == 1 || hasDigit && size <= 4
 	}
-	return size == 1 && !isCounting(p.folded)
+	return size == 1 && !isSequence(p.folded)
 }
 
 // continuesWord reports whether a letter or digit stands on each side of a place.
@@ -163,7 +164,7 @@ var boilerplate = regexp.MustCompile(`^(-----|b3BlbnNzaC1rZXktdjE|#|\[|(export )
 func parts(value string) (found []string) {
 	for _, c := range credentialsInText(value) {
 		if inner := value[c.start:c.end]; len(inner) < len(value) && len(inner) >= minLearnt && !isPlainWord(inner) {
-			all := readings(inner)
+			all := unescapedForms(inner)
 			found = append(append(found, inner), lines(all[len(all)-1])...)
 		}
 	}
@@ -184,10 +185,10 @@ func lines(value string) (found []string) {
 	return found
 }
 
-// readings returns text, and what it becomes as each level of its escapes is undone.
-func readings(text string) []string {
+// unescapedForms returns text, and what it becomes as each level of its escapes is undone.
+func unescapedForms(text string) []string {
 	all := []string{text}
-	for u, ok := unescape(text); ok && len(all) < mostEscapes; u, ok = unescape(u.text) {
+	for u, ok := unescape(text); ok && len(all) < maxEscapes; u, ok = unescape(u.text) {
 		all = append(all, u.text)
 	}
 	return all

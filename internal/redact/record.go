@@ -1,19 +1,16 @@
 package redact
 
 import (
-	"sync/atomic"
-
 	"github.com/proctor/proctor/record"
-	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
-// Trial returns a copy of a record that is fit to store and show.
+// Trial returns a copy of a record that is safe to store and show.
 func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 	t := *raw
-	t.Title, t.System, t.Reason = r.Text(t.Title), r.Text(t.System), r.Text(t.Reason)
+	t.Title, t.System, t.Reason = r.Text(t.Title), r.system.get(t.System, 1, r.Text), r.Text(t.Reason)
 	t.Tags = each(t.Tags, r.Text)
-	t.Seed, t.Source = shared(&r.seed, t.Seed, r.cleanSeed), shared(&r.source, t.Source, r.object)
+	t.Seed, t.Source = r.seed.get(t.Seed, 1, r.redactSeed), r.source.get(t.Source, 1, r.object)
 	t.Events = each(t.Events, r.event)
 	t.Turns = each(t.Turns, r.turn)
 	t.Checks, t.Grades = each(t.Checks, r.check), each(t.Grades, r.grade)
@@ -34,19 +31,6 @@ func (r *Redactor) stop(raw *record.Stop) *record.Stop {
 	stop := *raw
 	stop.Message = r.Text(stop.Message)
 	return &stop
-}
-
-// A memo is an object and its redacted form.
-type memo = atomic.Pointer[[2]value.Object]
-
-// shared keeps a large object from being read again for each trial.
-func shared(m *memo, o value.Object, redact func(value.Object) value.Object) value.Object {
-	if last := m.Load(); last != nil && last[0] == o {
-		return last[1]
-	}
-	clean := redact(o)
-	m.Store(&[2]value.Object{o, clean})
-	return clean
 }
 
 func (r *Redactor) grade(g record.Grade) record.Grade {
@@ -83,7 +67,7 @@ func (r *Redactor) turn(t record.Turn) record.Turn {
 	return t
 }
 
-// exposure covers the names of tools, which a server chooses, and of claims.
+// exposure redacts the names of tools and claims, since a server may choose them freely.
 func (r *Redactor) exposure(e record.Exposure) record.Exposure {
 	e.Always, e.WorldOwned = each(e.Always, r.key), each(e.WorldOwned, r.key)
 	e.Optional = each(e.Optional, func(u record.Unlocked) record.Unlocked {

@@ -1,6 +1,13 @@
-// Package redact keeps secrets out of all that Proctor writes or shows. It
-// finds known secrets by value, so it does not matter where an agent puts one, and
-// it is the one place that decides which other values are credentials.
+// Package redact keeps secrets out of everything that Proctor writes or shows, by
+// replacing each with a marker such as [secret:API_KEY]. It has two ways to find one.
+//
+// A secret whose value is known is found wherever it stands, however it is spelled.
+// pattern.go prepares the value and search.go looks for it, after undoing changes of
+// case and layout (fold.go), escapes (unescape.go), and base64 and hex (encoded.go).
+//
+// A credential that nobody declared is recognized by its name. names.go decides which
+// names count, and named.go finds them within text. learn.go then makes their values
+// known, so that copies of them elsewhere are found as well.
 package redact
 
 import (
@@ -9,8 +16,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -28,24 +35,27 @@ func Marker(name string) string { return MarkerPrefix + name + "]" }
 // A Redactor replaces secrets by their markers. It is safe for concurrent use.
 type Redactor struct {
 	known
-	// All trials of a scenario share these three.
-	seed, source memo
-	withSeed     atomic.Pointer[seedLearnt]
-	seeds        *Seeds
+	// These hold the redacted form of what is the same in all trials of a scenario.
+	seed, source cache[value.Object, value.Object]
+	system       cache[string, string]
+	// withSeed holds the result of LearnSeed.
+	withSeed cache[value.Object, *Redactor]
+	seeds    *Seeds
 }
 
-// known is the secrets of a Redactor. It never changes.
+// known holds the secrets of a Redactor. It never changes.
 type known struct {
 	secrets []world.Secret
-	// index is nil if there are none.
+	// index is nil if there are no secrets.
 	index *index
-	// declared tells for the name of each marker whether a declared secret has it.
+	// declared has the name of each marker. The entry is true for a secret that the
+	// user declared, and false for a credential that was learnt.
 	declared map[string]bool
 }
 
-// New returns a Redactor for the secrets. It passes over values shorter than
+// New returns a Redactor for the secrets. It ignores values shorter than
 // MinLength, such as the dummy key of a local server.
-func New(secrets ...world.Secret) *Redactor { return (&Redactor{}).With(secrets...) }
+func New(secrets ...world.Secret) *Redactor { return (&Redactor{seeds: &Seeds{}}).With(secrets...) }
 
 // With returns a Redactor that knows more secrets, or r if none is new.
 func (r *Redactor) With(secrets ...world.Secret) *Redactor { return r.with(secrets, true) }
@@ -60,22 +70,24 @@ func (r *Redactor) with(secrets []world.Secret, declared bool) *Redactor {
 	if r.index != nil {
 		patterns = slices.Clip(r.index.patterns)
 	}
-	seen, namesakes := map[string]bool{}, map[string]int{}
+	seen, usesOfName := map[string]bool{}, map[string]int{}
 	for _, p := range patterns {
 		seen[p.value] = true
 	}
 	for _, s := range r.secrets {
-		namesakes[s.Name]++
+		usesOfName[s.Name]++
 	}
 	add := func(name, keyName, text string) {
-		// A secret may itself look escaped, and the search undoes that with the real escapes.
-		for _, text := range readings(text) {
+		// A secret may contain what looks like an escape. The search would undo that
+		// along with the real escapes, so those forms are searched for too.
+		for _, text := range unescapedForms(text) {
 			if len(text) < MinLength || seen[text] {
 				continue
 			}
 			seen[text] = true
 			p := newPattern(name, text)
-			if p.keyName = keyName; !declared && isPlainWord(text) {
+			p.keyName = keyName
+			if !declared && isPlainWord(text) {
 				p.strictness = exactWord
 			}
 			patterns = append(patterns, p)
@@ -89,12 +101,14 @@ func (r *Redactor) with(secrets []world.Secret, declared bool) *Redactor {
 		keyName := s.Name
 		if !declared {
 			s.Name = r.undeclaredName(s.Name)
-			if keyName = s.Name; namesakes[s.Name] > 0 {
-				keyName = fmt.Sprint(s.Name, ".", namesakes[s.Name]+1)
+			keyName = s.Name
+			if usesOfName[s.Name] > 0 {
+				keyName = fmt.Sprint(s.Name, ".", usesOfName[s.Name]+1)
 			}
 		}
-		namesakes[s.Name]++
-		next.secrets, next.declared[s.Name], next.declared[keyName] = append(next.secrets, s), declared, declared
+		usesOfName[s.Name]++
+		next.secrets = append(next.secrets, s)
+		next.declared[s.Name], next.declared[keyName] = declared, declared
 		add(s.Name, keyName, s.Value)
 	}
 	if len(next.secrets) == len(r.secrets) {
@@ -121,31 +135,16 @@ func (r *Redactor) undeclaredName(field string) string {
 
 // Count returns how often a secret occurs in v, keys and numbers included, in any
 // form in which a Redactor finds it.
-func Count(v any, secret string) int {
+func Count(v any, secret string) (count int) {
 	r := New(world.Secret{Value: secret})
-	count := 0
 	var texts []string
-	var walk func(v any)
-	walk = func(v any) {
-		switch v := v.(type) {
-		case string:
-			count, texts = count+len(r.find(v)), append(texts, v)
-		case value.Number:
-			walk(string(v))
-		case []any:
-			for _, item := range v {
-				walk(item)
-			}
-		case value.Object:
-			for key, item := range v.All() {
-				count += len(r.find(key))
-				walk(item)
-			}
-		}
+	walk.AnyText(v, func(text string) bool { texts = append(texts, text); return false })
+	walk.Any(v, func(key string) bool { count += len(r.find(key)); return false }, func(any) bool { return false })
+	for _, text := range texts {
+		count += len(r.find(text))
 	}
-	walk(v)
 	if count == 0 && len(texts) > 1 {
-		// It may be spread over neighbouring values.
+		// The secret may be spread over neighbouring values.
 		return len(r.find(strings.Join(texts, ", ")))
 	}
 	return count
@@ -163,8 +162,9 @@ func (r *Redactor) find(text string) []span {
 	return merged(text, found)
 }
 
-// inMarker reports whether a span begins in a marker. A value such as "secret" may,
-// and text may be redacted twice. Only a known name can be trusted to hold no secret.
+// inMarker reports whether a match begins inside a marker. That happens when a text is
+// redacted twice and the secret is a word such as "secret". A marker with an unknown
+// name may have been forged around a secret, so a match within that name still counts.
 func (r *Redactor) inMarker(text string, s span) bool {
 	from := max(s.start-2*longestName, 0)
 	start := strings.LastIndex(text[from:min(s.start+len(MarkerPrefix), len(text))], MarkerPrefix)
@@ -183,7 +183,7 @@ func (r *Redactor) Holds(text string) bool { return r.find(text) != nil }
 // Text returns text with a marker for each known secret, and for each credential
 // that the text names, as in PASSWORD=... or in a URL.
 func (r *Redactor) Text(text string) string {
-	text = replace(text, r.find(text), func(s span) string { return Marker(s.name) })
+	text = r.withoutKnown(text)
 	return replace(text, credentialsInText(text), func(s span) string {
 		found := text[s.start:s.end]
 		// A known secret keeps its own marker, which a replay needs to put it back.
@@ -195,10 +195,14 @@ func (r *Redactor) Text(text string) string {
 	})
 }
 
+func (r *Redactor) withoutKnown(text string) string {
+	return replace(text, r.find(text), func(s span) string { return Marker(s.name) })
+}
+
 var anyMarker = regexp.MustCompile(regexp.QuoteMeta(MarkerPrefix) + `[^\[\]]+\]`)
 
-// key is Text for what gives a record its structure: a key, a path or a tool's name.
-// These keep a plain word, even if it is also somebody's password.
+// key redacts a text that gives a record its structure: a key, a path or a tool's name.
+// It keeps an ordinary word, even if that word was also learnt as somebody's password.
 func (r *Redactor) key(text string) string {
 	found := slices.DeleteFunc(r.find(text), func(s span) bool { return s.pattern.strictness == exactWord })
 	return replace(text, found, func(s span) string { return Marker(s.pattern.keyName) })
@@ -229,7 +233,7 @@ func (r *Redactor) Field(name string, v any) any {
 	return clean
 }
 
-func (r *Redactor) field(name string, v any) (any, bool) {
+func (r *Redactor) field(name string, v any) (clean any, changed bool) {
 	switch v := v.(type) {
 	case string:
 		if clean := r.scalar(name, v); clean != v {
@@ -262,6 +266,7 @@ func (r *Redactor) field(name string, v any) (any, bool) {
 
 func (r *Redactor) object(o value.Object) value.Object { return r.members("", o) }
 
+// members makes a copy of o only from the first member that changes.
 func (r *Redactor) members(name string, o value.Object) value.Object {
 	var b value.Builder
 	copying, same := false, 0
@@ -291,7 +296,7 @@ func (r *Redactor) scalar(name, text string) string {
 		return r.Text(text)
 	}
 	// A known secret keeps its own name, which a replay needs to put it back.
-	if clean := replace(text, r.find(text), func(s span) string { return Marker(s.name) }); isReference(clean) {
+	if clean := r.withoutKnown(text); isReference(clean) {
 		return clean
 	}
 	return Marker(r.undeclaredName(name))

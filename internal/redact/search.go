@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"math/bits"
@@ -14,8 +15,8 @@ import (
 
 // These limits on nesting keep the search linear in the size of the text.
 const (
-	mostEscapes   = 32
-	mostEncodings = 10
+	maxEscapes   = 32
+	maxEncodings = 10
 )
 
 // A span is a stretch of a text that holds a secret.
@@ -28,24 +29,25 @@ type span struct {
 	unfinished bool
 }
 
-// window is how many folded bytes of each pattern are in the index.
+// window is the number of folded bytes of each pattern that the index holds.
 const window = MinLength
 
-// An index finds any number of patterns in one pass over a text. Each pattern is
-// filed under one of its windows that few others have, and is compared only where
-// the text has that window. Unlike an Aho-Corasick automaton, it takes the same
+// An index finds any number of patterns in one pass over a text. A window is a few
+// consecutive bytes. Each pattern is filed under one of its windows that few other
+// patterns have, and is compared only where the text has that window.
+// Unlike an Aho-Corasick automaton, it takes the same
 // memory for a long token as for a short one, and is cheap to build for each trial.
 type index struct {
 	patterns []*pattern
 	byWindow [foldings]map[uint64][]anchor
-	// filter has a bit set for each window in byWindow, and spares most look-ups.
+	// filter has a bit set for each window in byWindow, so most windows of a text need no look-up in the map.
 	filter []uint64
 	shift  int
 	// shortest is the least number of bytes in which a text could hold a pattern.
 	shortest int
 }
 
-// An anchor is a pattern, and where its window ends in it.
+// An anchor is a pattern, with the position in it at which its filed window ends.
 type anchor struct {
 	*pattern
 	end int
@@ -90,7 +92,7 @@ type search struct {
 	unfinished bool
 }
 
-func (s search) in(text string) []span { return s.inEscaped(text, mostEscapes) }
+func (s search) in(text string) []span { return s.inEscaped(text, maxEscapes) }
 
 func (s search) inEscaped(text string, levels int) (found []span) {
 	if len(text) < s.shortest && !s.unfinished {
@@ -102,7 +104,8 @@ func (s search) inEscaped(text string, levels int) (found []span) {
 		}
 	}
 	if s.unfinished {
-		// Half a character or half an escape says nothing yet, so it may continue a secret.
+		// The text may end in half a character or half an escape, which could turn out
+		// to continue a secret. It is therefore also searched without that end.
 		tail := text[max(len(text)-longestEntity, 0):]
 		if at := strings.LastIndexAny(tail, `%&\`); at >= 0 && !strings.ContainsAny(tail[at:], " ;") {
 			tail = tail[at:]
@@ -112,7 +115,7 @@ func (s search) inEscaped(text string, levels int) (found []span) {
 		found = append(found, s.startsIn(text)...)
 		found = append(found, s.startsIn(strings.TrimSuffix(text, tail))...)
 	}
-	if s.depth < mostEncodings {
+	if s.depth < maxEncodings {
 		found = append(found, s.inEncoded(base64Digits, text)...)
 		found = append(found, s.inEncoded(hexDigits, text)...)
 	}
@@ -124,37 +127,54 @@ func (s search) inEscaped(text string, levels int) (found []span) {
 	return found
 }
 
-func (s search) inFolded(f folding, text string) (found []span) {
-	folded := f.fold(make([]byte, 0, 512), text)
-	var origins []int
-	origin := func(i int) int {
-		if origins == nil {
-			origins = f.origins(text)
+// fewPatterns is the number up to which it is quicker to search for each pattern by itself.
+const fewPatterns = 4
+
+// occurrences calls visit for each place at which a pattern stands in a folded text.
+func (x *index) occurrences(f folding, folded []byte, visit func(p *pattern, at int)) {
+	if len(x.patterns) <= fewPatterns {
+		for _, p := range x.patterns {
+			for at := 0; p.folding == f; at++ {
+				i := bytes.Index(folded[at:], []byte(p.folded))
+				if i < 0 {
+					break
+				}
+				at += i
+				visit(p, at)
+			}
 		}
-		return origins[i]
+		return
 	}
 	var w uint64
 	for i, c := range folded {
 		w = slide(w, c)
-		if word, mask := s.bit(w); s.filter[word]&mask == 0 {
+		if word, mask := x.bit(w); x.filter[word]&mask == 0 {
 			continue
 		}
-		for _, a := range s.byWindow[f][w] {
-			first := i + 1 - a.end
-			last := first + len(a.folded) - 1
-			if first < 0 || last >= len(folded) || string(folded[first:last+1]) != a.folded {
-				continue
-			}
-			_, size := utf8.DecodeRuneInString(text[origin(last):])
-			if start, end := origin(first), origin(last)+size; a.accepts(text, start, end) {
-				found = append(found, a.cover(text, start, end))
+		for _, a := range x.byWindow[f][w] {
+			if at := i + 1 - a.end; at >= 0 && bytes.HasPrefix(folded[at:], []byte(a.folded)) {
+				visit(a.pattern, at)
 			}
 		}
 	}
+}
+
+// inFolded returns the secrets that text holds once both are folded in the same way.
+func (s search) inFolded(f folding, text string) (found []span) {
+	var origins []int
+	s.occurrences(f, f.fold(make([]byte, 0, 512), text), func(p *pattern, at int) {
+		if origins == nil {
+			origins = f.origins(text)
+		}
+		start, last := origins[at], origins[at+len(p.folded)-1]
+		if _, size := utf8.DecodeRuneInString(text[last:]); p.accepts(text, start, last+size) {
+			found = append(found, p.cover(text, start, last+size))
+		}
+	})
 	return found
 }
 
-// startsIn returns the ends of text that more text could complete to a secret.
+// startsIn returns the places from which the rest of text is the beginning of a secret.
 func (s search) startsIn(text string) (found []span) {
 	for f := range foldings {
 		if s.byWindow[f] == nil {
@@ -188,8 +208,8 @@ func (p *pattern) cover(text string, start, end int) span {
 	return span{start: start, end: end, name: p.name, pattern: p}
 }
 
-// merged sorts spans and leaves none that overlap, though all that they covered
-// is still covered. Of two that are equal, it keeps the one that is written as its secret is.
+// merged sorts spans, and joins or shortens those that overlap. Where two secrets match
+// the same place, it keeps the one that the text spells exactly.
 func merged(text string, spans []span) []span {
 	inexact := func(s span) int {
 		if text[s.start:s.end] == s.pattern.value {

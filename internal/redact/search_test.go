@@ -61,7 +61,7 @@ func pick(t *rapid.T, from map[string]func(string) string) func(string) string {
 func TestASecretIsFoundInAnyCombinationOfForms(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		secret := rapid.StringMatching(`[A-Za-z]{3}[0-9]([a-zA-Z0-9éЖ][-_/+="<@!(&%\\]?){8,20}`).Filter(func(s string) bool {
-			return len(readings(s)) == 1
+			return len(unescapedForms(s)) == 1
 		}).Draw(t, "secret")
 		text := pick(t, rewordings)(secret)
 		for range rapid.IntRange(0, 3).Draw(t, "layers") {

@@ -70,17 +70,17 @@ func (u unescaped) source(at int) span {
 	return span{start: at, end: at + 1}
 }
 
-// number reads so many digits at text[at:].
-func number(text string, at, digits, base int) (rune, bool) {
+// number reads a number with the given count of hex digits at text[at:].
+func number(text string, at, digits int) (rune, bool) {
 	if at+digits > len(text) || hexDigits.values[text[at]] < 0 {
 		return 0, false
 	}
-	n, err := strconv.ParseUint(text[at:at+digits], base, 31)
+	n, err := strconv.ParseUint(text[at:at+digits], 16, 31)
 	return rune(n), err == nil
 }
 
 func percentEscape(text string) (plain string, size int) {
-	if n, ok := number(text, 1, 2, 16); ok {
+	if n, ok := number(text, 1, 2); ok {
 		return string([]byte{byte(n)}), 3
 	}
 	return "", 0
@@ -88,50 +88,36 @@ func percentEscape(text string) (plain string, size int) {
 
 // backslashEscape reads the escapes of JSON, Go, Python, JavaScript, Markdown and shells.
 func backslashEscape(text string) (plain string, size int) {
-	if len(text) < 2 {
+	if len(text) < 2 || text[1] == 'a' {
 		return "", 0
 	}
-	c := text[1]
-	if i := strings.IndexByte("nrtbfv", c); i >= 0 {
-		return "\n\r\t\b\f\v"[i : i+1], 2
-	}
-	switch c {
-	case 'x':
-		if n, ok := number(text, 2, 2, 16); ok && n >= utf8.RuneSelf && !inUTF8Sequence(text, n) {
-			return string(n), 4
-		} else if ok {
-			return string([]byte{byte(n)}), 4
-		}
-	case '0', '1', '2', '3':
-		if n, ok := number(text, 1, 3, 8); ok {
-			return string([]byte{byte(n)}), 4
-		}
-	case 'U':
-		if n, ok := number(text, 2, 8, 16); ok {
-			return string(n), 10
-		}
-	case 'u':
-		if n, ok := number(text, 2, 4, 16); ok {
-			if low, ok := number(text, 8, 4, 16); ok && utf16.IsSurrogate(n) && text[6:8] == `\u` {
-				return string(utf16.DecodeRune(n, low)), 12
-			}
-			return string(n), 6
-		}
-		if end := strings.IndexByte(text[:min(len(text), 10)], '}'); end > 3 && text[2] == '{' {
-			if n, ok := number(text, 3, end-3, 16); ok {
-				return string(n), end + 1
-			}
-		}
-	}
-	if c < utf8.RuneSelf && !isAlphanumeric(rune(c)) {
+	if c := text[1]; c < utf8.RuneSelf && !isAlphanumeric(rune(c)) {
 		return text[1:2], 2
+	}
+	if n, isCharacter, rest, err := strconv.UnquoteChar(text, 0); err == nil {
+		if isCharacter || text[1] == 'x' && !inUTF8Sequence(text, n) {
+			return string(n), len(text) - len(rest)
+		}
+		return string([]byte{byte(n)}), len(text) - len(rest)
+	}
+	// Go has neither JSON's surrogate pairs nor JavaScript's \u{1F600}.
+	if n, ok := number(text, 2, 4); ok && text[1] == 'u' {
+		if low, ok := number(text, 8, 4); ok && text[6:8] == `\u` {
+			return string(utf16.DecodeRune(n, low)), 12
+		}
+		return string(n), 6
+	}
+	if end := strings.IndexByte(text[:min(len(text), 10)], '}'); end > 3 && text[1:3] == "u{" {
+		if n, ok := number(text, 3, end-3); ok {
+			return string(n), end + 1
+		}
 	}
 	return "", 0
 }
 
 // inUTF8Sequence tells the byte in Go's "\xc3\xa9" from the character in Python's "\xe9".
 func inUTF8Sequence(text string, n rune) bool {
-	next, ok := number(text, 6, 2, 16)
+	next, ok := number(text, 6, 2)
 	return n < 0xc0 || ok && text[4:6] == `\x` && next&0xc0 == 0x80
 }
 

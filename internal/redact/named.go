@@ -11,52 +11,51 @@ import (
 
 const longestName = 80
 
-func isNameByte(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c == '-' || c == '.'
+var nameBytes = byteSet(letters + "0123456789_-.")
+
+func isNameByte(c byte) bool { return nameBytes[c] }
+
+func byteSet(chars string) (set [256]bool) {
+	for _, c := range chars {
+		set[c] = true
+	}
+	return set
 }
 
-// isSign has the bytes at which credentialsInText looks closer.
-var isSign = [256]bool{':': true, '=': true, '>': true, '-': true, '_': true}
+// isSign has the bytes that may come before a credential. The scan skips all others.
+var isSign = byteSet(":=>-_")
 
-// credentialsInText returns where their values stand, in order.
+// credentialsInText returns where the values of credentials stand in text, in order.
 func credentialsInText(text string) (found []span) {
 	for i, done := 0, 0; i < len(text); i++ {
-		for i < len(text)-1 && !isSign[text[i]] {
-			i++
-		}
-		var s span
-		switch text[i] {
-		case ':':
-			if strings.HasPrefix(text[i:], "://") {
-				s = urlPassword(text, i+len("://"))
-			} else {
-				s = assigned(text, i)
-			}
-		case '=':
-			s = assigned(text, i)
-		case '>':
-			s = element(text, i)
-		case '-':
-			if strings.HasPrefix(text[i:], "-----BEGIN ") {
-				s = privateKey(text, i)
-			} else if strings.HasPrefix(text[i:], "--") && (i == 0 || !isNameByte(text[i-1])) {
-				s = flagValue(text, i)
-			} else {
-				s = vendorKey(text, i)
-			}
-		case '_':
-			s = vendorKey(text, i)
-		default:
+		if !isSign[text[i]] {
 			continue
 		}
-		if s.start < s.end && s.start >= done {
-			if !isEmpty(text[s.start:s.end]) {
+		if s := credentialAt(text, i); s.start < s.end && s.start >= done {
+			if !isPlaceholder(text[s.start:s.end]) {
 				found = append(found, s)
 			}
 			done, i = s.end, max(i, s.end-1)
 		}
 	}
 	return found
+}
+
+// credentialAt returns the credential that the sign at text[i] introduces, or an empty span.
+func credentialAt(text string, i int) span {
+	switch rest := text[i:]; {
+	case strings.HasPrefix(rest, "://"):
+		return urlPassword(text, i+len("://"))
+	case rest[0] == ':' || rest[0] == '=':
+		return assigned(text, i)
+	case rest[0] == '>':
+		return element(text, i)
+	case strings.HasPrefix(rest, "-----BEGIN "):
+		return privateKey(text, i)
+	case strings.HasPrefix(rest, "--") && (i == 0 || !isNameByte(text[i-1])):
+		return flagValue(text, i)
+	}
+	return vendorKey(text, i)
 }
 
 var (
@@ -102,8 +101,17 @@ func assigned(text string, at int) span {
 	before, rest := text[:start], text[at+1:]
 	inQuery := text[at] == '=' && (strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&"))
 	// A URL's "key" or "sig" is a credential if it is long enough to be one.
-	if !isCredential(name) && !(inQuery && IsCredentialSetting(name) && len(word(rest, "&#")) >= 20) ||
-		strings.HasSuffix(text[:at+1], MarkerPrefix) || strings.HasSuffix(before, "${") || strings.HasSuffix(before, "://") {
+	if !isCredential(name) && !(inQuery && IsCredentialSetting(name) && len(word(rest, "&#")) >= 20) {
+		return span{}
+	}
+	return assignedValue(text, at, start, name, quotedName, inQuery)
+}
+
+// assignedValue finds where the value ends, which depends on the kind of text that it is in.
+// The credential's name begins at text[start].
+func assignedValue(text string, at, start int, name string, quotedName, inQuery bool) span {
+	before, rest := text[:start], text[at+1:]
+	if strings.HasSuffix(text[:at+1], MarkerPrefix) || strings.HasSuffix(before, "${") || strings.HasSuffix(before, "://") {
 		return span{}
 	}
 	switch sign := text[at:min(at+2, len(text))]; sign {
@@ -165,7 +173,7 @@ func isCode(before, name, value string, isAssignment bool) bool {
 	}
 	before = strings.TrimRight(before, " ")
 	isArgument := strings.HasSuffix(before, "(") || strings.HasSuffix(before, ",") || strings.HasSuffix(value, ",")
-	return identifier.MatchString(bare) && (isArgument && (isCredential(bare) || isStockWord(bare)) ||
+	return identifier.MatchString(bare) && (isArgument && (isCredential(bare) || isCommonDefault(bare)) ||
 		isAssignment && (strings.HasPrefix(name, "self.") || strings.HasPrefix(name, "this.") || bare == name || strings.Contains(bare, "_") && isCredential(bare)))
 }
 
@@ -175,7 +183,7 @@ func unquoted(text string, start int, name, value string) span {
 	switch {
 	case strings.HasPrefix(value, MarkerPrefix):
 		value = text[start : start+max(len(value), strings.IndexByte(text[start:min(start+2*longestName, len(text))], ']')+1)]
-	case !strings.ContainsFunc(bare, isAlphanumeric), emptyWords[strings.ToLower(bare)], strings.IndexByte("{[<", bare[0]) >= 0,
+	case !strings.ContainsFunc(bare, isAlphanumeric), placeholderWords[strings.ToLower(bare)], strings.IndexByte("{[<", bare[0]) >= 0,
 		strings.HasPrefix(bare, "${"), strings.HasPrefix(bare, "$("):
 		return span{}
 	}
@@ -298,7 +306,7 @@ func urlPassword(text string, at int) span {
 	if end < 0 || hostAndPort.MatchString(rest) {
 		return span{}
 	}
-	// The host follows the first @ that has a host's look after it, or else the last.
+	// The password ends at the first @ that is followed by something like a host, or else at the last @.
 	for {
 		host, next := upTo(rest[end+1:], "@/?,"), strings.IndexByte(rest[end+1:], '@')
 		if next < 0 || next > len(host) && strings.ContainsAny(host, ".:") {
@@ -341,7 +349,7 @@ func vendorKey(text string, at int) span {
 	for end < len(text) && isNameByte(text[end]) && text[end] != '.' {
 		end++
 	}
-	// A name such as npm_config_registry_timeout has no mixed case with digits.
+	// A real key has digits and capitals, which a name such as npm_config_registry_timeout lacks.
 	key := text[start:end]
 	if end-at < shortest || !strings.ContainsAny(key, "0123456789") || key == strings.ToLower(key) {
 		return span{}

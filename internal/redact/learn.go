@@ -9,7 +9,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// minLearnt is longer than MinLength because nobody vouches for these values.
+// minLearnt is the length of the shortest value that is learnt. It is more than
+// MinLength, because a value that nobody declared may well be no secret.
 const minLearnt = 8
 
 // Learn returns a Redactor that also knows the credentials which the events name,
@@ -34,68 +35,56 @@ func (r *Redactor) Learn(events []record.Event) *Redactor {
 }
 
 // LearnFrom is Learn for any value, such as a scenario's file.
-func (r *Redactor) LearnFrom(v any) *Redactor { return r.learn(credentialsIn(v)) }
+func (r *Redactor) LearnFrom(v any) *Redactor { return r.learn(finder{}.in(v)) }
 
-func credentialsIn(v any) []world.Secret {
-	var f finder
-	f.inValue("", v)
-	return f.found
-}
-
-// learn passes over the values that would garble ordinary text, and those that hold
-// a known secret, which keeps its own name.
+// learn skips a value that could also be ordinary text. It also skips one that contains
+// a known secret, so that the secret keeps its own marker.
 func (r *Redactor) learn(found []world.Secret) *Redactor {
 	if len(found) == 0 {
 		return r
 	}
 	return r.with(slices.DeleteFunc(slices.Clone(found), func(s world.Secret) bool {
 		isWord := isPlainWord(s.Value) && !isPassword(s.Name)
-		return len(s.Value) < minLearnt || isWord || isStockWord(s.Value) || strings.Contains(s.Value, MarkerPrefix) || r.find(s.Value) != nil
+		return len(s.Value) < minLearnt || isWord || isCommonDefault(s.Value) || strings.Contains(s.Value, MarkerPrefix) || r.find(s.Value) != nil
 	}), false)
 }
 
 // InSettings returns the credentials in a file of settings, or in a part of one. The
 // entries of `env` and `headers` are judged by [IsCredentialSetting].
-func InSettings(v any) []world.Secret {
-	f := finder{settings: true}
-	f.inValue("", v)
-	return f.found
-}
+func InSettings(v any) []world.Secret { return finder{settings: true}.in(v) }
 
-// InServerSettings is InSettings for a world's servers, whose headers have no other
-// use than to get in: all count but those that describe the request. It returns
-// only what is fit to be redacted by value.
+// InServerSettings is InSettings for the servers of a world. Their headers are there to
+// authenticate, so each counts as a credential unless it only describes the request.
+// It returns only the secrets that are [Searchable].
 func InServerSettings(v any) []world.Secret {
-	f := finder{settings: true, allHeaders: true}
-	f.inValue("", v)
-	return Searchable(f.found)
+	return Searchable(finder{settings: true, allHeaders: true}.in(v))
 }
 
 // InSetting returns the credentials in one variable, header or address that is given
-// to a program or a server, if they are fit to be redacted by value.
+// to a program or a server. It returns only those that are [Searchable].
 func InSetting(name, text string) []world.Secret {
 	return Searchable(InSettings(value.NewObject("env", value.NewObject(name, text))))
 }
 
 // InCommand is InSetting for the words of a command.
-func InCommand(words []string) []world.Secret {
-	list := make([]any, len(words))
-	for i, word := range words {
-		list[i] = word
-	}
-	return Searchable(InSettings(list))
-}
+func InCommand(words []string) []world.Secret { return Searchable(InSettings(value.From(words))) }
 
-// Searchable drops the secrets that are too short to search for, and stock words such
+// Searchable drops the secrets that are too short to search for, and common defaults such
 // as the "ollama" that a local server takes for a key.
 func Searchable(secrets []world.Secret) []world.Secret {
-	return slices.DeleteFunc(secrets, func(s world.Secret) bool { return len(s.Value) < MinLength || isStockWord(s.Value) })
+	return slices.DeleteFunc(secrets, func(s world.Secret) bool { return len(s.Value) < MinLength || isCommonDefault(s.Value) })
 }
 
 // A finder gathers credentials by their names.
 type finder struct {
+	// settings says that the value configures a program, where more names count than in data.
 	settings, allHeaders bool
 	found                []world.Secret
+}
+
+func (f finder) in(v any) []world.Secret {
+	f.inValue("", v)
+	return f.found
 }
 
 func (f *finder) inValue(name string, v any) {
@@ -121,7 +110,7 @@ func (f *finder) inValue(name string, v any) {
 			if number, ok := item.(value.Number); ok {
 				text = string(number)
 			}
-			if isSetting && len(text) >= MinLength && !isEmpty(text) &&
+			if isSetting && len(text) >= MinLength && !isPlaceholder(text) &&
 				(IsCredentialSetting(key) || f.allHeaders && name == "headers" && !plainHeader.MatchString(key)) {
 				f.add(key, text)
 			} else {
@@ -169,9 +158,12 @@ func (f *finder) add(name, text string) {
 }
 
 // holdsCredential reports whether a field's whole text is a credential.
-func holdsCredential(name, text string) bool { return isCredential(name) && !isEmpty(text) }
+func holdsCredential(name, text string) bool { return isCredential(name) && !isPlaceholder(text) }
 
-func isEmpty(text string) bool { return text == "" || emptyWords[text] || isReference(text) }
+// isPlaceholder reports whether text only stands where a credential would.
+func isPlaceholder(text string) bool {
+	return text == "" || placeholderWords[text] || isReference(text)
+}
 
 // changedField returns the name that decides whether a change is to a credential.
 func changedField(c world.Change) string {
