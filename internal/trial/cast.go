@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,41 +105,47 @@ func (t *trial) simulate(ctx context.Context, number int, goal string) {
 	t.gate.Note("user_limit", fmt.Sprintf("The simulated user reached its limit of %d messages.", turn.Simulated.Messages))
 }
 
-// grade puts the grader's answers into the record, for the spans that ended.
-func (p *Plan) grade(ctx context.Context, rec *record.Trial, redactor *redact.Redactor) {
-	var ask func(expect []scenario.Expectation, turn int)
-	ask = func(expect []scenario.Expectation, turn int) {
-		for _, e := range expect {
-			ask(e.Of, turn)
-			if e.Kind != "rubric" {
+// Grade has the grader answer each rubric of a finished span for which rec holds no
+// grade, and adds the answers to rec. It returns what the grader used, and the first
+// error. If the grader fails, the grade has the verdict Error.
+func (c Cast) Grade(ctx context.Context, s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) (usage record.Usage, first error) {
+	known := rec.Grades
+	for _, span := range finishedSpans(s, rec) {
+		for _, e := range rubrics(span.expect) {
+			rubric := e.Spec.Text("rubric")
+			grade := record.Grade{Rubric: judge.RubricID(rubric), Turn: span.turn, Verdict: record.Fail}
+			if slices.ContainsFunc(known, func(g record.Grade) bool { return g.Rubric == grade.Rubric && g.Turn == grade.Turn }) {
 				continue
 			}
-			earlier, events := Transcript(rec, p.scenario.World.Tools, turn, redactor)
-			rubric := e.Spec.Text("rubric")
+			if c.Grader == nil {
+				return usage, fmt.Errorf("%s: the record holds no grade for this rubric; name a model with --grader PROVIDER/MODEL", e.Pos)
+			}
+			earlier, events := transcript(rec, s.World.Tools, span.turn, redactor)
 			asking, cancel := context.WithTimeout(ctx, castTime)
-			met, reason, err := p.Cast.Grader.Grade(asking, redactor.Text(rubric), earlier, events, &rec.GraderUsage)
+			met, reason, err := c.Grader.Grade(asking, redactor.Text(rubric), earlier, events, &usage)
 			cancel()
-			grade := record.Grade{Rubric: judge.RubricID(rubric), Turn: turn, Grader: p.Cast.Grader.Name(), Verdict: record.Fail}
 			if err != nil {
 				grade.Verdict, reason = record.Error, err.Error()
+				first = cmp.Or(first, fmt.Errorf("%s: the rubric could not be graded: %w", e.Pos, err))
 			} else if met {
 				grade.Verdict = record.Pass
 			}
-			grade.Reason = redactor.Text(reason)
+			grade.Grader, grade.Reason = c.Grader.Name(), redactor.Text(reason)
 			rec.Grades = append(rec.Grades, grade)
 		}
 	}
-	for _, turn := range rec.Turns[1:] {
-		// A chat is judged after each turn, and has its earlier turns' grades.
-		graded := slices.ContainsFunc(rec.Grades, func(g record.Grade) bool { return g.Turn == turn.Number })
-		if !graded && (rec.Stop == nil || turn.Number < rec.Stop.Turn) {
-			ask(p.expected(turn.Number), turn.Number)
+	return usage, first
+}
+
+// rubrics returns the rubrics among some expectations, at any depth.
+func rubrics(expect []scenario.Expectation) (found []scenario.Expectation) {
+	for _, e := range expect {
+		found = append(found, rubrics(e.Of)...)
+		if e.Kind == "rubric" {
+			found = append(found, e)
 		}
 	}
-	if rec.Stop == nil {
-		ask(p.scenario.Expect, 0)
-	}
-	p.excuseSilence(rec, redactor)
+	return found
 }
 
 // excuseSilence keeps the agent from being blamed for work that is left undone after

@@ -32,7 +32,7 @@ func (p *Plan) refuseLeftovers(ctx context.Context, rec *record.Trial, redactor 
 	if held == nil {
 		return nil
 	}
-	if doubt := p.doubt(ctx, rec); doubt != "" {
+	if doubt := p.doubtAboutReset(ctx, rec); doubt != "" {
 		// As a stop, it stays when the record is judged again.
 		rec.Stop = &record.Stop{Turn: rec.Turns[len(rec.Turns)-1].Number, Verdict: record.Error, Code: "not_reset", Message: redactor.Text(fmt.Sprintf(
 			"The expectation at %s:%d held before the agent began, and may rest on what an earlier trial left in this shared world: %s. "+
@@ -95,10 +95,10 @@ func isFixed(e scenario.Expectation, list []scenario.Expectation) bool {
 	})
 }
 
-// doubt says why the world is not known to be reset, or gives "". The set-up must undo one
+// doubtAboutReset says why the world is not known to be reset, or gives "". The set-up must undo one
 // of the script's calls, or all of them if the agent changed nothing. Calls of read-only
 // tools are left out.
-func (p *Plan) doubt(ctx context.Context, rec *record.Trial) string {
+func (p *Plan) doubtAboutReset(ctx context.Context, rec *record.Trial) string {
 	idle := !slices.ContainsFunc(rec.Events, func(e record.Event) bool { return len(e.Diff) > 0 })
 	mayWrite := func(name string) bool {
 		return slices.ContainsFunc(p.scenario.World.Tools, func(t world.Tool) bool { return t.Name == name && !t.ReadOnly })

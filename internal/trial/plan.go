@@ -25,14 +25,15 @@ type Plan struct {
 	// script plays the reference solution.
 	script agent.Agent
 
-	// original, if set, is the plan whose script's states count.
+	// original is set in a plan for a changed scenario, and plays the script for it.
 	original *Plan
-	// chat says that the plan is a chat's.
+	// chat is true if a person types the user's messages.
 	chat bool
 
-	mu        sync.Mutex
+	mu sync.Mutex
+	// reference is the play of the script, once one was needed.
 	reference *record.Trial
-	// kept says that the reference is not played again, even if it did not finish.
+	// kept is true if the script must not be played again, even if it did not finish.
 	kept bool
 
 	restart restart
@@ -73,13 +74,16 @@ func (p *Plan) Run(ctx context.Context, a agent.Agent) (*record.Trial, error) {
 	return p.clean(rec, redactor), nil
 }
 
-// Redactor returns what knows the scenario's secrets and the plan's.
+// Redactor returns a redactor for the secrets of the scenario and those given to NewPlan.
 func (p *Plan) Redactor() *redact.Redactor { return p.redactor }
 
 // judge gives a record its verdicts. The only error is the context's.
 func (p *Plan) judge(ctx context.Context, rec *record.Trial, redactor *redact.Redactor) error {
+	p.excuseObserver(ctx, rec)
 	p.compare(ctx, rec)
-	p.grade(ctx, rec, redactor)
+	usage, _ := p.Cast.Grade(ctx, p.scenario, rec, redactor) // The grade holds the error.
+	rec.GraderUsage.Add(usage)
+	p.excuseSilence(rec, redactor)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -94,7 +98,7 @@ func (p *Plan) judge(ctx context.Context, rec *record.Trial, redactor *redact.Re
 	return p.refuseLeftovers(ctx, rec, redactor)
 }
 
-// clean returns a copy of a record that may leave the trial.
+// clean returns a redacted copy of a record, with the scenario's source added.
 func (p *Plan) clean(rec *record.Trial, redactor *redact.Redactor) *record.Trial {
 	clean := redactor.Trial(rec)
 	clean.Source = p.source()
@@ -102,6 +106,31 @@ func (p *Plan) clean(rec *record.Trial, redactor *redact.Redactor) *record.Trial
 		clean.Source = redactor.Value(p.scenario.Source).(value.Object)
 	}
 	return clean
+}
+
+// A span is a turn, or the whole trial, with what is expected of it.
+type span struct {
+	// turn is 0 for the whole trial. last is the turn with which the span ends.
+	turn, last int
+	expect     []scenario.Expectation
+	// reference points to the span's field in the record.
+	reference **world.Diff
+}
+
+// finishedSpans returns the spans of a record that no stop cut short, in the order in which they ended.
+func finishedSpans(s *scenario.Scenario, rec *record.Trial) (spans []span) {
+	last := len(s.Turns)
+	for i := range rec.Turns {
+		n := rec.Turns[i].Number
+		if n > 0 && n <= len(s.Turns) && (rec.Stop == nil || n < rec.Stop.Turn) {
+			spans = append(spans, span{n, n, s.Turns[n-1].Expect, &rec.Turns[i].Reference})
+		}
+		last = max(last, n)
+	}
+	if rec.Stop == nil {
+		spans = append(spans, span{0, last, s.Expect, &rec.Reference})
+	}
+	return spans
 }
 
 // expected returns a turn's expectations. A chat may go past the scenario's turns.

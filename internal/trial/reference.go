@@ -16,7 +16,7 @@ import (
 // so that judging reads the record alone.
 
 // played plays the reference script once for all trials. A play that did not
-// finish is not kept, so that one bad moment costs one trial.
+// finish is not kept, so that a passing fault of the world spoils only one trial.
 func (p *Plan) played(ctx context.Context) *record.Trial {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -30,39 +30,54 @@ func (p *Plan) played(ctx context.Context) *record.Trial {
 	return p.reference
 }
 
+// Reference returns a redacted record of the script's play, which is not judged.
+func (p *Plan) Reference(ctx context.Context) *record.Trial {
+	rec := p.played(ctx)
+	return p.redactor.LearnSeed(rec.Seed).Learn(rec.Events).Trial(rec)
+}
+
 func (p *Plan) keepReference() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.kept = true
 }
 
-// compare gives each span that has a same_state_as the way from its state to the script's.
-func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
-	p.excuseObserver(ctx, rec)
+// Compare puts into rec, for each finished span whose same_state_as still lacks them, the
+// changes that lead from its state to the script's. It calls script only if there is such a
+// span. If script gives a reason why its play is unfit, Compare returns that reason and
+// the turn that it could not compare.
+func Compare(s *scenario.Scenario, rec *record.Trial, script func() (reference *record.Trial, unfit string)) (turn int, unfit string) {
 	var gaps func(turn int) *world.Diff
-	gap := func(expect []scenario.Expectation, turn int) *world.Diff {
-		if !scenario.Uses(expect, "same_state_as") || rec.Stop != nil && rec.Stop.Turn <= turn {
-			return nil
+	for _, span := range finishedSpans(s, rec) {
+		if *span.reference != nil || !scenario.Uses(span.expect, "same_state_as") {
+			continue
 		}
 		if gaps == nil {
-			reference := p.played(ctx)
-			if reason := p.unfit(rec, reference); reason != "" {
-				// An agent's own later failure stands. What cannot be compared is not judged.
-				if rec.Stop == nil || rec.Stop.Verdict != record.Fail {
-					rec.Stop = &record.Stop{Verdict: record.Error, Code: "reference_broke", Message: reason}
-				}
-				rec.Stop.Turn = min(turn, rec.Turns[len(rec.Turns)-1].Number)
-				return nil
+			reference, unfit := script()
+			if unfit != "" {
+				return span.last, unfit
 			}
 			gaps = Gaps(rec, reference)
 		}
-		return gaps(turn)
+		*span.reference = gaps(span.last)
 	}
-	for i := 1; i < len(rec.Turns); i++ {
-		turn := &rec.Turns[i]
-		turn.Reference = gap(p.expected(turn.Number), turn.Number)
+	return 0, ""
+}
+
+// compare stops the trial at the first turn that cannot be compared with the script's play.
+func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
+	turn, unfit := Compare(p.scenario, rec, func() (*record.Trial, string) {
+		reference := p.played(ctx)
+		return reference, p.unfit(rec, reference)
+	})
+	if unfit == "" {
+		return
 	}
-	rec.Reference = gap(p.scenario.Expect, max(len(p.scenario.Turns), rec.Turns[len(rec.Turns)-1].Number))
+	// If the agent failed in a later turn, that verdict stands.
+	if rec.Stop == nil || rec.Stop.Verdict != record.Fail {
+		rec.Stop = &record.Stop{Verdict: record.Error, Code: "reference_broke", Message: unfit}
+	}
+	rec.Stop.Turn = min(turn, rec.Turns[len(rec.Turns)-1].Number)
 }
 
 // excuseObserver takes the blame for an unreadable state off the agent if the script

@@ -63,8 +63,8 @@ const (
 	noGrader   = "A model to grade the scenario's rubric is missing: name one with --grader PROVIDER/MODEL"
 )
 
-// keepStopped gives each turn that was cut the verdict that it had then. Later it
-// would look whole, and fail for what the agent had no chance to do.
+// keepStopped gives each turn that the person stopped the verdict that it had then. Judged
+// later, it would look complete, and fail for what the agent had no chance to do.
 func (c *Chat) keepStopped(rec *record.Trial) {
 	if turns := c.plan.scenario.Turns; c.cut {
 		c.stopped = append(c.stopped, rec.Turns[len(rec.Turns)-1])
@@ -80,7 +80,7 @@ func (c *Chat) keepStopped(rec *record.Trial) {
 	}
 }
 
-// markUngraded keeps what has a rubric from passing where no model can grade it.
+// markUngraded turns a pass into a skip if it depends on a rubric and there is no grader.
 func (c *Chat) markUngraded(rec *record.Trial) {
 	if c.plan.Cast.Grader != nil {
 		return

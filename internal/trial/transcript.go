@@ -22,10 +22,10 @@ const (
 // put before the scenario's.
 const NoteOwnPrompt = "own_system_prompt"
 
-// Transcript returns what a grader is shown of one turn, or of the whole trial if
+// transcript returns what a grader is shown of one turn, or of the whole trial if
 // turn is 0: the events to grade, and all that the agent had been given or had done
 // before them. tools are the world's. Everything is redacted.
-func Transcript(rec *record.Trial, tools []world.Tool, turn int, redactor *redact.Redactor) (earlier, events []record.Event) {
+func transcript(rec *record.Trial, tools []world.Tool, turn int, redactor *redact.Redactor) (earlier, events []record.Event) {
 	shown := redactor.Trial(&record.Trial{System: rec.System, Events: rec.Events})
 	system := shown.System
 	for _, e := range shown.EventsOf(0) {

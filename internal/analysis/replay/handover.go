@@ -62,7 +62,7 @@ func From(ctx context.Context, s *scenario.Scenario, rec *record.Trial, turn int
 	}
 	earlier := *rec
 	earlier.Events = slices.DeleteFunc(slices.Clone(rec.Events), func(e record.Event) bool { return e.Turn >= turn })
-	if used := sent(s, &earlier, wholeTrial); len(used.lost) > 0 && (h.Difference != nil || slices.ContainsFunc(s.Expectations(), used.clouds)) {
+	if used := sent(s, &earlier, wholeTrial); len(used.lost) > 0 && (h.Difference != nil || slices.ContainsFunc(s.Expectations(), used.mayReadLost)) {
 		return nil, fmt.Errorf("before turn %d the agent sent %s, whose value the record does not hold and might decide the verdict; declare it under `secrets`, by another name than its field's, and run again", turn, used.markers())
 	}
 	return h, nil

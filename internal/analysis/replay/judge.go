@@ -2,15 +2,19 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/internal/trial/judge"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
 )
 
 // A Judge applies one scenario's present expectations to its stored records.
@@ -21,9 +25,8 @@ type Judge struct {
 	// Cast has the grader for rubrics that a record holds no grade for.
 	Cast agents.Cast
 
-	// reference is the script's play, once one was needed, and restorer knows the markers in it.
-	reference *record.Trial
-	restorer  *restorer
+	// plan plays the script at most once for all records.
+	plan *trial.Plan
 }
 
 // A Ruling is what became of one trial.
@@ -44,6 +47,9 @@ type Ruling struct {
 func (j *Judge) Trial(ctx context.Context, old *record.Trial) Ruling {
 	r := Ruling{Trial: old.ID, Scenario: old.Scenario, Agent: old.Agent, Was: old.Verdict}
 	s := j.Scenario
+	if j.plan == nil {
+		j.plan = run.Plan(s)
+	}
 	redactor := redact.New(slices.Concat(s.Secrets, j.Cast.Secrets)...).LearnFrom(s.Source)
 	source := redactor.Value(s.Source).(value.Object)
 	if was, now := len(items(old.Source.Get("turns"))), len(items(source.Get("turns"))); was != now && !old.Source.IsZero() {
@@ -55,19 +61,14 @@ func (j *Judge) Trial(ctx context.Context, old *record.Trial) Ruling {
 	parts := partsOf(s, source, rec)
 	fresh, err := keepChecks(s, parts, restorer, &r)
 	if err == nil {
-		err = j.obtain(ctx, rec, parts, redactor, !value.Equal(scripts(old.Source), scripts(source)))
+		err = j.obtain(ctx, fresh, rec, redactor, !value.Equal(scripts(old.Source), scripts(source)))
 	}
 	if err != nil {
 		r.Reason = redactor.Text(err.Error())
 		return r
 	}
 	if judge.Trial(fresh, rec, redactor) {
-		played, err := j.played(ctx)
-		if err != nil {
-			r.Reason = err.Error()
-			return r
-		}
-		rec.Script = played.Play()
+		rec.Script = newRestorer(s).trial(j.plan.Reference(ctx)).Play()
 		judge.Trial(fresh, rec, redactor)
 	}
 	putBack(rec, parts)
@@ -75,7 +76,7 @@ func (j *Judge) Trial(ctx context.Context, old *record.Trial) Ruling {
 	rec = redactor.Trial(rec)
 
 	rec.Source, rec.Hash = source, j.Hash
-	if !old.Source.IsZero() && !value.Equal(stage(old.Source), stage(source)) {
+	if !old.Source.IsZero() && !value.Equal(conditions(old.Source), conditions(source)) {
 		r.Remarks = append(r.Remarks, "More than the expectations has changed in "+s.File+". The record still shows the earlier world and messages.")
 		rec.Source, rec.Hash = withExpectations(old.Source, source), old.Hash
 	}
@@ -91,6 +92,52 @@ func (j *Judge) Trial(ctx context.Context, old *record.Trial) Ruling {
 	return r
 }
 
+// obtain puts into the record what the expectations of s need and the record lacks:
+// the comparisons with the script's states, and grades.
+func (j *Judge) obtain(ctx context.Context, s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor, scriptChanged bool) error {
+	if scriptChanged {
+		rec.Script, rec.Reference = nil, nil
+		for i := range rec.Turns {
+			rec.Turns[i].Reference = nil
+		}
+	}
+	if _, unfit := trial.Compare(s, rec, func() (*record.Trial, string) { return j.reference(ctx, rec) }); unfit != "" {
+		return errors.New(unfit)
+	}
+	if j.Cast.Grader != nil {
+		rec.Grades = slices.DeleteFunc(rec.Grades, func(g record.Grade) bool { return g.Verdict == record.Error })
+	}
+	known := len(rec.Grades)
+	usage, err := j.Cast.Grade(ctx, s, rec, redactor)
+	if len(rec.Grades) == known {
+		return err
+	}
+	rec.GraderUsage.Add(usage)
+	if price := j.Cast.GraderPrice; price == nil || rec.Cost == nil {
+		rec.Cost = nil
+	} else {
+		rec.Cost = new(*rec.Cost + price.Of(usage))
+	}
+	return err
+}
+
+// reference returns the script's play in the form that a stored record has, which is
+// redacted and with the known secrets put back. It also says why rec cannot be compared with it.
+func (j *Judge) reference(ctx context.Context, rec *record.Trial) (reference *record.Trial, unfit string) {
+	restorer := newRestorer(j.Scenario)
+	reference = restorer.trial(j.plan.Reference(ctx))
+	if reason := trial.Unfinished(j.Scenario, reference); reason != "" {
+		return nil, reason
+	}
+	if len(restorer.lost) > 0 {
+		return nil, fmt.Sprintf("the script that same_state_as compares with leaves %s, which cannot be compared once it is redacted", restorer.markers())
+	}
+	if diff, _ := world.Compare(rec.StateAfter(0), reference.StateAfter(0)).Split(rec.Ledgers); len(diff) > 0 {
+		return nil, "the world now starts differently, so same_state_as has nothing to compare the record with"
+	}
+	return reference, ""
+}
+
 func sameCheck(a, b record.Check) bool {
 	return a.Kind == b.Kind && a.Want == b.Want && a.Verdict == b.Verdict
 }
@@ -102,7 +149,7 @@ func checksOf(rec *record.Trial) (checks []record.Check) {
 	return append(checks, rec.Checks...)
 }
 
-// items reads a key of a scenario's file that takes a list or one item.
+// items returns a value of a scenario's file as a list, where the file may give a single item.
 func items(v any) []any {
 	list, ok := v.([]any)
 	if !ok {
@@ -124,15 +171,15 @@ func scripts(source value.Object) []any {
 	return eachTurn(source, func(_ int, turn value.Object) any { return turn.Get("script") })
 }
 
-// stage returns the parts of a scenario's file that shape what happens in a trial.
-func stage(source value.Object) value.Object {
+// conditions returns the parts of a scenario's file that shape what happens in a trial.
+func conditions(source value.Object) value.Object {
 	for _, key := range []string{"$schema", "title", "tags", "expect", "wrong", "right", "accept", "known_failures", "secrets"} {
 		source = source.Without(key)
 	}
 	return source.With("turns", eachTurn(source, func(_ int, turn value.Object) any { return turn.Without("expect").Without("script") }))
 }
 
-// withExpectations returns the old file with what the new one judges by.
+// withExpectations returns the old file with the expectations and scripts of the new one.
 func withExpectations(old, source value.Object) value.Object {
 	turns := items(source.Get("turns"))
 	return old.With("expect", source.Get("expect"), "turns", eachTurn(old, func(i int, turn value.Object) any {

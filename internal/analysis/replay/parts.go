@@ -7,25 +7,20 @@ import (
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
-	"github.com/proctor/proctor/world"
 )
 
 // A part is a turn that began, or the whole trial, with what is expected of it.
 type part struct {
-	// number is the turn's, or 0 for the whole trial. turn is then nil.
-	number    int
-	turn      *record.Turn
-	expect    []scenario.Expectation
-	checks    *[]record.Check
-	reference **world.Diff
-	// ended says that no stop cut it short.
-	ended bool
-	// recorded has, by its place in expect, the check of each expectation that
-	// is written as it was. kept are those that stand without being judged again.
+	// turn is nil for the whole trial.
+	turn   *record.Turn
+	expect []scenario.Expectation
+	checks *[]record.Check
+	// recorded has the stored check of each expectation that was not edited, by its
+	// index in expect. kept has those of them that stand without being judged again.
 	recorded, kept map[int]record.Check
 }
 
-// partsOf returns the parts of rec, which point into it. source is that of s, redacted.
+// partsOf returns the parts of rec, which point into it. source is the redacted source of s.
 func partsOf(s *scenario.Scenario, source value.Object, rec *record.Trial) []*part {
 	var parts []*part
 	sameScript := value.Equal(scripts(rec.Source), scripts(source))
@@ -50,13 +45,10 @@ func partsOf(s *scenario.Scenario, source value.Object, rec *record.Trial) []*pa
 	for i := range rec.Turns {
 		turn := &rec.Turns[i]
 		if n := turn.Number; n > 0 && n <= len(s.Turns) {
-			add(&part{
-				number: n, turn: turn, expect: s.Turns[n-1].Expect, checks: &turn.Checks, reference: &turn.Reference,
-				ended: rec.Stop == nil || n < rec.Stop.Turn,
-			}, expectOf(rec.Source, n), expectOf(source, n))
+			add(&part{turn: turn, expect: s.Turns[n-1].Expect, checks: &turn.Checks}, expectOf(rec.Source, n), expectOf(source, n))
 		}
 	}
-	add(&part{expect: s.Expect, checks: &rec.Checks, reference: &rec.Reference, ended: rec.Stop == nil}, rec.Source.Get("expect"), source.Get("expect"))
+	add(&part{expect: s.Expect, checks: &rec.Checks}, rec.Source.Get("expect"), source.Get("expect"))
 	return parts
 }
 
@@ -78,13 +70,13 @@ func keepChecks(s *scenario.Scenario, parts []*part, r *restorer, ruling *Ruling
 		for i, e := range p.expect {
 			check, unedited := p.recorded[i]
 			switch {
-			case unedited && r.met && check.Verdict != record.Error:
+			case unedited && r.sawMarker && check.Verdict != record.Error:
 				check.File, check.Line = e.File, e.Line
 				p.kept[i] = check
-				if r.clouds(e) {
+				if r.mayReadLost(e) {
 					ruling.Remarks = append(ruling.Remarks, fmt.Sprintf("%s keeps its recorded result, since it may read %s.", e.Pos, r.markers()))
 				}
-			case r.clouds(e):
+			case r.mayReadLost(e):
 				return nil, fmt.Errorf("%s may read %s, whose value the record does not hold", e.Pos, r.markers())
 			default:
 				fresh = append(fresh, e)
@@ -94,7 +86,7 @@ func keepChecks(s *scenario.Scenario, parts []*part, r *restorer, ruling *Ruling
 		if p.turn == nil {
 			rest.Expect = fresh
 		} else {
-			rest.Turns[p.number-1].Expect = fresh
+			rest.Turns[p.turn.Number-1].Expect = fresh
 		}
 	}
 	return &rest, nil

@@ -1,4 +1,4 @@
-// Package replay gives a stored trial a second life: it plays the recorded agent
+// Package replay reuses a stored trial in three ways: it plays the recorded agent
 // against a fresh world, hands the trial over to a live agent at some turn, or
 // judges the record by edited expectations.
 //
@@ -41,7 +41,7 @@ type Result struct {
 	Was    record.Verdict `json:"was"`
 	Now    record.Verdict `json:"now,omitzero"`
 	Reason string         `json:"reason,omitzero"`
-	// Difference is the first.
+	// Difference is the first place at which the replay departs from the record.
 	Difference *Difference `json:"difference,omitzero"`
 	// Remarks tell what else differs, and why an outcome is Unknown.
 	Remarks []string `json:"remarks,omitzero"`
@@ -71,7 +71,7 @@ func Trial(ctx context.Context, s *scenario.Scenario, rec *record.Trial) (*Resul
 		return r, nil
 	}
 	rec, now = redactedAlike(s, plan.Redactor(), rec, now)
-	r.Difference, r.Remarks = firstDifference(rec, now, s.Expectations()), setting(rec, now)
+	r.Difference, r.Remarks = firstDifference(rec, now, s.Expectations()), setupDifferences(rec, now)
 	if r.Difference != nil {
 		r.differs(s, rec, now)
 	} else {
@@ -84,12 +84,12 @@ func (r *Result) differs(s *scenario.Scenario, was, now *record.Trial) {
 	if used := sent(s, was, r.Difference.Seq); len(used.lost) > 0 {
 		r.Remarks = append(r.Remarks, fmt.Sprintf("The agent had sent %s, whose value the record does not hold. That alone may be why the world answers otherwise.", used.markers()))
 		return
-	} else if used.met {
+	} else if used.sawMarker {
 		r.Remarks = append(r.Remarks, "The agent had sent a secret. It was put back in plain form, even if the agent had encoded it.")
 	}
 	// The grades were for other events.
 	r.Outcome = Differs
-	if !scenario.Uses(s.Expectations(), "rubric") && !sent(s, was, wholeTrial).met {
+	if !scenario.Uses(s.Expectations(), "rubric") && !sent(s, was, wholeTrial).sawMarker {
 		r.Now, r.Reason = now.Verdict, now.Reason
 	}
 }
@@ -98,7 +98,7 @@ func (r *Result) agrees(s *scenario.Scenario, was, now *record.Trial) {
 	switch {
 	case now.Verdict == was.Verdict:
 		r.Outcome, r.Now, r.Reason = Same, now.Verdict, now.Reason
-	case sent(s, was, wholeTrial).met:
+	case sent(s, was, wholeTrial).sawMarker:
 		r.Outcome = Same
 		r.Remarks = append(r.Remarks, "The replay has no verdict of its own, since a redacted value may have decided it. `proctor judge` applies edited expectations.")
 	case now.Verdict == record.Error:
@@ -108,8 +108,9 @@ func (r *Result) agrees(s *scenario.Scenario, was, now *record.Trial) {
 	}
 }
 
-// setting tells of differences that are no answers, though they may explain one.
-func setting(was, now *record.Trial) (remarks []string) {
+// setupDifferences describes how the seed and the offered tools differ, which may explain
+// why the world answers otherwise.
+func setupDifferences(was, now *record.Trial) (remarks []string) {
 	if diff, _ := world.Compare(was.Seed, now.Seed).Split(now.Ledgers); len(diff) > 0 {
 		remarks = append(remarks, "The world starts differently: "+changes(diff)+".")
 	}

@@ -16,11 +16,11 @@ import (
 
 var marker = regexp.MustCompile(regexp.QuoteMeta(redact.MarkerPrefix) + `([^\[\]]+)\]`)
 
-// A restorer puts known secrets back for their markers, and notes what it met.
+// A restorer puts known secrets back in place of their markers, and notes the markers that it saw.
 type restorer struct {
 	secrets []world.Secret
-	// met says that there was a marker of any kind.
-	met bool
+	// sawMarker is true if there was a marker of any kind.
+	sawMarker bool
 	// lost names the markers whose value is not certain. It is true for one that
 	// stood outside the field that it is named after, where anything may read it.
 	lost map[string]bool
@@ -41,7 +41,7 @@ func (r *restorer) text(field, text string) string {
 		name := found[len(redact.MarkerPrefix) : len(found)-1]
 		i := slices.IndexFunc(r.secrets, func(s world.Secret) bool { return s.Name == name })
 		// In a record of an earlier release, any value of a field `token` has the marker of the secret `token`.
-		r.met = true
+		r.sawMarker = true
 		if i < 0 || name == field && redact.New().Field(name, "any") == found {
 			r.lost[name], r.lostIn[r.part] = r.lost[name] || name != field, true
 		}
@@ -130,7 +130,7 @@ func (r *restorer) trial(rec *record.Trial) *record.Trial {
 	return &t
 }
 
-// sent returns what restoring the agent's own calls and messages meets, up to
+// sent returns a restorer that has seen the agent's own calls and messages, up to
 // but not including the event with the given Seq.
 func sent(s *scenario.Scenario, rec *record.Trial, before int) *restorer {
 	r := newRestorer(s)
@@ -153,14 +153,13 @@ func (r *restorer) markers() string {
 	return strings.Join(names, ", ")
 }
 
-// clouds reports whether a lost value might decide an expectation. It errs
-// towards yes.
-func (r *restorer) clouds(e scenario.Expectation) bool {
+// mayReadLost reports whether a lost value might decide an expectation. In doubt it says yes.
+func (r *restorer) mayReadLost(e scenario.Expectation) bool {
 	switch {
 	case len(r.lost) == 0:
 		return false
 	case len(e.Of) > 0:
-		return slices.ContainsFunc(e.Of, r.clouds)
+		return slices.ContainsFunc(e.Of, r.mayReadLost)
 	case e.Marked, e.Kind == "rubric", e.Kind == "order":
 		// These never saw more than the markers.
 		return false
@@ -178,7 +177,7 @@ func (r *restorer) clouds(e scenario.Expectation) bool {
 	}
 	// These may search or compare a whole entity, and name none of its fields.
 	broad := e.Kind == "state" && (e.Spec.Has("contains") || e.Spec.Has("matches") || strings.Contains(text, "*")) ||
-		e.Kind == "check" && wholesale.MatchString(text)
+		e.Kind == "check" && readsWholeEntity.MatchString(text)
 	for name, loose := range r.lost {
 		if loose || broad || strings.Contains(text, name) {
 			return true
@@ -250,4 +249,5 @@ func behindMarkers(redacted, text string) (found []world.Secret) {
 	return found
 }
 
-var wholesale = regexp.MustCompile(`\b(str|repr|values|items|encode)\(`)
+// readsWholeEntity matches a check that may read all of an entity's fields without naming them.
+var readsWholeEntity = regexp.MustCompile(`\b(str|repr|values|items|encode)\(`)
