@@ -4,12 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
+	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/value"
 )
 
@@ -25,94 +23,63 @@ type Catalog struct {
 }
 
 type entry struct {
-	offer offer
-	err   error
-	found time.Time
+	discovery discovery
+	err       error
+	made      time.Time
 }
 
-// An offer is what only a running world can tell.
-type offer struct {
+// A discovery is what only a running world can tell.
+type discovery struct {
 	// tools has a list for each server.
-	tools [][]value.Object
-	// columns are those of each SQL observer, and referrers the observed foreign
-	// keys that point at its rows.
-	columns, referrers map[string][]string
-	instructions       string
+	tools        [][]value.Object
+	instructions string
+	tables       site.Tables
 }
 
-// offer reserves the shared places, if there are any, while it has the world set up.
-func (c *Catalog) offer(ctx context.Context, s *settings, shared []place) (offer, error) {
-	key := s.fingerprint()
+func (c *Catalog) lookUp(ctx context.Context, s *site.Settings) (discovery, error) {
+	if err := s.CanInspect(ctx); err != nil {
+		return discovery{}, err
+	}
+	key := s.Fingerprint()
 	c.mu.Lock()
 	e, known := c.entries[key]
 	c.mu.Unlock()
-	if known && (e.err == nil || time.Since(e.found) < retryTime) {
-		return e.offer, e.err
+	if known && (e.err == nil || time.Since(e.made) < retryTime) {
+		return e.discovery, e.err
 	}
-	e.offer, e.err = discover(ctx, s, shared)
+	e.discovery, e.err = discover(ctx, s)
 	if ctx.Err() == nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.entries == nil {
 			c.entries = map[[sha256.Size]byte]entry{}
 		}
-		e.found = time.Now()
+		e.made = time.Now()
 		c.entries[key] = e
 	}
-	return e.offer, e.err
+	return e.discovery, e.err
 }
 
-// fingerprint changes with the settings, and when a server's script is edited.
-func (s *settings) fingerprint() [sha256.Size]byte {
-	hash := sha256.New()
-	for _, f := range s.files {
-		fmt.Fprintf(hash, "%q %x\n", f.path, sha256.Sum256(f.content))
-	}
-	for _, p := range slices.Concat(s.setup, s.servers, s.observers) {
-		fmt.Fprintln(hash, p.label, p.timeout, p.String())
-		for n, name := range words(p.Get("command")) {
-			if info, err := os.Stat(name); err == nil && filepath.IsAbs(name) && (n == 0 || isScript(name)) {
-				fmt.Fprintln(hash, info.ModTime().UnixNano())
-			}
-		}
-	}
-	return [sha256.Size]byte(hash.Sum(nil))
-}
-
-func discover(ctx context.Context, s *settings, shared []place) (offer, error) {
-	if shared != nil {
-		release, err := reserve(ctx, shared)
+func discover(ctx context.Context, s *site.Settings) (found discovery, err error) {
+	err = s.Inspect(ctx, func(at *site.Site) error {
+		servers, err := connect(ctx, at)
+		defer servers.disconnect()
 		if err != nil {
-			return offer{}, err
+			return err
 		}
-		defer release()
-	}
-	w, err := start(ctx, s)
-	if err != nil {
-		return offer{}, err
-	}
-	// A tear-down that fails does so in each trial too, which notes it.
-	defer w.Close()
-	o := offer{columns: map[string][]string{}, instructions: w.instructions()}
-	for _, server := range w.servers {
-		tools, err := within(ctx, server.part, server.client.Tools)
-		if err != nil {
-			return offer{}, fmt.Errorf("%s did not list its tools: %w", server.label, w.site.conceal(err))
-		}
-		for i, tool := range tools {
-			tools[i] = w.site.outward(tool).(value.Object)
-		}
-		o.tools = append(o.tools, tools)
-	}
-	var queries []*query
-	for _, observer := range w.observers {
-		if q, ok := observer.source.(*query); ok {
-			// So does an observer.
-			if _, err := within(ctx, observer.part, q.read); err == nil {
-				o.columns[observer.name], queries = q.columns, append(queries, q)
+		found.instructions = at.Abbreviate(servers.instructions()).(string)
+		for _, server := range servers {
+			tools, err := site.Within(ctx, server.Part, server.client.Tools)
+			if err != nil {
+				return fmt.Errorf("%s did not list its tools: %w", server.Label, err)
 			}
+			for i, tool := range tools {
+				tools[i] = at.Abbreviate(tool).(value.Object)
+			}
+			found.tools = append(found.tools, tools)
 		}
-	}
-	o.referrers = referrers(ctx, queries)
-	return o, nil
+		found.tables = at.Tables(ctx)
+		return nil
+	})
+	return found, err
 }

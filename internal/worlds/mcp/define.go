@@ -1,19 +1,28 @@
-// Package mcp is the world behind real MCP servers. Their tools are its tools, and
-// its state comes from observers that do not pass through them. See docs/mcp-world.md.
+// Package mcp is the world behind real MCP servers. Their tools are its tools. Its
+// state comes from the observers of package site, which do not use the servers.
+// See docs/mcp-world.md.
 package mcp
 
 import (
 	"context"
+	_ "embed"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/machine"
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
+
+//go:embed settings.schema.json
+var settingsSchema []byte
+
+var format = site.NewFormat(settingsSchema, "servers")
+
+// Needs says what a world with these settings needs from the machine.
+func Needs(settings value.Object) machine.Needs { return format.Needs(settings) }
 
 // Kind defines a world. To learn its tools it sets one up and starts its servers,
 // unless the catalog has them already. With no catalog it starts nothing, and the
@@ -21,44 +30,18 @@ import (
 // scenario is only being read.
 func Kind(catalog *Catalog) world.Kind {
 	return func(ctx context.Context, given value.Object) (*world.Definition, error) {
-		s, problems := readSettings(ctx, given)
-		d := &world.Definition{
-			Secrets: secretsIn(given), Fields: map[string][]string{}, GeneratedIDs: map[string]world.GeneratedIDs{},
-			KeyFields: map[string][]string{}, Quiet: s.quiet, ToolsErr: errors.New("its servers were not started"),
+		s, problems := format.Read(ctx, given)
+		found, toolsErr := discovery{}, errors.New("its servers were not started")
+		if problems == nil && catalog != nil {
+			found, toolsErr = catalog.lookUp(ctx, s)
 		}
-		shared := sharedPlaces(given, s)
-		if shared != nil {
-			d.Reserve = func(ctx context.Context) (func(), error) { return reserve(ctx, shared) }
-		}
-		var offer offer
-		switch {
-		case problems != nil || catalog == nil:
-		case shared == nil || !s.needsStarting():
-			offer, d.ToolsErr = catalog.offer(ctx, s, nil)
-		case worldfile.IsOnlyRead(ctx):
-			d.ToolsErr = fmt.Errorf("its world is shared (%s), so it is set up only for a run, which checks them", shared[0].reason)
-		default:
-			offer, d.ToolsErr = catalog.offer(ctx, s, shared)
-		}
-		for _, p := range s.observers {
-			d.Collections = append(d.Collections, p.name)
-			if how, ok := generated(p); ok {
-				how.Referrers = append(how.Referrers, offer.referrers[p.name]...)
-				d.GeneratedIDs[p.name] = how
-			} else if p.kind == "sql" || p.Has("key") {
-				d.KeyFields[p.name] = p.keys()
-			}
-			d.Fields[p.name] = offer.columns[p.name]
-			if p.kind == "folder" {
-				d.Fields[p.name] = fileFields
-			}
-		}
-		d.Codes, d.MustAppear = []string{toolError}, d.Collections
+		d := s.Definition(found.tables)
+		d.Codes, d.ToolsErr = []string{toolError}, toolsErr
 		routes := map[string]route{}
-		if d.ToolsErr == nil {
-			d.Tools, problems = merge(s.servers, offer.tools, routes)
+		if toolsErr == nil {
+			d.Tools, problems = merge(s.Services, found.tools, routes)
 			problems = append(problems, annotate(d.Tools, given.Object("tools"))...)
-			d.ContextTool, d.Instructions = given.Text("context_tool"), offer.instructions
+			d.ContextTool, d.Instructions = given.Text("context_tool"), found.instructions
 			problems = append(problems, checkContextTool(d.Tools, d.ContextTool)...)
 		}
 		d.Open = func(ctx context.Context) (world.World, error) { return open(ctx, s, routes) }
@@ -69,43 +52,22 @@ func Kind(catalog *Catalog) world.Kind {
 	}
 }
 
-// needsStarting reports whether listing the tools runs a step or a program, either of
-// which may change the state. Asking a server that is running already changes nothing.
-func (s *settings) needsStarting() bool {
-	return len(s.setup)+len(s.teardown) > 0 || slices.ContainsFunc(s.servers, func(p part) bool { return p.Has("command") })
-}
-
-// generated takes a key for a generated id only if it is named like one. A path,
-// a SKU or the id of something else is the agent's choice.
-func generated(p part) (world.GeneratedIDs, bool) {
-	keys := p.keys()
-	how := world.GeneratedIDs{Field: keys[0], Always: p.Text("ids") == "generated", Referrers: words(p.Get("referrers")), Complete: p.Has("referrers")}
-	if p.kind == "folder" || p.kind == "command" && !p.givesEntities() || p.Text("ids") == "chosen" || len(keys) > 1 {
-		return how, false
-	}
-	bare := strings.NewReplacer("_", "", "-", "")
-	key, collection := bare.Replace(strings.ToLower(keys[0])), bare.Replace(strings.ToLower(p.name))
-	stem, isID := strings.CutSuffix(key, "id")
-	own := []string{stem, stem + "s", stem + "es", strings.TrimSuffix(stem, "y") + "ies"}
-	return how, how.Always || isID && (slices.Contains([]string{"", "uu", "gu", "row"}, stem) || slices.Contains(own, collection))
-}
-
 // A route leads from a tool's name to the server that has it, and its name there.
 type route struct {
 	server int
 	tool   string
 }
 
-func merge(servers []part, lists [][]value.Object, routes map[string]route) (tools []world.Tool, problems world.SettingErrors) {
+func merge(servers []site.Part, lists [][]value.Object, routes map[string]route) (tools []world.Tool, problems world.SettingErrors) {
 	for i, list := range lists {
 		for _, tool := range list {
 			name := servers[i].Text("prefix") + tool.Text("name")
 			if other, taken := routes[name]; taken {
-				message := "the servers " + servers[other.server].name + " and " + servers[i].name + " both have the tool " + name + "; give one of them a `prefix`"
+				message := "the servers " + servers[other.server].Name + " and " + servers[i].Name + " both have the tool " + name + "; give one of them a `prefix`"
 				if other.server == i {
-					message = servers[i].label + " lists the tool " + name + " twice"
+					message = servers[i].Label + " lists the tool " + name + " twice"
 				}
-				problems = append(problems, world.SettingError{Path: []string{"servers", servers[i].name}, Message: message})
+				problems = append(problems, world.SettingError{Path: []string{"servers", servers[i].Name}, Message: message})
 				break
 			}
 			routes[name] = route{i, tool.Text("name")}
@@ -131,7 +93,7 @@ func annotate(tools []world.Tool, notes value.Object) (problems world.SettingErr
 			problems = append(problems, world.SettingError{Path: []string{"tools", name}, Message: "no server has the tool " + value.JSON(name) + "; " + suggest.Hint(name, names)})
 			continue
 		}
-		tools[i].Claims, tools[i].IdempotencyKey = words(note.Get("needs")), note.Text("key")
+		tools[i].Claims, tools[i].IdempotencyKey = site.Words(note.Get("needs")), note.Text("key")
 		if key, known := tools[i].IdempotencyKey, argumentsOf(tools[i]).Object("properties").Keys(); key != "" && !slices.Contains(known, key) {
 			problems = append(problems, world.SettingError{Path: []string{"tools", name, "key"}, Message: name + " has no argument " + value.JSON(key) + "; " + suggest.Hint(key, known)})
 		}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -60,7 +62,7 @@ func FirstScenario(ctx context.Context, command []string, folder string) (string
 	}
 	write("access:\n  grants: [write]\nturns:\n  - user: What can you do here? Change nothing.")
 	write("    # The reference solution. A step is {call: TOOL, args: {...}} or {say: TEXT}.\n    script:")
-	// Only the server's own word makes a tool safe to call unasked.
+	// The script calls a tool only if the server says that it changes nothing.
 	if i := slices.IndexFunc(d.Tools, func(t world.Tool) bool { return t.ReadOnly && len(argumentsOf(t).List("required")) == 0 }); i >= 0 {
 		write("      - call: %s", document.Line(d.Tools[i].Name))
 	}
@@ -72,7 +74,7 @@ func FirstScenario(ctx context.Context, command []string, folder string) (string
 func seenFrom(folder string, command []string) ([]string, error) {
 	command = slices.Clone(command)
 	for i, name := range command {
-		if !isCodeIn(".", i, name) {
+		if !site.IsCodeIn(".", i, name) {
 			continue
 		}
 		from, err1 := filepath.Abs(folder)
@@ -81,7 +83,7 @@ func seenFrom(folder string, command []string) ([]string, error) {
 		if err := errors.Join(err1, err2, err3); err != nil {
 			return nil, err
 		}
-		command[i] = hereHole + "/" + filepath.ToSlash(way)
+		command[i] = worldfile.Here + "/" + filepath.ToSlash(way)
 	}
 	return command, nil
 }
@@ -91,7 +93,7 @@ func signature(tool world.Tool) string {
 	arguments := argumentsOf(tool)
 	names := slices.Clone(arguments.Object("properties").Keys())
 	for i, name := range names {
-		if !slices.Contains(words(arguments.Get("required")), name) {
+		if !slices.Contains(site.Words(arguments.Get("required")), name) {
 			names[i] += "?"
 		}
 	}

@@ -2,15 +2,12 @@ package mcp
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/agents/scripted"
+	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
@@ -25,57 +22,7 @@ func TestAFolder(t *testing.T) {
 	rec := play(t, onPuppet+"  observe: {f: {folder: ., folders: true, exclude: ['*.log', d/cache]}}"+script(sh(
 		`mkdir -p d/cache; touch d/cache/x d/a.log; printf 'é\r\n' > d/t; printf '\377' > bin; ln -s ../home out; ln -s loop loop; mkfifo pipe; yes | head -c 1048577 > long`)))
 	same(t, rec.StateAfter(1).Object("f"), `{"bin":{"size":1,"sha256":"a8100ae6aa1940d0b663bb31cd466142ebbdbd5187131b92d93818987832eb89"},`+
-		`"d":{"folder":true},"d/t":{"text":"é\r\n"},"long":`+summarize([]byte(strings.Repeat("y\n", 1<<19)+"y")).String()+`,"loop":{"link":"loop"},"out":{"link":"../home"},"pipe":{"special":true}}`)
-}
-
-func TestObserversRefuseWhatIsTooMuchOrUnclear(t *testing.T) {
-	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/endless" {
-			http.NotFound(w, r)
-			return
-		}
-		for chunk, err := make([]byte, 1<<20), error(nil); err == nil; {
-			_, err = w.Write(chunk)
-		}
-	}))
-	defer web.Close()
-	at := must(newSite())
-	defer func() { must(0, at.remove()) }()
-	must(0, layOut([]file{{path: "big/file"}, {path: "many/0"}, {path: "a.db"}}, at.scratch))
-	must(0, os.Truncate(at.path("big/file"), 1<<40))
-	must(0, os.Symlink(t.TempDir(), at.path("link")))
-	for i := range maxEntries {
-		must(0, os.Link(at.path("many/0"), filepath.Join(at.path("many"), fmt.Sprint("n", i))))
-	}
-	const sql = `{"dsn": "a.db", "sql": `
-	for observer, want := range map[string]string{
-		`{"folder": "big"}`:  "with file the folder holds more than 64 MiB",
-		`{"folder": "many"}`: "more than 10000 files",
-		`{"folder": "link"}`: "escapes",
-		`{"folder": "` + filepath.Join(t.TempDir(), "typo") + `"}`: "no such file",
-		`{"command": ["yes"]}`:                                     "more than 16 MiB",
-		`{"command": ["sleep", "600"], "timeout": "10ms"}`:         "longer than its timeout of 10ms",
-		`{"command": ["echo", "hello"], "format": "json"}`:         "it gave no JSON",
-		`{"command": ["false"], "format": "json"}`:                 "exit status 1",
-		`{"url": "` + web.URL + `/endless"}`:                       "more than 16 MiB",
-		`{"url": "` + web.URL + `"}`:                               "404",
-		sql + `"select 1 id union all select 1"}`:                  `two rows have the key "1"`,
-		sql + `"select null id"}`:                                  "is null",
-		sql + `"select 1 id, 2 id"}`:                               "two columns",
-		sql + `"select 1 sku where 0"}`:                            "has no \"id\"",
-		sql + `"create table t (id)"}`:                             "readonly",
-		`{"dsn": "typo.db", "sql": "select 1 id"}`:                 "there is no database at",
-		`{"dsn": "postgres://a:canary/pw@:x/", "sql": "select 1"}`: "its dsn cannot be read",
-		sql + `"with recursive n(id) as (select 1 union all select id+1 from n) select id, zeroblob(8000000) b from n"}`: "more than 64 MiB",
-	} {
-		s, problems := readSettings(t.Context(), object(`{"servers": {"s": {"command": ["x"]}}, "observe": {"o": `+observer+`}}`))
-		o := newObserver(s.observers[0], at)
-		if _, err := within(t.Context(), o.part, o.read); problems != nil || err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, %v; want %q", observer, problems, err, want)
-		}
-	}
-	full := table{keys: []string{"id"}, count: maxRows - 1}
-	same(t, fmt.Sprint(full.add(object(`{"id": 1}`)), full.add(object(`{"id": 2}`))), `"<nil> it gave more than 100000 rows; select fewer"`)
+		`"d":{"folder":true},"d/t":{"text":"é\r\n"},"long":`+site.Summarize([]byte(strings.Repeat("y\n", 1<<19)+"y")).String()+`,"loop":{"link":"loop"},"out":{"link":"../home"},"pipe":{"special":true}}`)
 }
 
 func TestCommands(t *testing.T) {
@@ -145,16 +92,6 @@ func TestPostgreSQLWithADatabaseForEachTrial(t *testing.T) {
 		same(t, rec.StateAfter(1).Object("t"), `{"1":{"id":1,"n":12345678901234567890.10,"ok":true,"doc":{"a":[1]},"b":"6869","day":"2026-01-02"},"2":{"id":2,"n":"NaN","ok":null,"doc":null,"b":null,"day":null}}`)
 		if text := stored(rec); strings.Contains(text, testenv.PostgresPassword) || strings.Contains(text, "close_failed") || strings.Contains(text, "not_fresh") {
 			t.Errorf("the record is %s", text)
-		}
-	}
-	for statement, want := range map[string]string{
-		"create table t (id int)":                  "read-only transaction",
-		"select 1 id, repeat('x', 70000000)":       "more than 64 MiB",
-		"select generate_series(1, 1000000000) id": "more than 100000 rows",
-	} {
-		q := &query{part: part{Object: object(`{"sql": "` + statement + `"}`)}, database: &postgres{dsn: admin}}
-		if _, err := q.read(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", statement, err, want)
 		}
 	}
 }

@@ -2,9 +2,7 @@ package mcp
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/sys/walk"
+	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -145,7 +144,7 @@ func described(block value.Object, structured *any) value.Object {
 		if err != nil {
 			content = []byte(encoded)
 		}
-		summary := summarize(content)
+		summary := site.Summarize(content)
 		block = value.Merge(block.Without(key), summary)
 		*structured = walk.MapTexts(*structured, nil, func(text string) string {
 			if text == encoded {
@@ -155,10 +154,4 @@ func described(block value.Object, structured *any) value.Object {
 		})
 	}
 	return block
-}
-
-// summarize stands for bytes that are no text.
-func summarize(content []byte) value.Object {
-	sum := sha256.Sum256(content)
-	return value.NewObject("size", len(content), "sha256", hex.EncodeToString(sum[:]))
 }

@@ -3,6 +3,7 @@ package mcp
 import (
 	"bufio"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
@@ -26,8 +29,6 @@ func TestMain(m *testing.M) {
 		puppet(append(os.Args[2:], "")[0])
 		return
 	}
-	// The tests of late writes set their own.
-	defaultQuiet = 0
 	os.Exit(m.Run())
 }
 
@@ -79,13 +80,24 @@ func perform(args value.Object) value.Object {
 	if args.Has("run") {
 		output, err = exec.Command("sh", "-c", args.Text("run")).CombinedOutput()
 	} else {
-		at := &site{scratch: must(os.Getwd())}
-		err = at.database(part{Object: value.NewObject("dsn", os.Getenv("DSN"))}).execute(context.Background(), args.Text("do"))
+		err = execute(os.Getenv("DSN"), args.Text("do"))
 	}
 	if err != nil {
 		output = append(output, err.Error()...)
 	}
 	return value.NewObject("isError", err != nil, "content", []any{value.NewObject("type", "text", "text", string(output))})
+}
+
+func execute(dsn, statements string) error {
+	if ctx := context.Background(); strings.HasPrefix(dsn, "postgres://") {
+		connection := must(pgconn.Connect(ctx, dsn))
+		defer connection.Close(ctx)
+		return connection.Exec(ctx, statements).Close()
+	}
+	db := must(sql.Open("sqlite", dsn+"?_pragma=busy_timeout(10000)"))
+	defer db.Close()
+	_, err := db.Exec(statements)
+	return err
 }
 
 func must[T any](v T, err error) T {
@@ -107,16 +119,26 @@ func read(t *testing.T, text string, files ...string) (*scenario.Scenario, error
 		text += "\nexpect: [check: true]"
 	}
 	dir := t.TempDir()
-	for pair := range slices.Chunk(append(files, "case.yaml", text), 2) {
-		if err := layOut([]file{{path: pair[0], content: []byte(pair[1])}}, dir); err != nil {
-			t.Fatal(err)
-		}
-	}
-	loader := &scenario.Loader{Kinds: map[string]world.Kind{"mcp": Kind(&catalog)}, Getenv: os.Getenv}
+	writeFiles(dir, append(files, "case.yaml", text)...)
+	loader := &scenario.Loader{Kinds: map[string]world.Kind{"mcp": withoutQuietTime}, Getenv: os.Getenv}
 	return loader.Load(t.Context(), scenario.Source{Path: filepath.Join(dir, "case.yaml")})
 }
 
 var catalog Catalog
+
+// withoutQuietTime spares the tests the default wait. The tests of late writes set their own.
+func withoutQuietTime(ctx context.Context, given value.Object) (*world.Definition, error) {
+	return Kind(&catalog)(ctx, value.Merge(value.NewObject("quiet", "0"), given))
+}
+
+// writeFiles takes names and contents in turn. The files can be run.
+func writeFiles(dir string, files ...string) {
+	for pair := range slices.Chunk(files, 2) {
+		name := filepath.Join(dir, pair[0])
+		must(0, os.MkdirAll(filepath.Dir(name), 0o755))
+		must(0, os.WriteFile(name, []byte(pair[1]), 0o755))
+	}
+}
 
 func load(t *testing.T, text string, files ...string) *scenario.Scenario {
 	t.Helper()

@@ -1,104 +1,102 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
-	"net/url"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/proctor/proctor/internal/sys/child"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/proctor/proctor/internal/worlds/mcpclient"
+	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
-// A server is one that a trial is connected to.
+// A server is a service of the site that speaks MCP.
 type server struct {
-	part
-	// process is nil if somebody else runs it.
-	process *child.Process
-	client  *mcpclient.Client
+	*site.Service
+	client *mcpclient.Client
 }
 
-func (s *server) connect(ctx context.Context, at *site) (err error) {
-	if s.Has("command") {
-		if s.process, err = at.start(s.part, !s.Has("url")); err != nil {
-			return err
+type servers []*server
+
+// connect connects to all of the site's services at once. The caller must disconnect, even after an error.
+func connect(ctx context.Context, at *site.Site) (list servers, _ error) {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, service := range at.Services {
+		s := &server{Service: service}
+		list = append(list, s)
+		group.Go(func() (err error) {
+			if s.client, err = site.Within(ctx, s.Part, s.dial); err != nil {
+				return fmt.Errorf("%s did not start: %w", s.Label, s.withLog(err))
+			}
+			return nil
+		})
+	}
+	return list, at.AbbreviateError(group.Wait())
+}
+
+func (list servers) disconnect() {
+	for _, s := range list {
+		if s.client != nil {
+			s.client.Close()
 		}
 	}
-	s.client, err = within(ctx, s.part, func(ctx context.Context) (*mcpclient.Client, error) {
-		if !s.Has("url") {
-			return mcpclient.Stdio(ctx, s.process)
-		}
-		if err := s.awaitPort(ctx); err != nil {
-			return nil, err
-		}
-		return mcpclient.HTTP(ctx, s.Text("url"), headersOf(s.part))
-	})
-	return s.explain(err)
 }
 
-// awaitPort waits until a server that was just started listens.
-func (s *server) awaitPort(ctx context.Context) error {
-	address, err := url.Parse(s.Text("url"))
-	for err == nil && s.process != nil {
-		connection, failure := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), address.Scheme)))
-		if failure == nil {
-			return connection.Close()
+// instructions joins what the servers said in their handshakes about using their tools.
+func (list servers) instructions() string {
+	var parts []string
+	for _, s := range list {
+		text := strings.TrimSpace(s.client.Server.Text("instructions"))
+		if text == "" {
+			continue
 		}
-		select {
-		case <-s.process.Done():
-			err = errors.New(s.process.Obituary())
-		case <-ctx.Done():
-			err = failure
-		case <-time.After(25 * time.Millisecond):
+		if prefix := s.Text("prefix"); prefix != "" {
+			// The server speaks of its tools by the names that it gave them.
+			text = "For the tools whose names begin with " + prefix + ":\n" + text
+		}
+		if !slices.Contains(parts, text) {
+			parts = append(parts, text)
 		}
 	}
-	return err
+	return strings.Join(parts, "\n\n")
 }
 
-// explain adds the server's own last words to a failure.
-func (s *server) explain(err error) error {
-	if err == nil || s.process == nil {
+func (s *server) dial(ctx context.Context) (*mcpclient.Client, error) {
+	if !s.Has("url") {
+		return mcpclient.Stdio(ctx, s.Process)
+	}
+	if err := s.AwaitPort(ctx); err != nil {
+		return nil, err
+	}
+	return mcpclient.HTTP(ctx, s.Text("url"), s.Headers())
+}
+
+// withLog adds the end of the server's log to a failure.
+func (s *server) withLog(err error) error {
+	if s.Process == nil {
 		return err
 	}
-	if tail := s.process.Tail(); !strings.Contains(err.Error(), tail) {
+	if tail := s.Process.Tail(); !strings.Contains(err.Error(), tail) {
 		return fmt.Errorf("%w; its log ends: %s", err, tail)
 	}
 	return err
 }
 
-func headersOf(p part) http.Header {
-	headers := http.Header{}
-	for name, v := range p.Object.Object("headers").All() {
-		headers.Set(name, strings.TrimSpace(word(v)))
-	}
-	return headers
-}
-
-func (s *server) call(ctx context.Context, tool string, args value.Object, at *site) (any, error) {
-	result, err := within(ctx, s.part, func(ctx context.Context) (value.Object, error) {
-		return s.client.Call(ctx, tool, at.inward(args).(value.Object))
+func (s *server) call(ctx context.Context, tool string, args value.Object, at *site.Site) (any, error) {
+	result, err := site.Within(ctx, s.Part, func(ctx context.Context) (value.Object, error) {
+		return s.client.Call(ctx, tool, at.Expand(args).(value.Object))
 	})
-	// Some servers report a tool's failure as the request's.
+	// Some servers report a tool's failure as an error of the protocol.
 	if refusal, ok := errors.AsType[*mcpclient.Refusal](err); ok {
-		return nil, world.Refuse(toolError, "%s", at.outward(refusal.Message))
+		return nil, world.Refuse(toolError, "%s", at.Abbreviate(refusal.Message))
 	} else if err != nil {
-		return nil, at.conceal(fmt.Errorf("%s did not answer: %w", s.label, s.explain(err)))
+		s.Unreachable = true
+		return nil, at.AbbreviateError(fmt.Errorf("%s did not answer: %w", s.Label, s.withLog(err)))
 	}
-	return outcome(at.outward(result).(value.Object))
-}
-
-func (s *server) close() {
-	if s.client != nil {
-		s.client.Close()
-	}
-	if s.process != nil {
-		s.process.Stop()
-	}
+	return outcome(at.Abbreviate(result).(value.Object))
 }

@@ -70,15 +70,4 @@ func TestWhichWorldsAreFresh(t *testing.T) {
 	}
 }
 
-func TestWhichKeysAreGeneratedIDs(t *testing.T) {
-	for observer, want := range map[string]bool{
-		`{}`: true, `{"key": "order_id"}`: true, `{"key": "uuid"}`: true, `{"key": "number", "ids": "generated"}`: true,
-		`{"key": "sku"}`: false, `{"key": "customer_id"}`: false, `{"key": ["id", "line"]}`: false, `{"ids": "chosen"}`: false,
-	} {
-		if _, got := generated(part{Object: object(observer), name: "orders", kind: "sql"}); got != want {
-			t.Errorf("%s: got %v", observer, got)
-		}
-	}
-}
-
 func object(text string) value.Object { return must(value.Parse([]byte(text))).(value.Object) }

@@ -25,14 +25,13 @@ func TestAQueuedWriteIsSeen(t *testing.T) {
 	}
 }
 
-// shippedQuiet is the default before TestMain shortens it.
-var shippedQuiet = defaultQuiet
-
 func TestTheQuietTime(t *testing.T) {
-	defaultQuiet = shippedQuiet
-	defer func() { defaultQuiet = 0 }()
 	const observer = "  observe: {f: {folder: .}}\n"
-	for settings, want := range map[string]time.Duration{observer: 500 * time.Millisecond, "  quiet: 2s\n" + observer: 2 * time.Second, "  quiet: 0\n" + observer: 0, "  quiet: 2s\n": 0} {
+	given := object(`{"servers": {"s": {"command": ["x"]}}, "observe": {"f": {"folder": "."}}}`)
+	if got := must(Kind(nil)(t.Context(), given)).Quiet; got != 500*time.Millisecond {
+		t.Errorf("the default is %s", got)
+	}
+	for settings, want := range map[string]time.Duration{"  quiet: 2s\n" + observer: 2 * time.Second, "  quiet: 0\n" + observer: 0, "  quiet: 2s\n": 0} {
 		if got := load(t, onPuppet+settings).World.Quiet; got != want {
 			t.Errorf("%s: got %s", settings, got)
 		}
@@ -48,7 +47,7 @@ func TestTheQuietTime(t *testing.T) {
 }
 
 func TestCheapObserversOfATurnsEndTakePartInTheWait(t *testing.T) {
-	w := must(load(t, onPuppet+pantry+"  observe: {shelf: {folder: shelf, at: turn_end}, costly: {command: [ls, shelf], at: turn_end}}").World.Open(t.Context())).(*served)
+	w := must(load(t, onPuppet+pantry+"  observe: {shelf: {folder: shelf, at: turn_end}, costly: {command: [ls, shelf], at: turn_end}}").World.Open(t.Context())).(*instance)
 	defer w.Close()
 	must(0, w.EndTurn(t.Context()))
 	must(w.Call(t.Context(), "sh", value.NewObject("run", "rm shelf/jam")))

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proctor/proctor/internal/sys/redirect"
 	"github.com/proctor/proctor/value"
 )
 
@@ -30,18 +31,6 @@ func HTTP(ctx context.Context, url string, headers http.Header) (*Client, error)
 		return nil, err
 	}
 	return c, nil
-}
-
-// SameOrigin is a policy for redirects that keeps headers, which hold
-// credentials, from reaching another server.
-func SameOrigin(next *http.Request, via []*http.Request) error {
-	if first := via[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
-		return fmt.Errorf("it redirects to another server, %s://%s; give that address itself", next.URL.Scheme, next.URL.Host)
-	}
-	if len(via) > 5 {
-		return errors.New("it redirects without end")
-	}
-	return nil
 }
 
 // A stream is a link on which each message is a POST. What the server has to say about
@@ -67,7 +56,7 @@ func (s *stream) do(ctx context.Context, method string, body []byte) (*http.Resp
 		return nil, err
 	}
 	request.Header = s.headers.Clone()
-	return (&http.Client{CheckRedirect: SameOrigin}).Do(request)
+	return (&http.Client{CheckRedirect: redirect.SameOrigin}).Do(request)
 }
 
 func (s *stream) send(ctx context.Context, message value.Object) error {

@@ -1,4 +1,4 @@
-package mcp
+package site
 
 import (
 	"io/fs"
@@ -18,9 +18,9 @@ type modes struct {
 	usual fs.FileMode
 }
 
-func newModes(at *site) *modes {
+func newModes(at *Site) *modes {
 	m := &modes{start: map[string]fs.FileMode{}, usual: 0o755}
-	probe := filepath.Join(at.base, "umask")
+	probe := filepath.Join(at.folder.Path, "umask")
 	if os.Mkdir(probe, 0o777) == nil {
 		defer os.Remove(probe)
 		if info, err := os.Stat(probe); err == nil {
@@ -30,7 +30,7 @@ func newModes(at *site) *modes {
 	return m
 }
 
-// seal says that all which was there at the start has been seen.
+// seal is called after the first reading. Files that appear later count as new.
 func (m *modes) seal() { m.sealed = true }
 
 // notable returns a mode in octal if it differs from that at the start, or if it is
@@ -43,7 +43,7 @@ func (m *modes) notable(name string, mode fs.FileMode) string {
 	if mode.IsDir() {
 		plain = 0o777
 	}
-	// These come of the umask, of `files`, and of a temporary file that was renamed.
+	// These modes come from the umask, from `files`, and from renaming a temporary file.
 	ordinary := []fs.FileMode{m.usual & plain, 0o755 & plain, 0o700 & plain}
 	if start, existed := m.start[name]; existed && start.Type() == mode.Type() {
 		// A server that saves a file by replacing it gives it the umask's mode.

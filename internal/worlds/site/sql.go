@@ -1,4 +1,4 @@
-package mcp
+package site
 
 import (
 	"context"
@@ -28,7 +28,7 @@ type database interface {
 	close()
 }
 
-func (s *site) database(p part) database {
+func (s *Site) database(p Part) database {
 	if isPostgres(p.Text("dsn")) {
 		return &postgres{dsn: p.Text("dsn")}
 	}
@@ -37,7 +37,7 @@ func (s *site) database(p part) database {
 
 // A query is the observer that reads rows.
 type query struct {
-	part
+	Part
 	database database
 	// columns are those of the last reading.
 	columns []string
@@ -77,7 +77,7 @@ func blobValue(blob []byte) any {
 	if len(blob) <= 32 {
 		return hex.EncodeToString(blob)
 	}
-	return summarize(blob)
+	return Summarize(blob)
 }
 
 // number keeps as text what JSON has no number for, such as NaN.

@@ -1,4 +1,4 @@
-package mcp
+package site
 
 import (
 	"bytes"
@@ -32,16 +32,16 @@ var drive = regexp.MustCompile(`^[A-Za-z]:`)
 
 // relative returns a place as a clean path from the scratch folder, which may lead out of it.
 func relative(place string) string {
-	if rest, ok := strings.CutPrefix(place, scratchHole); ok && (rest == "" || os.IsPathSeparator(rest[0]) || rest[0] == '/') {
+	if rest, ok := strings.CutPrefix(place, worldfile.Scratch); ok && (rest == "" || os.IsPathSeparator(rest[0]) || rest[0] == '/') {
 		place = "." + rest
 	}
 	return path.Clean(strings.ReplaceAll(place, `\`, "/"))
 }
 
-// inScratch holds on every system or on none, so that a scenario travels.
+// inScratch gives the same answer on every operating system, so that scenarios are portable.
 func inScratch(place string) bool {
 	clean := relative(place)
-	return fs.ValidPath(clean) && !drive.MatchString(clean) && !strings.Contains(clean, scratchHole) && !strings.Contains(clean, "\x00")
+	return fs.ValidPath(clean) && !drive.MatchString(clean) && !strings.Contains(clean, worldfile.Scratch) && !strings.Contains(clean, "\x00")
 }
 
 func (r *reader) readFiles() {
@@ -65,7 +65,7 @@ func (r *reader) readFiles() {
 			f.content, f.inline = []byte(word(v)), true
 		case source.Text("from") != "":
 			at = append(at, "from")
-			if read, err := worldfile.Read(r.ctx, strings.TrimPrefix(source.Text("from"), hereHole+"/"), at...); err != nil {
+			if read, err := worldfile.Read(r.ctx, strings.TrimPrefix(source.Text("from"), worldfile.Here+"/"), at...); err != nil {
 				r.report(at, "%v", err)
 			} else {
 				f.content = read.Content()
@@ -87,7 +87,7 @@ func layOut(files []file, scratch string) error {
 	for _, f := range files {
 		target, content, mode := filepath.Join(scratch, filepath.FromSlash(f.path)), f.content, os.FileMode(0o644)
 		if f.inline {
-			content = bytes.ReplaceAll(content, []byte(scratchHole), []byte(scratch))
+			content = bytes.ReplaceAll(content, []byte(worldfile.Scratch), []byte(scratch))
 		}
 		if bytes.HasPrefix(content, []byte("#!")) {
 			mode = 0o755
@@ -117,7 +117,8 @@ func (r *reader) here(at []string) string {
 	return name
 }
 
-// fromHere takes in the steps upward, since a draft's folder may not exist yet.
+// fromHere includes any ../ after ${here}. Those are resolved as text, since the folder
+// of a draft may not exist yet.
 var fromHere = regexp.MustCompile(`\$\{here\}(?:/(?:\.\./)+)?`)
 
 // locate gives a part the world's variables, and the full path of what it names
@@ -126,7 +127,7 @@ func (r *reader) locate(at []string, spec value.Object) value.Object {
 	fill := func(v any, at ...string) any {
 		return walk.MapTexts(v, nil, func(text string) string {
 			return fromHere.ReplaceAllStringFunc(text, func(start string) string {
-				way, slash := strings.TrimPrefix(start, hereHole), ""
+				way, slash := strings.TrimPrefix(start, worldfile.Here), ""
 				if strings.HasSuffix(way, "/") {
 					slash = "/"
 				}
@@ -140,11 +141,11 @@ func (r *reader) locate(at []string, spec value.Object) value.Object {
 	if !spec.Has("command") {
 		return spec
 	}
-	command, here := words(spec.Get("command")), r.here(append(at, "command"))
+	command, here := Words(spec.Get("command")), r.here(append(at, "command"))
 	for i, name := range command {
 		inFiles := slices.ContainsFunc(r.settings.files, func(f file) bool { return f.path == relative(name) })
-		if !inFiles && isCodeIn(here, i, name) {
-			// The word is named, so that a draft can tell which to rewrite.
+		if !inFiles && IsCodeIn(here, i, name) {
+			// The lookup names this word of the command, so that a draft can tell which one to rewrite.
 			command[i] = filepath.Join(r.here(append(at, "command", strconv.Itoa(i))), name)
 		}
 	}
@@ -156,9 +157,9 @@ func isScript(name string) bool {
 	return slices.Contains(strings.Fields(".py .js .mjs .cjs .ts .sh .rb .php .pl .jar"), path.Ext(name))
 }
 
-// isCodeIn reports whether a command's nth word is a program or a script in the
-// folder. Data never is: a database beside the scenario would outlive the trial.
-func isCodeIn(folder string, n int, name string) bool {
+// IsCodeIn reports whether a command's nth word is a program or a script in the
+// folder. Data is not looked for there, since a database beside the scenario would outlive the trial.
+func IsCodeIn(folder string, n int, name string) bool {
 	// A program with no folder in its name is looked up in PATH.
 	if isCode := n == 0 && filepath.Base(name) != name || n > 0 && isScript(name); !isCode || filepath.IsAbs(name) {
 		return false

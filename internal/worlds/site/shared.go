@@ -1,4 +1,4 @@
-package mcp
+package site
 
 // This file finds the databases, folders and addresses that a world names outside
 // its trial. A world that names any is shared. Whatever looks like such a place
@@ -6,10 +6,8 @@ package mcp
 // wait costs time and a missed place costs a verdict.
 
 import (
-	"cmp"
 	"io"
 	"io/fs"
-	"net"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/sys/loopback"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/value"
 )
 
@@ -31,30 +29,23 @@ type place struct {
 }
 
 // sharedPlaces returns nil for a fresh world.
-func sharedPlaces(given value.Object, s *settings) (places []place) {
+func sharedPlaces(given value.Object, s *Settings) (places []place) {
 	if given.Bool("fresh") {
 		return nil
 	}
 	if given.Has("fresh") {
 		places = append(places, place{reason: "it says `fresh: false`"})
 	}
-	search := func(parts []part, how placeSearch) {
-		for _, p := range parts {
-			search := how
-			search.part, search.unread = p, slices.Clone(s.files)
-			places = append(places, search.all()...)
-		}
+	for _, p := range slices.Concat(s.setup, s.teardown, s.Services, s.observers) {
+		search := placeSearch{part: p, unread: slices.Clone(s.files)}
+		places = append(places, search.all()...)
 	}
-	search(slices.Concat(s.setup, s.teardown), placeSearch{isStep: true})
-	search(s.servers, placeSearch{})
-	search(s.observers, placeSearch{isObserver: true})
 	return places
 }
 
 // A placeSearch looks through one part.
 type placeSearch struct {
-	part               part
-	isStep, isObserver bool
+	part Part
 	// unread are the scenario's files that have not been searched yet.
 	unread []file
 	// serverHints are the settings of a database client that has no whole address.
@@ -89,7 +80,7 @@ func (s *placeSearch) all() []place {
 	for _, v := range p.Object.Object("headers").All() {
 		s.text(word(v))
 	}
-	if command := words(p.Get("command")); len(command) > 0 {
+	if command := Words(p.Get("command")); len(command) > 0 {
 		s.file(command[0])
 		s.file(".env")
 		s.command(command, 1)
@@ -103,92 +94,14 @@ func (s *placeSearch) all() []place {
 		}
 	}
 	hints := strings.Join(s.serverHints, " ")
-	if hints != "" && !s.hasAddress && !isPerTrial(p.String()) && !strings.Contains(hints, scratchHole) {
-		s.found = append(s.found, place{reason: p.label + " reaches a database or a host outside the trial"})
+	if hints != "" && !s.hasAddress && !isPerTrial(p.String()) && !strings.Contains(hints, worldfile.Scratch) {
+		s.found = append(s.found, place{reason: p.Label + " reaches a database or a host outside the trial"})
 	}
 	return s.found
 }
 
 func isPerTrial(text string) bool {
-	return strings.Contains(text, uniqueHole) || strings.Contains(text, portHole)
-}
-
-// command searches a command's words, from the given one on.
-func (s *placeSearch) command(words []string, from int) {
-	if len(words) > 0 && databaseClient.MatchString(path.Base(words[0])) {
-		s.serverHints = append(s.serverHints, words...)
-	}
-	for i := from; i < len(words); i++ {
-		// What an observer reads is the state, so it is never a fixture.
-		if s.isObserver || !isOnlyRead(words, i) {
-			s.text(words[i])
-		}
-	}
-}
-
-var (
-	// linkOrTarget fits the flags of cp with which its first paths are not plain sources.
-	linkOrTarget = regexp.MustCompile(`^-(?:\w*[lst]|-link|-symbolic|-target)`)
-	extractFrom  = regexp.MustCompile(`^-?\w*x\w*f$`)
-)
-
-// isOnlyRead reports whether a command is known to do no more than read its ith word.
-func isOnlyRead(words []string, i int) bool {
-	if i == 0 || words[i-1] == "<" {
-		return i > 0
-	}
-	if redirect := slices.Index(words, ">"); redirect >= 0 {
-		words = words[:redirect]
-	}
-	if i >= len(words) {
-		return false
-	}
-	switch path.Base(words[0]) {
-	case "cat":
-		return true
-	case "cp":
-		return i < len(words)-1 && !slices.ContainsFunc(words, linkOrTarget.MatchString)
-	case "tar":
-		return extractFrom.MatchString(words[i-1])
-	}
-	return false
-}
-
-var (
-	// lexeme fits an address, a quotation, a shell's operator, or a plain word.
-	lexeme      = regexp.MustCompile(`[\w+.:-]+://[^\s'"<>|;]*|'[^']*'|"[^"]*"|\d?>|[<;|&\n()]|[^\s'"<>;|&()=,` + "`" + `]+`)
-	keywordsDSN = regexp.MustCompile(`^(?:\w+\s*=\s*\S+\s+)*(?:host|dbname)\s*=`)
-)
-
-// text searches a word or a value, which may itself be a line for a shell, or JSON.
-func (s *placeSearch) text(text string) {
-	lexemes := lexeme.FindAllString(text, -1)
-	switch slash := strings.Index(text, "/"); {
-	case keywordsDSN.MatchString(text):
-		s.address(text)
-		return
-	case len(lexemes) == 1 && lexemes[0] == text && !strings.ContainsAny(text, `'"`):
-		s.name(text)
-		return
-	case slash >= 0 && strings.ContainsAny(filepath.Dir(text[slash:]), " ()&,='") && exists(filepath.Dir(text[slash:])):
-		// The space or the sign is part of a folder's name.
-		s.name(text[slash:])
-		return
-	}
-	var words []string
-	for _, lexeme := range append(lexemes, ";") {
-		switch {
-		case strings.Contains(";|&\n()", lexeme):
-			s.command(words, 0)
-			words = nil
-		case lexeme[0] == '\'' || lexeme[0] == '"':
-			words = append(words, lexeme[1:len(lexeme)-1])
-		case strings.HasSuffix(lexeme, ">"):
-			words = append(words, ">")
-		case strings.Trim(lexeme, "/") != "": // a lone slash is a division
-			words = append(words, lexeme)
-		}
-	}
+	return strings.Contains(text, worldfile.Unique) || strings.Contains(text, worldfile.Port)
 }
 
 var (
@@ -224,7 +137,7 @@ func (s *placeSearch) possiblePath(name string) {
 	s.file(name)
 	if rest, rooted := strings.CutPrefix(path.Clean(name), "/"); rooted {
 		// A word such as /mcp or /api/v1 is the path of a URL.
-		if top, _, _ := strings.Cut(rest, "/"); !exists("/"+top) && (!databaseFile.MatchString(name) || strings.Contains(name, scratchHole)) {
+		if top, _, _ := strings.Cut(rest, "/"); !exists("/"+top) && (!databaseFile.MatchString(name) || strings.Contains(name, worldfile.Scratch)) {
 			return
 		}
 	}
@@ -254,46 +167,7 @@ func (s *placeSearch) path(name string) {
 	default:
 		name = filepath.Join(os.TempDir(), "trial", inTrial)
 	}
-	s.found = append(s.found, place{path: name, reason: s.part.label + " names " + name})
-}
-
-var (
-	authority    = regexp.MustCompile(`^(?:(?:\w+:)?([a-z]+)[\w+.-]*://)?(?:[^?]*@)?([^/?#]*)`)
-	hostKeyword  = regexp.MustCompile(`(?:^|[\s?&])host\s*=\s*'?([^\s&']+)`)
-	portKeyword  = regexp.MustCompile(`(?:^|[\s?&])port\s*=\s*'?(\d+)`)
-	defaultPorts = map[string]string{
-		"http": "80", "ws": "80", "https": "443", "wss": "443", "": "5432", "postgres": "5432", "postgresql": "5432",
-		"mysql": "3306", "redis": "6379", "mongodb": "27017",
-	}
-)
-
-// address notes a URL, a HOST:PORT, or a PostgreSQL DSN of keywords.
-func (s *placeSearch) address(text string) {
-	s.hasAddress = true
-	// A step that makes or drops the trial's own database has to name the server that holds it.
-	makesItsOwn := s.isStep && strings.Contains(s.part.Text("sql")+strings.Join(words(s.part.Get("command")), " "), uniqueHole)
-	if makesItsOwn || isPerTrial(text) || strings.Contains(text, scratchHole) {
-		return
-	}
-	var scheme, host, port string
-	if strings.Contains(text, "://") || hostAndPort.MatchString(text) {
-		m := authority.FindStringSubmatch(strings.ToLower(text))
-		scheme, host = m[1], strings.Trim(m[2], "[]")
-		if h, p, err := net.SplitHostPort(m[2]); err == nil {
-			host, port = h, p
-		}
-	}
-	if m := hostKeyword.FindStringSubmatch(text); m != nil && host == "" {
-		host = strings.ToLower(m[1])
-	}
-	if m := portKeyword.FindStringSubmatch(text); m != nil && port == "" {
-		port = m[1]
-	}
-	if host == "" || host[0] == '/' || loopback.Is(host) || net.ParseIP(host).IsUnspecified() {
-		host = "localhost"
-	}
-	address := net.JoinHostPort(host, cmp.Or(port, defaultPorts[scheme]))
-	s.found = append(s.found, place{address: address, reason: s.part.label + " names " + address})
+	s.found = append(s.found, place{path: name, reason: s.part.Label + " names " + name})
 }
 
 func exists(name string) bool {

@@ -1,4 +1,4 @@
-package mcp
+package site
 
 import (
 	"fmt"
@@ -9,9 +9,10 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// secretsIn returns the credentials that the settings give to a server, an
+// secretsIn returns the credentials that the settings give to a service, an
 // observer or a step, whether or not the scenario declares them. Each value has a
-// name of its own, by which a replay puts it back.
+// name of its own, by which a replay puts it back. The contents of files and the
+// notes on tools are not searched.
 func secretsIn(given value.Object) (secrets []world.Secret) {
 	for _, found := range redact.InServerSettings(given.Without("files").Without("tools")) {
 		if slices.ContainsFunc(secrets, func(s world.Secret) bool { return s.Value == found.Value }) {

@@ -1,4 +1,4 @@
-package mcp
+package site
 
 import (
 	"context"
@@ -7,16 +7,34 @@ import (
 	"strings"
 )
 
-// referrers returns, for each observer, the observed columns that a foreign key
-// points at its rows. The judge is on its guard against any that this misses.
+// Tables hold what the databases say about the SQL observers, by the observer's name.
+type Tables struct{ columns, referrers map[string][]string }
+
+// Tables asks the databases. The services must be ready, since they may make tables as they start.
+func (s *Site) Tables(ctx context.Context) Tables {
+	columns := map[string][]string{}
+	var queries []*query
+	for _, o := range s.observers {
+		if q, ok := o.source.(*query); ok {
+			// A query that fails here also fails in each trial, which reports it.
+			if _, err := Within(ctx, o.Part, q.read); err == nil {
+				columns[o.Name], queries = q.columns, append(queries, q)
+			}
+		}
+	}
+	return Tables{columns, referrers(ctx, queries)}
+}
+
+// referrers returns, for each observer, the observed columns that have a foreign key
+// to its rows. The judge does not assume that the list is complete.
 func referrers(ctx context.Context, queries []*query) map[string][]string {
 	found := map[string][]string{}
 	for _, from := range queries {
-		keys, _ := within(ctx, from.part, from.foreignKeys)
+		keys, _ := Within(ctx, from.Part, from.foreignKeys)
 		for _, key := range keys {
 			for _, to := range queries {
 				if to.Text("dsn") == from.Text("dsn") && to.reads(key.table) && (key.target == "" || strings.EqualFold(key.target, to.keys()[0])) {
-					found[to.name] = append(found[to.name], from.name+"."+key.column)
+					found[to.Name] = append(found[to.Name], from.Name+"."+key.column)
 				}
 			}
 		}

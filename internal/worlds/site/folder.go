@@ -1,8 +1,10 @@
-package mcp
+package site
 
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -31,11 +33,11 @@ const (
 var fileFields = []string{"text", "size", "sha256", "link", "folder", "special", "mode"}
 
 type folder struct {
-	part
-	site *site
-	// existed says that the folder has been seen, and plain that it was no link then.
-	existed, plain bool
-	modes          *modes
+	Part
+	site *Site
+	// existed says that the folder has been seen, and wasFolder that it was not a link then.
+	existed, wasFolder bool
+	modes              *modes
 }
 
 // read reads every file every time. Times and sizes would miss a quick change.
@@ -49,7 +51,7 @@ func (f *folder) read(ctx context.Context) (value.Object, error) {
 		return value.Object{}, err
 	}
 	defer root.Close()
-	w := folderWalk{root: root, exclude: words(f.Get("exclude")), folders: f.Bool("folders"), modes: f.modes}
+	w := folderWalk{root: root, exclude: Words(f.Get("exclude")), folders: f.Bool("folders"), modes: f.modes}
 	info, err := root.Stat(".")
 	if err != nil {
 		return value.Object{}, err
@@ -66,16 +68,16 @@ func (f *folder) read(ctx context.Context) (value.Object, error) {
 func (f *folder) root() (*os.Root, error) {
 	target := f.site.path(f.Text("folder"))
 	if info, err := os.Lstat(target); err == nil {
-		if f.plain && !info.IsDir() {
+		if f.wasFolder && !info.IsDir() {
 			return nil, errors.New("the folder has been replaced by a link or a file")
 		}
-		f.plain = info.IsDir()
+		f.wasFolder = info.IsDir()
 	}
 	inside, err := filepath.Rel(f.site.scratch, target)
 	if err != nil || !filepath.IsLocal(inside) {
 		return os.OpenRoot(target)
 	}
-	base, err := os.OpenRoot(f.site.base)
+	base, err := os.OpenRoot(f.site.folder.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +174,7 @@ func (w *folderWalk) visit(ctx context.Context, name string, entry fs.DirEntry) 
 		}
 		return err
 	case !entry.Type().IsRegular():
-		// To read a pipe would never end.
+		// Reading a pipe would never end.
 		w.files.Add(key, value.NewObject("special", true))
 		return nil
 	}
@@ -182,7 +184,7 @@ func (w *folderWalk) visit(ctx context.Context, name string, entry fs.DirEntry) 
 	case len(content) <= maxText && utf8.Valid(content) && bytes.IndexByte(content, 0) < 0:
 		add(value.NewObject("text", string(content)))
 	default:
-		add(summarize(content))
+		add(Summarize(content))
 	}
 	return err
 }
@@ -208,4 +210,10 @@ func (w *folderWalk) content(name string) ([]byte, error) {
 		err = nil
 	}
 	return content[:n], err
+}
+
+// Summarize returns the size and the hash that stand in a record for bytes that are not text.
+func Summarize(content []byte) value.Object {
+	sum := sha256.Sum256(content)
+	return value.NewObject("size", len(content), "sha256", hex.EncodeToString(sum[:]))
 }

@@ -1,4 +1,4 @@
-package mcp
+package site
 
 import (
 	"context"
@@ -26,7 +26,7 @@ var lastNotice time.Time
 
 // reserve waits until no other trial, in this process or another, uses one of the
 // world's places. The system frees the locks of a process that is killed.
-func reserve(ctx context.Context, places []place) (release func(), err error) {
+func (s *Settings) reserve(ctx context.Context) (release func(), err error) {
 	select {
 	case inUse <- struct{}{}:
 	case <-ctx.Done():
@@ -40,7 +40,7 @@ func reserve(ctx context.Context, places []place) (release func(), err error) {
 		<-inUse
 	}
 	// All processes take their locks in the same order, so none can deadlock.
-	needed := locksFor(places)
+	needed := locksFor(s.shared)
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
 		lock, err := takeLock(ctx, name, needed[name])
 		if err != nil {
@@ -75,7 +75,7 @@ func locksFor(places []place) map[string]bool {
 	return locks
 }
 
-// realPath follows up to so many symbolic links in a path whose end need not exist yet.
+// realPath follows at most that many symbolic links in a path whose end need not exist yet.
 func realPath(name string, links int) string {
 	name = filepath.Clean(name)
 	if filepath.Dir(name) == name {
@@ -133,7 +133,7 @@ var lockFolder = func() string {
 // lockFile returns the path of an empty file that every user of the machine can lock.
 func lockFile(name string) (string, error) {
 	folder := lockFolder
-	// The modes are set apart from the making, which the umask would restrict.
+	// The modes are set in a second step, because the umask restricts those of a new file.
 	err := os.Mkdir(folder, 0o700)
 	if err == nil {
 		err = os.Chmod(folder, 0o777|fs.ModeSticky)

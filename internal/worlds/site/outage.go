@@ -1,4 +1,4 @@
-package mcp
+package site
 
 import (
 	"errors"
@@ -30,9 +30,9 @@ func (o outage) Unwrap() error { return o.error }
 
 var (
 	busyStatuses = []int{http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
-	// machineErrors end with that of a connection which breaks off.
+	// The last of the machineErrors is that of a connection which breaks off.
 	machineErrors = []error{syscall.ENOSPC, syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE, syscall.EAGAIN, syscall.EIO, io.ErrUnexpectedEOF}
-	// sqliteOutages include READONLY, which a reader gets from the journal of a writer that crashed.
+	// READONLY is an outage because a reader gets it when a writer has crashed and left its journal.
 	sqliteOutages = []int{codes.SQLITE_BUSY, codes.SQLITE_LOCKED, codes.SQLITE_NOMEM, codes.SQLITE_READONLY, codes.SQLITE_IOERR, codes.SQLITE_FULL}
 	// postgresOutages are the classes of errors for connections, conflicts, resources,
 	// locks, shutdowns and the system.
@@ -61,13 +61,13 @@ func is[E error](err error) bool {
 // minRoom is how many bytes the scratch disk must always have free.
 const minRoom = 64 << 10
 
-// needRoom notes that the scratch disk is full unless it takes that many bytes.
-// To write them finds a quota too, and a disk that has no more inodes.
-func (w *served) needRoom(size int) {
-	probe := filepath.Join(w.site.base, "probe")
+// checkRoom sets diskFull unless that many bytes can be written. Unlike asking for
+// the free space, writing also detects a quota and a disk that has run out of inodes.
+func (s *Site) checkRoom(size int) {
+	probe := filepath.Join(s.folder.Path, "probe")
 	err := os.WriteFile(probe, make([]byte, size), 0o600)
-	_ = os.Remove(probe) // it goes with the trial's folder at the latest
+	_ = os.Remove(probe) // if this fails, Close removes it
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-		w.full = fmt.Errorf("the disk of the scratch folder takes no more (%w); free some space in %s, or set TMPDIR to another folder", failure.Err, os.TempDir())
+		s.diskFull = fmt.Errorf("the disk of the scratch folder takes no more (%w); free some space in %s, or set TMPDIR to another folder", failure.Err, os.TempDir())
 	}
 }

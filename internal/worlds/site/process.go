@@ -1,0 +1,145 @@
+package site
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/world"
+)
+
+// maxOutput bounds what a command prints and what an observer fetches, in bytes.
+const maxOutput = 16 << 20
+
+// A Service is a program that runs, or an address that answers, throughout a trial.
+type Service struct {
+	Part
+	// Process is nil if somebody else runs the service. It has pipes unless the service has a URL.
+	Process *child.Process
+	// Unreachable is set by the world once the service has failed to answer.
+	Unreachable bool
+}
+
+// AwaitPort waits until a service that has just been started listens at its URL.
+func (s *Service) AwaitPort(ctx context.Context) error {
+	address, err := url.Parse(s.Text("url"))
+	for err == nil && s.Process != nil {
+		connection, failure := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), address.Scheme)))
+		if failure == nil {
+			return connection.Close()
+		}
+		select {
+		case <-s.Process.Done():
+			err = errors.New(s.Process.Obituary())
+		case <-ctx.Done():
+			err = failure
+		case <-time.After(25 * time.Millisecond):
+		}
+	}
+	return err
+}
+
+// isDown reports whether the service has a URL, which an observer might depend on, and has gone away.
+func (s *Service) isDown() bool {
+	if !s.Has("url") || s.Process == nil {
+		return s.Has("url") && s.Unreachable
+	}
+	select {
+	case <-s.Process.Done():
+		return true
+	default:
+		return s.Unreachable
+	}
+}
+
+// start starts a part's command in the scratch folder, in a clean environment. If the
+// spec has a Folder, a daemon that the command leaves behind runs until the site is closed.
+func (s *Site) start(p Part, spec child.Spec) (*child.Process, error) {
+	command := Words(p.Get("command"))
+	if filepath.Base(command[0]) != command[0] {
+		command[0] = s.path(command[0])
+	}
+	env := child.CleanEnv(filepath.Join(s.folder.Path, "home"), filepath.Join(s.folder.Path, "tmp"))
+	// A __pycache__ would be a change to an observed folder.
+	env["PYTHONDONTWRITEBYTECODE"] = "1"
+	for _, name := range []string{"PATH", "PATHEXT", "SYSTEMROOT"} {
+		if text, ok := os.LookupEnv(name); ok {
+			env[name] = text
+		}
+	}
+	for name, v := range p.Object.Object("env").All() {
+		env[name] = word(v)
+	}
+	spec.Command, spec.Dir = command, s.scratch
+	for name, text := range env {
+		spec.Env = append(spec.Env, name+"="+text)
+	}
+	process, err := child.Start(spec)
+	// A program that is missing from the scratch folder is the scenario's mistake, so it skips no trial.
+	if (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)) && !strings.HasPrefix(command[0], s.scratch) {
+		return nil, &world.Unavailable{Missing: command[0], Advice: p.Label + " runs it; install it, or put its folder in PATH"}
+	}
+	return process, err
+}
+
+// run runs a part's command to its end, whatever its exit status, and leaves no daemon.
+func (s *Site) run(ctx context.Context, p Part) (*child.Process, []byte, error) {
+	process, err := s.start(p, child.Spec{Pipes: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	defer process.Stop()
+	defer context.AfterFunc(ctx, process.Stop)()
+	process.Stdin.Close()
+	output, err := readAll(process.Stdout)
+	if err == nil {
+		<-process.Done()
+	}
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return process, output, err
+}
+
+func readAll(from io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(from, maxOutput+1))
+	if len(content) > maxOutput {
+		return nil, fmt.Errorf("it gave more than %d MiB", maxOutput>>20)
+	}
+	return content, err
+}
+
+// step carries out one step of the set-up or the tear-down.
+func (s *Site) step(ctx context.Context, p Part) error {
+	_, err := Within(ctx, p, func(ctx context.Context) (any, error) {
+		if p.kind == "sql" {
+			return nil, s.database(p).execute(ctx, p.Text("sql"))
+		}
+		// Without pipes, both outputs go to the log that a failure quotes.
+		process, err := s.start(p, child.Spec{Folder: s.folder})
+		if err != nil {
+			return nil, err
+		}
+		defer process.Stop()
+		defer context.AfterFunc(ctx, process.Stop)()
+		if process.Wait() != nil {
+			return nil, errors.New(process.Obituary())
+		}
+		return nil, ctx.Err()
+	})
+	if err != nil {
+		return fmt.Errorf("%s failed: %w", p.Label, err)
+	}
+	return nil
+}

@@ -1,0 +1,201 @@
+package site
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/proctor/proctor/internal/eval/schema"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/machine"
+	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+const (
+	defaultTimeout = 30 * time.Second
+	defaultQuiet   = 500 * time.Millisecond
+)
+
+//go:embed settings.schema.json
+var commonSchema []byte
+
+// A Format describes the settings of one kind of world that is built on a site.
+type Format struct {
+	schema      func() *schema.Schema
+	servicesKey string
+}
+
+// NewFormat adds a world's own settings to those that every site has. ownSchema is a
+// JSON Schema, which may use the $defs of this package's. servicesKey names the
+// setting that lists the world's services, and is "" if it has none.
+func NewFormat(ownSchema []byte, servicesKey string) Format {
+	return Format{servicesKey: servicesKey, schema: sync.OnceValue(func() *schema.Schema {
+		var common, own value.Object
+		err := errors.Join(common.UnmarshalJSON(commonSchema), own.UnmarshalJSON(ownSchema))
+		compiled, compileErr := schema.Compile(value.AppendJSON(nil, value.Merge(common, own)))
+		if err := errors.Join(err, compileErr); err != nil {
+			panic(err)
+		}
+		return compiled
+	})}
+}
+
+// Settings are the part of a scenario's `world:` section that describes the site.
+type Settings struct {
+	// Services are the programs that run, and the addresses that answer, throughout a trial.
+	Services []Part
+
+	files                      []file
+	setup, observers, teardown []Part
+	// quiet is how long the state must stay unchanged before a turn ends.
+	quiet   time.Duration
+	secrets []world.Secret
+	// shared are the places outside the trial that the settings name.
+	shared []place
+}
+
+type reader struct {
+	ctx      context.Context
+	given    value.Object
+	settings Settings
+	problems world.SettingErrors
+}
+
+// Read checks all of a world's settings against the format, and reads the common ones.
+// Settings that have problems can describe a world, but must not be set up.
+func (f Format) Read(ctx context.Context, given value.Object) (*Settings, world.SettingErrors) {
+	r := &reader{ctx: ctx, given: given}
+	for _, v := range f.schema().Validate(given) {
+		r.report(v.Path, "%s", strings.Replace(v.Message, "known argument", "known setting", 1))
+	}
+	s := &r.settings
+	r.readFiles()
+	r.checkEnv([]string{"env"}, given.Object("env"))
+	timeout := r.timeout(nil, given, defaultTimeout)
+	s.setup, s.teardown = r.parts(steps(given, "setup"), timeout), r.parts(steps(given, "teardown"), timeout)
+	s.Services, s.observers = r.parts(f.services(given), timeout), r.parts(observers(given), timeout)
+	for _, p := range s.observers {
+		r.checkObserver(p)
+	}
+	r.checkPort()
+	s.quiet, s.secrets, s.shared = r.quiet(), secretsIn(given), sharedPlaces(given, s)
+	return s, r.problems
+}
+
+// Needs says what a site with these settings needs from the machine. It reads no
+// file and starts nothing, and the settings need not be valid.
+func (f Format) Needs(given value.Object) (needs machine.Needs) {
+	for _, p := range slices.Concat(steps(given, "setup"), steps(given, "teardown"), f.services(given), observers(given)) {
+		needs.Commands = needs.Commands || p.Has("command")
+		// PostgreSQL counts too, since its client reads password files and uses local sockets.
+		needs.Files = needs.Files || p.Has("folder") || p.Has("dsn")
+		needs.Network = needs.Network || p.Has("url") || isPostgres(p.Text("dsn"))
+	}
+	return needs
+}
+
+func steps(given value.Object, key string) (parts []Part) {
+	for i, item := range given.List(key) {
+		spec, _ := item.(value.Object)
+		parts = append(parts, Part{Object: spec, Label: fmt.Sprintf("step %d of %s", i+1, key), at: []string{key, fmt.Sprint(i)}, role: stepRole})
+	}
+	return parts
+}
+
+func (f Format) services(given value.Object) []Part {
+	return namedParts(given, f.servicesKey, strings.TrimSuffix(f.servicesKey, "s"), serviceRole)
+}
+
+func observers(given value.Object) []Part {
+	return namedParts(given, "observe", "observer", observerRole)
+}
+
+func namedParts(given value.Object, key, noun string, role role) (parts []Part) {
+	for name := range given.Object(key).All() {
+		parts = append(parts, Part{Object: given.Object(key).Object(name), Name: name, Label: "the " + noun + " " + name, at: []string{key, name}, role: role})
+	}
+	return parts
+}
+
+func (r *reader) report(at []string, format string, args ...any) {
+	r.problems = append(r.problems, world.SettingError{Path: slices.Clone(at), Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *reader) checkEnv(at []string, env value.Object) {
+	for name := range env.All() {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			r.report(append(slices.Clip(at), name), "%q cannot be the name of a variable", name)
+		}
+	}
+}
+
+func (r *reader) checkObserver(p Part) {
+	at := func(key string) []string { return []string{"observe", p.Name, key} }
+	for _, pattern := range Words(p.Get("exclude")) {
+		if _, err := path.Match(pattern, ""); err != nil {
+			r.report(at("exclude"), "%q is no pattern; write one like *.log or build/cache", pattern)
+		} else if strings.Trim(path.Clean(pattern), "*") == "" {
+			r.report(at("exclude"), "%q excludes every file, so no change would be seen; write a pattern like *.log or build/cache", pattern)
+		}
+	}
+	if p.kind == "command" && !p.givesEntities() && (p.Has("ids") || p.Has("referrers")) {
+		r.report(at("command"), "ids and referrers need `format: json`")
+	}
+	collections := r.given.Object("observe").Keys()
+	for _, referrer := range Words(p.Get("referrers")) {
+		if collection, field, _ := strings.Cut(referrer, "."); field == "" {
+			r.report(at("referrers"), "write a referrer as COLLECTION.FIELD, such as tasks.owner")
+		} else if !slices.Contains(collections, collection) {
+			r.report(at("referrers"), "unknown collection %q; %s", collection, suggest.Hint(collection, collections))
+		}
+	}
+	if p.timeout > time.Minute && p.Has("timeout") && !p.atTurnEnd() {
+		r.report(at("timeout"), "an observer that may take more than a minute needs `at: turn_end`")
+	}
+}
+
+func (r *reader) checkPort() {
+	listeners := 0
+	for _, p := range r.settings.Services {
+		if p.Has("command") && strings.Contains(p.Text("url"), worldfile.Port) {
+			listeners++
+			if listeners == 2 {
+				r.report(append(p.at, "url"), "a trial has one %s, and another server listens on it", worldfile.Port)
+			}
+		}
+	}
+}
+
+func (r *reader) timeout(at []string, spec value.Object, usual time.Duration) time.Duration {
+	d, err := duration(spec, "timeout", usual)
+	if spec.Has("timeout") && (err != nil || d <= 0) {
+		r.report(append(at, "timeout"), "timeout must be a duration with its unit, such as 30s or 2m")
+	}
+	return d
+}
+
+func (r *reader) quiet() time.Duration {
+	d, err := duration(r.given, "quiet", defaultQuiet)
+	if err != nil || d < 0 {
+		r.report([]string{"quiet"}, "quiet must be a duration with its unit, such as 500ms or 2s")
+	}
+	if len(r.settings.observers) == 0 {
+		return 0
+	}
+	return d
+}
+
+func duration(spec value.Object, key string, usual time.Duration) (time.Duration, error) {
+	if !spec.Has(key) {
+		return usual, nil
+	}
+	return time.ParseDuration(strings.ReplaceAll(word(spec.Get(key)), " ", ""))
+}

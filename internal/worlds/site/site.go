@@ -1,0 +1,193 @@
+// Package site is what the worlds made of real programs have in common: a scratch
+// folder for each trial, its files, set-up and tear-down, services, and the observers
+// that give the state. It knows nothing about tools.
+//
+// A world reads its settings with a [Format], and adds its tools to
+// [Settings.Definition]. For each trial it calls [Settings.SetUp], connects to the
+// services, and calls [Site.Begin]. It embeds the [Site] and adds a Call method, which
+// must end with [Site.AfterCall]. docs/mcp-world.md describes the settings.
+package site
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// A Site is what one trial has to itself. It has every method of a [world.World] except Call.
+type Site struct {
+	// Services are in the order of the settings.
+	Services []*Service
+
+	// folder holds the scratch folder. A home and a folder for temporary files lie
+	// beside that, so that they are no part of the state.
+	folder                *child.Folder
+	scratch, unique, port string
+	observers             []*observer
+	teardown              []Part
+
+	state world.State
+	// called says that a tool has run since the state was last observed.
+	called bool
+	// opened says that the opening turn has ended, and endFailed that the last EndTurn failed.
+	opened, endFailed bool
+	// diskFull stays set once the disk of the scratch folder has run out of room.
+	diskFull error
+}
+
+// SetUp makes a scratch folder, writes the files, runs the set-up and starts the
+// services. It does not wait for the services to be ready.
+func (s *Settings) SetUp(ctx context.Context) (*Site, error) {
+	folder, err := child.NewFolder("world")
+	if err != nil {
+		return nil, err
+	}
+	site := &Site{folder: folder, scratch: filepath.Join(folder.Path, "scratch"), unique: "t" + strings.ToLower(rand.Text()[:15])}
+	if err := site.setUp(ctx, s); err != nil {
+		return nil, errors.Join(site.AbbreviateError(err), site.Close())
+	}
+	return site, nil
+}
+
+func (s *Site) setUp(ctx context.Context, settings *Settings) (err error) {
+	if err := s.makeFolders(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(slices.Concat(settings.setup, settings.Services), func(p Part) bool { return strings.Contains(p.String(), worldfile.Port) }) {
+		if err := s.takePort(); err != nil {
+			return err
+		}
+	}
+	if err := layOut(settings.files, s.scratch); err != nil {
+		return err
+	}
+	// From here on there may be something to tear down, even if a step fails.
+	s.teardown = settings.teardown
+	for _, p := range settings.setup {
+		if err := s.step(ctx, s.fill(p)); err != nil {
+			return err
+		}
+	}
+	for _, p := range settings.observers {
+		s.observers = append(s.observers, newObserver(s.fill(p), s))
+	}
+	for _, p := range settings.Services {
+		service := &Service{Part: s.fill(p)}
+		if p.Has("command") {
+			if service.Process, err = s.start(service.Part, child.Spec{Pipes: !p.Has("url"), Folder: s.folder}); err != nil {
+				return fmt.Errorf("%s did not start: %w", p.Label, err)
+			}
+		}
+		s.Services = append(s.Services, service)
+	}
+	return nil
+}
+
+// Begin takes the first reading of the observers that run only at the end of a turn.
+// The world calls it once its services are ready.
+func (s *Site) Begin(ctx context.Context) error {
+	for _, o := range s.observers {
+		s.state = s.state.With(o.Name, value.Object{})
+	}
+	return s.observe(ctx, (*observer).atTurnEnd)
+}
+
+// AfterCall tells the site that a tool has run, and with which error.
+func (s *Site) AfterCall(err error) {
+	s.called = true
+	if err != nil && noRoom.MatchString(err.Error()) {
+		// A failed write may have been undone, which leaves the disk nearly full but not quite.
+		s.checkRoom(maxOutput)
+	}
+}
+
+// Act implements [world.World]. A site defines no act, so the gate asks for none.
+func (s *Site) Act(_ context.Context, act string, _ value.Object) (any, error) {
+	return nil, fmt.Errorf("there is no act %s", act)
+}
+
+// Observe implements [world.World]. If no call came just before, the turn is ending
+// and the gate is waiting for the state to stop changing. The cheap ones among the
+// observers with `at: turn_end` then run too, so that their late changes prolong the wait.
+func (s *Site) Observe(ctx context.Context) (world.State, error) {
+	ending := s.opened && !s.called
+	err := s.observe(ctx, func(o *observer) bool { return !o.atTurnEnd() || ending && o.isCheap() })
+	s.called = s.called && err != nil
+	return s.state, err
+}
+
+// EndTurn implements [world.TurnEnder]. It observes in a turn with no call too,
+// since an agent may have tools of its own.
+func (s *Site) EndTurn(ctx context.Context) error {
+	if !s.opened {
+		// This is the opening turn, and Begin has only just run the observers.
+		s.opened = true
+		return nil
+	}
+	// When the gate tries again, the observers that worked need not run a second time.
+	again := s.endFailed
+	err := s.observe(ctx, func(o *observer) bool { return o.atTurnEnd() && (o.failed || !again) })
+	s.endFailed = err != nil
+	return err
+}
+
+// observe runs the chosen observers. One that fails does not hold up the others.
+func (s *Site) observe(ctx context.Context, chosen func(*observer) bool) error {
+	// On a full disk even a correct write fails, so the state says nothing about the agent.
+	if s.checkRoom(minRoom); s.diskFull != nil {
+		return &world.ObserveError{Err: s.diskFull, Outage: true}
+	}
+	var failure *world.ObserveError
+	for _, o := range s.observers {
+		if !chosen(o) {
+			continue
+		}
+		collection, err := o.observe(ctx, slices.ContainsFunc(s.Services, (*Service).isDown))
+		switch {
+		case errors.Is(err, errAbsent):
+			s.state = s.state.Without(o.Name)
+		case err == nil:
+			if seen := s.Abbreviate(collection); !value.Equal(seen, s.state.Get(o.Name)) {
+				s.state = s.state.With(o.Name, seen)
+			}
+		case failure == nil || failure.Outage && !isOutage(err):
+			failure = &world.ObserveError{Err: s.AbbreviateError(fmt.Errorf("%s failed: %w", o.Label, err)), Outage: isOutage(err)}
+		}
+	}
+	if failure == nil {
+		return nil
+	}
+	failure.Seen = s.state
+	return failure
+}
+
+// Close implements [world.World]. Every step of the tear-down runs, whatever failed before.
+func (s *Site) Close() (err error) {
+	for _, o := range s.observers {
+		if q, ok := o.source.(*query); ok {
+			q.database.close()
+		}
+	}
+	for _, service := range s.Services {
+		if service.Process != nil {
+			service.Process.Stop()
+		}
+	}
+	for _, p := range s.teardown {
+		// Only the text is kept, so that a program missing from the tear-down does not skip the trial.
+		if failure := s.step(context.Background(), s.fill(p)); failure != nil {
+			err = errors.Join(err, errors.New(failure.Error()))
+		}
+	}
+	ports.Delete(s.port)
+	return s.AbbreviateError(errors.Join(err, s.folder.Remove()))
+}
