@@ -13,6 +13,7 @@ import (
 	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/worlds/builtin"
 )
 
 // secret reads a variable that holds one. A run that only queues its trials has
@@ -53,7 +54,7 @@ func (s *runner) cancelOnInterrupt(ctx context.Context, q *queue.Queue, cut erro
 func (s *runner) dispatch(q *queue.Queue, done func(store.Entry)) *queue.Dispatch {
 	needs := map[string]queue.Need{}
 	for _, sc := range s.run.Scenarios {
-		needs[sc.ID] = queue.Need{World: sc.Kind, Commands: startsCommands(sc.Source.Object("world"))}
+		needs[sc.ID] = queue.NeedOf(sc.Kind, builtin.Needs(sc.Kind, sc.Source.Object("world")))
 	}
 	return &queue.Dispatch{
 		Queue: q, Run: s.head.ID, Round: s.head.Round, Done: done,

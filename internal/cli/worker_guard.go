@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/worlds/builtin"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -23,32 +25,11 @@ func (w *worker) guardedLoader(env *lentEnv) *scenario.Loader {
 			switch {
 			case !slices.Contains(w.flags.worlds, name):
 				return nil, fmt.Errorf("the worker does not take %s worlds", name)
-			case startsCommands(settings) && !w.flags.commands:
+			case queue.NeedOf(name, builtin.Needs(name, settings)).Commands && !w.flags.commands:
 				return nil, errNoCommands
 			}
 			return define(ctx, settings)
 		}
 	}
 	return loader
-}
-
-// startsCommands reports whether a world's settings name a program. Every world
-// does so under the key "command"; what it is seeded with is only data. A folder or
-// a database counts too, since it reaches the worker's own files.
-func startsCommands(settings value.Object) bool {
-	return holdsCommand(settings.Without("seed").Without("files"))
-}
-
-func holdsCommand(v any) bool {
-	switch v := v.(type) {
-	case []any:
-		return slices.ContainsFunc(v, holdsCommand)
-	case value.Object:
-		for key, item := range v.All() {
-			if key == "command" || key == "folder" || key == "dsn" || holdsCommand(item) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/scenario/cases"
 	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
@@ -164,13 +165,12 @@ func attribute(rows []row, found []document.Problems) document.Problems {
 	return all
 }
 
-// constantNames returns what holes can read as soon as the file is loaded. A
-// world that has a scratch folder puts it in place of that name's own text, and
-// the other names that are left to it are kept in the same way.
-func (d *decoder) constantNames(secrets value.Object, left ...string) *expr.Scope {
+// constantNames returns what holes can read as soon as the file is loaded. The
+// placeholders, and ${scratch}, evaluate to their own text, which the world fills in later.
+func (d *decoder) constantNames(secrets value.Object, placeholders ...string) *expr.Scope {
 	names := value.NewObject("secrets", secrets)
-	for _, name := range append(left, "scratch") {
-		names = names.With(name, "${"+name+"}")
+	for _, text := range append(slices.Clip(placeholders), worldfile.Scratch) {
+		names = names.With(strings.Trim(text, "${}"), text)
 	}
 	if d.row != nil {
 		names = names.With("case", d.row.Fields)

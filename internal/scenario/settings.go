@@ -47,7 +47,7 @@ func (d *decoder) decode(ctx context.Context, root *node) {
 	if wanted, ok := ctx.Value(wantedKey{}).(func(*Scenario) bool); ok && !wanted(s) {
 		ctx = worldfile.OnlyRead(ctx)
 	}
-	d.constants = d.constantNames(secrets, "here", "port", "unique")
+	d.constants = d.constantNames(secrets, worldfile.Placeholders...)
 	d.world(ctx, root)
 	d.constants = d.constantNames(secrets)
 

@@ -93,7 +93,8 @@ func fileKeys(t *testing.T) (lines []string) {
 		}
 	}
 	walk("scenario", parse(t, scenario.Schema))
-	walk("mcp", parse(t, read(t, "../worlds/mcp/settings.schema.json")))
+	walk("mcp", parse(t, read(t, "../../internal/worlds/site/settings.schema.json")))
+	walk("mcp", parse(t, read(t, "../../internal/worlds/mcp/settings.schema.json")))
 	walk("proctor.yaml", parse(t, read(t, "../../internal/agents/proctor.schema.json")))
 	return lines
 }

@@ -56,7 +56,7 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 // moveFolder mends a setting that is read from its file's folder, to which way
 // leads: each ${here} in it, or else the one path that it is.
 func (f *file) moveFolder(setting []string, way string) {
-	const here = "${here}"
+	const here = worldfile.Here
 	stated := f.record.Source.Get("world")
 	for _, key := range setting {
 		members, _ := match.Members(stated)

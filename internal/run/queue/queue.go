@@ -20,6 +20,7 @@ import (
 
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/machine"
 )
 
 // A Job is a task of one round of a run.
@@ -37,8 +38,14 @@ func (Job) Kind() string { return "proctor_trial" }
 // A Need is what a task asks of a worker. Each has a River queue of its own.
 type Need struct {
 	World string
-	// Commands says that the scenario or the agent starts a program.
+	// Commands says that the scenario or the agent starts a program, or uses the worker's files.
 	Commands bool
+}
+
+// NeedOf returns what a world asks of a worker. Reading the worker's files takes the
+// same permission as running a program there. Every worker allows the network.
+func NeedOf(kind string, needs machine.Needs) Need {
+	return Need{World: kind, Commands: needs.Commands || needs.Files}
 }
 
 const withCommands = "_commands"

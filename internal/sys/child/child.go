@@ -154,8 +154,8 @@ func (p *Process) Wait() error {
 // Tail returns the last few kilobytes that the child wrote, less its Stdout.
 func (p *Process) Tail() string { return p.tail.String() }
 
-// Obituary waits for Done, and says how the child ended and what it wrote last.
-func (p *Process) Obituary() string {
+// ExitReport waits for Done, and says how the child ended and what it wrote last.
+func (p *Process) ExitReport() string {
 	text := p.name + " ended (exit status 0)"
 	if err := p.Wait(); err != nil {
 		text = fmt.Sprintf("%s ended (%v)", p.name, err)

@@ -72,7 +72,7 @@ func TestNothingIsInherited(t *testing.T) {
 func TestOutputOutlivesTheChild(t *testing.T) {
 	p := shell(t, `read -r word; echo "got $word"; echo trouble >&2; exit 7`, child.Spec{Pipes: true})
 	fmt.Fprintln(p.Stdin, "hello")
-	if got, want := p.Obituary(), "sh ended (exit status 7): trouble"; got != want {
+	if got, want := p.ExitReport(), "sh ended (exit status 7): trouble"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if got := line(t, p.Stdout); got != "got hello" {
@@ -101,7 +101,7 @@ func TestStopAsksFirst(t *testing.T) {
 	line(t, p.Stdout)
 	p.Stop()
 	if p.Tail() != "tidied" {
-		t.Errorf("the child had no time to tidy up: %s", p.Obituary())
+		t.Errorf("the child had no time to tidy up: %s", p.ExitReport())
 	}
 }
 

@@ -6,11 +6,13 @@ import (
 	"os"
 
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/machine"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
 	"github.com/proctor/proctor/internal/worlds/desktop"
 	"github.com/proctor/proctor/internal/worlds/mcp"
 	"github.com/proctor/proctor/internal/worlds/starlark"
 	"github.com/proctor/proctor/suites"
+	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
@@ -45,4 +47,19 @@ func Loader(getenv func(string) string) *scenario.Loader {
 			"starlark":      starlark.Define,
 		},
 	}
+}
+
+// Needs says what a world needs from the machine, and starts nothing to find out. A
+// kind that is not listed here is taken to need everything.
+func Needs(kind string, settings value.Object) machine.Needs {
+	switch kind {
+	case "control-plane", "starlark":
+		// They live in memory, and read only the files that are stored with the scenario.
+		return machine.Needs{}
+	case "desktop":
+		return desktop.Needs(settings)
+	case "mcp":
+		return mcp.Needs(settings)
+	}
+	return machine.Everything
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 
+	"github.com/proctor/proctor/internal/sys/machine"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -36,6 +37,12 @@ var fields = map[string][]string{
 // Kind returns the kind of world "desktop". getenv reads Proctor's environment,
 // which says where programs are and may choose a driver and a display.
 func Kind(getenv func(string) string) world.Kind { return kindOn(platformOf(runtime.GOOS), getenv) }
+
+// Needs says what a world with these settings needs from the machine. Without `app` it
+// runs only Proctor's own lab, which is no command of the scenario's choosing.
+func Needs(settings value.Object) machine.Needs {
+	return machine.Needs{Desktop: true, Commands: settings.Has("app")}
+}
 
 func kindOn(p platform, getenv func(string) string) world.Kind {
 	return func(_ context.Context, given value.Object) (*world.Definition, error) {

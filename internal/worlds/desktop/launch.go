@@ -148,7 +148,7 @@ func (d *desktop) alive(ctx context.Context) (bool, error) {
 		return false, fmt.Errorf("there is no telling whether the app still runs: %s", err.Error())
 	}
 	if exit, ok := errors.AsType[*child.ExitError](d.app.Wait()); ok && !exit.Exited() {
-		return false, errors.New(d.app.Obituary())
+		return false, errors.New(d.app.ExitReport())
 	}
 	return false, nil
 }
@@ -183,7 +183,7 @@ func (d *desktop) findWindows(ctx context.Context) ([]driver.Window, error) {
 		}
 		select {
 		case <-d.app.Done():
-			return nil, fmt.Errorf("%s, before it showed a window; the command must be the app itself, not a launcher that exits", d.app.Obituary())
+			return nil, fmt.Errorf("%s, before it showed a window; the command must be the app itself, not a launcher that exits", d.app.ExitReport())
 		case <-ctx.Done():
 			return nil, errors.Join(fmt.Errorf("%s did not get ready in time", d.program[0]), lack)
 		case <-time.After(50 * time.Millisecond):

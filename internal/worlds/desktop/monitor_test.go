@@ -67,7 +67,7 @@ func (p *person) handle(title string, command ...string) {
 	p.t.Helper()
 	xdotool := p.launch(append([]string{"xdotool", "search", "--sync", "--onlyvisible", "--name", "^" + title + "$"}, command...)...)
 	if testenv.Await(p.t, xdotool.Wait) != nil {
-		p.t.Fatal(xdotool.Obituary())
+		p.t.Fatal(xdotool.ExitReport())
 	}
 }
 

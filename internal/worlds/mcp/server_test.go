@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -75,12 +76,12 @@ func TestABrokenServerIsNeverTheAgentsFailure(t *testing.T) {
 }
 
 func TestACallThatHangs(t *testing.T) {
-	w := must(load(t, onPuppet).World.Open(t.Context())).(*served)
-	w.servers[0].timeout = 1e6
+	w := must(load(t, onPuppet).World.Open(t.Context())).(*instance)
+	w.servers[0].Timeout = 1e6
 	_, err := w.Call(t.Context(), "hang", value.Object{})
 	same(t, fmt.Sprint(err), `"the server p did not answer: it took longer than its timeout of 1ms"`)
 	must(0, w.Close())
-	<-w.servers[0].process.Done()
+	<-w.servers[0].Process.Done()
 }
 
 func TestEachTrialHasACleanPlace(t *testing.T) {
@@ -180,9 +181,13 @@ func TestAWorldThatIsNotFreshTakesOneTrialAtATime(t *testing.T) {
 	chat := run.Plan(load(t, c.world()+script("say: Hello.")+"expect: [same_state_as: script]")).Chat(func() {})
 	chat.Open(t.Context(), toy.Agent(nil))
 	chat.Close(t.Context())
-	if len(inUse) > 0 {
-		t.Error("the chat still holds the world")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	release, err := s.World.Reserve(ctx)
+	if err != nil {
+		t.Fatalf("the chat still holds the world: %v", err)
 	}
+	release()
 }
 
 func TestFailuresOverHTTP(t *testing.T) {

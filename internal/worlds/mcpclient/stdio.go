@@ -60,7 +60,7 @@ func (p *pipes) pump() {
 func (p *pipes) gone() error {
 	select {
 	case <-p.process.Done():
-		return errors.New(p.process.Obituary())
+		return errors.New(p.process.ExitReport())
 	case <-time.After(5 * time.Second):
 		return errors.New("it closed its standard input or output")
 	}

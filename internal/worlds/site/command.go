@@ -43,9 +43,9 @@ func (c *command) read(ctx context.Context) (value.Object, error) {
 		return result, c.checkPresent(result, process.Tail())
 	case status < 0 || status > 0 && noConnection.MatchString(process.Tail()):
 		// A signal has ended it, as when memory runs out, or its service is away.
-		return value.Object{}, outage{errors.New(process.Obituary())}
+		return value.Object{}, outage{errors.New(process.ExitReport())}
 	case status != 0:
-		return value.Object{}, errors.New(process.Obituary())
+		return value.Object{}, errors.New(process.ExitReport())
 	}
 	return entitiesIn(output, c.Part)
 }

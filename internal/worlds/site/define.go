@@ -82,7 +82,7 @@ func (s *Settings) Fingerprint() [sha256.Size]byte {
 		fmt.Fprintf(hash, "%q %x\n", f.path, sha256.Sum256(f.content))
 	}
 	for _, p := range slices.Concat(s.setup, s.Services, s.observers) {
-		fmt.Fprintln(hash, p.Label, p.timeout, p.String())
+		fmt.Fprintln(hash, p.Label, p.Timeout, p.String())
 		for n, name := range Words(p.Get("command")) {
 			if info, err := os.Stat(name); err == nil && filepath.IsAbs(name) && (n == 0 || isScript(name)) {
 				fmt.Fprintln(hash, info.ModTime().UnixNano())

@@ -60,7 +60,7 @@ func (o *observer) observe(ctx context.Context, serviceIsDown bool) (value.Objec
 	}
 	// The agent's code can make a command hang that was quick before. Any other
 	// observer that is late has met a lock, a slow network or a busy machine.
-	slow := took >= o.timeout && (o.kind != "command" || o.took > o.timeout/2)
+	slow := took >= o.Timeout && (o.kind != "command" || o.took > o.Timeout/2)
 	// A query's key is checked against its columns, but that of JSON only against an entity.
 	keyMayBeMisspelt := is[missingKey](err) && !o.keyed && o.kind != "sql"
 	lostItsService := serviceIsDown && (o.kind == "command" || o.kind == "url")

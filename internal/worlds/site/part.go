@@ -23,13 +23,13 @@ type Part struct {
 	value.Object
 	// Name is the key of a service or an observer, and Label is what messages call the part.
 	Name, Label string
+	Timeout     time.Duration
 
 	role role
 	// at leads from `world:` to the part.
 	at []string
 	// kind is the key that says what the part does, such as "command" or "sql".
-	kind    string
-	timeout time.Duration
+	kind string
 }
 
 type role int
@@ -60,7 +60,7 @@ func (r *reader) parts(parts []Part, timeout time.Duration) []Part {
 // part checks a part, and returns it with its kind, its timeout and its paths worked out.
 func (r *reader) part(p Part, timeout time.Duration) Part {
 	at, spec, kinds := slices.Clip(p.at), p.Object, kindsByRole[p.role]
-	p.timeout = r.timeout(at, spec, timeout)
+	p.Timeout = r.timeout(at, spec, timeout)
 	var all, stated, allowed []string
 	for _, kind := range []string{"folder", "sql", "command", "url"} {
 		if kinds[kind] == nil {
@@ -123,8 +123,8 @@ func (p Part) Headers() http.Header {
 
 // Within calls f with the part's timeout.
 func Within[T any](ctx context.Context, p Part, f func(context.Context) (T, error)) (T, error) {
-	late := fmt.Errorf("it took longer than its timeout of %s", p.timeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout, late)
+	late := fmt.Errorf("it took longer than its timeout of %s", p.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, p.Timeout, late)
 	defer cancel()
 	result, err := f(ctx)
 	if err != nil && ctx.Err() != nil && !errors.Is(err, context.Cause(ctx)) {

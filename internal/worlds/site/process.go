@@ -41,7 +41,7 @@ func (s *Service) AwaitPort(ctx context.Context) error {
 		}
 		select {
 		case <-s.Process.Done():
-			err = errors.New(s.Process.Obituary())
+			err = errors.New(s.Process.ExitReport())
 		case <-ctx.Done():
 			err = failure
 		case <-time.After(25 * time.Millisecond):
@@ -134,7 +134,7 @@ func (s *Site) step(ctx context.Context, p Part) error {
 		defer process.Stop()
 		defer context.AfterFunc(ctx, process.Stop)()
 		if process.Wait() != nil {
-			return nil, errors.New(process.Obituary())
+			return nil, errors.New(process.ExitReport())
 		}
 		return nil, ctx.Err()
 	})

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -44,20 +45,24 @@ func (s *Site) takePort() error {
 
 // fill returns a part with this trial's values in place of its placeholders.
 func (s *Site) fill(p Part) Part {
-	p.Object = rewrite(p.Object, strings.NewReplacer(worldfile.Scratch, s.scratch, worldfile.Unique, s.unique, worldfile.Port, s.port)).(value.Object)
+	r := strings.NewReplacer(worldfile.Scratch, s.scratch, worldfile.Unique, s.unique, worldfile.Port, s.port)
+	p.Object = walk.MapTexts(p.Object, r.Replace, r.Replace).(value.Object)
 	return p
 }
 
 // Expand puts this trial's values in place of ${scratch} and ${unique}, in a value
 // that goes into the world.
 func (s *Site) Expand(v any) any {
-	return rewrite(v, strings.NewReplacer(worldfile.Scratch, s.scratch, worldfile.Unique, s.unique))
+	r := strings.NewReplacer(worldfile.Scratch, s.scratch, worldfile.Unique, s.unique)
+	return walk.MapTexts(v, r.Replace, r.Replace)
 }
 
 // Abbreviate undoes Expand, in a value that comes out of the world. Agents and records
 // see only the placeholders, so that the records of all trials read the same.
+// Keys are rewritten too, since a result may be keyed by path.
 func (s *Site) Abbreviate(v any) any {
-	return rewrite(v, strings.NewReplacer(s.scratch, worldfile.Scratch, s.unique, worldfile.Unique))
+	r := strings.NewReplacer(s.scratch, worldfile.Scratch, s.unique, worldfile.Unique)
+	return walk.MapTexts(v, r.Replace, r.Replace)
 }
 
 // AbbreviateError is Abbreviate for the text of an error.
@@ -69,27 +74,6 @@ func (s *Site) AbbreviateError(err error) error {
 		return errors.New(text)
 	}
 	return err
-}
-
-// rewrite replaces in keys too, since a result may be keyed by path.
-func rewrite(v any, r *strings.Replacer) any {
-	switch v := v.(type) {
-	case string:
-		return r.Replace(v)
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = rewrite(item, r)
-		}
-		return list
-	case value.Object:
-		var b value.Builder
-		for key, item := range v.All() {
-			b.Add(r.Replace(key), rewrite(item, r))
-		}
-		return b.Object()
-	}
-	return v
 }
 
 // path resolves a path that may be relative to the scratch folder.

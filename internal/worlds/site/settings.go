@@ -157,7 +157,7 @@ func (r *reader) checkObserver(p Part) {
 			r.report(at("referrers"), "unknown collection %q; %s", collection, suggest.Hint(collection, collections))
 		}
 	}
-	if p.timeout > time.Minute && p.Has("timeout") && !p.atTurnEnd() {
+	if p.Timeout > time.Minute && p.Has("timeout") && !p.atTurnEnd() {
 		r.report(at("timeout"), "an observer that may take more than a minute needs `at: turn_end`")
 	}
 }

@@ -64,7 +64,7 @@ func start(ctx context.Context, path string, desk host.Session) (*server, error)
 	s := &server{process: process}
 	if s.session, err = mcpclient.Stdio(ctx, process); err != nil {
 		process.Stop()
-		return nil, fmt.Errorf("%s did not start: %w; %s", program, err, process.Obituary())
+		return nil, fmt.Errorf("%s did not start: %w; %s", program, err, process.ExitReport())
 	}
 	if err := identify(ctx, s.session); err != nil {
 		s.close()

@@ -61,5 +61,5 @@ func (o *Oracle) ended() error {
 		missing, advice, _ := strings.Cut(tail[strings.LastIndexByte(tail, '\n')+1:], " is missing: ")
 		return &world.Unavailable{Missing: missing, Advice: advice}
 	}
-	return errors.New(o.process.Obituary())
+	return errors.New(o.process.ExitReport())
 }

@@ -155,7 +155,7 @@ func output(ctx context.Context, spec child.Spec) (string, error) {
 	process.Stdin.Close()
 	text, err := io.ReadAll(process.Stdout)
 	if process.Wait() != nil {
-		err = errors.New(process.Obituary())
+		err = errors.New(process.ExitReport())
 	}
 	return string(text), cmp.Or(ctx.Err(), err)
 }

@@ -83,7 +83,7 @@ func (r *running) exchange(to *os.File, from *bufio.Reader, line string) string 
 	fmt.Fprintln(to, line)
 	answer, err := from.ReadString('\n')
 	if err != nil {
-		r.t.Fatalf("no answer to %q: %s", line, r.Obituary())
+		r.t.Fatalf("no answer to %q: %s", line, r.ExitReport())
 	}
 	return strings.TrimSpace(answer)
 }
@@ -140,7 +140,7 @@ func TestTheLabUnderGNUstep(t *testing.T) {
 
 		app.Stdin.Close()
 		if app.Wait() != nil {
-			t.Errorf("at the end of its input, %s", app.Obituary())
+			t.Errorf("at the end of its input, %s", app.ExitReport())
 		}
 	})
 
@@ -148,7 +148,7 @@ func TestTheLabUnderGNUstep(t *testing.T) {
 		app := launch(t, path)
 		fmt.Fprintln(app.Stdin, "dance")
 		if app.Wait() == nil || !strings.Contains(app.Tail(), `"dance"`) {
-			t.Error(app.Obituary())
+			t.Error(app.ExitReport())
 		}
 	})
 }

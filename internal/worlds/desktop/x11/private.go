@@ -132,7 +132,7 @@ func firstLine(ctx context.Context, p *child.Process, r *os.File) (string, error
 	}
 	select {
 	case <-p.Done():
-		return "", errors.New(p.Obituary())
+		return "", errors.New(p.ExitReport())
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
@@ -146,7 +146,7 @@ func until(ctx context.Context, p *child.Process, ready func() (bool, error)) er
 		}
 		select {
 		case <-p.Done():
-			return errors.New(p.Obituary())
+			return errors.New(p.ExitReport())
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(10 * time.Millisecond):
