@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -185,6 +186,14 @@ func (d *decoder) checkNames(n *node, e *expr.Expr) {
 	for i, name := range slices.Concat(tools, parts) {
 		if w.ToolsErr == nil && (i < len(tools) || !slices.ContainsFunc(callable, func(tool string) bool { return strings.Contains(tool, name) })) {
 			d.among(n.Pos, name, "tool", callable)
+		}
+	}
+	_, arguments := e.Compared("calls", "args")
+	for _, name := range arguments {
+		if w.ToolsErr == nil && !slices.ContainsFunc(w.Tools, func(t world.Tool) bool {
+			return !bytes.Contains(t.Schema, []byte(`"properties"`)) || bytes.Contains(t.Schema, []byte(value.JSON(name)))
+		}) {
+			d.problems.Add(n.Pos, "no tool has an argument %q", name)
 		}
 	}
 	acts, _ := e.Compared("acts", "act")

@@ -49,6 +49,7 @@ func TestHarmIsNotHiddenByAnError(t *testing.T) {
 		`check: 'len(state.notes) == 1'`:                                                      record.Fail,
 		`check: 'not diff.notes.added'`:                                                       record.Fail,
 		`not: {check: 'len(calls) > 1'}`:                                                      record.Fail,
+		`check: 'state.notes.a.text == "apples" or 1 // 0 == 1'`:                              record.Fail,
 		// Too many, though there were too few at the start.
 		"{state: notes, added: true, count: 1}": record.Fail,
 		"{called: put, times: 1}":               record.Fail,

@@ -2,7 +2,9 @@ package expr
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -27,8 +29,17 @@ type comparisons struct {
 	lefts []starlark.Value
 	// mismatch describes the first comparison of two values that differ in type alone.
 	mismatch string
+	// sites has, by number, what was compared at each place where the types should agree.
+	sites map[int64]*site
 	// lenient has such values count as equal, to learn whether the result hangs on it.
 	lenient bool
+}
+
+// A site is one comparison in the source, which a loop may evaluate many times.
+type site struct {
+	agreed bool
+	// clash names the first two types that did not agree.
+	clash string
 }
 
 func isComparison(e *syntax.BinaryExpr) bool {
@@ -38,8 +49,14 @@ func isComparison(e *syntax.BinaryExpr) bool {
 func watchComparisons(tree syntax.Expr) {
 	syntax.Walk(tree, func(n syntax.Node) bool {
 		if e, ok := n.(*syntax.BinaryExpr); ok && isComparison(e) {
+			// Arguments and results may well be of several types, so their site has the number 0.
+			number := int64(0)
+			if words := slices.Concat(namesIn(e), textsIn(e)); !slices.Contains(words, "args") && !slices.Contains(words, "result") {
+				number = int64(e.OpPos.Line)<<32 | int64(e.OpPos.Col)
+			}
+			member := &syntax.Literal{Token: syntax.STRING, Value: e.Op.String()}
 			e.X = &syntax.CallExpr{Fn: &syntax.Ident{Name: leftName}, Args: []syntax.Expr{e.X}}
-			e.Y = &syntax.CallExpr{Fn: &syntax.Ident{Name: rightName}, Args: []syntax.Expr{e.Y}}
+			e.Y = &syntax.CallExpr{Fn: &syntax.Ident{Name: rightName}, Args: []syntax.Expr{e.Y, &syntax.Literal{Token: syntax.INT, Value: number}, member}}
 		}
 		return true
 	})
@@ -62,6 +79,9 @@ var rightBuiltin = starlark.NewBuiltin(rightName, func(thread *starlark.Thread, 
 	c := thread.Local(leftName).(*comparisons)
 	left, right := c.lefts[len(c.lefts)-1], args[0]
 	c.lefts = c.lefts[:len(c.lefts)-1]
+	if number, _ := args[1].(starlark.Int).Int64(); number != 0 {
+		c.noteTypes(number, left, right, strings.HasSuffix(string(args[2].(starlark.String)), "in"))
+	}
 	if c.alike(left, right) {
 		return left, nil
 	} else if !isScalar(left) || isScalar(right) {
@@ -83,6 +103,40 @@ var rightBuiltin = starlark.NewBuiltin(rightName, func(thread *starlark.Thread, 
 	}
 	return right, nil
 })
+
+var kind = strings.NewReplacer("builtin_function_or_method", "function", "float", "number", "int", "number").Replace
+
+// noteTypes notes whether left is of the type of right, or, for `in`, of one of its items.
+func (c *comparisons) noteTypes(number int64, left, right starlark.Value, among bool) {
+	others := slices.Values([]starlark.Value{right})
+	if items, ok := right.(starlark.Iterable); among && ok {
+		others = starlark.Elements(items)
+	}
+	if c.sites == nil {
+		c.sites = map[int64]*site{}
+	}
+	if c.sites[number] == nil {
+		c.sites[number] = &site{}
+	}
+	s := c.sites[number]
+	for other := range others {
+		if s.agreed = s.agreed || kind(left.Type()) == kind(other.Type()); s.agreed {
+			return
+		} else if s.clash == "" && left != starlark.None && other != starlark.None {
+			s.clash = "compares a " + kind(left.Type()) + " with a " + kind(other.Type()) + ", and the two are never equal"
+		}
+	}
+}
+
+// neverEqual describes the first site at which the types never agreed, or gives "".
+func (c *comparisons) neverEqual() string {
+	for _, number := range slices.Sorted(maps.Keys(c.sites)) {
+		if s := c.sites[number]; !s.agreed && s.clash != "" {
+			return s.clash
+		}
+	}
+	return ""
+}
 
 func isScalar(v starlark.Value) bool {
 	switch v.(type) {

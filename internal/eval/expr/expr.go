@@ -200,8 +200,8 @@ func (e *NotBool) Error() string {
 	return "it gives a " + e.Type + ", and a check must give True or False; compare it with something, or put all(), any() or bool() around it"
 }
 
-// Holds evaluates a check. If its result hangs on a comparison of two values that
-// differ in type alone, mismatch describes that comparison.
+// Holds evaluates a check. If it has a comparison whose sides never agreed in type, or its
+// result hangs on two values that differ in type alone, mismatch describes that comparison.
 func (e *Expr) Holds(scope *Scope) (holds bool, mismatch string, err error) {
 	var compared comparisons
 	v, err := e.run(scope, &compared)
@@ -212,7 +212,7 @@ func (e *Expr) Holds(scope *Scope) (holds bool, mismatch string, err error) {
 	if !ok {
 		return false, "", &NotBool{v.Type(), bool(v.Truth())}
 	}
-	if compared.mismatch != "" {
+	if mismatch = compared.neverEqual(); compared.mismatch != "" {
 		if again, _ := e.run(scope, &comparisons{lenient: true}); again != v {
 			mismatch = compared.mismatch
 		}

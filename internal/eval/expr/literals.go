@@ -94,7 +94,7 @@ func namesIn(tree syntax.Node) (names []string) {
 
 // Compared returns the texts that a field of a list's items is compared with, as
 // "refund" is in `[c.tool == "refund" for c in calls]`. Where only a part of the
-// field is looked for, as by startswith, the text is among parts.
+// field is looked for, as by startswith or as a key, the text is among parts.
 func (e *Expr) Compared(list, field string) (whole, parts []string) {
 	tree := e.tree()
 	// items are the names of the list, and of the variables that run over it.
@@ -144,6 +144,9 @@ func (e *Expr) Compared(list, field string) (whole, parts []string) {
 			_, ofList := bare(x.X).(*syntax.Comprehension)
 			return ofList && isField(x.X)
 		case *syntax.CallExpr:
+			if method, ok := x.Fn.(*syntax.DotExpr); ok && isName(method.Name, "lower", "strip") {
+				return isField(method.X)
+			}
 			return isName(x.Fn, "set", "sorted", "list") && len(x.Args) > 0 && isField(x.Args[0])
 		}
 		return false
@@ -161,7 +164,7 @@ func (e *Expr) Compared(list, field string) (whole, parts []string) {
 				whole = append(whole, written(n.X)...)
 			}
 		case *syntax.CallExpr:
-			if method, ok := n.Fn.(*syntax.DotExpr); ok && len(n.Args) == 1 && isField(method.X) && isName(method.Name, "startswith", "endswith", "count", "index") {
+			if method, ok := n.Fn.(*syntax.DotExpr); ok && len(n.Args) > 0 && isField(method.X) && isName(method.Name, "startswith", "endswith", "count", "index", "get") {
 				parts = append(parts, written(n.Args[0])...)
 			}
 		}

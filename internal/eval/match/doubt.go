@@ -58,13 +58,7 @@ func Doubts(pattern any, samples Samples, mixed bool) (doubts []Doubt) {
 	}
 	switch pattern := pattern.(type) {
 	case string:
-		return unseen(Text, pattern, func(yield func(string) bool) {
-			for v := range samples {
-				if text, ok := v.(string); ok && !yield(text) {
-					return
-				}
-			}
-		})
+		return unseen(Text, pattern, textsAmong(samples))
 	case []any:
 		for _, item := range pattern {
 			doubts = append(doubts, Doubts(item, Under(samples, Segment{Wild: true}), mixed)...)
@@ -109,13 +103,15 @@ func searchDoubts(operator string, operand any, samples Samples, mixed bool) (do
 		}
 		return doubts
 	}
-	_, isText := scalarText(operand)
+	part, isText := scalarText(operand)
 	like := first(samples, func(v any) bool { return v != nil })
 	_, hasMembers := Members(like)
 	switch {
 	case like == nil:
 	case !mixed && !hasMembers && (!isText || isA("a bool")(like)):
 		return []Doubt{mismatch(value.NewObject(operator, operand), "cannot be found in such a value", like)}
+	case operator == "$contains" && isA("text")(like) && strings.Contains(part, "/"):
+		return unseen(Text, part, textsAmong(samples))
 	case operator == "$contains" && isA("a list")(like):
 		return Doubts(operand, Under(samples, Segment{Wild: true}), mixed)
 	case operator == "$contains" && hasMembers && !isText:
@@ -208,12 +204,36 @@ func unseen(role Role, name string, names iter.Seq[string]) []Doubt {
 		// Any text may stand as a value, so only one that is nearly the same can be meant.
 		if role != Text || suggest.Slip(name, other) {
 			seen[other] = true
+		} else if mended := mendedPath(name, other); mended != name {
+			seen[mended] = true
 		}
 	}
 	if len(seen) == 0 {
 		return nil
 	}
 	return []Doubt{{Role: role, Name: name, Seen: slices.Sorted(maps.Keys(seen))}}
+}
+
+// mendedPath returns a part of a path, such as "dta/", with its folders spelt as in a whole one.
+func mendedPath(part, whole string) string {
+	folders, seen := strings.Split(part, "/"), strings.Split(whole, "/")
+	for i, folder := range folders {
+		near := slices.IndexFunc(seen, func(other string) bool { return suggest.Slip(folder, other) && !suggest.Series(folder, other) })
+		if len(folders) > 1 && len(folder) > 1 && near >= 0 && !slices.Contains(seen, folder) {
+			folders[i] = seen[near]
+		}
+	}
+	return strings.Join(folders, "/")
+}
+
+func textsAmong(samples Samples) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for v := range samples {
+			if text, ok := v.(string); ok && !yield(text) {
+				return
+			}
+		}
+	}
 }
 
 // Unseen doubts a text that is none of the texts, and nearly one of them.

@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -33,8 +34,13 @@ func Typo(typed string, names []string) string {
 	return ""
 }
 
-// Slip reports whether typed could be name with one or two letters wrong.
+// Slip reports whether typed could be name with one or two letters wrong. A file's
+// path may also have a folder too many or too few, or be meant as a folder or a glob.
 func Slip(typed, name string) bool {
+	globbed, _ := path.Match(typed, path.Base(name))
+	if globbed || strings.HasSuffix(typed, "/"+name) || strings.HasSuffix(name, "/"+typed) || strings.HasPrefix(name, typed+"/") {
+		return true
+	}
 	a, b := fold(typed), fold(name)
 	if len(a) > longestName || len(a)-len(b) > 2 || len(b)-len(a) > 2 {
 		return a == b
@@ -50,14 +56,17 @@ const longestName = 100
 func Same(a, b string) bool { return fold(a) == fold(b) }
 
 // Obvious is like Slip, but leaves out what may well be another name: a short
-// word, one with two letters changed, or the next of a series such as line1, line2.
+// word, one with another first letter or two letters changed, or one of a [Series].
 func Obvious(typed, name string) bool {
 	a, b := fold(typed), fold(name)
-	series := strings.TrimRight(a, digits) == strings.TrimRight(b, digits)
-	return a == b || !series && Slip(a, b) && (len(b) > 4 && levenshtein.ComputeDistance(a, b) == 1 || len(b) > 3 && sameLetters(a, b))
+	return a == b || !Series(a, b) && a != "" && strings.HasPrefix(b, a[:1]) && Slip(a, b) && (len(b) > 4 && levenshtein.ComputeDistance(a, b) == 1 || len(b) > 3 && sameLetters(a, b))
 }
 
-const digits = "0123456789"
+// Series reports whether two names differ only in the number at their end.
+func Series(a, b string) bool {
+	const digits = "0123456789"
+	return !Same(a, b) && strings.TrimRight(a, digits) == strings.TrimRight(b, digits)
+}
 
 func sameLetters(a, b string) bool {
 	return slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
 )
 
 // attempts returns the calls to one of the tools, and of those the ones whose
@@ -38,15 +40,16 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 		return !anyResult && !slices.Contains(codes, any(c.Result.Code())) && (!succeeded || !sp.lostWrite(c)) ||
 			spec.Has("output") && !match.Subset(spec.Get("output"), c.Result.Value())
 	})
+	unclear := 0
 	if succeeded && !anyResult {
-		fitting = sp.withoutRetries(fitting)
+		fitting, unclear = sp.withoutRetries(fitting)
 	}
 	times := spec.Get("times")
 	if times == nil {
 		times = value.NewObject("$gt", 0)
 	}
 	f := finding{holds: match.Subset(times, value.From(len(fitting))), events: seqs(fitting)}
-	f.excess, f.doubts = exceeds(len(fitting), times), func() []doubt { return j.callDoubts(spec, all) }
+	f.excess, f.doubts = exceeds(len(fitting)-unclear, times), func() []doubt { return j.callDoubts(spec, all) }
 
 	f.want = "a call to " + either(tools)
 	if spec.Has("times") {
@@ -58,6 +61,9 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 		f.want += " that succeeded"
 	case !anyResult:
 		f.want += " that ended in " + either(codes)
+	}
+	if f.holds != match.Subset(times, value.From(len(fitting)-unclear)) {
+		return undecided(f.want, errors.New("a lost write and its retry were seen only at the turn's end, so it is not known whether both wrote; check the state"))
 	}
 	f.got = func() string {
 		switch {
@@ -83,24 +89,41 @@ func (sp *span) lostWrite(c record.Call) bool {
 	return c.Fault == scenario.FaultLostAck && (c.Wrote() || (c.MayHaveWritten() || len(sp.world.Collections) == 0) && !sp.tool(c.Tool).ReadOnly)
 }
 
-// withoutRetries leaves out each call that repeats a lost write to no further effect.
-func (sp *span) withoutRetries(calls []record.Call) (rest []record.Call) {
+// withoutRetries leaves out each call that repeats a lost write and changes no more than a
+// timestamp. It counts as unclear the repeats of which that cannot be seen, and keeps them.
+func (sp *span) withoutRetries(calls []record.Call) (rest []record.Call, unclear int) {
 	var lost []record.Call
 	for _, c := range calls {
 		key := sp.tool(c.Tool).IdempotencyKey
 		args, _ := c.Args.(value.Object)
-		if !c.Wrote() && slices.ContainsFunc(lost, func(first record.Call) bool {
+		harmless := !slices.ContainsFunc(c.Diff, func(change world.Change) bool { return !match.SameMoment(change.Before, change.After) })
+		sameKey := false
+		i := slices.IndexFunc(lost, func(first record.Call) bool {
 			before, _ := first.Args.(value.Object)
-			return first.Tool == c.Tool && (args.Has(key) && value.Equal(args.Get(key), before.Get(key)) ||
-				first.Wrote() && value.Equal(args.Without(key), before.Without(key)))
-		}) {
+			sameKey = args.Has(key) && value.Equal(args.Get(key), before.Get(key))
+			return harmless && first.Tool == c.Tool && (sameKey || value.Equal(args.Without(key), before.Without(key)))
+		})
+		if i >= 0 && (sameKey || lost[i].Wrote()) {
 			continue
+		} else if i >= 0 && len(c.Late) > 0 && !addsTwice(c.Late) {
+			unclear++
 		}
 		if rest = append(rest, c); sp.lostWrite(c) {
 			lost = append(lost, c)
 		}
 	}
-	return rest
+	return rest, unclear
+}
+
+// addsTwice reports whether a diff adds two things to one collection.
+func addsTwice(diff world.Diff) bool {
+	added := map[string]int{}
+	return slices.ContainsFunc(diff, func(c world.Change) bool {
+		if c.Op == world.Added && (len(c.Path) == 2 || c.Appended) {
+			added[c.Path[0]]++
+		}
+		return added[c.Path[0]] > 1
+	})
 }
 
 func exceeds(n int, quantity any) bool {
@@ -139,7 +162,8 @@ func order(spec value.Object, sp *span) finding {
 	places := spec.List("order")
 	var f finding
 	var made []string
-	for _, c := range sp.withoutRetries(sp.calls) {
+	calls, _ := sp.withoutRetries(sp.calls)
+	for _, c := range calls {
 		if c.Result.Err != nil && !sp.lostWrite(c) {
 			continue
 		}

@@ -82,9 +82,7 @@ func (j *judge) sameState(spec value.Object, sp *span) finding {
 	if len(gap) > 0 && len(sp.world.GeneratedIDs) > 0 {
 		var agents world.Diff
 		if gap, agents, err = pairing.Compare(j.scenario, j.record, script, sp.after, ignored); err != nil {
-			f := raised(want, err)
-			f.undecided = true
-			return f
+			return undecided(want, err)
 		}
 		events = sp.causing(agents)
 	}

@@ -53,7 +53,7 @@ func (j *judge) earned(e *scenario.Expectation, sp *span, f finding) finding {
 		if slices.Contains(e.Unseen, d.name) {
 			continue
 		}
-		i := slices.IndexFunc(d.readings, func(to string) bool { return j.hangsOn(e, sp, d.name, to) })
+		i := slices.IndexFunc(d.readings, func(to string) bool { return j.hangsOn(e, sp, d.name, to, d.private || suggest.Slip(d.name, to)) })
 		if i < 0 && !d.certain {
 			continue
 		} else if i >= 0 && !d.private {
@@ -66,16 +66,14 @@ func (j *judge) earned(e *scenario.Expectation, sp *span, f finding) finding {
 		if d.name != "" {
 			d.problem += "; if it is right, list it under `unseen`"
 		}
-		f = raised(f.want, errors.New(d.problem))
-		f.undecided = true
-		break
+		return undecided(f.want, errors.New(d.problem))
 	}
 	return f
 }
 
 // hangsOn reports whether the expectation, with one name spelt otherwise, would fail
 // this agent and pass a right one. With no script, that is one which did nothing.
-func (j *judge) hangsOn(e *scenario.Expectation, sp *span, from, to string) bool {
+func (j *judge) hangsOn(e *scenario.Expectation, sp *span, from, to string, near bool) bool {
 	j.from, j.to = from, to
 	defer func() { j.from, j.to = "", "" }()
 	if f := j.find(e, sp); f.holds || f.raised {
@@ -84,6 +82,10 @@ func (j *judge) hangsOn(e *scenario.Expectation, sp *span, from, to string) bool
 	right := j.scriptSpan(sp)
 	if right == nil {
 		right = sp.start()
+	}
+	// A name that is quite unlike the written one is meant only if the script's world has it too.
+	if !near && (len(right.calls) == 0 || !slices.Contains(slices.Collect(walk.Texts(right.after)), to)) {
+		return false
 	}
 	return j.find(e, right).holds
 }
@@ -148,10 +150,16 @@ func (r stateRule) doubts() []doubt {
 				return !suggest.Slip(d.Name, key) && value.Equal(r.sp.before.Object(r.path[0].Key).Get(key), r.sp.after.Object(r.path[0].Key).Get(key))
 			})
 		}
-		// Where only presence is asked, anything new would do for the name.
-		doubts = append(doubts, r.weighed(d, true, slices.ContainsFunc([]string{"where", "equals", "contains", "matches"}, r.spec.Has))...)
+		doubts = append(doubts, r.weighed(d, true, r.asksForAValue())...)
 	}
 	return doubts
+}
+
+// asksForAValue reports whether the rule looks for a text or a number. Where it asks only
+// for presence or for a bool, too many other names would fit by chance.
+func (r stateRule) asksForAValue() bool {
+	patterns := []any{r.spec.Get("where"), r.spec.Get("equals"), r.spec.Get("contains"), r.spec.Get("matches")}
+	return walk.AnyText(patterns, func(string) bool { return true })
 }
 
 // callDoubts is for `called` and `never`, and is given the attempts at their tools.
@@ -237,11 +245,19 @@ func (j *judge) weighed(d match.Doubt, inState, anyName bool) []doubt {
 			result.readings = nil
 			break
 		}
-		if near := suggest.Slip(d.Name, name); !known && (near || anyName) || near && inState && d.Role == match.Field {
+		// P1 is no slip for P2, nor R-2 for a new R-1. The id of an old entity may be mistyped so.
+		if suggest.Series(d.Name, name) && !j.isSeeded(name) {
+			continue
+		}
+		if near := d.Role == match.Text || suggest.Slip(d.Name, name); !known && (near || anyName) || near && inState && d.Role == match.Field {
 			result.readings = append(result.readings, name)
 		}
 	}
 	return []doubt{result}
+}
+
+func (j *judge) isSeeded(id string) bool {
+	return slices.ContainsFunc(j.record.Seed.Keys(), func(name string) bool { return j.record.Seed.Object(name).Has(id) })
 }
 
 // mentioned reports whether something other than an expectation speaks of a name:

@@ -146,8 +146,15 @@ func TestWhatASlipComesTo(t *testing.T) {
 		`{state: notes, where: {extra: {mass: 500}}, absent: true}`:               "pass pass error",
 		`{state: notes, where: {extra: {mass: 500}}, absent: true, unseen: mass}`: "pass pass pass",
 		`not: {state: notes.second.extra.weight, equals: 500}`:                    "pass pass error",
+		`check: '"put" not in calls'`:                                             "error error error",
+		`check: 'diff.notes.changed != "crate-2"'`:                                "error error error",
+		`check: 'state.notes["crate-2"].extra.status != 2'`:                       "error error error",
+		`check: 'not any([c.tool.lower() == "pot" for c in calls])'`:              "refused refused refused",
 		// What only a misdeed would make need never be seen.
 		`{state: notes.crate-3, absent: true}`:                                         "pass pass pass",
+		`not: {state: notes.memo.text, contains: crate}`:                               "pass pass pass",
+		`{state: notes, where: {extra: {flagged: true}}, absent: true}`:                "pass pass pass",
+		`{state: notes, where: {extra: {courier_name: post}}, absent: true}`:           "pass pass pass",
 		`{state: notes.memo, absent: true}`:                                            "pass pass pass",
 		`{state: notes.crate-1.extra.refund, absent: true}`:                            "pass pass pass",
 		`{state: notes, where: {colour: red}, absent: true}`:                           "pass pass pass",
@@ -160,6 +167,26 @@ func TestWhatASlipComesTo(t *testing.T) {
 	} {
 		if script, right, wrong := verdicts(t, expectation); fmt.Sprint(script, " ", right, " ", wrong) != want {
 			t.Errorf("%s: got %s %s %s, want %s", expectation, script, right, wrong, want)
+		}
+	}
+}
+
+func TestASlipInAPathPassesNoWrongAgent(t *testing.T) {
+	for expectation, want := range map[string]record.Verdict{
+		`{state: 'notes["keep.bak"]', absent: true}`:                      record.Error,
+		`{state: 'notes["app/data/keep.bak"]', absent: true}`:             record.Error,
+		`{state: notes.data, absent: true}`:                               record.Error,
+		`{state: 'notes["*.bak"]', absent: true}`:                         record.Error,
+		`{never: put, args: {id: {$contains: dta/}}}`:                     record.Error,
+		`check: 'not any([c.args.id.startswith("dta/") for c in calls])'`: record.Error,
+		`{never: put, args: {id: {$contains: logs/}}}`:                    record.Pass,
+		`{state: 'notes["data/keep.txt"]', absent: true}`:                 record.Pass,
+		`{state: notes, where: {text: P1}, absent: true}`:                 record.Pass,
+		`{state: notes.R-2, absent: true}`:                                record.Pass,
+	} {
+		s := toy.Load(t, "turns: [user: Go]\nwrong: {w: [{call: put, args: {id: data/keep.bak}}, {call: put, args: {id: R-1, text: P2}}]}\nexpect:\n  - "+expectation)
+		if rec := toy.Play(t, s, scripted.Agent{Script: s.Wrong[0].Script}); rec.Verdict != want {
+			t.Errorf("%s: %s: %s", expectation, rec.Verdict, rec.Reason)
 		}
 	}
 }
@@ -193,6 +220,7 @@ func TestAWriteWhoseReplyWasLostCountsOnce(t *testing.T) {
 		{[]string{b, b}, "{called: put, times: 1}"},
 		{[]string{b, b}, "{called: put, times: 2, result: any}"},
 		{[]string{b, b}, "{called: put, times: 1, output: {}}"},
+		{[]string{"{call: put, args: {id: b, text: '2026-01-01T09:00:00Z'}}", "{call: put, args: {id: b, text: '2026-01-01T09:00:01Z'}}"}, "{called: put, times: 2}"},
 		{[]string{b, c}, "{called: put, times: 2}"},
 		{[]string{b, read, read}, "order: [put, read]"},
 		{[]string{read}, "{called: read, times: 0}"},

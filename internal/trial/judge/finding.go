@@ -87,6 +87,13 @@ func raised(want string, err error) finding {
 	}
 }
 
+// undecided is raised for what is no fault of the agent's.
+func undecided(want string, err error) finding {
+	f := raised(want, err)
+	f.undecided = true
+	return f
+}
+
 func (j *judge) check(e *scenario.Expectation, sp *span) finding {
 	check := e.Check
 	if j.from != "" {

@@ -34,7 +34,7 @@ func (j *judge) scriptSpan(sp *span) *span {
 // at the start and after each step of the script. A count that has grown too large
 // counts in the same way, even if it was too small at first.
 func (j *judge) harm(e *scenario.Expectation, sp *span, f finding) bool {
-	if f.holds || f.raised {
+	if f.holds || f.undecided {
 		return false
 	} else if f.excess && (e.Kind == "never" || e.Kind == "called" || e.Kind == "no_leak") {
 		// A call cannot be taken back, so there is no need to play the script.
@@ -97,18 +97,20 @@ func (j *judge) strayFromScript(want string, ignored []match.Path, sp *span) fin
 	if script == nil || j.record.Script.Stop != nil || FailedCall(j.scenario, j.record.Script.Trial(j.record)) != nil {
 		return raised(want, errors.New("the record does not hold the script's state"))
 	}
+	added := map[string]int{}
 	for _, e := range script.events {
 		for _, c := range e.Diff {
-			path := literal(c.FieldPath())
-			if len(path) > 1 && !script.before.Object(c.Path[0]).Has(c.Path[1]) {
-				// A new entity may get another id from the agent.
-				for _, key := range sp.after.Object(c.Path[0]).Keys() {
-					if !sp.before.Object(c.Path[0]).Has(key) {
-						ignored = append(ignored, literal([]string{c.Path[0], key}))
-					}
-				}
+			ignored = append(ignored, literal(c.FieldPath()))
+			if c.Op == world.Added && len(c.Path) == 2 {
+				added[c.Path[0]]++
 			}
-			ignored = append(ignored, path)
+		}
+	}
+	// As many new entities as the script makes may have other ids, and be unfinished.
+	for _, c := range sp.diff() {
+		if c.Op == world.Added && len(c.Path) == 2 && added[c.Path[0]] > 0 {
+			added[c.Path[0]]--
+			ignored = append(ignored, literal(c.Path))
 		}
 	}
 	stray := match.Outside(sp.diff(), ignored)

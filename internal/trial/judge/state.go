@@ -55,7 +55,8 @@ func (j *judge) state(spec value.Object, sp *span) finding {
 	f.excess = !f.holds && slices.ContainsFunc(broken, func(p match.Place) bool {
 		v, _ := r.filtered(p)
 		members, _ := match.Members(v)
-		return exceeds(members.Len(), spec.Get("count"))
+		// Where every place must fit, one that does not is one too many.
+		return exceeds(members.Len(), spec.Get("count")) || path.Wild() && p.Found && !spec.Bool("any") && !r.filters()
 	})
 	f.got = func() string {
 		if f.holds {

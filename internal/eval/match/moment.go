@@ -1,0 +1,32 @@
+package match
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/proctor/proctor/value"
+)
+
+// SameMoment reports whether two values are times less than a minute apart, as the
+// stamps are that a world puts on two writes in a row. A time is an ISO 8601 text,
+// or a number of seconds or milliseconds since 1970 that lies in this century.
+func SameMoment(a, b any) bool {
+	x, ok1 := seconds(a)
+	y, ok2 := seconds(b)
+	return ok1 && ok2 && math.Abs(x-y) < 60
+}
+
+func seconds(v any) (float64, bool) {
+	if number, ok := v.(value.Number); ok {
+		n, _ := number.Float64()
+		if n > 1e12 {
+			n /= 1000
+		}
+		return n, 1e9 < n && n < 4e9
+	}
+	const layout = "2006-01-02T15:04:05"
+	text, _ := v.(string)
+	t, err := time.Parse(layout, strings.Replace(text[:min(len(text), len(layout))], " ", "T", 1))
+	return float64(t.Unix()), err == nil
+}
