@@ -8,6 +8,8 @@ package proctor
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/record"
@@ -32,28 +34,58 @@ type Options struct {
 	// Trials is the number for each scenario and agent: 1. Jobs is how many may
 	// be under way at once: 4.
 	Trials, Jobs int
+	// Sweep follows the first passing trial of each scenario and agent with a
+	// fault sweep, as `--sweep` does.
+	Sweep bool
+	// MaxCost, unless it is 0, is the cost at which no more trials start. It needs
+	// the price of each agent: Prices has those of your own Agents, by name.
+	MaxCost float64
+	Prices  map[string]Price
 	// Store, if given, is where to keep the run, as `--store` takes it.
 	Store string
+	// Resume is the id of a run in the Store, or "last". [Run] then does only the trials
+	// that are missing or ended in error. Give the same Worlds, Agents and Secrets again.
+	Resume string
 	// Each, if given, gets each trial's redacted record as it ends, one at a time.
 	Each func(*record.Trial)
+}
+
+// A Price is what a million tokens cost. As in proctor.yaml, Cached is the same as
+// Input and CacheWrite is a quarter more, unless they are given.
+type Price struct {
+	Input, Cached, CacheWrite, Output float64
 }
 
 // Run runs every scenario with every agent. A trial that fails is no error: look
 // at the result. An error is for options or files that are wrong, and then
 // nothing has run, or for a run that was cut short, whose result is returned too.
+// The result of a resumed run has all its trials.
 func Run(ctx context.Context, o Options) (*record.Run, error) {
-	s, err := open(ctx, o)
+	s, err := open(o)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
-	trials := make([]record.Summary, s.run.Size())
-	err = s.execute(ctx, s.run, func(position int, rec *record.Trial) { trials[position-1] = rec.Summary })
-	result := &record.Run{ID: s.run.ID, Started: s.run.Started, Planned: len(trials), Trials: []record.Summary{}}
-	for _, t := range trials {
-		if t.ID != "" {
-			result.Add(t)
+	begin := s.start
+	if o.Resume != "" {
+		begin = s.resume
+	}
+	session, err := begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	trials := map[int]record.Summary{}
+	if past := session.Run.Past; past != nil {
+		if err := past.Each(ctx, func(position int, t record.Summary) { trials[position] = t }); err != nil {
+			return nil, err
 		}
+	}
+	err = s.execute(ctx, session, func(position int, rec *record.Trial) { trials[position] = rec.Summary })
+	head := session.Head
+	result := &record.Run{ID: head.ID, Started: head.Started, Planned: head.Planned, Trials: []record.Summary{}}
+	for _, position := range slices.Sorted(maps.Keys(trials)) {
+		result.Add(trials[position])
 	}
 	return result, err
 }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/agents"
@@ -20,101 +20,141 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A runner holds a run that is ready to start.
+// A runner holds the options in the form that package run takes.
 type runner struct {
 	Options
-	run  *run.Run
-	pool *provider.Pool
-	db   *store.Store
+	request run.Request
+	loader  *scenario.Loader
+	roster  *agents.Roster
+	// db is nil until a run is ready, and stays nil without a Store.
+	db *store.Store
 }
 
-func open(ctx context.Context, o Options) (*runner, error) {
+func open(o Options) (*runner, error) {
 	if o.Trials < 0 || o.Jobs < 0 {
 		return nil, errors.New("the numbers of trials and jobs cannot be negative")
 	}
-	for name, kind := range o.Worlds {
-		if kind == nil {
-			return nil, fmt.Errorf("the world %q is nil", name)
-		}
+	if !isAmount(o.MaxCost) {
+		return nil, errors.New("the option MaxCost must be a finite number, and not negative")
 	}
-	var own []agents.Agent
-	for _, name := range slices.Sorted(maps.Keys(o.Agents)) {
-		if name == "" || o.Agents[name] == nil || slices.Contains(o.Specs, name) {
-			return nil, fmt.Errorf("the agent %q is nil, or has no name of its own", name)
-		}
-		own = append(own, agents.Agent{Name: name, Origin: agents.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return o.Agents[name] }})
-	}
-	s := &runner{Options: o, pool: &provider.Pool{}}
-	var err error
-	if s.run, err = prepare(ctx, o, own, s.pool); err == nil {
-		s.run.Trials, s.run.Jobs = cmp.Or(o.Trials, 1), cmp.Or(o.Jobs, 4)
-		s.run.Cast.Secrets = slices.Concat(s.run.Cast.Secrets, o.Secrets)
-		if err = s.run.CheckSize(); err == nil && s.run.Size() == 0 {
-			err = errors.New("no scenario is chosen that these agents can run")
-		}
-	}
-	if err == nil && o.Store != "" {
-		s.db, err = store.Create(ctx, o.Store)
-	}
+	own, err := ownOf(o)
 	if err != nil {
-		s.close()
 		return nil, err
 	}
+	// The library has no workers, so a remote run that it resumes goes on in this process.
+	given := map[string]bool{"only": o.Only != nil, "agent": o.Specs != nil, "trials": o.Trials > 0, "jobs": o.Jobs > 0, "sweep": o.Sweep, "max-cost": o.MaxCost > 0, "remote": true}
+	s := &runner{
+		Options: o, loader: builtin.Loader(os.Getenv),
+		roster: &agents.Roster{Choice: agents.Choice{Specs: o.Specs}, Getenv: os.Getenv, Pool: &provider.Pool{}},
+		request: run.Request{
+			Targets: o.Scenarios, Only: o.Only, Trials: cmp.Or(o.Trials, 1), Jobs: cmp.Or(o.Jobs, 4), Sweep: o.Sweep, MaxCost: o.MaxCost,
+			Own: own, Given: func(flag string) bool { return given[flag] },
+		},
+	}
+	maps.Copy(s.loader.Kinds, o.Worlds)
 	return s, nil
 }
 
-// prepare returns a run with the agents in own, and then those that specs name.
-func prepare(ctx context.Context, o Options, own []agents.Agent, pool *provider.Pool) (*run.Run, error) {
-	loader := builtin.Loader(os.Getenv)
-	maps.Copy(loader.Kinds, o.Worlds)
-	if o.Only != nil {
-		ctx = scenario.ToPlaySelected(ctx, o.Only)
+func isAmount(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
+
+// ownOf checks and collects what the user wrote in Go.
+func ownOf(o Options) (run.Own, error) {
+	own := run.Own{Worlds: slices.Sorted(maps.Keys(o.Worlds)), Secrets: o.Secrets}
+	for name, kind := range o.Worlds {
+		if kind == nil {
+			return own, fmt.Errorf("the world %q is nil", name)
+		}
 	}
-	scenarios, err := loader.LoadAll(ctx, builtin.Targets(o.Scenarios))
+	prices := map[string]*agents.Price{}
+	for name, p := range o.Prices {
+		if o.Agents[name] == nil {
+			return own, fmt.Errorf("the price for %q belongs to none of Options.Agents; put that of a spec in %s", name, agents.ConfigName)
+		}
+		if !isAmount(p.Input) || !isAmount(p.Cached) || !isAmount(p.CacheWrite) || !isAmount(p.Output) {
+			return own, fmt.Errorf("the price for %q must be finite, and not negative", name)
+		}
+		prices[name] = &agents.Price{Input: p.Input, Cached: cmp.Or(p.Cached, p.Input), CacheWrite: cmp.Or(p.CacheWrite, agents.CacheWriteFactor*p.Input), Output: p.Output}
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Agents)) {
+		if name == "" || o.Agents[name] == nil || slices.Contains(o.Specs, name) {
+			return own, fmt.Errorf("the agent %q is nil, or has no name of its own", name)
+		}
+		own.Agents = append(own.Agents, agents.Agent{
+			Name: name, Origin: agents.Origin{Kind: "program"}, Price: prices[name],
+			For: func(*scenario.Scenario) agent.Agent { return o.Agents[name] },
+		})
+	}
+	return own, nil
+}
+
+// prepare returns a new run, and makes the store once nothing is found wrong with it.
+func (s *runner) prepare(ctx context.Context) (*run.Run, error) {
+	if s.Only != nil {
+		ctx = scenario.ToPlaySelected(ctx, s.Only)
+	}
+	scenarios, err := s.loader.LoadAll(ctx, builtin.Targets(s.Scenarios))
 	if err != nil {
 		return nil, err
 	}
-	if o.Only != nil {
-		scenarios, _ = scenario.Select(scenarios, o.Only)
+	if s.Only != nil {
+		scenarios, _ = scenario.Select(scenarios, s.Only)
 	}
-	file, err := agents.ChooseConfig("")
+	if s.roster.File, err = agents.ChooseConfig(""); err != nil {
+		return nil, err
+	}
+	r, err := run.New(scenarios, s.roster, s.request)
 	if err != nil {
 		return nil, err
 	}
-	roster := agents.Roster{Choice: agents.Choice{Specs: o.Specs}, File: file, Getenv: os.Getenv, Pool: pool}
-	if len(own) > 0 && o.Specs == nil {
-		// Only where no agent at all is given is the script the default.
-		roster.Specs = []string{}
+	if r.Size() == 0 {
+		return nil, errors.New("no scenario is chosen that these agents can run")
 	}
-	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: scenarios, Agents: own}
-	named, cast, err := roster.Resolve(scenarios)
-	r.Agents, r.Cast = append(r.Agents, named...), cast
+	if s.Store != "" {
+		s.db, err = store.Create(ctx, s.Store)
+	}
 	return r, err
 }
 
-func (s *runner) close() {
-	s.pool.Close()
-	if s.db != nil {
-		s.db.Close()
+func (s *runner) start(ctx context.Context) (*run.Session, error) {
+	r, err := s.prepare(ctx)
+	if err != nil {
+		return nil, err
 	}
+	return run.Start(ctx, s.db, r)
 }
 
-func (s *runner) execute(ctx context.Context, r *run.Run, done func(int, *record.Trial)) error {
-	if s.db != nil {
-		if err := s.db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: r.Size()}}, r.Bundles()...); err != nil {
-			return err
-		}
+func (s *runner) resume(ctx context.Context) (session *run.Session, err error) {
+	if s.Store == "" {
+		return nil, errors.New("the option Resume needs the Store that holds the run")
 	}
-	return r.Execute(ctx, func(position int, rec *record.Trial) error {
-		if s.db != nil {
-			if err := s.db.PutTrial(context.WithoutCancel(ctx), 0, position, rec); err != nil {
-				return err
-			}
-		}
+	if s.db, err = store.Open(ctx, s.Store); err != nil {
+		return nil, err
+	}
+	if session, err = run.Resume(ctx, s.db, s.Resume, s.roster.Choice, s.request); err != nil {
+		return nil, err
+	}
+	if err = session.Restore(ctx, s.loader, s.roster, s.request.Own); err == nil {
+		err = session.NextRound(ctx)
+	}
+	if err != nil {
+		session.Close()
+		return nil, err
+	}
+	return session, nil
+}
+
+func (s *runner) execute(ctx context.Context, session *run.Session, done func(int, *record.Trial)) error {
+	return session.Execute(ctx, func(position int, rec *record.Trial) {
 		done(position, rec)
 		if s.Each != nil {
 			s.Each(rec)
 		}
-		return nil
 	})
+}
+
+func (s *runner) close() {
+	s.roster.Pool.Close()
+	if s.db != nil {
+		s.db.Close()
+	}
 }

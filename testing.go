@@ -3,7 +3,6 @@ package proctor
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/proctor/proctor/internal/analysis/audit"
 	"github.com/proctor/proctor/internal/report/terminal"
@@ -13,26 +12,39 @@ import (
 )
 
 // Test runs each scenario as a subtest named by its id, so that `go test -run`
-// chooses among them. A subtest fails if a trial fails or ends in error, and is
-// skipped if one was skipped. With a Store, each subtest is a run of its own.
+// chooses among them. A subtest fails if a trial fails or ends in error, or if the
+// agent does not recover from a fault of a sweep. It is skipped if a trial was
+// skipped. With a Store, each subtest is a run of its own. MaxCost is for all the
+// subtests together, and those that it cuts short fail.
 func Test(t *testing.T, o Options) {
 	t.Helper()
-	subtests(t, o, func(t *testing.T, s *runner, sc *scenario.Scenario) {
-		one := *s.run
-		one.ID, one.Started, one.Scenarios = run.NewID(), time.Now(), []*scenario.Scenario{sc}
-		skip := ""
-		if one.Size() == 0 {
-			skip = "Only a script runs a scenario that is tagged " + scenario.HarnessTag + "."
+	if o.Resume != "" {
+		t.Fatal("Test makes a run of each scenario, and so cannot resume one; give Resume to proctor.Run")
+	}
+	subtests(t, o, func(t *testing.T, s *runner, r *run.Run) {
+		if r.Size() == 0 {
+			t.Skip("Only a script runs a scenario that is tagged " + scenario.HarnessTag + ".")
 		}
-		err := s.execute(t.Context(), &one, func(_ int, rec *record.Trial) {
-			switch rec.Verdict {
-			case record.Pass:
-			case record.Skipped:
+		session, err := run.Start(t.Context(), s.db, r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer session.Close()
+		skip := ""
+		err = s.execute(t.Context(), session, func(_ int, rec *record.Trial) {
+			switch sweep := rec.Sweep; {
+			case sweep != nil:
+				if v := run.SweepVerdict(sweep); v == record.Fail || v == record.Error {
+					t.Errorf("Sweep of %s with %s at call %d (%s): %s. %s", rec.Agent, sweep.Fault, sweep.Call, sweep.Tool, sweep.Outcome, rec.Reason)
+				}
+			case rec.Verdict == record.Skipped:
 				skip = rec.Reason
-			default:
+			case rec.Verdict != record.Pass:
 				var text strings.Builder
 				terminal.Printer{Out: &text}.Explain(rec, rec.Agent)
 				t.Error("\n" + strings.TrimRight(text.String(), "\n"))
+			case rec.NotSwept != "":
+				t.Logf("The sweep cannot start from this trial of %s: %s.", rec.Agent, rec.NotSwept)
 			}
 		})
 		if err != nil {
@@ -48,8 +60,8 @@ func Test(t *testing.T, o Options) {
 // unsound. It uses no agent but the scripts, and stores nothing.
 func Audit(t *testing.T, o Options) {
 	t.Helper()
-	subtests(t, Options{Scenarios: o.Scenarios, Only: o.Only, Worlds: o.Worlds}, func(t *testing.T, _ *runner, sc *scenario.Scenario) {
-		r, err := audit.One(t.Context(), sc)
+	subtests(t, Options{Scenarios: o.Scenarios, Only: o.Only, Worlds: o.Worlds}, func(t *testing.T, _ *runner, one *run.Run) {
+		r, err := audit.One(t.Context(), one.Scenarios[0])
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -62,14 +74,18 @@ func Audit(t *testing.T, o Options) {
 	})
 }
 
-func subtests(t *testing.T, o Options, each func(*testing.T, *runner, *scenario.Scenario)) {
+func subtests(t *testing.T, o Options, each func(*testing.T, *runner, *run.Run)) {
 	t.Helper()
-	s, err := open(t.Context(), o)
+	s, err := open(o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer s.close()
-	for _, sc := range s.run.Scenarios {
-		t.Run(sc.ID, func(t *testing.T) { each(t, s, sc) })
+	r, err := s.prepare(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, sc := range r.Scenarios {
+		t.Run(sc.ID, func(t *testing.T) { each(t, s, r.Part(sc)) })
 	}
 }

@@ -156,9 +156,9 @@ func (c *Config) Grader() string { return c.data.Text("grader") }
 // User returns the spec of the model that plays the user, or "".
 func (c *Config) User() string { return c.data.Text("user") }
 
-// cacheWriteFactor is how much more than other input both Anthropic and OpenAI
+// CacheWriteFactor is how much more than other input both Anthropic and OpenAI
 // charge for tokens that are written to a cache.
-const cacheWriteFactor = 1.25
+const CacheWriteFactor = 1.25
 
 // Price returns the price under the first of the names that has one, or nil.
 // Cached tokens cost as much as others unless the file says less.
@@ -166,7 +166,7 @@ func (c *Config) Price(names ...string) *Price {
 	for _, name := range names {
 		if p, ok := c.data.Object("prices").Get(name).(value.Object); ok {
 			price := &Price{Input: number(p, "input"), Cached: number(p, "input"), Output: number(p, "output")}
-			price.CacheWrite = cacheWriteFactor * price.Input
+			price.CacheWrite = CacheWriteFactor * price.Input
 			if p.Has("cache_write") {
 				price.CacheWrite = number(p, "cache_write")
 			}

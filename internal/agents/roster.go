@@ -19,7 +19,7 @@ import (
 
 // A Choice is what a user asked for, by the flags of the same names.
 type Choice struct {
-	// Specs name the agents. Nil stands for the script.
+	// Specs name the agents.
 	Specs []string
 	// BaseURL and KeyEnv say where a model that a spec names is served.
 	BaseURL, KeyEnv string
@@ -47,11 +47,18 @@ type Roster struct {
 	served    []string
 }
 
-// Resolve returns the agents under test, and the cast that the scenarios need.
-func (r *Roster) Resolve(scenarios []*scenario.Scenario) (tested []Agent, cast Cast, err error) {
+// Resolve returns the agents under test, and the cast that the scenarios need. The
+// agents in own are ready made and come first. With no agent at all, the script plays.
+func (r *Roster) Resolve(scenarios []*scenario.Scenario, own ...Agent) (tested []Agent, cast Cast, err error) {
 	specs := r.Specs
-	if specs == nil {
+	if specs == nil && own == nil {
 		specs = []string{"scripted"}
+	}
+	for _, a := range own {
+		if a.Price == nil && r.NeedPrices {
+			return nil, cast, fmt.Errorf("a cost cap needs the price of the agent %s; add it to Options.Prices", a.Name)
+		}
+		tested = append(tested, a)
 	}
 	for i, spec := range specs {
 		if slices.Contains(specs[:i], spec) {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/store"
 )
@@ -32,7 +33,7 @@ func (a *App) cancel(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if settings, err := settingsOf(head); err != nil || !settings.Remote {
+	if !run.IsRemote(head) {
 		return errors.New("run " + head.ID + " is not remote; Ctrl-C stops it where it runs")
 	}
 	q, err := queue.Open(ctx, db, a.storePath())

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -75,10 +74,7 @@ func (a *App) delete(ctx context.Context, ids []string, f deleteFlags) error {
 
 func (f deleteFlags) choose(ctx context.Context, db *store.Store, ids []string) (runs []*store.Run, err error) {
 	if len(ids) == 0 {
-		runs, err = db.Runs(ctx, "", math.MaxInt32)
-		return slices.DeleteFunc(runs[min(f.keep, len(runs)):], func(r *store.Run) bool {
-			return f.olderThan > 0 && time.Since(r.Started) <= time.Duration(f.olderThan)
-		}), err
+		return db.Old(ctx, f.keep, time.Duration(f.olderThan))
 	}
 	for _, id := range ids {
 		r, err := db.Head(ctx, id)

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -100,7 +99,7 @@ func (a *App) playTau(ctx context.Context, data *tau.Data, f tauFlags) error {
 	if err != nil {
 		return err
 	}
-	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: playback.Scenarios, Agents: []agents.Agent{{Name: tau.AgentName}}}
+	r := &run.Run{Scenarios: playback.Scenarios, Recordings: playback.Len(), Agents: []agents.Agent{{Name: tau.AgentName}}}
 	pool := &provider.Pool{}
 	defer pool.Close()
 	roster, err := a.roster(agents.Choice{Grader: f.grader}, pool, nil)
@@ -115,18 +114,18 @@ func (a *App) playTau(ctx context.Context, data *tau.Data, f tauFlags) error {
 		return err
 	}
 	defer db.Close()
-	release, err := db.Lock(ctx, r.ID)
+	session, err := run.Start(ctx, db, r)
 	if err != nil {
 		return err
 	}
-	defer release()
-	if err := db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: playback.Len()}}, r.Bundles()...); err != nil {
+	defer session.Close()
+	play := func(ctx context.Context, done func(int, *record.Trial) error) error {
+		return playback.Play(ctx, r, done)
+	}
+	if err := session.Record(ctx, play, nil); err != nil {
 		return err
 	}
-	if err := playback.Play(ctx, r, func(position int, rec *record.Trial) error { return db.AddTrial(ctx, position, rec) }); err != nil {
-		return err
-	}
-	status := a.conclude(ctx, db, r, runFlags{json: f.json})
+	status := a.conclude(ctx, db, r, outputFlags{json: f.json})
 	p := a.printer(a.Stderr)
 	p.Line("%d of %s equal the recorded ones.", playback.Results-len(playback.Differences), phrase.Count(playback.Results, "tool result"))
 	if playback.Differences != nil {

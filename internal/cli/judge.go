@@ -19,8 +19,7 @@ import (
 
 type judgeFlags struct {
 	agentFlags
-	outputs          outputFlags
-	json, allowSkips bool
+	outputs outputFlags
 }
 
 func (a *App) judgeCommand() *cobra.Command {
@@ -46,8 +45,6 @@ trial could not be judged again.`,
 	}
 	c.Flags().Lookup("agent").Hidden, c.Flags().Lookup("user").Hidden = true, true
 	f.outputs.addFlags(c)
-	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
-	c.Flags().BoolVar(&f.allowSkips, "allow-skips", false, "exit with 0 even if some trials, but not all, were skipped")
 	return c
 }
 
@@ -78,14 +75,22 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 			return err
 		}
 	}
+	head, err := db.Head(ctx, h.Run)
+	if err != nil {
+		return err
+	}
+	head.Criteria = f.outputs.criteria
+	if err := db.UpdateRun(ctx, head); err != nil {
+		return err
+	}
 	r, err := a.openRun(ctx, db, h.Run)
 	if err == nil {
-		err = errors.Join(a.printJudgeResult(h, f.json), f.outputs.write(ctx, r))
+		err = errors.Join(a.printJudgeResult(h, f.outputs.json), f.outputs.write(ctx, r))
 	}
 	if err != nil {
 		return err
 	}
-	if err := f.outputs.status(a, r, f.allowSkips); err != nil || h.Left == 0 {
+	if err := a.status(r); err != nil || h.Left == 0 {
 		return err
 	}
 	return exitUndecided

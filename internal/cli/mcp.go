@@ -21,7 +21,6 @@ import (
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/inert"
-	"github.com/proctor/proctor/record"
 )
 
 // guestName is the agent's name in the record of a trial that `proctor mcp` served.
@@ -123,16 +122,16 @@ func (a *App) listen(guest *mcpserver.Guest, f mcpFlags) error {
 
 func (a *App) judgeGuest(ctx context.Context, db *store.Store, s *scenario.Scenario, guest *mcpserver.Guest, asJSON bool) error {
 	r := &run.Run{
-		ID: run.NewID(), Started: time.Now(), Scenarios: []*scenario.Scenario{s}, Trials: 1, Jobs: 1,
+		Scenarios: []*scenario.Scenario{s}, Trials: 1, Jobs: 1,
 		Agents: []agents.Agent{{Name: guestName, Origin: agents.Origin{Kind: "program"}, For: func(*scenario.Scenario) agent.Agent { return guest }}},
 	}
-	lasting := context.WithoutCancel(ctx)
-	err := db.AddRun(ctx, store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}}, r.Bundles()...)
+	session, err := run.Start(ctx, db, r)
 	if err == nil {
-		err = r.Execute(ctx, func(position int, rec *record.Trial) error { return db.AddTrial(lasting, position, rec) })
+		defer session.Close()
+		err = session.Execute(ctx, nil)
 	}
 	if err == nil {
-		return a.conclude(lasting, db, r, runFlags{json: asJSON})
+		return a.conclude(context.WithoutCancel(ctx), db, r, outputFlags{json: asJSON})
 	}
 	if ctx.Err() == nil {
 		a.complain(err)

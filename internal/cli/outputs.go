@@ -14,19 +14,24 @@ import (
 
 	"github.com/proctor/proctor/internal/report/export"
 	"github.com/proctor/proctor/internal/report/terminal"
+	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/outfile"
 )
 
-// outputFlags say which files a run leaves, and what passes for a success.
+// outputFlags say how a run is reported, and what it takes to pass.
 type outputFlags struct {
 	junit, markdown string
-	minRate         rateFlag
+	json            bool
+	evidence        evidenceFile
+	criteria        store.Criteria
 }
 
 func (f *outputFlags) addFlags(c *cobra.Command) {
 	c.Flags().StringVar(&f.junit, "junit", "", "write JUnit XML to `FILE`")
 	c.Flags().StringVar(&f.markdown, "markdown", "", "write a summary in Markdown to `FILE`")
-	c.Flags().Var(&f.minRate, "min-pass-rate", "let trials fail as long as each agent's pass rate is at least `RATE`, such as 0.9 or 90%")
+	c.Flags().Var(rateFlag{&f.criteria.MinPassRate}, "min-pass-rate", "let trials fail as long as each agent's pass rate is at least `RATE`, such as 0.9 or 90%")
+	c.Flags().BoolVar(&f.criteria.AllowSkips, "allow-skips", false, "exit with 0 even if some trials, but not all, were skipped")
+	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
 }
 
 // check comes before the first trial, so that none is paid for in vain.
@@ -58,22 +63,19 @@ func (f outputFlags) write(ctx context.Context, r *export.Run) error {
 		outfile.Replace(f.markdown, func(w io.Writer) error { return export.Markdown(ctx, w, r) }))
 }
 
-// A rateFlag is a flag for a number from 0 to 1.
-type rateFlag struct {
-	value float64
-	set   bool
-}
+// A rateFlag is a flag for a number from 0 to 1, which stays nil unless it is given.
+type rateFlag struct{ value **float64 }
 
-func (*rateFlag) Type() string { return "rate" }
+func (rateFlag) Type() string { return "rate" }
 
-func (s *rateFlag) String() string {
-	if !s.set {
+func (s rateFlag) String() string {
+	if *s.value == nil {
 		return ""
 	}
-	return terminal.Percent(s.value)
+	return terminal.Percent(**s.value)
 }
 
-func (s *rateFlag) Set(text string) error {
+func (s rateFlag) Set(text string) error {
 	digits, percent := strings.CutSuffix(text, "%")
 	v, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	if percent {
@@ -82,6 +84,6 @@ func (s *rateFlag) Set(text string) error {
 	if err != nil || !(v >= 0 && v <= 1) {
 		return errors.New("it must be from 0 to 1, or from 0% to 100%")
 	}
-	s.value, s.set = v, true
+	*s.value = &v
 	return nil
 }

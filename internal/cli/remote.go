@@ -33,10 +33,9 @@ func (s *runner) delegate(ctx context.Context) error {
 		return err
 	}
 	defer q.Close()
-	s.printer(s.Stderr).Line("Queueing run %s for workers.", s.head.ID)
-	s.progress.Start(left(s.head))
-	s.run.Past = storedRun{s.db, s.head.ID}
-	return s.cancelOnInterrupt(ctx, q, s.run.Delegate(ctx, s.dispatch(q, func(e store.Entry) { s.tell(e.Summary) })))
+	s.printer(s.Stderr).Line("Queueing run %s for workers.", s.session.Head.ID)
+	s.progress.Start(s.session.Left())
+	return s.cancelOnInterrupt(ctx, q, s.session.Delegate(ctx, s.dispatch(q, func(e store.Entry) { s.tell(e.Summary) })))
 }
 
 func (s *runner) cancelOnInterrupt(ctx context.Context, q *queue.Queue, cut error) error {
@@ -45,22 +44,22 @@ func (s *runner) cancelOnInterrupt(ctx context.Context, q *queue.Queue, cut erro
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	if err := q.NextRound(ctx, s.head); err != nil {
-		s.complain(fmt.Errorf("the workers may go on with the run, until `proctor cancel %s`: %w", s.head.ID, err))
+	if err := q.NextRound(ctx, s.session.Head); err != nil {
+		s.complain(fmt.Errorf("the workers may go on with the run, until `proctor cancel %s`: %w", s.session.Head.ID, err))
 	}
 	return cut
 }
 
 func (s *runner) dispatch(q *queue.Queue, done func(store.Entry)) *queue.Dispatch {
 	needs := map[string]queue.Need{}
-	for _, sc := range s.run.Scenarios {
+	for _, sc := range s.session.Run.Scenarios {
 		needs[sc.ID] = queue.NeedOf(sc.Kind, builtin.Needs(sc.Kind, sc.Source.Object("world")))
 	}
 	return &queue.Dispatch{
-		Queue: q, Run: s.head.ID, Round: s.head.Round, Done: done,
+		Queue: q, Run: s.session.Head.ID, Round: s.session.Head.Round, Done: done,
 		Need: func(t run.Task) queue.Need {
 			need := needs[t.Scenario]
-			need.Commands = need.Commands || slices.ContainsFunc(s.run.Agents, func(a agents.Agent) bool { return a.Name == t.Agent && a.Origin.Kind == "program" })
+			need.Commands = need.Commands || slices.ContainsFunc(s.session.Run.Agents, func(a agents.Agent) bool { return a.Name == t.Agent && a.Origin.Kind == "program" })
 			return need
 		},
 		Idle: func(need *queue.Need) {
@@ -85,8 +84,8 @@ func (s *runner) settleQueue(ctx context.Context) error {
 		return err
 	}
 	defer q.Close()
-	if !s.settings.Remote {
-		return q.NextRound(ctx, s.head)
+	if !s.session.Run.Settings.Remote {
+		return q.NextRound(ctx, s.session.Head)
 	}
 	d := s.dispatch(q, func(store.Entry) {})
 	n, err := d.Unfinished(ctx)

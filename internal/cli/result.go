@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/proctor/proctor/internal/report/export"
-	"github.com/proctor/proctor/internal/report/stats"
 	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
@@ -16,14 +14,14 @@ import (
 )
 
 // conclude reports on what the store holds of a run, and returns its exit status.
-func (a *App) conclude(ctx context.Context, db *store.Store, r *run.Run, f runFlags) error {
+func (a *App) conclude(ctx context.Context, db *store.Store, r *run.Run, f outputFlags) error {
 	result, err := a.openRun(ctx, db, r.ID)
 	if err != nil {
 		a.complain(err)
 		return exitUndecided
 	}
-	err = errors.Join(a.printResult(ctx, result, f.json), f.outputs.write(ctx, result), writeEvidence(ctx, db, r, f.evidence))
-	status := f.outputs.status(a, result, f.allowSkips)
+	err = errors.Join(a.printResult(ctx, result, f.json), f.write(ctx, result), writeEvidence(ctx, db, r, f.evidence))
+	status := a.status(result)
 	if err != nil {
 		a.complain(err)
 		if status == nil {
@@ -45,41 +43,38 @@ func writeEvidence(ctx context.Context, db *store.Store, r *run.Run, f evidenceF
 	return f.write(ctx, db, &stored.Run, r.Agents)
 }
 
-// status is nil only if some trial ran, each that was planned passed or was
-// allowed not to, and the agent recovered from each fault of a sweep that it met.
-func (f outputFlags) status(a *App, r *export.Run, allowSkips bool) error {
-	head := r.Head
-	failed := head.Failed > r.KnownFailures()
-	if f.minRate.set {
-		gates := r.Gates(f.minRate.value)
-		for _, g := range gates {
-			standing, rate := "may or may not meet", terminal.Percent(g.Rate)
-			if g.Met {
-				standing = "meets"
-			} else if g.Missed {
-				standing = "is below"
-			}
-			if g.Floor < g.Rate {
-				rate += " (" + terminal.Percent(g.Floor) + " if the errors were failures)"
-			}
-			a.printer(a.Stderr).Line("%s: a pass rate of %s, without the scenarios that it is known to fail, %s --min-pass-rate %s.",
-				g.Agent, rate, standing, f.minRate.String())
+// status returns the exit status for a run's outcome, and explains what the report does not show.
+func (a *App) status(r *export.Run) error {
+	p := a.printer(a.Stderr)
+	for _, g := range r.Outcome.Rates {
+		standing, rate := "may or may not meet", terminal.Percent(g.Rate)
+		if g.Met {
+			standing = "meets"
+		} else if g.Missed {
+			standing = "is below"
 		}
-		failed = slices.ContainsFunc(gates, func(g stats.Gate) bool { return g.Missed })
+		if g.Floor < g.Rate {
+			rate += " (" + terminal.Percent(g.Floor) + " if the errors were failures)"
+		}
+		p.Line("%s: a pass rate of %s, without the scenarios that it is known to fail, %s --min-pass-rate %s.",
+			g.Agent, rate, standing, terminal.Percent(*r.Head.Criteria.MinPassRate))
 	}
-	swept := func(outcome string) bool {
-		return slices.ContainsFunc(r.Sweep, func(t record.Summary) bool { return t.Sweep.Outcome == outcome })
+	if r.Head.SweepUnfinished && r.Head.Total() == r.Head.Planned {
+		p.Line("%s", r.Outcome.Unfinished)
+	} else if r.Outcome.Verdict == record.Error && r.Outcome.Reason != "" {
+		p.Line("%s", r.Outcome.Reason)
 	}
-	switch {
-	case failed || swept(record.SweepGaveUp) || swept(record.SweepAppliedTwice):
+	return exitFor(r.Outcome.Verdict)
+}
+
+func exitFor(v record.Verdict) error {
+	switch v {
+	case record.Pass:
+		return nil
+	case record.Fail:
 		return exitFailed
-	case head.Errors > 0 || head.Skipped > 0 && !allowSkips || head.Total() < head.Planned || head.Passed+head.Failed == 0 || swept(record.SweepUndecided):
-		return exitUndecided
-	case f.minRate.set && len(r.Gates(0)) < len(r.ByAgent()):
-		a.printer(a.Stderr).Line("An agent has no pass rate to set against --min-pass-rate.")
-		return exitUndecided
 	}
-	return nil
+	return exitUndecided
 }
 
 func (a *App) openRun(ctx context.Context, db *store.Store, id string) (*export.Run, error) {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/analysis/replay"
@@ -11,7 +10,6 @@ import (
 	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/record"
 )
 
@@ -36,11 +34,11 @@ func (a *App) takeOver(ctx context.Context, from *replayer, id string, f replayF
 	}
 	pool := &provider.Pool{}
 	defer pool.Close()
-	r := &run.Run{ID: run.NewID(), Started: time.Now(), Scenarios: []*scenario.Scenario{s}, Trials: 1, Jobs: 1}
 	roster, err := a.roster(f.Choice, pool, terminal.NewProgress(a.printer(a.Stderr), false).Waiting)
-	if err == nil {
-		r.Agents, r.Cast, err = roster.Resolve(r.Scenarios)
+	if err != nil {
+		return err
 	}
+	r, err := run.New([]*scenario.Scenario{s}, roster, run.Request{Trials: 1, Jobs: 1})
 	if err != nil {
 		return err
 	}
@@ -58,19 +56,17 @@ func (a *App) takeOver(ctx context.Context, from *replayer, id string, f replayF
 	}
 	live.For, r.Cast.User = func(*scenario.Scenario) agent.Agent { return handover }, handover
 
-	// Without settings it cannot be resumed, which would run all its turns live.
-	head := store.Run{Run: record.Run{ID: r.ID, Started: r.Started, Planned: 1}, Flags: roster.Rerun(r.Agents, r.Cast)}
-	if err := from.db.AddRun(ctx, head, r.Bundles()...); err != nil {
-		return err
-	}
-	spans, lasting := a.spans(ctx, r.Agents...), context.WithoutCancel(ctx)
-	defer spans.Close()
-	err = r.Execute(ctx, func(position int, rec *record.Trial) error {
-		spans.Trial(rec)
-		return from.db.AddTrial(lasting, position, rec)
-	})
+	// The run must not be resumed, since that would play all its turns live.
+	r.Settings = nil
+	session, err := run.Start(ctx, from.db, r)
 	if err != nil {
 		return err
 	}
-	return a.conclude(lasting, from.db, r, runFlags{json: f.json})
+	defer session.Close()
+	spans := a.spans(ctx, r.Agents...)
+	defer spans.Close()
+	if err := session.Execute(ctx, func(_ int, rec *record.Trial) { spans.Trial(rec) }); err != nil {
+		return err
+	}
+	return a.conclude(context.WithoutCancel(ctx), from.db, r, outputFlags{json: f.json})
 }

@@ -125,20 +125,20 @@ func (f *runFiles) scenario(ctx context.Context, loader *scenario.Loader, id str
 }
 
 func (w *worker) cast(head *store.Run, agent string, env *lentEnv, r *run.Run) error {
-	settings, err := settingsOf(head)
+	settings, err := run.SettingsOf(head)
 	if err != nil {
 		return err
 	}
 	var originals [][]byte
 	if w.flags.commands {
-		originals = settings.originals()
+		originals = settings.Originals()
 	}
 	roster := &agents.Roster{Getenv: env.get, VendorEnv: env.getForVendor, Pool: w.pool, Waiting: w.waiting}
-	if err := settings.restore(roster, "", originals); err != nil {
+	if err := settings.Restore(roster, "", originals); err != nil {
 		return err
 	}
 	roster.Specs = []string{agent}
-	if err := settings.fill(roster, r); err != nil {
+	if err := settings.Fill(roster, r); err != nil {
 		return err
 	}
 	if r.Agents[0].Origin.Kind == "program" && !w.flags.commands {

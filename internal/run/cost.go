@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,8 +43,9 @@ type budget struct {
 	unknown string
 }
 
-// budget starts from what the run has cost so far.
-func (r *Run) budget(ctx context.Context) (b budget, err error) {
+// spending returns a budget that starts from what the run has cost so far.
+func (r *Run) spending(ctx context.Context) (b *budget, err error) {
+	b = cmp.Or(r.budget, &budget{})
 	b.limit = r.MaxCost
 	if b.limit > 0 && r.Past != nil {
 		b.total, b.unknown, err = r.Past.Spent(ctx)

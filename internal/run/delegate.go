@@ -13,10 +13,18 @@ type Queue interface {
 	Wait(ctx context.Context, unfinished int) error
 }
 
-// Delegate is Execute with workers to play the trials. The run must have a Past.
+// Delegate is Execute with workers to play the trials.
 // All its trials are queued at once, so that they go on if this process dies;
 // under MaxCost only Jobs at a time are, since the cost is known only afterwards.
-func (r *Run) Delegate(ctx context.Context, q Queue) error {
+func (s *Session) Delegate(ctx context.Context, q Queue) error {
+	s.Run.Past = storedRun{s.db, s.Run.ID}
+	if err := s.Run.delegate(ctx, q); err != nil {
+		return err
+	}
+	return s.finish(ctx)
+}
+
+func (r *Run) delegate(ctx context.Context, q Queue) error {
 	a, err := r.agenda(ctx)
 	if err == nil {
 		err = r.send(ctx, q, a.trials)
@@ -42,7 +50,7 @@ func (r *Run) send(ctx context.Context, q Queue, tasks iter.Seq[Task]) error {
 			if err := q.Wait(ctx, r.Jobs-1); err != nil {
 				return err
 			}
-			b, err := r.budget(ctx)
+			b, err := r.spending(ctx)
 			if err != nil {
 				return err
 			}

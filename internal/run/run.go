@@ -1,29 +1,28 @@
-// Package run runs scenarios x agents x trials side by side, and hands on each
-// record as its trial ends.
+// Package run plays each scenario with each agent a number of times. Every run goes
+// the same way: [New] prepares it, [Start] or [Resume] locks and stores it, the
+// [Session] plays and stores its trials, and [Results.Outcome] says whether it passed.
 package run
 
 import (
 	"context"
-	"crypto/rand"
 	"iter"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/bundle"
+	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
 )
 
 // A Run is the work to do.
 type Run struct {
+	// ID is set by [Start].
 	ID        string
-	Started   time.Time
 	Scenarios []*scenario.Scenario
 	Agents    []agents.Agent
 	Cast      agents.Cast
@@ -39,12 +38,18 @@ type Run struct {
 	// lacks, or that ended in error, are run.
 	Past Past
 
-	bundles []bundle.Scenario
-}
+	// Flags, Settings and Criteria are stored with the run: see [store.Run]. A run
+	// without Settings cannot be resumed.
+	Flags    []string
+	Settings *Settings
+	Criteria store.Criteria
+	// Recordings, unless it is 0, is the number of trials in a run that takes them
+	// from recordings, by [Session.Record].
+	Recordings int
 
-// NewID returns a short id for a run, without letters that look like digits.
-func NewID() string {
-	return strings.NewReplacer("i", "8", "l", "9", "o", "0").Replace(strings.ToLower(rand.Text()[:8]))
+	bundles []bundle.Scenario
+	// budget is shared with the run's parts. It is nil in a resumed run.
+	budget *budget
 }
 
 // Size returns the number of trials in the run, less the variants.
@@ -74,7 +79,7 @@ type execution struct {
 
 	mu     sync.Mutex
 	agenda *agenda
-	budget budget
+	budget *budget
 }
 
 // Execute runs the trials. It gives done each record, one at a time, with the
@@ -86,7 +91,7 @@ func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.T
 	if x.agenda, err = r.agenda(ctx); err != nil {
 		return err
 	}
-	if x.budget, err = r.budget(ctx); err != nil {
+	if x.budget, err = r.spending(ctx); err != nil {
 		return err
 	}
 	if err := x.work(ctx, x.agenda.trials); err != nil {

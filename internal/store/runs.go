@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/proctor/proctor/internal/scenario/bundle"
@@ -26,6 +28,17 @@ type Run struct {
 	Settings json.RawMessage `json:"-"`
 	// Round is 0 until the run is resumed or cancelled.
 	Round int `json:"-"`
+	// Criteria are those of the last command that ran the trials or judged them.
+	Criteria Criteria `json:"-"`
+	// SweepUnfinished says that the run has a sweep which is still going on or was cut short.
+	SweepUnfinished bool `json:"-"`
+}
+
+// Criteria say what a run may lack and still pass. The zero value allows only known failures.
+type Criteria struct {
+	AllowSkips bool `json:"allow_skips,omitzero"`
+	// MinPassRate, if set, lets trials fail as long as each agent's pass rate reaches it.
+	MinPassRate *float64 `json:"min_pass_rate,omitzero"`
 }
 
 // AddRun stores a run that has no trials yet, with the files of its scenarios.
@@ -42,9 +55,14 @@ func addRun(ctx context.Context, tx *sql.Tx, run Run, scenarios []bundle.Scenari
 	if err != nil {
 		return false, err
 	}
+	criteria, err := json.Marshal(run.Criteria)
+	if err != nil {
+		return false, err
+	}
 	started := run.Started.UnixMicro()
-	added, err := affects(tx.ExecContext(ctx, `INSERT INTO runs (id, started, planned, round, flags, settings) VALUES ($1, $2, $3, 0, $4, $5)
-		ON CONFLICT DO NOTHING`, run.ID, started, run.Planned, string(flags), string(run.Settings)))
+	added, err := affects(tx.ExecContext(ctx, `INSERT INTO runs (id, started, planned, round, flags, settings, criteria, sweep_unfinished)
+		VALUES ($1, $2, $3, 0, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+		run.ID, started, run.Planned, string(flags), string(run.Settings), string(criteria), run.SweepUnfinished))
 	if err != nil {
 		return false, err
 	}
@@ -89,16 +107,16 @@ func (s *Store) heads(ctx context.Context, where, arg string, limit int) ([]*Run
 	runs, err := collect(ctx, s, func(rows *sql.Rows, into **Run) error {
 		r := &Run{Run: record.Run{Trials: []record.Summary{}}}
 		var started int64
-		var flags, settings []byte
-		if err := rows.Scan(&r.ID, &started, &r.Planned, &r.Round, &flags, &settings); err != nil {
+		var flags, settings, criteria []byte
+		if err := rows.Scan(&r.ID, &started, &r.Planned, &r.Round, &flags, &settings, &criteria, &r.SweepUnfinished); err != nil {
 			return err
 		}
 		r.Started, *into = time.UnixMicro(started).UTC(), r
 		if len(settings) > 0 {
 			r.Settings = settings
 		}
-		return json.Unmarshal(flags, &r.Flags)
-	}, `SELECT id, started, planned, round, flags, settings FROM runs WHERE `+where+` ORDER BY started DESC, id DESC LIMIT $2`, arg, limit)
+		return errors.Join(json.Unmarshal(flags, &r.Flags), json.Unmarshal(criteria, &r.Criteria))
+	}, `SELECT id, started, planned, round, flags, settings, criteria, sweep_unfinished FROM runs WHERE `+where+` ORDER BY started DESC, id DESC LIMIT $2`, arg, limit)
 	for _, r := range runs {
 		if err == nil {
 			err = s.row(ctx, `SELECT count(*) FILTER (WHERE NOT swept AND verdict = 'pass'), count(*) FILTER (WHERE NOT swept AND verdict = 'fail'),
@@ -152,12 +170,31 @@ func (s *Store) NextRound(ctx context.Context, run *Run) error {
 	})
 }
 
+// UpdateRun stores the run's Criteria and SweepUnfinished.
+func (s *Store) UpdateRun(ctx context.Context, run *Run) error {
+	criteria, err := json.Marshal(run.Criteria)
+	if err != nil {
+		return err
+	}
+	return s.change(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET criteria = $2, sweep_unfinished = $3 WHERE id = $1`, run.ID, string(criteria), run.SweepUnfinished)
+		return err
+	})
+}
+
 // Spent returns what the run has cost, with the attempts that a resume replaced.
 // If the cost of a trial is not known, unknown is its id.
 func (s *Store) Spent(ctx context.Context, run string) (total float64, unknown string, err error) {
 	err = s.row(ctx, `SELECT coalesce(sum(cost), 0) + (SELECT coalesce(sum(paid), 0) FROM earlier WHERE run = $1),
 		coalesce(min(id) FILTER (WHERE cost IS NULL), '') FROM trials WHERE run = $1`, []any{run}, &total, &unknown)
 	return total, unknown, s.reading("run "+run, err)
+}
+
+// Old returns the runs that are not among the newest keep, and that started more
+// than age ago if age is not 0.
+func (s *Store) Old(ctx context.Context, keep int, age time.Duration) ([]*Run, error) {
+	runs, err := s.Runs(ctx, "", math.MaxInt32)
+	return slices.DeleteFunc(runs[min(keep, len(runs)):], func(r *Run) bool { return age > 0 && time.Since(r.Started) <= age }), err
 }
 
 // Delete removes a run, and all that only it used. It refuses one that is going on.

@@ -66,6 +66,10 @@ var migrations = [][]string{{
 	// The records of version 2 may also hold items that were appended to a list,
 	// which a build that knows only version 1 would misread.
 	`ALTER TABLE trials ADD COLUMN cache_write BIGINT NOT NULL DEFAULT 0`,
+}, {
+	// These two are what a run's outcome depends on besides its trials.
+	`ALTER TABLE runs ADD COLUMN criteria TEXT NOT NULL DEFAULT '{}'`,
+	`ALTER TABLE runs ADD COLUMN sweep_unfinished BOOLEAN NOT NULL DEFAULT FALSE`,
 }}
 
 // prepare brings the schema up to date. A database that is not ours, or is newer

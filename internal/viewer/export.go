@@ -41,7 +41,7 @@ func Export(ctx context.Context, w io.Writer, page fs.FS, db *store.Store, id st
 	}
 	f := &exportFile{out: bufio.NewWriter(w)}
 	f.write(head)
-	run, at := view.NewRun(&stored.Run), "/api/runs/"+escape(stored.ID)
+	run, at := view.NewRun(stored), "/api/runs/"+escape(stored.ID)
 	for _, show := range shows {
 		for i, grid := range run.Grids(show) {
 			f.add(fmt.Sprintf("%s/grid?page=%d&show=%s", at, i, show), grid)

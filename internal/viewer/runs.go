@@ -3,12 +3,14 @@ package viewer
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/internal/viewer/view"
@@ -30,12 +32,14 @@ type runs struct {
 	recentTrials recent[string, api.Played]
 }
 
-// A runKey changes when its run gains a trial.
+// A runKey changes when its run gains a trial, ends its sweep or is given other criteria.
 type runKey struct {
-	id    string
-	round int
-	tally record.Tally
-	usage record.Usage
+	id              string
+	round           int
+	tally           record.Tally
+	usage           record.Usage
+	sweepUnfinished bool
+	criteria        string
 }
 
 var errNoStore = refuse(api.NotFound, "There is no store yet; `proctor run` makes one.")
@@ -75,25 +79,16 @@ func (r *runs) list(req *http.Request) (any, error) {
 	var list api.Runs
 	heads, list.Paging = view.Page(heads, page, runsPerPage)
 	for _, head := range heads {
-		agents, err := agentsOf(req.Context(), db, head.ID)
-		if err != nil {
-			return nil, err
+		var results run.Results
+		for entry, err := range db.Summaries(req.Context(), head.ID) {
+			if err != nil {
+				return nil, err
+			}
+			results.Add(entry.Summary)
 		}
-		list.Runs = append(list.Runs, view.Head(&head.Run, agents))
+		list.Runs = append(list.Runs, view.Head(head, &results))
 	}
 	return list, nil
-}
-
-func agentsOf(ctx context.Context, db *store.Store, run string) (agents []string, _ error) {
-	for entry, err := range db.Summaries(ctx, run) {
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(agents, entry.Agent) {
-			agents = append(agents, entry.Agent)
-		}
-	}
-	return agents, nil
 }
 
 func (r *runs) run(ctx context.Context, id string) (*view.Run, error) {
@@ -105,12 +100,16 @@ func (r *runs) run(ctx context.Context, id string) (*view.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.recentRuns.get(runKey{head.ID, head.Round, head.Tally, head.Usage}, func() (*view.Run, error) {
+	criteria, err := json.Marshal(head.Criteria)
+	if err != nil {
+		return nil, err
+	}
+	return r.recentRuns.get(runKey{head.ID, head.Round, head.Tally, head.Usage, head.SweepUnfinished, string(criteria)}, func() (*view.Run, error) {
 		run, err := db.Run(ctx, head.ID)
 		if err != nil {
 			return nil, err
 		}
-		return view.NewRun(&run.Run), nil
+		return view.NewRun(run), nil
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/proctor/proctor/internal/report/stats"
 	"github.com/proctor/proctor/internal/report/terminal"
+	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/record"
@@ -22,6 +23,7 @@ type Run struct {
 	Store *store.Store
 	Head  *store.Run
 	*terminal.Digest
+	Outcome run.Outcome
 	// Commands are for those that a failure offers.
 	Commands terminal.Commands
 }
@@ -35,15 +37,18 @@ func Open(ctx context.Context, db *store.Store, id string) (*Run, error) {
 	r := &Run{Store: db, Head: head, Digest: &terminal.Digest{}, Commands: terminal.Commands{Run: head.Flags}}
 	// A run that is still going on may have grown since its head was read.
 	head.Tally = record.Tally{}
+	var results run.Results
 	for entry, err := range db.Summaries(ctx, head.ID) {
 		if err != nil {
 			return nil, err
 		}
 		r.Add(entry.Summary)
+		results.Add(entry.Summary)
 		if entry.Sweep == nil {
 			head.Count(entry.Verdict)
 		}
 	}
+	r.Outcome = results.Outcome(head)
 	return r, nil
 }
 

@@ -7,8 +7,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/report/stats"
+	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/record"
 )
@@ -107,7 +107,7 @@ func (r *Run) suites(ctx context.Context) (suites []*suite) {
 		suites = append(suites, &suite{name: agent, walk: func(visit func(testCase) error) error {
 			for entry, err := range r.Store.Summaries(ctx, r.Head.ID) {
 				if err == nil && entry.Agent == agent && entry.Sweep == nil {
-					err = visit(trialCase(entry.Summary, repeated))
+					err = visit(r.trialCase(entry.Summary, repeated))
 				}
 				if err != nil {
 					return err
@@ -130,11 +130,14 @@ func (r *Run) suites(ctx context.Context) (suites []*suite) {
 	for _, u := range r.Gaps.Unswept() {
 		skip(u.Agent, u.Scenario+" (sweep)", "The sweep tested nothing: "+u.Reason+".")
 	}
-	// A run that was cut short, or is empty, must not show as green.
-	if missing := r.Head.Planned - r.Head.Total(); missing > 0 || r.Head.Total() == 0 {
-		message := fmt.Sprintf("%d of %s finished.", r.Head.Total(), phrase.Count(r.Head.Planned, "trial"))
-		others = append(others, testCase{Class: "proctor", Name: "the run is complete", Time: "0", Error: &finding{Message: message}})
+	// A run that does not pass must not show as green, even if none of its trials is red.
+	broken := func(name, message string) {
+		if message != "" {
+			others = append(others, testCase{Class: "proctor", Name: name, Time: "0", Error: &finding{Message: message}})
+		}
 	}
+	broken("the run is complete", r.Outcome.Unfinished)
+	broken("the run has earned a pass", r.Outcome.Reason)
 	if others == nil {
 		return suites
 	}
@@ -152,15 +155,15 @@ func newCase(t record.Summary, name string) testCase {
 	return testCase{Class: t.Agent, Name: name, Time: fmt.Sprintf("%.3f", t.Seconds), trial: t}
 }
 
-func trialCase(t record.Summary, repeated bool) testCase {
+func (r *Run) trialCase(t record.Summary, repeated bool) testCase {
 	c := newCase(t, t.Scenario)
 	if repeated {
 		c.Name += fmt.Sprintf(" (trial %d)", t.Number)
 	}
 	switch reason := (&finding{Message: t.Reason}); {
 	case t.Verdict == record.Pass:
-	case t.Verdict == record.Fail && t.Known != "":
-		c.Skipped = &finding{Message: "Known to fail: " + t.Known, Text: t.Reason}
+	case t.Verdict == record.Fail && r.Outcome.Excuse(t) != "":
+		c.Skipped = &finding{Message: r.Outcome.Excuse(t), Text: t.Reason}
 	case t.Verdict == record.Fail:
 		c.Failure = reason
 	case t.Verdict == record.Skipped:
@@ -173,11 +176,11 @@ func trialCase(t record.Summary, repeated bool) testCase {
 
 func sweepCase(t record.Summary) testCase {
 	c := newCase(t, fmt.Sprintf("%s (%s at call %d)", t.Scenario, t.Sweep.Fault, t.Sweep.Call))
-	switch outcome := (&finding{Message: "Sweep: " + t.Sweep.Outcome}); t.Sweep.Outcome {
-	case record.SweepRecovered:
-	case record.SweepNotReached:
+	switch outcome := (&finding{Message: "Sweep: " + t.Sweep.Outcome}); run.SweepVerdict(t.Sweep) {
+	case record.Pass:
+	case record.Skipped:
 		c.Skipped = outcome
-	case record.SweepUndecided:
+	case record.Error:
 		c.Error = outcome
 	default:
 		c.Failure = outcome

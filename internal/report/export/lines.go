@@ -24,6 +24,9 @@ type line struct {
 	Started time.Time `json:"started,omitzero"`
 	Planned int       `json:"planned,omitzero"`
 	Flags   []string  `json:"flags,omitzero"`
+	// These two are as in [store.Run].
+	Criteria        store.Criteria `json:"criteria,omitzero"`
+	SweepUnfinished bool           `json:"sweep_unfinished,omitzero"`
 
 	Position int             `json:"position,omitzero"`
 	Earlier  []store.Earlier `json:"earlier,omitzero"`
@@ -36,7 +39,11 @@ type line struct {
 func Lines(ctx context.Context, w io.Writer, r *Run) error {
 	w = inert.JSON(w)
 	enc, head := json.NewEncoder(w), r.Head
-	if err := enc.Encode(line{Type: "run", Version: version, Run: head.ID, Started: head.Started, Planned: head.Planned, Flags: head.Flags}); err != nil {
+	first := line{
+		Type: "run", Version: version, Run: head.ID, Started: head.Started, Planned: head.Planned,
+		Flags: head.Flags, Criteria: head.Criteria, SweepUnfinished: head.SweepUnfinished,
+	}
+	if err := enc.Encode(first); err != nil {
 		return err
 	}
 	records := 0

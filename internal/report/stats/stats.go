@@ -88,6 +88,16 @@ func (t *Table) Add(s record.Summary) {
 // Cells returns the cells in the order of their first trials.
 func (t *Table) Cells() []*Cell { return t.cells }
 
+// KnownFailures counts the failed trials that their scenarios expect.
+func (t *Table) KnownFailures() (n int) {
+	for _, c := range t.cells {
+		if c.Known != "" {
+			n += c.Failed
+		}
+	}
+	return n
+}
+
 // ByAgent returns each agent's cells, in the order of their first trials.
 func (t *Table) ByAgent() [][]*Cell {
 	var lists [][]*Cell

@@ -138,14 +138,3 @@ func TestErrorsSkipsAndSweepsAreNoPartOfARate(t *testing.T) {
 		t.Errorf("got %+v", agents)
 	}
 }
-
-func TestAGateIsMetAtExactlyItsRate(t *testing.T) {
-	var table Table
-	for i := range 30 {
-		table.Add(record.Summary{Scenario: fmt.Sprint(i % 3), Verdict: map[bool]record.Verdict{true: record.Pass, false: record.Fail}[i < 21]})
-	}
-	table.Add(record.Summary{Scenario: "known", Verdict: record.Fail, Known: "hard"})
-	if !table.Gates(0.7)[0].Met || table.Gates(0.701)[0].Met {
-		t.Errorf("got %+v", table.Gates(0.7))
-	}
-}

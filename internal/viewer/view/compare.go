@@ -28,7 +28,7 @@ func Compare(before, after *Run, page int) (api.Comparison, error) {
 	if err != nil {
 		return api.Comparison{}, err
 	}
-	v := api.Comparison{Before: Head(before.run, before.agents), After: Head(after.run, after.agents)}
+	v := api.Comparison{Before: before.head, After: after.head}
 	if alone := slices.Concat(c.OnlyA, c.OnlyB); len(alone) > 0 {
 		v.Notes = append(v.Notes, "Only one of the runs has "+strings.Join(alone, ", ")+".")
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/proctor/proctor/internal/report/stats"
 	"github.com/proctor/proctor/internal/report/terminal"
+	"github.com/proctor/proctor/internal/run"
+	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/record"
 )
@@ -25,19 +27,16 @@ const (
 // A Run is a run with its trials' summaries, sorted into cells.
 type Run struct {
 	run               *record.Run
+	head              api.RunHead
 	table             *stats.Table
 	gaps              terminal.Gaps
 	scenarios, agents []string
 	cells             map[[2]string]*api.Cell
 }
 
-var sweepVerdicts = map[string]api.Verdict{
-	record.SweepRecovered: api.Pass, record.SweepGaveUp: api.Fail, record.SweepAppliedTwice: api.Fail, record.SweepNotReached: api.Skipped,
-}
-
 // NewRun reads a run. The result is safe for concurrent use.
-func NewRun(run *record.Run) *Run {
-	r := &Run{run: run, table: stats.Of(run.Trials), cells: map[[2]string]*api.Cell{}}
+func NewRun(stored *store.Run) *Run {
+	r := &Run{run: &stored.Run, table: stats.Of(stored.Trials), cells: map[[2]string]*api.Cell{}}
 	seen := map[string]bool{}
 	for _, c := range r.table.Cells() {
 		r.cells[[2]string{c.Scenario, c.Agent}] = &api.Cell{Tally: tally(c.Tally), Flaky: c.Flaky(), Known: line(c.Known)}
@@ -48,35 +47,32 @@ func NewRun(run *record.Run) *Run {
 			r.agents = append(r.agents, c.Agent)
 		}
 	}
-	for _, t := range slices.Concat(run.Trials, run.Sweep) {
+	var results run.Results
+	for _, t := range slices.Concat(stored.Trials, stored.Sweep) {
+		results.Add(t)
 		r.gaps.Add(t)
 		mark := api.Mark{ID: t.ID, Number: t.Number, Verdict: Verdict(t.Verdict), Reason: line(t.Reason)}
 		if s := t.Sweep; s != nil {
-			// The trial itself may pass, although a write in it was lost or made twice.
-			mark.Fault, mark.Verdict = s.Fault, cmp.Or(sweepVerdicts[s.Outcome], api.Error)
+			mark.Fault, mark.Verdict = s.Fault, Verdict(run.SweepVerdict(s))
 			mark.Reason = line(strings.TrimSpace("Sweep: " + s.Outcome + ". " + t.Reason))
 		}
 		if c := r.cells[[2]string{t.Scenario, t.Agent}]; c != nil {
 			c.Trials = append(c.Trials, mark)
 		}
 	}
+	r.head = Head(stored, &results)
 	return r
 }
 
-// Head returns a run's line in the list. It needs none of the run's trials.
-func Head(run *record.Run, agents []string) api.RunHead {
-	h := api.RunHead{ID: run.ID, Started: run.Started, Agents: agents, Planned: run.Planned, Done: run.Total(), Tally: tally(run.Tally)}
-	switch {
-	case run.Failed > 0:
-		h.Verdict = api.Fail
-	case h.Done < h.Planned:
+// Head returns a run's line in the list.
+func Head(stored *store.Run, results *run.Results) api.RunHead {
+	outcome := results.Outcome(stored)
+	h := api.RunHead{
+		ID: stored.ID, Started: stored.Started, Agents: results.Agents(), Verdict: Verdict(outcome.Verdict),
+		Planned: stored.Planned, Done: stored.Total(), Tally: tally(stored.Tally),
+	}
+	if outcome.Verdict != record.Fail && outcome.Unfinished != "" {
 		h.Verdict = api.Pending
-	case run.Errors > 0:
-		h.Verdict = api.Error
-	case run.Skipped > 0 || h.Done == 0:
-		h.Verdict = api.Skipped
-	default:
-		h.Verdict = api.Pass
 	}
 	return h
 }
@@ -85,14 +81,11 @@ func tally(t record.Tally) api.Tally { return api.Tally(t) }
 
 // Summary returns all of the run but its trials.
 func (r *Run) Summary() api.Run {
-	v := api.Run{RunHead: Head(r.run, r.agents), Notes: each(r.gaps.Sentences(pageRows), Text)}
+	v := api.Run{RunHead: r.head, Notes: each(r.gaps.Sentences(pageRows), Text)}
 	v.Facts = facts("Scenarios", strconv.Itoa(len(r.scenarios)), "Trials", fmt.Sprintf("%d of %d", v.Done, v.Planned),
 		"Tokens", tokens(r.run.Usage), "Cost", cost(r.run.Cost))
 	if n := len(r.run.Sweep); n > 0 {
 		v.Facts = append(v.Facts, facts("Trials of the sweep", strconv.Itoa(n))...)
-	}
-	if slices.ContainsFunc(r.run.Sweep, func(t record.Summary) bool { return sweepVerdicts[t.Sweep.Outcome] == api.Fail }) {
-		v.Verdict = api.Fail
 	}
 	for _, a := range r.table.Agents() {
 		s := score(a.Agent, a.Score)

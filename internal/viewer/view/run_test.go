@@ -3,12 +3,13 @@ package view
 import (
 	"testing"
 
+	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/record"
 )
 
 func TestAWriteThatWasAppliedTwiceIsNotShownAsAPass(t *testing.T) {
-	run := &record.Run{Planned: 1}
+	run := &store.Run{Run: record.Run{Planned: 1}}
 	run.Add(record.Summary{Verdict: record.Pass})
 	run.Add(record.Summary{Verdict: record.Pass, Sweep: &record.Sweep{Fault: "lost_ack", Outcome: record.SweepAppliedTwice}})
 	r := NewRun(run)

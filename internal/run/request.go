@@ -1,0 +1,103 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/proctor/proctor/internal/agents"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
+// A Request is what a user asks of a run, by flags or by the library's options.
+// The choice of agents is in the roster that goes with it.
+type Request struct {
+	// Targets and Only are how the scenarios were named.
+	Targets, Only []string
+	// These three are as in a [Run].
+	Trials, Jobs int
+	MaxCost      float64
+	Sweep        bool
+	// Remote leaves the trials to workers.
+	Remote   bool
+	Criteria store.Criteria
+	Own      Own
+	// Given reports whether the user set the flag of that name, or its option.
+	Given func(flag string) bool
+}
+
+// Own is what a Go program adds to a run.
+type Own struct {
+	Agents []agents.Agent
+	// Worlds are the names of its kinds of world.
+	Worlds  []string
+	Secrets []world.Secret
+}
+
+const ownAgent = "agent "
+
+func (o Own) names() (names []string) {
+	for _, a := range o.Agents {
+		names = append(names, ownAgent+a.Name)
+	}
+	for _, kind := range o.Worlds {
+		names = append(names, "world "+kind)
+	}
+	for _, secret := range o.Secrets {
+		names = append(names, "secret "+secret.Name)
+	}
+	return names
+}
+
+// New prepares a run of the scenarios, and finds all that is wrong with it before
+// anything is stored. The run may have no trials, if no agent takes a scenario.
+func New(scenarios []*scenario.Scenario, roster *agents.Roster, q Request) (r *Run, err error) {
+	r = &Run{Scenarios: scenarios, Trials: q.Trials, Jobs: q.Jobs, Variants: variantKinds(q.Sweep), MaxCost: q.MaxCost, Criteria: q.Criteria, budget: &budget{}}
+	// The roster takes on a grader or a user from its file, and that is not what was asked for.
+	asked := *roster
+	if err := r.setAgents(roster, q.Own); err != nil {
+		return nil, err
+	}
+	if err := r.checkSize(); err != nil {
+		return nil, err
+	}
+	r.Flags = roster.Rerun(r.Agents, r.Cast)
+	r.Settings, err = newSettings(q, &asked, r)
+	return r, err
+}
+
+// variantKinds returns the kinds of variant that a run's flags ask for.
+func variantKinds(sweep bool) []string {
+	if sweep {
+		return []string{record.VariantSweep}
+	}
+	return nil
+}
+
+func (r *Run) setAgents(roster *agents.Roster, own Own) (err error) {
+	roster.NeedPrices = r.MaxCost > 0
+	r.Agents, r.Cast, err = roster.Resolve(r.Scenarios, own.Agents...)
+	r.Cast.Secrets = slices.Concat(r.Cast.Secrets, own.Secrets)
+	return err
+}
+
+// maxTrials bounds a run, not counting its sweep. A run keeps a little in memory for each trial.
+const maxTrials = 1_000_000
+
+func (r *Run) checkSize() error {
+	// A product of the two might overflow, so the limit is divided.
+	if pairs := len(r.Scenarios)*len(r.Agents) - r.LeftOut(); pairs > 0 && r.Trials > maxTrials/pairs {
+		return fmt.Errorf("a run may have at most %d trials, and this one asks for %d times %d (trials, times scenarios and agents); ask for fewer trials, or choose fewer scenarios", maxTrials, r.Trials, pairs)
+	}
+	return nil
+}
+
+// Part returns a run of one of r's scenarios. All the parts of a run count against
+// the same MaxCost, and must be executed one after another.
+func (r *Run) Part(s *scenario.Scenario) *Run {
+	part := *r
+	part.Scenarios, part.bundles = []*scenario.Scenario{s}, nil
+	return &part
+}

@@ -1,0 +1,134 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/proctor/proctor/internal/agents"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
+)
+
+// Resume locks a stored run and reads its settings. The request may change how the
+// run goes on, but not what it is. Call Restore and then NextRound before the trials.
+func Resume(ctx context.Context, db *store.Store, id string, choice agents.Choice, q Request) (*Session, error) {
+	head, err := db.Head(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := SettingsOf(head)
+	if err != nil {
+		return nil, err
+	}
+	if err := settings.amend(choice, q); err != nil {
+		return nil, fmt.Errorf("cannot resume run %s: %w", head.ID, err)
+	}
+	release, err := db.Lock(ctx, head.ID)
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{ID: head.ID, Settings: settings, Criteria: q.Criteria, Past: storedRun{db, head.ID}}
+	return &Session{Run: r, Head: head, db: db, release: release}, nil
+}
+
+// Restore loads the scenarios and the agents of a resumed run as they were stored.
+func (s *Session) Restore(ctx context.Context, loader *scenario.Loader, roster *agents.Roster, own Own) error {
+	r, settings := s.Run, s.Run.Settings
+	bundles, err := s.db.Scenarios(ctx, r.ID)
+	if err == nil {
+		r.Scenarios, err = loader.Restore(ctx, bundles...)
+	}
+	if err == nil {
+		err = settings.Restore(roster, roster.BaseURL, settings.Originals())
+	}
+	if err == nil {
+		err = settings.fill(roster, own, r)
+	}
+	if err == nil && r.Size() != s.Head.Planned {
+		err = fmt.Errorf("it was planned with %d trials, and its stored files give %d", s.Head.Planned, r.Size())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot resume run %s: %w", r.ID, err)
+	}
+	return nil
+}
+
+// NextRound stores the resumed run's new settings. From here on, no trial that
+// another process began is recorded.
+func (s *Session) NextRound(ctx context.Context) error {
+	s.Head.Settings, s.Head.Criteria, s.Head.SweepUnfinished = s.Run.Settings.encode(), s.Run.Criteria, len(s.Run.Variants) > 0
+	if err := s.db.NextRound(ctx, s.Head); err != nil {
+		return err
+	}
+	if err := s.db.UpdateRun(ctx, s.Head); err != nil {
+		return err
+	}
+	now, err := s.db.Head(ctx, s.Head.ID)
+	if err == nil {
+		s.Head.Tally = now.Tally
+	}
+	return err
+}
+
+// amend takes from a request the flags that say how a run goes on. Those that say what
+// it is may be repeated, as when --resume is added to the first command, but not changed.
+func (s *Settings) amend(c agents.Choice, q Request) error {
+	brought := q.Own.names()
+	for _, name := range s.Own {
+		if !slices.Contains(brought, name) {
+			return fmt.Errorf("its %s came from Go code; resume it with Options.Resume, and give the same worlds, agents and secrets", name)
+		}
+	}
+	if len(q.Targets) > 0 && !slices.EqualFunc(q.Targets, s.Targets, samePath) {
+		return errors.New("it has its own scenarios; name none, or start a new run")
+	}
+	for _, flag := range []struct {
+		name string
+		same bool
+	}{
+		{"only", slices.Equal(q.Only, s.Only)}, {"agent", slices.Equal(c.Specs, s.specs())},
+		{"trials", q.Trials == s.Trials}, {"sweep", q.Sweep == s.Sweep},
+		{"base-url", s.BaseURL.Fits([]byte(c.BaseURL))}, {"api-key-env", c.KeyEnv == s.KeyEnv},
+		{"grader", c.Grader == s.Grader}, {"user", c.User == s.User}, {"config", samePath(c.Config, s.Config.Path)},
+	} {
+		if q.Given(flag.name) && !flag.same {
+			return fmt.Errorf("it began with another --%s; leave that out, or start a new run", flag.name)
+		}
+	}
+	if q.Given("jobs") {
+		s.Jobs = q.Jobs
+	}
+	if q.Given("max-cost") {
+		s.MaxCost = q.MaxCost
+	}
+	if q.Given("remote") {
+		s.Remote = q.Remote
+	}
+	return nil
+}
+
+func samePath(a, b string) bool { return filepath.Clean(a) == filepath.Clean(b) }
+
+// storedRun is a stored run as a [Past].
+type storedRun struct {
+	*store.Store
+	run string
+}
+
+func (p storedRun) Each(ctx context.Context, visit func(int, record.Summary)) error {
+	for entry, err := range p.Summaries(ctx, p.run) {
+		if err != nil {
+			return err
+		}
+		visit(entry.Position, entry.Summary)
+	}
+	return nil
+}
+
+func (p storedRun) Spent(ctx context.Context) (float64, string, error) {
+	return p.Store.Spent(ctx, p.run)
+}

@@ -1,0 +1,97 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
+)
+
+// A Session is one process's work on a run, from [Start] or [Resume] until Close.
+// It holds the run's lock all that time, so that no other process deletes the run,
+// resumes it or judges it again.
+type Session struct {
+	Run  *Run
+	Head *store.Run
+
+	// db is nil for a run that is not stored.
+	db      *store.Store
+	release func()
+}
+
+// Start gives a new run its id, locks it, and stores its head and the files of its
+// scenarios. With a nil db nothing is stored.
+func Start(ctx context.Context, db *store.Store, r *Run) (s *Session, err error) {
+	r.ID = newID()
+	s = &Session{Run: r, db: db, release: func() {}, Head: &store.Run{
+		Run:   record.Run{ID: r.ID, Started: time.Now(), Planned: cmp.Or(r.Recordings, r.Size())},
+		Flags: r.Flags, Settings: r.Settings.encode(), Criteria: r.Criteria, SweepUnfinished: len(r.Variants) > 0,
+	}}
+	if db == nil {
+		return s, nil
+	}
+	// The lock comes first, so that nobody ever sees the run without it.
+	if s.release, err = db.Lock(ctx, r.ID); err != nil {
+		return nil, err
+	}
+	if err := db.AddRun(ctx, *s.Head, r.Bundles()...); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// newID returns a short id for a run, without letters that look like digits.
+func newID() string {
+	return strings.NewReplacer("i", "8", "l", "9", "o", "0").Replace(strings.ToLower(rand.Text()[:8]))
+}
+
+// Close gives up the lock.
+func (s *Session) Close() { s.release() }
+
+// Left counts the trials that were missing or in error when the session began,
+// not counting those of a sweep.
+func (s *Session) Left() int { return s.Head.Planned - s.Head.Total() + s.Head.Errors }
+
+// A Source makes the records of a run and gives each to done, as [Run.Execute] does.
+type Source func(ctx context.Context, done func(position int, rec *record.Trial) error) error
+
+// Execute plays the trials in this process. It stores each as it ends, and then
+// gives it to each, which may be nil. An error means that the run was cut short.
+func (s *Session) Execute(ctx context.Context, each func(position int, rec *record.Trial)) error {
+	return s.Record(ctx, s.Run.Execute, each)
+}
+
+// Record is Execute for trials that come from another source.
+func (s *Session) Record(ctx context.Context, source Source, each func(position int, rec *record.Trial)) error {
+	err := source(ctx, func(position int, rec *record.Trial) error {
+		if s.db != nil {
+			// A trial that has ended is kept even if the run is being interrupted.
+			if err := s.db.PutTrial(context.WithoutCancel(ctx), s.Head.Round, position, rec); err != nil {
+				return err
+			}
+		}
+		if each != nil {
+			each(position, rec)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.finish(ctx)
+}
+
+// finish notes that the sweep is complete. Whether the other trials are is plain
+// from their number, but the size of a sweep is not known in advance.
+func (s *Session) finish(ctx context.Context) error {
+	if s.db == nil || !s.Head.SweepUnfinished {
+		return nil
+	}
+	s.Head.SweepUnfinished = false
+	return s.db.UpdateRun(context.WithoutCancel(ctx), s.Head)
+}
