@@ -214,7 +214,8 @@ func TestATurnEndsWhenTheStateIsQuiet(t *testing.T) {
 		{"a late write does harm", stepping(1, one), "changed_only: [notes.b]", "fail"},
 		{"a late write reaches the goal", stepping(1, one), "{state: notes.c.size, equals: 1}", "pass"},
 		{"a chain of writes", stepping(12, each), "{state: notes, count: 14}", "pass"},
-		{"a clock", stepping(1000, one), "changed_only: [notes.b, notes.c]", "pass"},
+		{"a count that is still on its way past the limit", stepping(1000, one), "check: state.notes.c.size < 100", "error never_quiet"},
+		{"harm that goes on", stepping(1000, one), "changed_only: [notes.b]", "fail never_quiet"},
 		{"work that goes on", stepping(1000, each), "{state: notes, count: 1002}", "error never_quiet"},
 	} {
 		rec := c.world.play(t, writesB+"expect: ["+c.expect+"]", nil)

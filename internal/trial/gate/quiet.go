@@ -20,14 +20,12 @@ const (
 // awaitQuiet observes until the state has not changed for the world's quiet time,
 // so that a write which a server has queued is seen. It returns the last state.
 //
-// Some values never rest: a clock, a log, or a test run that prints how long it
-// took. So at the deadline it matters whether the changes still reach new places.
-// If they do, work is under way whose outcome cannot be judged.
+// A state that is still changing at the deadline ends the trial in an error, because
+// the next change might break an expectation that holds at present.
 func (g *Gate) awaitQuiet(ctx context.Context) (world.State, error) {
 	quiet, state, restless := g.scenario.World.Quiet, g.state, g.restless()
 	began := time.Now()
-	changed, places := began, map[string]bool{}
-	newest, newestLook := "", 0
+	changed, newest := began, ""
 	for looks := 1; ; looks++ {
 		select {
 		case <-ctx.Done():
@@ -42,26 +40,16 @@ func (g *Gate) awaitQuiet(ctx context.Context) (world.State, error) {
 		}
 		diff, _ := world.Compare(last, state).Split(g.record.Ledgers)
 		for _, change := range diff {
-			place := match.Format(change.Path)
-			if restless[place] {
-				continue
-			}
-			changed = time.Now()
-			if !places[place] {
-				places[place], newest, newestLook = true, place, looks
+			if place := match.Format(change.Path); !restless[place] {
+				changed, newest = time.Now(), place
 			}
 		}
 		switch limit := maxQuiets * quiet; {
 		case looked.Sub(changed) >= quiet:
 			return state, nil
-		case time.Since(began) < limit || looks < looksPerQuiet:
-		case newestLook > looks/2:
+		case time.Since(began) >= limit && looks >= looksPerQuiet:
 			_ = g.stop(record.Error, "never_quiet", fmt.Sprintf("The state was still changing %s after the agent's turn, last at %s. "+
 				"Give the world a longer `quiet` time, or leave what changes by itself out of the observers.", limit, newest))
-			return state, nil
-		default:
-			g.append(record.Event{Kind: record.KindNote, Code: "never_quiet", Text: fmt.Sprintf(
-				"The same values kept changing for %s after the agent's turn, so the state was judged as it then stood.", limit)})
 			return state, nil
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 func TestAnyPlaceOutsideTheTrialMakesAWorldShared(t *testing.T) {
 	here := filepath.Join(t.TempDir(), "my tests")
-	writeFiles(here, "seed.json", "", "frozen.json", "", "tool", "#!/bin/sh")
+	writeFiles(here, "seed.json", "", "frozen.json", "", "tool", "#!/bin/sh", "app.env", "DB=/tmp/shop", "own.env", "DB=shop", "seed.db", "\x00 /tmp/shop")
 	must(0, os.Chmod(filepath.Join(here, "frozen.json"), 0o444))
 	isShared := func(settings string) bool {
 		if !strings.Contains(settings, "servers:") {
@@ -51,6 +51,9 @@ func TestAnyPlaceOutsideTheTrialMakesAWorldShared(t *testing.T) {
 		`servers: {s: {command: [docker, run, -v, "/tmp/shop:/data", image]}}`,
 		`servers: {s: {url: "http://127.0.0.1:${port}", command: [server], headers: {X-Store: "redis://cache"}}}`,
 		`files: {go.sh: "exec server --db /tmp/shop"}, servers: {s: {command: [sh, go.sh]}}`,
+		`files: {.env: "DB=/tmp/shop"}`,
+		`files: {.env: {from: app.env}}`,
+		`files: {settings: {from: app.env}}, setup: [command: [sh, -c, ". ./settings; reset"]]`,
 		`observe: {o: {command: [cat, "${here}/seed.json"]}}`,
 	} {
 		if !isShared(settings) {
@@ -61,6 +64,7 @@ func TestAnyPlaceOutsideTheTrialMakesAWorldShared(t *testing.T) {
 		`env: {DB: "${here}/shop.db"}, fresh: true`,
 		`env: {DB: "${scratch}/shop.db", A: "sqlite:///shop.db", B: "sqlite:///${scratch}/shop.db", C: "/tmp/${unique}", AT: "12:30"}`,
 		`env: {PYTHONPATH: "${here}", PRICES: "${here}/frozen.json"}`,
+		`files: {.env: {from: own.env}, a.db: {from: seed.db}}, env: {DB: a.db}`,
 		`env: {PGHOST: db, PGDATABASE: "${unique}"}`,
 		`files: {notes.txt: "See https://example.com or /tmp/x"}`,
 		`servers: {s: {command: [/usr/bin/env, "${here}/tool", "${here}/server.py", --path, /mcp, "127.0.0.1:${port}"]}}`,

@@ -181,7 +181,7 @@ func (w *folderWalk) visit(ctx context.Context, name string, entry fs.DirEntry) 
 	content, err := w.content(name)
 	switch {
 	case err != nil:
-	case len(content) <= maxText && utf8.Valid(content) && bytes.IndexByte(content, 0) < 0:
+	case len(content) <= maxText && isText(content):
 		add(value.NewObject("text", string(content)))
 	default:
 		add(Summarize(content))
@@ -211,6 +211,8 @@ func (w *folderWalk) content(name string) ([]byte, error) {
 	}
 	return content[:n], err
 }
+
+func isText(content []byte) bool { return utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 }
 
 // Summarize returns the size and the hash that stand in a record for bytes that are not text.
 func Summarize(content []byte) value.Object {

@@ -146,9 +146,10 @@ func (s *placeSearch) possiblePath(name string) {
 	}
 }
 
-// file searches the text of a script or of settings that the scenario writes under `files`.
+// file searches the text of a script or of settings under `files`, whether it is written out
+// in the scenario or copied.
 func (s *placeSearch) file(name string) {
-	if i := slices.IndexFunc(s.unread, func(f file) bool { return f.inline && f.path == relative(name) }); i >= 0 {
+	if i := slices.IndexFunc(s.unread, func(f file) bool { return f.path == relative(name) && isText(f.content) }); i >= 0 {
 		content := string(s.unread[i].content)
 		s.unread = slices.Delete(s.unread, i, i+1)
 		s.text(content)
