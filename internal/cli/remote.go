@@ -2,14 +2,9 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
-	"time"
 
-	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/eval/phrase"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/scenario/bundle"
 	"github.com/proctor/proctor/internal/store"
@@ -35,45 +30,32 @@ func (s *runner) delegate(ctx context.Context) error {
 	defer q.Close()
 	s.printer(s.Stderr).Line("Queueing run %s for workers.", s.session.Head.ID)
 	s.progress.Start(s.session.Left())
-	return s.cancelOnInterrupt(ctx, q, s.session.Delegate(ctx, s.dispatch(q, func(e store.Entry) { s.tell(e.Summary) })))
+	d := s.dispatch(q)
+	d.Done = func(e store.Entry) { s.tell(e.Summary) }
+	defer s.cancelOnInterrupt(ctx, d)
+	return s.session.Delegate(ctx, d)
 }
 
-func (s *runner) cancelOnInterrupt(ctx context.Context, q *queue.Queue, cut error) error {
-	if ctx.Err() == nil {
-		return cut
+func (s *runner) cancelOnInterrupt(ctx context.Context, d *queue.Dispatch) {
+	if err := d.CancelIfInterrupted(ctx); err != nil {
+		s.complain(err)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-	defer cancel()
-	if err := q.NextRound(ctx, s.session.Head); err != nil {
-		s.complain(fmt.Errorf("the workers may go on with the run, until `proctor cancel %s`: %w", s.session.Head.ID, err))
-	}
-	return cut
 }
 
-func (s *runner) dispatch(q *queue.Queue, done func(store.Entry)) *queue.Dispatch {
-	needs := map[string]queue.Need{}
-	for _, sc := range s.session.Run.Scenarios {
-		needs[sc.ID] = queue.NeedOf(sc.Kind, builtin.Needs(sc.Kind, sc.Source.Object("world")))
-	}
-	return &queue.Dispatch{
-		Queue: q, Run: s.session.Head.ID, Round: s.session.Head.Round, Done: done,
-		Need: func(t run.Task) queue.Need {
-			need := needs[t.Scenario]
-			need.Commands = need.Commands || slices.ContainsFunc(s.session.Run.Agents, func(a agents.Agent) bool { return a.Name == t.Agent && a.Origin.Kind == "program" })
-			return need
-		},
-		Idle: func(need *queue.Need) {
-			reason := ""
-			if need != nil {
-				reason = "Waiting for a `proctor worker --worlds " + need.World
-				if need.Commands {
-					reason += " --allow-commands"
-				}
-				reason += "`"
+func (s *runner) dispatch(q *queue.Queue) *queue.Dispatch {
+	d := q.Dispatch(s.session, builtin.Needs)
+	d.Idle = func(need *queue.Need) {
+		reason := ""
+		if need != nil {
+			reason = "Waiting for a `proctor worker --worlds " + need.World
+			if need.Commands {
+				reason += " --allow-commands"
 			}
-			s.progress.Waiting(reason)
-		},
+			reason += "`"
+		}
+		s.progress.Waiting(reason)
 	}
+	return d
 }
 
 // settleQueue deals with the tasks that a runner left behind when it was killed.
@@ -87,7 +69,7 @@ func (s *runner) settleQueue(ctx context.Context) error {
 	if !s.session.Run.Settings.Remote {
 		return q.NextRound(ctx, s.session.Head)
 	}
-	d := s.dispatch(q, func(store.Entry) {})
+	d := s.dispatch(q)
 	n, err := d.Unfinished(ctx)
 	if err != nil {
 		return err
@@ -95,5 +77,6 @@ func (s *runner) settleQueue(ctx context.Context) error {
 	if n > 0 {
 		s.printer(s.Stderr).Line("Waiting for the %s still queued.", phrase.Count(n, "trial"))
 	}
-	return s.cancelOnInterrupt(ctx, q, d.Wait(ctx, 0))
+	defer s.cancelOnInterrupt(ctx, d)
+	return d.Wait(ctx, 0)
 }

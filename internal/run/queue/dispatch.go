@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 )
@@ -17,24 +19,52 @@ import (
 // A Dispatch is the [run.Queue] of one round of a run.
 type Dispatch struct {
 	*Queue
-	Run   string
-	Round int
-	Need  func(run.Task) Need
 	// Done is told of each trial that a worker has recorded.
 	Done func(store.Entry)
 	// Idle is told what a worker must take for the run to go on, once none has
 	// had a task of it for some seconds. It is given nil when one has again.
 	Idle func(*Need)
 
+	head      *store.Run
+	worlds    map[string]Need
+	agents    []agents.Agent
 	idleSince time.Time
 	told      bool
+}
+
+// Dispatch returns the dispatch of a session's current round.
+func (q *Queue) Dispatch(s *run.Session, needs WorldNeeds) *Dispatch {
+	d := &Dispatch{Queue: q, head: s.Head, worlds: map[string]Need{}, agents: s.Run.Agents, Done: func(store.Entry) {}}
+	for _, sc := range s.Run.Scenarios {
+		d.worlds[sc.ID] = NeedOf(sc.Kind, needs(sc.Kind, sc.Source.Object("world")))
+	}
+	return d
+}
+
+func (d *Dispatch) need(t run.Task) Need {
+	need := d.worlds[t.Scenario]
+	need.Commands = need.Commands || slices.ContainsFunc(d.agents, func(a agents.Agent) bool { return a.Name == t.Agent && a.Origin.Kind == "program" })
+	return need
+}
+
+// CancelIfInterrupted stops the run's trials on all workers if ctx has ended.
+func (d *Dispatch) CancelIfInterrupted(ctx context.Context) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	if err := d.NextRound(ctx, d.head); err != nil {
+		return fmt.Errorf("the workers may go on with the run, until `proctor cancel %s`: %w", d.head.ID, err)
+	}
+	return nil
 }
 
 // Put implements [run.Queue].
 func (d *Dispatch) Put(ctx context.Context, tasks []run.Task) error {
 	var jobs []river.InsertManyParams
 	for _, t := range tasks {
-		jobs = append(jobs, insertion(Job{Run: d.Run, Round: d.Round, Task: t}, d.Need(t).queue()))
+		jobs = append(jobs, insertion(Job{Run: d.head.ID, Round: d.head.Round, Task: t}, d.need(t).queue()))
 	}
 	return d.db.Patiently(ctx, func() error {
 		_, err := d.client.InsertMany(ctx, jobs)
@@ -50,7 +80,7 @@ func (d *Dispatch) Wait(ctx context.Context, unfinished int) error {
 		// A large run is looked at less often, to leave the server to the workers.
 		pause := min(max(5*time.Since(began), 100*time.Millisecond), 2*time.Second)
 		if err == nil {
-			err = errors.Join(d.harvest(ctx), d.check(ctx))
+			err = errors.Join(d.collect(ctx), d.checkRound(ctx))
 		}
 		if err != nil || left <= unfinished {
 			return err
@@ -63,14 +93,15 @@ func (d *Dispatch) Wait(ctx context.Context, unfinished int) error {
 	}
 }
 
-// check comes after the count, since a cancel ends the round and then empties the queue.
-func (d *Dispatch) check(ctx context.Context) error {
+// checkRound fails if the round is over. It must come after counting the jobs, because a
+// cancel first ends the round and then empties the queue.
+func (d *Dispatch) checkRound(ctx context.Context) error {
 	// No trial has position 0.
-	present, err := d.db.Wants(ctx, d.Run, d.Round, 0)
+	present, err := d.db.Wants(ctx, d.head.ID, d.head.Round, 0)
 	if err != nil || present {
 		return err
 	}
-	return errors.Join(fmt.Errorf("run %s %w", d.Run, store.ErrOver), d.drop(ctx, d.Run, d.Round))
+	return errors.Join(fmt.Errorf("run %s %w", d.head.ID, store.ErrOver), d.drop(ctx, d.head.ID, d.head.Round))
 }
 
 // Unfinished counts the tasks that are queued or under way.
@@ -79,7 +110,7 @@ func (d *Dispatch) Unfinished(ctx context.Context) (left int, err error) {
 	var queue string
 	err = d.db.Patiently(ctx, func() error {
 		return d.pool.QueryRow(ctx, `SELECT count(*), count(*) FILTER (WHERE state = 'running' AND attempted_at > now() - interval '10 seconds'), coalesce(min(queue), '')
-			FROM river_job WHERE args @> $1 AND finalized_at IS NULL`, jobsOf(d.Run)).Scan(&left, &running, &queue)
+			FROM river_job WHERE args @> $1 AND finalized_at IS NULL`, jobsOf(d.head.ID)).Scan(&left, &running, &queue)
 	})
 	switch {
 	case left == 0 || running > 0:
@@ -101,22 +132,22 @@ func (d *Dispatch) busy() {
 	d.idleSince, d.told = time.Time{}, false
 }
 
-// harvest takes finished jobs off the queue. Only the progress that is shown
-// rests on it, so an answer that is lost does no harm.
-func (d *Dispatch) harvest(ctx context.Context) error {
+// collect takes finished jobs off the queue. Only the display of progress depends
+// on it, so it does no harm if the server's answer is lost.
+func (d *Dispatch) collect(ctx context.Context) error {
 	var jobs []Job
 	err := d.db.Patiently(ctx, func() (err error) {
-		rows, _ := d.pool.Query(ctx, `DELETE FROM river_job WHERE args @> $1 AND state IN ('completed', 'cancelled', 'discarded') RETURNING args`, jobsOf(d.Run))
-		jobs, err = pgx.CollectRows(rows, pgx.RowTo[Job]) // which has the query's error too
+		rows, _ := d.pool.Query(ctx, `DELETE FROM river_job WHERE args @> $1 AND state IN ('completed', 'cancelled', 'discarded') RETURNING args`, jobsOf(d.head.ID))
+		jobs, err = pgx.CollectRows(rows, pgx.RowTo[Job]) // This also returns the error of the query.
 		return err
 	})
 	for _, job := range jobs {
 		d.busy()
-		page, err := d.db.Page(ctx, d.Run, job.Position-1, 1)
+		page, err := d.db.Page(ctx, d.head.ID, job.Position-1, 1)
 		if err != nil {
 			return err
 		}
-		if len(page) == 1 && page[0].Position == job.Position && job.Round == d.Round {
+		if len(page) == 1 && page[0].Position == job.Position && job.Round == d.head.Round {
 			d.Done(page[0])
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/machine"
+	"github.com/proctor/proctor/value"
 )
 
 // A Job is a task of one round of a run.
@@ -41,6 +42,9 @@ type Need struct {
 	// Commands says that the scenario or the agent starts a program, or uses the worker's files.
 	Commands bool
 }
+
+// WorldNeeds says what a kind of world needs with the given settings. It starts nothing.
+type WorldNeeds func(kind string, settings value.Object) machine.Needs
 
 // NeedOf returns what a world asks of a worker. Reading the worker's files takes the
 // same permission as running a program there. Every worker allows the network.
@@ -124,7 +128,7 @@ func jobsOf(run string) string {
 	return string(text)
 }
 
-// NextRound is the store's, and takes the jobs of earlier rounds off the queue.
+// NextRound begins the run's next round in the store, and takes the jobs of earlier rounds off the queue.
 // The workers that have one drop it at their next heartbeat.
 func (q *Queue) NextRound(ctx context.Context, r *store.Run) error {
 	if err := q.db.NextRound(ctx, r); err != nil {

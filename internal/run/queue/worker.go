@@ -31,8 +31,8 @@ type Worker struct {
 	Note func(string)
 }
 
-// mostLost keeps a trial that brings its worker down from doing so for ever.
-const mostLost = 5
+// maxLost is how many workers a trial may lose, in case the trial is what crashes them.
+const maxLost = 5
 
 type worker struct {
 	river.WorkerDefaults[Job]
@@ -122,11 +122,11 @@ func (w *worker) record(ctx context.Context, job Job) error {
 // play gives up on a job that would only fail again. River would go on trying it
 // for weeks, with the run waiting.
 func (w Worker) play(ctx context.Context, job Job) (rec *record.Trial, err error) {
-	if job.Lost >= mostLost {
+	if job.Lost >= maxLost {
 		return job.Abandon(job.Run, "workers_lost", fmt.Sprintf("%d workers fell silent while they ran this trial, so it was given to no more.", job.Lost)), nil
 	}
 	defer func() {
-		// The cause is not told: nothing has redacted it.
+		// The panic's value is left out, since it has not been redacted.
 		if recover() != nil {
 			rec = job.Abandon(job.Run, "worker_broke", "The worker panicked, which is a fault of Proctor's.")
 			w.Note(fmt.Sprintf("Trial %s-%d panicked: %s", job.Run, job.Position, debug.Stack()))

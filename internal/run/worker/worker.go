@@ -1,4 +1,6 @@
-package cli
+// Package worker sets up and plays the trials that a queue hands to this machine, as
+// far as its policy allows. See docs/workers.md.
+package worker
 
 import (
 	"context"
@@ -18,13 +20,17 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A worker sets up the trials that it is sent.
-type worker struct {
-	*App
-	flags   workerFlags
-	db      *store.Store
-	pool    *provider.Pool
-	waiting func(string)
+// A Worker plays jobs from what the store holds about their runs.
+type Worker struct {
+	Policy
+	Store *store.Store
+	// Loader returns a new loader on each call, and Needs says what its worlds need.
+	Loader func() *scenario.Loader
+	Needs  queue.WorldNeeds
+	Getenv func(string) string
+	Pool   *provider.Pool
+	// Waiting is told why a model's request is being held back.
+	Waiting func(string)
 
 	mu      sync.Mutex
 	players map[playerKey]*run.Player
@@ -48,12 +54,12 @@ type playerKey struct {
 // A setupError is why this worker cannot set up a trial, however often it tries.
 type setupError struct{ error }
 
-// play makes an error of a trial that it cannot set up. To hand it back would
-// leave the run waiting, with nobody told why.
-func (w *worker) play(ctx context.Context, job queue.Job) (*record.Trial, error) {
+// Play returns a job's record. A trial that cannot be set up is recorded as an error,
+// because handing it back would leave the run waiting without an explanation.
+func (w *Worker) Play(ctx context.Context, job queue.Job) (*record.Trial, error) {
 	player, err := w.player(ctx, playerKey{job.Run, job.Round, job.Scenario, job.Agent})
 	if cause, ok := errors.AsType[setupError](err); ok && ctx.Err() == nil {
-		host, _ := os.Hostname() // the message does without
+		host, _ := os.Hostname() // The message is still useful without the name.
 		return job.Abandon(job.Run, "worker_unfit", fmt.Sprintf("The worker on %s could not set the trial up: %v", host, cause)), nil
 	} else if err != nil {
 		return nil, err
@@ -61,13 +67,13 @@ func (w *worker) play(ctx context.Context, job queue.Job) (*record.Trial, error)
 	return player.Play(ctx, job.Task)
 }
 
-func (w *worker) player(ctx context.Context, key playerKey) (*run.Player, error) {
+func (w *Worker) player(ctx context.Context, key playerKey) (*run.Player, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if player := w.players[key]; player != nil {
 		return player, nil
 	}
-	head, err := w.db.Head(ctx, key.run)
+	head, err := w.Store.Head(ctx, key.run)
 	if err != nil {
 		return nil, err
 	}
@@ -75,11 +81,11 @@ func (w *worker) player(ctx context.Context, key playerKey) (*run.Player, error)
 	if err != nil {
 		return nil, err
 	}
-	env := &lentEnv{flags: w.flags, getenv: w.Getenv}
+	env := &guardedEnv{policy: w.Policy, getenv: w.Getenv}
 	played, err := files.scenario(ctx, w.guardedLoader(env), key.scenario)
 	r := &run.Run{ID: key.run, Scenarios: []*scenario.Scenario{played}}
 	if err == nil {
-		err = w.cast(head, key.agent, env, r)
+		err = w.setAgent(head, key.agent, env, r)
 	}
 	if err = env.explain(err); err != nil {
 		return nil, setupError{err}
@@ -91,9 +97,9 @@ func (w *worker) player(ctx context.Context, key playerKey) (*run.Player, error)
 	return w.players[key], nil
 }
 
-func (w *worker) filesOf(ctx context.Context, key playerKey) (*runFiles, error) {
+func (w *Worker) filesOf(ctx context.Context, key playerKey) (*runFiles, error) {
 	if w.files[key] == nil {
-		bundles, err := w.db.Scenarios(ctx, key.run)
+		bundles, err := w.Store.Scenarios(ctx, key.run)
 		if err != nil {
 			return nil, err
 		}
@@ -105,7 +111,7 @@ func (w *worker) filesOf(ctx context.Context, key playerKey) (*runFiles, error) 
 	return w.files[key], nil
 }
 
-// scenario keeps all the cases of a file, since to load one is to load them all.
+// scenario keeps all the cases of a file, since they can only be loaded together.
 func (f *runFiles) scenario(ctx context.Context, loader *scenario.Loader, id string) (*scenario.Scenario, error) {
 	if f.loaded[id] != nil {
 		return f.loaded[id], nil
@@ -124,16 +130,16 @@ func (f *runFiles) scenario(ctx context.Context, loader *scenario.Loader, id str
 	return f.loaded[id], err
 }
 
-func (w *worker) cast(head *store.Run, agent string, env *lentEnv, r *run.Run) error {
+func (w *Worker) setAgent(head *store.Run, agent string, env *guardedEnv, r *run.Run) error {
 	settings, err := run.SettingsOf(head)
 	if err != nil {
 		return err
 	}
 	var originals [][]byte
-	if w.flags.commands {
+	if w.Commands {
 		originals = settings.Originals()
 	}
-	roster := &agents.Roster{Getenv: env.get, VendorEnv: env.getForVendor, Pool: w.pool, Waiting: w.waiting}
+	roster := &agents.Roster{Getenv: env.get, VendorEnv: env.getForVendor, Pool: w.Pool, Waiting: w.Waiting}
 	if err := settings.Restore(roster, "", originals); err != nil {
 		return err
 	}
@@ -141,7 +147,7 @@ func (w *worker) cast(head *store.Run, agent string, env *lentEnv, r *run.Run) e
 	if err := settings.Fill(roster, r); err != nil {
 		return err
 	}
-	if r.Agents[0].Origin.Kind == "program" && !w.flags.commands {
+	if r.Agents[0].Origin.Kind == "program" && !w.Commands {
 		return fmt.Errorf("agent %s: %w", agent, errNoCommands)
 	}
 	return nil
