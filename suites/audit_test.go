@@ -18,13 +18,12 @@ import (
 func TestTheControlPlaneSuite(t *testing.T) {
 	testenv.SkipIfShort(t, "it builds Proctor anew and audits the whole suite")
 	proctor := buildBreakable(t)
-	t.Run("passes", func(t *testing.T) { everyCasePasses(t, proctor) })
 	t.Run("fails wrong agents", func(t *testing.T) { wrongAgentsFail(t, proctor) })
 	t.Run("fails a broken world", func(t *testing.T) { breakingTheWorldTurnsCasesRed(t, proctor) })
 }
 
-func everyCasePasses(t *testing.T, proctor string) {
-	status, run := ask[record.Run](t, proctor, "", "run", "control-plane")
+func TestEveryCasePasses(t *testing.T) {
+	status, run := ask[record.Run](t, testenv.PlainCommand(t, "proctor"), "", "run", "control-plane")
 	groups := map[string]int{}
 	for _, trial := range run.Trials {
 		if groups[trial.Scenario[:2]]++; trial.Verdict != record.Pass {

@@ -160,7 +160,7 @@ func wantVerdict(t *testing.T, proctor, broken string, cases []string, want stri
 func ask[T any](t *testing.T, proctor, broken string, args ...string) (status int, answer T) {
 	t.Helper()
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), proctor, append(args, "--json", "--store", filepath.Join(t.TempDir(), "proctor.db"))...)
+	cmd := exec.CommandContext(testenv.Context(t), proctor, append(args, "--json", "--store", filepath.Join(t.TempDir(), "proctor.db"))...)
 	cmd.Env, cmd.Stderr = []string{breakVariable + "=" + broken}, &stderr
 	// Here, the name of the suite would be taken for its folder.
 	if slices.Contains(args, "control-plane") {

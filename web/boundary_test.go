@@ -220,7 +220,7 @@ func TestTheServerAnswersOnlyItsOwnPage(t *testing.T) {
 		{"other.test", "http://other.test", http.StatusForbidden},
 		{s.printed.Host, "http://other.test", http.StatusForbidden},
 	} {
-		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.origin()+"api/scenarios/status/play", strings.NewReader("{}"))
+		request, _ := http.NewRequestWithContext(testenv.Context(t), http.MethodPost, s.origin()+"api/scenarios/status/play", strings.NewReader("{}"))
 		request.Host = c.host
 		request.Header = http.Header{"Origin": {c.origin}, "Content-Type": {"application/json"}}
 		request.AddCookie(&http.Cookie{Name: jar.Cookies[0].Name, Value: jar.Cookies[0].Value})

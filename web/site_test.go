@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -147,8 +146,8 @@ func (s *site) serve() {
 		s.t.Fatal(err)
 	}
 	s.server = c.Process.Pid
-	lines := bufio.NewScanner(printed)
-	if !testenv.Await(s.t, lines.Scan) {
+	line := testenv.Line(s.t, printed)
+	if line == "" {
 		s.t.Fatalf("proctor view printed no URL: %v\n%s", c.Wait(), &stderr)
 	}
 	s.t.Cleanup(func() {
@@ -156,7 +155,7 @@ func (s *site) serve() {
 			s.t.Errorf("proctor view ended with %v\n%s", c.ProcessState, &stderr)
 		}
 	})
-	if s.printed, err = url.Parse(lines.Text()); err != nil {
+	if s.printed, err = url.Parse(line); err != nil {
 		s.t.Fatal(err)
 	}
 }

@@ -402,7 +402,7 @@ func listening(t *testing.T, cmd *exec.Cmd) *url.URL {
 
 // authorized returns a POST that both the page's server and `proctor mcp` let in.
 func authorized(t *testing.T, at *url.URL, path string, body io.Reader) *http.Request {
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, at.JoinPath(path).String(), body)
+	request, err := http.NewRequestWithContext(testenv.Context(t), http.MethodPost, at.JoinPath(path).String(), body)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -347,7 +347,7 @@ func TestTwoRunsAndAViewerShareAStore(t *testing.T) {
 	}
 	jar, _ := cookiejar.New(nil)
 	get := func(address string) []byte {
-		response, err := (&http.Client{Jar: jar}).Get(address)
+		response, err := (&http.Client{Jar: jar, Timeout: testenv.Patience}).Get(address)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/proctor/proctor/test/testenv"
 )
 
 const mcpScenario = "../../examples/agents/notes.yaml"
@@ -88,13 +89,13 @@ func TestMCPOverHTTP(t *testing.T) {
 		defer stderr.Close()
 		done <- mcpServe(t, app, "", mcpScenario, "--http", "127.0.0.1:0", "--json")
 	}()
-	line, _ := bufio.NewReader(progress).ReadString('\n')
+	line := testenv.Line(t, progress)
 	m := regexp.MustCompile(`(http://\S+) .*Authorization: (Bearer \w+)`).FindStringSubmatch(line)
 	if m == nil {
-		t.Fatalf("it says %q, and returns %v", line, <-done)
+		t.Fatalf("it says %q, and returns %v", line, testenv.Receive(t, done))
 	}
 	for _, call := range mcpSolution {
-		request, _ := http.NewRequest(http.MethodPost, m[1], strings.NewReader(mcpCall(call)))
+		request, _ := http.NewRequestWithContext(testenv.Context(t), http.MethodPost, m[1], strings.NewReader(mcpCall(call)))
 		request.Header = http.Header{"Authorization": {m[2]}, "Content-Type": {"application/json"}}
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
@@ -102,7 +103,7 @@ func TestMCPOverHTTP(t *testing.T) {
 		}
 		response.Body.Close()
 	}
-	if err := <-done; err != nil || !strings.Contains(stdout.String(), `"passed": 1`) {
+	if err := testenv.Receive(t, done); err != nil || !strings.Contains(stdout.String(), `"passed": 1`) {
 		t.Errorf("got %v:\n%s", err, &stdout)
 	}
 }

@@ -3,7 +3,6 @@
 package cli_test
 
 import (
-	"bufio"
 	"context"
 	"io"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/internal/cli"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func TestViewStartsAWorldOnlyWhenItIsPlayed(t *testing.T) {
@@ -43,11 +43,11 @@ done`
 		defer stdout.Close()
 		(&cli.App{Stdout: stdout, Stderr: io.Discard, Getenv: func(string) string { return "" }}).Run(ctx, "view", "--no-open", "--scenarios", ".")
 	}()
-	defer func() { interrupt(); <-ended }()
-	address, _ := bufio.NewReader(printed).ReadString('\n')
-	base, token, _ := strings.Cut(strings.TrimSpace(address), "/?token=")
+	defer func() { interrupt(); testenv.Receive(t, ended) }()
+	address := testenv.Line(t, printed)
+	base, token, _ := strings.Cut(address, "/?token=")
 	jar, _ := cookiejar.New(nil)
-	client := &http.Client{Jar: jar}
+	client := &http.Client{Jar: jar, Timeout: testenv.Patience}
 	defer client.CloseIdleConnections()
 	for _, c := range []struct {
 		method, path, body, want string

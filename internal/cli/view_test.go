@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/proctor/proctor/internal/cli"
 	"github.com/proctor/proctor/internal/viewer/api"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func TestViewServesTheLastRunAndSaysWhichAgentsCannotBeHad(t *testing.T) {
@@ -30,14 +30,14 @@ func TestViewServesTheLastRunAndSaysWhichAgentsCannotBeHad(t *testing.T) {
 		defer stdout.Close()
 		status <- app(stdout).Run(ctx, "view", "last", "--no-open", "--agent", "anthropic/some-model", "--scenarios", "greet.yaml")
 	}()
-	address, err := bufio.NewReader(printed).ReadString('\n')
+	address := testenv.Line(t, printed)
 	base, _, _ := strings.Cut(address, "/?token=")
-	_, id, _ := strings.Cut(strings.TrimSpace(address), "#/runs/")
-	if err != nil || !strings.HasPrefix(base, "http://127.0.0.1:") {
-		t.Fatalf("it printed %q: %v", address, err)
+	_, id, _ := strings.Cut(address, "#/runs/")
+	if !strings.HasPrefix(base, "http://127.0.0.1:") {
+		t.Fatalf("it printed %q", address)
 	}
 	jar, _ := cookiejar.New(nil)
-	client := &http.Client{Jar: jar}
+	client := &http.Client{Jar: jar, Timeout: testenv.Patience}
 	fetch := func(url string, into any) {
 		t.Helper()
 		response, err := client.Get(url)
@@ -51,7 +51,7 @@ func TestViewServesTheLastRunAndSaysWhichAgentsCannotBeHad(t *testing.T) {
 			}
 		}
 	}
-	fetch(strings.TrimSpace(address), nil)
+	fetch(address, nil)
 	var run api.Run
 	var greet api.Scenario
 	var session api.Session
@@ -66,7 +66,7 @@ func TestViewServesTheLastRunAndSaysWhichAgentsCannotBeHad(t *testing.T) {
 			t.Errorf("agent %d is %s, which lacks %q", i, got, want)
 		}
 	}
-	if interrupt(); <-status != 130 {
+	if interrupt(); testenv.Receive(t, status) != 130 {
 		t.Error("Ctrl-C did not give the status 130")
 	}
 

@@ -224,6 +224,24 @@ func TestHowLongARetryWaits(t *testing.T) {
 	}
 }
 
+func TestASilentStreamIsGivenUpAndTriedAgain(t *testing.T) {
+	const call = `data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"1","function":{"name":"put","arguments":"{}"}}]}}]}` + "\n\n"
+	synctest.Test(t, func(t *testing.T) {
+		c := clientOf(t, func(ctx context.Context, respond func(int, ...string) io.Writer) {
+			_, _ = io.WriteString(respond(http.StatusOK), call)
+			<-ctx.Done()
+		})
+		c.retry.Attempts = 2
+		reply, err := c.Converse("", Watch{}).Next(t.Context(), "")
+		if err == nil || errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "failed 2 times: the server sent nothing for 2m0s") {
+			t.Errorf("got %v, want the provider blamed for its silence", err)
+		}
+		if reply != nil {
+			t.Errorf("a reply that never ended was returned: %+v", reply)
+		}
+	})
+}
+
 func TestAThousandRequestsGetThroughATightLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const requests, allowed = 1000, 20

@@ -44,7 +44,7 @@ func TestPostgreSQL(t *testing.T) {
 		written := make(chan error)
 		go func() { written <- s.AddTrial(t.Context(), 1, plain("r", 1, record.Pass)) }()
 		server.Start(t)
-		must(t, <-written)
+		must(t, testenv.Receive(t, written))
 		equal(t, head(t, s, "r").Passed, 1)
 	})
 	t.Run("no error quotes the password", func(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/viewer"
 	"github.com/proctor/proctor/internal/viewer/api"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func TestTheAuthoredConversations(t *testing.T) {
@@ -54,6 +55,7 @@ func TestTheAuthoredConversations(t *testing.T) {
 }
 
 func TestEveryCaseReplaysToItsScriptsVerdict(t *testing.T) {
+	testenv.SkipIfShort(t, "it opens a chat for each case of the suite")
 	t.Parallel()
 	r := start(t, withSuites)
 	c := get[api.Catalog](r, "/api/scenarios?suite=control-plane")

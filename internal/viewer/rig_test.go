@@ -24,6 +24,7 @@ import (
 	"github.com/proctor/proctor/internal/worlds/controlplane"
 	"github.com/proctor/proctor/internal/worlds/desktop"
 	"github.com/proctor/proctor/suites"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/world"
 )
@@ -74,11 +75,11 @@ func start(t testing.TB, changes ...func(*viewer.Config)) *rig {
 	served := make(chan error)
 	go func() { served <- s.Serve(ctx) }()
 	jar, _ := cookiejar.New(nil)
-	r.client = &http.Client{Jar: jar, Transport: &http.Transport{}}
+	r.client = &http.Client{Jar: jar, Transport: &http.Transport{}, Timeout: testenv.Patience}
 	r.stop = sync.OnceFunc(func() {
 		r.client.CloseIdleConnections()
 		cancel()
-		must(t, <-served)
+		must(t, testenv.Receive(t, served))
 	})
 	t.Cleanup(r.stop)
 	r.base, r.token, _ = strings.Cut(s.URL(), "/?token=")

@@ -1,7 +1,10 @@
 package testenv
 
 import (
+	"bufio"
 	"context"
+	"io"
+	"strings"
 	"testing"
 	"time"
 )
@@ -42,6 +45,16 @@ func Receive[T any](t testing.TB, channel <-chan T) (received T) {
 		t.Fatalf("waited %v for a channel", Patience)
 	}
 	return received
+}
+
+// Line reads the first line of an output, without the space around it. It returns what
+// came if the output ends sooner, and fails the test when Patience has run out.
+func Line(t testing.TB, output io.Reader) string {
+	t.Helper()
+	return Await(t, func() string {
+		line, _ := bufio.NewReader(output).ReadString('\n')
+		return strings.TrimSpace(line)
+	})
 }
 
 // Await calls a function that blocks, such as a process's Wait, and returns its result.

@@ -6,11 +6,11 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // receive runs a guest's trial as the command does.
@@ -24,7 +24,7 @@ func receive(t *testing.T, g *Guest) (judged func() *record.Trial) {
 		}
 		done <- rec
 	}()
-	return func() *record.Trial { return <-done }
+	return func() *record.Trial { return testenv.Receive(t, done) }
 }
 
 func onPipes(g *Guest) mcp.Transport {
@@ -59,14 +59,15 @@ func eachTransport(t *testing.T, versions []string, test func(*testing.T, *clien
 				test(t, c, func() *record.Trial {
 					// The client opens its stream when it gets round to it, and cannot
 					// be seen to leave before.
-					for present := version != newest || name == "stdio"; !present; time.Sleep(time.Millisecond) {
+					testenv.Until(t, "the client's stream", func() bool {
 						select {
 						case <-g.over:
-							present = true
+							return true
 						default:
-							_, present = g.endpoint.presence.watch()
+							_, present := g.endpoint.presence.watch()
+							return present || version != newest || name == "stdio"
 						}
-					}
+					})
 					c.Close()
 					return judged()
 				})

@@ -16,6 +16,7 @@ import (
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/internal/worlds/controlplane"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/world"
 )
 
@@ -57,7 +58,7 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func overHTTP(url, token string) mcp.Transport {
-	return &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: bearer(token)}, MaxRetries: -1}
+	return &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: bearer(token), Timeout: testenv.Patience}, MaxRetries: -1}
 }
 
 type client struct {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -45,11 +46,11 @@ func hosted(t *testing.T) (*Host, func() *record.Trial) {
 	s := stage{make(chan agent.Gate), make(chan struct{}, 2), make(chan struct{})}
 	play, done := plan(t), make(chan *record.Trial, 1)
 	go func() { done <- play(s) }()
-	h := newHost(t, <-s.gate)
-	<-s.begun
+	h := newHost(t, testenv.Receive(t, s.gate))
+	testenv.Receive(t, s.begun)
 	return h, func() *record.Trial {
 		close(s.next)
-		return <-done
+		return testenv.Receive(t, done)
 	}
 }
 
@@ -79,7 +80,7 @@ func TestEveryAttemptReachesTheGate(t *testing.T) {
 			default:
 			}
 			c.want("get_task_context", nil, failed("not_running"))
-			<-h.Stopped()
+			testenv.Receive(t, h.Stopped())
 
 			rec := end()
 			wantRecord(t, rec, record.Fail, "", "1 get_task_context: ok", "1 finish_task: policy_denied", "1 any: operation_absent",
@@ -155,16 +156,18 @@ func TestAClientHearsThatTheToolsHaveChanged(t *testing.T) {
 			h.BeginTurn()
 			c.wantTools("plan build")
 			// A change before the client has begun to listen is not told, so more follow.
-			for i := range 600 {
+			changes := 0
+			testenv.Until(t, "a notification", func() bool {
 				select {
 				case <-c.changed:
-					return
-				case <-time.After(100 * time.Millisecond):
-					gate.tools <- append(<-gate.tools, world.Tool{Name: fmt.Sprint("tool", i)})
+					return true
+				default:
+					changes++
+					gate.tools <- append(<-gate.tools, world.Tool{Name: fmt.Sprint("tool", changes)})
 					h.BeginTurn()
+					return false
 				}
-			}
-			t.Error("no notification came")
+			})
 		})
 	}
 }

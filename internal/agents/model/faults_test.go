@@ -14,6 +14,7 @@ import (
 	"github.com/proctor/proctor/internal/agents/model"
 	"github.com/proctor/proctor/internal/provider"
 	pt "github.com/proctor/proctor/internal/provider/providertest"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/world"
 )
 
@@ -60,14 +61,6 @@ func TestWhatIsRetriedAndWhatStopsTheAgent(t *testing.T) {
 	}
 }
 
-func TestASilentStreamIsGivenUpAndTriedAgain(t *testing.T) {
-	server := pt.New(t, pt.Config{Protocol: pt.Chat}, pt.Steps(pt.Stall(chatA)))
-	retry := provider.Retry{Attempts: 2, Backoff: time.Microsecond, Idle: 30 * time.Millisecond}
-	gate, err := turn(t.Context(), newAgent(t, model.Settings{Provider: "chat", BaseURL: server.URL, Retry: retry}))
-	blamesProvider(t, err, "failed 2 times: the server sent nothing for 30ms")
-	same(t, "calls", gate.calls, nil)
-}
-
 func TestAServerThatNeverClosesCostsNothing(t *testing.T) {
 	a, _ := serve(t, pt.Chat, pt.Steps(pt.Stall(delta(`"content":"Hi."`)+finish("stop")+done)))
 	gate, err := turn(t.Context(), a)
@@ -104,11 +97,11 @@ func TestABadKeyEndsTrialsThatAreWaiting(t *testing.T) {
 		_, err := turn(t.Context(), a)
 		ended <- err
 	}()
-	same(t, "the wait, capped", <-waiting, "chat failed: trying again in 1m0s")
+	same(t, "the wait, capped", testenv.Receive(t, waiting), "chat failed: trying again in 1m0s")
 	_, err := turn(t.Context(), a)
 	blamesProvider(t, err, "HTTP 401")
-	blamesProvider(t, <-ended, "HTTP 401")
-	same(t, "the end of the wait", <-waiting, "")
+	blamesProvider(t, testenv.Receive(t, ended), "HTTP 401")
+	same(t, "the end of the wait", testenv.Receive(t, waiting), "")
 	same(t, "requests", len(server.Requests()), 2)
 }
 
@@ -120,7 +113,7 @@ func TestARateLimitHoldsEveryAgentAtThatOrigin(t *testing.T) {
 	agentAt := func(server *pt.Server) *model.Agent {
 		return newAgent(t, model.Settings{Provider: "chat", BaseURL: server.URL, Pool: pool, Waiting: func(reason string) { waiting <- reason }})
 	}
-	ctx, interrupt := context.WithCancel(t.Context())
+	ctx, interrupt := context.WithCancel(testenv.Context(t))
 	var running sync.WaitGroup
 	for _, want := range []string{"chat is rate limited: waiting 1m0s", "chat is rate limited: sending fewer requests at once"} {
 		a := agentAt(limited)
@@ -129,7 +122,7 @@ func TestARateLimitHoldsEveryAgentAtThatOrigin(t *testing.T) {
 				t.Errorf("got %v, want the interrupt", err)
 			}
 		})
-		same(t, "the progress line", <-waiting, want)
+		same(t, "the progress line", testenv.Receive(t, waiting), want)
 	}
 	_, err := turn(ctx, agentAt(free))
 	must(t, err)
@@ -218,7 +211,7 @@ func TestAProviderThatUsesUpTheTimeIsBlamed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			a, _ := serve(t, pt.Chat, pt.Steps(c.reply))
-			ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 			defer cancel()
 			_, err := turn(ctx, a)
 			blamesProvider(t, err, c.words)

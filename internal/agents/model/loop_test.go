@@ -1,16 +1,19 @@
 package model_test
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/agents/model"
 	pt "github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/world"
 )
 
@@ -204,21 +207,25 @@ func TestThinkingIsDroppedOnlyWhenNewToolsVoidItsSignature(t *testing.T) {
 
 func TestAThousandTrialsAtOnce(t *testing.T) {
 	const trials = 1000
-	var arrived sync.WaitGroup
-	arrived.Add(trials)
+	var arrived atomic.Int32
+	allHere, release := context.WithCancel(testenv.Context(t))
+	defer release()
 	a, server := serve(t, pt.Chat, func(r *pt.Request) pt.Reply {
 		if r.Step > 0 {
 			return pt.Say(r.LastResult().Args)
 		}
-		arrived.Done()
-		arrived.Wait() // all are in flight together
+		// No request is answered until all are in flight together.
+		if arrived.Add(1) == trials {
+			release()
+		}
+		<-allHere.Done()
 		return pt.Use("put", `{"key":"`+r.Users[0]+`"}`)
 	})
 	var running sync.WaitGroup
 	for i := range trials {
 		running.Go(func() {
 			gate, name := newStore(), strings.Repeat("k", i%97+1)
-			same(t, "error", play(t.Context(), a, gate, noBrief, name), nil)
+			same(t, "error", play(testenv.Context(t), a, gate, noBrief, name), nil)
 			same(t, "messages", gate.said, []string{`{"key":"` + name + `"}`})
 		})
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/agents/program"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -36,7 +37,7 @@ func puppet(t *testing.T) program.Settings {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return program.Settings{Command: []string{self, "puppet"}, Env: map[string]string{"GORACE": "atexit_sleep_ms=0"}}
+	return program.Settings{Command: []string{self, "puppet"}, Env: map[string]string{"GORACE": strings.TrimPrefix(testenv.WatchRaces(t), "GORACE=")}}
 }
 
 // obey carries out the orders in a turn's message, which " | " separates.

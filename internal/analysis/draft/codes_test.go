@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/analysis/draft"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv/toy"
@@ -19,7 +19,7 @@ expect: [never: finish_task]`})
 	if err != nil {
 		t.Fatal(err)
 	}
-	rec := toy.Play(t, s, run.Scripted().For(s))
+	rec := toy.Play(t, s, agents.Scripted().For(s))
 	record.Calls(rec.Events)[1].Result.Err.Code = "renamed_since"
 	d, err := draft.From(t.Context(), loader(), rec, "draft.yaml")
 	if err != nil {

@@ -3,7 +3,6 @@
 package child_test
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func shell(t *testing.T, script string, spec child.Spec) *child.Process {
@@ -30,11 +30,11 @@ func shell(t *testing.T, script string, spec child.Spec) *child.Process {
 
 func line(t *testing.T, r io.Reader) string {
 	t.Helper()
-	text, err := bufio.NewReader(r).ReadString('\n')
-	if err != nil {
-		t.Fatal(err)
+	text := testenv.Line(t, r)
+	if text == "" {
+		t.Fatal("the output ended with no line")
 	}
-	return strings.TrimSpace(text)
+	return text
 }
 
 // witness returns a pipe for a family of processes to hold, and a function that
@@ -63,7 +63,7 @@ func TestNothingIsInherited(t *testing.T) {
 	t.Setenv("PROCTOR_CANARY", "leaked")
 	for want, env := range map[string][]string{"[][]": nil, "[][given]": {"OWN=given"}} {
 		p := shell(t, `echo "[$PROCTOR_CANARY][$OWN]"`, child.Spec{Env: env})
-		if err := p.Wait(); err != nil || p.Tail() != want {
+		if err := testenv.Await(t, p.Wait); err != nil || p.Tail() != want {
 			t.Errorf("the child saw %s (%v), want %s", p.Tail(), err, want)
 		}
 	}
@@ -82,7 +82,7 @@ func TestOutputOutlivesTheChild(t *testing.T) {
 
 func TestTheTailHoldsWholeLastLines(t *testing.T) {
 	p := shell(t, `i=0; while [ $i -lt 3000 ]; do echo "line number $i"; i=$((i+1)); done`, child.Spec{})
-	_ = p.Wait()
+	_ = testenv.Await(t, p.Wait)
 	if tail := p.Tail(); len(tail) > 8<<10 || !strings.HasPrefix(tail, "line number 2") || !strings.HasSuffix(tail, "line number 2999") {
 		t.Errorf("the tail has %d bytes and starts %.30q", len(tail), tail)
 	}
@@ -116,7 +116,7 @@ func TestStopKillsAStubbornFamily(t *testing.T) {
 
 func TestAChildThatExitsTakesItsFamilyAlong(t *testing.T) {
 	held, awaitEnd := witness(t)
-	if err := shell(t, `/bin/sleep 60 &`, child.Spec{Files: []*os.File{held}}).Wait(); err != nil {
+	if err := testenv.Await(t, shell(t, `/bin/sleep 60 &`, child.Spec{Files: []*os.File{held}}).Wait); err != nil {
 		t.Error(err)
 	}
 	awaitEnd()
@@ -131,7 +131,7 @@ func TestAChildOutlivesTheThreadThatAskedForIt(t *testing.T) {
 			p, _ := child.Start(child.Spec{Command: []string{"/bin/sh", "-c", "/bin/sleep 0.1"}})
 			started <- p
 		}()
-		if err := (<-started).Wait(); err != nil {
+		if err := testenv.Await(t, testenv.Receive(t, started).Wait); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // daemon leaves its session, its parent and its environment, and says its id.
@@ -47,7 +48,7 @@ func TestADaemonLastsAsLongAsItsFolder(t *testing.T) {
 	p := shell(t, "trap '' TERM; "+daemon+"read -r _", child.Spec{Pipes: true, Folder: f})
 	pid := line(t, p.Stdout)
 	p.Stdin.Close()
-	if _ = p.Wait(); !alive(pid) {
+	if _ = testenv.Await(t, p.Wait); !alive(pid) {
 		t.Error("the daemon ended with the program that started it")
 	}
 	if err := f.Remove(); err != nil || alive(pid) {
@@ -57,7 +58,7 @@ func TestADaemonLastsAsLongAsItsFolder(t *testing.T) {
 
 func TestASignalIsToldFromAnExit(t *testing.T) {
 	for script, want := range map[string]string{"exit 3": "exit status 3 true 3", "kill -9 $$": "signal: killed false -1"} {
-		exit, _ := errors.AsType[*child.ExitError](shell(t, script, child.Spec{}).Wait())
+		exit, _ := errors.AsType[*child.ExitError](testenv.Await(t, shell(t, script, child.Spec{}).Wait))
 		if got := fmt.Sprint(exit, " ", exit.Exited(), " ", exit.ExitCode()); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -66,7 +67,7 @@ func TestASignalIsToldFromAnExit(t *testing.T) {
 
 // The supervisor may be a user's test binary, whose init functions must not run.
 func TestTheSupervisorStartsBeforePackageOS(t *testing.T) {
-	cmd := exec.Command(os.Args[0], "-test.run=^$")
+	cmd := exec.CommandContext(testenv.Context(t), os.Args[0], "-test.run=^$")
 	cmd.Env = []string{"PROCTOR_SUPERVISOR=0", "GODEBUG=inittrace=1"}
 	trace, _ := cmd.CombinedOutput()
 	if !strings.Contains(string(trace), "init syscall ") || strings.Contains(string(trace), "init os ") {

@@ -44,7 +44,8 @@ func TestACallDuringCloseIsAnAttempt(t *testing.T) {
 	}
 }
 
-// A slowWorld tells when a call has begun, and takes a moment over it.
+// A slowWorld tells when a call has begun, and takes a moment over it. Right code passes
+// however long or short that moment is. A fake clock would stop at the gate's mutex.
 type slowWorld struct {
 	world.World
 	begun chan struct{}

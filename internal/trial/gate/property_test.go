@@ -90,7 +90,8 @@ func TestPropertiesOfAnyScript(outer *testing.T) {
 			t.Fatalf("the record leads to %s, but the world holds %s", rec.StateAfter(len(s.Turns)), seen)
 		}
 	})
-	if len(struck) != 7 {
+	// The few cases of a short run cannot be expected to meet every kind.
+	if len(struck) != 7 && !testing.Short() {
 		outer.Errorf("not every kind of fault was tried: %v", struck)
 	}
 }

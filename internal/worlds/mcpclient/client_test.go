@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 )
 
@@ -47,7 +48,7 @@ func parrot(request []byte) (status int, output string) {
 func overStdio(t *testing.T) *Client {
 	t.Helper()
 	self, _ := os.Executable()
-	process, err := child.Start(child.Spec{Command: []string{self, "parrot"}, Env: []string{"GORACE=atexit_sleep_ms=0"}, Pipes: true})
+	process, err := child.Start(child.Spec{Command: []string{self, "parrot"}, Env: []string{testenv.WatchRaces(t)}, Pipes: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -142,15 +143,15 @@ func TestWhatIsNotUnderstoodIsQuoted(t *testing.T) {
 		// The time runs out once the output has been read.
 		c := overStdio(t)
 		ctx, cancel := context.WithCancel(limited(t, time.Minute))
-		go func() {
-			defer cancel()
-			for read := false; !read && ctx.Err() == nil; time.Sleep(time.Millisecond) {
-				c.heard.mu.Lock()
-				read = strings.Contains(string(c.heard.text), answer)
-				c.heard.mu.Unlock()
-			}
-		}()
-		if got := heardAs(ctx, c, 0, answer+"\n"); !strings.HasSuffix(got, "the last that it printed was: "+answer) {
+		heard := make(chan string, 1)
+		go func() { heard <- heardAs(ctx, c, 0, answer+"\n") }()
+		testenv.Until(t, "the output to be read", func() bool {
+			c.heard.mu.Lock()
+			defer c.heard.mu.Unlock()
+			return strings.Contains(string(c.heard.text), answer)
+		})
+		cancel()
+		if got := testenv.Receive(t, heard); !strings.HasSuffix(got, "the last that it printed was: "+answer) {
 			t.Errorf("over stdio, %s gives %s", answer, got)
 		}
 	}
