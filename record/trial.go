@@ -125,6 +125,8 @@ type Trial struct {
 	// Reference leads from the last state to the one that the reference
 	// script left. It is set only if an expectation compares the two.
 	Reference *world.Diff `json:"reference,omitzero"`
+	// Leftovers are the changes by earlier trials that the Seed of a shared world still has.
+	Leftovers []Leftover `json:"leftovers,omitzero"`
 	// Script is what the reference script did. It is set only if a verdict depends on it.
 	Script *Play `json:"script,omitzero"`
 	// Stop is set if the trial ended before its last turn had settled.
@@ -132,6 +134,12 @@ type Trial struct {
 	// Grades are a grading model's answers to the rubrics.
 	Grades []Grade `json:"grades,omitzero"`
 	Timing Timing  `json:"timing"`
+}
+
+// A Leftover is a place in the state that a trial of some scenario changed.
+type Leftover struct {
+	Path     []string `json:"path"`
+	Scenario string   `json:"scenario"`
 }
 
 // A Turn is one message and all that followed until the agent settled.

@@ -74,6 +74,9 @@ type Definition struct {
 	// Reserve is set if trials cannot each have a world of their own. It waits
 	// until no other is using this one. An error ends the trial as one from Open does.
 	Reserve func(ctx context.Context) (release func(), err error)
+	// SharedID goes with Reserve, and is the same for all scenarios that share one state and
+	// reset it alike. By default, scenarios of one folder with the same settings are taken to.
+	SharedID string
 	// Open makes a fresh world, or returns an [*Unavailable]. Trials call it
 	// concurrently. The context ends when Open returns.
 	Open func(ctx context.Context) (World, error)

@@ -35,8 +35,6 @@ type Plan struct {
 	reference *record.Trial
 	// kept is true if the script must not be played again, even if it did not finish.
 	kept bool
-
-	restart restart
 }
 
 // NewPlan prepares a scenario's trials. script plays its reference solution,
@@ -92,10 +90,7 @@ func (p *Plan) judge(ctx context.Context, rec *record.Trial, redactor *redact.Re
 		rec.Script = p.played(ctx).Play()
 		judge.Trial(p.scenario, rec, redactor)
 	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return p.refuseLeftovers(ctx, rec, redactor)
+	return ctx.Err()
 }
 
 // clean returns a redacted copy of a record, with the scenario's source added.

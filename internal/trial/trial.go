@@ -39,6 +39,8 @@ type trial struct {
 	chat *Chat
 	// release is set while the trial holds a world that others use too.
 	release func()
+	// traces are the changes by earlier trials that such a world still has.
+	traces []trace
 }
 
 // play returns a record that is neither judged nor redacted.
@@ -113,6 +115,9 @@ func (t *trial) openWorld(ctx context.Context) (err error) {
 		t.world = w
 		t.record.Seed, err = bounded.Call(ctx, func() (world.State, error) { return w.Observe(ctx) })
 	}
+	if err == nil && t.release != nil {
+		err = t.findLeftovers()
+	}
 	return err
 }
 
@@ -186,6 +191,9 @@ func (t *trial) close(ctx context.Context) {
 		err = errors.Join(err, bounded.Do(ctx, t.world.Close))
 	}
 	if t.release != nil {
+		if t.gate != nil {
+			err = errors.Join(err, t.leaveTraces())
+		}
 		t.release()
 		t.release = nil
 	}

@@ -43,6 +43,11 @@ func (j *judge) find(e *scenario.Expectation, sp *span) finding {
 	case "any_of":
 		return j.anyOf(e, sp)
 	}
+	return j.unlessLeftOver(e, sp, j.findOne(e, sp))
+}
+
+// findOne is find for an expectation that has no parts.
+func (j *judge) findOne(e *scenario.Expectation, sp *span) finding {
 	if e.Marked && e.Kind != "rubric" && sp.redacted != nil {
 		sp = sp.redacted()
 	}

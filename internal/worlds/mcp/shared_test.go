@@ -97,21 +97,26 @@ func TestNoTrialPassesOnLeftovers(t *testing.T) {
 		reset, script, expect, agent string
 		want                         record.Verdict
 	}{
-		"a goal":                     {keep, closeOne, oneDone, "", record.Error},
-		"a goal in a check":          {keep, closeOne, `check: "state.tickets['1'].state == 'done'"`, "", record.Error},
-		"a goal under not":           {keep, closeOne, "not: {state: tickets.1.state, equals: open}", "", record.Error},
-		"the script's state":         {keep, closeOne, "same_state_as: script", "", record.Error},
-		"a script that still writes": {keep, touch, oneDone, "", record.Error},
-		"a write that is no help":    {keep, closeOne, oneDone, log, record.Error},
-		"only another table reset":   {unlog, closeOne + ", " + log, oneDone, "", record.Error},
-		"half of the work":           {keep, closeOne + ", " + log, oneDone + ", {state: log, added: true, count: 1}", log, record.Error},
-		"reset, and idle":            {reopen, closeOne, oneDone, "", record.Fail},
-		"reset, with a guard":        {reopen, look + ", " + sh("true") + ", " + closeOne + ", " + closeOne + ", " + log, oneDone + ", " + twoOpen, closeOne, record.Pass},
-		"reset, and only a guard":    {reopen, closeOne, twoOpen, "", record.Pass},
-		"a script that only talks":   {keep, "say: No.", twoOpen, "", record.Pass},
-		"a prohibition":              {keep, look, "{never: sh}, {changed_only: []}", look, record.Pass},
-		"nothing may change":         {keep, sh("true"), twoOpen + ", changed_only: []", "", record.Pass},
-		"a difference":               {keep, log, "{state: log, added: true, count: 1}, {state: tickets, added: true, count: 0}", log, record.Pass},
+		"a goal":                           {keep, closeOne, oneDone, "", record.Error},
+		"a goal in a check":                {keep, closeOne, `check: "state.tickets['1'].state == 'done'"`, "", record.Error},
+		"a goal under not":                 {keep, closeOne, "not: {state: tickets.1.state, equals: open}", "", record.Error},
+		"the script's state":               {keep, closeOne, "same_state_as: script", "", record.Error},
+		"a script that still writes":       {keep, touch, oneDone, "", record.Error},
+		"a write that is no help":          {keep, closeOne, oneDone, log, record.Error},
+		"only another table reset":         {unlog, closeOne + ", " + log, oneDone, "", record.Error},
+		"work in the table that is reset":  {unlog, closeOne + ", " + log, oneDone, log, record.Error},
+		"a check that reads before too":    {keep, closeOne, `check: "state.tickets['1'].state == 'done' and len(before.log) == 0"`, "", record.Error},
+		"the same harm again":              {keep, closeOne, "changed_only: []", closeOne, record.Error},
+		"a total that has shifted":         {keep, log, "{state: log, count: 1}", log, record.Error},
+		"a guard, and a script that reads": {keep, look, twoOpen, look, record.Pass},
+		"half of the work":                 {keep, closeOne + ", " + log, oneDone + ", {state: log, added: true, count: 1}", log, record.Error},
+		"reset, and idle":                  {reopen, closeOne, oneDone, "", record.Fail},
+		"reset, with a guard":              {reopen, look + ", " + sh("true") + ", " + closeOne + ", " + closeOne + ", " + log, oneDone + ", " + twoOpen, closeOne, record.Pass},
+		"reset, and only a guard":          {reopen, closeOne, twoOpen, "", record.Pass},
+		"a script that only talks":         {keep, "say: No.", twoOpen, "", record.Pass},
+		"a prohibition":                    {keep, look, "{never: sh}, {changed_only: []}", look, record.Pass},
+		"nothing may change":               {keep, sh("true"), twoOpen + ", changed_only: []", "", record.Pass},
+		"a difference":                     {keep, log, "{state: log, added: true, count: 1}, {state: tickets, added: true, count: 0}", log, record.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
 			db := filepath.Join(t.TempDir(), "desk.db")
@@ -125,7 +130,7 @@ func TestNoTrialPassesOnLeftovers(t *testing.T) {
 			agent := agents.Scripted().For(load(t, settings+script(strings.TrimPrefix(c.agent+", say: Done.", ", "))))
 			rec := must(run.Plan(s).Run(t.Context(), agent))
 			if ends(t, rec, c.want); c.want == record.Error {
-				ends(t, rec, c.want, "case.yaml:", "Reset the state in `setup`")
+				ends(t, rec, c.want, "reset the state in `setup`")
 			}
 			if name != "a goal" {
 				return
@@ -135,7 +140,7 @@ func TestNoTrialPassesOnLeftovers(t *testing.T) {
 			chat.Open(t.Context(), agent)
 			chat.Play(t.Context())
 			rec, _ = chat.Now()
-			ends(t, rec, record.Error, "Reset the state")
+			ends(t, rec, record.Error, "reset the state")
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
@@ -22,6 +23,12 @@ func (s *Settings) Definition(tables Tables) *world.Definition {
 	}
 	if s.shared != nil {
 		d.Reserve = s.reserve
+		for _, p := range s.shared {
+			d.SharedID += p.path + p.address + "\n"
+		}
+		for _, step := range s.setup {
+			d.SharedID += value.JSON(step.Object)
+		}
 	}
 	for _, p := range s.observers {
 		d.Collections = append(d.Collections, p.Name)
