@@ -60,12 +60,15 @@ func eachTransport(t *testing.T, versions []string, test func(*testing.T, *clien
 					// The client opens its stream when it gets round to it, and cannot
 					// be seen to leave before.
 					testenv.Until(t, "the client's stream", func() bool {
+						if version != newest || name == "stdio" {
+							return true
+						}
 						select {
 						case <-g.over:
 							return true
 						default:
 							_, present := g.endpoint.presence.watch()
-							return present || version != newest || name == "stdio"
+							return present
 						}
 					})
 					c.Close()

@@ -40,6 +40,7 @@ func failureAfter(t *testing.T, settings, key, step string) *world.ObserveError 
 }
 
 func TestWhichFailuresTheStateCauses(t *testing.T) {
+	t.Parallel()
 	status := filepath.Join(t.TempDir(), "status")
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		text, _ := os.ReadFile(status)
@@ -103,6 +104,7 @@ func TestWhichFailuresOfPostgreSQLTheStateCauses(t *testing.T) {
 }
 
 func TestAnAgentThatBreaksAnObserverFails(t *testing.T) {
+	t.Parallel()
 	const observers = "  observe: {jars: {sql: select * from jars, dsn: pantry.db%s}, shelf: {folder: shelf}, count: {command: [ls, shelf], at: turn_end}}"
 	for name, c := range map[string][2]string{
 		"after a call":           {"", "rm pantry.db shelf/jam"},

@@ -18,6 +18,7 @@ import (
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 )
@@ -81,7 +82,7 @@ func TestACallThatHangs(t *testing.T) {
 	_, err := w.Call(t.Context(), "hang", value.Object{})
 	same(t, fmt.Sprint(err), `"the server p did not answer: it took longer than its timeout of 1ms"`)
 	must(0, w.Close())
-	<-w.servers[0].Process.Done()
+	testenv.Receive(t, w.servers[0].Process.Done())
 }
 
 func TestEachTrialHasACleanPlace(t *testing.T) {
@@ -191,6 +192,7 @@ func TestAWorldThatIsNotFreshTakesOneTrialAtATime(t *testing.T) {
 }
 
 func TestFailuresOverHTTP(t *testing.T) {
+	t.Parallel()
 	for _, plain := range []bool{false, true} {
 		ends(t, play(t, newCounter(t, &sdk.StreamableHTTPOptions{JSONResponse: plain}).world()+script("call: big")), record.Error, "a message of more than 16 MiB")
 	}

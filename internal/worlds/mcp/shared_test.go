@@ -80,6 +80,7 @@ func TestAnyPlaceOutsideTheTrialMakesAWorldShared(t *testing.T) {
 }
 
 func TestNoTrialPassesOnLeftovers(t *testing.T) {
+	t.Parallel()
 	const (
 		keep     = ""
 		reopen   = "update tickets set state = 'open', touched = 0;"

@@ -15,6 +15,7 @@ import (
 )
 
 func TestAQueuedWriteIsSeen(t *testing.T) {
+	t.Parallel()
 	// The write waits until the observer has run after the call, and so is always late.
 	const observer = `  quiet: 3s
   observe: {shelf: {folder: shelf}, looks: {command: [sh, -c, "if test -e queued; then touch looked; fi"]}}`
