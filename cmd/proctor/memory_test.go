@@ -32,20 +32,22 @@ func underCap(t *testing.T, contents files, line string) (string, int) {
 func TestAStarlarkWorldThatEatsMemoryCostsItsTrial(t *testing.T) {
 	t.Parallel()
 	for body, want := range map[string]string{
-		"s = 'ab'\nwhile True: s += s":                      tooMuchMemory,
-		"l = [0]\nwhile True: l.extend(l)":                  tooMuchMemory,
-		"'ab' * 500000000":                                  tooMuchMemory,
-		"s = 'ab'\nwhile True: s = '-'.join([s, s, s])":     tooMuchMemory,
-		"s = 'aa'\nwhile True: s = s.replace('a', s)":       tooMuchMemory,
-		"s = 'ab'\nwhile True: s = '{0}{0}'.format(s)":      tooMuchMemory,
-		"s = 'ab'\nwhile True: s = '%r%r' % (s, s)":         tooMuchMemory,
-		"make = list\nmake(range(1 << 30))":                 tooMuchMemory,
-		"max(*range(1 << 30))":                              tooMuchMemory,
-		"json.encode(['ab' * 9999] * 99999)":                tooMuchMemory,
-		"['ab' * 99999 for i in range(99999)]":              tooMuchMemory,
-		"l = []\nwhile True: l.append({'n': len(l)})":       tooMuchMemory,
-		"l = [0] * 99999\nk = []\nwhile True: k += [l[1:]]": tooMuchMemory,
-		"n = 7\nwhile True: n *= n":                         "the product would have more than 10000 digits",
+		"s = 'ab'\nwhile True: s += s":                             tooMuchMemory,
+		"l = [0]\nwhile True: l.extend(l)":                         tooMuchMemory,
+		"'ab' * 500000000":                                         tooMuchMemory,
+		"s = 'ab'\nwhile True: s = '-'.join([s, s, s])":            tooMuchMemory,
+		"s = 'aa'\nwhile True: s = s.replace('a', s)":              tooMuchMemory,
+		"s = 'ab'\nwhile True: s = '{0}{0}'.format(s)":             tooMuchMemory,
+		"s = 'ab'\nwhile True: s = '%r%r' % (s, s)":                tooMuchMemory,
+		"make = list\nmake(range(1 << 30))":                        tooMuchMemory,
+		"max(*range(1 << 30))":                                     tooMuchMemory,
+		"json.indent('[' * 5000 + ']' * 5000, indent = ' ' * 999)": tooMuchMemory,
+		"json.encode_indent([[1] * 99999], prefix = ' ' * 99999)":  tooMuchMemory,
+		"json.encode(['ab' * 9999] * 99999)":                       tooMuchMemory,
+		"['ab' * 99999 for i in range(99999)]":                     tooMuchMemory,
+		"l = []\nwhile True: l.append({'n': len(l)})":              tooMuchMemory,
+		"l = [0] * 99999\nk = []\nwhile True: k += [l[1:]]":        tooMuchMemory,
+		"n = 7\nwhile True: n *= n":                                "the product would have more than 10000 digits",
 	} {
 		out, status := underCap(t, files{"s.yaml": starlarkScenario("w.star"), "w.star": worldThat(body)}, "proctor run s.yaml")
 		if status != 3 || !strings.Contains(strings.Join(strings.Fields(out), " "), want) {

@@ -10,21 +10,35 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-func BenchmarkTrial(b *testing.B) {
+// sample returns a record whose long texts differ from each other, and from those of any other trial.
+func sample(trial int) *record.Trial {
 	const prose = "I looked at the order, which was placed on 2025-03-14 at 10:15, and it has not been shipped yet. Shall I cancel it for you? "
-	rec := &record.Trial{System: strings.Repeat(prose, 10)}
+	rec := &record.Trial{System: strings.Repeat(prose, 10) + fmt.Sprint(trial)}
 	for i := range 10 {
-		order := value.NewObject("id", fmt.Sprint("order-", i), "status", "pending", "createdAt", "2025-03-14T10:15:00Z", "authorId", "dana", "note", prose)
-		rec.Events = append(rec.Events, record.Event{Text: prose},
+		order := value.NewObject("id", fmt.Sprint("order-", i), "status", "pending", "createdAt", "2025-03-14T10:15:00Z", "authorId", "dana", "note", fmt.Sprint(prose, trial, i))
+		rec.Events = append(rec.Events, record.Event{Text: fmt.Sprint(trial, i, prose)},
 			record.Event{Tool: "get_order", Args: value.NewObject("id", "order-1", "idempotencyKey", "k-1")},
 			record.Event{Result: &record.Result{Output: []any{order, value.JSON(order)}}})
 	}
+	return rec
+}
+
+func BenchmarkTrial(b *testing.B) {
+	rec := sample(-1)
 	for name, secret := range map[string]string{"no secret": "", "a key": "sk-" + strings.Repeat("x7Kp2mQ9", 6), "a short secret": "hunter22"} {
 		r := New(world.Secret{Name: "K", Value: secret})
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				r.LearnSeed(rec.Seed).Learn(rec.Events).Trial(rec)
+			}
+		})
+		b.Run(name+", with no text seen before", func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				b.StopTimer()
+				fresh := sample(i)
+				b.StartTimer()
+				r.LearnSeed(fresh.Seed).Learn(fresh.Events).Trial(fresh)
 			}
 		})
 	}

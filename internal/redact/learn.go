@@ -158,7 +158,10 @@ func (f *finder) add(name, text string) {
 }
 
 // holdsCredential reports whether a field's whole text is a credential.
-func holdsCredential(name, text string) bool { return isCredential(name) && !isPlaceholder(text) }
+func holdsCredential(name, text string) bool {
+	kind := kindOf(name)
+	return (kind == credential || kind == ambiguous && looksGenerated(name, text)) && !isPlaceholder(text)
+}
 
 // isPlaceholder reports whether text only stands where a credential would.
 func isPlaceholder(text string) bool {

@@ -5,57 +5,14 @@ import (
 	"strings"
 )
 
-// This file finds the credentials that a text names itself: in JSON, XML, .env,
-// YAML, INI and header lines, flags, URLs and PEM blocks. The text is often a
-// fragment, malformed or in prose, so no parser of these formats would read it.
+// This file reads the value that follows a credential's name: in JSON, XML, YAML, .env
+// and INI files, headers, flags and code. The text is often a fragment, malformed or
+// part of a sentence, so no parser of these formats could read it.
 
 const longestName = 80
 
-var nameBytes = byteSet(letters + "0123456789_-.")
-
-func isNameByte(c byte) bool { return nameBytes[c] }
-
-func byteSet(chars string) (set [256]bool) {
-	for _, c := range chars {
-		set[c] = true
-	}
-	return set
-}
-
-// isSign has the bytes that may come before a credential. The scan skips all others.
-var isSign = byteSet(":=>-_")
-
-// credentialsInText returns where the values of credentials stand in text, in order.
-func credentialsInText(text string) (found []span) {
-	for i, done := 0, 0; i < len(text); i++ {
-		if !isSign[text[i]] {
-			continue
-		}
-		if s := credentialAt(text, i); s.start < s.end && s.start >= done {
-			if !isPlaceholder(text[s.start:s.end]) {
-				found = append(found, s)
-			}
-			done, i = s.end, max(i, s.end-1)
-		}
-	}
-	return found
-}
-
-// credentialAt returns the credential that the sign at text[i] introduces, or an empty span.
-func credentialAt(text string, i int) span {
-	switch rest := text[i:]; {
-	case strings.HasPrefix(rest, "://"):
-		return urlPassword(text, i+len("://"))
-	case rest[0] == ':' || rest[0] == '=':
-		return assigned(text, i)
-	case rest[0] == '>':
-		return element(text, i)
-	case strings.HasPrefix(rest, "-----BEGIN "):
-		return privateKey(text, i)
-	case strings.HasPrefix(rest, "--") && (i == 0 || !isNameByte(text[i-1])):
-		return flagValue(text, i)
-	}
-	return vendorKey(text, i)
+func isNameByte(c byte) bool {
+	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c == '-' || c == '.'
 }
 
 var (
@@ -65,6 +22,7 @@ var (
 	reference = regexp.MustCompile(`^(?i:(?:bearer|basic|token) +)?(?:(?:\[secret:[^\]]+\])+|\$\{.*\}|\$\(.*\)|\$[A-Z_]+|\{\{.*\}\}|\{[A-Za-z_.]+\}|<[A-Za-z_ -]+>|%s|\*+|\.\.\.|PASSWORD)$`)
 	// expression fits a call, an index or a member of an object that programs often have.
 	expression = regexp.MustCompile(`^(?:[A-Za-z_][\w.]*[(\[]|(?:self|this|os|process|env|config|cfg|settings|options|opts|args|params|req|request|res|response|data|user|var)\.[A-Za-z_])`)
+	plainPath  = regexp.MustCompile(`^(?:/[a-z_.-]+)+/?$`)
 	identifier = regexp.MustCompile(`^[A-Za-z_.]+$`)
 )
 
@@ -87,28 +45,100 @@ func nameBefore(text string, end int) (name string, start int) {
 	return name, start
 }
 
-// assigned reads the value after the colon or equals sign at text[at], if a credential's name is before it.
-func assigned(text string, at int) span {
-	end := at
-	for end > 0 && (text[end-1] == ' ' || text[end-1] == '\t') {
-		end--
-	}
-	quotedName := end > 0 && (text[end-1] == '"' || text[end-1] == '\'')
-	if quotedName {
-		end = len(strings.TrimRight(text[:end-1], `\`))
-	}
+// These fit what may stand between a name and its value.
+var (
+	// valueKey is for `name: DB_PASSWORD` with `value: ...` after it, and the same in XML.
+	valueKey = regexp.MustCompile(`^\\*["']?(?:[\s,:]|\\+[nr])+\\*["']?(?i:value)`)
+	// assignment is for `name = `, `"name": `, `["name"] = ` and `name: string = `.
+	assignment = regexp.MustCompile(`^(?:: (?i:str|string) +=|\\*["']\][ \t]*=|(\\*["'])?[ \t]*[:=])`)
+	// nextArgument is for `define('name', ` and the list `"--name", `.
+	nextArgument = regexp.MustCompile(`^\\*["'], *`)
+)
+
+// afterName reads the value after the name that ends at text[end], if it is a credential.
+func afterName(text string, end int) span {
 	name, start := nameBefore(text, end)
-	before, rest := text[:start], text[at+1:]
-	inQuery := text[at] == '=' && (strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&"))
-	// A URL's "key" or "sig" is a credential if it is long enough to be one.
-	if !isCredential(name) && !(inQuery && IsCredentialSetting(name) && len(word(rest, "&#")) >= 20) {
-		return span{}
+	before, rest := text[:start], text[end:]
+	inQuery := strings.HasPrefix(rest, "=") && (strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&"))
+	switch kind := kindOf(name); {
+	case kind == credential, name == "PASS" && strings.HasPrefix(rest, "="):
+		return valueAfter(text, name, start, end, inQuery)
+	case inQuery && IsCredentialSetting(name) && len(word(rest[1:], "&#")) >= 20:
+		// A URL's "key" or "sig" is a credential if it is long enough to be one.
+		return valueAfter(text, name, start, end, inQuery)
+	case kind == ambiguous && name != "PASS":
+		// In capitals, PASS is mostly the result of a test, with the test's name after it.
+		if s := valueAfter(text, name, start, end, inQuery); looksGenerated(name, text[s.start:s.end]) {
+			return s
+		}
 	}
-	return assignedValue(text, at, start, name, quotedName, inQuery)
+	return span{}
 }
 
-// assignedValue finds where the value ends, which depends on the kind of text that it is in.
-// The credential's name begins at text[start].
+// valueAfter tells the syntax from what surrounds the name at text[start:end], and reads the value.
+func valueAfter(text, name string, start, end int, inQuery bool) span {
+	before, rest := text[:start], text[end:]
+	if key := valueKey.FindString(rest); key != "" && assignment.MatchString(rest[len(key):]) {
+		start, end, rest = end+len(key)-len("value"), end+len(key), rest[len(key):]
+	}
+	if m := assignment.FindStringSubmatch(rest); m != nil {
+		return assignedValue(text, end+len(m[0])-1, start, name, m[1] != "", inQuery)
+	}
+	isFlag := strings.HasPrefix(text[start:], "--")
+	comma := nextArgument.FindString(rest)
+	switch {
+	case strings.HasSuffix(before, "<") && strings.HasPrefix(rest, ">"):
+		if length := len(upTo(rest[1:], "<\n")); strings.HasPrefix(rest[1+length:], "</"+name) {
+			return span{start: end + 1, end: end + 1 + length, name: name}
+		}
+	case isFlag && (comma != "" || strings.HasPrefix(rest, " ")):
+		return flagValue(text, end+len(comma), name)
+	case comma != "" && strings.HasSuffix(strings.TrimRight(before, `\"' `), "("):
+		// Unless the name is that of a variable, the second argument is often just another name.
+		s, _ := quoted(text, end+len(comma), name)
+		if found := text[s.start:s.end]; looksChosen(found) || name == strings.ToUpper(name) && !isCredential(found) {
+			return s
+		}
+	case strings.HasPrefix(rest, " ") && (isPassword(name) || name == strings.ToUpper(name)):
+		// Only a space follows, as in SQL, .netrc and a Dockerfile, but also in a sentence.
+		s, isQuoted := quoted(text, end+1, name)
+		if !isQuoted {
+			s = unquoted(text, end+1, name, strings.TrimRight(word(rest[1:], ";"), ".,)"))
+		}
+		if found := text[s.start:s.end]; isQuoted && name == "PASSWORD" || looksChosen(found) && !expression.MatchString(found) {
+			return s
+		}
+	}
+	return span{}
+}
+
+var (
+	lineBreak = regexp.MustCompile(`^[^\n]*?(?:\r?\n|\\+n)( *)`)
+	// blockStart fits the "|" or ">" before a block of text in YAML.
+	blockStart = regexp.MustCompile(`^ +[|>][-+\d]{0,2} *(?:\r?\n|\\+[nr])`)
+	// wordList fits a list in YAML whose items are single words.
+	wordList = regexp.MustCompile(`^(?: *\r?\n *- +\S*[^\s:])+(?:\r?\n|$)`)
+)
+
+// block reads the lines of a YAML block whose "|" follows text[at].
+func block(text string, at int, name string) (s span) {
+	margin := 0
+	for {
+		m := lineBreak.FindStringSubmatch(text[at:min(at+longestName, len(text))])
+		if m == nil || len(m[1]) < max(margin, 1) {
+			return s
+		}
+		at += len(m[0])
+		if margin == 0 {
+			margin, s = len(m[1]), span{start: at, name: name}
+		}
+		at += len(upTo(text[at:], "\r\n"))
+		s.end = at
+	}
+}
+
+// assignedValue reads the value after the colon or equals sign at text[at]. Where it ends
+// depends on the kind of text that it is in. The credential's name begins at text[start].
 func assignedValue(text string, at, start int, name string, quotedName, inQuery bool) span {
 	before, rest := text[:start], text[at+1:]
 	if strings.HasSuffix(text[:at+1], MarkerPrefix) || strings.HasSuffix(before, "${") || strings.HasSuffix(before, "://") {
@@ -119,6 +149,12 @@ func assignedValue(text string, at, start int, name string, quotedName, inQuery 
 		return span{}
 	case ":=", "=>":
 		rest = rest[1:]
+	}
+	if blockStart.MatchString(rest) {
+		return block(text, at, name)
+	}
+	if list := strings.TrimRight(wordList.FindString(rest), "\r\n"); list != "" && !isPlainWord(strings.Fields(list)[1]) {
+		return span{start: at + 1 + len(list) - len(strings.TrimLeft(list, " \r\n-")), end: at + 1 + len(list), name: name}
 	}
 	spaced := strings.HasPrefix(rest, " ")
 	rest = strings.TrimLeft(rest, " \t")
@@ -145,7 +181,7 @@ func assignedValue(text string, at, start int, name string, quotedName, inQuery 
 		value = line(rest)
 		// Several words are a sentence or a command, unless this is a line of a .env file.
 		isCommand := strings.ContainsAny(value, "=/;&|") || strings.Contains(value, " -")
-		if strings.Contains(value, " ") && (!isEquals || spaced || isCommand) {
+		if strings.Contains(value, " ") && (!isEquals || spaced || isCommand) && !strings.HasSuffix(name, "phrase") {
 			if value = strings.TrimRight(word(rest, ""), ".,;"); isPlainWord(value) && (!isEquals || spaced) {
 				return span{}
 			}
@@ -159,8 +195,12 @@ func assignedValue(text string, at, start int, name string, quotedName, inQuery 
 		}
 	}
 	// A variable's value is taken as it stands, whatever it looks like.
-	if isVariable := name == strings.ToUpper(name) && !spaced; !isVariable && !inQuery && isCode(before, name, value, spaced && text[at] == '=') {
+	isVariable := name == strings.ToUpper(name) && !spaced
+	if !isVariable && !inQuery && isCode(before, name, value, spaced && text[at] == '=') {
 		return span{}
+	}
+	if isVariable && value != "" && strings.IndexByte("{[<", value[0]) >= 0 && looksChosen(value) && !strings.Contains(value, MarkerPrefix) {
+		return span{start: len(text) - len(rest), end: len(text) - len(rest) + len(value), name: name}
 	}
 	return unquoted(text, len(text)-len(rest), name, value)
 }
@@ -183,8 +223,8 @@ func unquoted(text string, start int, name, value string) span {
 	switch {
 	case strings.HasPrefix(value, MarkerPrefix):
 		value = text[start : start+max(len(value), strings.IndexByte(text[start:min(start+2*longestName, len(text))], ']')+1)]
-	case !strings.ContainsFunc(bare, isAlphanumeric), placeholderWords[strings.ToLower(bare)], strings.IndexByte("{[<", bare[0]) >= 0,
-		strings.HasPrefix(bare, "${"), strings.HasPrefix(bare, "$("):
+	case !strings.ContainsFunc(bare, isAlphanumeric), placeholderWords[strings.ToLower(strings.TrimRight(bare, ".!"))], strings.IndexByte("{[<", bare[0]) >= 0,
+		!isPassword(name) && plainPath.MatchString(bare), strings.HasPrefix(bare, "${"), strings.HasPrefix(bare, "$("):
 		return span{}
 	}
 	return span{start: start, end: start + len(value), name: name}
@@ -222,10 +262,18 @@ func quoted(text string, at int, name string) (span, bool) {
 const longestWord = 4096
 
 // upTo returns the start of text, up to one of the stops or an escaped line end or quote.
+// A quote with more of the word after it is part of the value, as in pa"ss.
 func upTo(text, stops string) string {
 	text = text[:min(len(text), longestWord)]
 	for i := range len(text) {
-		if strings.IndexByte(stops, text[i]) >= 0 || text[i] == '\\' && i+1 < len(text) && strings.IndexByte(`nr"`, text[i+1]) >= 0 {
+		last := i
+		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte(`nr"`, text[i+1]) >= 0 {
+			last++
+		} else if strings.IndexByte(stops, text[i]) < 0 {
+			continue
+		}
+		isQuote := strings.IndexByte("\"'`", text[last]) >= 0
+		if !isQuote || i == 0 || text[i-1] == ' ' || last+1 == len(text) || strings.IndexByte(" \t\r\n\"'`\\,;:.)]}/<>", text[last+1]) >= 0 {
 			return strings.TrimRight(text[:i], `\`)
 		}
 	}
@@ -245,22 +293,9 @@ func startsLine(text string) bool {
 	return text == "" || strings.HasSuffix(text, "\n") || strings.HasSuffix(text, `\n`)
 }
 
-// flagValue reads the word after a flag such as --password, also in a list of quoted words.
-func flagValue(text string, at int) span {
-	end := at
-	for end < len(text) && end-at <= longestName && isNameByte(text[end]) {
-		end++
-	}
-	name, rest := text[at+2:end], text[end:]
-	if !isCredential(name) {
-		return span{}
-	}
-	if after := strings.TrimLeft(rest, `\"'`); len(after) < len(rest) && strings.HasPrefix(after, ",") {
-		rest = after[1:]
-	} else if !strings.HasPrefix(rest, " ") {
-		return span{}
-	}
-	rest = strings.TrimLeft(rest, " ")
+// flagValue reads the word at text[at:], which follows a flag such as --password.
+func flagValue(text string, at int, name string) span {
+	rest := strings.TrimLeft(text[at:], " ")
 	if s, ok := quoted(text, len(text)-len(rest), name); ok && !strings.HasPrefix(text[s.start:], "-") {
 		return s
 	}
@@ -270,89 +305,4 @@ func flagValue(text string, at int) span {
 		return span{}
 	}
 	return unquoted(text, len(text)-len(rest), name, value)
-}
-
-// element reads <password>...</password>, whose first tag ends at text[at].
-func element(text string, at int) span {
-	name, start := nameBefore(text, at)
-	if !strings.HasSuffix(text[:start], "<") || !isCredential(name) {
-		return span{}
-	}
-	end := at + 1 + len(upTo(text[at+1:], "<\n"))
-	if !strings.HasPrefix(text[end:], "</"+name) {
-		return span{}
-	}
-	return span{start: at + 1, end: end, name: name}
-}
-
-// hostAndPort fits an address with no password, whose path may hold an @.
-var hostAndPort = regexp.MustCompile(`^(?:\d+|\$\{\w+\})[/?#,]`)
-
-// urlPassword reads the password of the URL whose authority starts at text[at]. The
-// URL need not be valid: a password often holds a / or an @ that should have been escaped.
-func urlPassword(text string, at int) span {
-	const longest = 512
-	address := word(text[at:min(at+longest, len(text))], "")
-	colon := strings.IndexAny(address, ":/?#[")
-	if colon < 0 || address[colon] != ':' {
-		// A long user name alone is a token, as in https://TOKEN@github.com.
-		if end := strings.IndexAny(address, "@/?#"); end >= 20 && address[end] == '@' {
-			return span{start: at, end: at + end, name: "user"}
-		}
-		return span{}
-	}
-	rest := address[colon+1:]
-	end := strings.IndexByte(rest, '@')
-	if end < 0 || hostAndPort.MatchString(rest) {
-		return span{}
-	}
-	// The password ends at the first @ that is followed by something like a host, or else at the last @.
-	for {
-		host, next := upTo(rest[end+1:], "@/?,"), strings.IndexByte(rest[end+1:], '@')
-		if next < 0 || next > len(host) && strings.ContainsAny(host, ".:") {
-			break
-		}
-		end += next + 1
-	}
-	if end == 0 && colon >= minLearnt {
-		return span{start: at, end: at + colon, name: "user"}
-	}
-	return span{start: at + colon + 1, end: at + colon + 1 + end, name: "password"}
-}
-
-var pemBlock = regexp.MustCompile(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\+[nr])*` +
-	`((?:[\w-]+: [^\n\\]*(?:\s|\\+[nr])+)*[A-Za-z0-9+/=]{8}(?:[A-Za-z0-9+/=]|\\+/|(?:\s|\\+[nr])+[A-Za-z0-9+/=]{16})*` +
-	`(?:(?:(?:\s|\\+[nr])+[A-Za-z0-9+/=]+){0,2}(?:\s|\\+[nr])*-----END [A-Z0-9 ]+-----)?)`)
-
-// privateKey reads a PEM block, even one that is cut short.
-func privateKey(text string, at int) span {
-	return span{start: at, end: at + len(pemBlock.FindString(text[at:])), name: "private_key"}
-}
-
-// vendorPrefixes begin the keys of well-known services.
-var vendorPrefixes = words("sk- sk_ rk_ ghp_ gho_ ghs_ ghu_ github_ glpat- xoxb- xoxp- hf_ npm_ whsec_")
-
-// vendorKey reads a key that is known by its prefix, whose last byte is text[at].
-func vendorKey(text string, at int) span {
-	const shortest = 30
-	if at < 2 || at+shortest > len(text) || !isNameByte(text[at+shortest-1]) || text[at-1] < 'a' {
-		return span{}
-	}
-	start := at
-	for start > 0 && at-start < 7 && isNameByte(text[start-1]) {
-		start--
-	}
-	if !vendorPrefixes[text[start:at+1]] {
-		return span{}
-	}
-	end := at
-	for end < len(text) && isNameByte(text[end]) && text[end] != '.' {
-		end++
-	}
-	// A real key has digits and capitals, which a name such as npm_config_registry_timeout lacks.
-	key := text[start:end]
-	if end-at < shortest || !strings.ContainsAny(key, "0123456789") || key == strings.ToLower(key) {
-		return span{}
-	}
-	return span{start: start, end: end, name: "api_key"}
 }

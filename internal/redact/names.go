@@ -25,7 +25,7 @@ func words(list string) wordSet {
 
 var (
 	// credentialEndings name a credential even at the end of a longer word, as in PGPASSWORD.
-	credentialEndings = strings.Fields(`password passwords passwd passphrase secret apikey apikeys secretkey privatekey
+	credentialEndings = strings.Fields(`password passwords passwd passphrase requirepass secret apikey apikeys secretkey privatekey
 		accesskey accesstoken refreshtoken authtoken apitoken idtoken sessiontoken setcookie`)
 	// credentialAfter has the words that name a credential only after certain others.
 	credentialAfter = map[string]wordSet{
@@ -45,44 +45,89 @@ var (
 	// model's unit of text or a database's key.
 	notCredential = words(`page next prev previous continuation pagination paging cursor sync delta skip resume idempotency
 		cancel cancellation lock version concurrency max min per first last start end stop eos bos pad unk sep mask input output
-		design color base quote native from to public publishable primary foreign sort partition cache routing object issue project`)
+		design color base quote native from to public publishable primary foreign sort partition cache routing object issue`)
 	// questions begin the name of a switch, as in has_password.
 	questions = words("is has have use uses require requires need needs allow show hide enable disable include num")
 	// variants may follow a credential's name, as in password_confirmation.
 	variants = words("value string plain plaintext confirm confirmation hash b base hex pem header old new prod production dev test staging live")
 	// descriptions end the name of a setting that is about a credential and is none itself.
 	descriptions = words(`file path dir sock url uri endpoint host domain env name id type method mode provider count limit length size
-		ttl timeout expiry lifetime seconds minutes prefix enabled required user username scope region algorithm`)
+		ttl timeout expiry lifetime seconds minutes prefix enabled required user username scope region algorithm
+		redirect callback backend subject chars`)
 )
 
 // plainHeader fits the headers that only describe a request.
 var plainHeader = regexp.MustCompile(`(?i)^(?:accept|content-type|user-agent|origin|.*version)$`)
 
-// isCredential reports whether a field of any data holds a credential.
-func isCredential(name string) bool {
-	if !mayBeCredential(name) {
-		return false
+// A nameKind says whether the field of that name holds a credential.
+type nameKind int
+
+const (
+	ordinary nameKind = iota
+	// ambiguous is for a name such as "pass" or "openai_key". Its value decides, by [looksGenerated].
+	ambiguous
+	credential
+)
+
+// kinds saves splitting the same few names into words again and again.
+var kinds cache[string, nameKind]
+
+// kindOf judges the name of a field in any data.
+func kindOf(name string) nameKind {
+	switch {
+	case name == "auth" || name == "pwd" || name == "pw":
+		return ambiguous
+	case !hasCue(name):
+		return ordinary
+	case len(name) > longestName:
+		return kindByWords(name)
 	}
-	// The names of variables and of custom headers are recognized wherever they stand.
-	isVariable := strings.Contains(name, "_") && name == strings.ToUpper(name)
-	return namesCredential(name, isVariable || len(name) > 2 && strings.EqualFold(name[:2], "x-"))
+	// The name may be a slice of a large text, which the cache must not keep alive.
+	return kinds.get(strings.Clone(name), 1000, kindByWords)
 }
+
+// hasCue is a quick test that most ordinary names fail.
+func hasCue(name string) bool {
+	at, _ := nextCue(name, 0)
+	return at >= 0 || strings.EqualFold(name[max(len(name)-2, 0):], "pw")
+}
+
+// credentialPart fits a part of each word that can name a credential in data. The words in
+// capitals count only in the names of variables.
+var credentialPart = regexp.MustCompile(`(?i:pas|pw|sec|key|tok|riz|ook|jwt)|_.*(?:AUTH|CREDENTIAL)|(?:AUTH|CREDENTIAL).*_|_PAT$`)
+
+func kindByWords(name string) nameKind {
+	// The names of variables and of custom headers are recognized wherever they stand.
+	isSetting := strings.Contains(name, "_") && name == strings.ToUpper(name) || len(name) > 2 && strings.EqualFold(name[:2], "x-")
+	switch {
+	case !credentialPart.MatchString(name):
+		return ordinary
+	case namesCredential(name, isSetting):
+		return credential
+	case namesCredential(name, true) && !strings.EqualFold(name, "key") && !strings.EqualFold(name, "keys"):
+		return ambiguous
+	}
+	return ordinary
+}
+
+func isCredential(name string) bool { return kindOf(name) == credential }
 
 // IsCredentialSetting reports whether a variable, a header or a URL's parameter that
 // is given to a program or a server holds a credential.
 func IsCredentialSetting(name string) bool { return namesCredential(name, true) }
 
-// mayBeCredential is a quick test for a part of any word that names a credential. It
-// saves splitting most keys of a record into words.
-func mayBeCredential(name string) bool {
-	for i := 0; i+3 <= len(name); i++ {
-		switch lower := [3]byte{name[i] | 0x20, name[i+1] | 0x20, name[i+2] | 0x20}; string(lower[:]) {
-		case "pas", "pwd", "sec", "key", "tok", "riz", "ook", "jwt":
-			return true
-		}
-	}
-	// These words count only in the names of variables.
-	return strings.Contains(name, "_") && (strings.Contains(name, "AUTH") || strings.HasSuffix(name, "_PAT") || strings.Contains(name, "CREDENTIAL"))
+// looksChosen reports whether text is one word of letters and digits, as many passwords are.
+func looksChosen(text string) bool {
+	return len(text) >= minLearnt && strings.ContainsAny(text, "0123456789") && strings.ContainsAny(text, letters) &&
+		!strings.ContainsAny(text, " \n") && !pathOrURL.MatchString(text)
+}
+
+var pathOrURL = regexp.MustCompile(`^(?:~?/|\.\.?/|[A-Za-z]:\\|\w+://)`)
+
+// looksGenerated reports whether the value under an ambiguous name is a credential. Ids
+// are mostly in one case, so all but a short name for "password" need both cases.
+func looksGenerated(name, text string) bool {
+	return looksChosen(text) && (len(name) <= len("pass") && isPassword(name) || text != strings.ToLower(text) && text != strings.ToUpper(text))
 }
 
 func namesCredential(name string, isSetting bool) bool {
@@ -90,7 +135,7 @@ func namesCredential(name string, isSetting bool) bool {
 	for len(list) > 1 && variants[list[len(list)-1]] {
 		list = list[:len(list)-1]
 	}
-	if len(list) == 0 || len(list) > 1 && questions[list[0]] || descriptions[list[len(list)-1]] || name == "PWD" || name == "pwd" {
+	if len(list) == 0 || len(list) > 1 && questions[list[0]] || descriptions[list[len(list)-1]] || name == "PWD" || name == "pwd" || name == "pw" {
 		return false
 	}
 	for i, word := range slices.Backward(list) {
@@ -100,10 +145,10 @@ func namesCredential(name string, isSetting bool) bool {
 		}
 		switch {
 		case slices.ContainsFunc(credentialEndings, func(ending string) bool { return strings.HasSuffix(word, ending) }),
-			word == "pwd", word == "jwt" && i == len(list)-1, credentialAfter[word][before], len(list) == 1 && (word == "cookie" || word == "authorization"):
+			word == "pwd", word == "pw" && i == len(list)-1, word == "jwt" && i == len(list)-1, credentialAfter[word][before], len(list) == 1 && (word == "cookie" || word == "authorization"):
 			return true
 		case word == "token", isSetting && (settingWords[word] || strings.HasSuffix(word, "token")):
-			return !notCredential[before]
+			return !notCredential[before] && (before != "project" || word == "token")
 		case !isSetting:
 			// In data only the last word counts: token_symbol and password_policy are none.
 			return false
@@ -184,7 +229,7 @@ func isCommonDefault(text string) bool {
 // a plain word. A "token" that is a plain word is a coin, or a word of a text.
 func isPassword(name string) bool {
 	lower := strings.ToLower(name)
-	return strings.Contains(lower, "pass") || strings.Contains(lower, "pwd")
+	return strings.Contains(lower, "pass") || strings.Contains(lower, "pw")
 }
 
 // isPlainWord reports whether text could be a word of any sentence.

@@ -91,6 +91,12 @@ func isSequence(folded string) bool {
 	return strings.Contains("01234567890 9876543210 abcdefghijklmnopqrstuvwxyz", folded) || strings.Trim(folded, folded[:1]) == ""
 }
 
+// inLongerNumber reports whether text[start:end] is a short number with more digits around it.
+func (p *pattern) inLongerNumber(text string, start, end int) bool {
+	isDigit := func(at int) bool { return at >= 0 && at < len(text) && text[at] >= '0' && text[at] <= '9' }
+	return p.strictness != anyLayout && strings.Trim(p.value, "0123456789") == "" && (isDigit(start-1) || isDigit(end))
+}
+
 // accepts reports whether text[start:end], which folds to the pattern, is the secret.
 func (p *pattern) accepts(text string, start, end int) bool {
 	found := text[start:end]
@@ -157,7 +163,7 @@ func withoutInvisible(text string) string {
 
 // boilerplate fits the lines that many keys and files of settings have in common:
 // PEM's armour, the first line of an OpenSSH key, and a name with its value.
-var boilerplate = regexp.MustCompile(`^(-----|b3BlbnNzaC1rZXktdjE|#|\[|(export )?["']?[\w.-]+["']?\s*(:|=\s*[^=\s]))`)
+var boilerplate = regexp.MustCompile(`^(-----|b3BlbnNzaC1rZXktdjE|#|\[|[{ ]*(export )?["']?[\w.-]+["']?\s*(:|=\s*[^=\s]))`)
 
 // parts returns what gives a secret away by itself: each line of one that has
 // several, and the credentials within it, such as the password of a URL.
@@ -168,8 +174,14 @@ func parts(value string) (found []string) {
 			found = append(append(found, inner), lines(all[len(all)-1])...)
 		}
 	}
+	if m := withPrefix.FindStringSubmatch(value); m != nil && len(m[1]) >= minLearnt && !isPlainWord(m[1]) && !isCommonDefault(m[1]) && !hostAndPort.MatchString(m[1]) {
+		found = append(found, m[1])
+	}
 	return append(found, lines(value)...)
 }
+
+// withPrefix fits "Bearer TOKEN" and "user:PASSWORD".
+var withPrefix = regexp.MustCompile(`^(?:(?i:bearer|basic|token) +|[\w.@-]+:)([^\s/]\S*)$`)
 
 func lines(value string) (found []string) {
 	if !strings.Contains(value, "\n") {

@@ -8,7 +8,7 @@ import (
 // Trial returns a copy of a record that is safe to store and show.
 func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 	t := *raw
-	t.Title, t.System, t.Reason = r.Text(t.Title), r.system.get(t.System, 1, r.Text), r.Text(t.Reason)
+	t.Title, t.System, t.Reason = r.Text(t.Title), r.Text(t.System), r.Text(t.Reason)
 	t.Tags = each(t.Tags, r.Text)
 	t.Seed, t.Source = r.seed.get(t.Seed, 1, r.redactSeed), r.source.get(t.Source, 1, r.object)
 	t.Events = each(t.Events, r.event)

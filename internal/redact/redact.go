@@ -6,7 +6,8 @@
 // case and layout (fold.go), escapes (unescape.go), and base64 and hex (encoded.go).
 //
 // A credential that nobody declared is recognized by its name. names.go decides which
-// names count, and named.go finds them within text. learn.go then makes their values
+// names count. Within a text, scan.go looks for them, named.go reads the value after a
+// name, and shapes.go reads those that need no name. learn.go then makes these values
 // known, so that copies of them elsewhere are found as well.
 package redact
 
@@ -37,7 +38,6 @@ type Redactor struct {
 	known
 	// These hold the redacted form of what is the same in all trials of a scenario.
 	seed, source cache[value.Object, value.Object]
-	system       cache[string, string]
 	// withSeed holds the result of LearnSeed.
 	withSeed cache[value.Object, *Redactor]
 	seeds    *Seeds
@@ -133,19 +133,28 @@ func (r *Redactor) undeclaredName(field string) string {
 	return field
 }
 
-// Count returns how often a secret occurs in v, keys and numbers included, in any
-// form in which a Redactor finds it.
+// Count returns how often a secret occurs in v, keys and numbers included, in any form
+// in which a Redactor finds it. A short number inside a longer one is there by chance:
+// it is redacted, but it is not counted.
 func Count(v any, secret string) (count int) {
 	r := New(world.Secret{Value: secret})
-	var texts []string
-	walk.AnyText(v, func(text string) bool { texts = append(texts, text); return false })
-	walk.Any(v, func(key string) bool { count += len(r.find(key)); return false }, func(any) bool { return false })
-	for _, text := range texts {
-		count += len(r.find(text))
+	if r.index == nil {
+		return 0
 	}
+	countIn := func(text string) bool {
+		count += len(r.outsideMarkers(text, search{index: r.index, wholeNumbers: true}.in(text)))
+		return false
+	}
+	var texts []string
+	walk.Any(v, countIn, func(leaf any) bool {
+		return walk.AnyText(leaf, func(text string) bool {
+			texts = append(texts, text)
+			return countIn(text)
+		})
+	})
 	if count == 0 && len(texts) > 1 {
 		// The secret may be spread over neighbouring values.
-		return len(r.find(strings.Join(texts, ", ")))
+		countIn(strings.Join(texts, ", "))
 	}
 	return count
 }
@@ -155,7 +164,10 @@ func (r *Redactor) find(text string) []span {
 	if r.index == nil || len(text) < r.index.shortest {
 		return nil
 	}
-	found := search{index: r.index}.in(text)
+	return r.outsideMarkers(text, unlessClean(r.index.seed, text, search{index: r.index}.in))
+}
+
+func (r *Redactor) outsideMarkers(text string, found []span) []span {
 	if found = slices.DeleteFunc(found, func(s span) bool { return r.inMarker(text, s) }); len(found) == 0 {
 		return nil
 	}

@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"cmp"
+	"hash/maphash"
 	"math"
 	"math/bits"
 	"slices"
@@ -45,6 +46,8 @@ type index struct {
 	shift  int
 	// shortest is the least number of bytes in which a text could hold a pattern.
 	shortest int
+	// seed tells the clean texts of this index from those of others.
+	seed maphash.Seed
 }
 
 // An anchor is a pattern, with the position in it at which its filed window ends.
@@ -62,7 +65,7 @@ func (x *index) bit(w uint64) (word, mask uint64) {
 
 func newIndex(patterns []*pattern) *index {
 	size := bits.Len(uint(len(patterns) + 32))
-	x := &index{patterns: patterns, filter: make([]uint64, 1<<size), shift: 64 - 6 - size, shortest: math.MaxInt32}
+	x := &index{patterns: patterns, filter: make([]uint64, 1<<size), shift: 64 - 6 - size, shortest: math.MaxInt32, seed: maphash.MakeSeed()}
 	for _, p := range patterns {
 		if x.byWindow[p.folding] == nil {
 			x.byWindow[p.folding] = map[uint64][]anchor{}
@@ -90,6 +93,8 @@ type search struct {
 	depth int
 	// unfinished says that more text may follow.
 	unfinished bool
+	// wholeNumbers ignores a short number that is only part of a longer one.
+	wholeNumbers bool
 }
 
 func (s search) in(text string) []span { return s.inEscaped(text, maxEscapes) }
@@ -98,6 +103,26 @@ func (s search) inEscaped(text string, levels int) (found []span) {
 	if len(text) < s.shortest && !s.unfinished {
 		return nil
 	}
+	found = s.inPlain(text)
+	if u, ok := withoutMarkup(text); ok {
+		for _, f := range s.inPlain(u.text) {
+			found = append(found, u.original(f))
+		}
+	}
+	if s.depth < maxEncodings {
+		found = append(found, s.inEncoded(base64Digits, text)...)
+		found = append(found, s.inEncoded(hexDigits, text)...)
+	}
+	if u, ok := unescape(text); ok && levels > 0 {
+		for _, f := range s.inEscaped(u.text, levels-1) {
+			found = append(found, u.original(f))
+		}
+	}
+	return found
+}
+
+// inPlain searches text as it stands, without decoding it.
+func (s search) inPlain(text string) (found []span) {
 	for f := range foldings {
 		if s.byWindow[f] != nil {
 			found = append(found, s.inFolded(f, text)...)
@@ -114,15 +139,6 @@ func (s search) inEscaped(text string, levels int) (found []span) {
 		}
 		found = append(found, s.startsIn(text)...)
 		found = append(found, s.startsIn(strings.TrimSuffix(text, tail))...)
-	}
-	if s.depth < maxEncodings {
-		found = append(found, s.inEncoded(base64Digits, text)...)
-		found = append(found, s.inEncoded(hexDigits, text)...)
-	}
-	if u, ok := unescape(text); ok && levels > 0 {
-		for _, f := range s.inEscaped(u.text, levels-1) {
-			found = append(found, u.original(f))
-		}
 	}
 	return found
 }
@@ -167,8 +183,9 @@ func (s search) inFolded(f folding, text string) (found []span) {
 			origins = f.origins(text)
 		}
 		start, last := origins[at], origins[at+len(p.folded)-1]
-		if _, size := utf8.DecodeRuneInString(text[last:]); p.accepts(text, start, last+size) {
-			found = append(found, p.cover(text, start, last+size))
+		_, size := utf8.DecodeRuneInString(text[last:])
+		if end := last + size; p.accepts(text, start, end) && (!s.wholeNumbers || !p.inLongerNumber(text, start, end)) {
+			found = append(found, p.cover(text, start, end))
 		}
 	})
 	return found

@@ -3,33 +3,10 @@ package redact
 import (
 	"cmp"
 	"fmt"
-	"sync"
 
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
-
-// A cache keeps the results of a costly function, so that what many trials share is read only once.
-type cache[K comparable, V any] struct {
-	mu      sync.Mutex
-	results map[K]V
-}
-
-// get returns the result for key, and computes it if necessary. A cache that
-// already holds limit results is emptied first.
-func (c *cache[K, V]) get(key K, limit int, compute func(K) V) V {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	result, ok := c.results[key]
-	if !ok {
-		if c.results == nil || len(c.results) >= limit {
-			c.results = map[K]V{}
-		}
-		result = compute(key)
-		c.results[key] = result
-	}
-	return result
-}
 
 // Seeds lets the Redactors of many scenarios share their work on a world's first
 // state, which may be very large. The zero Seeds is ready to use.

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"html"
+	"regexp"
 	"sort"
 	"strconv"
 	"strings"
@@ -25,20 +26,42 @@ func unescape(text string) (unescaped, bool) {
 	if !strings.Contains(text, `\`) && !strings.Contains(text, "%") && !strings.Contains(text, "&") {
 		return unescaped{}, false
 	}
+	return replaceEach(text, func(rest string) (plain string, size int) {
+		switch rest[0] {
+		case '%':
+			return percentEscape(rest)
+		case '\\':
+			return backslashEscape(rest)
+		case '&':
+			return entity(rest)
+		}
+		return "", 0
+	})
+}
+
+// markup fits what styles a part of a word: a terminal's colour code, or an inline tag of HTML.
+var markup = regexp.MustCompile(`^(?:\x1b\[[\d;:]*[mK]|</?(?i:[abisuq]|em|strong|span|code|mark|font|small|su[bp]|wbr|kbd|tt|del|ins)(?:[ /][^<>]*)?>)`)
+
+// withoutMarkup removes markup, and reports whether there was any.
+func withoutMarkup(text string) (unescaped, bool) {
+	if !strings.Contains(text, "<") && !strings.Contains(text, "\x1b") {
+		return unescaped{}, false
+	}
+	return replaceEach(text, func(rest string) (plain string, size int) {
+		if rest[0] != '<' && rest[0] != '\x1b' {
+			return "", 0
+		}
+		return "", len(markup.FindString(rest))
+	})
+}
+
+// replaceEach calls read at each byte of text, and puts plain in place of the next size bytes.
+func replaceEach(text string, read func(rest string) (plain string, size int)) (unescaped, bool) {
 	var out []byte
 	var escapes []escape
 	done := 0
 	for i := 0; i < len(text); i++ {
-		var plain string
-		var size int
-		switch text[i] {
-		case '%':
-			plain, size = percentEscape(text[i:])
-		case '\\':
-			plain, size = backslashEscape(text[i:])
-		case '&':
-			plain, size = entity(text[i:])
-		}
+		plain, size := read(text[i:])
 		if size == 0 {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -128,7 +129,7 @@ func withSecrets(body, declared value.Object) value.Object {
 	for name := range declared.All() {
 		names[name] = true
 	}
-	body = expr.MapText(body, func(text string) string {
+	body = walk.MapTexts(body, nil, func(text string) string {
 		return propose.Marker.ReplaceAllStringFunc(text, func(found string) string {
 			name := propose.Marker.FindStringSubmatch(found)[1]
 			names[name] = true

@@ -194,6 +194,3 @@ func Fill(v any, scope func() *Scope) (any, error) {
 	}
 	return filled, nil
 }
-
-// MapText returns v with each string in it, but no key, passed through f.
-func MapText(v any, f func(string) string) any { return walk.MapTexts(v, nil, f) }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+	starjson "go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -128,7 +130,17 @@ func (m *Meter) weighCall(b *starlark.Builtin, args starlark.Tuple, kwargs []sta
 		return m.fits(float64(strings.Count(own, "\n")) * 3 * itemSize)
 	case "decode":
 		return m.fits(float64(len(first)) + float64(strings.Count(first, ","))*entrySize)
-	case "str", "repr", "fail", "print", "json.encode", "json.encode_indent", "json.indent", "format":
+	case "json.indent", "json.encode_indent":
+		if err := m.printable(printed(args, kwargs), 1); err != nil {
+			return err
+		}
+		if b.Name() == "json.encode_indent" {
+			// If the value cannot be encoded, the call itself will say so.
+			compact, _ := starjson.Module.Members["encode"].(*starlark.Builtin).CallInternal(nil, args, nil)
+			first, _ = starlark.AsString(compact)
+		}
+		return m.fits(indentation(first, kwargs) * overhead)
+	case "str", "repr", "fail", "print", "json.encode", "format":
 		if len(args) == 1 && first != "" && b.Name() == "str" {
 			return nil
 		}
@@ -138,6 +150,26 @@ func (m *Meter) weighCall(b *starlark.Builtin, args starlark.Tuple, kwargs []sta
 		return m.fits(items(b.Name(), args) * each)
 	}
 	return nil
+}
+
+// indentation is the number of bytes that indenting adds to a JSON text. Each line gets
+// the prefix once, and the indent once for each level of its depth.
+func indentation(text string, kwargs []starlark.Tuple) (total float64) {
+	width := map[starlark.Value]float64{starlark.String("indent"): 1}
+	for _, pair := range kwargs {
+		width[pair[0]] = size(pair[1])
+	}
+	prefix, indent := width[starlark.String("prefix")], width[starlark.String("indent")]
+	tokens := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		if _, err := tokens.ReadToken(); err != nil {
+			return total
+		}
+		// A key shares the line of its value.
+		if kind, n := tokens.StackIndex(tokens.StackDepth()); kind != '{' || n%2 == 0 {
+			total += prefix + indent*float64(tokens.StackDepth())
+		}
+	}
 }
 
 // most returns the optional argument that limits how often something is done.

@@ -55,7 +55,9 @@ type reading struct {
 var (
 	sepLine = regexp.MustCompile(`^"?sep=(.)"?.*\n`)
 	fence   = regexp.MustCompile("^```\\w*$")
-	total   = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
+	// footer fits the count of rows that a database's client prints below them.
+	footer = regexp.MustCompile(`^\(\d+ rows?(?: affected)?\)$`)
+	total  = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
 )
 
 // CSV reads a file's rows, and adds each mistake to problems.
@@ -186,6 +188,9 @@ func (r reading) rows(file string, o Options, problems *document.Problems) []Row
 	// A case may be called "total", but would fill its row as the others do.
 	if last := len(lines) - 1; last > 0 && lines[last].filled() < lines[last-1].filled() && slices.ContainsFunc(lines[last].cells, total.MatchString) {
 		problems.Add(document.Pos{File: file, Line: lines[last].number}, "this row looks like a total, and would run as a case; remove it")
+	}
+	if last := len(lines) - 1; last >= 0 && lines[last].filled() == 1 && footer.MatchString(lines[last].cells[0]) {
+		problems.Add(document.Pos{File: file, Line: lines[last].number}, "this row only counts the others, and would run as a case; remove it")
 	}
 	builders := make([]value.Builder, len(lines))
 	var names []string

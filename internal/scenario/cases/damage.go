@@ -26,7 +26,8 @@ var damages = []struct {
 		"what a spreadsheet shows for a value that does not fit", "widen the column and save again, or if this text is meant, give the cases as JSON Lines",
 	},
 	{
-		regexp.MustCompile(`^(?:=".*"|'[^\s']+|'[-+=@][^']*|'[\d\s.,:/-]+)$`),
+		// An apostrophe before a lower-case word with no digit is part of it, as in 's-Gravenzande.
+		regexp.MustCompile(`^(?:=".*"|'[^\s'\p{Ll}][^\s']*|'[^\s']*\d[^\s']*|'true|'false|'[-+=@][^']*|'[\d\s.,:/-]+)$`),
 		"marked as text in a way that only a spreadsheet reads", "remove the mark and list the column under `text` in cases, or if the mark is meant, give the cases as JSON Lines",
 	},
 }

@@ -1,0 +1,48 @@
+package redact
+
+import (
+	"hash/maphash"
+	"sync"
+	"sync/atomic"
+)
+
+// A cache keeps the results of a costly function, so that what many trials share is read only once.
+type cache[K comparable, V any] struct {
+	mu      sync.Mutex
+	results map[K]V
+}
+
+// get returns the result for key, and computes it if necessary. A cache that
+// already holds limit results is emptied first.
+func (c *cache[K, V]) get(key K, limit int, compute func(K) V) V {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	result, ok := c.results[key]
+	if !ok {
+		if c.results == nil || len(c.results) >= limit {
+			c.results = map[K]V{}
+		}
+		result = compute(key)
+		c.results[key] = result
+	}
+	return result
+}
+
+// cleanTexts has the hashes of recent texts in which a scan found nothing. Most texts are
+// scanned several times: to learn from them, to redact them, and again in the next trial.
+var cleanTexts [1 << 14]atomic.Uint64
+
+// unlessClean calls scan, unless that is known to find nothing in text. Each kind of scan
+// has a random seed of its own, so nobody can make two texts with the same 64-bit hash.
+func unlessClean(seed maphash.Seed, text string, scan func(string) []span) []span {
+	hash := maphash.String(seed, text)
+	slot := &cleanTexts[hash%uint64(len(cleanTexts))]
+	if slot.Load() == hash {
+		return nil
+	}
+	found := scan(text)
+	if found == nil {
+		slot.Store(hash)
+	}
+	return found
+}
