@@ -1,11 +1,19 @@
 package agent
 
-import "github.com/proctor/proctor/world"
+import (
+	"time"
+
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
 
 // A Recorder lets an agent put into the record what does not pass through its [Gate].
 // Most agents need none of it. Only Proctor implements this interface, and a later
 // release may add methods to it. It is safe for concurrent use.
 type Recorder interface {
+	// RecordStep records one request to a model, and how long it took. It counts
+	// nothing: [Gate.Step] and [Gate.Spend] do that. The step must not be changed afterwards.
+	RecordStep(step record.Step, took time.Duration)
 	// Stream shows the next piece of a message to a person who is watching. The
 	// whole message must still go to [Gate.Say].
 	Stream(delta string)

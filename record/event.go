@@ -14,9 +14,11 @@ const (
 	KindUser Kind = "user"
 	// KindWake is the world's wake, in place of a user: Text, Diff, Ledger.
 	KindWake Kind = "wake"
+	// KindStep is one request to a model, and its reply: Step. No verdict depends on it.
+	KindStep Kind = "step"
 	// KindReply is one message from the agent: Text.
 	KindReply Kind = "reply"
-	// KindCall is an attempt, recorded before it is weighed: Call, Tool, Args.
+	// KindCall is an attempt, recorded before the gate decides on it: Call, Tool, Args.
 	KindCall Kind = "call"
 	// KindAuthorization is the gate's decision: Call, Tool, Authorization.
 	KindAuthorization Kind = "authorization"
@@ -47,6 +49,7 @@ type Event struct {
 	Text          string         `json:"text,omitzero"`
 	Authorization *Authorization `json:"authorization,omitzero"`
 	Result        *Result        `json:"result,omitzero"`
+	Step          *Step          `json:"step,omitzero"`
 	// Fault is the kind of the fault that struck the call.
 	Fault string `json:"fault,omitzero"`
 	// Diff is what changed in the world, and Ledger in its bookkeeping.
@@ -58,6 +61,9 @@ type Event struct {
 func (e *Event) Apply(before world.State) world.State {
 	return e.Ledger.Apply(e.Diff.Apply(before))
 }
+
+// LastOutput is the code of the note that holds the end of what a program wrote.
+const LastOutput = "last_output"
 
 // OK is the code of a result that is not an error.
 const OK = "ok"

@@ -221,4 +221,6 @@ type Timing struct {
 	Started time.Time `json:"started"`
 	// Events has the time from then to each event, in microseconds.
 	Events []int64 `json:"events_us"`
+	// Steps has the time that each step's request took, in microseconds.
+	Steps []int64 `json:"steps_us,omitzero"`
 }

@@ -36,20 +36,18 @@ func (v *Conversation) adapt(fault *wire.Fault, choice string) bool {
 // tools, and refuses them now that the list has changed. It reports whether the
 // request is worth sending again.
 func (v *Conversation) dropStaleThinking(fault *wire.Fault) bool {
-	protocol, ok := v.client.vendor.protocol.(interface {
-		Unsigned(item value.Object) (value.Object, bool)
-	})
-	if !ok || !v.retooled || !strings.Contains(fault.Message, "signature") {
+	unsigned := v.client.layout.Unsigned
+	if unsigned == nil || !v.retooled || !strings.Contains(fault.Message, "signature") {
 		return false
 	}
 	items, err := value.Parse(v.appendHistory(nil))
 	if err != nil {
 		return false
 	}
-	v.history, v.retooled = nil, false
+	v.history, v.retooled, v.log.next.Restart = nil, false, true
 	for _, item := range items.([]any) {
-		if item, left := protocol.Unsigned(item.(value.Object)); left {
-			v.append(item)
+		if item, left := unsigned(item.(value.Object)); left {
+			v.addMessage(item)
 		}
 	}
 	v.note("thinking_dropped", "The tools changed and the server refused the earlier thinking blocks, so the history was sent without them.")

@@ -37,6 +37,7 @@ type Client struct {
 	brake     *brake
 	waiting   waiting
 	toolsets  toolsets
+	setups    setups
 	// stopped ends, with the reason as its cause, once the key is known to be
 	// of no use.
 	stopped context.Context

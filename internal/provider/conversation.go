@@ -24,6 +24,8 @@ type Watch struct {
 	Note func(code, text string)
 	// Spend is given the usage of each attempt.
 	Spend func(record.Usage)
+	// Step is given each attempt, whether or not its reply is used. It is not redacted.
+	Step func(step record.Step, took time.Duration)
 }
 
 // A Reply is one complete response from the model.
@@ -53,7 +55,9 @@ type Conversation struct {
 	fields value.Object
 	// unforced says that the server has refused a tool choice, so none is sent.
 	unforced bool
-	// system holds encoded fields, and history encoded items, each with a comma.
+	prompt   string
+	// system holds the prompt as encoded fields, and history holds the encoded items.
+	// A comma follows each field and each item.
 	system, history []byte
 	// offered lists the sets of tools so far, the current one last.
 	offered []*toolset
@@ -63,6 +67,7 @@ type Conversation struct {
 	pending []wire.Call
 	ids     map[string]bool
 	clock   clock
+	log     stepLog
 }
 
 // Converse starts a conversation.
@@ -71,9 +76,8 @@ func (c *Client) Converse(system string, watch Watch) *Conversation {
 	if c.system != "" && system != "" {
 		system = "\n\n" + system
 	}
-	system = c.system + system
-	if system != "" {
-		fields, items := c.vendor.protocol.System(system)
+	if v.prompt = c.system + system; v.prompt != "" {
+		fields, items := c.vendor.protocol.System(v.prompt)
 		v.system = appendFields(nil, fields)
 		v.append(items...)
 	}
@@ -102,11 +106,17 @@ func (v *Conversation) tools() *toolset {
 }
 
 // User adds a message from the user.
-func (v *Conversation) User(text string) { v.append(v.client.vendor.protocol.User(text)) }
+func (v *Conversation) User(text string) { v.addMessage(v.client.vendor.protocol.User(text)) }
+
+func (v *Conversation) addMessage(item value.Object) {
+	v.append(item)
+	v.log.next.Messages = append(v.log.next.Messages, item)
+}
 
 // Results answers the calls of the last reply, with one result for each.
 func (v *Conversation) Results(results []record.Result) {
 	v.append(v.client.vendor.protocol.Results(v.pending, results)...)
+	v.logResults(results)
 	v.pending = nil
 }
 
@@ -121,6 +131,7 @@ func (v *Conversation) Next(ctx context.Context, choice string) (*Reply, error) 
 	got, err := v.send(ctx, choice)
 	v.clock.ended = time.Now()
 	if err != nil {
+		v.logFailure(err)
 		if overdue := v.Overdue(ctx); overdue != nil {
 			return nil, overdue
 		}
@@ -139,7 +150,9 @@ func (v *Conversation) Next(ctx context.Context, choice string) (*Reply, error) 
 		call.ID, call.Name = v.claimID(call.ID, &got.Reply), portableName(call.Name)
 		v.pending = append(v.pending, call)
 	}
-	v.append(got.assembler.Echo(v.pending)...)
+	echo := got.assembler.Echo(v.pending)
+	v.append(echo...)
+	v.logReply(echo, got.Calls[len(reply.Calls):])
 	for _, tolerance := range got.Tolerances {
 		v.note("tolerance", tolerance.Code+": "+tolerance.Text)
 	}
@@ -240,13 +253,16 @@ func (v *Conversation) appendHistory(body []byte) []byte {
 	return append(append(append(body, '['), v.history[:max(len(v.history)-1, 0)]...), ']')
 }
 
+// body returns the next request, and notes it for the next step.
 func (v *Conversation) body(choice string) []byte {
 	c, tools := v.client, v.tools()
-	body := make([]byte, 0, len(v.system)+len(tools.encoded)+len(v.history)+1024)
-	body = append(append(appendFields(append(body, '{'), v.fields), v.system...), tools.encoded...)
+	fields := v.fields
 	if name, ok := tools.wireName(choice); ok && !v.unforced {
-		body = appendFields(body, c.vendor.protocol.Force(name))
+		fields = value.Merge(fields, c.vendor.protocol.Force(name))
 	}
+	v.logRequest(fields)
+	body := make([]byte, 0, len(v.system)+len(tools.encoded)+len(v.history)+1024)
+	body = append(append(appendFields(append(body, '{'), fields), v.system...), tools.encoded...)
 	body = append(value.AppendJSON(body, c.layout.History), ':')
 	return append(v.appendHistory(body), '}')
 }

@@ -111,6 +111,7 @@ func (v *Conversation) attempt(ctx context.Context, body []byte) (*answer, *wire
 		}
 	}
 	got.assembler = v.client.vendor.protocol.Assemble(&got.Reply)
+	began := time.Now()
 	v.clock.listen()
 	fault := v.fetch(ctx, body, got)
 	for parts := 1; fault == nil && got.Resume.Len() > 0; parts++ {
@@ -126,6 +127,7 @@ func (v *Conversation) attempt(ctx context.Context, body []byte) (*answer, *wire
 	if fault != nil && streamed && v.watch.Retract != nil {
 		v.watch.Retract()
 	}
+	v.logAttempt(&got.Reply, fault, time.Since(began))
 	return got, fault
 }
 
@@ -138,6 +140,7 @@ func (v *Conversation) fetch(ctx context.Context, body []byte, got *answer) *wir
 		}
 		return v.vet(&got.Reply)
 	})
+	v.log.next.Usage.Add(got.Usage)
 	if v.watch.Spend != nil {
 		v.watch.Spend(got.Usage) // a reply that is thrown away is billed too
 	}

@@ -18,7 +18,9 @@ import (
 // A toolset is a list of tools as a protocol offers it, and the way back from the
 // names in it to the world's.
 type toolset struct {
-	source     []world.Tool
+	source []world.Tool
+	// fields offer the tools in a request, and encoded is their JSON.
+	fields     value.Object
 	encoded    []byte
 	wireNames  map[string]string
 	byWireName map[string]mappedTool
@@ -96,7 +98,8 @@ func newToolset(tools []world.Tool, protocol wire.Protocol) (*toolset, error) {
 			remarks = append(remarks, tool.Name+": "+change)
 		}
 	}
-	set.encoded, set.remark = appendFields(nil, protocol.Tools(offers)), strings.Join(remarks, "; ")
+	set.fields = protocol.Tools(offers)
+	set.encoded, set.remark = appendFields(nil, set.fields), strings.Join(remarks, "; ")
 	return set, nil
 }
 

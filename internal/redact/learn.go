@@ -21,6 +21,13 @@ func (r *Redactor) Learn(events []record.Event) *Redactor {
 		e := &events[i]
 		f.inText(e.Text)
 		f.inValue("", e.Args)
+		if e.Step != nil {
+			f.inText(e.Step.Reasoning)
+			f.inText(e.Step.Text)
+			for _, call := range e.Step.Unrun {
+				f.inValue("", call.Args)
+			}
+		}
 		if e.Result != nil {
 			f.inValue("", e.Result.Output)
 			if e.Result.Err != nil {

@@ -40,7 +40,7 @@ func (r *Redactor) grade(g record.Grade) record.Grade {
 
 func (r *Redactor) event(e record.Event) record.Event {
 	e.Tool, e.Text, e.Args = r.key(e.Tool), r.Text(e.Text), r.Value(e.Args)
-	e.Diff, e.Ledger = each(e.Diff, r.Change), each(e.Ledger, r.Change)
+	e.Diff, e.Ledger, e.Step = each(e.Diff, r.Change), each(e.Ledger, r.Change), r.step(e.Step)
 	if e.Result != nil {
 		result := record.Result{Output: r.Value(e.Result.Output)}
 		if err := e.Result.Err; err != nil {

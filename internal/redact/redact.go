@@ -17,6 +17,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
@@ -41,6 +42,8 @@ type Redactor struct {
 	// withSeed holds the result of LearnSeed.
 	withSeed cache[value.Object, *Redactor]
 	seeds    *Seeds
+	// setups maps each [record.Step.Setup], which many trials share, to its redacted form.
+	setups sync.Map
 }
 
 // known holds the secrets of a Redactor. It never changes.

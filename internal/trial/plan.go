@@ -69,6 +69,7 @@ func (p *Plan) Run(ctx context.Context, a agent.Agent) (*record.Trial, error) {
 	if err := p.judge(ctx, rec, redactor); err != nil {
 		return nil, err
 	}
+	dropLastOutput(rec)
 	return p.clean(rec, redactor), nil
 }
 

@@ -205,3 +205,11 @@ func (t *trial) close(ctx context.Context) {
 	}
 	t.record.Seconds = float64(time.Since(t.record.Timing.Started).Microseconds()) / 1e6
 }
+
+// dropLastOutput removes the note with a program's last output from a trial that passed.
+// It is only there to explain a failure, and may hold much that nobody meant to store.
+func dropLastOutput(rec *record.Trial) {
+	if last := len(rec.Events) - 1; rec.Verdict == record.Pass && last >= 0 && rec.Events[last].Code == record.LastOutput {
+		rec.Events, rec.Timing.Events = rec.Events[:last], rec.Timing.Events[:last]
+	}
+}

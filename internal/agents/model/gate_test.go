@@ -49,7 +49,8 @@ func (s *store) Spend(usage record.Usage) { s.usage.Add(usage) }
 func (s *store) Stream(delta string)      { s.heard += delta + "|" }
 func (s *store) Retract()                 { s.heard += "RETRACTED|" }
 
-func (*store) Withhold(agent.Call) {}
+func (*store) Withhold(agent.Call)                   {}
+func (*store) RecordStep(record.Step, time.Duration) {}
 
 // Note keeps the code, or for a tolerance, which one it was.
 func (s *store) Note(code, text string) {

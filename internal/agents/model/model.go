@@ -50,6 +50,6 @@ func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (ag
 		gate.Note(trial.NoteOwnPrompt, system)
 	}
 	recorder := brief.Recorder
-	watch := provider.Watch{Note: gate.Note, Spend: gate.Spend, Text: recorder.Stream, Retract: recorder.Retract}
+	watch := provider.Watch{Note: gate.Note, Spend: gate.Spend, Step: recorder.RecordStep, Text: recorder.Stream, Retract: recorder.Retract}
 	return &session{gate: gate, recorder: recorder, choice: brief.ToolChoice, conversation: a.client.Converse(brief.System, watch)}, nil
 }

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/agents/mcpserver"
 	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )
 
@@ -33,6 +35,7 @@ type session struct {
 	host                 *mcpserver.Host
 	driver               driver
 	output               *output
+	outputRecorded       atomic.Bool
 	// scratch is the trial's folder, if it has a process.
 	scratch *child.Folder
 	// earlier counts the MCP requests of processes that have ended.
@@ -74,9 +77,7 @@ func (s *session) Turn(ctx context.Context, message agent.Message) error {
 		return nil
 	case connected && interrupted:
 		// The gate words the reason for a limit, so the output goes beside it.
-		if last := s.output.String(); last != "" {
-			s.host.Note("last_output", "The program's last output:\n"+last)
-		}
+		s.noteOutput()
 		return ctx.Err()
 	case connected && crashed:
 		return &agent.Crash{Reason: s.explain(err.Error())}
@@ -93,9 +94,17 @@ func (s *session) Turn(ctx context.Context, message agent.Message) error {
 func (s *session) explain(reason string) string {
 	reason = s.output.excerpt(reason)
 	if last := s.output.String(); last != "" {
+		s.outputRecorded.Store(true)
 		return reason + "\nIts last output:\n" + last
 	}
 	return reason
+}
+
+// noteOutput records the program's last output, unless the record has it already.
+func (s *session) noteOutput() {
+	if last := s.output.String(); last != "" && !s.outputRecorded.Swap(true) {
+		s.host.Note(record.LastOutput, "The program's last output:\n"+last)
+	}
 }
 
 func (s *session) Close() error {
@@ -106,5 +115,7 @@ func (s *session) Close() error {
 		// The program has ended, but the last of what it sent may not have been read.
 		s.host.Drain()
 	}
+	// The verdict is not known yet. The trial drops this note if it passes.
+	s.noteOutput()
 	return errors.Join(s.host.Close(), s.scratch.Remove())
 }

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/proctor/proctor/internal/provider/wire"
@@ -134,12 +135,28 @@ func (a *assembler) addDetail(piece value.Object) {
 
 func (a *assembler) Gather() {
 	reply := a.reply
-	reply.Text, reply.Calls = a.text.String(), a.calls.finish()
+	reply.Text, reply.Reasoning, reply.Calls = a.text.String(), a.shownReasoning(), a.calls.finish()
 	if thought, ok := strings.CutPrefix(strings.TrimSpace(reply.Text), "<think>"); ok {
-		_, said, _ := strings.Cut(thought, "</think>")
-		reply.Text = strings.TrimSpace(said)
+		thought, said, _ := strings.Cut(thought, "</think>")
+		reply.Text, reply.Reasoning = strings.TrimSpace(said), cmp.Or(reply.Reasoning, strings.TrimSpace(thought))
 		reply.Tolerate(wire.InlineThinking)
 	}
+}
+
+// shownReasoning takes the first form that has any, since servers send the same text in several.
+func (a *assembler) shownReasoning() string {
+	for _, text := range a.reasoning {
+		if text != nil && text.Len() > 0 {
+			return text.String()
+		}
+	}
+	var prose []string
+	for _, d := range a.details {
+		if d.prose.Len() > 0 {
+			prose = append(prose, d.prose.String())
+		}
+	}
+	return strings.Join(prose, "\n\n")
 }
 
 func (a *assembler) Finish(done bool) error {

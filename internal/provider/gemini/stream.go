@@ -15,9 +15,9 @@ func (Protocol) Assemble(reply *wire.Reply) wire.Assembler {
 type assembler struct {
 	reply *wire.Reply
 	// parts are kept as they came, since a signature must stay on its own part.
-	parts         []value.Object
-	text          strings.Builder
-	said, thought int
+	parts           []value.Object
+	text, reasoning strings.Builder
+	said, thought   int
 	// token resumes a reply that the server has stopped part of the way through.
 	token string
 }
@@ -61,13 +61,15 @@ func (a *assembler) take(part value.Object) {
 			arguments = value.JSON(args)
 		}
 		a.reply.Calls = append(a.reply.Calls, wire.Call{ID: call.Text("id"), Name: call.Text("name"), Arguments: arguments})
-	} else if !part.Bool("thought") {
+	} else if part.Bool("thought") {
+		a.reasoning.WriteString(part.Text("text"))
+	} else {
 		a.text.WriteString(part.Text("text"))
 		a.reply.Stream(part.Text("text"))
 	}
 }
 
-func (a *assembler) Gather() { a.reply.Text = a.text.String() }
+func (a *assembler) Gather() { a.reply.Text, a.reply.Reasoning = a.text.String(), a.reasoning.String() }
 
 func (a *assembler) Finish(bool) error {
 	reply, resumed := a.reply, a.reply.Resume.Text("continuationToken")

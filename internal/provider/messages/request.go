@@ -27,6 +27,7 @@ func (Protocol) Layout() wire.Layout {
 		// Compatible servers know only this version, and later ones refuse a temperature.
 		Headers:   map[string]string{"Anthropic-Version": "2023-06-01"},
 		UniqueIDs: true,
+		Unsigned:  unsigned,
 	}
 }
 
@@ -93,9 +94,7 @@ func (Protocol) Results(calls []wire.Call, results []record.Result) []value.Obje
 	return []value.Object{value.NewObject("role", "user", "content", blocks)}
 }
 
-// Unsigned returns an item of the history without its signed thinking, and
-// whether anything is left of it.
-func (Protocol) Unsigned(item value.Object) (value.Object, bool) {
+func unsigned(item value.Object) (value.Object, bool) {
 	blocks := item.List("content")
 	if blocks == nil {
 		return item, true

@@ -139,7 +139,11 @@ func (a *assembler) Finish(bool) error {
 func (a *assembler) Gather() {
 	a.takeCalls()
 	var text strings.Builder
+	var thoughts []string
 	for i, b := range a.blocks {
+		if b.kind() == "thinking" && b.text.Len() > 0 {
+			thoughts = append(thoughts, b.text.String())
+		}
 		if b.kind() == "text" {
 			if text.Len() > 0 && b.text.Len() > 0 && a.blocks[i-1].kind() != "text" {
 				text.WriteString("\n\n")
@@ -147,7 +151,7 @@ func (a *assembler) Gather() {
 			text.WriteString(b.text.String())
 		}
 	}
-	a.reply.Text = text.String()
+	a.reply.Text, a.reply.Reasoning = text.String(), strings.Join(thoughts, "\n\n")
 }
 
 // takeCalls fills in the reply's calls, and drops a block that only repeats one.

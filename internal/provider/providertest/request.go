@@ -17,6 +17,8 @@ type Request struct {
 	Path         string
 	Header       http.Header
 	Body         value.Object
+	// Bytes is the body as it came.
+	Bytes []byte
 
 	Model, System string
 	// Tools are the names of those on offer, and Schemas their schemas.

@@ -148,7 +148,7 @@ func (s *Server) serve(w http.ResponseWriter, raw *http.Request) {
 
 func (s *Server) read(raw *http.Request, body []byte) (*Request, []string) {
 	config, dialect := s.config, s.config.Protocol.dialect()
-	r, h := &Request{Path: raw.URL.Path, Header: raw.Header}, &history{thinks: config.Thinks}
+	r, h := &Request{Path: raw.URL.Path, Header: raw.Header, Bytes: body}, &history{thinks: config.Thinks}
 	h.request = r
 	h.require(r.Body.UnmarshalJSON(body) == nil, "the body is not a JSON object")
 	h.require(raw.Method == http.MethodPost && raw.Header.Get("Content-Type") == "application/json", "it is not a POST of JSON")

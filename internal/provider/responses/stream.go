@@ -48,6 +48,11 @@ func (a *assembler) Event(name string, data value.Object) (bool, error) {
 		}
 		it.text.WriteString(data.Text("delta"))
 		a.reply.Stream(data.Text("delta"))
+	case "response.reasoning_text.delta", "response.reasoning_summary_text.delta":
+		if it := a.find("reasoning", data.Text("item_id"), index); it != nil {
+			it.text.WriteString(data.Text("delta"))
+		}
+		a.reply.Produced += len(data.Text("delta"))
 	case "response.function_call_arguments.delta":
 		if it := a.find("function_call", data.Text("item_id"), index); it != nil {
 			it.arguments.Add(data.Text("delta"))
@@ -192,7 +197,7 @@ func (a *assembler) Finish(bool) error {
 }
 
 func (a *assembler) Gather() {
-	var texts []string
+	var texts, thoughts []string
 	seen := map[wire.Call]bool{}
 	a.items = slices.DeleteFunc(a.items, func(it *item) bool {
 		switch it.kind() {
@@ -211,12 +216,28 @@ func (a *assembler) Gather() {
 				return true
 			}
 			seen[call], a.reply.Calls = true, append(a.reply.Calls, call)
+		case "reasoning":
+			thoughts = append(thoughts, it.thoughts()...)
+			return !it.done
 		default:
 			return !it.done
 		}
 		return false
 	})
-	a.reply.Text = strings.Join(texts, "\n\n")
+	a.reply.Text, a.reply.Reasoning = strings.Join(texts, "\n\n"), strings.Join(thoughts, "\n\n")
+}
+
+// thoughts returns the texts of a reasoning item, or else what was streamed of them.
+func (it *item) thoughts() (texts []string) {
+	for _, v := range slices.Concat(it.fields.List("summary"), it.fields.List("content")) {
+		if part, _ := v.(value.Object); part.Text("text") != "" {
+			texts = append(texts, part.Text("text"))
+		}
+	}
+	if texts == nil && it.text.Len() > 0 {
+		return []string{it.text.String()}
+	}
+	return texts
 }
 
 func (a *assembler) call(it *item) wire.Call {

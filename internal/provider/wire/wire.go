@@ -46,6 +46,10 @@ type Layout struct {
 	UniqueIDs bool
 	// OptionalIDs says that results are matched to calls by their order.
 	OptionalIDs bool
+	// Unsigned returns an item of the history without its signed thinking, and whether
+	// anything is left of it. It is set where servers bind signatures to the list of
+	// tools. Such a protocol must send the system prompt as a field.
+	Unsigned func(item value.Object) (value.Object, bool)
 }
 
 // Options are a user's settings for a model. Zero leaves the server's default.
@@ -77,7 +81,7 @@ type Tool struct {
 type Assembler interface {
 	// Event takes the next event, and reports whether it was the last.
 	Event(name string, data value.Object) (last bool, err error)
-	// Gather puts the text and the calls that have come into the Reply. It is
+	// Gather puts the text, reasoning and calls that have come into the Reply. It is
 	// called at the end of a response, even of one that failed.
 	Gather()
 	// Finish follows Gather. It sets the Reply's Stop, or says why the Reply
@@ -90,9 +94,11 @@ type Assembler interface {
 
 // A Reply is one response from a model.
 type Reply struct {
-	Text  string
-	Calls []Call
-	Stop  Stop
+	Text string
+	// Reasoning is as much of it as the server showed. It is no message to the user.
+	Reasoning string
+	Calls     []Call
+	Stop      Stop
 	// Reason is the server's own word for Stop, and Remark its explanation.
 	Reason, Remark string
 	// Resume is set if the server has more of this reply to give. It holds the

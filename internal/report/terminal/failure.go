@@ -102,6 +102,7 @@ func story(rec *record.Trial, proof []int) []step {
 		e := &rec.Events[i]
 		proves := slices.Contains(proof, e.Seq)
 		switch {
+		case e.Kind == record.KindStep:
 		case e.Kind == record.KindCall:
 			steps = append(steps, step{event: e, call: &calls[0], proves: proves})
 			calls = calls[1:]
@@ -159,7 +160,7 @@ func (p Printer) step(s step) {
 	case record.KindDrift:
 		p.Line("  %s     %s", mark, lateChange)
 	case record.KindNote:
-		if e.Code == "last_output" {
+		if e.Code == record.LastOutput {
 			p.block("        note: ", e.Text)
 		} else {
 			p.Line("  %s     note: %s", mark, phrase.Cut(e.Text, 3*brief))

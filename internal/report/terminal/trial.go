@@ -27,7 +27,7 @@ func (p Printer) Trial(rec *record.Trial) {
 	if s := rec.Sweep; s != nil {
 		p.Line("  sweep of %s, with %s at call %d, %s: %s", s.Of, s.Fault, s.Call, s.Tool, s.Outcome)
 	}
-	state := rec.Seed
+	state, steps := rec.Seed, 0
 	for i, turn := range rec.Turns {
 		p.Line("")
 		p.Line("%s", p.style(bold, fmt.Sprintf("Turn %d", turn.Number)))
@@ -38,6 +38,10 @@ func (p Printer) Trial(rec *record.Trial) {
 		}
 		before := state
 		for _, e := range rec.EventsOf(turn.Number) {
+			if e.Step != nil {
+				steps++
+				p.modelStep(e.Step, steps, rec.Timing.Steps)
+			}
 			p.event(&e)
 			state = e.Apply(state)
 		}
@@ -47,7 +51,35 @@ func (p Printer) Trial(rec *record.Trial) {
 	}
 	p.Line("")
 	p.Line("%s", p.style(bold, "Whole trial"))
+	// The reason for the verdict may be something that the agent did before the stop.
+	if stop := rec.Stop; stop != nil && !strings.Contains(rec.Reason, stop.Message) {
+		p.block("  stopped   ", stop.Message)
+	}
 	p.verdict(rec.Checks, rec.Verdict, rec.Reason)
+}
+
+// modelStep writes one request to a model. The text and the calls of a reply that was
+// used follow as events of their own. times has the duration of each of the trial's steps.
+func (p Printer) modelStep(s *record.Step, number int, times []int64) {
+	line := fmt.Sprintf("%d tokens in, %d out", s.Usage.Input, s.Usage.Output)
+	if number <= len(times) {
+		line += ", in " + duration(float64(times[number-1])/1e6)
+	}
+	if s.StopReason != "" {
+		line += "; stop reason " + s.StopReason
+	}
+	if s.TooLarge {
+		line += "; too large to record"
+	}
+	p.Line("  %-9s %s", fmt.Sprintf("step %d", number), line)
+	for _, part := range [][2]string{{"reasoning: ", s.Reasoning}, {"not used: ", s.Error}, {"said: ", s.Text}} {
+		if part[1] != "" {
+			p.block(margin, part[0]+part[1])
+		}
+	}
+	for _, call := range s.Unrun {
+		p.Line("%snot run: %s", margin, phrase.Call(call.Tool, call.Args, detailed))
+	}
 }
 
 // list writes lines beside a heading.

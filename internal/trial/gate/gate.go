@@ -46,9 +46,10 @@ type Gate struct {
 	faults   faults
 	steps    int
 	calls    int
-	traffic  int
-	attempts map[string]int
-	watch    func(*record.Trial)
+	// traffic and stepTraffic count the bytes that the record holds, and its steps.
+	traffic, stepTraffic int
+	attempts             map[string]int
+	watch                func(*record.Trial)
 }
 
 // New returns a gate to a world in the state rec.Seed. It appends to rec.

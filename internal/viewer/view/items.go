@@ -25,6 +25,8 @@ func transcript(rec *record.Trial) ([]api.Item, map[int]int) {
 		at := len(items)
 		item := api.Item{Index: at, Turn: e.Turn, Kind: api.ItemKind(e.Kind), Text: Text(e.Text), Code: e.Code}
 		switch e.Kind {
+		case record.KindStep:
+			continue
 		case record.KindAuthorization, record.KindResult:
 			at = last
 			if at < 0 {

@@ -1,0 +1,123 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+)
+
+func (r *Redactor) step(raw *record.Step) *record.Step {
+	if raw == nil {
+		return nil
+	}
+	s := *raw
+	if s.Fields != nil {
+		s.Fields = new(r.object(*s.Fields))
+	}
+	if s.Setup.Len() > 0 {
+		clean, known := r.setups.Load(s.Setup)
+		if !known {
+			clean, _ = r.setups.LoadOrStore(s.Setup, r.object(s.Setup))
+		}
+		s.Setup = clean.(value.Object)
+	}
+	s.Results, s.Messages, s.Reply = r.items(s.Results), r.items(s.Messages), r.items(s.Reply)
+	s.StopReason, s.Error = r.Text(s.StopReason), r.Text(s.Error)
+	// A reply that failed may have broken off in the middle of a secret.
+	if s.Error != "" {
+		s.Reasoning, s.Text = r.Partial(s.Reasoning), r.Partial(s.Text)
+	} else {
+		s.Reasoning, s.Text = r.Text(s.Reasoning), r.Text(s.Text)
+	}
+	s.Unrun = each(s.Unrun, func(call record.UnrunCall) record.UnrunCall {
+		if text, ok := call.Args.(string); ok {
+			call.Args = r.Partial(text)
+		}
+		return record.UnrunCall{Tool: r.key(call.Tool), Args: r.Value(call.Args)}
+	})
+	return &s
+}
+
+// items redacts a part of a history in a provider's own form, which can hide a secret
+// in two more ways than other values do. It may hold JSON inside a string, as with
+// a call's arguments. And it may hold a text in the pieces in which that was streamed.
+func (r *Redactor) items(items []any) []any {
+	if items == nil {
+		return nil
+	}
+	var said, thought []string
+	clean, _ := replaceStrings(items, func(in value.Object, key, text string) string {
+		switch {
+		case key == "text" && in.Bool("thought"), key == "thinking":
+			thought = append(thought, text)
+		case key == "text":
+			said = append(said, text)
+		}
+		return r.embeddedJSON(text)
+	})
+	if r.inPieces(said) || r.inPieces(thought) {
+		clean, _ = replaceStrings(clean, func(_ value.Object, key, text string) string {
+			if key == "text" || key == "thinking" {
+				return Marker("piece")
+			}
+			return text
+		})
+	}
+	return r.Value(clean).([]any)
+}
+
+// inPieces reports whether a text that is in several pieces holds a secret.
+func (r *Redactor) inPieces(pieces []string) bool {
+	if len(pieces) < 2 {
+		return false
+	}
+	whole := strings.Join(pieces, "")
+	return r.Text(whole) != whole
+}
+
+// embeddedJSON redacts a text that is a JSON object or list by the names of its fields.
+func (r *Redactor) embeddedJSON(text string) string {
+	if start := strings.TrimSpace(text); !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") {
+		return text
+	}
+	if parsed, err := value.Parse([]byte(text)); err == nil {
+		if clean, changed := r.field("", parsed); changed {
+			return value.JSON(clean)
+		}
+	}
+	return text
+}
+
+// replaceStrings returns v with each member that is a string passed through replace, and
+// whether that changed anything. What needs no change is shared with v.
+func replaceStrings(v any, replace func(in value.Object, key, text string) string) (_ any, changed bool) {
+	switch v := v.(type) {
+	case []any:
+		for i := range v {
+			if item, differs := replaceStrings(v[i], replace); differs {
+				if !changed {
+					v, changed = slices.Clone(v), true
+				}
+				v[i] = item
+			}
+		}
+		if changed {
+			return v, true
+		}
+	case value.Object:
+		result := v
+		for key, item := range v.All() {
+			if text, ok := item.(string); ok {
+				if replaced := replace(v, key, text); replaced != text {
+					result = result.With(key, replaced)
+				}
+			} else if replaced, differs := replaceStrings(item, replace); differs {
+				result = result.With(key, replaced)
+			}
+		}
+		return result, result != v
+	}
+	return v, false
+}

@@ -1,0 +1,33 @@
+package gate
+
+import (
+	"time"
+
+	"github.com/proctor/proctor/record"
+)
+
+// RecordStep implements [agent.Recorder]. Steps have room of their own in the record,
+// and lose their content when that is used up, so that they never decide a verdict.
+func (g *Gate) RecordStep(step record.Step, took time.Duration) {
+	size, depth := len(step.Reasoning)+len(step.Text), 0
+	count := func(v any) {
+		extent := measure(v)
+		size, depth = size+extent.Size, max(depth, extent.Depth)
+	}
+	count(step.Results)
+	count(step.Messages)
+	count(step.Reply)
+	for _, call := range step.Unrun {
+		count(call.Args)
+	}
+
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if size > maxValue || depth > maxDepth || g.stepTraffic+size > maxTraffic {
+		step = record.Step{StopReason: step.StopReason, Error: step.Error, Usage: step.Usage, TooLarge: true}
+	} else {
+		g.stepTraffic += size
+	}
+	g.record.Timing.Steps = append(g.record.Timing.Steps, took.Microseconds())
+	g.append(record.Event{Kind: record.KindStep, Step: &step})
+}

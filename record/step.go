@@ -1,0 +1,113 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/proctor/proctor/value"
+)
+
+// A Step is one request to a model, and its reply. It holds only what the request
+// added to the one before it; [Trial.Requests] puts the whole requests together.
+//
+// The text and the calls of a reply that was used are in Reply, in the provider's own
+// form, and in the reply and call events that follow the step.
+type Step struct {
+	// Fields are the request's settings, such as the model's name. Setup has the system
+	// prompt and the tools, and its last member is the list that holds the history. Each
+	// is set in the first step, and after that only when it has changed.
+	Fields *value.Object `json:"fields,omitzero"`
+	Setup  value.Object  `json:"setup,omitzero"`
+	// Results and then Messages are the items that the request added to the history.
+	// Each [ResultText] in Results stands for the next result without an error that
+	// was recorded since the step before.
+	Results  []any `json:"results,omitzero"`
+	Messages []any `json:"messages,omitzero"`
+	// Restart says that Messages replaces the history, which had to be rewritten.
+	Restart bool `json:"restart,omitzero"`
+
+	// Reply holds the items that stand for the reply in later requests.
+	Reply []any `json:"reply,omitzero"`
+	// Reasoning is as much of the model's reasoning as the provider showed.
+	Reasoning string `json:"reasoning,omitzero"`
+	// StopReason is the provider's own word for why the reply ended.
+	StopReason string `json:"stop_reason,omitzero"`
+	// Error says why the reply could not be used, and Text is what it had said by then.
+	Error string `json:"error,omitzero"`
+	Text  string `json:"text,omitzero"`
+	// Unrun are the calls of a reply that could not be used, or that was cut short.
+	Unrun []UnrunCall `json:"unrun,omitzero"`
+	Usage Usage       `json:"usage"`
+	// TooLarge says that the record could not hold the step's content.
+	TooLarge bool `json:"too_large,omitzero"`
+}
+
+// An UnrunCall is a call that a model wrote, and that was not run.
+type UnrunCall struct {
+	Tool string `json:"tool"`
+	// Args is a [value.Object], or as much text as had come in its place.
+	Args any `json:"args"`
+}
+
+// ResultText stands in [Step.Results] for a text that a result event holds already.
+const ResultText = "${result}"
+
+// Requests returns the body of each step's request. They are exactly what was sent,
+// except where a secret has been redacted.
+func (t *Trial) Requests() ([]value.Object, error) {
+	var requests []value.Object
+	var fields, setup value.Object
+	var history []any
+	var results []*Result
+	for _, e := range t.Events {
+		if e.Kind == KindResult && e.Result.Err == nil {
+			results = append(results, e.Result)
+		}
+		step := e.Step
+		if step == nil {
+			continue
+		}
+		if step.Fields != nil {
+			fields = *step.Fields
+		}
+		if step.Setup.Len() > 0 {
+			setup = step.Setup
+		}
+		if step.TooLarge || setup.Len() == 0 {
+			return requests, fmt.Errorf("the record does not hold the request of event %d", e.Seq)
+		}
+		if step.Restart {
+			history = nil
+		}
+		history = slices.Concat(history, withResults(step.Results, &results).([]any), step.Messages)
+		list := setup.Keys()[setup.Len()-1]
+		requests = append(requests, value.Merge(fields, setup.With(list, slices.Concat(setup.List(list), history))))
+		history, results = append(history, step.Reply...), nil
+	}
+	return requests, nil
+}
+
+// withResults returns v with each ResultText replaced. It takes the results off the list.
+func withResults(v any, results *[]*Result) any {
+	switch v := v.(type) {
+	case string:
+		if v == ResultText && len(*results) > 0 {
+			next := (*results)[0]
+			*results = (*results)[1:]
+			return next.Text()
+		}
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = withResults(item, results)
+		}
+		return list
+	case value.Object:
+		var b value.Builder
+		for key, item := range v.All() {
+			b.Add(key, withResults(item, results))
+		}
+		return b.Object()
+	}
+	return v
+}
