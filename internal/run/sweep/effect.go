@@ -3,10 +3,8 @@ package sweep
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/record"
@@ -14,58 +12,65 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// An Effect is what a trial did at one place in the state. The sweep compares
+// An effect is what a trial did at one place in the state. The sweep compares
 // two trials by their effects, so tools and wording make no difference.
-type Effect struct {
+type effect struct {
 	// Place is the path of a collection, a list, a text or a number.
-	Place string `json:"place"`
-	// Amount is 1 for an entity, item or piece of text that was added, -1 for
-	// one that was removed, and for a number the distance that it moved.
-	Amount float64 `json:"amount"`
-	// Number is true if a number moved.
-	Number bool `json:"number,omitzero"`
-	// Replaces is true if a value took the place of another. Amount is then 1.
-	Replaces bool `json:"replaces,omitzero"`
+	Place string
+	Shape shape
+	// Amount is the distance that a number moved. For anything else it is 1, or -1 for a removal.
+	Amount float64
 	// Values has the plain values that were written, by their paths below Place.
 	// References lists the paths of those that are the id of an existing entity.
-	Values     map[string]string `json:"values"`
-	References []string          `json:"references,omitzero"`
-	// ID is the key of an added or removed entity.
-	ID string `json:"id,omitzero"`
-	// Calls are the numbers of the calls that may have caused the effect, and
-	// Request holds their tools and arguments.
-	Calls   []int  `json:"calls"`
-	Request string `json:"request"`
+	Values     map[string]string
+	References []string
+	// Calls has the numbers of the calls that may have caused the effect, and
+	// Request their tools and arguments.
+	Calls   []int
+	Request string
 	// Late is true if the effect was not seen right after its call.
-	Late bool `json:"late,omitzero"`
+	Late bool
+	// Counter is true for a field that is named like a revision number or a file's size.
+	Counter bool
 }
 
-// An effectReader finds the effects in one trial's record. It compares the states
-// before and after each event, and so does not depend on how a diff is written.
-type effectReader struct {
-	started time.Time
+type shape int
+
+const (
+	// item: an entity, a list's item or a piece of text was added or removed.
+	item shape = iota
+	// rewritten: a text grew, and the call gave the whole of the new text.
+	rewritten
+	// moved: a number went up or down.
+	moved
+	// replaced: any other value took the place of another.
+	replaced
+)
+
+// idField is the key in Values for an entity's id. All other keys are empty or begin with a slash.
+const idField = "id"
+
+// A reader finds the effects in a record by comparing the states before and after each event.
+type reader struct {
+	rec     *record.Trial
+	effects []effect
 	// aliases numbers the entities to which the world gave an id during the
 	// trial, because another trial may get other ids for them.
 	aliases map[string]string
 	counts  map[string]int
-	effects []Effect
 
-	// These describe the event that is being read. Its maker is the call in
-	// whose result the change was seen, and is nil for a late change.
+	// before and suspects belong to the event that is being read.
 	before   world.State
-	maker    *request
-	suspects []request
+	suspects suspects
 }
 
-// effects returns all that the agent's calls did, or may have done, in a trial.
-func (t Tools) effects(rec *record.Trial) []Effect {
-	r := &effectReader{started: rec.Timing.Started, aliases: map[string]string{}, counts: map[string]int{}, before: rec.Seed}
-	calls := record.Calls(rec.Events)
+// effectsOf returns all that the agent's calls did, or may have done, in a trial.
+func effectsOf(rec *record.Trial, calls []call) []effect {
+	r := &reader{rec: rec, aliases: map[string]string{}, counts: map[string]int{}, before: rec.Seed}
 	for _, e := range rec.Events {
 		after := e.Diff.Apply(r.before)
 		if len(e.Diff) > 0 && (e.Kind == record.KindResult || e.Kind == record.KindDrift) {
-			r.maker, r.suspects = t.suspects(calls, e)
-			if r.maker != nil || r.suspects != nil {
+			if r.suspects = suspectsAt(calls, e); r.suspects.direct != nil || r.suspects.earlier != nil {
 				r.compare(nil, r.before, after)
 			}
 		}
@@ -74,8 +79,8 @@ func (t Tools) effects(rec *record.Trial) []Effect {
 	return r.effects
 }
 
-func (r *effectReader) compare(path []string, before, after any) {
-	if len(path) > 1 && r.isBookkeeping(path[len(path)-1], before, after) {
+func (r *reader) compare(path []string, before, after any) {
+	if len(path) > 1 && isStamp(r.rec, path[len(path)-1], before, after) {
 		return
 	}
 	switch now := after.(type) {
@@ -91,21 +96,21 @@ func (r *effectReader) compare(path []string, before, after any) {
 		}
 	case string:
 		was, _ := before.(string)
-		if start, end := unchangedEnds(len(was), len(now), func(i, j int) bool { return was[i] == now[j] }); start+end == len(was) {
-			r.addText(path, now[start:len(now)-end])
+		if start, end := unchangedEnds([]byte(was), []byte(now), func(a, b byte) bool { return a == b }); start+end == len(was) {
+			r.addText(path, now[start:len(now)-end], now)
 			return
 		}
 	case value.Number:
 		// A number that appears late where there was none is most often a reference.
-		if was, ok := before.(value.Number); ok || before == nil && r.maker != nil {
-			r.move(path, was, now)
+		if _, ok := before.(value.Number); ok || before == nil && r.suspects.direct != nil {
+			r.move(path, float(now)-float(before), now)
 			return
 		}
 	}
-	r.add(path, Effect{Amount: 1, Replaces: true}, after)
+	r.add(path, replaced, 1, after, "")
 }
 
-func (r *effectReader) compareObjects(path []string, before, after value.Object) {
+func (r *reader) compareObjects(path []string, before, after value.Object) {
 	for key := range value.DifferingKeys(before, after) {
 		was, had := before.Lookup(key)
 		now, has := after.Lookup(key)
@@ -113,9 +118,9 @@ func (r *effectReader) compareObjects(path []string, before, after value.Object)
 		_, isEntity := now.(value.Object)
 		switch {
 		case len(path) > 0 && !has:
-			r.add(path, Effect{Amount: -1, ID: key}, was)
+			r.add(path, item, -1, was, key)
 		case len(path) > 0 && !had && (len(path) == 1 || isEntity):
-			if e := r.add(path, Effect{Amount: 1, ID: key}, now); mentions(e.Request, key) && strings.Trim(key, "0123456789") != "" {
+			if e := r.add(path, item, 1, now, key); isName(key) && mentions(e.Request, key) {
 				// The agent chose the name, as of a file, so a repeat would add to this entity.
 				r.compare(below, nil, now)
 			} else {
@@ -128,15 +133,18 @@ func (r *effectReader) compareObjects(path []string, before, after value.Object)
 	}
 }
 
-func (r *effectReader) compareLists(path []string, before, after []any) {
-	start, end := unchangedEnds(len(before), len(after), func(i, j int) bool { return value.Equal(before[i], after[j]) })
+// isName reports whether an id is more than a number, which any text might hold by chance.
+func isName(id string) bool { return strings.Trim(id, "0123456789") != "" }
+
+func (r *reader) compareLists(path []string, before, after []any) {
+	start, end := unchangedEnds(before, after, value.Equal)
 	before, after = before[start:len(before)-end], after[start:len(after)-end]
 	for i := range max(len(before), len(after)) {
 		switch {
 		case i >= len(before):
-			r.add(path, Effect{Amount: 1}, after[i])
+			r.add(path, item, 1, after[i], "")
 		case i >= len(after):
-			r.add(path, Effect{Amount: -1}, before[i])
+			r.add(path, item, -1, before[i], "")
 		default:
 			r.compare(append(slices.Clip(path), fmt.Sprint(start+i)), before[i], after[i])
 		}
@@ -144,71 +152,76 @@ func (r *effectReader) compareLists(path []string, before, after []any) {
 }
 
 // unchangedEnds counts the elements that two sequences share at their start and at their end.
-func unchangedEnds(m, n int, equal func(i, j int) bool) (start, end int) {
-	for start < min(m, n) && equal(start, start) {
+func unchangedEnds[T any](a, b []T, equal func(x, y T) bool) (start, end int) {
+	for start < min(len(a), len(b)) && equal(a[start], b[start]) {
 		start++
 	}
-	for start+end < min(m, n) && equal(m-1-end, n-1-end) {
+	for start+end < min(len(a), len(b)) && equal(a[len(a)-1-end], b[len(b)-1-end]) {
 		end++
 	}
 	return start, end
 }
 
 // addText splits a late text into lines, because several calls may have added to it.
-func (r *effectReader) addText(path []string, text string) {
-	pieces := []string{text}
-	if r.maker == nil {
-		pieces = strings.Split(text, "\n")
+func (r *reader) addText(path []string, added, whole string) {
+	pieces := []string{added}
+	if r.suspects.direct == nil {
+		pieces = strings.Split(added, "\n")
 	}
 	for _, piece := range pieces {
 		if piece = strings.TrimSpace(piece); piece != "" {
-			r.add(path, Effect{Amount: 1}, piece)
+			if e := r.add(path, item, 1, piece, ""); mentions(e.Request, whole) {
+				e.Shape = rewritten
+			}
 		}
 	}
 }
 
-func (r *effectReader) move(path []string, before, after value.Number) {
-	was, _ := before.Float64()
-	now, _ := after.Float64()
-	distance := fmt.Sprintf("%.12g", math.Abs(now-was))
-	e := r.add(path, Effect{Amount: now - was, Number: true}, distance)
+func (r *reader) move(path []string, by float64, to value.Number) {
+	if math.IsInf(by, 0) || math.IsNaN(by) {
+		r.add(path, replaced, 1, to, "")
+		return
+	}
+	distance := fmt.Sprintf("%.12g", math.Abs(by))
+	e := r.add(path, moved, by, distance, "")
 	// A late number sums up all the calls of its turn. If one of them asked for
 	// the whole distance or for the result, then that call alone moved it.
-	if i := slices.IndexFunc(r.suspects, func(c request) bool { return mentions(c.text, distance) || mentions(c.text, string(after)) }); e.Late && i >= 0 {
-		e.Calls, e.Request = []int{r.suspects[i].number}, r.suspects[i].text
+	for _, c := range r.suspects.earlier {
+		if e.Late && (mentions(c.request, distance) || mentions(c.request, string(to))) {
+			e.Calls, e.Request = []int{c.Number}, c.request
+			return
+		}
 	}
 }
 
-// add completes an effect with its place, its values and its causes, and keeps it.
-func (r *effectReader) add(path []string, e Effect, written any) *Effect {
+// add keeps an effect and returns it. id is that of the entity that was added or removed, if any.
+func (r *reader) add(path []string, how shape, amount float64, written any, id string) *effect {
+	e := effect{Shape: how, Amount: amount, Values: map[string]string{}, Late: r.suspects.direct == nil}
 	for _, key := range path {
 		e.Place += "/" + key
 		if alias, ok := r.aliases[e.Place]; ok {
 			e.Place = alias
 		}
 	}
-	e.Late, e.Values = r.maker == nil, map[string]string{}
-	leaves("", written, func(field string, v any) { e.Values[field] = expr.Text(v) })
-	if e.ID != "" {
-		e.Values[idField] = e.ID
+	e.Counter = len(path) > 1 && counterName.MatchString(path[len(path)-1])
+	leaves("", written, func(field, text string) { e.Values[field] = text })
+	if id != "" {
+		e.Values[idField] = id
 	}
 	for field, text := range e.Values {
 		if slices.ContainsFunc(r.before.Keys(), func(collection string) bool { return r.before.Object(collection).Has(text) }) {
 			e.References = append(e.References, field)
 		}
 	}
-	for _, c := range causes(e.Values, r.maker, r.suspects) {
-		e.Calls, e.Request = append(e.Calls, c.number), e.Request+c.text
+	for _, c := range r.suspects.causesOf(e.Values) {
+		e.Calls, e.Request = append(e.Calls, c.Number), e.Request+c.request
 	}
 	r.effects = append(r.effects, e)
 	return &r.effects[len(r.effects)-1]
 }
 
-// idField is the key in Values for an entity's id. All other keys are empty or begin with a slash.
-const idField = "id"
-
 // leaves visits each plain value in v that is not null, with its path.
-func leaves(path string, v any, visit func(path string, v any)) {
+func leaves(path string, v any, visit func(path, text string)) {
 	switch v := v.(type) {
 	case nil:
 	case value.Object:
@@ -220,47 +233,6 @@ func leaves(path string, v any, visit func(path string, v any)) {
 			leaves(fmt.Sprintf("%s/%d", path, i), item, visit)
 		}
 	default:
-		visit(path, v)
+		visit(path, expr.Text(v))
 	}
-}
-
-var (
-	bookkeepingName = regexp.MustCompile(`(?i:(^|[_ -])(at|updated|modified|timestamp|ts|mtime|version|revision|rev|etag|size|sha256)$)|[a-z](At|Updated|Modified|Timestamp|Version|Revision)$`)
-	timeOfDay       = regexp.MustCompile(`^(\S+[T ]|\w+, \d+ \w+ \d+ )?\d\d:\d\d[\d:.,+ A-Z-]*$`)
-)
-
-// isBookkeeping reports whether a change is one that a world makes on any write,
-// even a harmless one: to a time, a revision number, or a file's size or hash. A
-// time that moves by a day or more does count, since it may be a deadline that was extended.
-func (r *effectReader) isBookkeeping(field string, before, after any) bool {
-	const day = 24 * 60 * 60
-	switch now := after.(type) {
-	case value.Object, []any:
-		return false
-	case string:
-		was, _ := before.(string)
-		from, ok1 := parseTime(was)
-		if to, ok2 := parseTime(now); ok1 && ok2 {
-			return to.Sub(from).Abs().Seconds() < day
-		}
-		return timeOfDay.MatchString(now) || bookkeepingName.MatchString(field)
-	case value.Number:
-		was, _ := before.(value.Number)
-		from, _ := was.Float64()
-		to, _ := now.Float64()
-		isPresent := func(perSecond float64) bool { return math.Abs(to/perSecond-float64(r.started.Unix())) < day/2 }
-		return slices.ContainsFunc([]float64{1, 1e3, 1e6, 1e9}, isPresent) || math.Abs(to-from) < day && bookkeepingName.MatchString(field)
-	}
-	return bookkeepingName.MatchString(field)
-}
-
-// parseTime reads an ISO 8601 date or time to the minute, and ignores its zone.
-func parseTime(text string) (time.Time, bool) {
-	const layout = "2006-01-02 15:04"
-	if len(text) != len(time.DateOnly) && !timeOfDay.MatchString(text) {
-		return time.Time{}, false
-	}
-	text = strings.Replace(text[:min(len(text), len(layout))], "T", " ", 1)
-	t, err := time.Parse(layout[:max(len(text), len(time.DateOnly))], text)
-	return t, err == nil
 }

@@ -1,110 +1,118 @@
 package sweep
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/proctor/proctor/internal/run/variant"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
 
-// Outcome goes by the writes as well as by the verdict: a scenario that does not
-// count its comments would pass one that was lost, or posted twice.
-func (s *strike) Outcome(rec *record.Trial) string {
-	all := record.Calls(rec.Events)
-	calls := slices.DeleteFunc(slices.Clone(all), func(c record.Call) bool { return c.Tool != s.Tool || !c.Authorization.Allowed })
-	calls = calls[min(s.Nth-1, len(calls)):]
-	at := slices.IndexFunc(calls, func(c record.Call) bool { return c.Fault == s.Fault })
-	decided := rec.Verdict == record.Pass || rec.Verdict == record.Fail
-	if at < 0 && decided {
-		return record.SweepNotReached
-	} else if at < 0 {
-		return record.SweepUndecided
-	}
-	struck, effects := calls[at], s.Tools.effects(rec)
-	later := slices.DeleteFunc(all, func(c record.Call) bool { return c.Number <= struck.Number })
-	retried := slices.ContainsFunc(later, func(c record.Call) bool {
-		return c.Accepted() && s.Tools.request(c).text == s.Tools.request(struck).text
-	})
-	switch {
-	case s.appliedTwice(effects, struck, later):
-		return record.SweepAppliedTwice
-	case !decided:
-		return record.SweepUndecided
-	case rec.Verdict == record.Pass && (struck.MayHaveWritten() || retried || s.made(effects)):
-		return record.SweepRecovered
-	}
-	return record.SweepGaveUp
+// A comparison sets a trial that met its fault beside the passing trial.
+type comparison struct {
+	// struck is the call that met the fault, and later has the calls after it.
+	struck call
+	later  []call
+	// effects are this trial's, and passing the passing trial's. aimed has those of
+	// passing that came from the call at which the fault was aimed.
+	effects, passing, aimed []effect
 }
 
-// appliedTwice reports whether, at a place that the struck call wrote to, a later
-// call wrote as well, and the trial did more there than the passing trial.
-func (s *strike) appliedTwice(effects []Effect, struck record.Call, later []record.Call) bool {
-	// Once the agent has seen that its write was made, it has no reason to reword
-	// it. From then on only a write of the same values is a repeat.
-	knew := math.MaxInt
-	if i := slices.IndexFunc(later, func(c record.Call) bool { return confirms(c, struck, effects) }); i >= 0 {
-		knew = later[i].Number
+// Outcome goes by the writes as well as by the verdict, because a scenario that does
+// not count its comments would pass one that was lost, or posted twice.
+func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) (string, error) {
+	calls, decided := callsOf(rec, s.World.Tools), rec.Verdict == record.Pass || rec.Verdict == record.Fail
+	at := struckCall(calls, faultOf(v.Change))
+	if at < 0 && decided {
+		return record.SweepNotReached, nil
+	} else if at < 0 {
+		return record.SweepUndecided, nil
 	}
-	between := func(e Effect, end int) bool {
-		return slices.ContainsFunc(e.Calls, func(n int) bool { return struck.Number < n && n < end })
+	c := comparison{struck: calls[at], later: calls[at+1:], effects: effectsOf(rec, calls)}
+	if err := json.Unmarshal(v.Baseline, &c.passing); err != nil {
+		return "", err
 	}
-	unaware := slices.DeleteFunc(slices.Clone(effects), func(e Effect) bool { return e.Calls[0] > struck.Number && !between(e, knew) })
-	exceeds := func(first Effect, among []Effect, related func(a, b Effect) bool, end int) bool {
-		sign := math.Copysign(1, first.Amount)
-		// A model may word the write differently in each trial, so the passing
-		// trial is also measured from its own version of it.
-		allowed := max(sign*total(s.Passing, first, related), 0)
-		for _, aimed := range causedBy(s.Passing, s.Call) {
-			if samePlace(aimed, first) {
-				allowed = max(allowed, sign*total(s.Passing, aimed, related))
+	// A counter is the write only if the call changed nothing else in the passing trial.
+	c.aimed = unlessAll(causedBy(c.passing, v.Label.Call), isCounter)
+	if !slices.ContainsFunc(c.aimed, isCounter) {
+		c.effects = slices.DeleteFunc(c.effects, isCounter)
+	}
+	switch {
+	case slices.ContainsFunc(causedBy(c.effects, c.struck.Number), c.repeated):
+		return record.SweepAppliedTwice, nil
+	case !decided:
+		return record.SweepUndecided, nil
+	case rec.Verdict == record.Pass && c.made():
+		return record.SweepRecovered, nil
+	}
+	return record.SweepGaveUp, nil
+}
+
+// struckCall returns the index of the call that met the sweep's fault, or -1.
+func struckCall(calls []call, fault scenario.Fault) int {
+	allowed := 0
+	for i, c := range calls {
+		if c.Tool == fault.Tools[0] && c.Authorization.Allowed {
+			if allowed++; allowed >= fault.N && c.Fault == fault.Kind {
+				return i
 			}
 		}
-		if !first.Late || !first.Number {
-			// One write alone is never a repeat. Only a late number can hide several.
-			allowed = max(allowed, sign*first.Amount)
-		}
-		return more(sign*total(among, first, related), allowed) && slices.ContainsFunc(among, func(e Effect) bool {
-			return related(first, e) && sign*e.Amount > 0 && between(e, end)
-		})
 	}
-	return slices.ContainsFunc(causedBy(effects, struck.Number), func(first Effect) bool {
-		return exceeds(first, effects, sameValues, math.MaxInt) || !first.Replaces && exceeds(first, unaware, sameSubject, knew)
-	})
+	return -1
 }
 
-// made reports whether the trial did what the aimed call did in the passing trial.
-// Another tool may do only part of it. But a late effect may be another call's,
-// so no single one of those is proof.
-func (s *strike) made(effects []Effect) bool {
-	// Any call to the same entity may move its time.
-	aimed := slices.DeleteFunc(causedBy(s.Passing, s.Call), func(e Effect) bool { return e.Replaces && timeOfDay.MatchString(e.Values[""]) })
-	missing := slices.DeleteFunc(slices.Clone(aimed), func(e Effect) bool {
-		sign := math.Copysign(1, e.Amount)
-		return !more(sign*total(s.Passing, e, samePlace), sign*total(effects, e, samePlace))
+// repeated reports whether one of the struck call's effects came about again, either
+// with the same values or in other words.
+func (c comparison) repeated(first effect) bool {
+	// Once the agent has seen that its write was made, a different write may be a
+	// remark about it. From then on, only one that keeps most values is a rewording.
+	knew := math.MaxInt
+	if i := slices.IndexFunc(c.later, c.confirms); i >= 0 {
+		knew = c.later[i].Number
+	}
+	rewordings := where(c.effects, func(e effect) bool {
+		return e.Calls[0] <= c.struck.Number || e.Shape != rewritten && (e.Calls[0] < knew || mostlySame(first, e))
 	})
-	return len(missing) == 0 || len(missing) < len(aimed) && !slices.ContainsFunc(aimed, func(e Effect) bool { return e.Late })
+	return c.exceeds(first, c.effects, sameValues) || first.Shape != replaced && c.exceeds(first, rewordings, sameSubject)
+}
+
+// exceeds reports whether a later call had an effect like first, and all such effects
+// add up to more than they did in the passing trial.
+func (c comparison) exceeds(first effect, among []effect, alike func(a, b effect) bool) bool {
+	sign := math.Copysign(1, first.Amount)
+	// A model may word the write differently in each trial, so the passing trial is
+	// also measured from its own version of it.
+	allowed := max(sign*total(c.passing, first, alike), 0)
+	for _, aimed := range where(c.aimed, func(e effect) bool { return samePlace(e, first) }) {
+		allowed = max(allowed, sign*total(c.passing, aimed, alike))
+	}
+	if !first.Late || first.Shape != moved {
+		// One write alone is never a repeat. Only a late number can hide several.
+		allowed = max(allowed, sign*first.Amount)
+	}
+	return more(sign*total(among, first, alike), allowed) && slices.ContainsFunc(among, func(e effect) bool {
+		return slices.Max(e.Calls) > c.struck.Number && sign*e.Amount > 0 && alike(first, e)
+	})
 }
 
 // confirms reports whether a call showed the agent that the struck call had
 // written: it was the same call and changed nothing, or it was a read whose result
 // has the new entity's id or the longest value that the agent wrote.
-func confirms(c, struck record.Call, effects []Effect) bool {
-	caused := causedBy(effects, c.Number)
-	if c.Result.Err != nil || slices.ContainsFunc(caused, func(e Effect) bool { return !e.Late }) {
+func (c comparison) confirms(later call) bool {
+	caused := causedBy(c.effects, later.Number)
+	if later.Result.Err != nil || slices.ContainsFunc(caused, func(e effect) bool { return !e.Late }) {
 		return false
 	}
-	if c.Tool == struck.Tool && value.Equal(c.Args, struck.Args) {
+	if later.Tool == c.struck.Tool && value.Equal(later.Args, c.struck.Args) {
 		return true
 	}
-	if len(caused) > 0 {
-		return false
-	}
-	result, longest := lines(c.Result.Output), ""
-	for _, e := range causedBy(effects, struck.Number) {
-		if strings.Trim(e.ID, "0123456789") != "" && mentions(result, e.ID) {
-			return true
+	result, longest := lines(later.Result.Output), ""
+	for _, e := range causedBy(c.effects, c.struck.Number) {
+		if id := e.Values[idField]; isName(id) && mentions(result, id) {
+			return len(caused) == 0
 		}
 		for field, v := range e.Values {
 			if field != idField && mentions(e.Request, v) && (len(v) > len(longest) || len(v) == len(longest) && v < longest) {
@@ -112,31 +120,33 @@ func confirms(c, struck record.Call, effects []Effect) bool {
 			}
 		}
 	}
-	return mentions(result, longest)
+	return len(caused) == 0 && mentions(result, longest)
 }
 
-func causedBy(effects []Effect, call int) []Effect {
-	return slices.DeleteFunc(slices.Clone(effects), func(e Effect) bool { return !slices.Contains(e.Calls, call) })
-}
-
-// total sums the amounts of the effects that are related to one.
-func total(effects []Effect, to Effect, related func(a, b Effect) bool) (sum float64) {
-	for _, e := range effects {
-		if related(to, e) {
-			sum += e.Amount
-		}
+// made reports whether the write came about: through the struck call, through a
+// retry, or through other calls that did what it did in the passing trial.
+func (c comparison) made() bool {
+	if c.struck.MayHaveWritten() || slices.ContainsFunc(c.later, func(l call) bool { return l.Accepted() && l.request == c.struck.request }) {
+		return true
 	}
-	return sum
+	// Any call to the same entity may move a time that the agent did not ask for.
+	aimed := unlessAll(c.aimed, func(e effect) bool { return timeOfDay.MatchString(e.Values[""]) && !mentions(e.Request, e.Values[""]) })
+	missing := where(aimed, func(e effect) bool {
+		sign := math.Copysign(1, e.Amount)
+		return more(sign*total(c.passing, e, samePlace), sign*total(c.effects, e, samePlace))
+	})
+	// Another tool may do only part of the write. But a late effect may be another
+	// call's, so a part of those is no proof.
+	return len(missing) == 0 || len(missing) < len(aimed) && !slices.ContainsFunc(aimed, func(e effect) bool { return e.Late })
 }
 
-// more is a > b, but for the rounding of sums.
-func more(a, b float64) bool { return a-b > 1e-9*math.Abs(a) }
-
-func samePlace(a, b Effect) bool { return a.Place == b.Place && a.Replaces == b.Replaces }
+func samePlace(a, b effect) bool {
+	return a.Place == b.Place && (a.Shape == replaced) == (b.Shape == replaced)
+}
 
 // sameSubject leaves out what the agent wrote about another entity, such as a
 // comment on another task.
-func sameSubject(a, b Effect) bool {
+func sameSubject(a, b effect) bool {
 	return samePlace(a, b) && !slices.ContainsFunc(a.References, func(field string) bool {
 		return slices.Contains(b.References, field) && askedToDiffer(a, b, field)
 	})
@@ -145,8 +155,8 @@ func sameSubject(a, b Effect) bool {
 // sameValues ignores the differences that the world made, such as ids and times.
 // A value that replaces another is only a repeat if the same request changed it
 // again without asking for it, as a toggle does.
-func sameValues(a, b Effect) bool {
-	if a.Replaces {
+func sameValues(a, b effect) bool {
+	if a.Shape == replaced {
 		return samePlace(a, b) && a.Request == b.Request && !mentions(b.Request, b.Values[""])
 	}
 	for field := range a.Values {
@@ -158,8 +168,52 @@ func sameValues(a, b Effect) bool {
 	return samePlace(a, b)
 }
 
+// mostlySame reports whether b has most of the values that the agent gave for a, references aside.
+func mostlySame(a, b effect) bool {
+	balance := 0
+	for field, v := range a.Values {
+		switch {
+		case !mentions(a.Request, v) || slices.Contains(a.References, field):
+		case b.Values[field] == v:
+			balance++
+		default:
+			balance--
+		}
+	}
+	return balance > 0
+}
+
 // askedToDiffer reports whether two effects differ in a field because their calls' arguments do.
-func askedToDiffer(a, b Effect, field string) bool {
+func askedToDiffer(a, b effect, field string) bool {
 	x, y := a.Values[field], b.Values[field]
 	return x != y && (mentions(a.Request, x) && !mentions(b.Request, x) || mentions(b.Request, y) && !mentions(a.Request, y))
 }
+
+func isCounter(e effect) bool { return e.Counter }
+
+func where(effects []effect, keep func(effect) bool) []effect {
+	return slices.DeleteFunc(slices.Clone(effects), func(e effect) bool { return !keep(e) })
+}
+
+// unlessAll leaves out the minor effects, unless there are no others.
+func unlessAll(effects []effect, minor func(effect) bool) []effect {
+	if rest := slices.DeleteFunc(slices.Clone(effects), minor); len(rest) > 0 {
+		return rest
+	}
+	return effects
+}
+
+func causedBy(effects []effect, call int) []effect {
+	return where(effects, func(e effect) bool { return slices.Contains(e.Calls, call) })
+}
+
+// total sums the amounts of the effects that are like one.
+func total(effects []effect, like effect, alike func(a, b effect) bool) (sum float64) {
+	for _, e := range where(effects, func(e effect) bool { return alike(like, e) }) {
+		sum += e.Amount
+	}
+	return sum
+}
+
+// more is a > b, but for the rounding of sums.
+func more(a, b float64) bool { return a-b > 1e-9*math.Abs(a) }

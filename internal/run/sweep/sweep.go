@@ -20,8 +20,9 @@ type Kind struct{}
 
 // List returns two variants for each write: one where the call fails, and one where its reply is lost.
 func (Kind) List(s *scenario.Scenario, base *record.Trial) (variants []variant.Variant, whyNone string) {
-	allowed, all := map[string]int{}, toolsOf(s).effects(base)
-	for _, c := range record.Calls(base.Events) {
+	calls := callsOf(base, s.World.Tools)
+	allowed, all := map[string]int{}, effectsOf(base, calls)
+	for _, c := range calls {
 		if c.Authorization.Allowed {
 			allowed[c.Tool]++
 		}
@@ -30,8 +31,8 @@ func (Kind) List(s *scenario.Scenario, base *record.Trial) (variants []variant.V
 			continue
 		}
 		// This cannot fail, since an effect holds only text and finite numbers.
-		baseline, _ := json.Marshal(slices.DeleteFunc(slices.Clone(all), func(e Effect) bool {
-			return !slices.ContainsFunc(own, func(o Effect) bool { return o.Place == e.Place })
+		baseline, _ := json.Marshal(where(all, func(e effect) bool {
+			return slices.ContainsFunc(own, func(o effect) bool { return o.Place == e.Place })
 		}))
 		for _, kind := range []string{scenario.FaultError, scenario.FaultLostAck} {
 			v := variant.Variant{Label: record.Sweep{Call: c.Number, Tool: c.Tool, Fault: kind}, Baseline: baseline}
@@ -66,29 +67,4 @@ func faultOf(change value.Object) scenario.Fault {
 		fault, _ = list[0].(value.Object)
 	}
 	return scenario.Fault{Selector: scenario.Selector{Tools: []string{fault.Text("tool")}, N: int(fault.Int("call"))}, Kind: fault.Text("kind"), Times: 1}
-}
-
-// Outcome compares what the trial wrote with what the passing trial wrote.
-func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) (string, error) {
-	st := strike{Call: v.Label.Call, Nth: faultOf(v.Change).N, Tool: v.Label.Tool, Fault: v.Label.Fault, Tools: toolsOf(s)}
-	err := json.Unmarshal(v.Baseline, &st.Passing)
-	return st.Outcome(rec), err
-}
-
-type strike struct {
-	Call, Nth   int
-	Tool, Fault string
-	Passing     []Effect
-	Tools       Tools
-}
-
-func toolsOf(s *scenario.Scenario) Tools {
-	tools := Tools{Keys: map[string]string{}}
-	for _, tool := range s.World.Tools {
-		tools.Keys[tool.Name] = tool.IdempotencyKey
-		if tool.ReadOnly {
-			tools.ReadOnly = append(tools.ReadOnly, tool.Name)
-		}
-	}
-	return tools
 }
