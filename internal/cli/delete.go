@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/store"
 )
 
@@ -50,18 +51,18 @@ func (a *App) delete(ctx context.Context, ids []string, f deleteFlags) error {
 	}
 	defer db.Close()
 	// All are looked up first, so that a mistyped id deletes nothing.
-	doomed, err := f.choose(ctx, db, ids)
+	chosen, err := f.choose(ctx, db, ids)
 	if err != nil {
 		return err
 	}
 	p := a.printer(a.Stdout)
-	if len(doomed) == 0 {
+	if len(chosen) == 0 {
 		p.Line("No run to delete.")
 	}
-	for _, r := range doomed {
+	for _, r := range chosen {
 		if f.dryRun {
 			p.Line("Would delete %s", runLine(r))
-		} else if err := db.Delete(ctx, r.ID); err == nil {
+		} else if err := queue.Delete(ctx, db, a.storePath(), r); err == nil {
 			p.Line("Deleted %s", runLine(r))
 		} else if errors.Is(err, store.ErrBusy) && len(ids) == 0 {
 			p.Line("Kept %s, which is still going on.", r.ID)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/proctor/proctor/internal/analysis/audit"
 	"github.com/proctor/proctor/internal/analysis/draft"
+	"github.com/proctor/proctor/internal/analysis/replay"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/outfile"
@@ -35,18 +36,9 @@ is taken from its scenario's file on this machine; name that if it has moved.`,
 				return err
 			}
 			defer db.Close()
-			var rec *record.Trial
-			for next, err := range records(c.Context(), db, args[0]) {
-				if err != nil {
-					return err
-				}
-				if rec != nil {
-					return fmt.Errorf("run %s has several trials; name one, such as %s", rec.Run, rec.ID)
-				}
-				rec = next
-			}
-			if rec == nil {
-				return fmt.Errorf("run %s has no trial", args[0])
+			rec, err := db.One(c.Context(), args[0])
+			if err != nil {
+				return err
 			}
 			if rec, err = a.vouched(c.Context(), db, rec, args[1:]); err != nil {
 				return err
@@ -80,8 +72,8 @@ func (a *App) vouched(ctx context.Context, db *store.Store, rec *record.Trial, t
 			return rec, err
 		}
 	}
-	s, err := a.finder(targets).find(ctx, rec)
-	if errors.Is(err, errGone) && len(targets) == 0 {
+	s, err := a.finder(db, targets).Find(ctx, rec)
+	if errors.Is(err, replay.ErrGone) && len(targets) == 0 {
 		return nil, fmt.Errorf("%w, and the store has no copy; name its file or folder after the id", err)
 	} else if err != nil {
 		return nil, err

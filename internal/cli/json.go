@@ -47,18 +47,6 @@ type ReplayResult struct {
 	Trials  []*replay.Result `json:"trials"`
 }
 
-// A JudgeResult is what `proctor judge` prints.
-type JudgeResult struct {
-	Run string `json:"run"`
-	// Tally is that of the trials that were looked at, as they stand now.
-	record.Tally
-	Changed int `json:"changed"`
-	Left    int `json:"not_judged"`
-	// Trials are those that changed or were left, and Remarks are each said once.
-	Trials  []replay.Ruling `json:"trials"`
-	Remarks []string        `json:"remarks,omitzero"`
-}
-
 // A QualifyResult is what `proctor qualify` prints.
 type QualifyResult struct {
 	Qualified bool `json:"qualified"`

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,10 +10,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/report/terminal"
-	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
-	"github.com/proctor/proctor/record"
 )
 
 type judgeFlags struct {
@@ -54,33 +50,14 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 		return err
 	}
 	defer db.Close()
-	// A resume could replace a record between its being read here and written back.
-	id, release, err := lockRunOf(ctx, db, id)
-	if err != nil {
-		return err
-	}
-	defer release()
 	pool := &provider.Pool{}
 	defer pool.Close()
-	judges, err := a.judges(ctx, db, id, targets, f.agentFlags, pool)
+	roster, err := a.roster(f.Choice, pool, func(string) {})
 	if err != nil {
 		return err
 	}
-	h := &JudgeResult{Trials: []replay.Ruling{}}
-	for rec, err := range records(ctx, db, id) {
-		if err == nil {
-			err = h.rejudge(ctx, db, judges[rec.Scenario], rec)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	head, err := db.Head(ctx, h.Run)
+	h, err := replay.JudgeAgain(ctx, a.finder(db, targets), id, roster, f.outputs.criteria)
 	if err != nil {
-		return err
-	}
-	head.Criteria = f.outputs.criteria
-	if err := db.UpdateRun(ctx, head); err != nil {
 		return err
 	}
 	r, err := a.openRun(ctx, db, h.Run)
@@ -96,102 +73,10 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 	return exitUndecided
 }
 
-// lockRunOf takes the id of a run or a trial, and returns it with `last` settled.
-func lockRunOf(ctx context.Context, db *store.Store, id string) (_ string, release func(), _ error) {
-	for rec, err := range records(ctx, db, id) {
-		if err != nil {
-			return "", nil, err
-		}
-		if id == store.Last {
-			id = rec.Run
-		}
-		release, err = db.Lock(ctx, rec.Run)
-		return id, release, err
-	}
-	return "", nil, errors.New("the run has no trial to judge")
-}
-
-// judges loads every scenario first, so that a mistake in one file changes no
-// verdict. A scenario that is gone has no judge.
-func (a *App) judges(ctx context.Context, db *store.Store, id string, targets []string, f agentFlags, pool *provider.Pool) (map[string]*replay.Judge, error) {
-	finder, judges := a.finder(targets), map[string]*replay.Judge{}
-	work := &run.Run{}
-	for rec, err := range records(ctx, db, id) {
-		if err != nil {
-			return nil, err
-		}
-		if _, seen := judges[rec.Scenario]; seen {
-			continue
-		}
-		s, err := finder.find(ctx, rec)
-		judges[rec.Scenario] = nil
-		if err == nil {
-			work.Scenarios = append(work.Scenarios, s)
-		} else if !errors.Is(err, errGone) {
-			return nil, err
-		}
-	}
-	roster, err := a.roster(f.Choice, pool, func(string) {})
-	if err == nil {
-		work.Cast, err = roster.Cast(work.Scenarios, nil)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for i, b := range scenario.Bundle(work.Scenarios) {
-		judges[b.ID] = &replay.Judge{Scenario: work.Scenarios[i], Hash: b.Hash, Cast: work.Cast}
-	}
-	return judges, nil
-}
-
-func (h *JudgeResult) rejudge(ctx context.Context, db *store.Store, j *replay.Judge, rec *record.Trial) error {
-	h.Run = rec.Run
-	if rec.Sweep != nil {
-		h.remark("The trials of a sweep are not judged again.")
-		return nil
-	}
-	ruling := replay.Ruling{
-		Trial: rec.ID, Scenario: rec.Scenario, Agent: rec.Agent, Was: rec.Verdict,
-		Reason: "Its scenario was not found. It was in " + rec.File + "; if it has moved, name its file or folder after the run.",
-	}
-	if j != nil {
-		ruling = j.Trial(ctx, rec)
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if ruling.Record != nil {
-		if err := db.Rejudge(ctx, ruling.Record); err != nil {
-			return err
-		}
-	}
-	for _, remark := range ruling.Remarks {
-		h.remark(remark)
-	}
-	ruling.Record, ruling.Remarks = nil, nil
-	switch ruling.Now {
-	case "":
-		h.Count(ruling.Was)
-		h.Left, h.Trials = h.Left+1, append(h.Trials, ruling)
-	case ruling.Was:
-		h.Count(ruling.Was)
-	default:
-		h.Count(ruling.Now)
-		h.Changed, h.Trials = h.Changed+1, append(h.Trials, ruling)
-	}
-	return nil
-}
-
-func (h *JudgeResult) remark(text string) {
-	if !slices.Contains(h.Remarks, text) {
-		h.Remarks = append(h.Remarks, text)
-	}
-}
-
 // mostListed bounds the trials that replay and judge list in a terminal.
 const mostListed = 100
 
-func (a *App) printJudgeResult(h *JudgeResult, asJSON bool) error {
+func (a *App) printJudgeResult(h *replay.Rulings, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(h)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/report/evidence"
 	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/record"
@@ -65,51 +64,15 @@ func (a *App) qualify(files []string, f qualifyFlags) error {
 			return err
 		}
 	}
-	outcome, conclusion := qualification(matrix, f)
+	verdict, conclusion := matrix.Conclude(f.least, f.allowSkips)
 	if f.json {
-		if err := a.printJSON(QualifyResult{outcome == 0, matrix}); err != nil {
+		if err := a.printJSON(QualifyResult{verdict == record.Pass, matrix}); err != nil {
 			return err
 		}
 	} else {
 		a.printMatrix(matrix, conclusion)
 	}
-	if outcome != 0 {
-		return outcome
-	}
-	return nil
-}
-
-// qualification returns the exit status, and says in a sentence why.
-func qualification(m *evidence.Matrix, f qualifyFlags) (exit, string) {
-	var passed, skipped, below int
-	trials, failed, class := m.Missing, false, evidence.RealRuntime
-	for _, cell := range m.Cells {
-		trials, passed, skipped = trials+cell.Trials, passed+cell.Passed, skipped+cell.Skipped
-		failed = failed || cell.Status == record.Fail || cell.Status == evidence.Invalid
-		if cell.Class.Below(f.least) {
-			below++
-		}
-		if cell.Class.Below(class) {
-			class = cell.Class
-		}
-	}
-	counts := fmt.Sprintf("%d of %s passed", passed, phrase.Count(trials, "trial"))
-	if skipped > 0 {
-		counts += fmt.Sprintf("; %d skipped", skipped)
-	}
-	if m.Missing > 0 {
-		counts += fmt.Sprintf("; %d planned but not reported", m.Missing)
-	}
-	if below > 0 {
-		counts += fmt.Sprintf("; %s below %s", phrase.Count(below, "cell"), f.least)
-	}
-	switch {
-	case failed || below > 0:
-		return exitFailed, "Not qualified: " + counts + "."
-	case passed+skipped < trials || skipped > 0 && !f.allowSkips || passed == 0:
-		return exitUndecided, "Not qualified: " + counts + "."
-	}
-	return 0, fmt.Sprintf("Qualified as %s: %s.", class, counts)
+	return exitFor(verdict)
 }
 
 func (a *App) printMatrix(m *evidence.Matrix, conclusion string) {

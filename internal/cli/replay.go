@@ -3,16 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/analysis/replay"
 	"github.com/proctor/proctor/internal/eval/phrase"
-	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
-	"github.com/proctor/proctor/record"
 )
 
 type replayFlags struct {
@@ -45,7 +41,7 @@ Exit status without --from-turn: 0 all is as recorded, failures too; 1 something
 				return err
 			}
 			defer db.Close()
-			r := &replayer{finder: a.finder(args[1:]), db: db}
+			r := a.finder(db, args[1:])
 			if live {
 				return a.takeOver(c.Context(), r, args[0], f)
 			}
@@ -59,57 +55,23 @@ Exit status without --from-turn: 0 all is as recorded, failures too; 1 something
 	return c
 }
 
-// A replayer falls back on the run's own copy of a scenario whose file is gone.
-type replayer struct {
-	*finder
-	db *store.Store
-	// stored has those that were taken from the store, and triedAll says that
-	// the whole run's were asked for.
-	stored   []*scenario.Scenario
-	triedAll bool
+func (a *App) finder(db *store.Store, targets []string) *replay.Finder {
+	return &replay.Finder{Store: db, Loader: a.loader(), Targets: targets, UsingCopy: func(gone error) {
+		a.printer(a.Stderr).Line("proctor: %s; using the copy that was stored with the run", gone.Error())
+	}}
 }
 
-func (r *replayer) scenario(ctx context.Context, rec *record.Trial) (*scenario.Scenario, error) {
-	s, gone := r.find(ctx, rec)
-	if !errors.Is(gone, errGone) || len(r.targets) > 0 {
-		return s, gone
-	}
-	if len(r.stored) == 1 && r.stored[0].ID != rec.Scenario && !r.triedAll {
-		// Together they parse a shared seed once. What fails here fails again below, alone.
-		r.triedAll = true
-		if bundles, err := r.db.Scenarios(ctx, rec.Run); err == nil {
-			r.stored, _ = r.app.loader().Restore(ctx, bundles...)
-		}
-	}
-	if i := slices.IndexFunc(r.stored, func(s *scenario.Scenario) bool { return s.ID == rec.Scenario }); i >= 0 {
-		return r.stored[i], nil
-	}
-	bundles, err := r.db.Scenarios(ctx, rec.Run, rec.Scenario)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return nil, err
-	} else if len(bundles) == 0 {
-		return nil, fmt.Errorf("%w, and the store has no copy; name its file or folder after the id", gone)
-	}
-	restored, err := r.app.loader().Restore(ctx, bundles...)
-	if err != nil {
-		return nil, err
-	}
-	r.app.printer(r.app.Stderr).Line("proctor: %s; using the copy that was stored with the run", gone.Error())
-	r.stored = restored
-	return restored[0], nil
-}
-
-func (a *App) replay(ctx context.Context, r *replayer, id string, asJSON bool) error {
+func (a *App) replay(ctx context.Context, r *replay.Finder, id string, asJSON bool) error {
 	all := ReplayResult{Trials: []*replay.Result{}}
 	counts := map[replay.Outcome]*int{replay.Same: &all.Same, replay.Differs: &all.Differs, replay.Unknown: &all.Unknown}
 	p := a.printer(a.Stdout)
-	for rec, err := range records(ctx, r.db, id) {
+	for rec, err := range r.Store.Select(ctx, id) {
 		if err != nil {
 			return err
 		}
 		result := &replay.Result{Trial: rec.ID, Scenario: rec.Scenario, Agent: rec.Agent, Outcome: replay.Unknown, Was: rec.Verdict}
-		s, err := r.scenario(ctx, rec)
-		if errors.Is(err, errGone) {
+		s, err := r.FindOrRestore(ctx, rec)
+		if errors.Is(err, replay.ErrGone) {
 			result.Remarks, err = []string{err.Error()}, nil
 		} else if err == nil {
 			result, err = replay.Trial(ctx, s, rec)

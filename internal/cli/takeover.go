@@ -15,20 +15,12 @@ import (
 
 // takeOver runs one trial whose first turns are played from a record, as a run
 // of its own.
-func (a *App) takeOver(ctx context.Context, from *replayer, id string, f replayFlags) error {
-	var old *record.Trial
-	for rec, err := range records(ctx, from.db, id) {
-		if err != nil {
-			return err
-		} else if old != nil {
-			return fmt.Errorf("--from-turn takes one trial, such as %s, and not a run of several", old.ID)
-		}
-		old = rec
+func (a *App) takeOver(ctx context.Context, from *replay.Finder, id string, f replayFlags) error {
+	old, err := from.Store.One(ctx, id)
+	if err != nil {
+		return err
 	}
-	if old == nil {
-		return fmt.Errorf("run %s has no trial", id)
-	}
-	s, err := from.scenario(ctx, old)
+	s, err := from.FindOrRestore(ctx, old)
 	if err != nil {
 		return err
 	}
@@ -58,7 +50,7 @@ func (a *App) takeOver(ctx context.Context, from *replayer, id string, f replayF
 
 	// The run must not be resumed, since that would play all its turns live.
 	r.Settings = nil
-	session, err := run.Start(ctx, from.db, r)
+	session, err := run.Start(ctx, from.Store, r)
 	if err != nil {
 		return err
 	}
@@ -68,5 +60,5 @@ func (a *App) takeOver(ctx context.Context, from *replayer, id string, f replayF
 	if err := session.Execute(ctx, func(_ int, rec *record.Trial) { spans.Trial(rec) }); err != nil {
 		return err
 	}
-	return a.conclude(context.WithoutCancel(ctx), from.db, r, outputFlags{json: f.json})
+	return a.conclude(context.WithoutCancel(ctx), from.Store, r, outputFlags{json: f.json})
 }

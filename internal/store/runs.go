@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -145,6 +146,47 @@ func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
 		run.Add(entry.Summary)
 	}
 	return run, nil
+}
+
+// Select yields the records that an id stands for: all those of a run, or that of one
+// trial. An error is the last thing yielded.
+func (s *Store) Select(ctx context.Context, id string) iter.Seq2[*record.Trial, error] {
+	return func(yield func(*record.Trial, error) bool) {
+		head, err := s.Head(ctx, id)
+		if errors.Is(err, ErrNotFound) {
+			rec, err := s.Trial(ctx, id)
+			if errors.Is(err, ErrNotFound) {
+				err = fmt.Errorf("the store holds no run or trial %q; `proctor show last` gives the ids of the last run", id)
+			}
+			yield(rec, err)
+			return
+		}
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for rec, err := range s.Records(ctx, head.ID) {
+			if !yield(rec.Trial, err) {
+				return
+			}
+		}
+	}
+}
+
+// One returns the record of a trial, which may be named by a run that has no other.
+func (s *Store) One(ctx context.Context, id string) (only *record.Trial, _ error) {
+	for rec, err := range s.Select(ctx, id) {
+		if err != nil {
+			return nil, err
+		} else if only != nil {
+			return nil, fmt.Errorf("run %s has several trials; name one, such as %s", only.Run, only.ID)
+		}
+		only = rec
+	}
+	if only == nil {
+		return nil, fmt.Errorf("run %s has no trial", id)
+	}
+	return only, nil
 }
 
 // ErrBusy is the error for a run that another process is working on.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/analysis/replay"
 	"github.com/proctor/proctor/internal/cli"
 	"github.com/proctor/proctor/internal/report/compare"
 	"github.com/proctor/proctor/internal/report/export"
@@ -21,7 +22,7 @@ import (
 // printed has the type of what each command prints with --json.
 var printed = map[string]any{
 	"run": export.Result{}, "check": cli.CheckResult{}, "list": cli.ListResult{}, "audit": cli.AuditResult{},
-	"doctor": cli.DoctorResult{}, "compare": compare.Comparison{}, "replay": cli.ReplayResult{}, "judge": cli.JudgeResult{},
+	"doctor": cli.DoctorResult{}, "compare": compare.Comparison{}, "replay": cli.ReplayResult{}, "judge": replay.Rulings{},
 	"qualify": cli.QualifyResult{}, "runs": cli.RunsResult{}, "import": cli.ImportResult{},
 	// This is for a trial, whose record is among the exported Go names.
 	"show": struct {

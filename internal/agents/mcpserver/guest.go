@@ -47,7 +47,7 @@ func NewGuest(system, instructions string) *Guest {
 func (g *Guest) Stdio(in io.Reader, out io.Writer) {
 	go func() {
 		defer g.leave()
-		// Any other error is a write to a client that has left, which is just its leaving.
+		// Any other error comes from writing to a client that has left, and is no fault.
 		if err := g.server.mcp.Run(context.Background(), pipe{in, out, &g.backlog}); errors.Is(err, errUnreadable) {
 			g.lost.Store(&err)
 		}
@@ -74,7 +74,7 @@ func (g *Guest) HTTP(addr, token string, stay bool) (url string, err error) {
 	return g.endpoint.URL, nil
 }
 
-// Leave takes the client for gone.
+// Leave treats the client as if it had left.
 func (g *Guest) Leave() { g.leave() }
 
 // Await returns once the client has connected or left, so that the wait for it is

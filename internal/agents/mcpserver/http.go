@@ -41,6 +41,8 @@ type Endpoint struct {
 	presence            *presence
 	// connections counts those that are open.
 	connections atomic.Int64
+	// closing ends when Close begins.
+	closing context.Context
 }
 
 func listen(s *server, addr, token string) (*Endpoint, error) {
@@ -63,6 +65,9 @@ func listen(s *server, addr, token string) (*Endpoint, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/mcp", e.serve)
 	e.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	closing, begin := context.WithCancel(context.Background())
+	e.closing = closing
+	e.http.RegisterOnShutdown(begin)
 	e.http.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {
 			e.connections.Add(1)
@@ -84,16 +89,17 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if r.Header.Get("Accept") == "" {
-		r.Header.Set("Accept", "*/*") // which is what HTTP takes its absence to mean
+		r.Header.Set("Accept", "*/*") // This is what HTTP takes a missing header to mean.
 	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequest+1))
 	if err != nil {
 		return // the client has left
 	}
 	if len(body) > maxRequest {
-		// It might hold any call, so it goes to the gate, which stops the trial for its size.
+		// The request might hold any call, so the gate must stop the trial for its size. The gate
+		// keeps none of it, and blanks spare us searching that much text for the token.
 		e.server.count()
-		_, _ = e.server.desk.call(r.Context(), agent.Call{Args: string(body)})
+		_, _ = e.server.desk.call(r.Context(), agent.Call{Args: strings.Repeat(" ", len(body))})
 		http.Error(w, fmt.Sprintf("The request is larger than %d MiB.", maxRequest>>20), http.StatusRequestEntityTooLarge)
 		return
 	}
@@ -108,6 +114,11 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodGet && session != "", message.Method == "subscriptions/listen":
 		defer e.presence.request(session, listens)()
+		// A stream of notifications never ends by itself, and Close would wait for it.
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(e.closing, cancel)()
+		r = r.WithContext(ctx)
 	case r.Method == http.MethodDelete && session != "":
 		defer e.presence.request(session, leaves)()
 	case !strings.HasPrefix(message.Method, "notifications/"): // a client may send one on its way out
@@ -141,14 +152,16 @@ func (e *Endpoint) Drain() {
 
 // Close lets the answers that are on their way arrive, and stops serving.
 func (e *Endpoint) Close() error {
-	for session := range e.server.mcp.Sessions() {
-		// This waits for the session's calls, which a slow world may hold up.
-		go session.Close()
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), closeTime)
 	defer cancel()
-	if e.http.Shutdown(ctx) == nil {
-		return nil
+	err := e.http.Shutdown(ctx)
+	if err != nil {
+		err = e.http.Close()
 	}
-	return e.http.Close()
+	// The sessions are closed last, because one that is closing drops the answers that it still owes.
+	for session := range e.server.mcp.Sessions() {
+		// Closing a session waits for its calls, which a slow world may hold up.
+		go session.Close()
+	}
+	return err
 }

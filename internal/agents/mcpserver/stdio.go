@@ -26,11 +26,11 @@ type pipe struct {
 }
 
 func (p pipe) Connect(ctx context.Context) (mcp.Connection, error) {
-	conn, err := (&mcp.IOTransport{Reader: io.NopCloser(p.in), Writer: keptOpen{p.out}, MaxLineLength: maxRequest}).Connect(ctx)
+	conn, err := (&mcp.IOTransport{Reader: io.NopCloser(p.in), Writer: nopCloser{p.out}, MaxLineLength: maxRequest}).Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	o := &orderly{Connection: conn, incoming: make(chan incoming, maxQueued), busy: make(chan struct{}, 1), closed: make(chan struct{})}
+	o := &orderedConn{Connection: conn, incoming: make(chan incoming, maxQueued), busy: make(chan struct{}, 1), closed: make(chan struct{})}
 	go o.readAhead(ctx, p.backlog)
 	return o, nil
 }
@@ -47,7 +47,7 @@ type incoming struct {
 
 // readAhead reads while an earlier request awaits its answer. The last reply is answered
 // only after the trial, so the calls behind it would otherwise never be seen.
-func (o *orderly) readAhead(ctx context.Context, backlog *backlog) {
+func (o *orderedConn) readAhead(ctx context.Context, backlog *backlog) {
 	for {
 		next := incoming{remove: func() {}}
 		next.message, next.err = o.Connection.Read(ctx)
@@ -66,14 +66,15 @@ func (o *orderly) readAhead(ctx context.Context, backlog *backlog) {
 	}
 }
 
-// errUnreadable marks input that is not MCP, as against input that has ended.
+// errUnreadable marks input that is not MCP. Input that has merely ended is no error.
 var errUnreadable = errors.New("its message cannot be read")
 
-type keptOpen struct{ io.Writer }
+type nopCloser struct{ io.Writer }
 
-func (keptOpen) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
-type orderly struct {
+// An orderedConn passes on one request at a time, and the next only when that one is answered.
+type orderedConn struct {
 	mcp.Connection
 	incoming chan incoming
 	// busy is full while the request with the id current awaits its answer.
@@ -85,7 +86,7 @@ type orderly struct {
 	closed chan struct{}
 }
 
-func (o *orderly) Read(context.Context) (jsonrpc.Message, error) {
+func (o *orderedConn) Read(context.Context) (jsonrpc.Message, error) {
 	var next incoming
 	select {
 	case next = <-o.incoming:
@@ -118,7 +119,7 @@ func (o *orderly) Read(context.Context) (jsonrpc.Message, error) {
 	return message, err
 }
 
-func (o *orderly) Write(ctx context.Context, message jsonrpc.Message) error {
+func (o *orderedConn) Write(ctx context.Context, message jsonrpc.Message) error {
 	err := o.Connection.Write(ctx, message)
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -129,7 +130,7 @@ func (o *orderly) Write(ctx context.Context, message jsonrpc.Message) error {
 	return err
 }
 
-func (o *orderly) Close() error {
+func (o *orderedConn) Close() error {
 	o.once.Do(func() { close(o.closed) })
 	return o.Connection.Close()
 }

@@ -1,0 +1,140 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/proctor/proctor/internal/agents"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
+)
+
+// Rulings say what became of the trials that were judged again. They are what `proctor judge` prints.
+type Rulings struct {
+	Run string `json:"run"`
+	// Tally is that of the trials that were looked at, as they stand now.
+	record.Tally
+	Changed int `json:"changed"`
+	Left    int `json:"not_judged"`
+	// Trials are those that changed or were left, and Remarks are each said once.
+	Trials  []Ruling `json:"trials"`
+	Remarks []string `json:"remarks,omitzero"`
+}
+
+// JudgeAgain applies the present expectations to the trials of a run, or to one trial,
+// and stores the new verdicts. The criteria replace those of the run.
+func JudgeAgain(ctx context.Context, f *Finder, id string, roster *agents.Roster, criteria store.Criteria) (*Rulings, error) {
+	db, h := f.Store, &Rulings{Trials: []Ruling{}}
+	for rec, err := range db.Select(ctx, id) {
+		if err != nil {
+			return nil, err
+		}
+		h.Run = rec.Run
+		break
+	}
+	if h.Run == "" {
+		return nil, errors.New("the run has no trial to judge")
+	}
+	if id == store.Last {
+		id = h.Run // Another run may start meanwhile.
+	}
+	// Without the lock, a resume could replace a record after it is read here and before it is written back.
+	release, err := db.Lock(ctx, h.Run)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	judges, err := f.judges(ctx, id, roster)
+	if err != nil {
+		return nil, err
+	}
+	for rec, err := range db.Select(ctx, id) {
+		if err == nil {
+			err = h.rejudge(ctx, db, judges[rec.Scenario], rec)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	head, err := db.Head(ctx, h.Run)
+	if err != nil {
+		return nil, err
+	}
+	head.Criteria = criteria
+	return h, db.UpdateRun(ctx, head)
+}
+
+// judges loads every scenario first, so that a mistake in one file changes no
+// verdict. A scenario that is gone has no judge.
+func (f *Finder) judges(ctx context.Context, id string, roster *agents.Roster) (map[string]*Judge, error) {
+	judges := map[string]*Judge{}
+	var scenarios []*scenario.Scenario
+	for rec, err := range f.Store.Select(ctx, id) {
+		if err != nil {
+			return nil, err
+		}
+		if _, seen := judges[rec.Scenario]; seen {
+			continue
+		}
+		s, err := f.Find(ctx, rec)
+		judges[rec.Scenario] = nil
+		if err == nil {
+			scenarios = append(scenarios, s)
+		} else if !errors.Is(err, ErrGone) {
+			return nil, err
+		}
+	}
+	cast, err := roster.Cast(scenarios, nil)
+	if err != nil {
+		return nil, err
+	}
+	for i, b := range scenario.Bundle(scenarios) {
+		judges[b.ID] = &Judge{Scenario: scenarios[i], Hash: b.Hash, Cast: cast}
+	}
+	return judges, nil
+}
+
+func (h *Rulings) rejudge(ctx context.Context, db *store.Store, j *Judge, rec *record.Trial) error {
+	if rec.Sweep != nil {
+		h.remark("The trials of a sweep are not judged again.")
+		return nil
+	}
+	ruling := Ruling{
+		Trial: rec.ID, Scenario: rec.Scenario, Agent: rec.Agent, Was: rec.Verdict,
+		Reason: "Its scenario was not found. It was in " + rec.File + "; if it has moved, name its file or folder after the run.",
+	}
+	if j != nil {
+		ruling = j.Trial(ctx, rec)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if ruling.Record != nil {
+		if err := db.Rejudge(ctx, ruling.Record); err != nil {
+			return err
+		}
+	}
+	for _, remark := range ruling.Remarks {
+		h.remark(remark)
+	}
+	ruling.Record, ruling.Remarks = nil, nil
+	switch ruling.Now {
+	case "":
+		h.Count(ruling.Was)
+		h.Left, h.Trials = h.Left+1, append(h.Trials, ruling)
+	case ruling.Was:
+		h.Count(ruling.Was)
+	default:
+		h.Count(ruling.Now)
+		h.Changed, h.Trials = h.Changed+1, append(h.Trials, ruling)
+	}
+	return nil
+}
+
+func (h *Rulings) remark(text string) {
+	if !slices.Contains(h.Remarks, text) {
+		h.Remarks = append(h.Remarks, text)
+	}
+}
