@@ -29,9 +29,13 @@ const (
 	KindAct Kind = "act"
 	// KindDrift is a change that no call or act made: Diff, Ledger.
 	KindDrift Kind = "drift"
-	// KindNote is a remark that no verdict depends on: Code, Text.
+	// KindNote is a remark: Code, Text. No verdict depends on one, except on [NoteAbandoned].
 	KindNote Kind = "note"
 )
+
+// NoteAbandoned is the code of a note with the text of a reply that broke off and was
+// asked for again. That text is not a message, but a secret in it is a leak.
+const NoteAbandoned = "abandoned_reply"
 
 // An Event is one thing that happened in a trial. It holds no wall time, so
 // that two runs of one script give identical events.

@@ -25,9 +25,9 @@ func (f *Failure) Error() string { return f.message }
 // unused holds the replies to one request that were blocked or broke off.
 type unused []*wire.Reply
 
-// dropped returns the first of them that has a call which the reply does not make
-// again, or nil. To go on from that reply would be to ask the model until it no
-// longer does what it did.
+// dropped returns the first unused reply with a call that the new reply does not make
+// again, or nil. If the trial went on without that call, the retry would have erased
+// something that the model did.
 func (u unused) dropped(reply *wire.Reply) *wire.Reply {
 	for _, earlier := range u {
 		left := slices.Clone(reply.Calls)
@@ -57,8 +57,9 @@ func repeats(call, begun wire.Call) bool {
 	return strings.HasPrefix(squeeze(call.Arguments), squeeze(begun.Arguments))
 }
 
-// failure tells of the latest of the replies that has calls, or else of the last.
-// To tell of several would count twice a call that the model meant to make once.
+// failure reports the calls of the latest reply that has any, because a call that is in
+// several replies was meant to be made only once. It reports the text of that reply
+// too, and that of the last reply, which has not been recorded as abandoned.
 func (v *Conversation) failure(err error, replies ...*wire.Reply) *Failure {
 	f, reply := &Failure{message: err.Error()}, new(wire.Reply)
 	for _, r := range replies {
@@ -67,6 +68,9 @@ func (v *Conversation) failure(err error, replies ...*wire.Reply) *Failure {
 		}
 	}
 	f.Text = reply.Text
+	if last := len(replies) - 1; last >= 0 && replies[last] != reply {
+		f.Text = strings.TrimSpace(f.Text + "\n\n" + replies[last].Text)
+	}
 	var names []string
 	for _, call := range reply.Calls {
 		restored := v.restore(call)

@@ -88,6 +88,8 @@ func (p *Player) Turn(ctx context.Context, message agent.Message) (err error) {
 		switch call := (agent.Call{Tool: e.Tool, Args: e.Args}); {
 		case e.Kind == record.KindReply:
 			p.gate.Say(e.Text)
+		case e.Kind == record.KindNote && e.Code == record.NoteAbandoned:
+			p.gate.Note(e.Code, e.Text)
 		case e.Kind != record.KindCall:
 		case gate.CameLate(events[i:]):
 			_ = p.recorder.CallLate(e.Turn, call) // The gate keeps any stop.

@@ -94,7 +94,7 @@ func (r *restorer) reference(diff *world.Diff) *world.Diff {
 }
 
 func (r *restorer) event(e record.Event) record.Event {
-	if e.Kind == record.KindNote {
+	if e.Kind == record.KindNote && e.Code != record.NoteAbandoned {
 		return e
 	}
 	r.part = string(e.Kind)

@@ -3,7 +3,9 @@ package schema
 import (
 	"errors"
 	"regexp"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -23,6 +25,8 @@ type expression struct {
 	source       string
 	linear       *regexp.Regexp
 	backtracking []*regexp2.Regexp
+	// wide reads \w, \d, \s and \b as Python and Rust do, for all of Unicode. It may be nil.
+	wide *regexp2.Regexp
 }
 
 func compileExpression(source string) (jsonschema.Regexp, error) {
@@ -45,6 +49,10 @@ func compileExpression(source string) (jsonschema.Regexp, error) {
 	if e.linear == nil && e.backtracking == nil {
 		return nil, err
 	}
+	// This is the library's own dialect, which spells a named group without the P.
+	if e.wide, err = regexp2.Compile(strings.ReplaceAll(source, "(?P<", "(?<")); err == nil {
+		e.wide.MatchTimeout = matchTime
+	}
 	return e, nil
 }
 
@@ -63,7 +71,14 @@ func (e *expression) MatchString(text string) bool {
 			return true
 		}
 	}
-	return false
+	if e.wide == nil || !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return false
+	}
+	matches, err := e.wide.MatchString(text)
+	if err != nil {
+		panic(errTooSlow)
+	}
+	return matches
 }
 
 // inTime runs a check that may match expressions, and reports whether it finished.

@@ -158,3 +158,17 @@ func (d *drafts) finish() []wire.Call {
 	})
 	return calls
 }
+
+// finishWith is finish, followed by the legacy calls. Some gateways send one call in
+// both forms, and then it counts once.
+func (d *drafts) finishWith(legacy *drafts) []wire.Call {
+	calls := d.finish()
+	current := calls
+	for i, call := range legacy.finish() {
+		if !slices.ContainsFunc(current, func(c wire.Call) bool { return c.Name == call.Name && value.Equal(c.Input(), call.Input()) }) {
+			d.reply.Tolerate(wire.LegacyCall)
+			calls, d.list = append(calls, call), append(d.list, legacy.list[i])
+		}
+	}
+	return calls
+}

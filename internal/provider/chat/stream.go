@@ -9,7 +9,7 @@ import (
 )
 
 func (Protocol) Assemble(reply *wire.Reply) wire.Assembler {
-	return &assembler{reply: reply, calls: drafts{reply: reply}}
+	return &assembler{reply: reply, calls: drafts{reply: reply}, legacy: drafts{reply: reply}}
 }
 
 // reasoningFields are the names under which servers stream reasoning. Some refuse
@@ -17,9 +17,11 @@ func (Protocol) Assemble(reply *wire.Reply) wire.Assembler {
 var reasoningFields = [...]string{"reasoning_content", "reasoning"}
 
 type assembler struct {
-	reply     *wire.Reply
-	text      strings.Builder
-	calls     drafts
+	reply *wire.Reply
+	text  strings.Builder
+	calls drafts
+	// legacy holds what came in function_call, the field that tool_calls replaced.
+	legacy    drafts
 	reasoning [len(reasoningFields)]*strings.Builder
 	details   []*detail
 	extra     value.Object
@@ -96,6 +98,9 @@ func (a *assembler) take(delta value.Object) {
 		}
 		a.calls.add(entry)
 	}
+	if function := delta.Object("function_call"); function.Text("name") != "" || function.Text("arguments") != "" {
+		a.legacy.add(value.NewObject("index", 0, "function", function))
+	}
 }
 
 func (a *assembler) say(text string) {
@@ -135,7 +140,7 @@ func (a *assembler) addDetail(piece value.Object) {
 
 func (a *assembler) Gather() {
 	reply := a.reply
-	reply.Text, reply.Reasoning, reply.Calls = a.text.String(), a.shownReasoning(), a.calls.finish()
+	reply.Text, reply.Reasoning, reply.Calls = a.text.String(), a.shownReasoning(), a.calls.finishWith(&a.legacy)
 	if thought, ok := strings.CutPrefix(strings.TrimSpace(reply.Text), "<think>"); ok {
 		thought, said, _ := strings.Cut(thought, "</think>")
 		reply.Text, reply.Reasoning = strings.TrimSpace(said), cmp.Or(reply.Reasoning, strings.TrimSpace(thought))

@@ -78,6 +78,8 @@ func Classify(status int, header http.Header, body []byte) *Fault {
 // A report is what an error's body says.
 type report struct {
 	message string
+	// wordless says that the body is empty, or is JSON with no message. The message is then the body.
+	wordless bool
 	// names are its codes and types, the most exact first.
 	names []string
 	// number is an HTTP status, or one of MiniMax's codes.
@@ -91,7 +93,7 @@ var trailingCode = regexp.MustCompile(`\((\d{4})\)\s*$`)
 
 // miniMaxStatus gives the HTTP status that each of MiniMax's own codes stands for.
 var miniMaxStatus = map[int]int{
-	1000: 500, 1001: 408, 1013: 500, 1024: 500, 1033: 500, 1002: 429, 1039: 429, 1041: 429, 2045: 429,
+	1000: 503, 1001: 408, 1013: 503, 1024: 503, 1033: 503, 1002: 429, 1039: 429, 1041: 429, 2045: 429,
 	1004: 401, 2049: 401, 1008: 402, 2056: 402, 1026: 400, 1027: 400, 2013: 400,
 }
 
@@ -100,11 +102,13 @@ func readReport(body []byte) report {
 	if list, ok := parsed.([]any); ok && len(list) > 0 {
 		parsed = list[0]
 	}
-	outer, _ := parsed.(value.Object)
+	outer, isObject := parsed.(value.Object)
 	inner, base := cmp.Or(outer.Object("error"), outer), outer.Object("base_resp")
+	message := cmp.Or(inner.Text("message"), outer.Text("error"), base.Text("status_msg"), outer.Text("detail"))
 	r := report{
-		message: cmp.Or(inner.Text("message"), outer.Text("error"), base.Text("status_msg"), outer.Text("detail"), string(body)),
-		number:  int(cmp.Or(base.Int("status_code"), inner.Int("code"))),
+		message:  cmp.Or(message, string(body)),
+		wordless: message == "" && (isObject || strings.TrimSpace(string(body)) == ""),
+		number:   int(cmp.Or(base.Int("status_code"), inner.Int("code"))),
 	}
 	if r.number == 0 {
 		r.number, _ = strconv.Atoi(inner.Text("code"))
@@ -162,19 +166,39 @@ func (r report) is(names ...string) bool {
 // not enough: Gemini and Azure say it of limits that pass within a minute.
 var spent = regexp.MustCompile(`(?i)credit balance|insufficient (balance|credits?|funds)|(reached|exceeded) your [a-z0-9 -]*usage limit|billing cycle`)
 
-// Servers report a block or an unreadable call under any status, 500 included,
-// so these two are recognized by their words.
+// Servers report a block or an unreadable call under any status, 500 included, so
+// errors are also told apart by their words.
 var (
-	blocked = regexp.MustCompile(`(?i)[a-z]_policy|policy_violation|content[ _](filter|policy|management)|usage polic|` +
-		`data_inspection|prohibited_content|moderation_blocked|guardrail_intervened`)
-	malformed = regexp.MustCompile(`(?i)error parsing tool call|tool call parsing failed|failed to parse input at pos|` +
-		`model produced output that does not match|tool_use_failed|malformed_function_call`)
+	// malformed matches the errors that are known to mean that the model wrote something
+	// unreadable. The model is blamed for them, so this list must stay exact.
+	malformed = regexp.MustCompile(`(?i)error parsing tool call|tool call parsing failed|failed to parse (tool call|input at pos)|` +
+		`XML syntax error|model (produced|generated) (invalid|output that does not match)|tool_use_failed|malformed_function_call`)
+	// aboutOutput matches any error that may be about what the model wrote. A match only
+	// prevents a retry, so this list is broad.
+	aboutOutput = regexp.MustCompile(`(?i)[a-z]_policy|policy.violation|content.?(filter|policy|management)|usage polic|data_inspection|` +
+		`prohibited|moderat|guardrail|safety|flagged|blocked|censor|sensitive|inappropriate|harmful|` +
+		`\bpars(e|ing)|syntax|malformed|(tool|function).?call`)
+	// aboutHealth matches an error about the server's load or health, and the words that
+	// vendors use when they give no cause.
+	aboutHealth = regexp.MustCompile(`(?i)overload|capacity|busy|unavailable|slow_down|time(d )?out|deadline|out of memory|` +
+		`disconnected|connection (error|reset|closed|lost|refused)|network.error|terminated|unexpectedly stopped|crashed|` +
+		`(internal|server|service|unknown|unexpected) ?(error|exception)|\binternal$|had an error|error (has )?occurred|went wrong|` +
+		`provider returned error|try.{1,14}again|retry`)
 )
 
-// unwell matches an error inside a stream, where there is no status, that is about
-// the server's load or health.
-var unwell = regexp.MustCompile(`(?i)overloaded|api_error|server[ _]error|internal[ _]error|\(internal\)|unavailable|slow_down|` +
-	`time(d )?out|disconnected|connection (error|reset|closed|lost)|network[ _]error`)
+// isOutage reports whether an error with this status says that the server is in trouble,
+// or gives no cause at all. Local servers answer 500 with whatever their parser of the
+// model's output said, even just "EOF", so an unknown message is not taken for an outage.
+func (r report) isOutage(status int) bool {
+	// Servers put these types on every error, so they say nothing about the cause.
+	names := slices.DeleteFunc(slices.Clone(r.names), func(name string) bool {
+		return slices.Contains([]string{"api_error", "server_error", "internal_error", "internal_server_error", "500"}, name)
+	})
+	if r.wordless && len(names) == 0 && r.upstream == "" {
+		return status != 0 || len(r.names) > 0
+	}
+	return slices.ContainsFunc(append(names, cmp.Or(r.upstream, r.message)), aboutHealth.MatchString)
+}
 
 // kind allows a retry only for an error that is known to be about the server's
 // load or health. Any other might be a verdict on what the model wrote.
@@ -195,10 +219,12 @@ func (r report) kind(status int) FaultKind {
 		return BadKey
 	case status == http.StatusTooManyRequests, r.is("rate_limit_error", "rate_limit_exceeded", "too_many_requests", "resource_exhausted"):
 		return RateLimited
-	case blocked.MatchString(words):
+	case status >= 500 && strings.HasPrefix(strings.TrimSpace(r.message), "<"):
+		return Transient // This is a proxy's web page, whose markup may hold any word.
+	case aboutOutput.MatchString(words):
 		return Rejected
-	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500 && status != http.StatusNotImplemented,
-		status == 0 && unwell.MatchString(words):
+	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= http.StatusBadGateway,
+		(status == 0 || status == http.StatusInternalServerError) && r.isOutage(status):
 		return Transient
 	}
 	return Rejected

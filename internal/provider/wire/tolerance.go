@@ -31,5 +31,6 @@ var (
 	UnopenedBlock   = Tolerance{"unopened_block", "Text came for a block that had not been opened."}
 	ShortSnapshot   = Tolerance{"short_snapshot", "The final event lacked items that the stream had delivered, which were kept."}
 	UnfinishedItem  = Tolerance{"unfinished_item", "An item had no closing event, and was completed from the others."}
+	LegacyCall      = Tolerance{"legacy_call", "A call came in the old function_call field, and was run."}
 	InlineThinking  = Tolerance{"inline_thinking", "The text began with reasoning in <think> tags, which is not counted as a message."}
 )

@@ -101,6 +101,10 @@ func leak(e *record.Event, secret string) string {
 		if redact.Count(e.Text, secret) > 0 {
 			return "a reply"
 		}
+	case record.KindNote:
+		if e.Code == record.NoteAbandoned && redact.Count(e.Text, secret) > 0 {
+			return "a reply that broke off"
+		}
 	case record.KindCall:
 		if redact.Count([]any{e.Tool, e.Args}, secret) > 0 {
 			return fmt.Sprintf("the arguments of call %d", e.Call)
