@@ -120,6 +120,8 @@ func outliving(t *testing.T, d *desk) {
 	first.signal(syscall.SIGTERM).says("Finishing the trials under way (2)")
 	release()
 	first.exits(0)
+	d.start("", "delete", "last").exits(2).says("queued for workers")
+	d.start("", "delete", "--keep", "0").exits(0)
 
 	again := d.start("", "run", "--resume", "last", "--json").says("still queued")
 	d.worker("second")

@@ -15,7 +15,7 @@ type Offer struct {
 
 // Offers returns the script, the chosen agents, the named ones and the presets.
 func (r *Roster) Offers() []Offer {
-	// --base-url and --api-key-env are for no preset that was not asked for.
+	// --base-url and --api-key-env apply only to the agents that were asked for.
 	unasked := *r
 	unasked.BaseURL, unasked.KeyEnv = "", ""
 	var offers []Offer

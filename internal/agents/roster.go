@@ -41,8 +41,8 @@ type Roster struct {
 	NeedPrices bool
 	// Waiting is told what holds a model's requests up.
 	Waiting func(string)
-	// Addressed says that --base-url and --api-key-env went to some model, and
-	// served has those of them that are under test.
+	// Addressed says that some model took --base-url or --api-key-env. The specs of
+	// those that are under test are in served.
 	Addressed bool
 	served    []string
 }
@@ -69,7 +69,7 @@ func (r *Roster) Resolve(scenarios []*scenario.Scenario, own ...Agent) (tested [
 			err = errNoPrice
 		}
 		if err != nil {
-			return nil, cast, r.Blame("--agent", spec, err)
+			return nil, cast, r.Locate("--agent", spec, err)
 		}
 		tested = append(tested, a)
 	}
@@ -77,7 +77,7 @@ func (r *Roster) Resolve(scenarios []*scenario.Scenario, own ...Agent) (tested [
 		return nil, cast, err
 	}
 	if !r.Addressed && !r.castAddressed() && r.BaseURL+r.KeyEnv != "" {
-		// The script would pass, and be taken for the model.
+		// Otherwise the script would play, and the user would take its passes for the model's.
 		return nil, cast, errors.New("--base-url and --api-key-env are for a model given on the command line, as in --agent chat/MODEL; a named agent has its own")
 	}
 	return tested, cast, nil
@@ -85,8 +85,8 @@ func (r *Roster) Resolve(scenarios []*scenario.Scenario, own ...Agent) (tested [
 
 var errNoPrice = errors.New("--max-cost needs its price; add it under `prices` in " + ConfigName)
 
-// Blame says where a spec that failed was given: in the file, or with the flag.
-func (r *Roster) Blame(flag, spec string, err error) error {
+// Locate adds to the error of a spec where that was given: in the file, or with the flag.
+func (r *Roster) Locate(flag, spec string, err error) error {
 	if slices.Contains(r.File.Names(), spec) {
 		return fmt.Errorf("%s: agent %s: %w", r.File.At(spec), spec, err)
 	}
@@ -141,7 +141,7 @@ func always(a agent.Agent) func(*scenario.Scenario) agent.Agent {
 func (r *Roster) settings(spec string, tested bool) (s *settings, err error) {
 	name, id, hasModel := strings.Cut(spec, "/")
 	baseURL, keyEnv := r.BaseURL, r.KeyEnv
-	if !tested && !isBare(spec) {
+	if !tested && !namesOnlyAProtocol(spec) {
 		baseURL, keyEnv = "", ""
 	}
 	switch {
@@ -168,12 +168,12 @@ func (r *Roster) settings(spec string, tested bool) (s *settings, err error) {
 	return s, err
 }
 
-func isBare(spec string) bool {
+func namesOnlyAProtocol(spec string) bool {
 	name, _, hasModel := strings.Cut(spec, "/")
 	return hasModel && slices.Contains([]string{"chat", "messages", "responses"}, name)
 }
 
-func (r *Roster) castAddressed() bool { return isBare(r.Grader) || isBare(r.User) }
+func (r *Roster) castAddressed() bool { return namesOnlyAProtocol(r.Grader) || namesOnlyAProtocol(r.User) }
 
 func (r *Roster) price(spec string, s *settings) *Price {
 	if s.Model != nil {

@@ -10,8 +10,8 @@ import (
 	"github.com/proctor/proctor/internal/scenario"
 )
 
-// Cast sets up the grader and the user, each only if a scenario needs it, so
-// that its key is not asked for in vain.
+// Cast sets up the grader and the simulated user. It leaves out one that no scenario
+// needs, so that nobody is asked for a key that would not be used.
 func (r *Roster) Cast(scenarios []*scenario.Scenario, tested []Agent) (c Cast, err error) {
 	var graded, simulated bool
 	for _, s := range scenarios {
@@ -22,20 +22,20 @@ func (r *Roster) Cast(scenarios []*scenario.Scenario, tested []Agent) (c Cast, e
 	if spec := cmp.Or(r.Grader, r.File.Grader()); spec != "" && graded {
 		m, price, err := r.Member(spec, &c)
 		if err != nil {
-			return c, r.Blame("--grader", spec, err)
+			return c, r.Locate("--grader", spec, err)
 		}
 		c.Grader, c.GraderPrice = m, price
-		if isBare(spec) {
+		if namesOnlyAProtocol(spec) {
 			r.Grader = spec
 		}
 	}
 	if spec := cmp.Or(r.User, r.File.User()); spec != "" && simulated {
 		m, price, err := r.Member(spec, &c)
 		if err != nil {
-			return c, r.Blame("--user", spec, err)
+			return c, r.Locate("--user", spec, err)
 		}
 		c.User, c.UserPrice = m, price
-		if isBare(spec) {
+		if namesOnlyAProtocol(spec) {
 			r.User = spec
 		}
 	}

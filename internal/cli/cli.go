@@ -21,7 +21,8 @@ import (
 	"github.com/proctor/proctor/internal/store"
 )
 
-// An exit is an exit status. As an error, it is one that was reported already.
+// An exit is an exit status. A command returns it as an error when it has already
+// printed what went wrong.
 type exit int
 
 const (

@@ -40,7 +40,7 @@ is taken from its scenario's file on this machine; name that if it has moved.`,
 			if err != nil {
 				return err
 			}
-			if rec, err = a.vouched(c.Context(), db, rec, args[1:]); err != nil {
+			if rec, err = a.withTrustedWorld(c.Context(), db, rec, args[1:]); err != nil {
 				return err
 			}
 			d, err := draft.From(c.Context(), a.loader(), rec, cmp.Or(out, "draft.yaml"))
@@ -63,10 +63,10 @@ is taken from its scenario's file on this machine; name that if it has moved.`,
 	return c
 }
 
-// vouched returns a record whose world may be set up. An imported run comes without
-// its files, and its records could name any command, so it gets the settings of the
-// file that a replay would load. So does any other, if targets are named.
-func (a *App) vouched(ctx context.Context, db *store.Store, rec *record.Trial, targets []string) (*record.Trial, error) {
+// withTrustedWorld returns a record whose world is safe to set up. An imported record
+// could name any command, so its settings are replaced by those of the local file that
+// a replay would load. If targets are named, that is done for any record.
+func (a *App) withTrustedWorld(ctx context.Context, db *store.Store, rec *record.Trial, targets []string) (*record.Trial, error) {
 	if len(targets) == 0 {
 		if own, err := db.Scenarios(ctx, rec.Run, rec.Scenario); err != nil || len(own) > 0 {
 			return rec, err

@@ -21,7 +21,7 @@ func (f *evidenceFile) addFlags(c *cobra.Command) {
 	c.Flags().StringVar(&f.path, "evidence", "", "write a report that is fit to publish to `FILE`, for proctor qualify")
 }
 
-// check comes before the first trial, so that none is paid for in vain.
+// check is called before the first trial, so that no run is paid for whose evidence cannot be written.
 func (f evidenceFile) check() error {
 	if f.path == "" {
 		return nil
@@ -29,7 +29,7 @@ func (f evidenceFile) check() error {
 	return evidence.CheckPath(f.path)
 }
 
-// write reports on what the store holds, of a run that was cut short too.
+// write reports on what the store holds, even if the run was cut short.
 func (f evidenceFile) write(ctx context.Context, db *store.Store, r *record.Run, tested []agents.Agent) error {
 	if f.path == "" {
 		return nil

@@ -34,7 +34,7 @@ func (f *outputFlags) addFlags(c *cobra.Command) {
 	c.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
 }
 
-// check comes before the first trial, so that none is paid for in vain.
+// check is called before the first trial, so that no run is paid for whose report cannot be written.
 func (f outputFlags) check(a *App) error {
 	if f.junit != "" && f.junit == f.markdown {
 		return errors.New("--junit and --markdown name the same file")

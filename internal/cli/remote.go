@@ -11,7 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/worlds/builtin"
 )
 
-// secret reads a variable that holds one. A run that only queues its trials has
+// secret reads a variable that holds a secret. A run that only queues its trials has
 // no use for the value, which each worker takes from its own environment.
 func (a *App) secret(name string) string {
 	value := a.Getenv(name)

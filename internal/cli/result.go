@@ -31,7 +31,7 @@ func (a *App) conclude(ctx context.Context, db *store.Store, r *run.Run, f outpu
 	return status
 }
 
-// writeEvidence holds all the run's summaries, and so reads them only if asked to.
+// writeEvidence needs all the run's summaries in memory, so it reads them only if evidence is wanted.
 func writeEvidence(ctx context.Context, db *store.Store, r *run.Run, f evidenceFile) error {
 	if f.path == "" {
 		return nil

@@ -29,7 +29,7 @@ func (a *App) chatAgents(f agentFlags, config *viewer.Config) error {
 		case err == nil:
 			config.Grader, config.Secrets = grader, cast.Secrets
 		case f.Grader != "":
-			return r.Blame("--grader", spec, err)
+			return r.Locate("--grader", spec, err)
 		default:
 			a.printer(a.Stderr).Line("proctor: the grader %s is unavailable, so no rubric is graded: %v", spec, err)
 		}

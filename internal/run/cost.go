@@ -12,7 +12,7 @@ import (
 
 // cost returns what a trial cost, or nil if that is not known.
 func cost(rec *record.Trial, a agents.Agent, cast agents.Cast) *float64 {
-	// A request that failed has no tokens to report.
+	// A request that failed has no tokens to report, so a trial that broke may have none.
 	broke := rec.Stop != nil && rec.Stop.Verdict != record.Fail
 	total := 0.0
 	for i, part := range []struct {
