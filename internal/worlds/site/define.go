@@ -3,14 +3,15 @@ package site
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"hash"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/internal/scenario/worldfile"
-	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
@@ -22,13 +23,7 @@ func (s *Settings) Definition(tables Tables) *world.Definition {
 		Fields: map[string][]string{}, GeneratedIDs: map[string]world.GeneratedIDs{}, KeyFields: map[string][]string{},
 	}
 	if s.shared != nil {
-		d.Reserve = s.reserve
-		for _, p := range s.shared {
-			d.SharedID += p.path + p.address + "\n"
-		}
-		for _, step := range s.setup {
-			d.SharedID += value.JSON(step.Object)
-		}
+		d.Reserve, d.SharedID = s.reserve, s.sharedID()
 	}
 	for _, p := range s.observers {
 		d.Collections = append(d.Collections, p.Name)
@@ -82,12 +77,30 @@ func (s *Settings) Inspect(ctx context.Context, look func(*Site) error) error {
 	return site.AbbreviateError(look(site))
 }
 
-// Fingerprint changes with the settings, and when a program or a script that they name is edited.
-func (s *Settings) Fingerprint() [sha256.Size]byte {
+// sharedID is the same for settings that name the same shared places and reset them in
+// the same way. The files count, since a step may run one of them.
+func (s *Settings) sharedID() string {
+	hash := s.hashFiles()
+	for _, p := range s.shared {
+		fmt.Fprintln(hash, p.path, p.address)
+	}
+	for _, step := range s.setup {
+		fmt.Fprintln(hash, step.String())
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func (s *Settings) hashFiles() hash.Hash {
 	hash := sha256.New()
 	for _, f := range s.files {
 		fmt.Fprintf(hash, "%q %x\n", f.path, sha256.Sum256(f.content))
 	}
+	return hash
+}
+
+// Fingerprint changes with the settings, and when a program or a script that they name is edited.
+func (s *Settings) Fingerprint() [sha256.Size]byte {
+	hash := s.hashFiles()
 	for _, p := range slices.Concat(s.setup, s.Services, s.observers) {
 		fmt.Fprintln(hash, p.Label, p.Timeout, p.String())
 		for n, name := range Words(p.Get("command")) {
