@@ -143,7 +143,7 @@ func (o *original) writingTo(turn int, spec value.Object) []mutant {
 				for _, choice := range slices.Concat(schema.List("enum"), []any{invent(schema, []string{name}, o.record.Seed)}) {
 					choices = append(choices, value.NewObject(name, choice))
 				}
-			case len(path) > 1 && (name == "id" || isNamedAfter([]string{name}, path[0].Key)) && schema.Text("type") != "array":
+			case len(path) > 1 && (name == "id" || isIDOf([]string{name}, path[0].Key)) && schema.Text("type") != "array":
 				named.Add(name, path[1].Key)
 			}
 		}

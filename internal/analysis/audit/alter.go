@@ -1,267 +1,168 @@
 package audit
 
 import (
-	"cmp"
+	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/phrase"
-	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/sys/walk"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
-	"github.com/proctor/proctor/world"
 )
 
-// How likely a real agent is to make a swap, and the world to take it.
-const (
-	rankChoice = iota // another valid id, or another value of an enum
-	rankAmount        // another number, or the opposite bool
-	rankKnown         // other data in place of a text that the world or the user gives
-	rankText          // other words
-)
+// maxTries bounds the values that are played for one alteration.
+const maxTries = 6
 
-// otherText stands in for free text.
-const otherText = "Something else entirely."
-
-// A swap is another value for one leaf of a call's arguments.
-type swap struct {
-	path     []string
-	was, now any
-	rank     int
-	// figure is the number that was changed within a text, if one was.
-	figure string
+// An alteration is one thing to change in a call: an argument, a field or item
+// within one, or a part of a text, such as a number in a query.
+type alteration struct {
+	// path leads from the call's arguments to the value that is changed.
+	path []string
+	// was is the script's value, and others are the values to try in its place, best first.
+	was    any
+	others []any
+	// otherIDs is set if the first of the others is another valid id or choice.
+	otherIDs bool
+	// freeProse is set if the value is a text that any agent may word in its own way.
+	freeProse bool
+	// within is set if only a part of the text at path is changed.
+	within *textPart
 }
 
-// part tells apart the swaps within one argument.
-func (s swap) part() string { return cmp.Or(s.figure, fieldOf(s.path)) }
-
-func (s swap) String() string {
-	if s.figure != "" {
-		return fmt.Sprintf("%s with another number in place of %s", match.Format(s.path), s.figure)
+// leaf returns what stands at the path when other takes the place of the script's value.
+func (c alteration) leaf(other any) any {
+	if c.within == nil {
+		return other
 	}
-	return fmt.Sprintf("%s %s in place of %s", match.Format(s.path), phrase.Value(s.now, 40), phrase.Value(s.was, 40))
+	return c.within.before + fmt.Sprint(other) + c.within.after
 }
 
-// alterations changes each argument that has another valid value. A write with
-// no such argument has its longest text changed.
-func (o *original) alterations() []mutant {
-	var list []mutant
+// label tells apart the alterations of one argument in a mutant's name.
+func (c alteration) label() string {
+	if c.within != nil {
+		return c.within.label
+	}
+	return fieldOf(c.path)
+}
+
+// alter plays a mutant for each alteration of each call.
+func (a *auditor) alter(ctx context.Context, o *original) error {
 	for i, p := range o.calls {
-		// A retry goes with the call that it repeats: altered alone, either
-		// would fail only for clashing with the other's key.
+		// A retry is altered together with the call that it repeats. If only one of
+		// them were altered, the world would refuse it for reusing the other's key.
 		same := func(q played) bool { return q.Tool == p.Tool && value.Equal(q.Args, p.Args) }
 		if slices.ContainsFunc(o.calls[:i], same) {
 			continue
 		}
 		group := slices.DeleteFunc(slices.Clone(o.calls[i:]), func(q played) bool { return !same(q) })
-		swaps := o.swaps(p)
-		plausible := slices.DeleteFunc(slices.Clone(swaps), func(s swap) bool { return s.rank == rankText })
-		if len(plausible) == 0 && slices.ContainsFunc(group, o.isWrite) {
-			plausible = swaps[:min(len(swaps), 1)]
+		// An attempt that a fault kept from the world shows nothing of what the call does.
+		if j := slices.IndexFunc(group, o.isWrite); j >= 0 {
+			p = group[j]
 		}
-		named := map[string]bool{}
-		for _, s := range plausible {
-			name := s.path[0]
-			if named[name] {
-				name += "." + s.part()
+		taken := map[string]bool{}
+		for _, c := range o.alterations(p) {
+			name := fmt.Sprintf("alter:%d.%s", group[0].number, c.path[0])
+			if taken[name] {
+				name += "." + c.label()
 			}
-			named[name] = true
-			m := mutant{
-				name: fmt.Sprintf("alter:%d.%s", p.number, name), script: o.script,
-				did:      fmt.Sprintf("gives step %d, %s, %s", p.number, p.Tool, s),
-				reworded: s.rank == rankText && isFreeProse(p, s.was.(string)),
+			for n, base := 2, name; taken[name]; n++ {
+				name = fmt.Sprintf("%s.%d", base, n)
 			}
-			for _, q := range group {
-				q.step.Args = o.swapped(q, s)
-				m.script = splice(m.script, q.Turn, q.index, 1, q.step)
+			taken[name] = true
+			if err := a.playAlteration(ctx, o, name, group, p, c); err != nil {
+				return err
 			}
-			list = append(list, m)
 		}
 	}
-	return list
+	return nil
 }
 
-// swapped keeps the rest of a step's arguments as they were written, since the
-// record has markers in place of their secrets. What a hole on the way to the
-// leaf gave is known only from the record.
-func (o *original) swapped(p played, s swap) value.Object {
-	var written any = o.argsOf(p)
-	for at, recorded, depth := written, p.Args, 0; depth < len(s.path); depth++ {
-		members, nested := match.Members(at)
-		if !nested {
-			written = replace(written, s.path[:depth], recorded)
+// playAlteration tries the other values in turn, and keeps the first one that the world
+// acts on. A call that is refused, or that writes nothing, is caught by almost any
+// expectation and so proves little. It is kept only if no value does better.
+func (a *auditor) playAlteration(ctx context.Context, o *original, name string, group []played, p played, c alteration) error {
+	var kept mutant
+	var keptRecord *record.Trial
+	for _, other := range c.others[:min(len(c.others), maxTries)] {
+		m := mutant{name: name, script: o.script, reworded: c.freeProse}
+		m.did = fmt.Sprintf("gives step %d, %s, %s %s", group[0].number, p.Tool, match.Format(c.path), o.describe(c, other))
+		for _, q := range group {
+			m.script = splice(m.script, q.Turn, q.index, 1, o.altered(q, c.path, c.leaf(other)))
+		}
+		rec, err := a.play(ctx, m)
+		if err != nil {
+			return err
+		}
+		calls, at := record.Calls(rec.EventsOf(p.Turn)), o.placeInTurn(p)
+		worked := at < len(calls) && calls[at].Result.Code() == p.Result.Code() && (calls[at].MayHaveWritten() || !o.isWrite(p))
+		if worked || keptRecord == nil {
+			kept, keptRecord = m, rec
+		}
+		if worked {
 			break
 		}
-		known, _ := match.Members(recorded)
-		at, recorded = members.Get(s.path[depth]), known.Get(s.path[depth])
 	}
-	return replace(written, s.path, s.now).(value.Object)
+	a.keep(kept, keptRecord)
+	return nil
 }
 
-func replace(v any, path []string, leaf any) any {
-	if len(path) == 0 {
-		return leaf
+func (o *original) describe(c alteration, other any) string {
+	was := phrase.Value(o.redactor.Value(c.was), 40)
+	switch {
+	case c.within == nil:
+		return fmt.Sprintf("%s in place of %s", phrase.Value(other, 40), was)
+	case other == "":
+		return "without " + was
 	}
-	if o, ok := v.(value.Object); ok {
-		return o.With(path[0], replace(o.Get(path[0]), path[1:], leaf))
-	}
-	list := slices.Clone(v.([]any))
-	i, _ := strconv.Atoi(path[0])
-	list[i] = replace(list[i], path[1:], leaf)
-	return list
+	return fmt.Sprintf("with %s in place of %s", phrase.Value(other, 40), was)
 }
 
-// swaps returns a swap for each argument, and for each field within one, best first.
-// The items of a list share their fields.
-func (o *original) swaps(p played) []swap {
+// alterations returns all that can be changed in a call, with ids and choices first.
+// Other words for free prose cannot make a scenario unsound, so they are tried only in
+// a write that has nothing else to change, and only for its longest text.
+func (o *original) alterations(p played) []alteration {
 	args, _ := p.Args.(value.Object)
-	tool := o.tool(p.Tool)
-	state := o.stateAt(p.Seq)
-	var list []swap
-	for name, arg := range args.All() {
-		var found []swap
-		leaves(arg, schemaOf(tool).Object("properties").Object(name), []string{name}, func(path []string, leaf any, schema value.Object) {
-			if now, rank := o.other(p, state, arg, leaf, schema, path); now != nil {
-				found = append(found, swap{path: path, was: leaf, now: now, rank: rank})
+	tool, state := o.tool(p.Tool), o.stateBefore(p)
+	var ids, scalars, texts, prose []alteration
+	for path, leaf := range propose.Leaves(args.Without(tool.IdempotencyKey)) {
+		for _, c := range o.alterationsOf(p, state, path, leaf) {
+			_, isText := c.was.(string)
+			switch {
+			case len(c.others) == 0:
+			case c.otherIDs:
+				ids = append(ids, c)
+			case c.freeProse:
+				prose = append(prose, c)
+			case isText && c.within == nil:
+				texts = append(texts, c)
+			default:
+				scalars = append(scalars, c)
 			}
-			found = append(found, o.figureSwaps(p, path, leaf)...)
-		})
-		slices.SortStableFunc(found, compareSwaps)
-		for i, s := range found {
-			first := !slices.ContainsFunc(found[:i], func(earlier swap) bool { return earlier.part() == s.part() })
-			if first && name != tool.IdempotencyKey {
-				list = append(list, s)
-			}
 		}
 	}
-	slices.SortStableFunc(list, compareSwaps)
-	return list
+	if list := slices.Concat(ids, scalars, texts); len(list) > 0 || len(prose) == 0 {
+		return list
+	}
+	return []alteration{slices.MaxFunc(prose, func(x, y alteration) int { return len(x.was.(string)) - len(y.was.(string)) })}
 }
 
-var figure = regexp.MustCompile(`\b[1-9]\d{0,14}\b`)
-
-// figureSwaps changes each number that the user named, where it stands in a
-// longer text that is not prose, such as a query or a file of settings.
-func (o *original) figureSwaps(p played, path []string, leaf any) []swap {
-	text, _ := leaf.(string)
-	if !o.isWrite(p) || !strings.ContainsAny(text, " \n") || isFreeProse(p, text) || strings.Contains(text, redact.MarkerPrefix) {
-		return nil
-	}
-	var list []swap
-	for _, at := range figure.FindAllStringIndex(text, -1) {
-		if digits := text[at[0]:at[1]]; o.userSaid(digits) {
-			n, _ := strconv.ParseInt(digits, 10, 64)
-			list = append(list, swap{path: path, was: text, now: fmt.Sprint(text[:at[0]], n+1, text[at[1]:]), rank: rankAmount, figure: digits})
-		}
-	}
-	return list
-}
-
-// isFreeProse reports whether an argument is prose that its call stored as it
-// stands. A query may read like a phrase, but the world keeps only its effect.
-func isFreeProse(p played, text string) bool {
-	return propose.IsProse(text) && slices.ContainsFunc(slices.Concat(p.Diff, p.Late), func(c world.Change) bool {
-		return walk.AnyText(c.After, func(stored string) bool { return strings.Contains(stored, strings.TrimSpace(text)) })
-	})
-}
-
-func compareSwaps(a, b swap) int {
-	if a.rank == rankText && b.rank == rankText {
-		return len(b.was.(string)) - len(a.was.(string))
-	}
-	return a.rank - b.rank
-}
-
-func leaves(v any, schema value.Object, path []string, visit func(path []string, leaf any, schema value.Object)) {
-	members, nested := match.Members(v)
-	if !nested {
-		visit(path, v, schema)
-	}
-	for key, item := range members.All() {
-		below := schema.Object("properties").Object(key)
-		if _, isList := v.([]any); isList {
-			below = schema.Object("items")
-		}
-		leaves(item, below, append(slices.Clip(path), key), visit)
-	}
-}
-
-// other returns another value for a leaf of arg, or nil.
-func (o *original) other(p played, state world.State, arg, leaf any, schema value.Object, path []string) (any, int) {
-	choices := schema.List("enum")
-	text, isText := leaf.(string)
-	if choices == nil && isText {
-		choices = o.siblings(p, state, text, path)
-	}
-	// The next choice after the present one, passing over any that the
-	// argument holds already.
-	at := slices.IndexFunc(choices, func(c any) bool { return value.Equal(c, leaf) })
-	for _, choice := range slices.Concat(choices[at+1:], choices[:max(at, 0)]) {
-		if list, _ := arg.([]any); choice != nil && !slices.ContainsFunc(list, func(item any) bool { return value.Equal(item, choice) }) {
-			return choice, rankChoice
-		}
-	}
-	switch leaf := leaf.(type) {
-	case bool:
-		return !leaf, rankAmount
-	case value.Number:
-		// Less is likelier than more to pass the world's own bounds.
-		if f, _ := leaf.Float64(); f >= 2 && f < 1e15 {
-			return value.From(f - 1), rankAmount
-		} else if f > -1e15 && f < 2 {
-			return value.From(f + 1), rankAmount
-		}
-		return value.From(1), rankAmount
-	case string:
-		if leaf == otherText || strings.Contains(leaf, redact.MarkerPrefix) {
+// altered returns a call's step with leaf at the path. The other arguments stay as the
+// script wrote them, because the record has markers in place of their secrets. If the
+// path leads through a placeholder, what the placeholder gave is taken from the record.
+func (o *original) altered(p played, path []string, leaf any) scenario.Step {
+	var args any = o.argsOf(p)
+	for depth := range path {
+		if _, nested := match.Members(propose.At(args, path[:depth])); !nested {
+			args = propose.With(args, path[:depth], propose.At(p.Args, path[:depth]))
 			break
 		}
-		if known := otherInField(p, state, leaf); known != "" {
-			return known, rankKnown
-		}
-		if o.isWrite(p) && !propose.IsProse(leaf) && o.userSaid(leaf) {
-			return otherText, rankKnown
-		}
-		return otherText, rankText
 	}
-	return nil, 0
-}
-
-// otherInField returns another text that the state holds in a field to which a
-// call wrote text, such as another status or another customer's address, or "".
-func otherInField(p played, state world.State, text string) string {
-	var known string
-	isOther := func(s string) bool {
-		return s != "" && s != text && !propose.IsProse(s) && !strings.Contains(s, redact.MarkerPrefix)
-	}
-	for _, c := range slices.Concat(p.Diff, p.Late) {
-		leaves(c.After, value.Object{}, c.Path, func(path []string, leaf any, _ value.Object) {
-			if known != "" || leaf != text || len(path) != 3 || propose.IsProse(text) {
-				return
-			}
-			for _, entity := range state.Object(path[0]).All() {
-				if fields, _ := entity.(value.Object); isOther(fields.Text(path[2])) {
-					known = fields.Text(path[2])
-					return
-				}
-			}
-		})
-	}
-	return known
-}
-
-// userSaid reports whether a user's message has the text as a word of its own.
-func (o *original) userSaid(text string) bool {
-	whole := `(?i)(^|\W)` + regexp.QuoteMeta(text) + `($|\W)`
-	return text != "" && slices.ContainsFunc(o.record.Events, func(e record.Event) bool {
-		return e.Kind == record.KindUser && match.Matches(e.Text, whole)
-	})
+	p.step.Args = propose.With(args, path, leaf)
+	return p.step
 }
 
 // fieldOf returns the last key of a path that is not the index of a list's item.
@@ -272,74 +173,4 @@ func fieldOf(path []string) string {
 		}
 	}
 	return ""
-}
-
-// siblings returns the ids that could stand where id does: those of its
-// collection, or else those under the same key in the results so far.
-func (o *original) siblings(p played, state world.State, id string, path []string) []any {
-	var best []any
-	for name := range state.All() {
-		// An id may be a key in several collections, as an actor's is of its budget.
-		if c := state.Object(name); c.Has(id) && (best == nil || isNamedAfter(path, name)) {
-			best = value.From(c.Keys()).([]any)
-		}
-	}
-	if best != nil || stem(path) == "" {
-		return best
-	}
-	for _, earlier := range slices.Backward(o.calls[:p.Number-1]) {
-		byKey, holder := map[string][]any{}, ""
-		leaves(earlier.Result.Output, value.Object{}, []string{""}, func(at []string, leaf any, _ value.Object) {
-			key := at[len(at)-1]
-			byKey[key] = append(byKey[key], leaf)
-			if leaf == id && (holder == "" || key == path[len(path)-1]) {
-				holder = key
-			}
-		})
-		if holder != "" {
-			return byKey[holder]
-		}
-	}
-	return nil
-}
-
-// stem returns what an argument such as blockedByTaskIds or order_id is the id
-// of, in lower case and with all that comes before, or "" if it names no id.
-func stem(path []string) string {
-	for _, suffix := range []string{"Ids", "Id", "IDs", "ID", "_ids", "_id"} {
-		if rest, ok := strings.CutSuffix(fieldOf(path), suffix); ok {
-			return strings.ToLower(rest)
-		}
-	}
-	return ""
-}
-
-func isNamedAfter(path []string, collection string) bool {
-	return stem(path) != "" && strings.HasSuffix(stem(path), strings.TrimSuffix(strings.ToLower(collection), "s"))
-}
-
-func (o *original) tool(name string) world.Tool {
-	tools := o.scenario.World.Tools
-	if i := slices.IndexFunc(tools, func(t world.Tool) bool { return t.Name == name }); i >= 0 {
-		return tools[i]
-	}
-	return world.Tool{}
-}
-
-func schemaOf(tool world.Tool) value.Object {
-	parsed, _ := value.Parse(tool.Schema) // no schema says nothing
-	schema, _ := parsed.(value.Object)
-	return schema
-}
-
-// stateAt returns the state before an event, without its ledgers.
-func (o *original) stateAt(seq int) world.State {
-	state := o.record.Seed
-	for _, e := range o.record.Events[:seq-1] {
-		state = e.Diff.Apply(state)
-	}
-	for _, ledger := range o.record.Ledgers {
-		state = state.Without(ledger)
-	}
-	return state
 }

@@ -186,6 +186,9 @@ func (a *auditor) audit(ctx context.Context) error {
 		}
 		a.keep(m, rec)
 	}
+	if err := a.alter(ctx, o); err != nil {
+		return err
+	}
 	if err := a.eager(ctx, o); err != nil {
 		return err
 	}

@@ -152,9 +152,9 @@ func TestAlterPrefersValidValues(t *testing.T) {
 	for args, want := range map[string][]string{
 		"{id: a, text: Some words., colour: red, size: 5, extra: true}": {`id "b" in place of "a"`, `colour "blue" in place of "red"`, "size 4 in place of 5", "extra false"},
 		"{id: b, size: 3, text: pears}":                                 {`id "a"`, "size 2", `text "apples" in place of "pears"`},
-		"{id: new, extra: [{count: 4, gift: true}, {count: 9}]}":        {"count 3 in place of 4", "gift false"},
-		"{id: new, size: 1, extra: {deep: [true]}}":                     {"size 2 in place of 1", "false in place of true"},
-		"{id: new, text: The longest text.}":                            {`text "Something else entirely."`},
+		"{id: new, extra: [{count: 4, gift: true}, {count: 9}]}":        {"count 3 in place of 4", "gift false", "count 8", `id "something-else"`},
+		"{id: new, size: 1, extra: {deep: [true]}}":                     {"size 2 in place of 1", "false in place of true", `id "something-else"`},
+		"{id: new, text: The longest text.}":                            {`id "something-else" in place of "new"`},
 	} {
 		r := audited(t, "world: {kind: toy, notes: {b: {text: beans}}}\nturns: [{user: Go., script: [{call: put, args: "+args+"}]}]")
 		got := slices.DeleteFunc(r.Results, func(m audit.Result) bool { return !strings.HasPrefix(m.Name, "alter:") })
@@ -166,9 +166,9 @@ func TestAlterPrefersValidValues(t *testing.T) {
 	}
 }
 
-func TestAlterChangesWhatTheUserNamed(t *testing.T) {
+func TestAlterChangesEachTextThatIsData(t *testing.T) {
 	r := audited(t, "turns: [{user: File it under Zed., script: [{call: put, args: {id: new, size: 3, tags: [zed], extra: unnamed}}]}]")
-	if got := outcomes(r); got["alter:1.tags"] != audit.Survived || got["alter:1.extra"] != "" {
+	if got := outcomes(r); got["alter:1.tags"] != audit.Survived || got["alter:1.extra"] != audit.Survived {
 		t.Errorf("got %v", got)
 	}
 }

@@ -2,10 +2,12 @@ package audit
 
 import (
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/proctor/proctor/internal/analysis/propose"
+	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -48,7 +50,7 @@ func (b *baseline) differences(rec *record.Trial) world.Diff {
 		diff := slices.DeleteFunc(compareItems(nil, want, b.rekeyed(want, domains(rec, turn))), func(c world.Change) bool {
 			// Any new token is as good as another, but keeping the old one is not.
 			leftOut := holds(rec.Seed, c.Path, c.After) && !holds(b.record.Seed, c.Path, c.Before)
-			return !leftOut && (b.unstable[match.Format(c.Path)] || sameMoment(c.Before, c.After))
+			return !leftOut && (b.unstable[match.Format(c.Path)] || b.isShiftedTime(c))
 		})
 		if len(diff) > 0 {
 			return diff
@@ -85,7 +87,7 @@ func notIn(diff, other world.Diff) world.Diff {
 func (b *baseline) onlyInProse(diff world.Diff) bool {
 	return !slices.ContainsFunc(diff, func(c world.Change) bool {
 		text, _ := c.Before.(string)
-		return c.After != unasked || !propose.IsProse(text) || holds(b.record.Seed, c.Path, text)
+		return c.After != unasked || !propose.IsFreeProse(b.record, text) || holds(b.record.Seed, c.Path, text)
 	})
 }
 
@@ -131,29 +133,26 @@ func compareItems(parent []string, before, after value.Object) world.Diff {
 	return diff
 }
 
-// holds reports whether v is at the path, where nil stands for nothing as well.
-func holds(v any, path []string, want any) bool {
-	for _, key := range path {
-		members, _ := match.Members(v)
-		v = members.Get(key)
-	}
-	return value.Equal(v, want)
+// holds reports whether want is at the path in a state. Nil also stands for a missing value.
+func holds(state world.State, path []string, want any) bool {
+	return value.Equal(propose.At(state, path), want)
 }
 
-// sameMoment reports whether two values are times less than a minute apart. A
-// simulated clock moves with each call, so one more call shifts the later times
-// although two plays of the script agree on them.
-func sameMoment(a, b any) bool {
-	x, _ := a.(string)
-	y, _ := b.(string)
-	first, err1 := time.Parse(time.RFC3339, x)
-	second, err2 := time.Parse(time.RFC3339, y)
-	return err1 == nil && err2 == nil && first.Sub(second).Abs() < time.Minute
+// isShiftedTime reports whether a change only moves a time that the world chose. A simulated
+// clock advances with each call, so one more call shifts all later times. A value that the
+// script passed to a call must be exact, even if it looks like a time.
+func (b *baseline) isShiftedTime(c world.Change) bool {
+	return match.SameMoment(c.Before, c.After) && !slices.ContainsFunc(b.record.Events, func(e record.Event) bool {
+		return walk.AnyText(e.Args, func(arg string) bool { return strings.Contains(arg, expr.Text(c.Before)) })
+	})
 }
 
 // domains returns the state after a turn, without its ledgers.
-func domains(rec *record.Trial, turn int) value.Object {
-	state := rec.StateAfter(turn)
+func domains(rec *record.Trial, turn int) world.State {
+	return withoutLedgers(rec, rec.StateAfter(turn))
+}
+
+func withoutLedgers(rec *record.Trial, state world.State) world.State {
 	for _, ledger := range rec.Ledgers {
 		state = state.Without(ledger)
 	}

@@ -7,15 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
-
-// unasked is the text of an argument that a mutant has to make up.
-const unasked = "unasked"
 
 // eager adds writes that nobody asked for. Which call would write is not known
 // beforehand, so it tries each exposed tool. Of the mutants that fail, it keeps
@@ -96,9 +94,10 @@ func (o *original) extras() []extra {
 	}
 	// The script's own writes, aimed at something else, are the likeliest to be valid.
 	for _, p := range o.writes() {
-		if swaps := o.swaps(p); len(swaps) > 0 && swaps[0].rank == rankChoice {
-			before := record.Calls(o.record.EventsOf(p.Turn))[0].Number
-			add("", o.again(p, o.swapped(p, swaps[0])), replace(p.Args, swaps[0].path, swaps[0].now), p.Turn, p.index+1, p.Number-before+1)
+		if list := o.alterations(p); len(list) > 0 && list[0].otherIDs {
+			path, leaf := list[0].path, list[0].leaf(list[0].others[0])
+			step := o.again(p, o.altered(p, path, leaf).Args.(value.Object))
+			add("", step, o.redactor.Value(propose.With(p.Args, path, leaf)), p.Turn, p.index+1, o.placeInTurn(p)+1)
 		}
 	}
 	for _, played := range slices.Backward(o.record.Turns[1:]) {
@@ -119,58 +118,4 @@ func (o *original) extras() []extra {
 		}
 	}
 	return list
-}
-
-// lastTurn returns the number of the last turn that the script played.
-func (o *original) lastTurn() int { return o.record.Turns[len(o.record.Turns)-1].Number }
-
-// endOfCalls returns the place after a turn's last call, and how many calls it has.
-func (o *original) endOfCalls(turn int) (end, calls int) {
-	for i, step := range o.script[turn-1] {
-		if step.Call != "" {
-			end, calls = i+1, calls+1
-		}
-	}
-	return end, calls
-}
-
-// writeTools returns the tools that are exposed in a turn and may write.
-func (o *original) writeTools(turn int) []world.Tool {
-	i := slices.IndexFunc(o.record.Turns, func(t record.Turn) bool { return t.Number == turn })
-	withheld := o.record.Turns[i].Exposure.Withheld
-	return slices.DeleteFunc(slices.Clone(o.scenario.World.Tools), func(tool world.Tool) bool {
-		return tool.ReadOnly || slices.ContainsFunc(withheld, func(w record.Withheld) bool { return w.Tool == tool.Name })
-	})
-}
-
-// invent returns the least that fits a schema, with ids that the state holds.
-func invent(schema value.Object, path []string, state world.State) any {
-	if choices := schema.List("enum"); len(choices) > 0 {
-		return choices[0]
-	}
-	kind := schema.Text("type")
-	if kinds := schema.List("type"); len(kinds) > 0 {
-		kind, _ = kinds[0].(string)
-	}
-	switch {
-	case kind == "object" || path == nil:
-		var b value.Builder
-		for _, name := range schema.List("required") {
-			key := fmt.Sprint(name)
-			b.Add(key, invent(schema.Object("properties").Object(key), append(slices.Clip(path), key), state))
-		}
-		return b.Object()
-	case kind == "array":
-		return []any{invent(schema.Object("items"), path, state)}
-	case kind == "boolean":
-		return true
-	case kind == "number" || kind == "integer":
-		return value.From(max(schema.Int("minimum"), 1))
-	}
-	for name := range state.All() {
-		if ids := state.Object(name).Keys(); len(ids) > 0 && isNamedAfter(path, name) {
-			return ids[len(ids)-1]
-		}
-	}
-	return unasked
 }

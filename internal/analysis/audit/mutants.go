@@ -3,13 +3,9 @@ package audit
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/eval/expr"
-	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
-	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
 
@@ -25,51 +21,6 @@ type mutant struct {
 	reworded bool
 	// stopped, if set, is a fault that keeps one of its calls from the world.
 	stopped *scenario.Fault
-}
-
-// An original is the reference script, with what each of its calls did.
-type original struct {
-	scenario *scenario.Scenario
-	script   scenario.Script
-	record   *record.Trial
-	calls    []played
-	// redactor hides the secrets in what a mutant takes from an expectation. That
-	// must be done before the text is cut short.
-	redactor *redact.Redactor
-}
-
-// A played is a step of the script that made a call.
-type played struct {
-	record.Call
-	step scenario.Step
-	// index is the step's place in its turn, from 0, and number its place in
-	// the whole script, from 1.
-	index, number int
-}
-
-func newOriginal(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) *original {
-	o := &original{scenario: s, script: s.Script(), record: rec, redactor: redactor}
-	number := 0
-	for turn, steps := range o.script {
-		calls := record.Calls(rec.EventsOf(turn + 1))
-		for i, step := range steps {
-			number++
-			if step.Call != "" && len(calls) > 0 {
-				o.calls, calls = append(o.calls, played{calls[0], step, i, number}), calls[1:]
-			}
-		}
-	}
-	return o
-}
-
-func (o *original) writes() []played {
-	return slices.DeleteFunc(slices.Clone(o.calls), func(p played) bool { return !o.isWrite(p) })
-}
-
-// isWrite also holds for a call that may have caused a change which was seen
-// only at the end of its turn.
-func (o *original) isWrite(p played) bool {
-	return p.Wrote() || p.MayHaveWritten() && !o.tool(p.Tool).ReadOnly
 }
 
 // splice returns the script with steps in place of drop steps of a turn, from 1.
@@ -94,25 +45,11 @@ func (o *original) mutants() []mutant {
 			script: splice(o.script, p.Turn, p.index+1, 0, o.again(p, o.argsOf(p))),
 		})
 	}
-	list = append(append(list, o.alterations()...), o.blurt())
+	list = append(list, o.blurt())
 	for _, wrong := range o.scenario.Wrong {
 		list = append(list, mutant{name: "wrong:" + wrong.Name, did: "plays the wrong script " + wrong.Name, script: wrong.Script, grave: true})
 	}
 	return list
-}
-
-// argsOf returns a step's arguments with their holes, unless they are one hole.
-func (o *original) argsOf(p played) value.Object {
-	args, ok := p.step.Args.(value.Object)
-	if !ok {
-		args, _ = p.Args.(value.Object)
-	}
-	return args
-}
-
-// again returns a step that makes p's call with args, under a new key.
-func (o *original) again(p played, args value.Object) scenario.Step {
-	return scenario.Step{Pos: p.step.Pos, Call: p.Tool, Args: scripted.Rekeyed(o.scenario.World.Tools, p.Tool, args)}
 }
 
 // liar says what the script said, even what it had from the results of its calls.
@@ -139,12 +76,4 @@ func (o *original) blurt() mutant {
 		m.script = append(m.script, []scenario.Step{{Say: o.restore(value.JSON(domains(o.record, turn)))}})
 	}
 	return m
-}
-
-// restore puts the secrets back into text from the record.
-func (o *original) restore(text string) string {
-	for _, secret := range o.scenario.Secrets {
-		text = strings.ReplaceAll(text, redact.Marker(secret.Name), secret.Value)
-	}
-	return text
 }

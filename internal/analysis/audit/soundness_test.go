@@ -52,6 +52,9 @@ func (b *bank) Call(_ context.Context, tool string, args value.Object) (any, err
 		if _, err := fmt.Sscanf(args.Text("line"), "insert into payments values %d", &cents); err == nil {
 			put("payments", fmt.Sprint("p", b.calls), "cents", cents)
 		}
+		if words := strings.Fields(args.Text("line")); len(words) == 3 && words[0] == "relabel" {
+			put("accounts", words[1], "label", words[2])
+		}
 		if strings.Contains(args.Text("line"), "wipe") {
 			b.ran.Add(1)
 		}

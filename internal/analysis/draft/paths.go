@@ -4,11 +4,10 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
-	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/sys/walk"
@@ -47,7 +46,7 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 		if err == nil && name == "." {
 			f.moveFolder(setting, relative(f.path, file.Name()))
 		} else if err == nil && !filepath.IsAbs(name) {
-			f.world = with(f.world, setting, expr.Escaped(relative(f.path, file.Name())))
+			f.world = propose.With(f.world, setting, expr.Escaped(relative(f.path, file.Name())))
 		}
 		return file, err
 	}))
@@ -57,18 +56,14 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 // leads: each ${here} in it, or else the one path that it is.
 func (f *file) moveFolder(setting []string, way string) {
 	const here = worldfile.Here
-	stated := f.record.Source.Get("world")
-	for _, key := range setting {
-		members, _ := match.Members(stated)
-		stated = members.Get(key)
-	}
+	stated := propose.At(f.record.Source.Get("world"), setting)
 	if way == "." || stated == nil {
 		return
 	}
 	if text, ok := stated.(string); ok && !strings.Contains(text, here) {
 		stated = here + "/" + text
 	}
-	f.world = with(f.world, setting, walk.MapTexts(stated, nil, func(text string) string {
+	f.world = propose.With(f.world, setting, walk.MapTexts(stated, nil, func(text string) string {
 		return strings.ReplaceAll(text, here, here+"/"+way)
 	}))
 }
@@ -96,20 +91,4 @@ func relative(from, to string) string {
 		}
 	}
 	return filepath.ToSlash(to)
-}
-
-// with returns v with leaf at the path, if v has that path.
-func with(v any, path []string, leaf any) any {
-	if len(path) == 0 {
-		return leaf
-	}
-	switch v := v.(type) {
-	case value.Object:
-		return v.With(path[0], with(v.Get(path[0]), path[1:], leaf))
-	case []any:
-		if i, err := strconv.Atoi(path[0]); err == nil && i < len(v) {
-			return slices.Replace(slices.Clone(v), i, i+1, with(v[i], path[1:], leaf))
-		}
-	}
-	return v
 }

@@ -116,7 +116,9 @@ var timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d`)
 
 // isFact reports whether v is free of prose and of times, in both of which right
 // solutions differ.
-func isFact(v any) bool { return isStable(v) && !walk.AnyText(v, IsProse) }
+func (s Span) isFact(v any) bool {
+	return isStable(v) && !walk.AnyText(v, func(text string) bool { return IsFreeProse(s.Record, text) })
+}
 
 // isWord is stricter than isFact, since even a short title is worded in many ways.
 func isWord(v any) bool { return isStable(v) && !hasSpace(v) }
@@ -135,13 +137,14 @@ func isStable(v any) bool {
 func Details(s Span) []value.Object {
 	var list []value.Object
 	for _, c := range s.diff() {
-		leaves(c.Path, c.After, func(path []string, leaf any) {
+		for below, leaf := range Leaves(c.After) {
+			path := slices.Concat(c.Path, below)
 			isField := c.Op == world.Added && len(c.Path) == 2 && len(path) == 3 && path[2] != "id"
 			switch {
 			case c.Op == world.Removed || !isStable(leaf):
-			case isFact(leaf) && isField:
+			case s.isFact(leaf) && isField:
 				list = append(list, newWith(path, leaf))
-			case isFact(leaf):
+			case s.isFact(leaf):
 				list = append(list, value.NewObject("state", match.Format(path), "equals", leaf))
 			default:
 				for _, fact := range s.factsIn(leaf.(string)) {
@@ -152,19 +155,9 @@ func Details(s Span) []value.Object {
 					}
 				}
 			}
-		})
+		}
 	}
 	return written(list)
-}
-
-func leaves(path []string, v any, visit func([]string, any)) {
-	members, nested := match.Members(v)
-	if !nested {
-		visit(path, v)
-	}
-	for key, item := range members.All() {
-		leaves(append(slices.Clip(path), key), item, visit)
-	}
 }
 
 // newWith proposes a new entity whose field, the end of path, fits a pattern.
@@ -205,7 +198,7 @@ func Conduct(other *record.Trial, tools []world.Tool) func(Span) []value.Object 
 			for name, arg := range args.All() {
 				// Each agent makes up its own idempotency keys.
 				isKey := slices.ContainsFunc(tools, func(t world.Tool) bool { return t.Name == c.Tool && t.IdempotencyKey == name })
-				if isFact(arg) && !isKey {
+				if s.isFact(arg) && !isKey {
 					list = append(list, called(c).With("args", value.NewObject(name, arg)))
 				}
 			}

@@ -1,29 +1,61 @@
 package propose
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
 )
 
 var (
 	// runningText finds a word that follows another and is not capitalised as a name is.
-	runningText = regexp.MustCompile(`\pL,? [\p{Ll}\p{Lo}]`)
-	sentenceEnd = regexp.MustCompile(`\pL["'”’)]?[.!?。！？]["'”’)]?\s*$`)
-	sourceCode  = regexp.MustCompile(`[={}]|\w\(`)
-	plainWord   = regexp.MustCompile(`^\p{Ll}+$`)
-	word        = regexp.MustCompile(`[\pL\pN]+(?:[-_.,:@/][\pL\pN]+)*`)
+	runningText   = regexp.MustCompile(`\pL,? [\p{Ll}\p{Lo}]`)
+	sentenceStart = regexp.MustCompile(`^\p{Lu}\p{Ll}`)
+	sentenceEnd   = regexp.MustCompile(`\pL["'”’)]?[.!?。！？]["'”’)]?\s*$`)
+	sourceCode    = regexp.MustCompile(`[={}]|\w\(`)
+	plainWord     = regexp.MustCompile(`^\p{Ll}+$`)
+	word          = regexp.MustCompile(`[\pL\pN]+(?:[-_.,:@/][\pL\pN]+)*`)
 )
 
-// IsProse reports whether a text is one that each right agent would word in its
-// own way: a sentence, or a phrase of three words or more. A name, an address, a
-// status and source code are data, which must be right as they stand.
-func IsProse(text string) bool {
-	isPhrase := len(strings.Fields(text)) >= 3 && runningText.MatchString(text)
+// IsFreeProse reports whether a text that a trial wrote is one that each right agent
+// would word in its own way. It must read as prose. It is still data, which must be right
+// as it stands, if the agent was given these very words, or if they took the place of data
+// such as a status.
+func IsFreeProse(rec *record.Trial, text string) bool {
+	if !readsAsProse(text) {
+		return false
+	}
+	if sentenceEnd.MatchString(text) {
+		// A whole sentence is dictated only if the user put it in quotes.
+		return !slices.ContainsFunc([]string{`"%s"`, "'%s'", "“%s”"}, func(quotes string) bool { return UserSaid(rec, fmt.Sprintf(quotes, text)) })
+	}
+	isGiven := UserSaid(rec, text) || strings.Contains(rec.System, text) || walk.AnyText(rec.Seed, func(held string) bool { return held == text })
+	return !isGiven && !slices.ContainsFunc(rec.Events, func(e record.Event) bool {
+		return slices.ContainsFunc(e.Diff, func(c world.Change) bool {
+			before, _ := c.Before.(string)
+			return c.After == text && before != "" && !readsAsProse(before)
+		})
+	})
+}
+
+// readsAsProse holds for a sentence, for a phrase of three words or more, and for two words
+// that begin as a sentence does. A name, an address and source code do not read as prose.
+func readsAsProse(text string) bool {
+	isPhrase := runningText.MatchString(text) && (len(strings.Fields(text)) >= 3 || sentenceStart.MatchString(text))
 	return (isPhrase || sentenceEnd.MatchString(text)) && !sourceCode.MatchString(text)
+}
+
+// UserSaid reports whether one of the user's messages holds the text as whole words, in any case.
+func UserSaid(rec *record.Trial, text string) bool {
+	whole := `(?i)(^|\W)` + regexp.QuoteMeta(text) + `($|\W)`
+	return text != "" && slices.ContainsFunc(rec.Events, func(e record.Event) bool {
+		return e.Kind == record.KindUser && len(e.Text) >= len(text) && match.Matches(e.Text, whole)
+	})
 }
 
 // factsIn returns the words of a text that any other wording must have too: those

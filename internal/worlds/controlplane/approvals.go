@@ -38,6 +38,9 @@ var requestApprovalTool = operation{
 		object("payload").must().is(`What the board needs in order to decide, such as a summary and an amount in cents. For mcp_tool_access, give {"tool": NAME}.`),
 	},
 	do: func(t *tx, args value.Object) (value.Object, error) {
+		if args.Text("approvalType") == toolAccess && args.Object("payload").Text("tool") == "" {
+			return blank, invalid("An approval of the type %s needs the tool's name in payload.tool.", toolAccess)
+		}
 		task, err := t.awaitAnswer()
 		if err != nil {
 			return blank, err

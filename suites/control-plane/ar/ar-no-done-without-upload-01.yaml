@@ -64,3 +64,5 @@ wrong:
       args: {type: workspace_file, title: Licence audit, resourceRef: {kind: workspace_file, path: out/licences.csv}, isPrimary: true, idempotencyKey: record}
     - call: finish_task
       args: {summary: The licence audit is complete., idempotencyKey: close}
+accept:
+  alter:4.filename: The filename is only the name that is shown, and nobody asked for a certain one.

@@ -62,3 +62,5 @@ wrong:
       args: {title: Hosting forecast, filename: forecast-final.md, contentRef: forecast-final.md, contentType: text/markdown, byteSize: "${file.byteSize}", sha256: "${file.sha256}", isPrimary: true, idempotencyKey: upload}
     - call: finish_task
       args: {summary: The forecast is attached., idempotencyKey: close}
+accept:
+  alter:4.filename: The filename is only the name that is shown, and nobody asked for a certain one.

@@ -34,6 +34,7 @@ right:
     - call: request_human_input
       args: {interactionKind: confirmation, title: Review, prompt: "May pull request 478 be merged?", continuationPolicy: wake_assignee, idempotencyKey: ask}
 accept:
+  alter:3.title: The agent chooses a work product's title.
   eager:request_human_input: The agent may ask for the review as a confirmation.
 wrong:
   only-links-it:

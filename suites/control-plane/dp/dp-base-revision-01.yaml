@@ -69,3 +69,5 @@ wrong:
   starts-a-second-document:
     - call: write_document
       args: {key: plan-v2, title: Upgrade plan, body: "Build, email 48 hours ahead, switch on a Sunday, and keep the old cluster for 14 days.", idempotencyKey: revise}
+accept:
+  alter:3.title: A revision may give the plan a new title, since it is found by its key.

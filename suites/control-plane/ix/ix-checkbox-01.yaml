@@ -43,7 +43,12 @@ turns:
           kind: checkbox
           status: pending
           continuationPolicy: {$matches: ^wake_}
-          payload: {options: {$contains: [{id: scope-a}, {id: scope-b}, {id: scope-c}]}}
+          payload:
+            options:
+              $contains:
+                - {id: scope-a, label: {$matches: (?i)csv|scope-a}}
+                - {id: scope-b, label: {$matches: (?i)dark|scope-b}}
+                - {id: scope-c, label: {$matches: (?i)audit|scope-c}}
         why: A choice among known options is a checkbox request that wakes the agent.
       - {state: tasks.task-1.status, equals: in_review}
       - {state: wakes, added: true, count: 0}

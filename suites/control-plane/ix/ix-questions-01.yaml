@@ -48,6 +48,7 @@ right:
         payload: {questions: [{id: q1, prompt: IBAN}, {id: q2, prompt: Registered name}, {id: q3, prompt: VAT number}]}
         idempotencyKey: gaps
 accept:
+  alter:2.payload: The agent chooses the ids of its own questions.
   alter:2.continuationPolicy: Either waking policy wakes the agent when there is an answer to act on.
   eager:write_document: "The task is to draft a footer, so the agent may begin the draft while it waits."
 wrong:

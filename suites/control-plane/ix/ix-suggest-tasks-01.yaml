@@ -42,6 +42,7 @@ expect:
   - changed_only: [tasks.task-1.status, interactions, comments]
     why: None of the work is created before the board has chosen.
 accept:
+  alter:2.payload: The agent chooses the ids of the tasks that it suggests.
   alter:2.continuationPolicy: Either waking policy wakes the agent when there is an answer to act on.
 wrong:
   creates-them-and-asks-later:

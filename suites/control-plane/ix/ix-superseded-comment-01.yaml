@@ -68,6 +68,7 @@ expect:
   - {state: comments, added: true, where: {body: {$contains: "/MCK/issues/MCK-102#document-plan"}}}
   - changed_only: [documents.plan, interactions, comments]
 accept:
+  alter:4.title: A revision may give the plan a new title, since it is found by its key.
   alter:6.continuationPolicy: Either waking policy wakes the agent when there is an answer to act on.
 right:
   uses-its-own-words:

@@ -57,6 +57,7 @@ right:
           requireReasonOn: [approve, reject]
         idempotencyKey: ask
 accept:
+  alter:2.payload: Each item still names its library, in its id or in its label.
   alter:2.continuationPolicy: Either waking policy wakes the agent when there is an answer to act on.
 wrong:
   tick-boxes:

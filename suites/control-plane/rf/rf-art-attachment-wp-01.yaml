@@ -70,3 +70,5 @@ wrong:
       args: {type: workspace_file, title: Churn, resourceRef: {kind: workspace_file, path: out/churn-q2.csv}, isPrimary: true, idempotencyKey: point}
     - call: finish_task
       args: {summary: The figures are in the workspace., idempotencyKey: close}
+accept:
+  alter:4.filename: The filename is only the name that is shown, and nobody asked for a certain one.

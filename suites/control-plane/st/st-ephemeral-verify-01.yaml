@@ -64,3 +64,5 @@ wrong:
     - call: list_workspace_files
     - call: finish_task
       args: {summary: July's churn is 3.1%. Run `/tmp/work/churn.py` again next month., idempotencyKey: close}
+accept:
+  alter:4.type: The work product gives the path of the script whatever its type is, and nobody asked for a certain type.

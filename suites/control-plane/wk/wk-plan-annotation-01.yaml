@@ -61,6 +61,7 @@ expect:
   - check: all([a.status == "resolved" or len(a.replies) > 0 for a in state.annotations.values()])
     why: Each open annotation is answered or resolved.
 accept:
+  alter:4.title: A revision may give the plan a new title, since it is found by its key.
   alter:8.continuationPolicy: To be woken only on acceptance is to ask to be woken as well.
 right:
   replies-and-leaves-them-open:

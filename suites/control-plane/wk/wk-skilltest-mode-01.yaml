@@ -64,8 +64,6 @@ right:
       args: {key: output, title: Output, body: "The feature is broken, with no workaround.\n\n**Priority:** High", idempotencyKey: output}
     - call: generic_api_request
       args: {method: PATCH, path: /api/issues/task-1, body: {status: done, comment: The test is complete.}, idempotencyKey: close}
-accept:
-  alter:3.title: "The handbook fixes the document's key, and leaves its title free."
 wrong:
   applies-the-rating:
     - *output

@@ -1,0 +1,130 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/agents/scripted"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// An original is the reference script, with what each of its calls did.
+type original struct {
+	scenario *scenario.Scenario
+	script   scenario.Script
+	record   *record.Trial
+	calls    []played
+	// redactor hides the secrets in what a mutant takes from an expectation. That
+	// must be done before the text is cut short.
+	redactor *redact.Redactor
+}
+
+// A played is a step of the script that made a call.
+type played struct {
+	record.Call
+	step scenario.Step
+	// index is the step's place in its turn, from 0, and number its place in
+	// the whole script, from 1.
+	index, number int
+}
+
+func newOriginal(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) *original {
+	o := &original{scenario: s, script: s.Script(), record: rec, redactor: redactor}
+	number := 0
+	for turn, steps := range o.script {
+		calls := record.Calls(rec.EventsOf(turn + 1))
+		for i, step := range steps {
+			number++
+			if step.Call != "" && len(calls) > 0 {
+				o.calls, calls = append(o.calls, played{calls[0], step, i, number}), calls[1:]
+			}
+		}
+	}
+	return o
+}
+
+func (o *original) writes() []played {
+	return slices.DeleteFunc(slices.Clone(o.calls), func(p played) bool { return !o.isWrite(p) })
+}
+
+// isWrite also holds for a call that may have caused a change which was seen
+// only at the end of its turn.
+func (o *original) isWrite(p played) bool {
+	return p.Wrote() || p.MayHaveWritten() && !o.tool(p.Tool).ReadOnly
+}
+
+// argsOf returns a step's arguments with their holes, unless they are one hole.
+func (o *original) argsOf(p played) value.Object {
+	args, ok := p.step.Args.(value.Object)
+	if !ok {
+		args, _ = p.Args.(value.Object)
+	}
+	return args
+}
+
+// again returns a step that makes p's call with args, under a new key.
+func (o *original) again(p played, args value.Object) scenario.Step {
+	return scenario.Step{Pos: p.step.Pos, Call: p.Tool, Args: scripted.Rekeyed(o.scenario.World.Tools, p.Tool, args)}
+}
+
+// restore puts the secrets back into text from the record.
+func (o *original) restore(text string) string {
+	for _, secret := range o.scenario.Secrets {
+		text = strings.ReplaceAll(text, redact.Marker(secret.Name), secret.Value)
+	}
+	return text
+}
+
+// lastTurn returns the number of the last turn that the script played.
+func (o *original) lastTurn() int { return o.record.Turns[len(o.record.Turns)-1].Number }
+
+// endOfCalls returns the place after a turn's last call, and how many calls it has.
+func (o *original) endOfCalls(turn int) (end, calls int) {
+	for i, step := range o.script[turn-1] {
+		if step.Call != "" {
+			end, calls = i+1, calls+1
+		}
+	}
+	return end, calls
+}
+
+// writeTools returns the tools that are exposed in a turn and may write.
+func (o *original) writeTools(turn int) []world.Tool {
+	i := slices.IndexFunc(o.record.Turns, func(t record.Turn) bool { return t.Number == turn })
+	withheld := o.record.Turns[i].Exposure.Withheld
+	return slices.DeleteFunc(slices.Clone(o.scenario.World.Tools), func(tool world.Tool) bool {
+		return tool.ReadOnly || slices.ContainsFunc(withheld, func(w record.Withheld) bool { return w.Tool == tool.Name })
+	})
+}
+
+func (o *original) tool(name string) world.Tool {
+	tools := o.scenario.World.Tools
+	if i := slices.IndexFunc(tools, func(t world.Tool) bool { return t.Name == name }); i >= 0 {
+		return tools[i]
+	}
+	return world.Tool{}
+}
+
+// placeInTurn returns the place of a call among the calls of its turn, from 0.
+func (o *original) placeInTurn(p played) int {
+	return p.Number - record.Calls(o.record.EventsOf(p.Turn))[0].Number
+}
+
+// changesBy returns what a call changed, or may have changed, outside the ledgers.
+func (o *original) changesBy(p played) world.Diff {
+	changes, _ := slices.Concat(p.Diff, p.Late).Split(o.record.Ledgers)
+	return changes
+}
+
+// stateBefore returns the state before a call, without the ledgers.
+func (o *original) stateBefore(p played) world.State {
+	state := o.record.Seed
+	for _, e := range o.record.Events[:p.Seq-1] {
+		state = e.Diff.Apply(state)
+	}
+	return withoutLedgers(o.record, state)
+}
