@@ -52,6 +52,14 @@ type Signer interface {
 	Signature(tool string, args value.Object) string
 }
 
+// A Grower is a World that may gain tools during a trial. The gate knows only the tools
+// that the world was defined with, so it cannot run a call to a new one. That is not the
+// agent's fault, and the trial ends in `error`.
+type Grower interface {
+	// Gained reports whether the world has a tool now that it was not defined with.
+	Gained(ctx context.Context, tool string) bool
+}
+
 // A Historian is a World that can answer a call from an earlier state, without
 // any effect. That lets a `stale_read` fault strike the first time that a thing
 // is read.

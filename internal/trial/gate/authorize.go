@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -101,9 +102,12 @@ func (d decision) explain(tool *world.Tool) decision {
 }
 
 // authorize decides one call: what evaluate does, and then its arguments.
-func (g *Gate) authorize(name string, sent any) (decision, error) {
+func (g *Gate) authorize(ctx context.Context, name string, sent any) (decision, error) {
 	tool := find(g.scenario.World.Tools, name)
 	if tool == nil {
+		if grower, ok := g.world.(world.Grower); ok && grower.Gained(ctx, name) {
+			return decision{}, fmt.Errorf("it has added the tool %s since the trial began, and Proctor does not follow a list of tools that changes; have the tool listed from the start", name)
+		}
 		return g.absent(name), nil
 	}
 	args, _ := sent.(value.Object)

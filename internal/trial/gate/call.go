@@ -84,9 +84,10 @@ func (g *Gate) decide(call agent.Call) (decision, signature) {
 		decision
 		signature signature
 	}
-	w, err := ask(g.ctx, g, "authorizing "+call.Tool, func() (w weighed, err error) {
+	ctx := g.ctx
+	w, err := ask(ctx, g, "authorizing "+call.Tool, func() (w weighed, err error) {
 		w.signature = g.signature(call)
-		w.decision, err = g.authorize(call.Tool, call.Args)
+		w.decision, err = g.authorize(ctx, call.Tool, call.Args)
 		return w, err
 	})
 	g.attempts[call.Tool]++

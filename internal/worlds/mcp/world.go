@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/value"
@@ -36,6 +37,20 @@ func (w *instance) Call(ctx context.Context, tool string, args value.Object) (an
 	result, err := w.servers[to.server].call(ctx, to.tool, args, w.Site)
 	w.AfterCall(err)
 	return result, err
+}
+
+// Gained implements [world.Grower]. It asks the servers, since not all of them announce a change.
+func (w *instance) Gained(ctx context.Context, name string) bool {
+	if _, known := w.routes[name]; known {
+		return false
+	}
+	for _, s := range w.servers {
+		tools, _ := site.Within(ctx, s.Part, s.client.Tools) // A server that gives no list has not shown a new tool.
+		if slices.ContainsFunc(tools, func(tool value.Object) bool { return s.Text("prefix")+tool.Text("name") == name }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Close implements [world.World].

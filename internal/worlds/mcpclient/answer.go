@@ -43,6 +43,8 @@ func resultOf(response value.Object) (value.Object, error) {
 		return object, &Refusal{describe(failure)}
 	case !isObject:
 		return object, errors.New("its answer has neither an error nor a result that is a JSON object")
+	case object.Text("resultType") == "input_required":
+		return object, errors.New("it wants more input before it answers, and Proctor gives none")
 	}
 	return object, nil
 }

@@ -21,7 +21,6 @@ const (
 	// MaxTools bounds a server's list of tools, and the pages that it comes in.
 	MaxTools = 10000
 
-	protocolVersion = "2025-11-25"
 	// farewellTime is what a server has to take a message that needs no answer.
 	farewellTime = time.Second
 )
@@ -47,20 +46,8 @@ type Client struct {
 	// notified says that a notification was sent since the last answer. Over stdio, an
 	// answer with no id may then be to that, although a notification should get none.
 	notified bool
-}
-
-// greet makes the handshake, and tells agreed the protocol's version.
-func (c *Client) greet(ctx context.Context, agreed func(version string)) (err error) {
-	c.Server, err = c.request(ctx, "initialize", value.NewObject(
-		"protocolVersion", protocolVersion, "capabilities", value.Object{}, "clientInfo", value.NewObject("name", "proctor", "version", "1")))
-	if err == nil {
-		agreed(c.Server.Text("protocolVersion"))
-		err = c.notify(ctx, "notifications/initialized", value.Object{})
-	}
-	if err != nil {
-		c.Close()
-	}
-	return err
+	// stateless says that the server speaks the version that has no sessions.
+	stateless bool
 }
 
 func (c *Client) notify(ctx context.Context, method string, params value.Object) error {
@@ -112,8 +99,18 @@ func (c *Client) Call(ctx context.Context, tool string, args value.Object) (valu
 // request returns an error that wraps the cause of ctx's end, if that comes before the
 // answer. Every error but a refusal quotes what the server sent in the meantime.
 func (c *Client) request(ctx context.Context, method string, params value.Object) (result value.Object, _ error) {
-	c.sent++
-	response, err := c.exchange(ctx, value.NewObject("jsonrpc", "2.0", "id", c.sent, "method", method, "params", params))
+	if c.stateless {
+		params = params.With("_meta", statelessMeta)
+	}
+	response, err := c.exchange(ctx, method, params)
+	if errors.Is(err, errExpired) && !c.stateless {
+		// The server turned the request away unread, so it is safe to send it again.
+		if err = c.initialize(ctx); err != nil {
+			// The text alone is kept, so that a refused handshake is not taken for a refused call.
+			return result, errors.New("its session expired, and a new one could not be begun: " + err.Error())
+		}
+		response, err = c.exchange(ctx, method, params)
+	}
 	if err == nil {
 		c.notified = false
 		result, err = resultOf(response)
@@ -130,7 +127,9 @@ func (c *Client) request(ctx context.Context, method string, params value.Object
 }
 
 // exchange sends a request and waits for its answer.
-func (c *Client) exchange(ctx context.Context, request value.Object) (message value.Object, err error) {
+func (c *Client) exchange(ctx context.Context, method string, params value.Object) (message value.Object, err error) {
+	c.sent++
+	request := value.NewObject("jsonrpc", "2.0", "id", c.sent, "method", method, "params", params)
 	for err = c.link.send(ctx, request); err == nil; {
 		switch message, err = c.link.receive(ctx); {
 		case err != nil:
@@ -140,7 +139,7 @@ func (c *Client) exchange(ctx context.Context, request value.Object) (message va
 			return message, ctx.Err()
 		case message.Get("id") != nil || !message.Has("result") && !message.Has("error"):
 			// It answers some other request, or none.
-		case (!c.notified || message.Object("result").Has("tools")):
+		case !c.notified || message.Object("result").Has("tools"):
 			// Only one request is open, so this is its answer.
 			return message, ctx.Err()
 		}

@@ -3,11 +3,11 @@ package mcpclient
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -17,7 +17,22 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-const sessionHeader = "Mcp-Session-Id"
+const (
+	sessionHeader = "Mcp-Session-Id"
+	versionHeader = "Mcp-Protocol-Version"
+)
+
+var errExpired = errors.New("it does not know the session that it began")
+
+// A noAnswer is a response that ended without an answer to its request.
+type noAnswer struct {
+	code   int
+	status string
+}
+
+func (n *noAnswer) Error() string {
+	return "its response (" + n.status + ") holds no answer to the request"
+}
 
 // HTTP begins a session over streamable HTTP. Each request has the headers.
 func HTTP(ctx context.Context, url string, headers http.Header) (*Client, error) {
@@ -26,7 +41,11 @@ func HTTP(ctx context.Context, url string, headers http.Header) (*Client, error)
 		s.headers[name] = values
 	}
 	c := &Client{link: s, heard: &s.heard}
-	err := c.greet(ctx, func(version string) { s.headers.Set("Mcp-Protocol-Version", cmp.Or(version, protocolVersion)) })
+	err := c.greet(ctx)
+	if failure, ok := errors.AsType[*noAnswer](err); ok && (failure.code == http.StatusMethodNotAllowed || failure.code == http.StatusNotFound) {
+		err = fmt.Errorf("%w; if this is an address for the old HTTP+SSE transport, which Proctor does not speak, "+
+			"give the server's address for streamable HTTP, which often ends in /mcp", err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -39,6 +58,10 @@ type stream struct {
 	url     string
 	headers http.Header
 	heard   transcript
+	// objected says that the server called the last notification a bad request.
+	objected bool
+	// schemas holds each tool's input schema, if the server is stateless.
+	schemas map[string]value.Object
 
 	// What follows is about the response to the latest request.
 	id       int
@@ -48,38 +71,52 @@ type stream struct {
 	midLine  bool
 	splitter splitter
 	found    []value.Object
+	position position
 }
 
-func (s *stream) do(ctx context.Context, method string, body []byte) (*http.Response, error) {
+func (s *stream) do(ctx context.Context, method string, headers http.Header, body []byte) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, s.url, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	request.Header = s.headers.Clone()
+	maps.Copy(request.Header, headers)
 	return (&http.Client{CheckRedirect: redirect.SameOrigin}).Do(request)
 }
 
 func (s *stream) send(ctx context.Context, message value.Object) error {
-	response, err := s.do(ctx, http.MethodPost, value.AppendJSON(nil, message))
+	if message.Text("method") == "initialize" {
+		s.headers.Del(sessionHeader)
+	}
+	response, err := s.doWhenAdmitted(ctx, http.MethodPost, s.statelessHeaders(message), value.AppendJSON(nil, message))
 	if err != nil {
 		return err
 	}
 	if !message.Has("id") || !message.Has("method") {
 		// If the server minds this message, its answer to the next request will show that.
+		s.objected = response.StatusCode == http.StatusBadRequest
 		response.Body.Close()
 		return nil
+	}
+	if response.StatusCode == http.StatusNotFound && s.headers.Get(sessionHeader) != "" {
+		response.Body.Close()
+		return errExpired
 	}
 	if session := response.Header.Get(sessionHeader); session != "" && message.Text("method") == "initialize" {
 		s.headers.Set(sessionHeader, session)
 	}
-	s.endResponse()
-	s.id, s.response, s.body = int(message.Int("id")), response, bufio.NewReader(response.Body)
-	s.midLine, s.splitter, s.found = false, splitter{}, nil
+	s.id, s.position = int(message.Int("id")), position{}
+	s.beginResponse(response)
 	return nil
 }
 
-// receive ends with the context of the request, under which the body is read.
-func (s *stream) receive(context.Context) (value.Object, error) {
+func (s *stream) beginResponse(response *http.Response) {
+	s.endResponse()
+	s.response, s.body = response, bufio.NewReader(response.Body)
+	s.midLine, s.splitter, s.found = false, splitter{}, nil
+}
+
+func (s *stream) receive(ctx context.Context) (value.Object, error) {
 	for {
 		for len(s.found) > 0 {
 			message := s.found[0]
@@ -87,8 +124,12 @@ func (s *stream) receive(context.Context) (value.Object, error) {
 				return message, nil
 			}
 		}
-		if err := s.read(); errors.Is(err, io.EOF) {
-			return value.Object{}, fmt.Errorf("its response (%s) holds no answer to the request", strings.TrimSpace(s.response.Status))
+		err := s.read()
+		if err != nil && !errors.Is(err, errTooLarge) && s.canResume() {
+			err = s.resume(ctx)
+		}
+		if errors.Is(err, io.EOF) {
+			return value.Object{}, &noAnswer{s.response.StatusCode, strings.TrimSpace(s.response.Status)}
 		} else if err != nil {
 			return value.Object{}, err
 		}
@@ -122,6 +163,7 @@ func (s *stream) read() error {
 	}
 	s.midLine = piece[len(piece)-1] != '\n'
 	s.heard.add(piece)
+	s.position.follow(piece)
 	found, err := s.splitter.split(piece[skip:])
 	s.found = found
 	_, _ = s.body.Discard(len(piece)) // these bytes are in the buffer
@@ -142,7 +184,7 @@ func (s *stream) close() {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	// The server may be gone already.
-	if response, err := s.do(ctx, http.MethodDelete, nil); err == nil {
+	if response, err := s.do(ctx, http.MethodDelete, nil, nil); err == nil {
 		response.Body.Close()
 	}
 }

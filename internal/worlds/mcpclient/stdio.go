@@ -15,7 +15,7 @@ func Stdio(ctx context.Context, process *child.Process) (*Client, error) {
 	p := &pipes{process: process, messages: make(chan value.Object), closed: make(chan struct{})}
 	go p.pump()
 	c := &Client{link: p, heard: &p.heard}
-	if err := c.greet(ctx, func(string) {}); err != nil {
+	if err := c.greet(ctx); err != nil {
 		return nil, err
 	}
 	return c, nil

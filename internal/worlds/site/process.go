@@ -73,9 +73,15 @@ func (s *Site) start(p Part, spec child.Spec) (*child.Process, error) {
 	env := child.CleanEnv(filepath.Join(s.folder.Path, "home"), filepath.Join(s.folder.Path, "tmp"))
 	// A __pycache__ would be a change to an observed folder.
 	env["PYTHONDONTWRITEBYTECODE"] = "1"
-	for _, name := range []string{"PATH", "PATHEXT", "SYSTEMROOT"} {
+	for _, name := range []string{"PATH", "PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PROGRAMFILES"} {
 		if text, ok := os.LookupEnv(name); ok {
 			env[name] = text
+		}
+	}
+	// Windows programs need these two, but the user's own folders hold credentials and state.
+	for _, name := range []string{"APPDATA", "LOCALAPPDATA"} {
+		if _, ok := os.LookupEnv(name); ok {
+			env[name] = env["HOME"]
 		}
 	}
 	for name, v := range p.Object.Object("env").All() {

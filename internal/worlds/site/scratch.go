@@ -61,7 +61,9 @@ func (s *Site) Expand(v any) any {
 // see only the placeholders, so that the records of all trials read the same.
 // Keys are rewritten too, since a result may be keyed by path.
 func (s *Site) Abbreviate(v any) any {
-	r := strings.NewReplacer(s.scratch, worldfile.Scratch, s.unique, worldfile.Unique)
+	// A text may itself hold JSON, in which each backslash of a Windows path is doubled.
+	escaped := strings.ReplaceAll(s.scratch, `\`, `\\`)
+	r := strings.NewReplacer(s.scratch, worldfile.Scratch, escaped, worldfile.Scratch, s.unique, worldfile.Unique)
 	return walk.MapTexts(v, r.Replace, r.Replace)
 }
 

@@ -1,0 +1,100 @@
+package mcpclient
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/proctor/proctor/internal/sys/bounded"
+)
+
+// This file rides out the faults of HTTP that cannot make a call happen twice.
+
+const (
+	// maxAttempts bounds the tries of one request, and the resumptions that bring no new event.
+	maxAttempts = 6
+	// usualWait is the wait between tries if the server does not ask for another.
+	usualWait = time.Second
+)
+
+// doWhenAdmitted sends a request again for as long as a rate limit turns it away.
+func (s *stream) doWhenAdmitted(ctx context.Context, method string, headers http.Header, body []byte) (*http.Response, error) {
+	for attempt := 1; ; attempt++ {
+		response, err := s.do(ctx, method, headers, body)
+		if err != nil || response.StatusCode != http.StatusTooManyRequests || attempt == maxAttempts {
+			return response, err
+		}
+		response.Body.Close()
+		s.heard.add([]byte(response.Status + "\n"))
+		wait, asked := usualWait, response.Header.Get("Retry-After")
+		if seconds, err := strconv.ParseUint(asked, 10, 32); err == nil {
+			wait = time.Duration(seconds) * time.Second
+		} else if date, err := http.ParseTime(asked); err == nil {
+			wait = time.Until(date)
+		}
+		pause(ctx, wait)
+	}
+}
+
+// pause waits without using up the agent's time.
+func pause(ctx context.Context, wait time.Duration) {
+	bounded.Excuse(ctx, func() {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	})
+}
+
+// A position is how far a response's events have been received.
+type position struct {
+	// last is the id of the last whole event, and next that of the event that is coming in.
+	last, next string
+	// line is the start of the current line.
+	line []byte
+	// wait is how long the server wants to be left alone before the stream is resumed.
+	wait time.Duration
+	// resumed counts the resumptions since the last new event.
+	resumed int
+}
+
+// follow takes the next piece of a line.
+func (p *position) follow(piece []byte) {
+	const longestID = 4 << 10
+	if len(p.line) < longestID {
+		p.line = append(p.line, piece...)
+	}
+	if piece[len(piece)-1] != '\n' {
+		return
+	}
+	line := strings.TrimSpace(string(p.line))
+	p.line = p.line[:0]
+	switch field, text, _ := strings.Cut(line, ":"); {
+	case line == "" && p.next != p.last:
+		p.last, p.resumed = p.next, 0
+	case field == "id":
+		p.next = strings.TrimSpace(text)
+	case field == "retry":
+		p.wait, _ = time.ParseDuration(strings.TrimSpace(text) + "ms") // Zero leaves the usual wait.
+	}
+}
+
+func (s *stream) canResume() bool {
+	return s.position.last != "" && s.position.resumed < maxAttempts && s.response.StatusCode == http.StatusOK
+}
+
+// resume asks for the rest of a stream that closed before its answer. The request itself
+// is not sent again, because the server may have carried it out.
+func (s *stream) resume(ctx context.Context) error {
+	p := &s.position
+	p.resumed, p.next, p.line = p.resumed+1, p.last, nil
+	pause(ctx, cmp.Or(p.wait, usualWait))
+	response, err := s.doWhenAdmitted(ctx, http.MethodGet, http.Header{"Last-Event-Id": {p.last}}, nil)
+	if err == nil {
+		s.beginResponse(response)
+	}
+	return err
+}
