@@ -34,5 +34,5 @@ func WatchRaces(t testing.TB) string {
 		}
 	})
 	// Without atexit_sleep_ms, each process would sleep for a second as it exits.
-	return `GORACE=atexit_sleep_ms=0 log_path="` + filepath.Join(dir, "race") + `"`
+	return `GORACE=atexit_sleep_ms=0:log_path="` + filepath.Join(dir, "race") + `"`
 }
