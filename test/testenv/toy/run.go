@@ -8,8 +8,8 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/agents"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )
@@ -58,7 +58,8 @@ func Run(t testing.TB, text string) *record.Trial {
 // Play runs one trial.
 func Play(t testing.TB, s *scenario.Scenario, a agent.Agent) *record.Trial {
 	t.Helper()
-	rec, err := run.Plan(s).Run(t.Context(), a)
+	// Package run is not used here, since it imports the store, whose own tests play trials.
+	rec, err := trial.NewPlan(s, agents.Scripted().For(s), agents.Secrets(nil, agents.Cast{})).Run(t.Context(), a)
 	if err != nil {
 		t.Fatal(err)
 	}
