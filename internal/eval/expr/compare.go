@@ -120,7 +120,7 @@ func (c *comparisons) noteTypes(number int64, left, right starlark.Value, among 
 	}
 	s := c.sites[number]
 	for other := range others {
-		if s.agreed = s.agreed || kind(left.Type()) == kind(other.Type()); s.agreed {
+		if s.agreed = s.agreed || kind(left.Type()) == kind(other.Type()) || areAlike(left, other); s.agreed {
 			return
 		} else if s.clash == "" && left != starlark.None && other != starlark.None {
 			s.clash = "compares a " + kind(left.Type()) + " with a " + kind(other.Type()) + ", and the two are never equal"
@@ -146,18 +146,22 @@ func isScalar(v starlark.Value) bool {
 	return false
 }
 
-// alike notes two values that differ in type alone, and reports whether they are to count as equal.
-func (c *comparisons) alike(x, y starlark.Value) bool {
+func areAlike(x, y starlark.Value) bool {
 	if !isScalar(x) || !isScalar(y) || x.Type() == y.Type() {
 		return false
 	}
 	a, _ := starview.Value(x) // what JSON cannot hold is like nothing else
 	b, _ := starview.Value(y)
-	if !match.Alike(a, b) {
+	return match.Alike(a, b)
+}
+
+// alike notes two values that differ in type alone, and reports whether they are to count as equal.
+func (c *comparisons) alike(x, y starlark.Value) bool {
+	if !areAlike(x, y) {
 		return false
 	}
 	if c.mismatch == "" {
-		c.mismatch = fmt.Sprintf("compares %s with %s that differs from it in type alone", match.TypeOf(a), match.TypeOf(b))
+		c.mismatch = fmt.Sprintf("compares a %s with a %s that differs from it in type alone", kind(x.Type()), kind(y.Type()))
 	}
 	return c.lenient
 }

@@ -46,7 +46,7 @@ func Slip(typed, name string) bool {
 		return a == b
 	}
 	distance := levenshtein.ComputeDistance(a, b)
-	return distance <= 1 || distance == 2 && (min(len(a), len(b)) > 5 || sameLetters(a, b))
+	return distance <= 1 || distance == 2 && (min(len(a), len(b)) > 5 && a[0] == b[0] || sameLetters(a, b))
 }
 
 // longestName tells a name from prose, which is not compared letter by letter.

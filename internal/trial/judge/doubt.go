@@ -53,7 +53,7 @@ func (j *judge) earned(e *scenario.Expectation, sp *span, f finding) finding {
 		if slices.Contains(e.Unseen, d.name) {
 			continue
 		}
-		i := slices.IndexFunc(d.readings, func(to string) bool { return j.hangsOn(e, sp, d.name, to, d.private || suggest.Slip(d.name, to)) })
+		i := slices.IndexFunc(d.readings, func(to string) bool { return j.hangsOn(e, sp, d.name, to, (d.private || suggest.Slip(d.name, to)) && !suggest.Series(d.name, to)) })
 		if i < 0 && !d.certain {
 			continue
 		} else if i >= 0 && !d.private {
@@ -83,7 +83,7 @@ func (j *judge) hangsOn(e *scenario.Expectation, sp *span, from, to string, near
 	if right == nil {
 		right = sp.start()
 	}
-	// A name that is quite unlike the written one is meant only if the script's world has it too.
+	// A name that is unlike the written one, or has another number, needs a script whose world has it too.
 	if !near && (len(right.calls) == 0 || !slices.Contains(slices.Collect(walk.Texts(right.after)), to)) {
 		return false
 	}
@@ -195,10 +195,14 @@ func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt
 	var seen []any
 	for i := 0; i < len(sp.events) && len(check.Texts()) > 0; i++ {
 		e := &sp.events[i]
-		if seen = append(seen, e.Args); e.Result != nil {
-			seen = append(seen, e.Result.Code())
-		} else if e.Kind == record.KindReply {
+		switch {
+		case e.Kind == record.KindReply:
 			seen = append(seen, e.Text)
+		case !check.Reads("calls") && !check.Reads("acts"):
+		case e.Result != nil:
+			seen = append(seen, e.Args, e.Result.Code())
+		default:
+			seen = append(seen, e.Args)
 		}
 		for _, c := range slices.Concat(e.Diff, e.Ledger) {
 			if check.Reads(c.Path[0]) {
