@@ -82,6 +82,15 @@ func (e *Expr) Reads(word string) bool {
 	return slices.Contains(e.words, word) || slices.Contains(e.texts, word)
 }
 
+// ReadsFrom reports whether the expression reads a field of a name, as `before.orders` does.
+func (e *Expr) ReadsFrom(name, field string) (reads bool) {
+	syntax.Walk(e.tree(), func(n syntax.Node) bool {
+		reads = reads || isName(fieldOf(n, field), name)
+		return !reads
+	})
+	return reads
+}
+
 func namesIn(tree syntax.Node) (names []string) {
 	syntax.Walk(tree, func(n syntax.Node) bool {
 		if name, ok := n.(*syntax.Ident); ok {

@@ -21,7 +21,8 @@ func (j *judge) unlessLeftOver(e *scenario.Expectation, sp *span, f finding) fin
 			path, _ := match.ParsePath(spec.Text("state"))
 			return !spec.Bool("added") && path.Meets(left.Path)
 		case "check":
-			return e.Check.Reads("state") && e.Check.Reads(left.Path[0])
+			// One that compares a collection with its own start does not depend on what that was.
+			return e.Check.Reads("state") && e.Check.Reads(left.Path[0]) && !e.Check.ReadsFrom("before", left.Path[0])
 		case "same_state_as":
 			ignored, _, _ := parsePaths(spec.List("ignore"))
 			return !match.Covered(ignored, left.Path)
