@@ -21,9 +21,9 @@ var (
 	lastHole = regexp.MustCompile(`\$\{\s*case\.(\w+)\s*\}$`)
 )
 
-// refuseAltered checks the expectations, the cases and the secrets of a file.
-func (d *decoder) refuseAltered(root *node, rows []row) {
-	a := &alteration{problems: &d.problems, rows: rows}
+// refuseMisread checks the expectations, the cases and the secrets of a file.
+func (d *decoder) refuseMisread(root *node, rows []row) {
+	a := &misreadCheck{problems: &d.problems, rows: rows}
 	a.expectation(root.Get("expect"))
 	for _, turn := range asList(root.Get("turns")) {
 		a.expectation(turn.Get("expect"))
@@ -39,13 +39,13 @@ func (d *decoder) refuseAltered(root *node, rows []row) {
 	}
 }
 
-type alteration struct {
+type misreadCheck struct {
 	problems *document.Problems
 	rows     []row
 }
 
 // expectation checks one expectation, or a list of them.
-func (a *alteration) expectation(n *node) {
+func (a *misreadCheck) expectation(n *node) {
 	if n == nil {
 		return
 	}
@@ -63,7 +63,7 @@ func (a *alteration) expectation(n *node) {
 }
 
 // data checks a value at any depth. searched says that it is looked for within a longer text.
-func (a *alteration) data(n *node, searched bool) {
+func (a *misreadCheck) data(n *node, searched bool) {
 	if n == nil {
 		return
 	}

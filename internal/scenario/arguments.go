@@ -12,8 +12,8 @@ import (
 	"github.com/proctor/proctor/internal/scenario/document"
 )
 
-// This file speaks of an argument at the place where it can be mended, which for
-// one that a case gives is not where the call stands.
+// This file reports a wrong argument at the place where it can be corrected. If a
+// case supplies the argument, that place is the case and not the call.
 
 var loneHole = regexp.MustCompile(`(?s)^\$\{(.*)\}$`)
 
@@ -34,10 +34,10 @@ func (d *decoder) hole(n *node) (keys []string, ok bool) {
 	return keys, true
 }
 
-// misfit returns the place and the words for what is wrong with args.
-func (d *decoder) misfit(args *node, v schema.Violation) (document.Pos, string) {
-	n, rest := args.Descend(v.Path...)
-	at, cause := args.Locate(v.Path...), strings.TrimSuffix(v.Message, v.Advice)
+// explainViolation returns the position and the message for something that is wrong with args.
+func (d *decoder) explainViolation(args *node, v schema.Violation) (document.Pos, string) {
+	n, at, rest := args.Descend(v.Path...)
+	cause := strings.TrimSuffix(v.Message, v.Advice)
 	keys, isHole := d.hole(n)
 	switch {
 	case v.Advice == "" || !isHole:
@@ -55,9 +55,9 @@ func (d *decoder) misfit(args *node, v schema.Violation) (document.Pos, string) 
 	return at, cause + fmt.Sprintf("the column %s of %s is read as one type, so mend each cell that is of another, such as 007, and leave it out of `text`", keys[0], d.row.File)
 }
 
-// doubtText warns of each text in args that looks like something else, but for
-// those that are spoken of already. It quotes none: a secret may stand there.
-func (d *decoder) doubtText(tool string, args *node, spoken []schema.Violation) {
+// warnOfLookalikes warns of each text in args that looks like a number, a date or a bool,
+// unless it was reported already. The warning does not quote the text, which may be a secret.
+func (d *decoder) warnOfLookalikes(tool string, args *node, reported []schema.Violation) {
 	var walk func(n *node, path []string, inCase bool)
 	walk = func(n *node, path []string, inCase bool) {
 		if n == nil {
@@ -70,11 +70,11 @@ func (d *decoder) doubtText(tool string, args *node, spoken []schema.Violation) 
 			walk(f.Node, append(path, f.Key), inCase)
 		}
 		if keys, _ := d.hole(n); keys != nil && !inCase && d.row.node != nil {
-			if field, rest := d.row.node.Descend(keys...); len(rest) == 0 {
+			if field, _, rest := d.row.node.Descend(keys...); len(rest) == 0 {
 				walk(field, path, true)
 			}
 		}
-		if kind := n.Lookalike(); kind != "" && len(path) > 0 && !covers(spoken, path) {
+		if kind := n.Lookalike(); kind != "" && len(path) > 0 && !covers(reported, path) {
 			d.doubts.Add(n.Pos, "%s: %s looks like %s, but is read as the text that was typed; %s", tool, match.Format(path), kind, schema.Quote)
 		}
 	}

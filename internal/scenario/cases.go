@@ -141,8 +141,8 @@ func (d *decoder) nameRows(rows []row, column string) {
 	}
 }
 
-// attribute names the row in each of its mistakes that not every row has.
-func attribute(rows []row, found []document.Problems) document.Problems {
+// withCasePositions adds the case's position to each mistake that only some of the cases have.
+func withCasePositions(rows []row, found []document.Problems) document.Problems {
 	counts := map[document.Problem]int{}
 	for _, problems := range found {
 		seen := map[document.Problem]bool{}

@@ -19,22 +19,22 @@ type decoder struct {
 	loader   *Loader
 	scenario *Scenario
 	problems document.Problems
-	// doubts do not refuse the file. Nor do refusals, which tell of scripted
-	// calls that their tools will refuse.
+	// Both of these are warnings, with which the file still loads. refusals are
+	// those about scripted calls that their tools will refuse.
 	doubts, refusals document.Problems
 	// row is the one of the file's `cases` that is being decoded, if it has any.
 	row *row
 	// constants are what a hole can read as soon as the file is loaded.
 	constants *expr.Scope
-	// later are the names that a hole in the present place can read during a
-	// trial. Where there are none, a hole must be filled at once.
+	// later are the names that a hole in the part being decoded can read during a
+	// trial. If there are none, the hole must be filled when the file is loaded.
 	later []string
-	// filled is the weight of what holes gave, in this and the file's earlier cases.
+	// filled is the memory that the values of holes take, in this case and all earlier ones.
 	filled int
 }
 
-// reading decodes a part of the file in which holes can read the names.
-func (d *decoder) reading(names []string, decode func()) {
+// withNames decodes a part of the file in which holes can read the names.
+func (d *decoder) withNames(names []string, decode func()) {
 	outer := d.later
 	d.later = names
 	decode()
@@ -62,7 +62,7 @@ func (d *decoder) entries(n *node, what string) []document.Field {
 	return n.Fields
 }
 
-// list returns the items of a list, less empty ones.
+// list returns the items of a list that are not empty.
 func (d *decoder) list(n *node, what string) []*node {
 	if n.IsNull() {
 		return nil
@@ -75,7 +75,7 @@ func (d *decoder) list(n *node, what string) []*node {
 }
 
 // oneOrMore is list for a key that may give one item without the brackets.
-func (d *decoder) oneOrMore(n *node) []*node { return asList(d.spliced(n)) }
+func (d *decoder) oneOrMore(n *node) []*node { return asList(d.expandList(n)) }
 
 func asList(n *node) []*node {
 	switch {
@@ -87,8 +87,8 @@ func asList(n *node) []*node {
 	return slices.DeleteFunc(slices.Clone(n.Items), (*node).IsNull)
 }
 
-// spliced returns a hole that gives a list as that list.
-func (d *decoder) spliced(n *node) *node {
+// expandList replaces a hole whose value is a list by that list.
+func (d *decoder) expandList(n *node) *node {
 	if n == nil || n.Shape != document.Scalar {
 		return n
 	}
@@ -145,7 +145,7 @@ func (d *decoder) data(n *node) any {
 	v, err := expr.Interpolate(text, d.constants, d.later)
 	if err != nil {
 		d.problems.Add(n.Pos, "%v", err)
-		// Standing as a hole, it draws no second complaint about its type.
+		// Returning a template avoids a second error about the type of the value.
 		return &expr.Template{Source: text}
 	}
 	d.filled += weight(v)
@@ -187,7 +187,7 @@ func (d *decoder) message(n *node, what string) any {
 
 // text is message for a value that must be known when the file is loaded.
 func (d *decoder) text(n *node, what string) (text string) {
-	d.reading(nil, func() { text, _ = d.message(n, what).(string) })
+	d.withNames(nil, func() { text, _ = d.message(n, what).(string) })
 	return text
 }
 
@@ -202,9 +202,15 @@ func (d *decoder) required(n *node, key, what string) string {
 }
 
 func (d *decoder) texts(n *node, what string) []string {
-	var texts []string
+	return d.checkedTexts(n, what, func(document.Pos, string) {})
+}
+
+// checkedTexts reads one text or a list of them, and calls check for each.
+func (d *decoder) checkedTexts(n *node, what string, check func(at document.Pos, text string)) (texts []string) {
 	for _, item := range d.oneOrMore(n) {
-		texts = append(texts, d.text(item, what))
+		text := d.text(item, what)
+		check(item.Pos, text)
+		texts = append(texts, text)
 	}
 	return texts
 }
@@ -222,7 +228,7 @@ func (d *decoder) count(n *node, what string, least, otherwise int) (count int) 
 	if n.IsNull() {
 		return otherwise
 	}
-	d.reading(nil, func() {
+	d.withNames(nil, func() {
 		i, ok := value.Int(d.data(n))
 		count = int(i)
 		if !ok || i < int64(least) || i > math.MaxInt32 {
@@ -237,7 +243,7 @@ func (d *decoder) flag(n *node, what string, otherwise bool) (flag bool) {
 	if n.IsNull() {
 		return otherwise
 	}
-	d.reading(nil, func() {
+	d.withNames(nil, func() {
 		var ok bool
 		if flag, ok = d.data(n).(bool); !ok {
 			d.problems.Add(n.Pos, "%s must be true or false", what)

@@ -50,7 +50,7 @@ func (s *Scenario) ParseExpectation(text string) (Expectation, error) {
 }
 
 func (d *decoder) expectations(n *node) (list []Expectation) {
-	d.reading(recordNames, func() {
+	d.withNames(recordNames, func() {
 		for _, item := range d.list(n, "expect") {
 			list = append(list, d.expectation(item))
 		}

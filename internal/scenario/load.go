@@ -107,7 +107,7 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 	if tabular {
 		rows = file.cases(root)
 	}
-	file.refuseAltered(root, rows)
+	file.refuseMisread(root, rows)
 	written := root.Without("cases").Data().(value.Object)
 	if len(rows)*weight(written) > maxWeight {
 		file.problems.Add(root.Locate("cases"), "the scenario, written out for %s, is larger than %d MiB", phrase.Count(len(rows), "case"), maxWeight>>20)
@@ -127,7 +127,7 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 		d.scenario.files, file.filled = l.used, d.filled
 		scenarios, found[i], secrets = append(scenarios, d.scenario), d.problems, append(secrets, d.scenario.Secrets...)
 	}
-	problems := slices.Concat(file.problems, attribute(rows, found))
+	problems := slices.Concat(file.problems, withCasePositions(rows, found))
 	if len(problems) == 0 {
 		return scenarios, nil
 	}
@@ -172,10 +172,10 @@ func (l *Loader) tree(source Source, from document.Pos, chain []Source, problems
 		if next == nil {
 			return nil
 		}
-		d.respelt(under, next)
+		d.refuseCaseClash(under, next)
 		under = extend(under, next.Without("id"))
 	}
-	d.respelt(under, root)
+	d.refuseCaseClash(under, root)
 	return extend(under, root.Without("extends"))
 }
 
@@ -199,7 +199,7 @@ func (l *Loader) base(source Source, from document.Pos, chain []Source, problems
 }
 
 // extend merges a file over its base. The base's expectations are kept beside
-// the file's own: to drop a check in silence would turn a red test green.
+// the file's own: dropping one silently could make a failing test pass.
 func extend(under, over *document.Node) *document.Node {
 	merged := document.Merge(under, over)
 	inherited, own := under.Get("expect"), over.Field("expect")

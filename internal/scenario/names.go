@@ -42,52 +42,36 @@ func (d *decoder) tool(at document.Pos, name string) {
 	}
 }
 
-func (d *decoder) tools(n *node) []string {
-	var list []string
-	for _, item := range d.oneOrMore(n) {
-		name := d.text(item, "a tool's name")
-		d.tool(item.Pos, name)
-		list = append(list, name)
-	}
-	return list
-}
+func (d *decoder) tools(n *node) []string { return d.checkedTexts(n, "a tool's name", d.tool) }
 
 // attempted is tools for an expectation on attempts, which may name an act too:
 // an agent can try to call one.
 func (d *decoder) attempted(n *node, at document.Pos, what string) []string {
-	var list []string
-	for _, item := range d.oneOrMore(n) {
-		name := d.text(item, "a tool's name")
+	list := d.checkedTexts(n, "a tool's name", func(at document.Pos, name string) {
 		if w := d.scenario.World; w == nil || find(w.Acts, name) == nil {
-			d.tool(item.Pos, name)
+			d.tool(at, name)
 		}
-		list = append(list, name)
-	}
+	})
 	if len(list) == 0 || slices.Contains(list, "") {
 		d.problems.Add(at, "%s needs a tool's name, or a list of them", what)
 	}
 	return list
 }
 
-// claims refuses only a near miss. A claim that no tool needs is harmless, and
-// a shared file may grant it for another world.
+// claims refuses only a claim that looks like a misspelling. One that no tool needs is
+// harmless, and a shared file may grant it for another world.
 func (d *decoder) claims(n *node) []string {
-	var list []string
-	for _, item := range d.oneOrMore(n) {
-		claim := d.text(item, "a claim")
-		list = append(list, claim)
-		if d.scenario.World == nil {
-			continue
-		}
-		var known []string
-		for _, tool := range d.scenario.World.Tools {
+	var known []string
+	if w := d.scenario.World; w != nil {
+		for _, tool := range w.Tools {
 			known = append(known, tool.Claims...)
 		}
-		if near := suggest.Typo(claim, known); near != "" && !slices.Contains(known, claim) {
-			d.problems.Add(item.Pos, "no tool needs the claim %q; did you mean %q?", claim, near)
-		}
 	}
-	return list
+	return d.checkedTexts(n, "a claim", func(at document.Pos, claim string) {
+		if near := suggest.Typo(claim, known); near != "" && !slices.Contains(known, claim) {
+			d.problems.Add(at, "no tool needs the claim %q; did you mean %q?", claim, near)
+		}
+	})
 }
 
 func (d *decoder) schemaOf(at document.Pos, tool *world.Tool) *schema.Schema {
@@ -109,9 +93,9 @@ func (d *decoder) pattern(n *node) any {
 
 // statePattern is pattern for values whose types no schema gives. There a yes, no, on or
 // off without quotes fits both that text and the bool that many YAML readers make of it.
-func (d *decoder) statePattern(n *node) any { return eitherReading(n, d.pattern(n)) }
+func (d *decoder) statePattern(n *node) any { return textOrBool(n, d.pattern(n)) }
 
-func eitherReading(n *node, pattern any) any {
+func textOrBool(n *node, pattern any) any {
 	switch pattern := pattern.(type) {
 	case string:
 		if n.Lookalike() == "true or false" {
@@ -119,13 +103,13 @@ func eitherReading(n *node, pattern any) any {
 		}
 	case []any:
 		for i, item := range n.Items {
-			pattern[i] = eitherReading(item, pattern[i])
+			pattern[i] = textOrBool(item, pattern[i])
 		}
 	case value.Object:
 		var b value.Builder
 		for key, part := range pattern.All() {
 			if inner := n.Get(key); inner != nil && key != "$contains" && key != "$matches" {
-				part = eitherReading(inner, part)
+				part = textOrBool(inner, part)
 			}
 			b.Add(key, part)
 		}
@@ -140,15 +124,9 @@ var gateCodes = []string{
 	"world_broke", "unavailable", "timeout", "rate_limited",
 }
 
-func (d *decoder) codes(n *node) (codes []string) {
-	for _, item := range d.oneOrMore(n) {
-		codes = append(codes, d.text(item, "result"))
-		d.code(item.Pos, codes[len(codes)-1])
-	}
-	return codes
-}
+func (d *decoder) codes(n *node) []string { return d.checkedTexts(n, "result", d.code) }
 
-// code refuses a result that no call can have, if the world says which they can.
+// code refuses a result code that no call can have, if the world lists its codes.
 func (d *decoder) code(at document.Pos, code string) {
 	if w := d.scenario.World; w != nil && w.Codes != nil {
 		known := slices.Concat(w.Codes, gateCodes)
@@ -161,7 +139,7 @@ func (d *decoder) code(at document.Pos, code string) {
 	}
 }
 
-// needsState refuses what is always true in a world of which nothing is observed.
+// needsState refuses an expectation on the state if the world has none, since it would always hold.
 func (d *decoder) needsState(at document.Pos, what string) {
 	if w := d.scenario.World; w != nil && len(w.Collections) == 0 {
 		d.problems.Add(at, "%s would pass every agent, since the world has no state to observe; give it an observer or a collection", what)
@@ -220,11 +198,11 @@ func (d *decoder) argsPattern(n *node, tools []string) value.Object {
 		}
 		violations := s.Unmatchable(pattern)
 		if len(violations) == 0 {
-			d.doubtText(name, n, nil)
+			d.warnOfLookalikes(name, n, nil)
 			return pattern
 		}
 		for _, v := range violations {
-			at, message := d.misfit(n, v)
+			at, message := d.explainViolation(n, v)
 			found.Add(at, "%s: %s", name, message)
 		}
 	}
@@ -257,7 +235,7 @@ func (d *decoder) path(n *node, at document.Pos, ledgers bool) (any, match.Path)
 }
 
 // field refuses a field that no entity of the collection can have, if the world
-// says which they can.
+// lists its fields.
 func (d *decoder) field(at document.Pos, collection, name string) {
 	if fields := d.scenario.World.Fields[collection]; fields != nil {
 		d.among(at, name, "field of "+collection, fields)

@@ -35,20 +35,20 @@ type Scenario struct {
 	// Expect is judged on the whole trial.
 	Expect []Expectation
 	// Wrong are scripts that must fail, and Right other ones that must pass.
-	Wrong, Right []Variant
+	Wrong, Right []NamedScript
 	// Accept gives, by a mutant's name or kind, the reason why it may pass.
 	Accept map[string]string
 	// Known marks the agents whose failure here does not fail a run.
 	Known []Known
-	// Warnings are what was read as it stands, but may not be meant.
+	// Warnings point out what is valid, but probably not what the author meant.
 	Warnings document.Problems
 	// Source is the file as it was written, with all that it extends merged in.
 	Source value.Object
 	// Seeds is the same for all scenarios of a Loader, which may share a seed.
 	Seeds *redact.Seeds
 
-	// files are all that were read for it, its own first. So many as sources
-	// went into Source, and the world read the rest.
+	// files are all the files that were read for it, its own first. The first few went
+	// into Source, and sources is their number. The world read the rest.
 	files   []*file
 	sources int
 }
@@ -158,8 +158,8 @@ type Step struct {
 // scenario has turns.
 type Script [][]Step
 
-// A Variant is another script for the same turns.
-type Variant struct {
+// A NamedScript is another script for the same turns.
+type NamedScript struct {
 	document.Pos
 	Name   string
 	Script Script

@@ -64,19 +64,19 @@ func (d *decoder) decode(ctx context.Context, root *node) {
 	}
 	d.turns(root)
 	s.Expect = d.expectations(root.Get("expect"))
-	s.Wrong = d.variants(root.Get("wrong"), "wrong")
-	s.Right = d.variants(root.Get("right"), "right")
+	s.Wrong = d.namedScripts(root.Get("wrong"), "wrong")
+	s.Right = d.namedScripts(root.Get("right"), "right")
 	s.Accept = d.accept(root.Get("accept"))
 	s.Known = d.known(root.Get("known_failures"))
 	if d.row != nil {
 		s.Source = s.Source.With("cases", value.NewObject(d.row.name, d.row.Fields))
 	}
-	d.whole(root)
+	d.checkWhole(root)
 	s.Warnings = d.warnings()
 }
 
-// whole refuses what is wrong with no one key.
-func (d *decoder) whole(root *node) {
+// checkWhole refuses the mistakes that belong to no single key.
+func (d *decoder) checkWhole(root *node) {
 	s := d.scenario
 	all := s.Expectations()
 	if len(all) == 0 {
@@ -89,8 +89,8 @@ func (d *decoder) whole(root *node) {
 
 var secretName = regexp.MustCompile(`^[\w.-]+$`)
 
-// meantAsHole fits what would leave the value that was meant unredacted, and
-// no_leak with nothing to find.
+// meantAsHole fits a secret that was written with ${...}. It would be taken literally,
+// so the intended value would not be redacted and no_leak would find nothing.
 var meantAsHole = regexp.MustCompile(`^\$\{.*\}$|\$\{(case|secrets)\b`)
 
 func (d *decoder) secrets(n *node) value.Object {
@@ -244,6 +244,6 @@ func (d *decoder) selector(n *node, what string) (s Selector) {
 		d.problems.Add(n.Pos, "%s needs `tool`", what)
 	}
 	s.N = d.count(n.Get("call"), "call", 1, 1)
-	d.reading(nil, func() { s.Args = d.argsPattern(n.Get("args"), s.Tools) })
+	d.withNames(nil, func() { s.Args = d.argsPattern(n.Get("args"), s.Tools) })
 	return s
 }

@@ -9,10 +9,10 @@ const (
 	// maxBases bounds the files that one extends, directly or not. One that is
 	// reached twice counts twice, since it is merged twice.
 	maxBases = 100
-	// maxWeight bounds the memory of one file's scenarios: what they were written
-	// as, times their cases, and apart from that what their holes gave.
+	// maxWeight bounds the memory of one file's scenarios. It applies separately to the
+	// size of the scenario times the number of its cases, and to the values of its holes.
 	maxWeight = 512 << 20
-	// valueWeight is about what a value takes beside its text.
+	// valueWeight is roughly the memory that a value takes in addition to its text.
 	valueWeight = 64
 )
 

@@ -11,9 +11,9 @@ import (
 
 // This file finds what is well formed, but most likely not what was meant.
 
-// respelt refuses a key of over that would stand beside its base's, and not
-// replace it, only because of its case.
-func (d *decoder) respelt(under, over *node) {
+// refuseCaseClash refuses a key that differs from one in the extended file only in case.
+// It would be added beside that key, where the author meant to replace it.
+func (d *decoder) refuseCaseClash(under, over *node) {
 	if under == nil || len(under.Fields) == 0 {
 		return
 	}
@@ -26,17 +26,17 @@ func (d *decoder) respelt(under, over *node) {
 	}
 	for _, f := range over.Fields {
 		if below, ok := exact[f.Key]; ok {
-			d.respelt(below, f.Node)
+			d.refuseCaseClash(below, f.Node)
 		} else if twin, ok := folded[strings.ToLower(f.Key)]; ok && !given[twin.Key] {
 			d.problems.Add(f.Pos, "%q differs only in case from %q at %s; spell them alike, or give both here", f.Key, twin.Key, twin.Pos)
 		}
 	}
 }
 
-// doubtCall warns of a scripted call that its tool will refuse for the type or
+// warnOfRefusal warns of a scripted call that its tool will refuse for the type or
 // the name of an argument. It is no mistake, since a script may call anything,
 // but a `wrong` script would fail for this and prove nothing.
-func (d *decoder) doubtCall(n *node, step Step) {
+func (d *decoder) warnOfRefusal(n *node, step Step) {
 	w := d.scenario.World
 	if w == nil || step.Args == nil {
 		return
@@ -51,14 +51,14 @@ func (d *decoder) doubtCall(n *node, step Step) {
 	}
 	slips := s.Slips(step.Args)
 	for _, v := range slips {
-		at, message := d.misfit(n.Get("args"), v)
+		at, message := d.explainViolation(n.Get("args"), v)
 		d.refusals.Add(at, "%s will refuse this call: %s", step.Call, message)
 	}
-	d.doubtText(step.Call, n.Get("args"), slips)
+	d.warnOfLookalikes(step.Call, n.Get("args"), slips)
 }
 
-// warnings are the doubts, and the refusals unless the file speaks of invalid
-// calls and so means them.
+// warnings returns the warnings without secrets. A file that mentions input_invalid
+// makes invalid calls on purpose, so it gets no warnings about those.
 func (d *decoder) warnings() document.Problems {
 	s := d.scenario
 	if d.refusals != nil && !walk.AnyText(s.Source, func(text string) bool { return strings.Contains(text, "input_invalid") }) {

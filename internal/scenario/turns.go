@@ -18,7 +18,7 @@ func (d *decoder) turns(root *node) {
 	for _, n := range d.list(root.Get("turns"), "turns") {
 		turn := Turn{Pos: n.Pos}
 		if d.mapping(n, "a turn", "user", "if", "before", "during", "script", "expect") {
-			d.reading(recordNames, func() { d.stage(n, &turn) })
+			d.withNames(recordNames, func() { d.turnSetup(n, &turn) })
 			turn.Script = d.steps(d.list(n.Get("script"), "script"), &bound)
 			turn.Expect = d.expectations(n.Get("expect"))
 		}
@@ -29,8 +29,8 @@ func (d *decoder) turns(root *node) {
 	}
 }
 
-// stage reads all of a turn that happens whoever the agent is.
-func (d *decoder) stage(n *node, turn *Turn) {
+// turnSetup reads the parts of a turn that do not depend on the agent: its message, condition and acts.
+func (d *decoder) turnSetup(n *node, turn *Turn) {
 	user := n.Get("user")
 	if user != nil && user.Shape == document.Map {
 		d.simulated(user, turn)
@@ -84,18 +84,18 @@ func (d *decoder) cue(n *node) world.Cue {
 	}
 	violations := s.Unmatchable(cue.Args)
 	if !expr.Open(cue.Args) {
-		// Validate finds more, and a slip's own words say how to mend it.
+		// Validate finds more mistakes, but Slips gives better advice for those that it finds.
 		slips := s.Slips(cue.Args)
 		violations = append(slices.DeleteFunc(s.Validate(cue.Args), func(v schema.Violation) bool { return covers(slips, v.Path) }), slips...)
 	}
 	for _, v := range violations {
 		at, message := n.Locate("args"), v.Message
 		if len(v.Path) > 0 && !n.Get("args").IsNull() {
-			at, message = d.misfit(n.Get("args"), v)
+			at, message = d.explainViolation(n.Get("args"), v)
 		}
 		d.problems.Add(at, "%s: %s", cue.Act, message)
 	}
-	d.doubtText(cue.Act, n.Get("args"), nil)
+	d.warnOfLookalikes(cue.Act, n.Get("args"), nil)
 	return cue
 }
 
@@ -110,7 +110,7 @@ func (d *decoder) steps(items []*node, bound *[]string) []Step {
 			continue
 		}
 		step := Step{Pos: n.Pos, Call: d.text(n.Get("call"), "call"), As: d.text(n.Get("as"), "as"), Result: d.codes(n.Get("result"))}
-		d.reading(*bound, func() { step.Args, step.Say = d.data(n.Get("args")), d.message(n.Get("say"), "say") })
+		d.withNames(*bound, func() { step.Args, step.Say = d.data(n.Get("args")), d.message(n.Get("say"), "say") })
 		switch {
 		case n.Field("say") != nil && (n.Field("call") != nil || n.Field("args") != nil || n.Field("as") != nil || step.Result != nil):
 			d.problems.Add(n.Locate("say"), `a step is a call or a say, not both; begin the say with "- "`)
@@ -121,18 +121,18 @@ func (d *decoder) steps(items []*node, bound *[]string) []Step {
 		case step.As != "":
 			*bound = append(slices.Clip(*bound), step.As)
 		}
-		d.doubtCall(n, step)
+		d.warnOfRefusal(n, step)
 		steps = append(steps, step)
 	}
 	return steps
 }
 
-// variants reads scripts by name: each is the steps of the first turn, or a list
+// namedScripts reads scripts by name: each is the steps of the first turn, or a list
 // of steps for each turn.
-func (d *decoder) variants(n *node, what string) []Variant {
-	var variants []Variant
+func (d *decoder) namedScripts(n *node, what string) []NamedScript {
+	var scripts []NamedScript
 	for _, f := range d.entries(n, what) {
-		v := Variant{Pos: f.Pos, Name: f.Key}
+		v := NamedScript{Pos: f.Pos, Name: f.Key}
 		var bound []string
 		items := d.list(f.Node, what+" "+f.Key)
 		if slices.ContainsFunc(items, func(item *node) bool { return item.Shape == document.List }) {
@@ -146,9 +146,9 @@ func (d *decoder) variants(n *node, what string) []Variant {
 		if turns := len(d.scenario.Turns); len(v.Script) > max(turns, 1) {
 			d.problems.Add(f.Pos, "%s has steps for %d turns, but the scenario has %d", f.Key, len(v.Script), turns)
 		}
-		variants = append(variants, v)
+		scripts = append(scripts, v)
 	}
-	return variants
+	return scripts
 }
 
 func (d *decoder) accept(n *node) map[string]string {

@@ -17,11 +17,13 @@ import (
 // A digitKeeper rewrites one expression.
 type digitKeeper struct {
 	// passedOn has the names that stand where digits are kept.
-	passedOn map[*syntax.Ident]bool
+	passedOn      map[*syntax.Ident]bool
+	loopVariables []string
 }
 
-// keepDigits rewrites an expression that is in parentheses, once its dots have become fields.
-func keepDigits(tree syntax.Expr) {
+// keepDigits rewrites an expression that is in parentheses, once its dots have become
+// fields. names are those of its scope.
+func keepDigits(tree syntax.Expr, names []string) {
 	k := &digitKeeper{passedOn: map[*syntax.Ident]bool{}}
 	nodes := starview.Nodes(tree)
 	k.keep(&tree)
@@ -36,7 +38,12 @@ func keepDigits(tree syntax.Expr) {
 			k.loops(c)
 		}
 	}
+	// The scope gives a twin to each of its own names, unless a loop uses that name too.
+	k.rename(tree, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(k.loopVariables, name) }))
 }
+
+// twinPrefix begins the name of a variable's twin, which has the same value but keeps its digits.
+const twinPrefix = "<twin> "
 
 var formatVerb = regexp.MustCompile(`%(?:\([^)]*\))?.`)
 
@@ -128,6 +135,8 @@ func (k *digitKeeper) keep(e *syntax.Expr) {
 		switch callee(n) {
 		case fieldsName, "list", "tuple", "reversed", "enumerate", "zip":
 			all(n.Args)
+		case "min", "max", "sorted":
+			all(n.Args[:comparePlainly(n)])
 		case ".get", ".values", ".items":
 			parts = append(parts, &n.Fn)
 			all(n.Args[min(1, len(n.Args)):])
@@ -136,6 +145,28 @@ func (k *digitKeeper) keep(e *syntax.Expr) {
 	for _, part := range parts {
 		k.keep(part)
 	}
+}
+
+// comparePlainly gives a call of min, max or sorted a key function that compares plain
+// numbers. It returns how many arguments come before the keywords, or 0 if one is spread.
+func comparePlainly(call *syntax.CallExpr) (positional int) {
+	name := func(name string) syntax.Expr { return &syntax.Ident{NamePos: call.Lparen, Name: name} }
+	key, args := starview.Call(starview.PlainName, name("<item>")), []syntax.Expr(nil)
+	for _, arg := range call.Args {
+		if spread, ok := arg.(*syntax.UnaryExpr); ok && (spread.Op == syntax.STAR || spread.Op == syntax.STARSTAR) {
+			return 0
+		}
+		if named, ok := arg.(*syntax.BinaryExpr); !ok || named.Op != syntax.EQ {
+			positional++
+		} else if isName(named.X, "key") {
+			key = &syntax.CallExpr{Fn: named.Y, Args: []syntax.Expr{key}}
+			continue
+		}
+		args = append(args, arg)
+	}
+	lambda := &syntax.LambdaExpr{Lambda: call.Lparen, Params: []syntax.Expr{name("<item>")}, Body: key}
+	call.Args = append(args, &syntax.BinaryExpr{Op: syntax.EQ, X: name("key"), Y: lambda})
+	return positional
 }
 
 // loops gives each variable that is passed on a twin which keeps its digits:
@@ -148,6 +179,7 @@ func (k *digitKeeper) loops(c *syntax.Comprehension) {
 		}
 		var names []string
 		twins := twinOf(loop.Vars, &names)
+		k.loopVariables = append(k.loopVariables, names...)
 		renamed := false
 		for _, part := range append([]syntax.Node{c.Body}, c.Clauses[i+1:]...) {
 			renamed = k.rename(part, names) || renamed
@@ -170,7 +202,7 @@ func twinOf(vars syntax.Expr, names *[]string) syntax.Expr {
 	switch n := vars.(type) {
 	case *syntax.Ident:
 		*names = append(*names, n.Name)
-		return &syntax.Ident{NamePos: n.NamePos, Name: "<twin " + n.Name + ">"}
+		return &syntax.Ident{NamePos: n.NamePos, Name: twinPrefix + n.Name}
 	case *syntax.ParenExpr:
 		return twinOf(n.X, names)
 	case *syntax.TupleExpr:
@@ -191,7 +223,7 @@ func twinOf(vars syntax.Expr, names *[]string) syntax.Expr {
 func (k *digitKeeper) rename(root syntax.Node, names []string) (renamed bool) {
 	syntax.Walk(root, func(n syntax.Node) bool {
 		if name, ok := n.(*syntax.Ident); ok && k.passedOn[name] && slices.Contains(names, name.Name) {
-			name.Name, renamed = "<twin "+name.Name+">", true
+			name.Name, renamed = twinPrefix+name.Name, true
 		}
 		// A lambda may have a parameter of the same name.
 		_, isLambda := n.(*syntax.LambdaExpr)

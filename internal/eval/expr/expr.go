@@ -34,9 +34,9 @@ var errLargeValue = fmt.Errorf("the value is larger than %d MiB", maxValue>>20)
 type Expr struct {
 	Source  string
 	program *starlark.Program
-	// names are those of the scope that it reads.
-	names []string
-	// bound are the names that have one value in any scope.
+	// names are those of the scope that it reads, and twins those that must also keep their digits.
+	names, twins []string
+	// bound has the names whose value is the same in every scope.
 	bound value.Object
 	// texts and words are the strings and the identifiers that are written in it.
 	texts, words []string
@@ -63,7 +63,7 @@ func Compile(source string, names []string) (*Expr, error) {
 	e.texts, e.words = textsIn(tree), namesIn(tree)
 	watchComparisons(tree)
 	dotsToFields(tree)
-	keepDigits(tree)
+	keepDigits(tree, names)
 	// The meter comes last, since it hides the shapes that the other rewrites look for.
 	meter.Rewrite(tree)
 	file := &syntax.File{Options: options, Stmts: []syntax.Stmt{
@@ -72,7 +72,9 @@ func Compile(source string, names []string) (*Expr, error) {
 	starview.Rewrite(file)
 	var unknown []string
 	e.program, err = starlark.FileProgram(file, func(name string) bool {
-		switch {
+		switch own, isTwin := strings.CutPrefix(name, twinPrefix); {
+		case isTwin:
+			e.names, e.twins = append(e.names, own), append(e.twins, own)
 		case slices.Contains(names, name):
 			e.names = append(e.names, name)
 		case starview.Builtins.Has(name):
@@ -156,7 +158,7 @@ func (e *Expr) run(scope *Scope, compared *comparisons) (starlark.Value, error) 
 			v, ok = get(), true
 		}
 		if !ok {
-			// A scope serves one trial, whose expressions are all bound alike.
+			// The value may be kept in the scope, since all expressions of a trial have the same bound names.
 			v, ok = e.bound.Lookup(name)
 		}
 		if !ok {
@@ -168,6 +170,17 @@ func (e *Expr) run(scope *Scope, compared *comparisons) (starlark.Value, error) 
 		}
 		// One expression must not change what the next one reads.
 		scope.converted[name].Freeze()
+	}
+	for _, name := range e.twins {
+		if scope.converted.Has(twinPrefix + name) {
+			continue
+		}
+		twin := scope.converted[name]
+		if v, ok := scope.values.Lookup(name); ok && scope.later[name] == nil {
+			twin = starview.OfWritten(v)
+			twin.Freeze()
+		}
+		scope.converted[twinPrefix+name] = twin
 	}
 	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
 	thread.SetMaxExecutionSteps(maxSteps)

@@ -68,8 +68,8 @@ func Interpolate(text string, constants *Scope, later []string) (any, error) {
 	return t.fill(nil)
 }
 
-// quotable leaves out the whole of a source that is too long: to cut it might
-// leave half a secret, which redaction would not find.
+// quotable returns source for an error message, or "..." if it is too long. Cutting it
+// short might leave half a secret, which redaction would not find.
 func quotable(source string) string {
 	if len(source) > maxSource {
 		return "..."
@@ -120,7 +120,7 @@ func (t *Template) fill(scope *Scope) (any, error) {
 			part = p.value
 		case *Expr:
 			var err error
-			if part, err = p.written(scope); err != nil {
+			if part, err = p.Value(scope); err != nil {
 				return nil, fmt.Errorf("${%s}: %w", p.Source, err)
 			}
 		}
@@ -133,15 +133,6 @@ func (t *Template) fill(scope *Scope) (any, error) {
 		}
 	}
 	return text.String(), nil
-}
-
-// written is Value, but gives a hole that is only a name that name's value as it
-// is. A step's result may be a number, which has no dict around it to keep its digits.
-func (e *Expr) written(scope *Scope) (any, error) {
-	if v, ok := scope.values.Lookup(e.Source); ok && bounded.Measure(v, maxValue).Size <= maxValue {
-		return v, nil
-	}
-	return e.Value(scope)
 }
 
 // Known returns the values of the holes that are filled already.

@@ -7,10 +7,10 @@ import (
 	"sync"
 )
 
-// Go tells only how large the whole heap is, not whose values are in it. So that
-// its growth can be laid at one program's door, programs under which it has grown
-// by more than heavy take turns. An ordinary call ends before the first look at
-// the heap, and so never waits and is never blamed.
+// Go tells only how large the whole heap is, not whose values are in it. To know which
+// program makes it grow, only one program at a time may go on once the heap has grown
+// by more than heavy. An ordinary call ends before the heap is first measured, so it
+// never waits and is never blamed.
 
 const (
 	// firstLook and nextLook are how much a program makes before each look at the heap.

@@ -115,23 +115,23 @@ func (m *Meter) weighCall(b *starlark.Builtin, args starlark.Tuple, kwargs []sta
 		if len(args) < 2 {
 			return nil
 		}
-		return m.reserve(min(float64(strings.Count(own, first)), most(args, 2)) * size(args[1]))
+		return m.reserve(min(float64(strings.Count(own, first)), countLimit(args, 2)) * size(args[1]))
 	case "join":
-		return m.reserve(joined(own, args))
+		return m.reserve(joinedSize(own, args))
 	case "sum":
-		return m.fits(joined("", args))
+		return m.fits(joinedSize("", args))
 	case "split", "rsplit":
 		pieces := len(own) / 4
 		if first != "" {
 			pieces = strings.Count(own, first)
 		}
-		return m.fits(min(float64(pieces), most(args, 1)) * 3 * itemSize)
+		return m.fits(min(float64(pieces), countLimit(args, 1)) * 3 * itemSize)
 	case "splitlines":
 		return m.fits(float64(strings.Count(own, "\n")) * 3 * itemSize)
 	case "decode":
 		return m.fits(float64(len(first)) + float64(strings.Count(first, ","))*entrySize)
 	case "json.indent", "json.encode_indent":
-		if err := m.printable(printed(args, kwargs), 1); err != nil {
+		if err := m.printable(allArguments(args, kwargs), 1); err != nil {
 			return err
 		}
 		if b.Name() == "json.encode_indent" {
@@ -144,7 +144,7 @@ func (m *Meter) weighCall(b *starlark.Builtin, args starlark.Tuple, kwargs []sta
 		if len(args) == 1 && first != "" && b.Name() == "str" {
 			return nil
 		}
-		return m.printable(printed(args, kwargs), repeats(own, len(args)+len(kwargs)))
+		return m.printable(allArguments(args, kwargs), repeats(own, len(args)+len(kwargs)))
 	}
 	if each, ok := itemSizes[b.Name()]; ok {
 		return m.fits(items(b.Name(), args) * each)
@@ -172,8 +172,8 @@ func indentation(text string, kwargs []starlark.Tuple) (total float64) {
 	}
 }
 
-// most returns the optional argument that limits how often something is done.
-func most(args starlark.Tuple, index int) float64 {
+// countLimit returns the optional argument that limits how often something is done.
+func countLimit(args starlark.Tuple, index int) float64 {
 	if index < len(args) {
 		if n, ok := args[index].(starlark.Int); ok && n.Sign() >= 0 {
 			return count(n)
@@ -182,7 +182,7 @@ func most(args starlark.Tuple, index int) float64 {
 	return math.Inf(1)
 }
 
-func joined(separator string, args starlark.Tuple) (total float64) {
+func joinedSize(separator string, args starlark.Tuple) (total float64) {
 	for _, arg := range args {
 		if list, ok := arg.(starlark.Iterable); ok && arg.Type() != "range" {
 			for item := range starlark.Elements(list) {
@@ -198,7 +198,7 @@ func repeats(format string, values int) float64 {
 	return float64(max(strings.Count(format, "{")-values+1, 1))
 }
 
-func printed(args starlark.Tuple, kwargs []starlark.Tuple) starlark.Tuple {
+func allArguments(args starlark.Tuple, kwargs []starlark.Tuple) starlark.Tuple {
 	for _, pair := range kwargs {
 		args = append(args[:len(args):len(args)], pair[1])
 	}
@@ -242,14 +242,14 @@ const overhead = 4
 // A value may take little memory only because it holds one part many times.
 func (m *Meter) printable(v starlark.Value, times float64) error {
 	var total float64
-	if err := walk(v, &total, 0); err != nil {
+	if err := addPrintedSize(v, &total, 0); err != nil {
 		return err
 	}
 	return m.fits(total * times * overhead)
 }
 
-// walk adds the size of v to total, and stops once that is past the limit.
-func walk(v starlark.Value, total *float64, depth int) error {
+// addPrintedSize adds the size of v to total, and stops once that is past the limit.
+func addPrintedSize(v starlark.Value, total *float64, depth int) error {
 	if depth > starview.MaxDepth {
 		return starview.ErrTooDeep
 	}
@@ -271,7 +271,7 @@ func walk(v starlark.Value, total *float64, depth int) error {
 		if *total*overhead > Limit {
 			break
 		}
-		if err := walk(part, total, depth+1); err != nil {
+		if err := addPrintedSize(part, total, depth+1); err != nil {
 			return err
 		}
 	}

@@ -162,8 +162,8 @@ func (t *translator) keyword(key string, v any, in value.Object, out map[string]
 	return t.applicator(key, v, in, out, resource)
 }
 
-// applicator is keyword for those that hold further schemas. Any other keyword only
-// describes, and is no rule.
+// applicator translates a keyword that holds further schemas. It ignores any other
+// keyword, which only describes and is no rule.
 func (t *translator) applicator(key string, v any, in value.Object, out map[string]any, resource value.Object) bool {
 	list, isList := v.([]any)
 	object, isObject := v.(value.Object)

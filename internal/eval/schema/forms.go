@@ -94,7 +94,7 @@ func (f form) item(index int) (schemas []*jsonschema.Schema) {
 // property returns the schemas of an object's value under this key.
 func (f form) property(key string) (schemas []*jsonschema.Schema) {
 	for _, s := range f {
-		own := described(s, key)
+		own := schemasForKey(s, key)
 		if other, ok := s.AdditionalProperties.(*jsonschema.Schema); ok && own == nil {
 			own = append(own, other)
 		}
@@ -103,8 +103,8 @@ func (f form) property(key string) (schemas []*jsonschema.Schema) {
 	return schemas
 }
 
-// described returns the schemas that s gives for a key by its name or by a pattern.
-func described(s *jsonschema.Schema, key string) (schemas []*jsonschema.Schema) {
+// schemasForKey returns the schemas that s gives for a key by its name or by a pattern.
+func schemasForKey(s *jsonschema.Schema, key string) (schemas []*jsonschema.Schema) {
 	if property := s.Properties[key]; property != nil {
 		schemas = append(schemas, property)
 	}

@@ -76,7 +76,7 @@ func canFit(pattern any, want string) bool {
 	case match.IsOperator(pattern):
 		return want != "null" && want != "boolean"
 	case isNumber && want == "integer":
-		if outsized(number, nil) != nil {
+		if hugeNumbers(number, nil) != nil {
 			return true
 		}
 		exact, ok := new(big.Rat).SetString(string(number))
@@ -99,7 +99,7 @@ func wrongType(pattern any, allowed, path []string) Violation {
 		return Violation{Path: path, Message: subject(path) + " is of type " + strings.Join(want, " or ") + ", so $contains and $matches never fit it"}
 	}
 	text := fmt.Sprintf("%s must be of type %s, not %s", subject(path), strings.Join(want, " or "), typeOf(pattern))
-	advice := retyping(typeOf(pattern), want)
+	advice := typeAdvice(typeOf(pattern), want)
 	if advice != "" {
 		text += "; " + advice
 	}
@@ -117,12 +117,12 @@ func (f form) unmatchable(pattern any, path []string) (list []Violation) {
 	case value.Object:
 		if match.IsOperator(pattern) {
 			if part, ok := pattern.Lookup("$contains"); ok {
-				return f.neverHeld(part, below("$contains"))
+				return f.unmatchableItem(part, below("$contains"))
 			}
 			return nil
 		}
 		for key, item := range pattern.All() {
-			if names := f.names(); f.lacks(key, names, len(path) == 0) {
+			if names := f.names(); f.rejectsKey(key, names, len(path) == 0) {
 				v := unknown(path, key, names)
 				v.slip = slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, key) })
 				list = append(list, v)
@@ -140,8 +140,8 @@ func (f form) unmatchable(pattern any, path []string) (list []Violation) {
 	return list
 }
 
-// neverHeld checks the operand of $contains against the items of a list.
-func (f form) neverHeld(part any, path []string) (list []Violation) {
+// unmatchableItem checks the operand of $contains against the items of a list.
+func (f form) unmatchableItem(part any, path []string) (list []Violation) {
 	isTuple := slices.ContainsFunc(f, func(s *jsonschema.Schema) bool { return s.PrefixItems != nil })
 	if isTuple || !slices.Equal(f.types(), []string{"array"}) {
 		return nil
@@ -152,7 +152,7 @@ func (f form) neverHeld(part any, path []string) (list []Violation) {
 		return whole
 	}
 	for i, part := range parts {
-		list = append(list, f.neverHeld(part, append(slices.Clip(path), strconv.Itoa(i)))...)
+		list = append(list, f.unmatchableItem(part, append(slices.Clip(path), strconv.Itoa(i)))...)
 	}
 	return list
 }
@@ -175,8 +175,8 @@ func (s *Schema) Slips(args any) []Violation {
 // Quote is the Advice for a number or a bool where text is wanted.
 const Quote = "put it in quotes"
 
-// retyping says how to write one type of scalar where another was read.
-func retyping(got string, want []string) string {
+// typeAdvice says how to write one type of scalar where another was read.
+func typeAdvice(got string, want []string) string {
 	switch {
 	case slices.Contains(want, "string") && (got == "number" || got == "boolean"):
 		return Quote
@@ -188,20 +188,20 @@ func retyping(got string, want []string) string {
 	return ""
 }
 
-// lacks reports whether a key is none of the form's, whose listed keys are names. Most
+// rejectsKey reports whether the form has no such key. names are the keys that it lists. Most
 // tools leave out additionalProperties and still mean their list to be complete. Where
 // a schema does say that there may be other keys, only a misspelling is refused.
-func (f form) lacks(key string, names []string, top bool) bool {
+func (f form) rejectsKey(key string, names []string, top bool) bool {
 	listed, open := false, false
 	for _, s := range f {
-		if s.AdditionalProperties == false && described(s, key) == nil {
+		if s.AdditionalProperties == false && schemasForKey(s, key) == nil {
 			return true
 		}
 		listed = listed || len(s.Properties) > 0 || top && s.Properties != nil
 		open = open || s.AdditionalProperties != nil && s.AdditionalProperties != false || s.PropertyNames != nil ||
 			s.UnevaluatedProperties != nil && (s.UnevaluatedProperties.Bool == nil || *s.UnevaluatedProperties.Bool)
 	}
-	if slices.Contains(names, key) || slices.ContainsFunc(f, func(s *jsonschema.Schema) bool { return described(s, key) != nil }) {
+	if slices.Contains(names, key) || slices.ContainsFunc(f, func(s *jsonschema.Schema) bool { return schemasForKey(s, key) != nil }) {
 		return false
 	}
 	return listed && (!open || suggest.Typo(key, names) != "")

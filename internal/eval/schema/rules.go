@@ -16,9 +16,9 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// rule finishes a sentence about an argument. The library's own words repeat the
+// describeRule finishes a sentence about an argument. The library's own words repeat the
 // value in a spelling of theirs (1,234,567), in which a secret would not be found.
-func rule(broken jsonschema.ErrorKind) string {
+func describeRule(broken jsonschema.ErrorKind) string {
 	switch k := broken.(type) {
 	case *kind.Minimum:
 		return " must be at least " + decimal(k.Want)
@@ -45,8 +45,8 @@ func decimal(r *big.Rat) string {
 	return r.FloatString(digits)
 }
 
-// outsized refuses a number such as 1e999999999, on which the library panics.
-func outsized(v any, path []string) []Violation {
+// hugeNumbers refuses a number such as 1e999999999, on which the library panics.
+func hugeNumbers(v any, path []string) []Violation {
 	const maxExponent = 9999
 	if n, ok := v.(value.Number); ok {
 		_, exponent, _ := strings.Cut(strings.ToLower(string(n)), "e")
@@ -59,7 +59,7 @@ func outsized(v any, path []string) []Violation {
 	members, _ := match.Members(v)
 	for key, item := range members.All() {
 		if _, isText := item.(string); !isText {
-			list = append(list, outsized(item, append(slices.Clip(path), key))...)
+			list = append(list, hugeNumbers(item, append(slices.Clip(path), key))...)
 		}
 	}
 	return list

@@ -31,7 +31,7 @@ type Schema struct {
 var cache sync.Map
 
 // Compile compiles a schema of any dialect. It leaves out each rule that it cannot
-// check, so it fails only for what is no schema at all. No text admits any object.
+// check, so it fails only for what is no schema at all. An empty text allows any object.
 func Compile(text []byte) (*Schema, error) {
 	if len(text) == 0 {
 		text = []byte(`{"type":"object"}`)
@@ -73,7 +73,7 @@ func parse(text []byte) (source value.Object, _ error) {
 	if err := source.UnmarshalJSON(text); err != nil {
 		return source, err
 	}
-	if list := outsized(source, nil); list != nil {
+	if list := hugeNumbers(source, nil); list != nil {
 		return source, errors.New(Sentence(list))
 	}
 	return source, nil
@@ -106,7 +106,7 @@ type Violation struct {
 
 // Validate returns all that is wrong with args, in a stable order.
 func (s *Schema) Validate(args any) []Violation {
-	if list := outsized(args, nil); list != nil {
+	if list := hugeNumbers(args, nil); list != nil {
 		return list
 	}
 	var list []Violation
@@ -149,7 +149,7 @@ func (s *Schema) explain(e *jsonschema.ValidationError) []Violation {
 			list = append(list, s.explain(cause)...)
 		}
 	default:
-		list = append(list, Violation{Path: at, Message: subject(at) + rule(k)})
+		list = append(list, Violation{Path: at, Message: subject(at) + describeRule(k)})
 	}
 	return list
 }

@@ -15,10 +15,10 @@ import (
 // A Dict behaves as Starlark's dict does. Its keys are those of base, and then
 // those that were added. Once frozen, it is safe for concurrent use.
 type Dict struct {
-	// base is the object that it shows, less the keys that were removed.
+	// base is the object that it shows, without the keys that were removed.
 	base value.Object
-	// held has, for keys of base, the values that were assigned, and the lists
-	// and dicts that were handed out, since those may be written to.
+	// held overrides values of base. It has those that were assigned, and each list or
+	// dict that the program has read, since the program may go on to change it.
 	held map[string]starlark.Value
 	// added may be nil.
 	added *starlark.Dict
@@ -89,7 +89,7 @@ func (d *Dict) member(key string, raw any) starlark.Value {
 		return v
 	}
 	if d.asWritten {
-		v := ofWritten(raw)
+		v := OfWritten(raw)
 		v.Freeze()
 		return v
 	}

@@ -36,6 +36,7 @@ var Builtins = starlark.StringDict{
 	}),
 }
 
+// adopt wraps one of Starlark's own dicts in a Dict.
 func adopt(made starlark.Value) starlark.Value { return &Dict{added: made.(*starlark.Dict)} }
 
 // inPlace marks the right side of |=, which the interpreter hands on as a plain |.

@@ -74,7 +74,7 @@ func number(n value.Number) starlark.Value {
 // Value returns what v holds now, if JSON can hold it. What a view did not
 // change is shared with its original, and numbers there keep their digits.
 func Value(v starlark.Value) (any, error) {
-	now, _, err := (&settler{large: map[starlark.Value]settled{}}).settle(v, nil, 0)
+	now, _, err := (&converter{large: map[starlark.Value]converted{}}).convert(v, nil, 0)
 	return now, err
 }
 
@@ -90,40 +90,41 @@ var (
 	errTooLarge = fmt.Errorf("more than %d parts of the value were made or read", maxParts)
 )
 
-// A settler counts the parts that it has read.
-type settler struct {
+// A converter turns Starlark values back into ours, and counts the parts that it has read.
+type converter struct {
 	parts int
 	// large has the big lists and dicts, so that none is read twice.
-	large map[starlark.Value]settled
+	large map[starlark.Value]converted
 }
 
-type settled struct {
+type converted struct {
 	now   any
 	parts int
 }
 
-// A Misfit is a part of a value that JSON cannot hold.
-type Misfit struct {
+// A NotJSON is a part of a value that JSON cannot hold.
+type NotJSON struct {
 	// Path leads to it, as in ["orders"][2].
 	Path, What string
 }
 
-func (m *Misfit) Error() string { return "JSON cannot hold " + m.What }
+func (m *NotJSON) Error() string { return "JSON cannot hold " + m.What }
 
-func within(err error, key starlark.Value) error {
-	if misfit, ok := errors.AsType[*Misfit](err); ok {
-		misfit.Path = "[" + key.String() + "]" + misfit.Path
+func withKey(err error, key starlark.Value) error {
+	if notJSON, ok := errors.AsType[*NotJSON](err); ok {
+		notJSON.Path = "[" + key.String() + "]" + notJSON.Path
 	}
 	return err
 }
 
-// settle returns was, and true, if v still is what was stands for.
-func (s *settler) settle(v starlark.Value, was any, depth int) (now any, same bool, err error) {
+// convert turns v into a value. was is the value that stood in its place before. If v is
+// unchanged, convert returns was itself, so that the two states share it.
+func (c *converter) convert(v starlark.Value, was any, depth int) (now any, same bool, err error) {
 	if depth > MaxDepth {
 		return nil, false, ErrTooDeep
 	}
-	s.parts++
-	if s.parts > maxParts {
+	c.parts++
+	if c.parts > maxParts {
 		return nil, false, errTooLarge
 	}
 	switch v := v.(type) {
@@ -133,24 +134,24 @@ func (s *settler) settle(v starlark.Value, was any, depth int) (now any, same bo
 		}
 	case *starlark.List:
 	default:
-		return s.read(v, was, depth)
+		return c.convertByType(v, was, depth)
 	}
-	if known, ok := s.large[v]; ok {
-		s.parts += known.parts
-		if s.parts > maxParts {
+	if known, ok := c.large[v]; ok {
+		c.parts += known.parts
+		if c.parts > maxParts {
 			return nil, false, errTooLarge
 		}
 		return known.now, false, nil
 	}
-	before := s.parts
-	now, same, err = s.read(v, was, depth)
-	if s.parts-before > 1000 {
-		s.large[v] = settled{now, s.parts - before}
+	before := c.parts
+	now, same, err = c.convertByType(v, was, depth)
+	if c.parts-before > 1000 {
+		c.large[v] = converted{now, c.parts - before}
 	}
 	return now, same, err
 }
 
-func (s *settler) read(v starlark.Value, was any, depth int) (now any, same bool, err error) {
+func (c *converter) convertByType(v starlark.Value, was any, depth int) (now any, same bool, err error) {
 	switch v := v.(type) {
 	case starlark.NoneType:
 	case starlark.Bool:
@@ -160,7 +161,7 @@ func (s *settler) read(v starlark.Value, was any, depth int) (now any, same bool
 	case starlark.Int:
 		digits := v.String()
 		// Each copy of a long integer gets digits of its own, so it counts as many parts.
-		s.parts += len(digits) / 32
+		c.parts += len(digits) / 32
 		now = value.Number(digits)
 	case written:
 		now = v.digits
@@ -169,20 +170,20 @@ func (s *settler) read(v starlark.Value, was any, depth int) (now any, same bool
 			return was, true, nil
 		}
 		if math.IsInf(float64(v), 0) || math.IsNaN(float64(v)) {
-			return nil, false, &Misfit{What: "the number " + v.String()}
+			return nil, false, &NotJSON{What: "the number " + v.String()}
 		}
 		now = floatNumber(float64(v))
 	case *Dict:
-		now, err = s.dict(v, depth)
+		now, err = c.dict(v, depth)
 	case starlark.Iterable:
-		return s.list(v, was, depth)
+		return c.list(v, was, depth)
 	default:
-		err = &Misfit{What: "a " + v.Type()}
+		err = &NotJSON{What: "a " + v.Type()}
 	}
 	return now, now == was, err
 }
 
-func (s *settler) list(items starlark.Iterable, was any, depth int) (any, bool, error) {
+func (c *converter) list(items starlark.Iterable, was any, depth int) (any, bool, error) {
 	if starlark.Len(items) > maxParts {
 		return nil, false, errTooLarge
 	}
@@ -193,9 +194,9 @@ func (s *settler) list(items starlark.Iterable, was any, depth int) (any, bool, 
 		if len(list) < len(old) {
 			before = old[len(list)]
 		}
-		item, kept, err := s.settle(element, before, depth+1)
+		item, kept, err := c.convert(element, before, depth+1)
 		if err != nil {
-			return nil, false, within(err, starlark.MakeInt(len(list)))
+			return nil, false, withKey(err, starlark.MakeInt(len(list)))
 		}
 		list, same = append(list, item), same && kept
 	}
@@ -205,12 +206,12 @@ func (s *settler) list(items starlark.Iterable, was any, depth int) (any, bool, 
 	return list, false, nil
 }
 
-func (s *settler) dict(d *Dict, depth int) (value.Object, error) {
+func (c *converter) dict(d *Dict, depth int) (value.Object, error) {
 	o := d.base
 	for key, v := range d.held {
 		var err error
-		if o, err = s.field(o, key, v, depth+1); err != nil {
-			return o, within(err, starlark.String(key))
+		if o, err = c.field(o, key, v, depth+1); err != nil {
+			return o, withKey(err, starlark.String(key))
 		}
 	}
 	if d.added == nil {
@@ -220,11 +221,11 @@ func (s *settler) dict(d *Dict, depth int) (value.Object, error) {
 	for k, v := range d.added.Entries() {
 		key, ok := k.(starlark.String)
 		if !ok {
-			return o, &Misfit{What: "the key " + k.String() + ", which is not a string"}
+			return o, &NotJSON{What: "the key " + k.String() + ", which is not a string"}
 		}
-		now, _, err := s.settle(v, nil, depth+1)
+		now, _, err := c.convert(v, nil, depth+1)
 		if err != nil {
-			return o, within(err, key)
+			return o, withKey(err, key)
 		}
 		added.Add(string(key), now)
 	}
@@ -235,19 +236,19 @@ func (s *settler) dict(d *Dict, depth int) (value.Object, error) {
 }
 
 // field returns o with key set to what v holds now.
-func (s *settler) field(o value.Object, key string, v starlark.Value, depth int) (value.Object, error) {
+func (c *converter) field(o value.Object, key string, v starlark.Value, depth int) (value.Object, error) {
 	end, ok := v.(*listEnd)
 	if !ok {
-		now, same, err := s.settle(v, o.Get(key), depth)
+		now, same, err := c.convert(v, o.Get(key), depth)
 		if same || err != nil {
 			return o, err
 		}
 		return o.With(key, now), nil
 	}
 	for i, item := range end.appended {
-		now, _, err := s.settle(item, nil, depth+1)
+		now, _, err := c.convert(item, nil, depth+1)
 		if err != nil {
-			return o, within(err, starlark.MakeInt(len(end.base)+i))
+			return o, withKey(err, starlark.MakeInt(len(end.base)+i))
 		}
 		o = o.Append(key, now)
 	}

@@ -199,7 +199,7 @@ func TestWhatJSONCannotHoldIsRefusedWithItsPath(t *testing.T) {
 	} {
 		_, err := after(t, value.Object{}, code)
 		got := fmt.Sprint(err)
-		if misfit, ok := errors.AsType[*starview.Misfit](err); ok {
+		if misfit, ok := errors.AsType[*starview.NotJSON](err); ok {
 			got = misfit.Path + " " + got
 		}
 		if got != want {

@@ -34,7 +34,8 @@ func (w written) Binary(op syntax.Token, other starlark.Value, side starlark.Sid
 	return starlark.Binary(op, plain(other), w.Value)
 }
 
-func ofWritten(v any) starlark.Value {
+// OfWritten is [Of] for a value whose numbers keep their digits.
+func OfWritten(v any) starlark.Value {
 	switch v := v.(type) {
 	case value.Number:
 		if n := number(v); n.String() != string(v) {
@@ -43,7 +44,7 @@ func ofWritten(v any) starlark.Value {
 	case []any:
 		items := make([]starlark.Value, len(v))
 		for i, item := range v {
-			items[i] = ofWritten(item)
+			items[i] = OfWritten(item)
 		}
 		return starlark.NewList(items)
 	case value.Object:
@@ -54,7 +55,7 @@ func ofWritten(v any) starlark.Value {
 
 func asWritten(v starlark.Value) starlark.Value {
 	if d, ok := v.(*Dict); ok && d.frozen && d.held == nil && d.added == nil {
-		return ofWritten(d.base)
+		return OfWritten(d.base)
 	}
 	return v
 }

@@ -3,53 +3,48 @@ package evidence
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proctor/proctor/internal/sys/outfile"
 )
 
 // CheckPath says why a report could not be written to path, and leaves nothing there.
 func CheckPath(path string) error {
-	return withDraft(path, func(*os.File, string) error { return nil })
+	final, err := destination(path)
+	if err != nil {
+		return err
+	}
+	return outfile.Check(final)
 }
 
 // Write puts a whole report at path, where only its owner can read it. It
 // replaces an earlier report or an empty file, and nothing else.
 func (r *Report) Write(path string) error {
-	return withDraft(path, func(draft *os.File, final string) error {
-		err := json.MarshalWrite(draft, r, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-		if err == nil {
-			_, err = draft.WriteString("\n")
-		}
-		if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-			return err
-		}
-		return os.Rename(draft.Name(), final)
+	final, err := destination(path)
+	if err != nil {
+		return err
+	}
+	return outfile.ReplaceWithMode(final, 0o600, func(w io.Writer) error {
+		return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), r, json.Deterministic(true))
 	})
 }
 
-// withDraft gives use a new file, with the mode 0600, beside the final one.
-func withDraft(path string, use func(draft *os.File, final string) error) error {
+// destination returns the file that path stands for, if a report may be written there.
+func destination(path string) (string, error) {
 	final, err := replaceable(path)
-	var draft *os.File
-	if err == nil {
-		draft, err = os.CreateTemp(filepath.Dir(final), ".evidence-*")
-	}
-	if err == nil {
-		defer os.Remove(draft.Name())
-		defer draft.Close()
-		err = use(draft, final)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
+	if _, missing := os.Stat(filepath.Dir(final)); errors.Is(missing, fs.ErrNotExist) {
 		err = fmt.Errorf("there is no folder %s", filepath.Dir(final))
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write the evidence to %s: %w", path, cause(err))
+		return "", fmt.Errorf("cannot write the evidence to %s: %w", path, cause(err))
 	}
-	return nil
+	return final, nil
 }
 
 // replaceable returns the file that path stands for.

@@ -29,8 +29,8 @@ func KeepURL(name, address string, known ...world.Secret) File {
 // variable for each row of a table, and every row's scenario would list all gaps.
 const mostFound = 32
 
-// blank passes over those of the first secrets, the known ones, that are too
-// short to be any, as a Redactor does.
+// blank cuts the secrets out of a file. The first few, whose number is known, were given by
+// the caller. Like a Redactor, it ignores any of those that is too short to be a secret.
 func blank(name string, content []byte, secrets []world.Secret, known int) File {
 	withheld := func() File { return File{Path: name, Withheld: true, Hash: hash(string(content))} }
 	f := File{Path: name, Text: slices.Clone(content)}

@@ -67,31 +67,23 @@ func (n *Node) Get(key string) *Node {
 
 // Locate returns the position of the path below n, or of as much of it as exists.
 func (n *Node) Locate(path ...string) Pos {
-	at := n.Pos
-	for _, key := range path {
-		if f := n.Field(key); f != nil {
+	_, at, _ := n.Descend(path...)
+	return at
+}
+
+// Descend follows as much of the path as exists. It returns the node there, the position
+// of its key, and the rest of the path.
+func (n *Node) Descend(path ...string) (_ *Node, at Pos, rest []string) {
+	for at = n.Pos; len(path) > 0; path = path[1:] {
+		if f := n.Field(path[0]); f != nil {
 			n, at = f.Node, f.Pos
-		} else if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(n.Items) {
+		} else if i, err := strconv.Atoi(path[0]); err == nil && i >= 0 && i < len(n.Items) {
 			n, at = n.Items[i], n.Items[i].Pos
 		} else {
 			break
 		}
 	}
-	return at
-}
-
-// Descend returns the node at as much of the path as exists, and the rest of the path.
-func (n *Node) Descend(path ...string) (*Node, []string) {
-	for ; len(path) > 0; path = path[1:] {
-		if f := n.Field(path[0]); f != nil {
-			n = f.Node
-		} else if i, err := strconv.Atoi(path[0]); err == nil && i >= 0 && i < len(n.Items) {
-			n = n.Items[i]
-		} else {
-			break
-		}
-	}
-	return n, path
+	return n, at, path
 }
 
 // Data returns the node as a value.

@@ -91,7 +91,7 @@ func FitsJSON(file string, text []byte, problems *Problems) bool {
 	return true
 }
 
-// fitsYAML counts within text too, which only a parser could tell from the rest.
+// fitsYAML also counts the marks inside strings, since only a parser could tell those apart.
 func fitsYAML(file string, text []byte, problems *Problems) bool {
 	marks := 0
 	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? ", "\u0085", "\u2028", "\u2029"} {

@@ -106,7 +106,8 @@ func budgetOf(ctx context.Context) *Budget {
 // how much of it could be returned.
 func GiveBack(ctx context.Context, lost time.Duration) time.Duration { return budgetOf(ctx).move(lost) }
 
-// Excuse is GiveBack for a wait, during which the budget must not run out.
+// Excuse calls wait and gives back the time that it took, as GiveBack does. The spare time
+// is lent in advance, so that the budget does not run out during the wait.
 func Excuse(ctx context.Context, wait func()) (lost, returned time.Duration) {
 	b, began := budgetOf(ctx), time.Now()
 	lent := b.move(forever)
@@ -118,8 +119,8 @@ func Excuse(ctx context.Context, wait func()) (lost, returned time.Duration) {
 	return lost, min(lost, lent)
 }
 
-// A spending is a context whose deadline can move. Its values bypass ended, or
-// the contexts made from it would take their error from that one, as Canceled.
+// A spending is a context whose deadline can move. It looks up values in the parent and
+// not in ended. Otherwise a context made from it would report Canceled for a deadline.
 type spending struct {
 	context.Context
 	ended  context.Context

@@ -51,14 +51,14 @@ func XML(w io.Writer) io.Writer { return &escaper{to: w, escape: "&#x%X;"} }
 type escaper struct {
 	to     io.Writer
 	escape string
-	// begun is the start of a character that the last write cut short.
-	begun []byte
+	// partial is the start of a character that the last write cut short.
+	partial []byte
 }
 
 func (e *escaper) Write(p []byte) (int, error) {
 	text := p
-	if len(e.begun) > 0 {
-		text, e.begun = slices.Concat(e.begun, p), nil
+	if len(e.partial) > 0 {
+		text, e.partial = slices.Concat(e.partial, p), nil
 	}
 	var out []byte
 	copied := 0
@@ -68,7 +68,7 @@ func (e *escaper) Write(p []byte) (int, error) {
 			continue
 		}
 		if !utf8.FullRune(text[i:]) {
-			text, e.begun = text[:i], append(e.begun, text[i:]...)
+			text, e.partial = text[:i], append(e.partial, text[i:]...)
 			break
 		}
 		r, size := utf8.DecodeRune(text[i:])

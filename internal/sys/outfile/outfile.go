@@ -1,9 +1,10 @@
-// Package outfile writes the files that a user asks for, and loses none that was there.
+// Package outfile writes the files that a user asks for. If writing fails, an existing file stays as it was.
 package outfile
 
 import (
 	"bufio"
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +22,7 @@ func Check(path string) error {
 	if path == "" || writtenThrough(path) {
 		return nil
 	}
-	file, err := createPart(path)
+	file, err := createPart(path, 0o600)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
@@ -34,16 +35,22 @@ func writtenThrough(path string) bool {
 	return err == nil && !info.Mode().IsRegular()
 }
 
-func createPart(path string) (*os.File, error) {
+// createPart creates the temporary file beside path that will be renamed to it.
+func createPart(path string, mode fs.FileMode) (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(fmt.Sprintf("%s.%d.part", path, os.Getpid()), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o644)
+	return os.OpenFile(path+"."+rand.Text()[:8]+".part", os.O_CREATE|os.O_EXCL|os.O_WRONLY, mode)
 }
 
 // Replace replaces a file only once its new content is whole. It does nothing
 // for the empty path.
-func Replace(path string, write func(io.Writer) error) (err error) {
+func Replace(path string, write func(io.Writer) error) error {
+	return ReplaceWithMode(path, 0o644, write)
+}
+
+// ReplaceWithMode is [Replace] for a file that needs the given permissions.
+func ReplaceWithMode(path string, mode fs.FileMode, write func(io.Writer) error) (err error) {
 	if path == "" {
 		return nil
 	}
@@ -59,12 +66,12 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 		}
 		return cmp.Or(Buffered(file, write), file.Close())
 	}
-	file, err := createPart(path)
+	file, err := createPart(path, mode)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if err := cmp.Or(Buffered(file, write), file.Close()); err != nil {
+	if err := cmp.Or(Buffered(file, write), file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), path)

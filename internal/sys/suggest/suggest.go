@@ -26,7 +26,7 @@ func Nearest(typed string, names []string) string {
 	return best
 }
 
-// Typo is like Nearest, but allows only a slip of the finger.
+// Typo is like Nearest, but allows at most two wrong letters.
 func Typo(typed string, names []string) string {
 	if name := Nearest(typed, names); name != "" && levenshtein.ComputeDistance(fold(typed), fold(name)) <= 2 {
 		return name
@@ -76,7 +76,7 @@ var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 func fold(name string) string { return separators.Replace(strings.ToLower(name)) }
 
-// Hint finishes a message about an unknown name: it asks after the nearest
+// Hint finishes a message about an unknown name: it suggests the nearest
 // name, or else lists the choices.
 func Hint(typed string, names []string) string {
 	const most = 20

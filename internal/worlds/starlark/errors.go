@@ -15,9 +15,9 @@ import (
 
 func line(at syntax.Position) string { return fmt.Sprintf("%s:%d", at.Filename(), at.Line) }
 
-// located begins an error of the world's code with its line, and ends it with
+// withLines begins an error of the world's code with its line, and ends it with
 // the lines that led there. It wraps nothing, so it is never taken for a refusal.
-func located(err error) error {
+func withLines(err error) error {
 	failure, ok := errors.AsType[*starlark.EvalError](err)
 	if !ok {
 		return errors.New(err.Error())
@@ -40,10 +40,10 @@ func located(err error) error {
 	return fmt.Errorf("%s: %s (called from %s)", lines[0], message, strings.Join(lines[1:min(len(lines), most)], ", "))
 }
 
-// unfit is the error for a function that left behind what JSON cannot hold.
-func unfit(fn *starlark.Function, name string, err error) error {
-	if misfit, ok := errors.AsType[*starview.Misfit](err); ok {
-		name += misfit.Path
+// valueError is the error for a function that left behind what JSON cannot hold.
+func valueError(fn *starlark.Function, name string, err error) error {
+	if notJSON, ok := errors.AsType[*starview.NotJSON](err); ok {
+		name += notJSON.Path
 	}
 	return fmt.Errorf("%s: after %s, in %s: %w", line(fn.Position()), fn.Name(), name, err)
 }

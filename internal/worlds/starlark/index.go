@@ -121,7 +121,7 @@ func (x *index) keysOf(ctx context.Context, entity any) ([]string, error) {
 	view.Freeze()
 	given, err := starlark.Call(thread, x.key, starlark.Tuple{view}, nil)
 	if err != nil {
-		return nil, located(err)
+		return nil, withLines(err)
 	}
 	var several starlark.Iterable = starlark.Tuple{given}
 	if list, ok := given.(*starlark.List); ok {

@@ -14,7 +14,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// An instance is the world of one trial. A copy of it is another.
+// An instance is the world of one trial. Copying it gives an independent world.
 type instance struct {
 	*program
 	state    world.State
@@ -35,16 +35,16 @@ func (w *instance) Act(ctx context.Context, act string, args value.Object) (any,
 }
 
 func (w *instance) CallAt(ctx context.Context, past world.State, tool string, args value.Object) (any, error) {
-	scrap := *w
-	scrap.state = past
-	return scrap.Call(ctx, tool, args)
+	earlier := *w
+	earlier.state = past
+	return earlier.Call(ctx, tool, args)
 }
 
 func (w *instance) Observe(context.Context) (world.State, error) { return w.state, nil }
 
 func (w *instance) Close() error { return nil }
 
-// run keeps what a function did only if it returns.
+// run calls a tool or an act. Its changes are kept only if it returns without an error.
 func (w *instance) run(ctx context.Context, op *operation, args value.Object) (any, error) {
 	if op == nil {
 		return nil, errors.New("it has no such tool or act")
@@ -59,14 +59,14 @@ func (w *instance) run(ctx context.Context, op *operation, args value.Object) (a
 	returned, err := starlark.Call(thread, op.fn, starlark.Tuple{state}, named)
 	if refusal, ok := errors.AsType[*world.Error](err); ok {
 		if err := checkResult(refusal.Message); err != nil {
-			return nil, unfit(op.fn, "its refusal", err)
+			return nil, valueError(op.fn, "its refusal", err)
 		}
 		return nil, refusal
 	} else if err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		return nil, located(err)
+		return nil, withLines(err)
 	}
 	after, err := starview.Value(state)
 	var grown int
@@ -74,14 +74,14 @@ func (w *instance) run(ctx context.Context, op *operation, args value.Object) (a
 		grown, err = growth(w.grown, w.state, after.(world.State))
 	}
 	if err != nil {
-		return nil, unfit(op.fn, "state", err)
+		return nil, valueError(op.fn, "state", err)
 	}
 	result, err := starview.Value(returned)
 	if err == nil {
 		err = checkResult(result)
 	}
 	if err != nil {
-		return nil, unfit(op.fn, "its result", err)
+		return nil, valueError(op.fn, "its result", err)
 	}
 	w.state, w.clock, w.grown = after.(world.State), clock, grown
 	return result, nil

@@ -26,14 +26,14 @@ var (
 	errLargeState  = fmt.Errorf("it has grown by more than %d MiB since the trial began", maxGrowth>>20)
 )
 
-// A scale weighs values, and stops once its room is used up. A value that shares
+// A sizeLimit weighs values, and stops once its room is used up. A value that shares
 // its parts may be far too large to write out and measure.
-type scale struct {
+type sizeLimit struct {
 	room int
 	full error
 }
 
-func (s *scale) weigh(v any, depth int) error {
+func (s *sizeLimit) weigh(v any, depth int) error {
 	if depth > starview.MaxDepth {
 		return starview.ErrTooDeep
 	}
@@ -66,7 +66,7 @@ func (s *scale) weigh(v any, depth int) error {
 	return nil
 }
 
-func checkResult(v any) error { return (&scale{maxResult, errLargeResult}).weigh(v, 0) }
+func checkResult(v any) error { return (&sizeLimit{maxResult, errLargeResult}).weigh(v, 0) }
 
 // growth adds to grown what a call did to the state's size. It reads only the changes.
 func growth(grown int, before, after world.State) (int, error) {
@@ -79,13 +79,13 @@ func growth(grown int, before, after world.State) (int, error) {
 		return []any{c.Path[len(c.Path)-1], v}
 	}
 	const ample = 1 << 30
-	freed := scale{room: ample}
+	freed := sizeLimit{room: ample}
 	for _, c := range diff {
 		if c.Op != world.Added {
 			_ = freed.weigh(entry(c, c.Before), 0) // it was let in before
 		}
 	}
-	s := scale{maxGrowth - grown + ample - freed.room, errLargeState}
+	s := sizeLimit{maxGrowth - grown + ample - freed.room, errLargeState}
 	for _, c := range diff {
 		if c.Op == world.Removed {
 			continue

@@ -40,13 +40,13 @@ type (
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
 
 func readProgram(ctx context.Context, file worldfile.File) (*program, error) {
-	spelt := newVocabulary()
-	globals, err := module(ctx, file, nil, spelt)
+	vocab := newVocabulary()
+	globals, err := module(ctx, file, nil, vocab)
 	if err != nil {
 		return nil, err
 	}
 	p := &program{seeds: map[string]world.State{}}
-	p.words, p.codes = spelt.lists()
+	p.words, p.codes = vocab.lists()
 	err = errors.Join(
 		operations(globals, "tools", "tool", &p.tools), operations(globals, "acts", "act", &p.acts),
 		names(globals, "collections", &p.collections), names(globals, "ledgers", &p.ledgers),
@@ -64,11 +64,11 @@ func readProgram(ctx context.Context, file worldfile.File) (*program, error) {
 // A loaded is a file that has run, with the vocabulary of all that it loads.
 type loaded struct {
 	globals starlark.StringDict
-	spelt   *vocabulary
+	vocab   *vocabulary
 }
 
-// module runs a file, adds its vocabulary to spelt, and returns its globals. chain has the files that load it.
-func module(ctx context.Context, file worldfile.File, chain []string, spelt *vocabulary) (starlark.StringDict, error) {
+// module runs a file, adds its vocabulary to vocab, and returns its globals. chain has the files that load it.
+func module(ctx context.Context, file worldfile.File, chain []string, vocab *vocabulary) (starlark.StringDict, error) {
 	if slices.Contains(chain, file.Name()) {
 		return nil, fmt.Errorf("%s loads itself through this line", file.Name())
 	}
@@ -77,12 +77,12 @@ func module(ctx context.Context, file worldfile.File, chain []string, spelt *voc
 		globals, err := runFile(ctx, file, chain, own)
 		return loaded{globals, own}, err
 	})
-	spelt.add(m.spelt)
+	vocab.add(m.vocab)
 	return m.globals, err
 }
 
-func runFile(ctx context.Context, file worldfile.File, chain []string, spelt *vocabulary) (starlark.StringDict, error) {
-	compiled, err := compile(file, spelt)
+func runFile(ctx context.Context, file worldfile.File, chain []string, vocab *vocabulary) (starlark.StringDict, error) {
+	compiled, err := compile(file, vocab)
 	if err != nil {
 		return nil, err
 	}
@@ -96,17 +96,17 @@ func runFile(ctx context.Context, file worldfile.File, chain []string, spelt *vo
 		if err != nil {
 			return nil, err
 		}
-		return module(thread.Local(contextKey).(context.Context), neighbour, append(slices.Clip(chain), file.Name()), spelt)
+		return module(thread.Local(contextKey).(context.Context), neighbour, append(slices.Clip(chain), file.Name()), vocab)
 	}
 	globals, err := compiled.Init(thread, predeclared)
 	if err != nil {
-		return nil, withoutSecrets(located(err), globals["secrets"])
+		return nil, withoutSecrets(withLines(err), globals["secrets"])
 	}
 	globals.Freeze()
 	return globals, nil
 }
 
-func compile(file worldfile.File, spelt *vocabulary) (*starlark.Program, error) {
+func compile(file worldfile.File, vocab *vocabulary) (*starlark.Program, error) {
 	var problems document.Problems
 	text := document.Decode(file.Name(), file.Content(), &problems)
 	if text == nil {
@@ -115,7 +115,7 @@ func compile(file worldfile.File, spelt *vocabulary) (*starlark.Program, error) 
 	var compiled *starlark.Program
 	tree, err := dialect.Parse(file.Name(), text, 0)
 	if err == nil {
-		spelt.read(tree)
+		vocab.read(tree)
 		starview.Rewrite(tree)
 		meter.Rewrite(tree)
 		compiled, err = starlark.FileProgram(tree, predeclared.Has)
@@ -133,7 +133,7 @@ func compile(file worldfile.File, spelt *vocabulary) (*starlark.Program, error) 
 	return compiled, err
 }
 
-// withoutSecrets serves a file that broke before its secrets could be handed over.
+// withoutSecrets redacts the error of a file that failed before its secrets could be reported.
 func withoutSecrets(err error, declared starlark.Value) error {
 	var p program
 	_ = p.readSecrets(declared) // err is the mistake to mend first

@@ -45,7 +45,7 @@ func (s *setup) layers(ctx context.Context) []layer {
 			layers = append(layers, layer{})
 		case value.Object:
 			l := layer{name: item.String(), content: withCollections(item), at: at}
-			s.refuseSlip(l, uneven(item, true))
+			s.refuseSlip(l, inconsistentField(item, true))
 			layers = append(layers, l)
 		case string:
 			if l, err := readLayer(ctx, item, at); err != nil {
@@ -79,7 +79,7 @@ func readLayer(ctx context.Context, name string, at []string) (layer, error) {
 		if !ok && !root.IsNull() {
 			return layer{}, fmt.Errorf(`%s: a seed is a mapping of collections, such as {"orders": {"A-1": {"paid": 30}}}`, root.Pos)
 		}
-		if found := uneven(content, !strings.EqualFold(path.Ext(file.Name()), ".json")); found != nil {
+		if found := inconsistentField(content, !strings.EqualFold(path.Ext(file.Name()), ".json")); found != nil {
 			return layer{}, fmt.Errorf("%s: %s", root.Locate(found.path...), found.message)
 		}
 		return layer{name: strconv.Quote(file.Name()), content: withCollections(content), file: file}, nil
@@ -109,7 +109,7 @@ func (s *setup) refuseSlip(l layer, found *slip) {
 }
 
 // seed merges layers. Scenarios with the same layers get the very same object,
-// by which the redactor and the store know that they have met it.
+// so that the redactor and the store need to read it only once.
 func (s *setup) seed(p *program, layers []layer) world.State {
 	var names strings.Builder
 	for _, l := range layers {
@@ -124,7 +124,7 @@ func (s *setup) seed(p *program, layers []layer) world.State {
 		declared = declared.With(name, value.Object{})
 	}
 	for _, l := range layers {
-		s.refuseSlip(l, cmp.Or(respelt(declared, l.content), respelt(state, l.content)))
+		s.refuseSlip(l, cmp.Or(caseClash(declared, l.content), caseClash(state, l.content)))
 		state = value.Merge(state, l.content)
 	}
 	for name := range declared.All() {

@@ -9,8 +9,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A seed has no schema. What this file refuses, it knows to be a slip by the
-// values around it.
+// A seed has no schema, so this file finds typing mistakes in one by comparing its
+// values with each other.
 
 // A slip is a part of a layer that the world's code would misread.
 type slip struct {
@@ -18,9 +18,9 @@ type slip struct {
 	message string
 }
 
-// respelt finds a key of over that would stand beside under's, and not replace
-// it, only because of its case.
-func respelt(under, over value.Object, path ...string) *slip {
+// caseClash finds a key of over that differs from one of under only in case. It
+// would be added beside that key, where the author meant to replace it.
+func caseClash(under, over value.Object, path ...string) *slip {
 	// Each of many cases may add to a large collection, so that is not searched.
 	var few []string
 	if under.Len() <= 100 && over.Len() > 0 {
@@ -29,10 +29,10 @@ func respelt(under, over value.Object, path ...string) *slip {
 	for key, v := range over.All() {
 		at := append(slices.Clip(path), key)
 		if below, ok := under.Lookup(key); ok {
-			if message := clash(key, below, v); message != "" {
+			if message := typeClash(key, below, v); message != "" {
 				return &slip{at, message}
 			}
-			if found := respelt(under.Object(key), over.Object(key), at...); found != nil {
+			if found := caseClash(under.Object(key), over.Object(key), at...); found != nil {
 				return found
 			}
 			continue
@@ -46,9 +46,9 @@ func respelt(under, over value.Object, path ...string) *slip {
 	return nil
 }
 
-// uneven finds a field that two entities of a collection spell differently, or in
+// inconsistentField finds a field that two entities of a collection spell differently, or in
 // YAML, type differently.
-func uneven(seed value.Object, yaml bool) *slip {
+func inconsistentField(seed value.Object, yaml bool) *slip {
 	type sample struct {
 		id, name string
 		value    any
@@ -67,7 +67,7 @@ func uneven(seed value.Object, yaml bool) *slip {
 				case s.name != name && !fields.Has(s.name) && !entities.Object(s.id).Has(name):
 					message = fmt.Sprintf("%q differs only in case from %q in %s; spell them alike", name, s.name, s.id)
 				case s.name == name && yaml:
-					message = clash(name, s.value, v)
+					message = typeClash(name, s.value, v)
 				}
 				if message != "" {
 					return &slip{[]string{collection, id, name}, message}
@@ -83,8 +83,8 @@ var (
 	padded = regexp.MustCompile(`^0\d+$`)
 )
 
-// clash says why two values of one field cannot both be meant as they were read.
-func clash(field string, a, b any) string {
+// typeClash says why two values of one field cannot both be meant as they were read.
+func typeClash(field string, a, b any) string {
 	for _, pair := range [][2]any{{a, b}, {b, a}} {
 		text, _ := pair[0].(string)
 		switch other := pair[1].(type) {

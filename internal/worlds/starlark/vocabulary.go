@@ -24,7 +24,7 @@ func newVocabulary() *vocabulary {
 
 // read adds the vocabulary of a file that has not been rewritten yet.
 func (v *vocabulary) read(file *syntax.File) {
-	spelt := map[syntax.Expr]bool{}
+	literalCalls := map[syntax.Expr]bool{}
 	for _, n := range starview.Nodes(file) {
 		switch n := n.(type) {
 		case *syntax.Literal:
@@ -37,10 +37,10 @@ func (v *vocabulary) read(file *syntax.File) {
 			}
 		case *syntax.CallExpr:
 			if code, ok := refusalCode(n); ok {
-				v.codes[code], spelt[n.Fn] = true, true
+				v.codes[code], literalCalls[n.Fn] = true, true
 			}
 		case *syntax.Ident:
-			v.openCodes = v.openCodes || n.Name == "refuse" && !spelt[n]
+			v.openCodes = v.openCodes || n.Name == "refuse" && !literalCalls[n]
 		}
 	}
 }
