@@ -173,7 +173,11 @@ func TestBuiltInCasesCanBeDrafted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for some := range slices.Chunk(scenarios, 3) {
+	every := 3
+	if testing.Short() {
+		every = 20
+	}
+	for some := range slices.Chunk(scenarios, every) {
 		s := some[0]
 		t.Run(s.ID, func(t *testing.T) {
 			t.Parallel()
