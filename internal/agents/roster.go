@@ -173,7 +173,9 @@ func namesOnlyAProtocol(spec string) bool {
 	return hasModel && slices.Contains([]string{"chat", "messages", "responses"}, name)
 }
 
-func (r *Roster) castAddressed() bool { return namesOnlyAProtocol(r.Grader) || namesOnlyAProtocol(r.User) }
+func (r *Roster) castAddressed() bool {
+	return namesOnlyAProtocol(r.Grader) || namesOnlyAProtocol(r.User)
+}
 
 func (r *Roster) price(spec string, s *settings) *Price {
 	if s.Model != nil {
