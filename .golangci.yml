@@ -64,7 +64,6 @@ linters:
           deny: *internal
           allow:
             - github.com/proctor/proctor/internal/sys
-            - github.com/proctor/proctor/internal/eval
             - github.com/proctor/proctor/internal/redact
             - github.com/proctor/proctor/internal/provider
         worlds:
