@@ -25,7 +25,9 @@ func init() {
 			cues[cue], mayBeCue[hashOfCue(cue)] = read, true
 		}
 	}
-	add(nil, `pas,pwd,pw=,pw:,pw",pw',pw\,pw>,pw ,sec,key,tok,aut,ook,jwt,pat,cre,sig,ses,bea`)
+	add(nil, "pas,pwd,sec,key,tok,aut,ook,jwt,pat,cre,sig,ses,bea")
+	// The word "pw" is too short for a cue, so it is taken with the byte that ends a name.
+	add(nil, "pw=,pw:,pw\",pw',pw\\,pw>,pw ,pw\t,pw\r,pw\n")
 	add(vendorKey, "sk-,sk_,rk_,ghp,gho,ghs,ghu,git,glp,xox,hf_,npm,whs")
 	add(urlPassword, "://")
 	add(privateKey, "---")

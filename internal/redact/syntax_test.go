@@ -13,7 +13,7 @@ func TestACredentialIsFoundAfterItsNameInAnySyntax(t *testing.T) {
 	// Each « » encloses what must be replaced, and nothing else may be.
 	for _, marked := range []string{
 		"env:\n  - name: SMTP_PASSWORD\n    value: «plain»\n  - name: HOST\n    value: db", `"- name: API_TOKEN\n  value: \"«t-1»\"\n"`,
-		`<setting key="MailPassword" value="«a b»"/>`, `[{'name': 'API_KEY', 'value': '«k1»'}]`,
+		"- name: DB_PW\n  value: «plain»", `<setting key="MailPassword" value="«a b»"/>`, `[{'name': 'API_KEY', 'value': '«k1»'}]`,
 		"a:\n  secret: |\n    «one\n    two»\n  b: 1", `"password: >-\n  «one»\nb: 1"`, "api_keys:\n  - «k-111\n  - k-222»\nb: 1",
 		"passphrase: «three plain words»\n", "MAIL_PW=«abc»\nPASS=«abc»\nPASSWORD=«[k9]tail-77»\nSECRET=«ab\"cd»",
 		"shop:«s3:c@t»@tcp(db:3306)/shop", "curl -s -u ann:«pw» https://x.test", `curl --user "ann:«pw»"`,
