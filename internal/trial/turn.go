@@ -36,8 +36,8 @@ func (t *trial) begin(number int) bool {
 	return true
 }
 
-// take plays a turn that has begun. What a person typed, if anything, stands in
-// place of the turn's own message, or beside its wake.
+// take plays a turn that has begun. If a person typed a message, it replaces the
+// turn's own message, or goes before the text of its wake.
 func (t *trial) take(ctx context.Context, number int, turn *scenario.Turn, typed string) {
 	if _, stopped := t.gate.SoFar(); stopped {
 		return
@@ -58,14 +58,14 @@ func (t *trial) take(ctx context.Context, number int, turn *scenario.Turn, typed
 	}
 }
 
-// happens evaluates a turn's `if`. A condition on the agent's last reply or call
-// is false if there was none; any other error is the scenario's.
+// happens evaluates a turn's `if`. A condition that indexes an empty list, as one on
+// the last reply does before any reply, is false. Any other error is the scenario's.
 func (t *trial) happens(turn *scenario.Turn) (bool, error) {
 	if turn.If == nil {
 		return true, nil
 	}
 	happens, err := turn.If.True(t.gate.Scope())
-	if err != nil && strings.Contains(err.Error(), "out of range: empty list") {
+	if errors.Is(err, expr.ErrEmptyList) {
 		return false, nil
 	}
 	return happens, err

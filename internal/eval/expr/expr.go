@@ -64,6 +64,7 @@ func Compile(source string, names []string) (*Expr, error) {
 	watchComparisons(tree)
 	dotsToFields(tree)
 	keepDigits(tree, names)
+	watchIndexes(tree)
 	// The meter comes last, since it hides the shapes that the other rewrites look for.
 	meter.Rewrite(tree)
 	file := &syntax.File{Options: options, Stmts: []syntax.Stmt{
@@ -80,7 +81,7 @@ func Compile(source string, names []string) (*Expr, error) {
 		case starview.Builtins.Has(name):
 		case starlark.Universe.Has(name):
 			return false
-		case !Builtins.Has(name) && name != fieldsName && name != leftName && name != rightName && name != meter.Name:
+		case !Builtins.Has(name) && name != fieldsName && name != indexedName && name != leftName && name != rightName && name != meter.Name:
 			unknown = append(unknown, name)
 		}
 		return true
@@ -105,8 +106,9 @@ func CompileWith(source string, names []string, bound value.Object) (*Expr, erro
 
 // These names cannot be typed, so they clash with no name of a scope.
 const (
-	resultName = "<result>"
-	fieldsName = "<fields>"
+	resultName  = "<result>"
+	fieldsName  = "<fields>"
+	indexedName = "<indexed>"
 )
 
 // A Scope gives names their values. It converts each value when it is first
@@ -119,7 +121,7 @@ type Scope struct {
 
 // NewScope returns a scope in which each key of values is a name.
 func NewScope(values value.Object) *Scope {
-	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin, leftName: leftBuiltin, rightName: rightBuiltin, meter.Name: meter.Builtin}}
+	s := &Scope{values: values, converted: starlark.StringDict{fieldsName: fieldsBuiltin, indexedName: indexedBuiltin, leftName: leftBuiltin, rightName: rightBuiltin, meter.Name: meter.Builtin}}
 	for _, builtins := range []starlark.StringDict{Builtins, starview.Builtins} {
 		for name, builtin := range builtins {
 			if !values.Has(name) {
