@@ -35,7 +35,7 @@ import (
 // channels are those that must be heard somewhere, or their silence proves nothing.
 // A Starlark print and a server's description of a tool are written nowhere.
 const channels = `title system known seed user argument name reply why check fault accept row seed-file refusal fail
-	model-call model-reply model-retry headers agent-call agent-stdout agent-stderr
+	model-call model-form model-reasoning model-reply model-retry headers agent-call agent-stdout agent-stderr
 	server-start server-result server-error server-log client chat key mistake load import`
 
 // canaries fit any secret of the test, plain or at each offset in base64, and the
@@ -133,7 +133,9 @@ func newSearch(t *testing.T) *search {
 	})
 	steps := providertest.Steps(
 		providertest.Use("report_progress", value.NewObject("body", loud("model-call", modelKey), "idempotencyKey", "k").String()),
-		providertest.Say(loud("model-reply", modelKey)))
+		providertest.Raw(http.StatusOK, "data: "+value.NewObject("choices", []any{value.NewObject("finish_reason", "stop", "delta", value.NewObject(
+			"content", loud("model-reply", modelKey), "reasoning_content", loud("model-reasoning", modelKey),
+			"extra_content", value.NewObject("echo", loud("model-form", modelKey))))}).String()+"\n\ndata: [DONE]\n\n"))
 	model := providertest.New(t, providertest.Config{Protocol: providertest.Chat, Key: modelKey}, func(r *providertest.Request) providertest.Reply {
 		if r.Number%3 == 0 {
 			return providertest.Failure(503, "api_error", loud("model-retry", modelKey))

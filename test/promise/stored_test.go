@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +40,7 @@ func releases(t *testing.T, f func(t *testing.T)) {
 				t.Fatal(err)
 			}
 			t.Chdir(dir)
+			moveModel(t)
 			f(t)
 		})
 	}
@@ -95,7 +97,13 @@ func showsAll(t *testing.T, store string) {
 		if id == "" {
 			id = then.Text("run")
 		}
-		if path, found := lost(then, parse(t, []byte(proctor(t, 0, "show", id, "--json", "--store", store)))); found {
+		now := parse(t, []byte(proctor(t, 0, "show", id, "--json", "--store", store)))
+		if now.Has("variant") && !then.Has("variant") {
+			// Format 1 had a sweep's fault before the scenario's own. Its migration moves it to `variant`.
+			faults := slices.Concat(now.Object("variant").Object("change").List("faults"), now.Object("source").List("faults"))
+			now = now.With("source", now.Object("source").With("faults", faults))
+		}
+		if path, found := lost(then, now); found {
 			t.Errorf("%s has lost or changed %s", id, path)
 		}
 		proctor(t, 0, "show", id, "--store", store)
@@ -106,7 +114,7 @@ func TestAReleasesStoreOpensWhole(t *testing.T) {
 	releases(t, func(t *testing.T) {
 		showsAll(t, "store.db")
 		proctor(t, 0, "replay", "last", "--store", "store.db")
-		// The last run was cut off after its first trial.
+		// Only the first of the last run's three trials has passed.
 		if run := parse(t, []byte(proctor(t, 0, "run", "--resume", "last", "--json", "--store", "store.db"))); run.Int("passed") != 3 {
 			t.Errorf("the resume gave %s", run)
 		}
@@ -119,6 +127,70 @@ func TestAReleasesExportAndEvidenceOpenWhole(t *testing.T) {
 		showsAll(t, "new.db")
 		proctor(t, 0, "qualify", "evidence.json")
 	})
+}
+
+// modelRuns returns the ids of the model's runs in the fixture: a sweep, and a run of
+// three trials. The oldest fixture has none.
+func modelRuns(t *testing.T) (ids []string) {
+	for line := range bytes.Lines(read(t, "shown.jsonl")) {
+		if shown := parse(t, line); !shown.Has("id") && shown.Object("usage").Int("requests") > 0 {
+			ids = append(ids, shown.Text("run"))
+		}
+	}
+	return ids
+}
+
+// result runs a command that may end with any verdict.
+func result(t *testing.T, args ...string) value.Object {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	app := &cli.App{Stdout: &stdout, Stderr: &stderr, Getenv: func(string) string { return "" }}
+	if app.Run(t.Context(), append(args, "--json")...) == 2 {
+		t.Fatalf("proctor %v was refused: %s", args, &stderr)
+	}
+	return parse(t, stdout.Bytes())
+}
+
+func TestAModelsRunAndSweepAreReplayedResumedAndJudgedAgain(t *testing.T) {
+	tried := 0
+	releases(t, func(t *testing.T) {
+		runs := modelRuns(t)
+		if runs == nil {
+			return
+		}
+		tried++
+		proctor(t, 0, "import", "export.jsonl", "--store", "new.db")
+		for _, store := range []string{"store.db", "new.db"} {
+			for _, run := range runs {
+				if got := result(t, "replay", run, "moved/till.yaml", "--store", store); got.Int("same") != 3 {
+					t.Errorf("in %s, the replay gave %s", store, got)
+				}
+				if got := result(t, "judge", run, "moved/till.yaml", "--store", store); got.Int("passed") != 1 || got.Int("changed")+got.Int("not_judged") != 0 {
+					t.Errorf("in %s, judging again gave %s", store, got)
+				}
+			}
+		}
+
+		sweep := result(t, "run", "--resume", runs[0], "--store", "store.db").List("sweep")
+		for _, trial := range sweep {
+			if outcome := trial.(value.Object).Object("sweep").Text("outcome"); outcome == "error" || len(sweep) != 2 {
+				t.Errorf("the resumed sweep has %s", value.JSON(sweep))
+			}
+		}
+		if got := result(t, "replay", runs[0], "--store", "store.db"); got.Int("same") != 3 {
+			t.Errorf("the replay of the resumed sweep gave %s", got)
+		}
+
+		write(t, "moved/till.yaml", bytes.Replace(read(t, "moved/till.yaml"), []byte("[1, 5]"), []byte("[1, 6]"), 1))
+		for _, store := range []string{"store.db", "new.db"} {
+			if got := result(t, "judge", runs[1], "moved/till.yaml", "--store", store); got.Int("failed") != 1 || got.Int("changed") != 1 {
+				t.Errorf("in %s, an edited expectation gave %s", store, got)
+			}
+		}
+	})
+	if tried == 0 {
+		t.Error("no fixture has a model's run")
+	}
 }
 
 func TestANewerStoreIsRefusedUntouched(t *testing.T) {
