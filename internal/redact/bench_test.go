@@ -2,6 +2,7 @@ package redact
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -34,9 +35,9 @@ func BenchmarkTrial(b *testing.B) {
 			}
 		})
 		b.Run(name+", with no text seen before", func(b *testing.B) {
-			for i := 0; b.Loop(); i++ {
+			for b.Loop() {
 				b.StopTimer()
-				fresh := sample(i)
+				fresh := sample(rand.Int())
 				b.StartTimer()
 				r.LearnSeed(fresh.Seed).Learn(fresh.Events).Trial(fresh)
 			}
