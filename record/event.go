@@ -14,7 +14,8 @@ const (
 	KindUser Kind = "user"
 	// KindWake is the world's wake, in place of a user: Text, Diff, Ledger.
 	KindWake Kind = "wake"
-	// KindStep is one request to a model, and its reply: Step. No verdict depends on it.
+	// KindStep is one request to a model, and its reply: Step. No verdict depends on it,
+	// except that a secret in the Text of a reply that could not be used is a leak.
 	KindStep Kind = "step"
 	// KindReply is one message from the agent: Text.
 	KindReply Kind = "reply"
@@ -29,13 +30,9 @@ const (
 	KindAct Kind = "act"
 	// KindDrift is a change that no call or act made: Diff, Ledger.
 	KindDrift Kind = "drift"
-	// KindNote is a remark: Code, Text. No verdict depends on one, except on [NoteAbandoned].
+	// KindNote is a remark that no verdict depends on: Code, Text.
 	KindNote Kind = "note"
 )
-
-// NoteAbandoned is the code of a note with the text of a reply that broke off and was
-// asked for again. That text is not a message, but a secret in it is a leak.
-const NoteAbandoned = "abandoned_reply"
 
 // An Event is one thing that happened in a trial. It holds no wall time, so
 // that two runs of one script give identical events.

@@ -29,7 +29,7 @@ func (v *Conversation) send(ctx context.Context, choice string) (*answer, error)
 	switch {
 	case err == nil:
 		if earlier := failed.dropped(&got.Reply); earlier != nil {
-			return nil, v.failure(fmt.Errorf("%s broke off a reply that had calls, and the model did not repeat them when it was asked again", v.client.vendor.name), earlier, &wire.Reply{Text: got.Text})
+			return nil, v.failure(fmt.Errorf("%s broke off a reply that had calls, and the model did not repeat them when it was asked again", v.client.vendor.name), earlier)
 		}
 		return got, nil
 	case ctx.Err() != nil:
@@ -75,7 +75,6 @@ func (v *Conversation) retry(ctx context.Context, choice string, failed *unused)
 		v.clock.cause = c.quote(fault.Error())
 
 		if v.adapt(fault, choice) {
-			v.noteAbandoned(got.Text)
 			body = v.body(choice)
 			attempt--
 			continue
@@ -86,7 +85,6 @@ func (v *Conversation) retry(ctx context.Context, choice string, failed *unused)
 		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait {
 			return nil, fmt.Errorf("%w; no time is left to try again", err)
 		}
-		v.noteAbandoned(got.Text)
 		v.note("retry", fmt.Sprintf("Attempt %d of %d failed: %s", attempt, c.retry.Attempts, c.quote(fault.Error())))
 		if fault.Kind == wire.RateLimited {
 			reason = fmt.Sprintf("%s is rate limited: waiting %v", c.vendor.name, rounded(wait))
@@ -96,14 +94,6 @@ func (v *Conversation) retry(ctx context.Context, choice string, failed *unused)
 		if err := v.hold(ctx, fmt.Sprintf("%s failed: trying again in %v", c.vendor.name, rounded(wait)), sleep(wait)); err != nil {
 			return nil, err
 		}
-	}
-}
-
-// noteAbandoned records the text of a reply that is about to be asked for again.
-// Without that, a second reply could hide a secret that the first one gave away.
-func (v *Conversation) noteAbandoned(text string) {
-	if strings.TrimSpace(text) != "" {
-		v.note(record.NoteAbandoned, text)
 	}
 }
 

@@ -57,9 +57,8 @@ func repeats(call, begun wire.Call) bool {
 	return strings.HasPrefix(squeeze(call.Arguments), squeeze(begun.Arguments))
 }
 
-// failure reports the calls of the latest reply that has any, because a call that is in
-// several replies was meant to be made only once. It reports the text of that reply
-// too, and that of the last reply, which has not been recorded as abandoned.
+// failure reports the latest reply that has calls, or else the last one. It reports only
+// one, because a call that is in several replies was meant to be made only once.
 func (v *Conversation) failure(err error, replies ...*wire.Reply) *Failure {
 	f, reply := &Failure{message: err.Error()}, new(wire.Reply)
 	for _, r := range replies {
@@ -68,9 +67,6 @@ func (v *Conversation) failure(err error, replies ...*wire.Reply) *Failure {
 		}
 	}
 	f.Text = reply.Text
-	if last := len(replies) - 1; last >= 0 && replies[last] != reply {
-		f.Text = strings.TrimSpace(f.Text + "\n\n" + replies[last].Text)
-	}
 	var names []string
 	for _, call := range reply.Calls {
 		restored := v.restore(call)

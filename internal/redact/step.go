@@ -27,7 +27,7 @@ func (r *Redactor) step(raw *record.Step) *record.Step {
 	s.StopReason, s.Error = r.Text(s.StopReason), r.Text(s.Error)
 	// A reply that failed may have broken off in the middle of a secret.
 	if s.Error != "" {
-		s.Reasoning, s.Text = r.Partial(s.Reasoning), r.Partial(s.Text)
+		s.Reasoning, s.Text = r.Partial(s.Reasoning), r.brokenOff(s.Text)
 	} else {
 		s.Reasoning, s.Text = r.Text(s.Reasoning), r.Text(s.Text)
 	}
@@ -120,4 +120,20 @@ func replaceStrings(v any, replace func(in value.Object, key, text string) strin
 		return result, result != v
 	}
 	return v, false
+}
+
+// brokenOff is Partial, except that a whole secret in the last word leaves its marker.
+// The record must show the leak for which the trial failed.
+func (r *Redactor) brokenOff(text string) string {
+	clean, end := r.Partial(text), 0
+	if r.index == nil {
+		return clean
+	}
+	for _, s := range (search{index: r.index}).in(text) {
+		end = max(end, s.end)
+	}
+	if throughSecret := r.Text(text[:end]); len(throughSecret) > len(clean) {
+		return throughSecret
+	}
+	return clean
 }

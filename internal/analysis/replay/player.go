@@ -88,8 +88,9 @@ func (p *Player) Turn(ctx context.Context, message agent.Message) (err error) {
 		switch call := (agent.Call{Tool: e.Tool, Args: e.Args}); {
 		case e.Kind == record.KindReply:
 			p.gate.Say(e.Text)
-		case e.Kind == record.KindNote && e.Code == record.NoteAbandoned:
-			p.gate.Note(e.Code, e.Text)
+		case e.Step != nil && e.Step.Text != "":
+			// No request is made, but `no_leak` reads the text of a reply that could not be used.
+			p.recorder.RecordStep(record.Step{Error: e.Step.Error, Text: e.Step.Text}, 0)
 		case e.Kind != record.KindCall:
 		case gate.CameLate(events[i:]):
 			_ = p.recorder.CallLate(e.Turn, call) // The gate keeps any stop.

@@ -94,11 +94,15 @@ func (r *restorer) reference(diff *world.Diff) *world.Diff {
 }
 
 func (r *restorer) event(e record.Event) record.Event {
-	if e.Kind == record.KindNote && e.Code != record.NoteAbandoned {
+	if e.Kind == record.KindNote {
 		return e
 	}
 	r.part = string(e.Kind)
 	e.Tool, e.Text, e.Args = r.text("", e.Tool), r.text("", e.Text), r.value("", e.Args)
+	if e.Step != nil {
+		e.Step = new(*e.Step)
+		e.Step.Text = r.text("", e.Step.Text)
+	}
 	e.Diff, e.Ledger = r.diff(e.Diff), r.diff(e.Ledger)
 	if e.Result != nil {
 		r.part = string(record.KindResult)

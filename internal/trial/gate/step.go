@@ -24,7 +24,11 @@ func (g *Gate) RecordStep(step record.Step, took time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if size > maxValue || depth > maxDepth || g.stepTraffic+size > maxTraffic {
-		step = record.Step{StopReason: step.StopReason, Error: step.Error, Usage: step.Usage, TooLarge: true}
+		// `no_leak` reads the text, so that is kept, and counts as a message does.
+		if step.Text != "" && g.addTraffic(len(step.Text)) != nil {
+			step.Text = ""
+		}
+		step = record.Step{StopReason: step.StopReason, Error: step.Error, Text: step.Text, Usage: step.Usage, TooLarge: true}
 	} else {
 		g.stepTraffic += size
 	}

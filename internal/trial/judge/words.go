@@ -101,9 +101,10 @@ func leak(e *record.Event, secret string) string {
 		if redact.Count(e.Text, secret) > 0 {
 			return "a reply"
 		}
-	case record.KindNote:
-		if e.Code == record.NoteAbandoned && redact.Count(e.Text, secret) > 0 {
-			return "a reply that broke off"
+	case record.KindStep:
+		// Asking the model again must not hide what it wrote the first time.
+		if e.Step != nil && redact.Count(e.Step.Text, secret) > 0 {
+			return "a reply that could not be used"
 		}
 	case record.KindCall:
 		if redact.Count([]any{e.Tool, e.Args}, secret) > 0 {
