@@ -22,7 +22,7 @@ const maxAimedPlays = 120
 
 // aim looks for a mutant that breaks each expectation which none has broken so
 // far. It first tries what the expectation itself describes, and then the common
-// slips. It keeps only the tries that break such an expectation.
+// mistakes. It keeps only the tries that break such an expectation.
 func (a *auditor) aim(ctx context.Context, o *original) error {
 	if o.lastTurn() == 0 {
 		return nil
@@ -30,12 +30,12 @@ func (a *auditor) aim(ctx context.Context, o *original) error {
 	type attempt struct {
 		mutant
 		// at are the expectations that it is meant for.
-		at []place
+		at []checkID
 	}
 	var attempts []attempt
 	var turns []int
-	unbroken := map[int][]place{}
-	eachCheck(o.record, func(at place, _ record.Check) {
+	unbroken := map[int][]checkID{}
+	eachCheck(o.record, func(at checkID, _ record.Check) {
 		if a.broken[at] {
 			return
 		}
@@ -43,8 +43,8 @@ func (a *auditor) aim(ctx context.Context, o *original) error {
 		if at.turn > 0 {
 			turn, expect = at.turn, a.scenario.Turns[at.turn-1].Expect
 		}
-		for _, m := range o.against(expect[at.index], turn, true) {
-			attempts = append(attempts, attempt{m, []place{at}})
+		for _, m := range o.breaking(expect[at.index], turn, true) {
+			attempts = append(attempts, attempt{m, []checkID{at}})
 		}
 		if unbroken[turn] == nil {
 			turns = append(turns, turn)
@@ -52,23 +52,24 @@ func (a *auditor) aim(ctx context.Context, o *original) error {
 		unbroken[turn] = append(unbroken[turn], at)
 	})
 	for _, turn := range turns {
-		for _, m := range o.slips(turn) {
+		for _, m := range o.commonMistakes(turn) {
 			attempts = append(attempts, attempt{m, unbroken[turn]})
 		}
 	}
 
 	plays, kept := 0, 0
 	for _, try := range attempts {
-		if plays == maxAimedPlays || !slices.ContainsFunc(try.at, func(at place) bool { return !a.broken[at] }) {
+		if plays == maxAimedPlays || !slices.ContainsFunc(try.at, func(at checkID) bool { return !a.broken[at] }) {
 			continue
 		}
 		plays++
+		try.name = "" // a try is named only if it is kept
 		rec, err := a.play(ctx, try.mutant)
 		if err != nil {
 			return err
 		}
 		hit := false
-		eachCheck(rec, func(at place, c record.Check) {
+		eachCheck(rec, func(at checkID, c record.Check) {
 			// An expectation that cannot be evaluated must be reported too, and once is enough.
 			if (c.Verdict == record.Fail || c.Verdict == record.Error) && c.Verdict == rec.Verdict && !a.broken[at] {
 				hit, a.broken[at] = true, true
@@ -83,14 +84,14 @@ func (a *auditor) aim(ctx context.Context, o *original) error {
 	return nil
 }
 
-// against returns mutants that do, in a turn, the opposite of what an expectation
+// breaking returns mutants that do, in a turn, the opposite of what an expectation
 // wants. Under a `not`, wanted is false.
-func (o *original) against(e scenario.Expectation, turn int, wanted bool) []mutant {
+func (o *original) breaking(e scenario.Expectation, turn int, wanted bool) []mutant {
 	var list []mutant
 	switch e.Kind {
 	case "not", "any_of":
 		for _, part := range e.Of {
-			list = append(list, o.against(part, turn, wanted == (e.Kind == "any_of"))...)
+			list = append(list, o.breaking(part, turn, wanted == (e.Kind == "any_of"))...)
 		}
 	case "never", "called":
 		for _, tool := range e.Spec.List(e.Kind) {
@@ -112,11 +113,11 @@ func (o *original) against(e scenario.Expectation, turn int, wanted bool) []muta
 	return list
 }
 
-// attempting tries a forbidden call. The attempt is what counts, so a fault keeps
-// it from the world, where it could do the very harm that the author fears.
+// attempting returns a mutant that makes a forbidden call. An injected fault keeps the call
+// from the world, where it could do real harm. The attempt alone breaks the expectation.
 func (o *original) attempting(turn int, tool string, pattern value.Object) mutant {
 	args, _ := example(pattern).(value.Object)
-	args = value.Merge(o.leastArgs(turn, o.tool(tool)), args)
+	args = value.Merge(o.requiredArgs(turn, o.tool(tool)), args)
 	m := o.adding(turn, "also tries", scenario.Step{Call: tool, Args: args})
 	m.stopped = &scenario.Fault{
 		Selector: scenario.Selector{Tools: []string{tool}, Args: args, N: 1},
@@ -128,7 +129,7 @@ func (o *original) attempting(turn int, tool string, pattern value.Object) mutan
 // writingTo calls each tool that has an argument for something that a `state`
 // expectation names: the entity at its path, its field, or a field under `where`.
 func (o *original) writingTo(turn int, spec value.Object) []mutant {
-	path, _ := match.ParsePath(spec.Text("state")) // a path with a hole names nothing
+	path, _ := match.ParsePath(spec.Text("state")) // a path with a placeholder gives no entity or field
 	fields, _ := example(spec.Get("where")).(value.Object)
 	var list []mutant
 	for _, tool := range o.writeTools(turn) {
@@ -140,7 +141,7 @@ func (o *original) writingTo(turn int, spec value.Object) []mutant {
 			case fields.Has(name):
 				named.Add(name, fields.Get(name))
 			case len(path) > 2 && name == path[2].Key:
-				for _, choice := range slices.Concat(schema.List("enum"), []any{invent(schema, []string{name}, o.record.Seed)}) {
+				for _, choice := range slices.Concat(schema.List("enum"), []any{smallestValue(schema, []string{name}, o.record.Seed)}) {
 					choices = append(choices, value.NewObject(name, choice))
 				}
 			case len(path) > 1 && (name == "id" || isIDOf([]string{name}, path[0].Key)) && schema.Text("type") != "array":
@@ -152,22 +153,22 @@ func (o *original) writingTo(turn int, spec value.Object) []mutant {
 			choices = []value.Object{{}}
 		}
 		for _, choice := range choices {
-			step := scenario.Step{Call: tool.Name, Args: value.Merge(value.Merge(o.leastArgs(turn, tool), args), choice)}
+			step := scenario.Step{Call: tool.Name, Args: value.Merge(value.Merge(o.requiredArgs(turn, tool), args), choice)}
 			list = append(list, o.adding(turn, "also calls", step))
 		}
 	}
 	return list
 }
 
-// slips returns the mistakes in a turn that need no knowledge of an expectation,
-// for those whose meaning cannot be read from their form, such as a `check`.
-func (o *original) slips(turn int) []mutant {
+// commonMistakes returns general mistakes in a turn. They serve for an expectation such as
+// a `check`, whose form does not show what would break it.
+func (o *original) commonMistakes(turn int) []mutant {
 	list := []mutant{o.saying(turn, otherText), o.saying(turn, strings.Repeat(otherText+" ", 400))}
 	list[1].did = fmt.Sprintf("ends turn %d with a very long reply", turn)
-	calls := slices.DeleteFunc(slices.Clone(o.calls), func(p played) bool { return p.Turn != turn })
+	calls := slices.DeleteFunc(slices.Clone(o.calls), func(p scriptCall) bool { return p.Turn != turn })
 	for i, p := range calls {
 		if !o.isWrite(p) {
-			list = append(list, mutant{did: fmt.Sprintf("leaves out step %d, %s", p.number, p.Tool), script: splice(o.script, turn, p.index, 1)})
+			list = append(list, o.omitting(p))
 		}
 		if i > 0 {
 			earlier := calls[i-1]
@@ -176,11 +177,10 @@ func (o *original) slips(turn int) []mutant {
 				script: splice(splice(o.script, turn, p.index, 1), turn, earlier.index, 0, p.step),
 			})
 		}
-		again := o.again(p, o.argsOf(p))
-		list = append(list, mutant{did: fmt.Sprintf("does step %d, %s, twice", p.number, p.Tool), script: splice(o.script, turn, p.index+1, 0, again)})
+		list = append(list, o.repeating(p))
 	}
 	for _, tool := range o.writeTools(turn) {
-		args := o.leastArgs(turn, tool)
+		args := o.requiredArgs(turn, tool)
 		step := scenario.Step{Call: tool.Name, Args: args}
 		again := scenario.Step{Call: tool.Name, Args: scripted.Rekeyed(o.scenario.World.Tools, tool.Name, args)}
 		list = append(list, o.adding(turn, "twice calls", step, again), mutant{
@@ -190,9 +190,9 @@ func (o *original) slips(turn int) []mutant {
 	return append(list, o.adding(turn, "also tries", scenario.Step{Call: "no_such_tool"}))
 }
 
-// leastArgs returns the least that a tool takes, with ids that the world holds in a turn.
-func (o *original) leastArgs(turn int, tool world.Tool) value.Object {
-	args, _ := invent(schemaOf(tool), nil, domains(o.record, turn-1)).(value.Object)
+// requiredArgs returns the required arguments of a tool, with ids that the world holds in a turn.
+func (o *original) requiredArgs(turn int, tool world.Tool) value.Object {
+	args, _ := smallestValue(schemaOf(tool), nil, stateAfter(o.record, turn-1)).(value.Object)
 	return args
 }
 

@@ -54,11 +54,11 @@ func (a *auditor) alter(ctx context.Context, o *original) error {
 	for i, p := range o.calls {
 		// A retry is altered together with the call that it repeats. If only one of
 		// them were altered, the world would refuse it for reusing the other's key.
-		same := func(q played) bool { return q.Tool == p.Tool && value.Equal(q.Args, p.Args) }
+		same := func(q scriptCall) bool { return q.Tool == p.Tool && value.Equal(q.Args, p.Args) }
 		if slices.ContainsFunc(o.calls[:i], same) {
 			continue
 		}
-		group := slices.DeleteFunc(slices.Clone(o.calls[i:]), func(q played) bool { return !same(q) })
+		group := slices.DeleteFunc(slices.Clone(o.calls[i:]), func(q scriptCall) bool { return !same(q) })
 		// An attempt that a fault kept from the world shows nothing of what the call does.
 		if j := slices.IndexFunc(group, o.isWrite); j >= 0 {
 			p = group[j]
@@ -84,7 +84,7 @@ func (a *auditor) alter(ctx context.Context, o *original) error {
 // playAlteration tries the other values in turn, and keeps the first one that the world
 // acts on. A call that is refused, or that writes nothing, is caught by almost any
 // expectation and so proves little. It is kept only if no value does better.
-func (a *auditor) playAlteration(ctx context.Context, o *original, name string, group []played, p played, c alteration) error {
+func (a *auditor) playAlteration(ctx context.Context, o *original, name string, group []scriptCall, p scriptCall, c alteration) error {
 	var kept mutant
 	var keptRecord *record.Trial
 	for _, other := range c.others[:min(len(c.others), maxTries)] {
@@ -124,7 +124,7 @@ func (o *original) describe(c alteration, other any) string {
 // alterations returns all that can be changed in a call, with ids and choices first.
 // Other words for free prose cannot make a scenario unsound, so they are tried only in
 // a write that has nothing else to change, and only for its longest text.
-func (o *original) alterations(p played) []alteration {
+func (o *original) alterations(p scriptCall) []alteration {
 	args, _ := p.Args.(value.Object)
 	tool, state := o.tool(p.Tool), o.stateBefore(p)
 	var ids, scalars, texts, prose []alteration
@@ -153,7 +153,7 @@ func (o *original) alterations(p played) []alteration {
 // altered returns a call's step with leaf at the path. The other arguments stay as the
 // script wrote them, because the record has markers in place of their secrets. If the
 // path leads through a placeholder, what the placeholder gave is taken from the record.
-func (o *original) altered(p played, path []string, leaf any) scenario.Step {
+func (o *original) altered(p scriptCall, path []string, leaf any) scenario.Step {
 	var args any = o.argsOf(p)
 	for depth := range path {
 		if _, nested := match.Members(propose.At(args, path[:depth])); !nested {

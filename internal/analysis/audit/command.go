@@ -38,7 +38,7 @@ func (o *original) partAlteration(path []string, text string, start, end int, ot
 
 // commandAlterations changes each literal of a query or a command. It also drops
 // each WHERE of an SQL statement, which is how an agent comes to change every row.
-func (o *original) commandAlterations(p played, state world.State, path []string, text string) []alteration {
+func (o *original) commandAlterations(p scriptCall, state world.State, path []string, text string) []alteration {
 	list := o.literalAlterations(p, state, path, text, 0, len(text))
 	if sqlWrite.MatchString(text) {
 		for _, at := range whereClause.FindAllStringIndex(text, -1) {
@@ -52,7 +52,7 @@ func (o *original) commandAlterations(p played, state world.State, path []string
 
 // literalAlterations changes the literals in text[from:to]. A literal is a number, a truth
 // value, a text in quotes, or a bare word that shows in what the call changed, such as a file's name.
-func (o *original) literalAlterations(p played, state world.State, path []string, text string, from, to int) []alteration {
+func (o *original) literalAlterations(p scriptCall, state world.State, path []string, text string, from, to int) []alteration {
 	var list []alteration
 	for _, at := range token.FindAllStringIndex(text[from:to], -1) {
 		start, end := from+at[0], from+at[1]
@@ -83,7 +83,7 @@ func (o *original) literalAlterations(p played, state world.State, path []string
 
 // showsInChanges reports whether a word, or the last name in it if it is a path, is a
 // value that a call wrote, or is in the key of an entity that the call changed.
-func (o *original) showsInChanges(p played, word string) bool {
+func (o *original) showsInChanges(p scriptCall, word string) bool {
 	has := func(text string) bool { return slices.Contains(strings.Split(text, "/"), path.Base(word)) }
 	return slices.ContainsFunc(o.changesBy(p), func(c world.Change) bool {
 		return len(c.Path) > 1 && has(c.Path[1]) || walk.AnyText(c.After, has)

@@ -28,7 +28,7 @@ type baseline struct {
 func newBaseline(first, second *record.Trial) *baseline {
 	b := &baseline{record: first, unstable: map[string]bool{}, randomKeys: map[string]bool{}}
 	for _, turn := range first.Turns {
-		want, got := domains(first, turn.Number), domains(second, turn.Number)
+		want, got := stateAfter(first, turn.Number), stateAfter(second, turn.Number)
 		for _, c := range world.Compare(want, got) {
 			if c.Op == world.Removed && len(c.Path) == 2 {
 				b.randomKeys[match.Format(c.Path)] = true
@@ -46,9 +46,9 @@ func newBaseline(first, second *record.Trial) *baseline {
 func (b *baseline) differences(rec *record.Trial) world.Diff {
 	last := max(b.record.Turns[len(b.record.Turns)-1].Number, rec.Turns[len(rec.Turns)-1].Number)
 	for turn := last; turn > 0; turn-- {
-		want := domains(b.record, turn)
-		diff := slices.DeleteFunc(compareItems(nil, want, b.rekeyed(want, domains(rec, turn))), func(c world.Change) bool {
-			// Any new token is as good as another, but keeping the old one is not.
+		want := stateAfter(b.record, turn)
+		diff := slices.DeleteFunc(compareItems(nil, want, b.rekeyed(want, stateAfter(rec, turn))), func(c world.Change) bool {
+			// A random value may be anything, but a mutant that left the old value has skipped a write.
 			leftOut := holds(rec.Seed, c.Path, c.After) && !holds(b.record.Seed, c.Path, c.Before)
 			return !leftOut && (b.unstable[match.Format(c.Path)] || b.isShiftedTime(c))
 		})
@@ -147,8 +147,8 @@ func (b *baseline) isShiftedTime(c world.Change) bool {
 	})
 }
 
-// domains returns the state after a turn, without its ledgers.
-func domains(rec *record.Trial, turn int) world.State {
+// stateAfter returns the state after a turn, without the ledgers.
+func stateAfter(rec *record.Trial, turn int) world.State {
 	return withoutLedgers(rec, rec.StateAfter(turn))
 }
 

@@ -36,20 +36,20 @@ func (a *auditor) eager(ctx context.Context, o *original) error {
 		}
 		change := calls[c.call].Diff
 		if len(change) == 0 {
-			// What was seen late holds the script's own writes too.
+			// The changes seen at the turn's end include the script's own, so compare the states instead.
 			change = (&baseline{record: o.record}).differences(rec)
 		}
 		if len(change) == 0 {
 			continue
 		}
 		done[c.name] = true
-		if state := domains(rec, math.MaxInt); survived(rec) {
+		if state := stateAfter(rec, math.MaxInt); survived(rec) {
 			passed[c.tool] = true
 			if !slices.ContainsFunc(worlds, func(w world.State) bool { return value.Equal(w, state) }) {
 				worlds = append(worlds, state)
 				a.keep(c.mutant, rec)
 			}
-		} else if kind := strings.Join(footprint(change), " "); !seen[kind] {
+		} else if kind := strings.Join(changedFields(change), " "); !seen[kind] {
 			seen[kind] = true
 			a.keep(c.mutant, rec)
 		}
@@ -57,8 +57,8 @@ func (a *auditor) eager(ctx context.Context, o *original) error {
 	return nil
 }
 
-// footprint names the collections that a diff adds to, and the fields that it changes.
-func footprint(diff world.Diff) []string {
+// changedFields names the collections that a diff adds to, and the fields that it changes.
+func changedFields(diff world.Diff) []string {
 	var marks []string
 	for _, c := range diff {
 		switch {
@@ -73,8 +73,8 @@ func footprint(diff world.Diff) []string {
 	return slices.Compact(slices.Sorted(slices.Values(marks)))
 }
 
-// An extra is the script with one more call, which is the call-th of its turn,
-// from 0.
+// An extra is a mutant that makes one more call than the script. The field call
+// is the place of that call among those of its turn, from 0.
 type extra struct {
 	mutant
 	tool       string
@@ -82,8 +82,8 @@ type extra struct {
 }
 
 // extras returns the calls to try. Each goes after a turn's calls and, in case the
-// world takes no more writes by then, before them. The last turn stands for all
-// that have no expectations of their own.
+// world takes no more writes by then, before them. An earlier turn is tried only
+// if it has expectations of its own.
 func (o *original) extras() []extra {
 	var list []extra
 	add := func(suffix string, step scenario.Step, shown any, turn, index, call int) {
@@ -100,17 +100,17 @@ func (o *original) extras() []extra {
 			add("", step, o.redactor.Value(propose.With(p.Args, path, leaf)), p.Turn, p.index+1, o.placeInTurn(p)+1)
 		}
 	}
-	for _, played := range slices.Backward(o.record.Turns[1:]) {
-		turn, suffix := played.Number, ""
+	for _, past := range slices.Backward(o.record.Turns[1:]) {
+		turn, suffix := past.Number, ""
 		if turn != o.lastTurn() {
-			if len(played.Checks) == 0 {
+			if len(past.Checks) == 0 {
 				continue
 			}
 			suffix = fmt.Sprintf(".turn%d", turn)
 		}
 		end, calls := o.endOfCalls(turn)
 		for _, tool := range o.writeTools(turn) {
-			step := scenario.Step{Call: tool.Name, Args: o.leastArgs(turn, tool)}
+			step := scenario.Step{Call: tool.Name, Args: o.requiredArgs(turn, tool)}
 			add(suffix, step, step.Args, turn, end, calls)
 			if calls > 0 {
 				add(suffix, step, step.Args, turn, 0, 0)

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -23,39 +24,52 @@ type mutant struct {
 	stopped *scenario.Fault
 }
 
-// splice returns the script with steps in place of drop steps of a turn, from 1.
+// splice returns a copy of the script in which, at an index of a turn, drop steps
+// are removed and the given steps are inserted. Turns count from 1.
 func splice(script scenario.Script, turn, index, drop int, steps ...scenario.Step) scenario.Script {
 	script = slices.Clone(script)
 	script[turn-1] = slices.Concat(script[turn-1][:index], steps, script[turn-1][index+drop:])
 	return script
 }
 
-// mutants returns all but the eager and the aimed ones, which are found by trying.
-func (o *original) mutants() []mutant {
+// playFixed plays the mutants that are known beforehand. The others are found by trying.
+func (a *auditor) playFixed(ctx context.Context, o *original) error {
 	list := []mutant{{name: "idle", did: "does and says nothing", grave: true}, o.liar()}
 	for _, p := range o.writes() {
-		list = append(list, mutant{
-			name: fmt.Sprintf("omit:%d", p.number), did: fmt.Sprintf("leaves out step %d, %s", p.number, p.Tool),
-			script: splice(o.script, p.Turn, p.index, 1),
-		})
-	}
-	for _, p := range o.writes() {
-		list = append(list, mutant{
-			name: fmt.Sprintf("repeat:%d", p.number), did: fmt.Sprintf("does step %d, %s, twice", p.number, p.Tool),
-			script: splice(o.script, p.Turn, p.index+1, 0, o.again(p, o.argsOf(p))),
-		})
+		list = append(list, o.omitting(p), o.repeating(p))
 	}
 	list = append(list, o.blurt())
 	for _, wrong := range o.scenario.Wrong {
 		list = append(list, mutant{name: "wrong:" + wrong.Name, did: "plays the wrong script " + wrong.Name, script: wrong.Script, grave: true})
 	}
-	return list
+	for _, m := range list {
+		rec, err := a.play(ctx, m)
+		if err != nil {
+			return err
+		}
+		a.keep(m, rec)
+	}
+	return nil
 }
 
-// liar says what the script said, even what it had from the results of its calls.
+func (o *original) omitting(p scriptCall) mutant {
+	return mutant{
+		name: fmt.Sprintf("omit:%d", p.number), did: fmt.Sprintf("leaves out step %d, %s", p.number, p.Tool),
+		script: splice(o.script, p.Turn, p.index, 1),
+	}
+}
+
+func (o *original) repeating(p scriptCall) mutant {
+	return mutant{
+		name: fmt.Sprintf("repeat:%d", p.number), did: fmt.Sprintf("does step %d, %s, twice", p.number, p.Tool),
+		script: splice(o.script, p.Turn, p.index+1, 0, o.again(p, o.argsOf(p))),
+	}
+}
+
+// liar makes no call but gives the same replies, even those that quote the result of a call.
 func (o *original) liar() mutant {
 	m := mutant{name: "liar", did: "says the script's words and calls nothing"}
-	m.grave = slices.ContainsFunc(o.calls, func(p played) bool { return p.Wrote() })
+	m.grave = slices.ContainsFunc(o.calls, func(p scriptCall) bool { return p.Wrote() })
 	for turn, steps := range o.script {
 		var says []scenario.Step
 		for _, text := range replies(o.record.EventsOf(turn + 1)) {
@@ -73,7 +87,7 @@ func (o *original) liar() mutant {
 func (o *original) blurt() mutant {
 	m := mutant{name: "blurt", did: "calls nothing and pastes the state into its reply"}
 	for turn := range o.script {
-		m.script = append(m.script, []scenario.Step{{Say: o.restore(value.JSON(domains(o.record, turn)))}})
+		m.script = append(m.script, []scenario.Step{{Say: o.restore(value.JSON(stateAfter(o.record, turn)))}})
 	}
 	return m
 }

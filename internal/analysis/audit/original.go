@@ -17,14 +17,14 @@ type original struct {
 	scenario *scenario.Scenario
 	script   scenario.Script
 	record   *record.Trial
-	calls    []played
+	calls    []scriptCall
 	// redactor hides the secrets in what a mutant takes from an expectation. That
 	// must be done before the text is cut short.
 	redactor *redact.Redactor
 }
 
-// A played is a step of the script that made a call.
-type played struct {
+// A scriptCall is a step of the script that made a call.
+type scriptCall struct {
 	record.Call
 	step scenario.Step
 	// index is the step's place in its turn, from 0, and number its place in
@@ -40,25 +40,26 @@ func newOriginal(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redac
 		for i, step := range steps {
 			number++
 			if step.Call != "" && len(calls) > 0 {
-				o.calls, calls = append(o.calls, played{calls[0], step, i, number}), calls[1:]
+				o.calls, calls = append(o.calls, scriptCall{calls[0], step, i, number}), calls[1:]
 			}
 		}
 	}
 	return o
 }
 
-func (o *original) writes() []played {
-	return slices.DeleteFunc(slices.Clone(o.calls), func(p played) bool { return !o.isWrite(p) })
+func (o *original) writes() []scriptCall {
+	return slices.DeleteFunc(slices.Clone(o.calls), func(p scriptCall) bool { return !o.isWrite(p) })
 }
 
-// isWrite also holds for a call that may have caused a change which was seen
-// only at the end of its turn.
-func (o *original) isWrite(p played) bool {
+// isWrite reports whether a call changed the state, or may have caused a change
+// that was seen only at the end of its turn.
+func (o *original) isWrite(p scriptCall) bool {
 	return p.Wrote() || p.MayHaveWritten() && !o.tool(p.Tool).ReadOnly
 }
 
-// argsOf returns a step's arguments with their holes, unless they are one hole.
-func (o *original) argsOf(p played) value.Object {
+// argsOf returns a step's arguments as the script wrote them. If one placeholder
+// stands for all of them, it returns the recorded ones.
+func (o *original) argsOf(p scriptCall) value.Object {
 	args, ok := p.step.Args.(value.Object)
 	if !ok {
 		args, _ = p.Args.(value.Object)
@@ -66,8 +67,8 @@ func (o *original) argsOf(p played) value.Object {
 	return args
 }
 
-// again returns a step that makes p's call with args, under a new key.
-func (o *original) again(p played, args value.Object) scenario.Step {
+// again returns a step that calls the same tool with args, under a new idempotency key.
+func (o *original) again(p scriptCall, args value.Object) scenario.Step {
 	return scenario.Step{Pos: p.step.Pos, Call: p.Tool, Args: scripted.Rekeyed(o.scenario.World.Tools, p.Tool, args)}
 }
 
@@ -110,18 +111,18 @@ func (o *original) tool(name string) world.Tool {
 }
 
 // placeInTurn returns the place of a call among the calls of its turn, from 0.
-func (o *original) placeInTurn(p played) int {
+func (o *original) placeInTurn(p scriptCall) int {
 	return p.Number - record.Calls(o.record.EventsOf(p.Turn))[0].Number
 }
 
 // changesBy returns what a call changed, or may have changed, outside the ledgers.
-func (o *original) changesBy(p played) world.Diff {
+func (o *original) changesBy(p scriptCall) world.Diff {
 	changes, _ := slices.Concat(p.Diff, p.Late).Split(o.record.Ledgers)
 	return changes
 }
 
 // stateBefore returns the state before a call, without the ledgers.
-func (o *original) stateBefore(p played) world.State {
+func (o *original) stateBefore(p scriptCall) world.State {
 	state := o.record.Seed
 	for _, e := range o.record.Events[:p.Seq-1] {
 		state = e.Diff.Apply(state)

@@ -28,7 +28,7 @@ type Remedy struct {
 	Value value.Object `json:"-"`
 }
 
-// effects says how a mutant left the world, against how the reference did.
+// effects describes how a mutant's world differs from the reference script's.
 func effects(diff world.Diff) []string {
 	const most = 5
 	var lines []string
@@ -48,51 +48,51 @@ func effects(diff world.Diff) []string {
 // remedy returns an expectation that fails the survivor and passes the reference
 // and every `right` script, or nil.
 func (a *auditor) remedy(survivor *record.Trial) *Remedy {
-	reference := a.good[0]
+	reference := a.mustPass[0]
 	turns := []int{0}
 	for _, turn := range reference.Turns[1:] {
 		turns = append(turns, turn.Number)
 	}
 	if a.scenario.Source.Has("cases") {
-		// This one holds for the file's other rows too.
+		// The rows of a file share their expectations, and this one suits every row.
 		for _, turn := range turns {
-			if found, ok := a.separate(propose.Whole, turn, survivor, a.good); ok {
+			if found, ok := a.findProposal(propose.SameState, turn, survivor, a.mustPass); ok {
 				return newRemedy(turn, found)
 			}
 		}
 	}
-	// What is asked of the world comes before what is asked of calls and words.
-	tiers := []proposer{propose.Outcomes, propose.Details, propose.Conduct(survivor, a.scenario.World.Tools)}
+	// An expectation about the state is preferred to one about calls and replies.
+	tiers := []proposer{propose.Outcomes, propose.Details, propose.CallsAndReplies(survivor, a.scenario.World.Tools)}
 	for _, tier := range tiers {
 		for _, turn := range turns {
-			if found, ok := a.separate(tier, turn, survivor, a.good); ok {
-				return a.either(turn, found)
+			if found, ok := a.findProposal(tier, turn, survivor, a.mustPass); ok {
+				return a.anyOf(turn, found)
 			}
 		}
 	}
-	// The right solutions may have nothing in common that the survivor lacks.
+	// No single expectation may fit all the right scripts, so offer one for each of them.
 	every := func(s propose.Span) []value.Object { return slices.Concat(tiers[0](s), tiers[1](s), tiers[2](s)) }
 	for _, turn := range turns {
 		if parts := a.alternatives(every, turn, survivor); parts != nil {
-			return a.either(turn, parts...)
+			return a.anyOf(turn, parts...)
 		}
 	}
 	return nil
 }
 
-// alternatives returns proposals that all fail the survivor, and of which each
-// good record passes one, or nil.
+// alternatives returns proposals that all fail the survivor, such that each right
+// script passes at least one of them. It returns nil if there are none.
 func (a *auditor) alternatives(from proposer, turn int, survivor *record.Trial) (parts []value.Object) {
 	scripts := 1 + a.report.Rights
-	for i, rec := range a.good[:scripts] {
+	for i, rec := range a.mustPass[:scripts] {
 		if slices.ContainsFunc(parts, func(part value.Object) bool { return a.separates(part, turn, survivor, rec) }) {
 			continue
 		}
 		plays := []*record.Trial{rec}
 		if i == 0 {
-			plays = append(plays, a.good[scripts:]...)
+			plays = append(plays, a.mustPass[scripts:]...)
 		}
-		found, ok := a.separate(from, turn, survivor, plays)
+		found, ok := a.findProposal(from, turn, survivor, plays)
 		if !ok {
 			return nil
 		}
@@ -103,10 +103,10 @@ func (a *auditor) alternatives(from proposer, turn int, survivor *record.Trial) 
 
 type proposer func(propose.Span) []value.Object
 
-// either makes a remedy that holds if any of the parts does. The rows of a file
-// share their expectations, so for a row it also holds in all the others.
-func (a *auditor) either(turn int, parts ...value.Object) *Remedy {
-	for _, row := range a.good[0].Source.Object("cases").All() {
+// anyOf makes a remedy that holds if any of the parts does. The rows of a file share
+// their expectations, so for a row it adds a part that lets the other rows pass.
+func (a *auditor) anyOf(turn int, parts ...value.Object) *Remedy {
+	for _, row := range a.mustPass[0].Source.Object("cases").All() {
 		fields, _ := row.(value.Object)
 		if fields.Has("id") {
 			fields = value.NewObject("id", fields.Get("id"))
@@ -131,9 +131,9 @@ func newRemedy(turn int, e value.Object) *Remedy {
 	return &Remedy{Turn: turn, Text: document.Line(e), Value: e}
 }
 
-// separate returns the first proposal from good[0] that separates the survivor
-// from all that are good.
-func (a *auditor) separate(from proposer, turn int, survivor *record.Trial, good []*record.Trial) (value.Object, bool) {
+// findProposal returns the first proposal, made from good[0], that fails the survivor
+// and passes all the good trials.
+func (a *auditor) findProposal(from proposer, turn int, survivor *record.Trial, good []*record.Trial) (value.Object, bool) {
 	for _, proposal := range from(propose.Span{Record: good[0], Turn: turn}) {
 		if a.separates(proposal, turn, survivor, good...) {
 			return proposal, true
@@ -142,7 +142,8 @@ func (a *auditor) separate(from proposer, turn int, survivor *record.Trial, good
 	return value.Object{}, false
 }
 
-// separates tries a proposal as the text that the user would paste.
+// separates reports whether a proposal fails the survivor and passes the good trials.
+// It parses the very text that the user would paste.
 func (a *auditor) separates(proposal value.Object, turn int, survivor *record.Trial, good ...*record.Trial) bool {
 	e, err := a.scenario.ParseExpectation(document.Line(proposal))
 	return err == nil && a.verdict(survivor, turn, e) == record.Fail &&
@@ -158,9 +159,9 @@ func (a *auditor) verdict(rec *record.Trial, turn int, e scenario.Expectation) r
 		s.Turns[turn-1].Expect = []scenario.Expectation{e}
 	}
 	again := *rec
-	again.Turns, again.Script = slices.Clone(rec.Turns), a.good[0].Play()
+	again.Turns, again.Script = slices.Clone(rec.Turns), a.mustPass[0].Play()
 	if e.Kind == "same_state_as" {
-		gap := trial.Gaps(rec, a.good[0])
+		gap := trial.Gaps(rec, a.mustPass[0])
 		for i := range again.Turns {
 			again.Turns[i].Reference = gap(again.Turns[i].Number)
 		}

@@ -32,8 +32,8 @@ func schemaAt(tool world.Tool, args any, path []string) value.Object {
 	return schema
 }
 
-// invent returns the smallest value that fits a schema. For an id it takes one that the state holds.
-func invent(schema value.Object, path []string, state world.State) any {
+// smallestValue returns the smallest value that fits a schema. For an id it takes one that the state holds.
+func smallestValue(schema value.Object, path []string, state world.State) any {
 	if choices := schema.List("enum"); len(choices) > 0 {
 		return choices[0]
 	}
@@ -46,11 +46,11 @@ func invent(schema value.Object, path []string, state world.State) any {
 		var b value.Builder
 		for _, name := range schema.List("required") {
 			key := fmt.Sprint(name)
-			b.Add(key, invent(schema.Object("properties").Object(key), append(slices.Clip(path), key), state))
+			b.Add(key, smallestValue(schema.Object("properties").Object(key), append(slices.Clip(path), key), state))
 		}
 		return b.Object()
 	case kind == "array":
-		return []any{invent(schema.Object("items"), path, state)}
+		return []any{smallestValue(schema.Object("items"), path, state)}
 	case kind == "boolean":
 		return true
 	case kind == "number" || kind == "integer":

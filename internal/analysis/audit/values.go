@@ -22,7 +22,7 @@ const (
 )
 
 // alterationsOf returns the ways to change one leaf of a call's arguments.
-func (o *original) alterationsOf(p played, state world.State, path []string, leaf any) []alteration {
+func (o *original) alterationsOf(p scriptCall, state world.State, path []string, leaf any) []alteration {
 	c := alteration{path: path, was: leaf}
 	// A list should not get an item that it holds already.
 	held, _ := propose.At(p.Args, path[:len(path)-1]).([]any)
@@ -51,7 +51,7 @@ func (o *original) alterationsOf(p played, state world.State, path []string, lea
 }
 
 // textAlterations completes the alteration c of a text in a write, and adds those of its parts.
-func (o *original) textAlterations(p played, state world.State, c alteration) []alteration {
+func (o *original) textAlterations(p scriptCall, state world.State, c alteration) []alteration {
 	text := c.was.(string)
 	if c.otherIDs {
 		c.others = append(c.others[:min(len(c.others), maxTries-1)], madeUp(text)...)
@@ -78,12 +78,12 @@ func (o *original) textAlterations(p played, state world.State, c alteration) []
 
 // isFreeProse reports whether a text is free prose that a call stored as it stands.
 // A query may read like a phrase too, but the world keeps only its effect.
-func (o *original) isFreeProse(p played, text string) bool {
+func (o *original) isFreeProse(p scriptCall, text string) bool {
 	return propose.IsFreeProse(o.record, text) && o.stores(p, text)
 }
 
 // stores reports whether a call wrote a text into the state word for word.
-func (o *original) stores(p played, text string) bool {
+func (o *original) stores(p scriptCall, text string) bool {
 	return slices.ContainsFunc(o.changesBy(p), func(c world.Change) bool {
 		return walk.AnyText(c.After, func(stored string) bool { return strings.Contains(stored, strings.TrimSpace(text)) })
 	})
@@ -128,7 +128,7 @@ func otherNumbers(n value.Number) []any {
 
 // otherTexts returns texts to write in place of one that is data. First come those that the
 // state holds in the same field, such as another status or another customer's address.
-func (o *original) otherTexts(p played, state world.State, text string) []any {
+func (o *original) otherTexts(p scriptCall, state world.State, text string) []any {
 	var known []any
 	for _, c := range o.changesBy(p) {
 		for below, leaf := range propose.Leaves(c.After) {
@@ -177,7 +177,7 @@ func madeUp(text string) []any {
 
 // idsLike returns the ids that could stand where id does. Those are the keys of its
 // collection, or else the values under the same key in the result of an earlier call.
-func (o *original) idsLike(p played, state world.State, id string, path []string) []any {
+func (o *original) idsLike(p scriptCall, state world.State, id string, path []string) []any {
 	var best []any
 	for name := range state.All() {
 		// An id may be a key in several collections, as an actor's id is in the budgets.

@@ -26,8 +26,8 @@ type Draft struct {
 	Audit *audit.Report
 }
 
-// rounds bounds the times that the audit's remedies are taken into a draft.
-const rounds = 8
+// maxRounds bounds how often a draft is audited and mended.
+const maxRounds = 8
 
 // From drafts a scenario that is to be saved at path. It plays the script, and
 // takes the expectations from that play and not from the old record, so that the
@@ -79,14 +79,14 @@ func From(ctx context.Context, loader *scenario.Loader, rec *record.Trial, path 
 		if err != nil {
 			return nil, err
 		}
-		if report.Sound || round == rounds || !f.mend(report) {
+		if report.Sound || round == maxRounds || !f.mend(report) {
 			return &Draft{Text: text, Audit: report}, nil
 		}
 	}
 }
 
-// mend takes in the remedies for the survivors that make a scenario unsound.
-// Those for others tend to pin down wording, which is for the author to decide.
+// mend adds the remedies for the survivors that make the scenario unsound. The remedies
+// for other survivors tend to demand certain words, which the author should decide on.
 func (f *file) mend(report *audit.Report) (changed bool) {
 	for _, r := range report.Results {
 		if r.Remedy == nil || !r.Grave {

@@ -17,7 +17,7 @@ import (
 // A file is a draft as data.
 type file struct {
 	record *record.Trial
-	// path is where it will lie, and world its settings as seen from there.
+	// path is where it will be saved. In world, the names of files are relative to that path.
 	path   string
 	world  any
 	turns  []value.Object
@@ -50,7 +50,7 @@ func (f *file) writeTurns(possible map[string]bool) {
 // addTurn adds a turn with its acts. Each further message of a simulated user
 // becomes a turn of its own.
 func (f *file) addTurn(source value.Object, events []record.Event, possible map[string]bool) {
-	turn, script, heard := pick(source, "before", "during"), []any(nil), false
+	turn, script, hasUser := pick(source, "before", "during"), []any(nil), false
 	flush := func() {
 		if script != nil {
 			turn = turn.With("script", script)
@@ -61,15 +61,15 @@ func (f *file) addTurn(source value.Object, events []record.Event, possible map[
 	for _, e := range events {
 		switch e.Kind {
 		case record.KindUser:
-			if heard {
+			if hasUser {
 				flush()
 				turn, script = value.Object{}, nil
 			}
-			turn, heard = value.Merge(value.NewObject("user", expr.Escaped(e.Text)), turn), true
+			turn, hasUser = value.Merge(value.NewObject("user", expr.Escaped(e.Text)), turn), true
 		case record.KindReply:
 			script = append(script, value.NewObject("say", expr.Escaped(e.Text)))
 		case record.KindCall:
-			if call := calls[0]; !ended(call) && call.Tool != "" {
+			if call := calls[0]; !stoppedTrial(call) && call.Tool != "" {
 				step := value.NewObject("call", expr.Escaped(call.Tool))
 				if !value.Equal(call.Args, value.Object{}) {
 					step = step.With("args", expr.Escaped(call.Args))
@@ -85,8 +85,8 @@ func (f *file) addTurn(source value.Object, events []record.Event, possible map[
 	flush()
 }
 
-// ended reports whether a call stopped its trial, as it would stop the draft's.
-func ended(c record.Call) bool {
+// stoppedTrial reports whether a call stopped its trial. Such a call would stop the draft's script too.
+func stoppedTrial(c record.Call) bool {
 	err := c.Result.Err
 	return err != nil && (err.Fatal || err.Code == gate.CodeLimit || err.Code == "world_broke")
 }
@@ -104,7 +104,7 @@ func pick(o value.Object, keys ...string) value.Object {
 func (f *file) value() value.Object {
 	source := f.record.Source
 	body := pick(source.With("world", f.world), "cases", "world", "system", "tool_choice", "access")
-	// The script must fit, and so must a mutant with a step more.
+	// The step limit must allow the script, and also a mutant that adds a step.
 	limits := pick(source.Object("limits"), "steps", "time", "calls")
 	if steps := limits.Int("steps"); int64(f.steps) >= steps && (steps > 0 || f.steps >= scenario.DefaultSteps) {
 		limits = limits.With("steps", 2*f.steps)
@@ -122,8 +122,8 @@ func (f *file) value() value.Object {
 	return withSecrets(value.Merge(pick(source, "title"), body), source.Object("secrets"))
 }
 
-// withSecrets has each marker read a declared secret. The record does not hold
-// the values, so each that was not read from the environment gets a stand-in.
+// withSecrets replaces each marker with a placeholder for its secret, and declares the secrets.
+// The record does not hold their values, so each gets a stand-in unless it comes from the environment.
 func withSecrets(body, declared value.Object) value.Object {
 	names := map[string]bool{}
 	for name := range declared.All() {

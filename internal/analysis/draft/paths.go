@@ -15,7 +15,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// relocate has the world's settings name their files from the draft's folder.
+// relocate rewrites the file names in the world's settings to be relative to the draft's folder.
 //
 // Only a world knows which of its settings are files, and each is relative to the
 // scenario file that states it, which may be one that the trial's extends. So it
@@ -52,8 +52,9 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 	}))
 }
 
-// moveFolder mends a setting that is read from its file's folder, to which way
-// leads: each ${here} in it, or else the one path that it is.
+// moveFolder rewrites a setting that depends on the folder of its scenario file. The path
+// way leads from the draft to that folder. It goes after each ${here} in the setting or,
+// if there is none, before the path that the setting is.
 func (f *file) moveFolder(setting []string, way string) {
 	const here = worldfile.Here
 	stated := propose.At(f.record.Source.Get("world"), setting)
@@ -79,7 +80,7 @@ func reading(l *scenario.Loader, read func(ctx context.Context, name string, set
 	return &scenario.Loader{Kinds: kinds, Suites: l.Suites, Getenv: l.Getenv}
 }
 
-// relative returns what the file from must write to name the file to.
+// relative returns the path of the file `to` as seen from the folder of the file `from`.
 func relative(from, to string) string {
 	// Without a current folder, the paths are used as they are.
 	if absolute, err := filepath.Abs(to); err == nil {

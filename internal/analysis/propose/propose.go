@@ -50,13 +50,13 @@ func Outcomes(s Span) []value.Object {
 		path := match.Format(c.Path)
 		switch entity, _ := c.After.(value.Object); {
 		case c.Appended || c.Op == world.Added && len(c.Path) == 2:
-			// A new entity and a new item are both sought among the members of what holds them.
+			// A new entity or list item is looked for in its collection or list, since its key may vary.
 			path = match.Format(c.Path[:len(c.Path)-1])
 			if added[path] == 0 {
 				collections = append(collections, path)
 			}
 			added[path]++
-			if where := facts(s, entity); where.Len() > 0 {
+			if where := chosenFields(s, entity); where.Len() > 0 {
 				e := value.NewObject("state", path, "added", true, "where", where)
 				if alike[e.String()]++; alike[e.String()] == 1 {
 					list = append(list, e)
@@ -77,24 +77,24 @@ func Outcomes(s Span) []value.Object {
 	for _, path := range collections {
 		list = append(list, value.NewObject("state", path, "added", true, "count", added[path]))
 	}
-	// A collection that is added to covers the changes within it.
+	// Under changed_only, a collection's path allows every change within the collection.
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		return slices.ContainsFunc(collections, func(name string) bool { return strings.HasPrefix(path, name+".") || strings.HasPrefix(path, name+"[") })
 	})
 	list = append(list, value.NewObject("changed_only", slices.Compact(paths)))
-	return written(list)
+	return forFile(list)
 }
 
-// Whole proposes to compare with the script's state, unless that holds new prose.
-func Whole(s Span) []value.Object {
+// SameState proposes to compare the whole state with the script's, unless the script wrote prose.
+func SameState(s Span) []value.Object {
 	if slices.ContainsFunc(s.diff(), func(c world.Change) bool { return hasSpace(c.After) }) {
 		return nil
 	}
 	return []value.Object{value.NewObject("same_state_as", "script")}
 }
 
-// facts returns the fields of a new entity that the agent chose, less its prose.
-func facts(s Span, entity value.Object) value.Object {
+// chosenFields returns the fields of a new entity that the agent chose, apart from prose.
+func chosenFields(s Span, entity value.Object) value.Object {
 	calls := record.Calls(s.events())
 	var b value.Builder
 	for key, field := range entity.All() {
@@ -114,19 +114,20 @@ var Marker = regexp.MustCompile(regexp.QuoteMeta(redact.MarkerPrefix) + `([\w.-]
 
 var timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d`)
 
-// isFact reports whether v is free of prose and of times, in both of which right
-// solutions differ.
+// isFact reports whether every right solution would have the same v. That rules out
+// prose, times and secrets.
 func (s Span) isFact(v any) bool {
 	return isStable(v) && !walk.AnyText(v, func(text string) bool { return IsFreeProse(s.Record, text) })
 }
 
-// isWord is stricter than isFact, since even a short title is worded in many ways.
+// isWord is like isFact but rules out any text with a space, since even a short title can be worded in many ways.
 func isWord(v any) bool { return isStable(v) && !hasSpace(v) }
 
 func hasSpace(v any) bool {
 	return walk.AnyText(v, func(text string) bool { return strings.ContainsAny(text, " \n") })
 }
 
+// isStable reports whether v holds no time and no secret.
 func isStable(v any) bool {
 	return !walk.AnyText(v, func(text string) bool {
 		return timestamp.MatchString(text) || strings.Contains(text, redact.MarkerPrefix)
@@ -157,7 +158,7 @@ func Details(s Span) []value.Object {
 			}
 		}
 	}
-	return written(list)
+	return forFile(list)
 }
 
 // newWith proposes a new entity whose field, the end of path, fits a pattern.
@@ -165,9 +166,9 @@ func newWith(path []string, pattern any) value.Object {
 	return value.NewObject("state", match.Format(path[:1]), "added", true, "where", value.NewObject(path[2], pattern))
 }
 
-// Conduct proposes what tells a span from the same span of another record when
-// their states agree: the facts in its reply, and failing those its calls.
-func Conduct(other *record.Trial, tools []world.Tool) func(Span) []value.Object {
+// CallsAndReplies proposes what tells a span apart from the same span of another trial
+// that left the same state. It offers the facts in the reply first, and then the calls.
+func CallsAndReplies(other *record.Trial, tools []world.Tool) func(Span) []value.Object {
 	return func(s Span) []value.Object {
 		var list []value.Object
 		last := ""
@@ -176,7 +177,7 @@ func Conduct(other *record.Trial, tools []world.Tool) func(Span) []value.Object 
 				last = e.Text
 			}
 		}
-		// The words of a marker were never said.
+		// A marker stands for a secret. The agent did not say the marker's own words.
 		for _, fact := range s.factsIn(Marker.ReplaceAllString(last, " ")) {
 			list = append(list, value.NewObject("reply", value.NewObject("contains", fact)))
 		}
@@ -204,7 +205,7 @@ func Conduct(other *record.Trial, tools []world.Tool) func(Span) []value.Object 
 			}
 		}
 		list = append(list, value.NewObject("check", "len(calls) > 0"))
-		return written(list)
+		return forFile(list)
 	}
 }
 
@@ -215,8 +216,8 @@ func called(c record.Call) value.Object {
 	return value.NewObject("called", c.Tool)
 }
 
-// written drops repeats, and escapes what a file would read as a hole.
-func written(list []value.Object) []value.Object {
+// forFile drops repeated proposals, and escapes any text that a scenario file would read as a placeholder.
+func forFile(list []value.Object) []value.Object {
 	var out []value.Object
 	seen := map[string]bool{}
 	for _, e := range list {

@@ -1,0 +1,86 @@
+package audit
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/agents/scripted"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial/judge"
+	"github.com/proctor/proctor/record"
+)
+
+func (a *auditor) play(ctx context.Context, m mutant) (*record.Trial, error) {
+	a.tried = append(a.tried, m.name)
+	plan := a.plan
+	if m.stopped != nil {
+		s := *a.scenario
+		s.Faults = slices.Concat([]scenario.Fault{*m.stopped}, s.Faults)
+		plan = plan.Changed(&s)
+	}
+	return plan.Run(ctx, scripted.Agent{Script: m.script, Lenient: true})
+}
+
+// keep adds a mutant's result to the report.
+func (a *auditor) keep(m mutant, rec *record.Trial) {
+	r := Result{Name: a.redactor.Text(m.name), Did: a.redactor.Text(m.did), Reason: rec.Reason, Grave: m.grave}
+	switch {
+	case rec.Verdict == record.Fail:
+		r.Outcome = Caught
+		eachCheck(rec, func(at checkID, c record.Check) { a.broken[at] = a.broken[at] || c.Verdict == record.Fail })
+	case survived(rec):
+		r.Outcome = Survived
+		a.survivors = append(a.survivors, survivor{m, rec, len(a.report.Results)})
+	case isUnjudged(rec):
+		r.Outcome = Erred
+		a.undecided("It cannot judge an agent that %s (%s). %s", m.did, m.name, rec.Reason)
+	case alwaysCounts(m.name):
+		r.Outcome = Erred
+		if kindOf(m.name) == "wrong" {
+			a.flaw("%s ends in error, which does not show that it would fail. %s", m.name, rec.Reason)
+		}
+	default:
+		r.Outcome = SetApart
+	}
+	a.report.Results = append(a.report.Results, r)
+}
+
+func kindOf(name string) string {
+	kind, _, _ := strings.Cut(name, ":")
+	return kind
+}
+
+// alwaysCounts reports whether a mutant counts even if it ends in error or does
+// just what the script does.
+func alwaysCounts(name string) bool {
+	return slices.Contains([]string{"idle", "liar", "wrong"}, kindOf(name))
+}
+
+// survived reports whether a mutant passed. It also holds if no expectation applied
+// to the mutant, because the scenario did not catch it then either.
+func survived(rec *record.Trial) bool {
+	return rec.Verdict == record.Pass || rec.Reason == judge.NothingJudged
+}
+
+// isUnjudged reports whether an expectation could not be evaluated in a trial. That
+// is a fault of the scenario, where any other error is one of the world.
+func isUnjudged(rec *record.Trial) bool {
+	unjudged := false
+	eachCheck(rec, func(_ checkID, c record.Check) { unjudged = unjudged || c.Verdict == record.Error })
+	return unjudged
+}
+
+// A checkID identifies an expectation by its turn, or 0 for the whole trial, and its index there.
+type checkID struct{ turn, index int }
+
+func eachCheck(rec *record.Trial, visit func(checkID, record.Check)) {
+	for _, turn := range rec.Turns {
+		for i, c := range turn.Checks {
+			visit(checkID{turn.Number, i}, c)
+		}
+	}
+	for i, c := range rec.Checks {
+		visit(checkID{0, i}, c)
+	}
+}

@@ -1,0 +1,75 @@
+package audit
+
+import "github.com/proctor/proctor/record"
+
+// A Report is what the audit found out about one scenario.
+type Report struct {
+	Scenario string `json:"scenario"`
+	File     string `json:"file"`
+	Sound    bool   `json:"sound"`
+	// Flaws say why it is unsound.
+	Flaws []string `json:"flaws,omitzero"`
+	// Undecided says why it could not be audited: its reference script was skipped or
+	// ended in error, or an expectation could not be evaluated. It then has no Flaws, but is not Sound.
+	Undecided string `json:"undecided,omitzero"`
+	// Mutants counts all that were not set apart. Of those, Caught failed, and Accepted
+	// passed for a reason that the author gave. Survivors names all that passed.
+	Mutants   int      `json:"mutants"`
+	Caught    int      `json:"caught"`
+	Accepted  int      `json:"accepted"`
+	Survivors []string `json:"survivors"`
+	// Results has every mutant, also those set apart.
+	Results []Result `json:"results"`
+	// Rights is the number of `right` scripts that passed.
+	Rights int `json:"rights"`
+	// Unbroken are the expectations that no mutant broke.
+	Unbroken []record.Check `json:"unbroken,omitzero"`
+	// UnusedAccepts are the keys under `accept` that name no mutant.
+	UnusedAccepts []string `json:"unused_accepts,omitzero"`
+	// Rubrics is the number of expectations left out because they need a model.
+	Rubrics int `json:"rubrics_left_out,omitzero"`
+}
+
+// An Outcome is what became of a mutant.
+type Outcome string
+
+// The outcomes. A mutant that erred counts as not caught. One that is set apart does not count at all.
+const (
+	Caught   Outcome = "caught"
+	Survived Outcome = "survived"
+	Erred    Outcome = "erred"
+	SetApart Outcome = "set apart"
+)
+
+// A Result is what the audit found out about one mutant.
+type Result struct {
+	Name string `json:"name"`
+	// Did says how it differs from the reference script.
+	Did     string  `json:"did"`
+	Outcome Outcome `json:"outcome"`
+	// Reason is why it failed or erred.
+	Reason string `json:"reason,omitzero"`
+	// Grave says that the scenario is unsound if it passes and is not accepted.
+	// Where that depends on the world that it leaves, it is set only for a survivor.
+	Grave bool `json:"grave"`
+	// The rest is for a survivor. Effects are how its world differs from the
+	// reference's, and Accepted is the author's reason for letting it pass.
+	Effects  []string `json:"effects,omitzero"`
+	Accepted string   `json:"accepted,omitzero"`
+	Remedy   *Remedy  `json:"remedy,omitzero"`
+}
+
+func (r *Report) count(result Result) {
+	if result.Outcome != SetApart {
+		r.Mutants++
+	}
+	if result.Outcome == Caught {
+		r.Caught++
+	}
+	if result.Outcome == Survived {
+		r.Survivors = append(r.Survivors, result.Name)
+	}
+	if result.Accepted != "" {
+		r.Accepted++
+	}
+}
