@@ -15,13 +15,13 @@ import (
 	"github.com/proctor/proctor/internal/viewer/api"
 )
 
-// maxBody bounds a request, and so a message.
+// maxBody is the largest request body in bytes. It also limits the length of a chat message.
 const maxBody = 256 << 10
 
 // A handler returns a type of package api, or nil for no body.
 type handler func(*http.Request) (any, error)
 
-// A refusal is an error that is the request's doing.
+// A refusal is an error that the request caused, as opposed to a failure of the server.
 type refusal api.Failure
 
 func (r *refusal) Error() string { return r.Message }
@@ -77,7 +77,7 @@ func send(w http.ResponseWriter, status int, body []byte) {
 	_, _ = w.Write(body) // a page that has left needs no answer
 }
 
-// decode reads a request's body. None at all is the zero T.
+// decode reads a request's JSON body. An empty body gives the zero value of T.
 func decode[T any](r *http.Request) (v T, err error) {
 	body, err := io.ReadAll(r.Body)
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {

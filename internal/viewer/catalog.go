@@ -19,23 +19,25 @@ import (
 	"github.com/proctor/proctor/internal/viewer/api"
 )
 
-// A catalog is the scenarios that the page can choose from. It finds one by its
-// id alone, so nothing that the page sends is ever taken for a path.
+// A catalog holds the scenarios that the page can choose from. It looks a scenario up only by its
+// id, so nothing that the page sends is ever used as a file path.
 type catalog struct {
 	config   *Config
 	redactor *redact.Redactor
-	builtIn  func() *shelf
+	builtIn  func() *listing
 
 	mu    sync.Mutex
-	local *shelf
-	// stamp is that of the local files when they were read. They are read again
-	// when it changes, and after stale, for the sake of files that lie elsewhere.
+	local *listing
+	// stamp is a hash of the local files' names, sizes and times when they were last read. They are
+	// read again when it changes. They are also read again after the time stale, because they may
+	// refer to files in other folders.
 	stamp string
 	stale time.Time
 }
 
-// A shelf is the scenarios of some targets, and the mistakes in the rest.
-type shelf struct {
+// A listing holds the scenarios that were loaded from some files, and the mistakes in the files
+// that could not be loaded.
+type listing struct {
 	entries  []*entry
 	mistakes []api.Mistake
 }
@@ -49,20 +51,20 @@ const (
 
 // newCatalog begins to read the built-in suites while the browser starts.
 func newCatalog(config *Config, redactor *redact.Redactor) *catalog {
-	c := &catalog{config: config, redactor: redactor, local: &shelf{}}
-	c.builtIn = sync.OnceValue(func() *shelf { return c.read(context.Background(), config.Loader().SuiteNames(), &shelf{}) })
+	c := &catalog{config: config, redactor: redactor, local: &listing{}}
+	c.builtIn = sync.OnceValue(func() *listing { return c.read(context.Background(), config.Loader().SuiteNames(), &listing{}) })
 	go c.builtIn()
 	return c
 }
 
 // all returns the local scenarios and then the built-in ones.
 func (c *catalog) all(ctx context.Context) ([]*entry, []api.Mistake) {
-	// What is read is kept, so one page that leaves must not cut it short.
+	// The result is cached for all pages, so one cancelled request must not interrupt the reading.
 	ctx = context.WithoutCancel(ctx)
 	builtIn := c.builtIn()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	targets, stamp := survey(c.config.Local)
+	targets, stamp := scanFiles(c.config.Local)
 	if began := time.Now(); stamp != c.stamp || began.After(c.stale) {
 		c.local, c.stamp = c.read(ctx, targets, c.local), stamp
 		c.stale = time.Now().Add(max(freshTime, freshFactor*time.Since(began)))
@@ -89,9 +91,10 @@ func (c *catalog) find(ctx context.Context, id string) (*entry, error) {
 	return nil, refuse(api.NotFound, "There is no scenario %q, or its file has a mistake.", id)
 }
 
-// read loads targets. A scenario that is as it was on the last shelf keeps its play.
-func (c *catalog) read(ctx context.Context, targets []string, last *shelf) *shelf {
-	s := &shelf{}
+// read loads the targets. A scenario that has not changed since the last listing keeps its script's
+// verdict, so that the script need not run again.
+func (c *catalog) read(ctx context.Context, targets []string, last *listing) *listing {
+	s := &listing{}
 	scenarios, err := c.config.Loader().LoadAll(ctx, targets)
 	problems, ok := errors.AsType[document.Problems](err)
 	if err != nil && !ok {
@@ -118,9 +121,9 @@ func (c *catalog) read(ctx context.Context, targets []string, last *shelf) *shel
 	return s
 }
 
-// survey returns the targets that hold any file, and a stamp that changes when one
-// of their files does.
-func survey(local []string) (targets []string, stamp string) {
+// scanFiles returns the targets that contain a file, and a stamp that changes when any of their
+// files changes.
+func scanFiles(local []string) (targets []string, stamp string) {
 	hash := sha256.New()
 	for _, target := range local {
 		found := false

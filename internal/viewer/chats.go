@@ -20,8 +20,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// setup looks up what the page asks for among what the server has. The scenario
-// is as its file is now.
+// setup finds the scenario and the agent that the page asks for. The scenario is the current
+// version of its file.
 func (s *Server) setup(r *http.Request, ask api.OpenChat) (chat.Setup, error) {
 	name := cmp.Or(ask.Agent, agents.Scripted().Name)
 	i := slices.IndexFunc(s.config.Agents, func(a Agent) bool { return a.Name == name })
@@ -31,7 +31,7 @@ func (s *Server) setup(r *http.Request, ask api.OpenChat) (chat.Setup, error) {
 	case s.config.Agents[i].Unavailable != "":
 		return chat.Setup{}, refuse(api.Conflict, "%s is unavailable: %s", name, s.config.Agents[i].Unavailable)
 	case (ask.Replay || ask.Hold) && s.config.Agents[i].Origin.Kind != "scripted":
-		// A mere link would spend the person's money.
+		// Otherwise merely opening a link could spend the user's money on a model.
 		return chat.Setup{}, refuse(api.BadRequest, "Only the scripted agent replays a scenario.")
 	}
 	e, err := s.catalog.playable(r.Context(), ask.Scenario)
@@ -56,7 +56,7 @@ func (s *Server) openChat(r *http.Request) (any, error) {
 	if errors.Is(err, chat.ErrFull) {
 		return nil, refuse(api.TooMany, "%s", sentence(err))
 	}
-	return receipt(c, err)
+	return chatResponse(c, err)
 }
 
 func (s *Server) findChat(r *http.Request) (*chat.Chat, error) {
@@ -76,8 +76,9 @@ func (s *Server) withChat(h func(*http.Request, *chat.Chat) (any, error)) handle
 	}
 }
 
-// receipt answers a request that a chat has taken, or could not.
-func receipt(c *chat.Chat, err error) (any, error) {
+// chatResponse answers a request to a chat with the chat's state, or with the reason why the chat
+// refused.
+func chatResponse(c *chat.Chat, err error) (any, error) {
 	if err != nil {
 		return nil, refuse(api.Conflict, "%s", sentence(err))
 	}
@@ -102,7 +103,7 @@ func closeChat(_ *http.Request, c *chat.Chat) (any, error) {
 
 func stopTurn(_ *http.Request, c *chat.Chat) (any, error) {
 	c.Stop()
-	return receipt(c, nil)
+	return chatResponse(c, nil)
 }
 
 func sendMessage(r *http.Request, c *chat.Chat) (any, error) {
@@ -112,9 +113,9 @@ func sendMessage(r *http.Request, c *chat.Chat) (any, error) {
 	case m.Wake == (strings.TrimSpace(m.Text) != ""):
 		return nil, refuse(api.BadRequest, "A message has some text, or else asks for the wake.")
 	case m.Wake:
-		return receipt(c, c.Wake())
+		return chatResponse(c, c.Wake())
 	default:
-		return receipt(c, c.Say(m.Text))
+		return chatResponse(c, c.Say(m.Text))
 	}
 }
 
@@ -132,7 +133,7 @@ func performAct(r *http.Request, c *chat.Chat) (any, error) {
 	if err != nil {
 		return nil, refuse(api.BadRequest, "%v.", err)
 	}
-	return receipt(c, c.Act(world.Cue{Act: ask.Act, Args: args}))
+	return chatResponse(c, c.Act(world.Cue{Act: ask.Act, Args: args}))
 }
 
 func (s *Server) resetChat(r *http.Request, c *chat.Chat) (any, error) {
@@ -145,13 +146,13 @@ func (s *Server) resetChat(r *http.Request, c *chat.Chat) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return receipt(c, c.Reset(setup))
+	return chatResponse(c, c.Reset(setup))
 }
 
 func (s *Server) draftChat(r *http.Request, c *chat.Chat) (any, error) {
 	setup, rec := c.Setup(), c.Record()
 	rec.ID, rec.Verdict = "(a chat)", cmp.Or(rec.Verdict, "pending")
-	return s.inTurn(r.Context(), func() (any, error) {
+	return s.withWorldSlot(r.Context(), func() (any, error) {
 		d, err := draft.From(r.Context(), s.config.fullLoader(), rec, "draft.yaml")
 		redactor := run.Plan(setup.Scenario, agents.Agent{Secrets: s.config.Secrets}).Redactor()
 		if err != nil {
@@ -161,12 +162,12 @@ func (s *Server) draftChat(r *http.Request, c *chat.Chat) (any, error) {
 	})
 }
 
-// A stream sends at most one update in each frame, and something in each pulse,
-// so that a page which is gone is found out. writeTime bounds one write.
+// A stream sends at most one update in each updateInterval. It sends at least one in each
+// heartbeatInterval, to detect a page that has gone. writeTime is the deadline of one write.
 const (
-	frame     = 15 * time.Millisecond
-	pulse     = 15 * time.Second
-	writeTime = 30 * time.Second
+	updateInterval    = 15 * time.Millisecond
+	heartbeatInterval = 15 * time.Second
+	writeTime         = 30 * time.Second
 )
 
 func (s *Server) streamChat(w http.ResponseWriter, r *http.Request) {
@@ -181,7 +182,7 @@ func (s *Server) streamChat(w http.ResponseWriter, r *http.Request) {
 	var sent api.Update
 	for {
 		now, changed := c.Now()
-		body, err := encode(since(sent, now))
+		body, err := encode(changesSince(sent, now))
 		if err == nil {
 			_ = control.SetWriteDeadline(time.Now().Add(writeTime)) // without one, the write only waits longer
 			_, err = fmt.Fprintf(w, "retry: 500\ndata: %s\n\n", body)
@@ -190,10 +191,10 @@ func (s *Server) streamChat(w http.ResponseWriter, r *http.Request) {
 		if err != nil || control.Flush() != nil || now.Chat.Closed != "" {
 			return
 		}
-		time.Sleep(frame)
+		time.Sleep(updateInterval)
 		select {
 		case <-changed:
-		case <-time.After(pulse):
+		case <-time.After(heartbeatInterval):
 		case <-r.Context().Done():
 			if s.chats.Get(now.Chat.ID) != nil {
 				return
@@ -202,9 +203,10 @@ func (s *Server) streamChat(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// since leaves out of an update what a page has from an earlier one. An old item
-// can change: a check may blame it, or a secret in it become known.
-func since(sent, now api.Update) api.Update {
+// changesSince removes from an update what the page already received in an earlier one. An old item
+// is sent again if it has changed, which happens when a failed check points at it or a secret in it
+// becomes known.
+func changesSince(sent, now api.Update) api.Update {
 	if now.Trial == sent.Trial {
 		return api.Update{Chat: now.Chat, From: len(now.Items)}
 	}

@@ -28,7 +28,7 @@ type entry struct {
 	listed api.Listed
 	source value.Object
 	role   string
-	// outcome is the verdict of its script's last play.
+	// outcome holds the verdict that the scenario's script got when it last ran.
 	outcome *atomic.Value
 }
 
@@ -62,9 +62,9 @@ func (e *entry) line() api.Listed {
 	return listed
 }
 
-// learnRole asks a fresh world who the agent is.
+// learnRole opens a fresh world to find out the agent's role.
 func (e *entry) learnRole(ctx context.Context) {
-	// A world that does not open has no role, and its play says why.
+	// If the world does not open, the role stays empty. Playing the script reports the cause.
 	_ = bounded.Do(ctx, func() error {
 		w, err := e.scenario.World.Open(ctx)
 		if err != nil {
@@ -103,7 +103,8 @@ func (e *entry) claims() []string {
 	return claims
 }
 
-// dispositions returns those of the operations in the scenario's script and turns.
+// dispositions returns the kinds of operation that the scenario uses: tools that are always
+// offered, optional tools, and acts of the world.
 func (e *entry) dispositions() []string {
 	var list []string
 	tools := e.scenario.World.Tools

@@ -17,7 +17,7 @@ import (
 type facet struct {
 	key, label string
 	values     func(*entry) []string
-	// labels are for the values that do not speak for themselves.
+	// labels gives the text to show for values that are not clear by themselves.
 	labels map[string]string
 }
 
@@ -75,8 +75,8 @@ func (s *Server) listScenarios(r *http.Request) (any, error) {
 	return c, nil
 }
 
-// topic returns the first of a built-in scenario's tags that its whole group has.
-// A local group has the name that its owner gave it.
+// topic returns the first tag of a built-in scenario that every scenario of its group has. A local
+// group gets no topic, since its owner chose its name.
 func topic(entries []*entry, of *entry) string {
 	for _, tag := range of.listed.Tags {
 		lacks := func(e *entry) bool {
@@ -89,8 +89,8 @@ func topic(entries []*entry, of *entry) string {
 	return ""
 }
 
-// count reports whether an entry fits a search. It adds the entry to the counts of
-// each facet that, left aside, would let it fit.
+// count reports whether an entry matches a search. It also adds the entry to a facet's counts if
+// the entry matches the words and all the other facets.
 func (e *entry) count(words []string, selected [][]string, counts []map[string]int) bool {
 	haystack := e.listed.ID + " " + strings.Join(e.listed.Tags, " ") + " "
 	for _, span := range e.listed.Title {
@@ -142,14 +142,14 @@ func (s *Server) getScenario(r *http.Request) (any, error) {
 	return e.describe()
 }
 
-// inTurn runs work that opens worlds, once there is room for it.
-func (s *Server) inTurn(ctx context.Context, work func() (any, error)) (any, error) {
+// withWorldSlot runs work that opens worlds, after waiting for a free slot.
+func (s *Server) withWorldSlot(ctx context.Context, work func() (any, error)) (any, error) {
 	select {
-	case s.plays <- struct{}{}:
+	case s.worldSlots <- struct{}{}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	defer func() { <-s.plays }()
+	defer func() { <-s.worldSlots }()
 	return work()
 }
 
@@ -158,7 +158,7 @@ func (s *Server) playScenario(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.inTurn(r.Context(), func() (any, error) {
+	return s.withWorldSlot(r.Context(), func() (any, error) {
 		rec, err := e.play(r.Context())
 		if err != nil {
 			return nil, err
@@ -173,7 +173,7 @@ func (s *Server) auditScenario(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.inTurn(r.Context(), func() (any, error) {
+	return s.withWorldSlot(r.Context(), func() (any, error) {
 		// The audit cuts long text short, after which a secret could not be found.
 		audited := *e.scenario
 		audited.Secrets = slices.Concat(audited.Secrets, s.config.Secrets)

@@ -23,13 +23,13 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// ExportSize is the size at which an exported file takes no more passing trials:
-// a browser must read all of it before it shows anything.
+// ExportSize is the size at which an exported file stops including passing trials. There is a limit
+// because a browser reads the whole file before it shows anything.
 const ExportSize = 64 << 20
 
-// Export writes the page and one run as a single HTML file. It has the record of
-// every trial that did not pass, and of the others until it has grown to size.
-// The rest are still in its grid and its statistics, and its facts count them.
+// Export writes the page and one run as a single HTML file. It includes the record of every trial
+// that did not pass, and those of passing trials until the file reaches size bytes. Trials whose
+// records are left out still appear in the grid and the statistics.
 func Export(ctx context.Context, w io.Writer, page fs.FS, db *store.Store, id string, size int) error {
 	head, tail, err := inline(page)
 	if err != nil {
@@ -90,7 +90,8 @@ func (f *exportFile) write(text string) {
 	}
 }
 
-// add writes one answer. Nothing in it can end its element, since encode leaves no <.
+// add writes one API response as a script element. The content cannot close the element, since
+// encode escapes every <.
 func (f *exportFile) add(path string, answer any) {
 	var body strings.Builder
 	text, err := encode(answer)
@@ -120,14 +121,14 @@ func escape(id string) string {
 }
 
 var (
-	// index takes index.html apart at its style sheet and its script.
+	// index splits index.html at its style sheet and at its script.
 	index = regexp.MustCompile(`(?s)^(.*)<link rel="stylesheet" href="app\.css">(.*)<script src="app\.js"></script>(.*)$`)
-	// breakout is what would end an inline element, or change how it is parsed.
+	// breakout matches text that would close an inline element or change how it is parsed.
 	breakout = regexp.MustCompile(`(?i)</script|</style|<!--`)
 )
 
-// inline returns the page with its style and script within it, in two parts
-// between which the data goes. Its policy allows those two and nothing else.
+// inline returns the page with its style sheet and script inlined. The data goes between head and
+// tail. The page's content security policy allows only that style sheet and that script.
 func inline(page fs.FS) (head, tail string, err error) {
 	files := map[string]string{}
 	for name := range assetTypes {

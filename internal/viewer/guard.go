@@ -12,7 +12,8 @@ import (
 	"github.com/proctor/proctor/internal/viewer/api"
 )
 
-// basePolicy is what the served page and the exported file both forbid.
+// basePolicy is the part of the content security policy that the served page and the exported file
+// share.
 const basePolicy = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 
 var headers = map[string]string{
@@ -26,7 +27,7 @@ var headers = map[string]string{
 
 // guard lets only the server's own page reach the API.
 func (s *Server) guard(next http.Handler) http.Handler {
-	// Cookies do not heed the port, so two servers need two names.
+	// Browsers share cookies between ports, so each server needs its own cookie name.
 	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
 	cookie := &http.Cookie{Name: "proctor_" + port, Value: s.token, Path: "/api/", HttpOnly: true, SameSite: http.SameSiteStrictMode}
 	isToken := func(given string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(s.token)) == 1 }
@@ -55,8 +56,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	})
 }
 
-// isLoopback keeps out a site that has pointed its own name at this machine. The
-// port may be any, since a forwarded one differs from the server's.
+// isLoopback checks the Host header, to block a site that has pointed its own name at this machine
+// (DNS rebinding). Any port is allowed, since a forwarded port differs from the server's.
 func isLoopback(hostPort string) bool {
 	host, _, err := net.SplitHostPort(hostPort)
 	if err != nil {
@@ -65,8 +66,8 @@ func isLoopback(hostPort string) bool {
 	return loopback.Is(strings.ToLower(host))
 }
 
-// fromOwnPage refuses a page on another port of this machine too: to a cookie
-// that is the same site.
+// fromOwnPage reports whether the request comes from this server's page. The cookie does not prove
+// that, because browsers also send it for a page on another port of this machine.
 func fromOwnPage(r *http.Request) bool {
 	origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
 	return (origin == "" || origin == "http://"+r.Host) && (site == "" || site == "same-origin" || site == "none")

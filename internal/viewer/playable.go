@@ -8,7 +8,8 @@ import (
 	"github.com/proctor/proctor/internal/viewer/api"
 )
 
-// playable is find, and loads in full a scenario whose tools the list does not know.
+// playable finds a scenario in order to play it. If the scenario was listed without its world's
+// tools, it is loaded again with them.
 func (c *catalog) playable(ctx context.Context, id string) (*entry, error) {
 	listed, err := c.find(ctx, id)
 	if err != nil || listed.scenario.World.ToolsErr == nil {

@@ -28,8 +28,8 @@ type runs struct {
 	mu sync.Mutex
 	db *store.Store
 
-	recentRuns   recent[runKey, *view.Run]
-	recentTrials recent[string, api.Played]
+	recentRuns   cache[runKey, *view.Run]
+	recentTrials cache[string, api.Played]
 }
 
 // A runKey changes when its run gains a trial, ends its sweep or is given other criteria.
@@ -198,40 +198,40 @@ func itemsPage(all []api.Item, page int) (v api.Items) {
 	return v
 }
 
-// recent keeps the last few things that were read, for a short time, so that
-// paging through one does not read it all again for each page.
-type recent[K comparable, V any] struct {
+// A cache keeps the last few values for a short time, so that paging through a run or a trial does
+// not read it again for each page.
+type cache[K comparable, V any] struct {
 	mu   sync.Mutex
-	kept []keeping[K, V]
+	kept []cacheEntry[K, V]
 }
 
-type keeping[K comparable, V any] struct {
+type cacheEntry[K comparable, V any] struct {
 	key   K
 	value V
 	read  time.Time
 }
 
 const (
-	recentCount = 4
-	recentTime  = 15 * time.Second
+	cacheSize = 4
+	cacheTime = 15 * time.Second
 )
 
-func (r *recent[K, V]) get(key K, read func() (V, error)) (V, error) {
+func (r *cache[K, V]) get(key K, read func() (V, error)) (V, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.kept = slices.DeleteFunc(r.kept, func(k keeping[K, V]) bool { return time.Since(k.read) > recentTime })
-	if i := slices.IndexFunc(r.kept, func(k keeping[K, V]) bool { return k.key == key }); i >= 0 {
+	r.kept = slices.DeleteFunc(r.kept, func(k cacheEntry[K, V]) bool { return time.Since(k.read) > cacheTime })
+	if i := slices.IndexFunc(r.kept, func(k cacheEntry[K, V]) bool { return k.key == key }); i >= 0 {
 		return r.kept[i].value, nil
 	}
 	v, err := read()
 	if err == nil {
-		r.kept = append(slices.Delete(r.kept, 0, max(len(r.kept)+1-recentCount, 0)), keeping[K, V]{key, v, time.Now()})
+		r.kept = append(slices.Delete(r.kept, 0, max(len(r.kept)+1-cacheSize, 0)), cacheEntry[K, V]{key, v, time.Now()})
 	}
 	return v, err
 }
 
-func (r *recent[K, V]) forget(key K) {
+func (r *cache[K, V]) forget(key K) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.kept = slices.DeleteFunc(r.kept, func(k keeping[K, V]) bool { return k.key == key })
+	r.kept = slices.DeleteFunc(r.kept, func(k cacheEntry[K, V]) bool { return k.key == key })
 }

@@ -1,6 +1,6 @@
-// Package viewer is `proctor view`: the page, and the API that package api
-// describes. It names no world and no agent, and the page can choose only among
-// those scenarios and agents that the server was started with.
+// Package viewer is the web server behind `proctor view`. It serves the page and the API that
+// package api describes. The page can choose only among the scenarios and agents that the server
+// was started with.
 package viewer
 
 import (
@@ -31,17 +31,17 @@ import (
 type Config struct {
 	// Page holds dist/index.html, dist/app.js and dist/app.css.
 	Page fs.FS
-	// Loader returns a loader that has read nothing yet. Its suites are listed,
-	// and so are the files and folders of Local, for as long as they exist.
+	// Loader returns a new loader. The page lists the loader's built-in suites, and the scenarios
+	// in those files and folders of Local that exist.
 	Loader func() *scenario.Loader
 	Local  []string
-	// FullLoader is needed if Loader leaves a world's tools unknown, so that to list
-	// starts nothing. It loads such a scenario again when that is played.
+	// FullLoader is needed if Loader leaves a world's tools unknown to avoid starting its server.
+	// Such a scenario is loaded again with FullLoader when it is played.
 	FullLoader func() *scenario.Loader
-	// Instant names the kinds of world that open at once and start nothing. Their
-	// scripts are played for the list, and others only when the person asks.
+	// Instant names the kinds of world that open at once and start no process. Their scripts are
+	// played as soon as they are listed. Other scripts are played only when the user asks.
 	Instant []string
-	// Agents are those of a chat. The first is the one that the page offers.
+	// Agents are the agents that a chat can use. The page selects the first by default.
 	Agents []Agent
 	Grader trial.Grader
 	// Secrets are redacted from all that is shown, as are those of the Agents.
@@ -49,8 +49,8 @@ type Config struct {
 	// Store opens the store, or returns nil while there is none. The server
 	// closes it.
 	Store func(context.Context) (*store.Store, error)
-	// Chats bounds the open chats, and Idle is how long one lasts with nothing
-	// happening in it. Each has a default.
+	// Chats is the most chats that may be open, and Idle is how long an unused chat stays open.
+	// Zero selects the default.
 	Chats int
 	Idle  time.Duration
 }
@@ -61,7 +61,7 @@ const (
 	defaultIdle  = 30 * time.Minute
 )
 
-// An Agent is one that a chat can have, unless Unavailable says why not.
+// An Agent is an agent that a chat can use. If it cannot be used, Unavailable gives the reason.
 type Agent struct {
 	agents.Agent
 	Unavailable string
@@ -76,8 +76,8 @@ type Server struct {
 	catalog  *catalog
 	chats    *chat.Pool
 	runs     *runs
-	// plays bounds the worlds that the explorer has open.
-	plays chan struct{}
+	// worldSlots limits how many worlds are open at once for plays, audits and drafts.
+	worldSlots chan struct{}
 }
 
 // Listen binds an address, which must be on loopback. Serve must follow.
@@ -97,7 +97,7 @@ func Listen(address string, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{listener: listener, token: rand.Text(), runs: &runs{open: config.Store}, plays: make(chan struct{}, 2)}
+	s := &Server{listener: listener, token: rand.Text(), runs: &runs{open: config.Store}, worldSlots: make(chan struct{}, 2)}
 	config.Secrets = append(slices.Clip(config.Secrets), world.Secret{Name: "view_token", Value: s.token})
 	for _, a := range config.Agents {
 		config.Secrets = append(config.Secrets, a.Secrets...)
@@ -130,15 +130,15 @@ func (s *Server) Serve(ctx context.Context) error {
 	case <-ctx.Done():
 	case err = <-failed:
 	}
-	// The chats go first, so that their pages are told.
+	// The chats are closed first, so that their pages still receive the reason.
 	s.chats.Close()
 	cancel()
 	waiting, stop := context.WithTimeout(context.WithoutCancel(ctx), closeTime)
 	defer stop()
-	// Holding every place among the plays shows that their worlds have closed.
-	for range cap(s.plays) {
+	// Once every slot has been taken here, the worlds that used them have closed.
+	for range cap(s.worldSlots) {
 		select {
-		case s.plays <- struct{}{}:
+		case s.worldSlots <- struct{}{}:
 		case <-waiting.Done():
 		}
 	}
@@ -187,8 +187,8 @@ func (s *Server) routes() http.Handler {
 	return mux
 }
 
-// assetTypes does not leave the types to the system's table, which on Windows may
-// call a script plain text.
+// assetTypes is fixed here because the system's table of MIME types may say that a script is plain
+// text, as happens on Windows.
 var assetTypes = map[string]string{"index.html": "text/html", "app.js": "text/javascript", "app.css": "text/css"}
 
 func (s *Server) asset(name string) http.HandlerFunc {
@@ -213,5 +213,5 @@ func (s *Server) session(*http.Request) (any, error) {
 	return session, nil
 }
 
-// text is view.Text for what has not been through a trial's redactor.
+// text redacts raw and converts it for the page. It is for text that does not come from a record.
 func text(r *redact.Redactor, raw string) api.Text { return view.Text(r.Value(raw).(string)) }

@@ -10,11 +10,10 @@ type OpenChat struct {
 
 // Reset says how a chat begins. With neither field it stays at turn 0.
 type Reset struct {
-	// Replay sends all of the scenario's own messages, once. The chat is not
-	// settled before the last turn is.
+	// Replay sends each of the scenario's own messages. The chat settles only after the last turn.
 	Replay bool `json:"replay,omitzero"`
-	// Hold is Replay, but the last turn stays streaming until it is stopped. Both
-	// need the scripted agent.
+	// Hold is like Replay, but the last turn keeps streaming until it is stopped. Both need the
+	// scripted agent.
 	Hold bool `json:"hold,omitzero"`
 }
 
@@ -34,7 +33,7 @@ type Perform struct {
 	Fields map[string]string `json:"fields"`
 }
 
-// A Chat is the state of a trial whose user types.
+// A Chat is the state of a trial in which a person types the user's messages.
 type Chat struct {
 	ID       string `json:"id"`
 	Scenario string `json:"scenario"`
@@ -46,8 +45,8 @@ type Chat struct {
 	Stopping bool `json:"stopping,omitzero"`
 	// Streaming is the part of the agent's message that has come so far.
 	Streaming Text `json:"streaming,omitzero"`
-	// Ended says why no more can be sent until a reset. The state is then failed,
-	// unless it is the agent that ran past a limit.
+	// Ended says why the chat accepts nothing more until it is reset. The state is then failed,
+	// unless the cause is that the agent exceeded a limit.
 	Ended Text `json:"ended,omitzero"`
 	// Closed says why the chat is gone, as when it has expired.
 	Closed string `json:"closed,omitzero"`
@@ -61,7 +60,7 @@ type Chat struct {
 	Hints []Hint `json:"hints"`
 }
 
-// A Hint is the ids in the world that a field of an act may want.
+// A Hint suggests ids from the world for one field of an act.
 type Hint struct {
 	Field string   `json:"field"`
 	IDs   []string `json:"ids"`

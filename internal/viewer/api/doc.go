@@ -1,6 +1,6 @@
-// Package api is all that passes between `proctor view` and its page. The page
-// derives nothing, so each type is a view that is ready to show.
-// web/src/api.gen.ts is written from this package by `go generate`.
+// Package api defines the requests and responses between `proctor view` and its page. The page
+// computes nothing itself, so each type is ready to show. `go generate` writes web/src/api.gen.ts
+// from this package.
 //
 // # Routes
 //
@@ -36,12 +36,12 @@
 //
 // # A chat's stream
 //
-// The events are unnamed, so EventSource.onmessage gets them. The first on each
-// connection is whole, so a lost connection is mended by connecting again, and
-// the turn goes on meanwhile. Updates may be merged, so a state may be passed
-// over: show the stream's Chat, and take the answer to a POST as a receipt only.
-// A POST has raised Chat.version by the time that it is answered. A chat that
-// ends sends a last Update with Chat.closed; after that its routes give 404.
+// The events are unnamed, so EventSource.onmessage gets them. The first event on each connection
+// has the complete state, so a page recovers from a lost connection by connecting again. The turn
+// continues in the meantime. Updates may be merged, so a page may not see every state. It should
+// show the stream's Chat, and treat the answer to a POST only as an acknowledgement. A POST has
+// raised Chat.version by the time that it is answered. A chat that ends sends a last Update with
+// Chat.closed, and after that its routes give 404.
 //
 // # The token
 //

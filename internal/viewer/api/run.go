@@ -2,8 +2,8 @@ package api
 
 import "time"
 
-// Runs is a page of the store's runs. They are not counted to the end: Pages and
-// Total reach only into the next page.
+// Runs is a page of the store's runs. The runs are not all counted: Pages and Total only show
+// whether there is a next page.
 type Runs struct {
 	Paging
 	Runs []RunHead `json:"runs"`
@@ -14,7 +14,7 @@ type RunHead struct {
 	ID      string    `json:"id"`
 	Started time.Time `json:"started"`
 	Agents  []string  `json:"agents"`
-	// Done is below Planned in a run that goes on or was cut short.
+	// Done is less than Planned if the run is still in progress or was interrupted.
 	Planned int   `json:"planned"`
 	Done    int   `json:"done"`
 	Tally   Tally `json:"tally"`
@@ -30,7 +30,7 @@ type Tally struct {
 	Skipped int `json:"skipped"`
 }
 
-// A Run is one run, less its trials.
+// A Run is the summary of one run, without its trials.
 type Run struct {
 	RunHead
 	// Facts has the number of scenarios, the tokens, the cost and the like.
@@ -56,7 +56,7 @@ type Score struct {
 	Floor *Floor `json:"floor,omitzero"`
 }
 
-// A Floor is how low a Score could be, if each error were a failure.
+// A Floor is a Score with each error counted as a failure.
 type Floor struct {
 	Rate Rate    `json:"rate"`
 	ByK  []Point `json:"byK"`
@@ -67,7 +67,7 @@ type Rate struct {
 	Value float64 `json:"value"`
 	Low   float64 `json:"low"`
 	High  float64 `json:"high"`
-	// Label is such as "82%", and Interval such as "74% to 88%".
+	// Label is a text such as "82.5%", and Interval one such as "74% to 88.2%".
 	Label    string `json:"label"`
 	Interval string `json:"interval"`
 }
@@ -98,7 +98,7 @@ type Grid struct {
 	Rows   []Row    `json:"rows"`
 }
 
-// A Row is one scenario. One with over 100 trials an agent goes on in further rows.
+// A Row is one scenario. If an agent has more than 100 trials of it, they continue in further rows.
 type Row struct {
 	Scenario  string `json:"scenario"`
 	Continued bool   `json:"continued,omitzero"`
@@ -108,7 +108,7 @@ type Row struct {
 
 // A Cell is one agent's trials of a scenario.
 type Cell struct {
-	// Tally and Flaky are of all of them, those in other rows too.
+	// Tally and Flaky cover all of those trials, including the ones in other rows.
 	Tally  Tally  `json:"tally"`
 	Flaky  bool   `json:"flaky,omitzero"`
 	Trials []Mark `json:"trials"`
@@ -144,9 +144,10 @@ type Comparison struct {
 type Match struct {
 	Before Score `json:"before"`
 	After  Score `json:"after"`
-	// Difference is that of the pass rates, after less before, such as "-12 points".
+	// Difference is the later pass rate minus the earlier one, such as "-12 points".
 	Difference string `json:"difference,omitzero"`
-	// BeyondChance says that it is, and Conclusion puts that in a sentence.
+	// BeyondChance is true if the difference is statistically significant. Conclusion says the same
+	// in a sentence.
 	BeyondChance bool   `json:"beyondChance"`
 	Conclusion   string `json:"conclusion"`
 	// Facts has the numbers of regressions and fixes, the cost and the latency.

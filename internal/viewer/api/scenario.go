@@ -9,7 +9,7 @@ type Catalog struct {
 	Facets []Facet `json:"facets"`
 	// Examples are a few scenarios to start with, whatever the search.
 	Examples []Listed `json:"examples"`
-	// Mistakes are those of the files that cannot be read.
+	// Mistakes are the errors in the files that could not be loaded.
 	Mistakes []Mistake `json:"mistakes"`
 }
 
@@ -31,14 +31,14 @@ type Listed struct {
 	Suite string   `json:"suite"`
 	Tags  []string `json:"tags"`
 	Turns int      `json:"turns"`
-	// Verdict is that of its own script.
+	// Verdict is the verdict that the scenario's own script gets.
 	Verdict Verdict `json:"verdict"`
 	// Revision changes when the file does.
 	Revision string `json:"revision"`
 }
 
-// A Facet is one way to narrow the list: any of its selected options, and all of
-// the facets. The keys are suite, group, disposition, role, claim and parity.
+// A Facet is one way to narrow the list. A scenario is shown if, in every facet, it has one of the
+// selected options. The keys are suite, group, disposition, role, claim and parity.
 type Facet struct {
 	Key     string   `json:"key"`
 	Label   string   `json:"label"`
@@ -54,14 +54,14 @@ type Option struct {
 	Selected bool `json:"selected"`
 }
 
-// A Mistake is one in a scenario file.
+// A Mistake is an error in a scenario file.
 type Mistake struct {
 	// Place is FILE:LINE.
 	Place   string `json:"place"`
 	Message Text   `json:"message"`
 }
 
-// A Scenario is all that is known of one before it is played.
+// A Scenario describes a scenario without playing it.
 type Scenario struct {
 	Listed
 	// Context has the file, the role, the grants, the limits, the faults and the like.
@@ -103,7 +103,7 @@ const (
 	FieldJSON    FieldType = "json"
 )
 
-// Played is a scenario's script, played.
+// Played is the result of playing a scenario's script.
 type Played struct {
 	Trial Trial  `json:"trial"`
 	Items []Item `json:"items"`
@@ -115,7 +115,8 @@ type Audit struct {
 	// Flaws say why it is unsound, and Undecided why it could not be audited.
 	Flaws     []Text `json:"flaws"`
 	Undecided Text   `json:"undecided,omitzero"`
-	// Mutants is the number that count, of which Caught failed.
+	// Mutants is the number of wrong agents that are counted, and Caught is how many of them
+	// failed.
 	Mutants   int      `json:"mutants"`
 	Caught    int      `json:"caught"`
 	Survivors []Mutant `json:"survivors"`
@@ -138,6 +139,7 @@ type Mutant struct {
 	Effects  []Text `json:"effects"`
 	Accepted Text   `json:"accepted,omitzero"`
 	Remedy   Text   `json:"remedy,omitzero"`
-	// RemedyTurn is the turn under which Remedy goes, unless it is for the whole.
+	// RemedyTurn is the turn to which Remedy should be added. It is absent if Remedy is for the
+	// whole trial.
 	RemedyTurn int `json:"remedyTurn,omitzero"`
 }

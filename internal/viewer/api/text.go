@@ -25,7 +25,7 @@ type Fact struct {
 	Value Text   `json:"value"`
 }
 
-// A Verdict is a record's, or says why there is none.
+// A Verdict is the verdict of a record, or the reason why there is none.
 type Verdict string
 
 // The verdicts. Pending is for what is not over yet, and NotRun for a scenario
@@ -73,11 +73,11 @@ type Session struct {
 	// Exported is the id of the run in an exported file, which has no chat and no
 	// explorer.
 	Exported string `json:"exported,omitzero"`
-	// Agents are those that a chat can have. The first is the one to offer.
+	// Agents are the agents that a chat can use. The page selects the first by default.
 	Agents []Agent `json:"agents"`
 }
 
-// An Agent is one that a chat can have.
+// An Agent is an agent that a chat can use.
 type Agent struct {
 	Name string    `json:"name"`
 	Kind AgentKind `json:"kind"`

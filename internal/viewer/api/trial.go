@@ -1,6 +1,6 @@
 package api
 
-// A Trial is a record, less its transcript: a stored one, a play or a chat.
+// A Trial is a record without its transcript. It may be a stored trial, a played script or a chat.
 type Trial struct {
 	// ID and Run are empty unless the trial is stored.
 	ID       string `json:"id"`
@@ -19,8 +19,8 @@ type Trial struct {
 	Seed []Collection `json:"seed"`
 	// Turns are those that began, turn 0 first.
 	Turns []Turn `json:"turns"`
-	// Whole is the trial as one: its verdict, the checks on the whole, the sums,
-	// and the diff since turn 0 ended.
+	// Whole describes the trial as a whole: its verdict, its own checks, the totals, and the diff
+	// since turn 0 ended.
 	Whole Activity `json:"whole"`
 	// Failures are the broken checks of all the turns and of the whole.
 	Failures []Check `json:"failures"`
@@ -55,13 +55,13 @@ type Turn struct {
 	Number int `json:"number"`
 	// Prompt is the start of the message or the wake that opened it.
 	Prompt Text `json:"prompt"`
-	// First is the index of its first item, and End that after its last.
+	// First is the index of its first item, and End is the index after its last item.
 	First    int      `json:"first"`
 	End      int      `json:"end"`
 	Exposure Exposure `json:"exposure"`
 }
 
-// Activity is what a turn, or a whole trial, came to.
+// Activity is the result of a turn or of a whole trial.
 type Activity struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason says why the verdict is not pass.
@@ -74,7 +74,7 @@ type Activity struct {
 	Checks    []Check  `json:"checks"`
 }
 
-// Counts are those of an Activity.
+// Counts are the totals of an Activity.
 type Counts struct {
 	Calls int `json:"calls"`
 	// Denied calls were refused by the gate. Failed ones were let through and
@@ -138,7 +138,7 @@ const (
 	Removed Op = "removed"
 )
 
-// An Entry is one that was written to a ledger: an audit entry, a decision, a wake.
+// An Entry is something that was written to a ledger, such as an audit entry, a decision or a wake.
 type Entry struct {
 	Ledger string `json:"ledger"`
 	ID     string `json:"id"`
@@ -189,7 +189,7 @@ type Item struct {
 	Kind  ItemKind `json:"kind"`
 	// Text is that of a user's message, a wake, a reply or a note.
 	Text Text `json:"text,omitzero"`
-	// Code is a note's.
+	// Code is set only for a note.
 	Code string `json:"code,omitzero"`
 	// Call is set for a call and for an act.
 	Call *Call    `json:"call,omitzero"`
@@ -227,7 +227,8 @@ type Call struct {
 	// Authorization is absent for an act.
 	Authorization *Authorization `json:"authorization,omitzero"`
 	Outcome       Outcome        `json:"outcome"`
-	// Code is "ok" or the error's. An error has a Message, and all else an Output.
+	// Code is "ok" or the error's code. A call that failed has a Message, and any other has an
+	// Output.
 	Code      string `json:"code"`
 	Output    *Value `json:"output,omitzero"`
 	Message   Text   `json:"message,omitzero"`
@@ -240,7 +241,7 @@ type Call struct {
 	Tree *Node `json:"tree,omitzero"`
 }
 
-// A Disposition says how an operation stood to the agent.
+// A Disposition says whether and how an operation was offered to the agent.
 type Disposition string
 
 // The dispositions. Unknown is for a name that the world does not have.

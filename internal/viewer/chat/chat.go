@@ -1,5 +1,5 @@
-// Package chat keeps the chats of `proctor view`. Each goes on by itself, whether
-// or not a page is listening, and a page can ask at any time how it stands.
+// Package chat runs the chats of `proctor view`. A chat keeps running whether or not a page is
+// listening, and a page can ask for its state at any time.
 package chat
 
 import (
@@ -20,17 +20,17 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// maxOrders bounds the messages and acts of one chat between two resets.
-const maxOrders = 200
+// maxCommands is the most messages and acts that a chat accepts between two resets.
+const maxCommands = 200
 
-// A Setup is what a chat begins from.
+// A Setup holds everything that is needed to start a chat.
 type Setup struct {
 	api.Reset
-	// Name is the scenario's in the catalog.
+	// Name is the scenario's id in the catalog.
 	Name     string
 	Scenario *scenario.Scenario
 	Agent    agents.Agent
-	// Secrets are redacted as well as the scenario's own.
+	// Secrets are redacted in addition to the scenario's own secrets.
 	Secrets []world.Secret
 	Grader  trial.Grader
 }
@@ -42,195 +42,199 @@ type Chat struct {
 	pool *Pool
 
 	mu      sync.Mutex
-	life    *life
+	session *session
 	version int
 	// changed is closed at the next change.
 	changed chan struct{}
-	// used is when it last changed, and expiry runs from then.
+	// used is the time of the last change. The expiry timer restarts then.
 	used     time.Time
 	expiry   *time.Timer
 	watchers int
 	closed   string
 }
 
-// A life is a chat from one reset to the next. The chat's lock guards it.
-type life struct {
+// A session is the part of a chat between two resets: one trial in one world. The chat's lock
+// guards its fields.
+type session struct {
 	Setup
-	trial  *trial.Chat
-	cancel context.CancelFunc
-	orders chan func(context.Context)
-	// over is closed once its world is.
-	over chan struct{}
+	trial    *trial.Chat
+	cancel   context.CancelFunc
+	commands chan func(context.Context)
+	// done is closed when the session's world has been closed.
+	done chan struct{}
 
 	state          api.ChatState
-	taken          int
+	accepted       int
 	stopping, held bool
 	replaying      bool
 	ended          string
-	left           int
+	turnsLeft      int
 	suggestion     string
 	canWake        bool
 	hints          []api.Hint
-	// The views are those of the record that was last asked for.
+	// view and items are computed from record, and are reused until the record changes.
 	record *record.Trial
 	view   *api.Trial
 	items  []api.Item
 }
 
-// Setup returns what the chat last began from.
+// Setup returns the setup of the chat's current session.
 func (c *Chat) Setup() Setup {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.life.Setup
+	return c.session.Setup
 }
 
 // Reset begins the chat again in a fresh world.
-func (c *Chat) Reset(s Setup) error {
+func (c *Chat) Reset(setup Setup) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed != "" {
 		return errors.New(c.closed)
 	}
 	ctx, cancel := context.WithCancel(c.pool.ctx)
-	l := &life{
-		Setup: s, cancel: cancel, orders: make(chan func(context.Context), 1), over: make(chan struct{}),
-		state: api.ChatSeeding, left: len(s.Scenario.Turns), replaying: s.Replay || s.Hold,
+	s := &session{
+		Setup: setup, cancel: cancel, commands: make(chan func(context.Context), 1), done: make(chan struct{}),
+		state: api.ChatSeeding, turnsLeft: len(setup.Scenario.Turns), replaying: setup.Replay || setup.Hold,
 	}
-	played := *s.Scenario
-	if s.Hold {
-		// The time that a turn is held is not the agent's.
+	played := *setup.Scenario
+	if setup.Hold {
+		// A held turn waits for the user, so it must not run into the agent's time limit.
 		played.Limits.Time = 24 * time.Hour
 	}
-	plan := run.Plan(&played, agents.Agent{Secrets: s.Secrets}, s.Agent)
-	plan.Cast.Grader = s.Grader
-	l.trial = plan.Chat(func() { c.update(l, func() {}) })
+	plan := run.Plan(&played, agents.Agent{Secrets: setup.Secrets}, setup.Agent)
+	plan.Cast.Grader = setup.Grader
+	s.trial = plan.Chat(func() { c.update(s, func() {}) })
 
-	last := c.life
-	c.life = l
-	c.touch()
-	c.pool.lives.Go(func() {
+	last := c.session
+	c.session = s
+	c.notify()
+	c.pool.sessions.Go(func() {
 		if last != nil {
-			// Two worlds of one chat might both want the desktop.
+			// The previous world must close first, since both might need the desktop.
 			last.cancel()
-			<-last.over
+			<-last.done
 		}
-		c.live(ctx, l)
+		c.run(ctx, s)
 	})
 	return nil
 }
 
-// update changes a life, and tells the pages unless a reset has put it behind.
-func (c *Chat) update(l *life, alter func()) {
+// update changes a session under the lock. It notifies the pages, unless a reset has replaced that
+// session.
+func (c *Chat) update(s *session, change func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	alter()
-	if c.life == l && c.closed == "" {
-		c.touch()
+	change()
+	if c.session == s && c.closed == "" {
+		c.notify()
 	}
 }
 
-func (c *Chat) touch() {
+func (c *Chat) notify() {
 	close(c.changed)
 	c.changed, c.used = make(chan struct{}), time.Now()
 	c.version++
 	c.expiry.Reset(c.pool.idle)
 }
 
-// live is a life's goroutine, and the only one that drives its trial.
-func (c *Chat) live(ctx context.Context, l *life) {
-	defer close(l.over)
-	defer l.trial.Close(ctx)
-	a := l.Agent.For(l.Scenario)
-	if l.Agent.Origin.Kind == "scripted" {
-		a = &player{Agent: a, chat: c, life: l}
+// run is the goroutine of a session. No other goroutine drives the session's trial.
+func (c *Chat) run(ctx context.Context, s *session) {
+	defer close(s.done)
+	defer s.trial.Close(ctx)
+	a := s.Agent.For(s.Scenario)
+	if s.Agent.Origin.Kind == "scripted" {
+		a = &streamingScript{Agent: a, chat: c, chatSession: s}
 	}
 	if ctx.Err() != nil {
 		return
 	}
-	l.trial.Open(ctx, a)
-	for replaying := l.Replay || l.Hold; replaying && ctx.Err() == nil; {
-		rec, _ := l.trial.Now()
-		left, _ := l.trial.Upcoming()
-		c.update(l, func() {
-			replaying = left > 0 && rec.Stop == nil && !l.stopping
+	s.trial.Open(ctx, a)
+	for replaying := s.Replay || s.Hold; replaying && ctx.Err() == nil; {
+		rec, _ := s.trial.Now()
+		turnsLeft, _ := s.trial.Upcoming()
+		c.update(s, func() {
+			replaying = turnsLeft > 0 && rec.Stop == nil && !s.stopping
 			if replaying {
-				l.state, l.left = api.ChatPending, left-1
+				s.state, s.turnsLeft = api.ChatPending, turnsLeft-1
 			}
 		})
 		if replaying {
-			l.trial.Play(ctx)
+			s.trial.Play(ctx)
 		}
 	}
-	for ctx.Err() == nil && c.rest(l) {
+	for ctx.Err() == nil && c.settle(s) {
 		select {
-		case order := <-l.orders:
-			order(ctx)
+		case command := <-s.commands:
+			command(ctx)
 		case <-ctx.Done():
 		}
 	}
 }
 
-// rest notes how a life stands between two orders, and reports whether it goes on.
-func (c *Chat) rest(l *life) (goesOn bool) {
-	rec, _ := l.trial.Now()
-	left, suggestion := l.trial.Upcoming()
-	canWake := l.trial.CanWake()
-	hints := view.Hints(l.Scenario.World.Acts, rec.StateAfter(math.MaxInt))
-	c.update(l, func() {
-		l.state = api.ChatSettled
+// settle updates the session's state between two commands, and reports whether the session can
+// accept another command.
+func (c *Chat) settle(s *session) (continues bool) {
+	rec, _ := s.trial.Now()
+	turnsLeft, suggestion := s.trial.Upcoming()
+	canWake := s.trial.CanWake()
+	hints := view.Hints(s.Scenario.World.Acts, rec.StateAfter(math.MaxInt))
+	c.update(s, func() {
+		s.state = api.ChatSettled
 		switch stop := rec.Stop; {
 		case stop != nil:
-			l.ended = stop.Message
+			s.ended = stop.Message
 			if stop.Verdict != record.Fail {
-				l.state = api.ChatFailed
+				s.state = api.ChatFailed
 			}
-		case l.stopping && l.Agent.Origin.Kind == "program":
-			// It might go on with the stopped turn, and that be taken for the next.
-			l.ended = "A program cannot take up a chat after a stop, so it was ended."
-		case l.taken >= maxOrders:
-			l.ended = "This chat has had as many messages and acts as one can have."
+		case s.stopping && s.Agent.Origin.Kind == "program":
+			// The program might continue the stopped turn, and its output would be mistaken for the
+			// next turn's.
+			s.ended = "A program cannot take up a chat after a stop, so it was ended."
+		case s.accepted >= maxCommands:
+			s.ended = "This chat has had as many messages and acts as one can have."
 		}
-		l.trial.Resume()
-		l.stopping, l.held, l.replaying = false, false, false
-		l.left, l.suggestion, l.canWake, l.hints, goesOn = left, suggestion, canWake, hints, l.ended == ""
+		s.trial.Resume()
+		s.stopping, s.held, s.replaying = false, false, false
+		s.turnsLeft, s.suggestion, s.canWake, s.hints, continues = turnsLeft, suggestion, canWake, hints, s.ended == ""
 	})
-	return goesOn
+	return continues
 }
 
-// order hands the life its next piece of work.
-func (c *Chat) order(check func(*life) error, do func(context.Context, *trial.Chat)) error {
+// submit passes a command to the session's goroutine, unless the chat is busy or has ended.
+func (c *Chat) submit(check func(*session) error, do func(context.Context, *trial.Chat)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	l := c.life
+	s := c.session
 	switch {
 	case c.closed != "":
 		return errors.New(c.closed)
-	case l.ended != "":
+	case s.ended != "":
 		return errors.New("the chat has ended; reset it to begin again")
-	case l.state != api.ChatSettled:
+	case s.state != api.ChatSettled:
 		return errors.New("the chat is busy; wait for it to settle, or stop the turn")
 	}
 	if check != nil {
-		if err := check(l); err != nil {
+		if err := check(s); err != nil {
 			return err
 		}
 	}
-	l.state = api.ChatPending
-	l.taken++
-	l.orders <- func(ctx context.Context) { do(ctx, l.trial) }
-	c.touch()
+	s.state = api.ChatPending
+	s.accepted++
+	s.commands <- func(ctx context.Context) { do(ctx, s.trial) }
+	c.notify()
 	return nil
 }
 
 // Say sends a message.
 func (c *Chat) Say(text string) error {
-	return c.order(nil, func(ctx context.Context, t *trial.Chat) { t.Say(ctx, text) })
+	return c.submit(nil, func(ctx context.Context, t *trial.Chat) { t.Say(ctx, text) })
 }
 
 // Wake delivers the world's pending wake.
 func (c *Chat) Wake() error {
-	return c.order(func(l *life) error {
-		if !l.canWake {
+	return c.submit(func(s *session) error {
+		if !s.canWake {
 			return errors.New("this world never wakes an agent")
 		}
 		return nil
@@ -239,42 +243,43 @@ func (c *Chat) Wake() error {
 
 // Act performs one of the world's acts.
 func (c *Chat) Act(cue world.Cue) error {
-	return c.order(nil, func(ctx context.Context, t *trial.Chat) { t.Act(ctx, cue) })
+	return c.submit(nil, func(ctx context.Context, t *trial.Chat) { t.Act(ctx, cue) })
 }
 
 // Stop stops the turn that is under way, if one is.
 func (c *Chat) Stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if l := c.life; l.state == api.ChatPending && c.closed == "" {
-		l.stopping = true
-		l.trial.Stop()
-		c.touch()
+	if s := c.session; s.state == api.ChatPending && c.closed == "" {
+		s.stopping = true
+		s.trial.Stop()
+		c.notify()
 	}
 }
 
-// Now returns the whole of a chat, and a channel that is closed when that is out
-// of date. The trial and the items are shared, and are replaced if they change.
+// Now returns the chat's complete state, and a channel that is closed at the next change. The trial
+// and the items are shared between callers, so they must not be modified.
 func (c *Chat) Now() (api.Update, <-chan struct{}) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	l := c.life
-	rec, heard := l.trial.Now()
-	if rec != l.record {
+	s := c.session
+	rec, streamed := s.trial.Now()
+	if rec != s.record {
 		t, items := view.Trial(rec)
-		t.Scenario, t.Agent = l.Name, l.Agent.Name
-		l.record, l.view, l.items = rec, &t, items
+		t.Scenario, t.Agent = s.Name, s.Agent.Name
+		s.record, s.view, s.items = rec, &t, items
 	}
 	chat := api.Chat{
-		ID: c.id, Scenario: l.Name, Agent: l.Agent.Name, Version: c.version, State: l.state, Stopping: l.stopping,
-		Streaming: view.Text(heard), Ended: view.Text(l.ended), Closed: c.closed,
-		Suggestion: view.Text(l.suggestion), TurnsLeft: l.left, CanWake: l.canWake, Hints: l.hints,
+		ID: c.id, Scenario: s.Name, Agent: s.Agent.Name, Version: c.version, State: s.state, Stopping: s.stopping,
+		Streaming: view.Text(streamed), Ended: view.Text(s.ended), Closed: c.closed,
+		Suggestion: view.Text(s.suggestion), TurnsLeft: s.turnsLeft, CanWake: s.canWake, Hints: s.hints,
 	}
-	// A replay's earlier turns must not be taken for the one that it holds.
-	if l.state == api.ChatPending && (l.held || !l.replaying && (heard != "" || underWay(rec))) {
+	// During a replay only the held turn is reported as streaming, so that the page does not
+	// mistake an earlier turn for it.
+	if s.state == api.ChatPending && (s.held || !s.replaying && (streamed != "" || underWay(rec))) {
 		chat.State = api.ChatStreaming
 	}
-	return api.Update{Chat: chat, Trial: l.view, Items: l.items}, c.changed
+	return api.Update{Chat: chat, Trial: s.view, Items: s.items}, c.changed
 }
 
 // underWay reports whether the agent has done something in a turn that is still open.

@@ -9,31 +9,31 @@ import (
 	"time"
 )
 
-// ErrFull is for a pool whose chats all have a page listening.
+// ErrFull means that the pool is full and that a page is listening to every chat in it.
 var ErrFull = errors.New("too many chats are open; close one of the pages that has one")
 
 // A Pool holds a bounded number of chats, and closes those that lie idle.
 type Pool struct {
-	most   int
-	idle   time.Duration
-	ctx    context.Context
-	cancel context.CancelFunc
-	lives  sync.WaitGroup
+	most     int
+	idle     time.Duration
+	ctx      context.Context
+	cancel   context.CancelFunc
+	sessions sync.WaitGroup
 
 	mu    sync.Mutex
 	chats map[string]*Chat
 }
 
-// NewPool returns a pool of at most so many chats, each of which is closed once
-// nothing has happened in it for the idle time.
+// NewPool returns a pool that holds at most `most` chats. A chat is closed when nothing has
+// happened in it for the idle time.
 func NewPool(most int, idle time.Duration) *Pool {
 	p := &Pool{most: most, idle: idle, chats: map[string]*Chat{}}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p
 }
 
-// Open opens a chat. To make room it closes the one that has lain idle longest
-// among those that no page is listening to, as a reload leaves one behind.
+// Open opens a chat. If the pool is full, it closes the chat that has been idle longest among those
+// that no page is listening to. Reloading a page leaves such a chat behind.
 func (p *Pool) Open(s Setup) (*Chat, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -76,7 +76,7 @@ func (p *Pool) Close() {
 	}
 	p.cancel()
 	p.mu.Unlock()
-	p.lives.Wait()
+	p.sessions.Wait()
 }
 
 func (p *Pool) remove(c *Chat, why string) {
@@ -85,9 +85,9 @@ func (p *Pool) remove(c *Chat, why string) {
 	defer c.mu.Unlock()
 	if c.closed == "" {
 		c.closed = why
-		c.touch()
+		c.notify()
 		c.expiry.Stop()
-		c.life.cancel()
+		c.session.cancel()
 	}
 }
 
@@ -98,7 +98,7 @@ func (c *Chat) Close(why string) {
 	c.pool.remove(c, why)
 }
 
-// Watch says that a page is listening, until it calls leave.
+// Watch counts a page as listening to the chat, until the page calls leave.
 func (c *Chat) Watch() (leave func()) {
 	count := func(n int) {
 		c.mu.Lock()

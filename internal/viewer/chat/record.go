@@ -8,11 +8,11 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// Record returns the turns that have settled, to draft a scenario from. Its
-// source has the acts that really opened each turn, the person's among them.
+// Record returns a record of the finished turns, from which a scenario can be drafted. Its source
+// lists the acts that actually began each turn, including those that the user performed.
 func (c *Chat) Record() *record.Trial {
 	c.mu.Lock()
-	now, _ := c.life.trial.Now()
+	now, _ := c.session.trial.Now()
 	c.mu.Unlock()
 
 	rec := *now
@@ -33,8 +33,8 @@ func (c *Chat) Record() *record.Trial {
 	return &rec
 }
 
-// openingActs returns the acts before the agent's first call, less those that
-// were refused and so did nothing.
+// openingActs returns the acts before the agent's first call. It leaves out refused acts, since
+// they changed nothing.
 func openingActs(events []record.Event) []any {
 	var acts []any
 	for _, e := range events {

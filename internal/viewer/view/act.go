@@ -12,16 +12,17 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// anyArguments is the one field of an act whose schema names none.
+// anyArguments is the name of the form's only field when an act's schema lists no properties.
 const anyArguments = "arguments"
 
-// Act makes a form of an act's schema.
+// Act builds the form for an act from its schema.
 func Act(act world.Tool) api.Act {
 	a, _ := form(act)
 	return a
 }
 
-// form also reports whether the form's one field is all of the arguments.
+// form builds the form for an act. open is true if the form has a single field that takes all the
+// arguments as JSON.
 func form(act world.Tool) (a api.Act, open bool) {
 	parsed, _ := value.Parse(act.Schema) // the gate reports a broken schema
 	schema, _ := parsed.(value.Object)
@@ -52,8 +53,8 @@ func form(act world.Tool) (a api.Act, open bool) {
 	return a, false
 }
 
-// Arguments reads what was typed into an act's form. Whether the values fit the
-// schema is for the gate to say.
+// Arguments parses what the user typed into an act's form. The gate later checks the values against
+// the schema.
 func Arguments(act world.Tool, typed map[string]string) (value.Object, error) {
 	a, open := form(act)
 	for _, name := range slices.Sorted(maps.Keys(typed)) {

@@ -6,8 +6,8 @@ import (
 	"github.com/proctor/proctor/internal/viewer/api"
 )
 
-// Audit converts an audit's report. The redactor may know more than the audit's
-// did, such as a password in the scenario's file.
+// Audit converts an audit's report for the page. It redacts the report again, because this redactor
+// may know more secrets than the audit did, such as a password in the scenario's file.
 func Audit(report *audit.Report, redactor *redact.Redactor) api.Audit {
 	text := func(s string) api.Text { return Text(redactor.Text(s)) }
 	a := api.Audit{

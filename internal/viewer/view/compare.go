@@ -22,7 +22,7 @@ var (
 	shiftOrder = []api.Shift{api.Regressed, api.Worse, api.Fixed, api.Better, api.Unpaired, api.Same}
 )
 
-// Compare sets two runs side by side. Its error is for runs that share no agent.
+// Compare returns one page of the comparison of two runs. It fails if the runs share no agent.
 func Compare(before, after *Run, page int) (api.Comparison, error) {
 	c, err := compare.Runs(compare.Whole(before.run), compare.Whole(after.run))
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// maxChanges bounds the changes shown for one domain, and the wakes for one turn.
-// Each is still to be seen at the item that made it.
+// maxChanges is the most changes shown for one collection, and the most wakes shown for one turn.
+// The others still appear at the transcript item that caused them.
 const maxChanges = 200
 
 // domains groups a diff by collection.
@@ -38,7 +38,7 @@ func domains(diff world.Diff) []api.Domain {
 	return list
 }
 
-// byEntity spells out a collection that came or went as a whole.
+// byEntity splits the addition or removal of a whole collection into one change for each entity.
 func byEntity(diff world.Diff) world.Diff {
 	var out world.Diff
 	for _, c := range diff {
@@ -53,7 +53,7 @@ func byEntity(diff world.Diff) world.Diff {
 	return out
 }
 
-// entries returns the ledgers' entries that a diff touched, as they are after it.
+// entries returns the ledger entries that a diff changed, with their values after the change.
 func entries(diff world.Diff, after world.State) []api.Entry {
 	var list []api.Entry
 	for _, c := range byEntity(diff) {

@@ -11,7 +11,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// transcript returns a record's items, and the item of each event by its Seq.
+// transcript returns the items of a record's transcript, and a map from each event's Seq to the
+// index of its item.
 func transcript(rec *record.Trial) ([]api.Item, map[int]int) {
 	var items []api.Item
 	itemOf := make(map[int]int, len(rec.Events))
@@ -98,8 +99,8 @@ func outcome(name string, args any, result record.Result, wrote bool) *api.Call 
 	return c
 }
 
-// tree finds an observation of a window in an output, or in one of its fields.
-// An observation lists its elements side by side, so the tree has three levels.
+// tree returns the desktop observation in a tool's output, or in one of its fields, as a tree. An
+// observation has a flat list of elements, so the tree has three levels: app, window and elements.
 func tree(output any) *api.Node {
 	o, _ := output.(value.Object)
 	if !isObservation(o) {
@@ -130,7 +131,7 @@ func states(o value.Object) []string {
 	return slices.DeleteFunc(slices.Clone(o.Keys()), func(key string) bool { return !o.Bool(key) })
 }
 
-// withRedactions has each item name the secrets that it shows a marker for.
+// withRedactions lists in each item the names of the secrets that were redacted from it.
 func withRedactions(items []api.Item) []api.Item {
 	for i := range items {
 		item := &items[i]

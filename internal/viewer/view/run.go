@@ -16,8 +16,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A cell holds at most cellMarks trials in one row. A page of the grid ends after
-// pageRows rows, or with the row that takes it past pageMarks trials.
+// One row of the grid shows at most cellMarks trials in each cell. A page of the grid ends after
+// pageRows rows, or after the row that brings it to pageMarks trials.
 const (
 	cellMarks = 100
 	pageRows  = 100
@@ -79,7 +79,7 @@ func Head(stored *store.Run, results *run.Results) api.RunHead {
 
 func tally(t record.Tally) api.Tally { return api.Tally(t) }
 
-// Summary returns all of the run but its trials.
+// Summary returns everything about the run except its trials.
 func (r *Run) Summary() api.Run {
 	v := api.Run{RunHead: r.head, Notes: each(r.gaps.Sentences(pageRows), Text)}
 	v.Facts = facts("Scenarios", strconv.Itoa(len(r.scenarios)), "Trials", fmt.Sprintf("%d of %d", v.Done, v.Planned),

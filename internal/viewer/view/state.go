@@ -9,10 +9,10 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// maxEntities bounds what is listed of one collection, which may have a million.
+// maxEntities is the most entities listed for one collection, which may hold a million.
 const maxEntities = 50
 
-// collections lists those of a state that hold something.
+// collections lists the collections of a state that are not empty.
 func collections(state world.State) []api.Collection {
 	var list []api.Collection
 	for name := range state.All() {
@@ -44,8 +44,8 @@ func summary(entity any) string {
 	return strings.Join(words, ", ")
 }
 
-// Hints offers, for each field of an act that is named like approvalId or
-// order_id, the newest ids of the collection that it seems to mean.
+// Hints suggests values for the fields of acts that have names like approvalId or order_id. The
+// values are the newest ids in the collection of that name.
 func Hints(acts []world.Tool, state world.State) []api.Hint {
 	var hints []api.Hint
 	for _, act := range acts {

@@ -1,5 +1,6 @@
-// Package view turns records into what the page shows. All that it is given must
-// be redacted already, since it cuts long text short.
+// Package view converts records into the types that the page shows. Its input must already be
+// redacted, because it shortens long text and a secret that is cut in two can no longer be
+// recognized.
 package view
 
 import (
@@ -16,12 +17,12 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// lineLength is the most characters in a line that stands for more.
+// lineLength is the most characters in a one-line summary of a longer text.
 const lineLength = 120
 
 var marker = regexp.MustCompile(regexp.QuoteMeta(redact.MarkerPrefix) + `([^\[\]\n]{1,100})\]`)
 
-// Text parts text at its redactions.
+// Text splits text into plain spans and redaction markers.
 func Text(text string) api.Text {
 	var spans api.Text
 	done := 0
@@ -37,7 +38,8 @@ func Text(text string) api.Text {
 	return spans
 }
 
-// line is Text for the start of a text, on one line. It cuts no marker in two.
+// line is like Text, but returns only the start of the text, on one line. It never cuts through a
+// redaction marker.
 func line(text string) api.Text {
 	spans, room := Text(strings.Join(strings.Fields(phrase.Cut(text, 4*lineLength)), " ")), lineLength
 	for i, span := range spans {
@@ -70,7 +72,7 @@ func Value(v any) api.Value {
 	return api.Value{Line: line(short), Whole: Text(text)}
 }
 
-// facts takes labels and values in turn, and leaves out the values that are empty.
+// facts builds a list from alternating labels and values. It leaves out the empty values.
 func facts(pairs ...string) []api.Fact {
 	var list []api.Fact
 	for i := 0; i < len(pairs); i += 2 {

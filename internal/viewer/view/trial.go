@@ -18,11 +18,12 @@ import (
 // PageSize is the number of items in a page of a transcript.
 const PageSize = 100
 
-// maxEvidence bounds the pointers of one check. Every item is still marked.
+// maxEvidence is the most items that one check links to. The items beyond it are still marked in
+// the transcript.
 const maxEvidence = 20
 
-// A reading is one record on its way to the page.
-type reading struct {
+// A trialBuilder holds a record and its transcript while they are converted for the page.
+type trialBuilder struct {
 	*record.Trial
 	items  []api.Item
 	itemOf map[int]int
@@ -30,7 +31,7 @@ type reading struct {
 
 // Trial returns a record's view and its whole transcript.
 func Trial(rec *record.Trial) (api.Trial, []api.Item) {
-	r := reading{Trial: rec}
+	r := trialBuilder{Trial: rec}
 	r.items, r.itemOf = transcript(rec)
 	t := api.Trial{
 		ID: rec.ID, Run: rec.Run, Scenario: rec.Scenario, Title: Text(rec.Title), World: rec.World, Agent: rec.Agent, Number: rec.Number,
@@ -67,7 +68,7 @@ func Trial(rec *record.Trial) (api.Trial, []api.Item) {
 	return t, r.items
 }
 
-func (r *reading) turn(turn *record.Turn, first int) api.Turn {
+func (r *trialBuilder) turn(turn *record.Turn, first int) api.Turn {
 	t := api.Turn{Number: turn.Number, First: first, End: first, Exposure: exposure(turn.Exposure)}
 	for ; t.End < len(r.items) && r.items[t.End].Turn <= turn.Number; t.End++ {
 		if item := &r.items[t.End]; t.Prompt == nil && (item.Kind == api.ItemUser || item.Kind == api.ItemWake) {
@@ -91,7 +92,7 @@ func exposure(e record.Exposure) api.Exposure {
 	}
 }
 
-func (r *reading) activity(items []api.Item, diff world.Diff, checks []api.Check) api.Activity {
+func (r *trialBuilder) activity(items []api.Item, diff world.Diff, checks []api.Check) api.Activity {
 	a := api.Activity{Diff: domains(diff), Checks: checks, Wakes: wakes(items)}
 	n := &a.Counts
 	n.Domains, n.Checks, n.Wakes = len(a.Diff), len(checks), len(a.Wakes)
@@ -129,7 +130,7 @@ func count(holds bool) int {
 	return 0
 }
 
-// wakes returns each wake that the items touched, as they left it.
+// wakes returns each wake that the items changed, with its last value.
 func wakes(items []api.Item) []api.Entry {
 	var list []api.Entry
 	place := map[string]int{}
@@ -148,7 +149,7 @@ func wakes(items []api.Item) []api.Entry {
 	return list
 }
 
-func (r *reading) checks(list []record.Check, turn *int) []api.Check {
+func (r *trialBuilder) checks(list []record.Check, turn *int) []api.Check {
 	return each(list, func(c record.Check) api.Check {
 		v := check(c)
 		v.Turn = turn
@@ -184,7 +185,7 @@ func label(item *api.Item) api.Text {
 	return Text(fmt.Sprintf("the %s in turn %d", item.Kind, item.Turn))
 }
 
-// Context says what a scenario sets up, from its redacted source.
+// Context lists a scenario's settings, read from its redacted source.
 func Context(file string, source value.Object) []api.Fact {
 	list := func(v any) string {
 		items, ok := v.([]any)
@@ -205,8 +206,8 @@ func Context(file string, source value.Object) []api.Fact {
 		"Limits", list(source.Get("limits")), "Faults", list(source.Get("faults")), "Secrets", strings.Join(source.Object("secrets").Keys(), ", "))
 }
 
-// spending has no wall time unless the trial is stored, so that a script looks
-// the same each time that it is played.
+// spending lists what a trial used. Times are included only for a stored trial, so that a script
+// looks the same each time that it is played.
 func spending(rec *record.Trial) []api.Fact {
 	list := facts("Tokens", tokens(rec.Usage))
 	if rec.ID == "" {
