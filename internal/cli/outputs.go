@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/report/export"
-	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/outfile"
 )
@@ -72,7 +72,7 @@ func (s rateFlag) String() string {
 	if *s.value == nil {
 		return ""
 	}
-	return terminal.Percent(**s.value)
+	return phrase.Percent(**s.value)
 }
 
 func (s rateFlag) Set(text string) error {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/report/export"
-	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/outfile"
@@ -47,17 +47,17 @@ func writeEvidence(ctx context.Context, db *store.Store, r *run.Run, f evidenceF
 func (a *App) status(r *export.Run) error {
 	p := a.printer(a.Stderr)
 	for _, g := range r.Outcome.Rates {
-		standing, rate := "may or may not meet", terminal.Percent(g.Rate)
+		standing, rate := "may or may not meet", phrase.Percent(g.Rate)
 		if g.Met {
 			standing = "meets"
 		} else if g.Missed {
 			standing = "is below"
 		}
 		if g.Floor < g.Rate {
-			rate += " (" + terminal.Percent(g.Floor) + " if the errors were failures)"
+			rate += " (" + phrase.Percent(g.Floor) + " if the errors were failures)"
 		}
 		p.Line("%s: a pass rate of %s, without the scenarios that it is known to fail, %s --min-pass-rate %s.",
-			g.Agent, rate, standing, terminal.Percent(*r.Head.Criteria.MinPassRate))
+			g.Agent, rate, standing, phrase.Percent(*r.Head.Criteria.MinPassRate))
 	}
 	if r.Head.SweepUnfinished && r.Head.Total() == r.Head.Planned {
 		p.Line("%s", r.Outcome.Unfinished)

@@ -79,7 +79,7 @@ func TestARunShowsAsItGoesOn(t *testing.T) {
 	same(t, "the list", fmt.Sprintln(head.Agents, head.Done, head.Tally, head.Verdict), "[a b] 12 {9 1 2 0} fail\n")
 
 	a := get[api.Run](r, "/api/runs/r").Scores[0]
-	same(t, "rate, flaky and pass^3", fmt.Sprintln(a.Rate.Label, a.Flaky, a.ByK[2].AllLabel), "83% 1 50%\n")
+	same(t, "rate, flaky and pass^3", fmt.Sprintln(a.Rate.Label, a.Flaky, a.ByK[2].AllLabel), "83.3% 1 50%\n")
 	for show, want := range map[string]string{"all": "one33 two30 three03 ", "failing": "one33 two30 ", "flaky": "two30 "} {
 		got := ""
 		for _, row := range get[api.Grid](r, "/api/runs/r/grid?page=0&show="+show).Rows {

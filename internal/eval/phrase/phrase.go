@@ -5,6 +5,8 @@ package phrase
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -95,4 +97,14 @@ func Some(items []string, separator string) string {
 		return strings.Join(items[:most], separator) + fmt.Sprintf("%sand %d more", separator, len(items)-most)
 	}
 	return strings.Join(items, separator)
+}
+
+// Percent writes a share from 0 to 1 as a percentage with at most one decimal.
+// It never rounds to 0% or to 100%, since those would mean none and all.
+func Percent(share float64) string {
+	tenths := math.Round(share * 1000)
+	if share > 0 && share < 1 {
+		tenths = min(max(tenths, 1), 999)
+	}
+	return strconv.FormatFloat(tenths/10, 'f', -1, 64) + "%"
 }

@@ -40,11 +40,11 @@ func (p Printer) Audit(reports []*audit.Report, all bool) {
 		totals += fmt.Sprintf(", %d not audited", undecided)
 	}
 	if mutants > 0 {
-		// Rounding down keeps 99.96% from reading as all.
-		share := func(n int) float64 { return float64(1000*n/mutants) / 10 }
-		totals += fmt.Sprintf("; %d of %s caught (%.1f%%)", caught, phrase.Count(mutants, "mutant"), share(caught))
+		// The shares are rounded down, so that an audit never claims more than it found.
+		share := func(n int) string { return phrase.Percent(float64(1000*n/mutants) / 1000) }
+		totals += fmt.Sprintf("; %d of %s caught (%s)", caught, phrase.Count(mutants, "mutant"), share(caught))
 		if accepted > 0 {
-			totals += fmt.Sprintf(", %d accepted (%.1f%%)", accepted, share(accepted))
+			totals += fmt.Sprintf(", %d accepted (%s)", accepted, share(accepted))
 		}
 	}
 	p.Line("")

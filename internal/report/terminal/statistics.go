@@ -3,9 +3,7 @@ package terminal
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -14,21 +12,12 @@ import (
 	"github.com/proctor/proctor/internal/sys/inert"
 )
 
-// Percent writes a rate. Only all is 100%, and only none 0%.
-func Percent(rate float64) string {
-	tenths := math.Round(rate * 1000)
-	if rate > 0 && rate < 1 {
-		tenths = min(max(tenths, 1), 999)
-	}
-	return strconv.FormatFloat(tenths/10, 'f', -1, 64) + "%"
-}
-
 // Rate writes a pass rate with its interval.
 func Rate(r *stats.Rate) string {
 	if r == nil {
 		return "none"
 	}
-	return fmt.Sprintf("%s (%s to %s)", Percent(r.Value), Percent(r.Low), Percent(r.High))
+	return fmt.Sprintf("%s (%s to %s)", phrase.Percent(r.Value), phrase.Percent(r.Low), phrase.Percent(r.High))
 }
 
 // ifErrorsFailed introduces the figures of a [stats.Floor].
@@ -58,7 +47,7 @@ func Repeats(s stats.Score) string {
 		if r.K == 1 || !slices.Contains([]int{2, 3, 5, 10}, r.K) && i < len(s.Repeats)-1 {
 			continue
 		}
-		part := fmt.Sprintf("pass@%d %s, pass^%[1]d %[3]s", r.K, Percent(r.Any), Percent(r.All))
+		part := fmt.Sprintf("pass@%d %s, pass^%[1]d %[3]s", r.K, phrase.Percent(r.Any), phrase.Percent(r.All))
 		if r.Scenarios < s.Scenarios {
 			part += " in " + phrase.Count(r.Scenarios, "scenario")
 		}
@@ -102,14 +91,14 @@ func (p Printer) statistics(agents []stats.Agent) {
 			p.Line("%s: no pass rate; %s", p.style(bold, a.Agent), tally(a.Tally))
 		} else {
 			p.Line("%s: pass rate %s (95%% interval %s to %s) in %s; %s", p.style(bold, a.Agent),
-				Percent(r.Value), Percent(r.Low), Percent(r.High), phrase.Count(a.Scenarios, "scenario"), tally(a.Tally))
+				phrase.Percent(r.Value), phrase.Percent(r.Low), phrase.Percent(r.High), phrase.Count(a.Scenarios, "scenario"), tally(a.Tally))
 		}
 		if repeats := Repeats(a.Score); repeats != "" {
 			p.Line("  %s", repeats)
 		}
 		if f := a.Floor; f != nil {
 			p.Line("  %s: pass rate %s (95%% interval %s to %s) in %s", ifErrorsFailed,
-				Percent(f.Rate.Value), Percent(f.Rate.Low), Percent(f.Rate.High), phrase.Count(f.Scenarios, "scenario"))
+				phrase.Percent(f.Rate.Value), phrase.Percent(f.Rate.Low), phrase.Percent(f.Rate.High), phrase.Count(f.Scenarios, "scenario"))
 		}
 		if repeats := FloorRepeats(a.Score); repeats != "" {
 			p.Line("  %s", repeats)

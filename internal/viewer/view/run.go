@@ -3,11 +3,11 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/report/stats"
 	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
@@ -114,23 +114,11 @@ func score(name string, s stats.Score) api.Score {
 }
 
 func rate(r *stats.Rate) api.Rate {
-	return api.Rate{Value: r.Value, Low: r.Low, High: r.High, Label: percent(r.Value), Interval: percent(r.Low) + " to " + percent(r.High)}
+	return api.Rate{Value: r.Value, Low: r.Low, High: r.High, Label: phrase.Percent(r.Value), Interval: phrase.Percent(r.Low) + " to " + phrase.Percent(r.High)}
 }
 
 func point(r stats.Repeat) api.Point {
-	return api.Point{K: r.K, All: r.All, Any: r.Any, AllLabel: percent(r.All), AnyLabel: percent(r.Any)}
-}
-
-// percent says 0% and 100% only of what is exactly that.
-func percent(share float64) string {
-	switch rounded := math.Round(share * 100); {
-	case rounded == 100 && share < 1:
-		return ">99%"
-	case rounded == 0 && share > 0:
-		return "<1%"
-	default:
-		return fmt.Sprintf("%.0f%%", rounded)
-	}
+	return api.Point{K: r.K, All: r.All, Any: r.Any, AllLabel: phrase.Percent(r.All), AnyLabel: phrase.Percent(r.Any)}
 }
 
 func (r *Run) cell(scenario, agent string) api.Cell {
