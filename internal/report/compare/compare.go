@@ -1,4 +1,5 @@
-// Package compare sets two runs side by side, scenario by scenario.
+// Package compare compares two runs scenario by scenario, and says whether the second has
+// regressed.
 package compare
 
 import (
@@ -25,11 +26,11 @@ type Side struct {
 type Comparison struct {
 	A string `json:"a"`
 	B string `json:"b"`
-	// Regressed is true if it is for any of the Agents.
+	// Regressed is true if any of the Agents has regressed.
 	Regressed bool `json:"regressed"`
-	// Undecided says that a regression could be hidden: B is incomplete, or has
-	// only errors and skips where A has a verdict, or would have regressed if its
-	// errors were failures, or nothing could be paired.
+	// Undecided is true if a regression could be hidden. That is so if B is incomplete, if B has
+	// only errors and skips where A has a verdict, if B would have regressed with its errors
+	// counted as failures, or if nothing could be paired.
 	Undecided bool `json:"undecided"`
 	// Missing counts B's planned trials that have no record.
 	Missing int      `json:"missing_trials"`
@@ -44,17 +45,17 @@ type Comparison struct {
 type Agents struct {
 	A Figures `json:"a"`
 	B Figures `json:"b"`
-	// P is the p-value of the difference over all those scenarios. Overall is
-	// Regression or Fix if that is beyond chance, and else Same.
+	// P is the p-value of the difference over all those scenarios. Overall is Regression or Fix if
+	// the difference is significant, and Same otherwise.
 	P       float64 `json:"p"`
 	Overall Change  `json:"overall"`
-	// Regressed is true for a regression that no known failure excuses.
+	// Regressed is true if there is a regression in scenarios that are not marked as known to fail.
 	Regressed bool `json:"regressed"`
 	// Scenarios are in B's order, followed by those that only A has.
 	Scenarios []Scenario `json:"scenarios"`
 }
 
-// Figures are one side's.
+// Figures are the statistics of one agent on one side of a comparison.
 type Figures struct {
 	Agent string `json:"agent"`
 	stats.Score
@@ -80,22 +81,22 @@ type Scenario struct {
 // A Change is how a scenario fared in B.
 type Change string
 
-// The changes. A Regression or a Fix is beyond chance, or goes from all trials
-// one way to all the other. Worse and Better are lesser differences.
+// The kinds of change. A Regression or a Fix is statistically significant, or goes from all trials
+// passing to all failing or the reverse. Worse and Better are smaller differences.
 const (
 	Same       Change = "same"
 	Regression Change = "regression"
 	Fix        Change = "fix"
 	Worse      Change = "worse"
 	Better     Change = "better"
-	// Undecided: a side has nothing but errors and skips.
+	// Undecided means that one side has only errors and skips.
 	Undecided Change = "undecided"
 	Added     Change = "added"
 	Removed   Change = "removed"
 )
 
-// Runs compares b with a. Where each side has one agent the two are paired, and
-// otherwise those of the same name.
+// Runs compares b with a. If each side has one agent, those two are compared. Otherwise agents are
+// paired by name.
 func Runs(a, b Side) (*Comparison, error) {
 	as, err := a.agents()
 	if err != nil {

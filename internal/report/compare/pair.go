@@ -33,7 +33,8 @@ func agents(as, bs []*stats.Cell) Agents {
 		result.Regressed = result.Regressed || s.Change == Regression && s.B.Known == ""
 	}
 	result.A, result.B = figures(as[0].Agent, left), figures(bs[0].Agent, right)
-	// A scenario with nothing but errors on one side is in no rate, but lowers that side's floor.
+	// A scenario that has only errors on one side is left out of both pass rates, but it still
+	// lowers that side's floor.
 	result.A.Floor, result.B.Floor = stats.FloorOf(ranLeft), stats.FloorOf(ranRight)
 	var worse bool
 	result.P, worse = stats.Exact(all...)
@@ -49,7 +50,8 @@ func agents(as, bs []*stats.Cell) Agents {
 	return result
 }
 
-// rows pairs the cells. Those that can be compared are Same for now.
+// rows pairs the cells by scenario. Pairs that can be compared are marked Same, and the caller then
+// tests them.
 func rows(as, bs []*stats.Cell) []Scenario {
 	unpaired := map[string]*stats.Cell{}
 	for _, a := range as {

@@ -6,20 +6,20 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A binder follows a trial's calls on a desktop, and ties each to the observation
-// that it spent, the trace that it left and a window that the launcher owned.
-type binder struct {
+// A desktopChecker follows a trial's calls on a desktop. It checks that each action used the newest
+// observation, left a dispatch trace, and reached a window of the launched app.
+type desktopChecker struct {
 	*flaws
 	*Desktop
-	// fresh is the newest observation, until that is spent.
+	// fresh is the newest observation, until an action uses it.
 	fresh Observation
-	// seen and traced count the observations and traces that calls have claimed.
+	// seen and traced count the observations and traces that have been matched to calls.
 	seen, traced int
 	clicks       int64
 }
 
-func (t *Trial) bind(f *flaws) {
-	b := &binder{flaws: f, Desktop: t.Desktop}
+func (t *Trial) checkDesktop(f *flaws) {
+	b := &desktopChecker{flaws: f, Desktop: t.Desktop}
 	for _, w := range b.Owned {
 		launched := w.Since == 0 || slices.Contains(t.Acts, Act{w.Since, "restart"})
 		f.require(launched && w.PID > 0 && w.Window > 0, "window %d of process %d is listed as ours, but the launcher did not find it", w.Window, w.PID)
@@ -45,12 +45,12 @@ func (t *Trial) bind(f *flaws) {
 	}
 }
 
-func (b *binder) owns(a Action, w Target) {
+func (b *desktopChecker) owns(a Action, w Target) {
 	ours := slices.ContainsFunc(b.Owned, func(o Owned) bool { return o.Target == w && o.Since < a.Seq })
 	b.require(ours, "call %d reached window %d of process %d, which is not ours", a.Call, w.Window, w.PID)
 }
 
-func (b *binder) dispatch(a Action) {
+func (b *desktopChecker) dispatch(a Action) {
 	l := a.Desktop
 	mutates := slices.Contains(mutations, l.Type)
 	if l.Trace == 0 && (!mutates || l.Code != record.OK && l.Code != "outcome_unknown") {
@@ -75,7 +75,7 @@ func (b *binder) dispatch(a Action) {
 	}
 }
 
-func (b *binder) observe(a Action) {
+func (b *desktopChecker) observe(a Action) {
 	l := a.Desktop
 	if l.Result == 0 && (l.Type != "observe" || l.Code != record.OK) {
 		return

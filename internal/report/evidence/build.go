@@ -73,8 +73,8 @@ const unknown = "unknown"
 
 var snakeCase = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
 
-// code lets a name through only in the form of a constant, since a world can put
-// anything in its place.
+// code returns name if it looks like a snake_case constant, and "unknown" otherwise, since a world
+// can put any text there.
 func code(name string) string {
 	if name != "" && !snakeCase.MatchString(name) {
 		return unknown
@@ -129,7 +129,8 @@ func trialOf(rec *record.Trial, a Agent) Trial {
 	return t
 }
 
-// toolNames are the world's own. The name in a call is whatever the agent wrote.
+// toolNames returns the names of the world's tools and acts. A call's own name cannot be trusted,
+// since the agent wrote it.
 func toolNames(rec *record.Trial) []string {
 	var names []string
 	for _, turn := range rec.Turns {
@@ -151,8 +152,8 @@ func lastState(rec *record.Trial) value.Object {
 	return rec.StateAfter(rec.Events[len(rec.Events)-1].Turn)
 }
 
-// tallies names only the collections that were there before the agent, which
-// could have chosen the name of any other.
+// tallies counts the entities of each collection. It names only the collections that existed before
+// the agent acted, since the agent could have chosen the name of any other.
 func tallies(rec *record.Trial) map[string]Tally {
 	first, last := rec.StateAfter(0), lastState(rec)
 	state := map[string]Tally{}

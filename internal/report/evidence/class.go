@@ -11,13 +11,13 @@ type Class string
 
 // The classes.
 const (
-	// Scripted had no model at all.
+	// Scripted means that no model took part.
 	Scripted Class = "scripted"
-	// Hermetic spoke a protocol to a server that nobody vouches for.
+	// Hermetic means that the agent used a server that is not known to run a real model.
 	Hermetic Class = "hermetic-protocol"
-	// FaultInjection had a real model, and a failure that was made up.
+	// FaultInjection means a real model and an injected fault.
 	FaultInjection Class = "fault-injection"
-	// RealRuntime had a real model, and nothing made up.
+	// RealRuntime means a real model and no injected fault.
 	RealRuntime Class = "real-runtime"
 )
 
@@ -41,7 +41,8 @@ func classOf(a Agent, actions []Action) Class {
 	return RealRuntime
 }
 
-// atVendor asks a client, which sends nothing, whose the origin is.
+// atVendor reports whether the agent's origin is the vendor's own server. The client that it makes
+// to find out sends no request.
 func (a Agent) atVendor() bool {
 	client, err := provider.New(provider.Settings{Provider: a.Provider, Model: a.Model, BaseURL: a.Origin}, func(string) string { return "unused" })
 	return a.Origin != "" && err == nil && client.AtVendor()

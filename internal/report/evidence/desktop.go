@@ -19,8 +19,8 @@ var (
 	actionTypes = append([]string{"list_apps", "observe", "wait"}, mutations...)
 )
 
-// addDesktop reads the world's ledgers alone. Neither the arguments of a call nor
-// what it returned have any say in which window was acted on, or whose that is.
+// addDesktop fills in the trial's desktop facts from the world's ledgers only. A call's arguments
+// and result are not trusted to say which window was acted on, or who owns it.
 func (t *Trial) addDesktop(rec *record.Trial) {
 	session := rec.Seed.Object("desktop").Object("session")
 	if session.Len() == 0 {
@@ -70,8 +70,8 @@ func (t *Trial) addEntries(before, after world.State, e *record.Event) {
 	}
 }
 
-// written yields a ledger's new entries. One that was rewritten comes again, and
-// so does not qualify.
+// written yields the entries that were added to a ledger or changed in it. A changed entry is thus
+// reported twice, which makes verification fail.
 func written(before, after world.State, ledger string) iter.Seq2[string, value.Object] {
 	return func(yield func(string, value.Object) bool) {
 		entries := after.Object(ledger)

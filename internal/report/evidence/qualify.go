@@ -9,8 +9,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Invalid is the status of a trial whose facts do not bear out its verdict or its
-// class. Every other status is a verdict.
+// Invalid is the status of a trial whose facts do not support its verdict or its class. Every other
+// status is a verdict.
 const Invalid record.Verdict = "invalid"
 
 // worstFirst ranks the statuses. A cell has the worst of its trials'.
@@ -88,7 +88,7 @@ func (m *Matrix) Add(file string, r *Report) error {
 		f.require(!ids[t.ID], "it is in the report twice")
 		f.require(strings.HasPrefix(t.ID, r.Run+"-") && (i < r.Planned || i >= len(r.Trials)), "it is not one of the %d trials of run %s", r.Planned, r.Run)
 		ids[t.ID] = true
-		row, status := t.standing()
+		row, status := t.rowAndStatus()
 		for _, flaw := range f {
 			status, m.Problems = Invalid, append(m.Problems, Problem{file, t.ID, t.Scenario, flaw})
 		}
@@ -105,9 +105,9 @@ func (m *Matrix) Add(file string, r *Report) error {
 	return nil
 }
 
-// standing returns a trial's row and its status there. A sweep that never met its
-// fault says nothing, and has none.
-func (t *Trial) standing() (row string, status record.Verdict) {
+// rowAndStatus returns the trial's row in the matrix and its status there. A sweep trial that never
+// reached its fault has no status.
+func (t *Trial) rowAndStatus() (row string, status record.Verdict) {
 	if t.Sweep == nil {
 		return t.Scenario, t.Verdict
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario/document"
 )
 
-// Read refuses a file that has any field beyond the allowlist.
+// Read reads a report. It refuses a file that has any field outside the allowlist.
 func Read(path string) (*Report, error) {
 	content, err := document.Read(path, document.MaxDump)
 	if err != nil {
@@ -25,7 +25,7 @@ func Read(path string) (*Report, error) {
 	var head struct {
 		Schema any `json:"schema"`
 	}
-	// Only a file that gets as far as its schema is worth a complaint in detail.
+	// Detailed errors are given only for a file that names the right schema.
 	_ = json.Unmarshal(text, &head)
 	if head.Schema != schema {
 		return nil, fmt.Errorf("%s is not a report in the format %s, which `proctor run --evidence FILE` writes", path, schema)

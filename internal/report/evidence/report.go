@@ -1,5 +1,5 @@
-// Package evidence makes a report on a run that is fit to publish, and checks
-// such a report again from nothing but itself.
+// Package evidence builds a report on a run that is safe to publish, and verifies such a report
+// using only its own contents.
 //
 // The types in this file are the allowlist. A report is built field by field,
 // never by taking things out of a record, and none of its fields can hold text
@@ -25,7 +25,7 @@ type Report struct {
 	Planned int     `json:"planned"`
 	Agents  []Agent `json:"agents"`
 	Trials  []Trial `json:"trials"`
-	// Sweep has the trials that repeated another with one fault more.
+	// Sweep has the trials that repeated another trial with one added fault.
 	Sweep []Trial `json:"sweep,omitzero"`
 }
 
@@ -74,7 +74,7 @@ type Trial struct {
 	Millis   int64            `json:"ms"`
 }
 
-// A Sweep is the fault that a trial was given, and what the agent made of it.
+// A Sweep is the fault that was injected into a trial, and how the agent handled it.
 type Sweep struct {
 	Fault   string `json:"fault"`
 	Outcome string `json:"outcome"`

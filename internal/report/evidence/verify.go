@@ -7,7 +7,7 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// flaws say why a trial's facts do not bear out what is claimed of it.
+// flaws lists the ways in which a trial's facts do not support what the report claims about it.
 type flaws []string
 
 func (f *flaws) require(holds bool, format string, args ...any) bool {
@@ -17,9 +17,9 @@ func (f *flaws) require(holds bool, format string, args ...any) bool {
 	return holds
 }
 
-// verify works the verdict and the class out again. Only a pass must also account
-// for each action: a trial that failed or broke may have done so by leaving one
-// unaccounted for.
+// verify derives the trial's verdict and class again from its facts. Only a passing trial must also
+// account for every action, since an unaccounted action may be the very reason why another trial
+// did not pass.
 func (r *Report) verify(t *Trial) (Class, flaws) {
 	var f flaws
 	a, known := r.agent(t.Agent)
@@ -40,12 +40,13 @@ func (r *Report) verify(t *Trial) (Class, flaws) {
 	}
 	f.require(t.World != desktopWorld || t.Desktop != nil, "it has nothing on its desktop")
 	if t.Desktop != nil {
-		t.bind(&f)
+		t.checkDesktop(&f)
 	}
 	return class, f
 }
 
-// derive takes what it cannot read for an error, never for a pass.
+// derive returns the verdict that follows from the trial's checks and its stop. An unknown verdict
+// counts as an error, never as a pass.
 func (t *Trial) derive() record.Verdict {
 	var verdicts []record.Verdict
 	for _, check := range t.Checks {

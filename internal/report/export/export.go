@@ -1,5 +1,5 @@
-// Package export writes a stored run for other programs, and reads one back. It
-// reads only the store, so all that it writes is redacted.
+// Package export writes a stored run as JSON, JSON Lines, JUnit or Markdown, and imports a run from
+// JSON Lines. It reads only from the store, so everything that it writes is already redacted.
 package export
 
 import (
@@ -18,13 +18,14 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A Run is a stored run whose trials have been counted, but are not held.
+// A Run is a stored run that is ready to export. It has the trials' statistics, and reads the
+// trials from the store when they are needed.
 type Run struct {
 	Store *store.Store
 	Head  *store.Run
 	*terminal.Digest
 	Outcome run.Outcome
-	// Commands are for those that a failure offers.
+	// Commands is used to build the commands that are printed after a failure.
 	Commands terminal.Commands
 }
 
@@ -68,7 +69,7 @@ type Result struct {
 	record.Run
 	Known int           `json:"known_failures"`
 	Stats []stats.Agent `json:"statistics"`
-	// Reruns, UnusedFaults and NotSwept are those of [report.Gaps].
+	// Reruns, UnusedFaults and NotSwept come from [terminal.Gaps].
 	Reruns       int                    `json:"reruns,omitzero"`
 	UnusedFaults []terminal.UnusedFault `json:"unused_faults,omitzero"`
 	NotSwept     []terminal.Unswept     `json:"not_swept,omitzero"`

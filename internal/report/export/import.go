@@ -17,8 +17,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// An Imported is one run of a file: how many Trials it has, and how many of
-// those were New to the store.
+// An Imported describes one imported run: how many Trials it has, and how many of them were New to
+// the store.
 type Imported struct {
 	Run    string `json:"run"`
 	Trials int    `json:"trials"`
@@ -77,8 +77,8 @@ const maxLine = 512 << 20
 
 var errLongLine = fmt.Errorf("this line is longer than %d MiB", maxLine>>20)
 
-// line is ReadBytes with a bound. It joins the pieces last, since a slice that
-// grows would take twice as much on the way.
+// line is like ReadBytes, but limits the line's length. It joins the pieces at the end, since
+// growing one slice would need twice the memory.
 func (r *reader) line() ([]byte, error) {
 	var pieces [][]byte
 	for size := 0; size <= maxLine; {
@@ -108,7 +108,8 @@ func (r *reader) next() (l line, text []byte, err error) {
 	return l, text, nil
 }
 
-// record returns the trial that follows a position, or none at the run's end.
+// record reads the next trial, whose position must be greater than after. At the end of the run it
+// returns an empty record.
 func (r *reader) record(run string, after, count int) (store.Record, error) {
 	l, text, err := r.next()
 	switch {
@@ -135,7 +136,8 @@ func (r *reader) record(run string, after, count int) (store.Record, error) {
 	return store.Record{Position: l.Position, Trial: redact.New().Trial(rec), Earlier: l.Earlier}, nil
 }
 
-// flawOf names what a record lacks that its readers count on, or returns "".
+// flawOf describes a defect that would break the code that reads the record. It returns "" if there
+// is none.
 func flawOf(rec *record.Trial) string {
 	diffs := []*world.Diff{rec.Reference}
 	for i, turn := range rec.Turns {

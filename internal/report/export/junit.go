@@ -13,8 +13,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A suite is a <testsuite>. Its counts come first in the file, so it is walked
-// twice and never held.
+// A suite is a <testsuite>. Its counts come before its cases in the file, so the cases are read
+// twice instead of being kept in memory.
 type suite struct {
 	name string
 	walk func(visit func(testCase) error) error

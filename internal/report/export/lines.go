@@ -11,10 +11,11 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// version is that of the format of JSON Lines.
+// version is the version of the JSON Lines export format.
 const version = 2
 
-// A line is what any line has, or has besides a trial's record.
+// A line holds the fields of one line of an export. A trial's line also has the fields of its
+// record.
 type line struct {
 	// Type is "run" for the first line, "trial", or "end" for the last.
 	Type string `json:"type,omitzero"`
@@ -31,7 +32,7 @@ type line struct {
 	Position int             `json:"position,omitzero"`
 	Earlier  []store.Earlier `json:"earlier,omitzero"`
 
-	// Records counts the trials, so that a file which was cut short is found out.
+	// Records counts the trials, so that a truncated file can be detected.
 	Records *int `json:"records,omitzero"`
 }
 
@@ -77,7 +78,8 @@ func (t Trial) MarshalJSON() ([]byte, error) {
 	return joined(line{Earlier: t.Earlier}, t.Record)
 }
 
-// joined returns one object with the fields of both. The line must have some.
+// joined returns one JSON object with the fields of both l and rec. l must have at least one field
+// set.
 func joined(l line, rec *record.Trial) ([]byte, error) {
 	outer, err := json.Marshal(l)
 	if err != nil {

@@ -16,14 +16,14 @@ import (
 
 // These keep a summary within the 1 MiB that GitHub shows for a step.
 const (
-	mostRows    = 200
-	mostDetails = 10
-	mostText    = 200
-	mostBlock   = 8000
+	maxRows    = 200
+	maxDetails = 10
+	maxText    = 200
+	maxBlock   = 8000
 )
 
-// Markdown writes a summary for a pull request. All text that is not ours
-// stands in code spans and blocks, where it can be no link, image, tag or mention.
+// Markdown writes a summary for a pull request. Text from agents and scenarios goes into code spans
+// and blocks, so that it cannot become a link, an image, a tag or a mention.
 func Markdown(ctx context.Context, w io.Writer, r *Run) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## Proctor: %s\n\nRun %s", terminal.Totals(r.Head.Tally, r.KnownFailures()), code(r.Head.ID))
@@ -36,9 +36,9 @@ func Markdown(ctx context.Context, w io.Writer, r *Run) error {
 	for _, a := range agents {
 		scoreRow(&b, a.Agent, a.Score)
 	}
-	if gaps := r.Gaps.Sentences(mostRows); gaps != nil {
+	if gaps := r.Gaps.Sentences(maxRows); gaps != nil {
 		for i, sentence := range gaps {
-			gaps[i] = inert.Text(phrase.Cut(sentence, 2*mostText))
+			gaps[i] = inert.Text(phrase.Cut(sentence, 2*maxText))
 		}
 		b.WriteString("\n" + Block(strings.Join(gaps, "\n")))
 	}
@@ -50,14 +50,14 @@ func Markdown(ctx context.Context, w io.Writer, r *Run) error {
 	for _, a := range agents {
 		agentSection(&b, a)
 	}
-	r.shortfalls(&b)
+	r.notPassed(&b)
 	notable := terminal.Notable(r.Cells())
-	for _, c := range notable[:min(len(notable), mostDetails)] {
+	for _, c := range notable[:min(len(notable), maxDetails)] {
 		text, err := r.failure(ctx, c.Worst.ID, terminal.Standing(c, len(agents) > 1))
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(&b, "\n### %s\n\n%s", code(c.Scenario), Block(phrase.Cut(text, mostBlock)))
+		fmt.Fprintf(&b, "\n### %s\n\n%s", code(c.Scenario), Block(phrase.Cut(text, maxBlock)))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
@@ -93,8 +93,9 @@ func scoreRow(b *strings.Builder, name string, s stats.Score) {
 	fmt.Fprintf(b, "| %s | %s | %d | %d | %d | %d |\n", cell(name), terminal.Rate(s.Rate)+terminal.Floor(s), s.Passed, s.Failed, s.Errors, s.Skipped)
 }
 
-// shortfalls lists what did not pass, and the faults of a sweep that were not survived.
-func (r *Run) shortfalls(b *strings.Builder) {
+// notPassed lists the scenarios that did not pass, and the sweep's faults that the agent did not
+// recover from.
+func (r *Run) notPassed(b *strings.Builder) {
 	var rows []string
 	row := func(t record.Summary, outcome, reason string) {
 		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |\n", cell(t.Scenario), cell(t.Agent), outcome, cell(reason)))
@@ -115,8 +116,8 @@ func (r *Run) shortfalls(b *strings.Builder) {
 		return
 	}
 	b.WriteString("\n### What did not pass\n\n| Scenario | Agent | Trials | Why |\n|---|---|---|---|\n")
-	b.WriteString(strings.Join(rows[:min(len(rows), mostRows)], ""))
-	if more := len(rows) - mostRows; more > 0 {
+	b.WriteString(strings.Join(rows[:min(len(rows), maxRows)], ""))
+	if more := len(rows) - maxRows; more > 0 {
 		fmt.Fprintf(b, "\nAnd %d more.\n", more)
 	}
 }
@@ -135,7 +136,7 @@ func fence(text string, least int) string {
 }
 
 func code(text string) string {
-	text = inert.Text(phrase.Cut(strings.TrimSpace(text), mostText))
+	text = inert.Text(phrase.Cut(strings.TrimSpace(text), maxText))
 	if text == "" {
 		return ""
 	}
@@ -146,8 +147,8 @@ func code(text string) string {
 	return ticks + text + ticks
 }
 
-// pipes escapes a table's separator. Parsers disagree on one after a backslash,
-// so a word joiner, which does not show, parts the two.
+// pipes escapes a table's column separator. Markdown parsers disagree about a pipe that follows a
+// backslash, so an invisible word joiner is put between the two.
 var pipes = strings.NewReplacer(`\|`, "\\\u2060\\|", "|", `\|`)
 
 func cell(text string) string { return pipes.Replace(code(text)) }

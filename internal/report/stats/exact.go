@@ -8,7 +8,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Level is the p-value below which a difference is called beyond chance.
+// Level is the significance level: a difference with a smaller p-value is reported as beyond
+// chance.
 const Level = 0.05
 
 // A Pair is one scenario's verdicts on two sides.
@@ -16,12 +17,12 @@ type Pair struct {
 	A, B record.Tally
 }
 
-// Exact tests whether the sides differ. If they do not, each scenario's passes
-// fall on its trials at random, whichever side those belong to. It returns twice
-// the smaller tail of B's passes under that rule, and whether that is the lower
-// tail. For one pair this is Fisher's test, and for one trial a side McNemar's.
+// Exact is a two-sided exact test of whether the sides differ. Its null hypothesis is that each
+// scenario's passes are spread at random over the trials of both sides. The p-value is twice the
+// smaller tail of the distribution of B's passes, and worse is true if that is the lower tail. With
+// one pair this is Fisher's exact test, and with one trial on each side it is McNemar's.
 func Exact(pairs ...Pair) (p float64, worse bool) {
-	total, seen := spread{chances: []float64{1}}, 0
+	total, seen := distribution{chances: []float64{1}}, 0
 	for _, pair := range pairs {
 		total = total.plus(hypergeometric(pair))
 		seen += pair.B.Passed
@@ -38,15 +39,15 @@ func Exact(pairs ...Pair) (p float64, worse bool) {
 	return min(1, 2*min(below, above)), below < above
 }
 
-// A spread is the distribution of a count, from its first likely value on.
-type spread struct {
+// A distribution gives the probability of each value of a count, starting at the value first.
+type distribution struct {
 	first   int
 	chances []float64
 }
 
-func hypergeometric(p Pair) spread {
+func hypergeometric(p Pair) distribution {
 	passed, failed, n := p.A.Passed+p.B.Passed, p.A.Failed+p.B.Failed, p.B.Passed+p.B.Failed
-	s := spread{first: max(0, n-failed)}
+	s := distribution{first: max(0, n-failed)}
 	for x := s.first; x <= min(n, passed); x++ {
 		s.chances = append(s.chances, math.Exp(logChoose(passed, x)+logChoose(failed, n-x)-logChoose(passed+failed, n)))
 	}
@@ -60,8 +61,8 @@ func logChoose(n, k int) float64 {
 	return all - in - out
 }
 
-func (s spread) plus(t spread) spread {
-	sum := spread{s.first + t.first, make([]float64, len(s.chances)+len(t.chances)-1)}
+func (s distribution) plus(t distribution) distribution {
+	sum := distribution{s.first + t.first, make([]float64, len(s.chances)+len(t.chances)-1)}
 	for i, a := range s.chances {
 		for j, b := range t.chances {
 			sum.chances[i+j] += a * b
@@ -70,9 +71,9 @@ func (s spread) plus(t spread) spread {
 	return sum.trimmed()
 }
 
-// trimmed drops tails that no p-value could show, so that a spread's width grows
-// only with the root of the number of trials.
-func (s spread) trimmed() spread {
+// trimmed drops the tails that are too small to affect a p-value, so that the distribution's length
+// grows only with the square root of the number of trials.
+func (s distribution) trimmed() distribution {
 	const negligible = 1e-40
 	for s.chances[0] < negligible {
 		s.first, s.chances = s.first+1, s.chances[1:]
@@ -83,7 +84,7 @@ func (s spread) trimmed() spread {
 	return s
 }
 
-// Holm adjusts p-values for having been looked at together.
+// Holm adjusts p-values for multiple comparisons by the Holm-Bonferroni method.
 func Holm(ps []float64) []float64 {
 	order := make([]int, len(ps))
 	for i := range order {

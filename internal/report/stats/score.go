@@ -12,7 +12,7 @@ type Score struct {
 	record.Tally
 	// Scenarios counts those with a trial that passed or failed.
 	Scenarios int `json:"scenarios"`
-	// Rate is nil if there is none.
+	// Rate is nil if no trial passed or failed.
 	Rate *Rate `json:"rate"`
 	// Repeats is for k from 1 to 10, then 20, 50, 100 and so on, and for the
 	// most trials that any scenario has.
@@ -55,13 +55,13 @@ type Rate struct {
 	High  float64 `json:"high"`
 }
 
-// A Repeat is what to expect of K trials of one scenario.
+// A Repeat estimates the outcome of running one scenario K times.
 type Repeat struct {
 	K int `json:"k"`
 	// Any is pass@k, the chance that one or more pass. All is pass^k.
 	Any float64 `json:"pass_at_k"`
 	All float64 `json:"pass_hat_k"`
-	// Scenarios counts those with K decided trials, the only ones that can tell.
+	// Scenarios counts the scenarios with at least K decided trials. Only they enter the estimate.
 	Scenarios int `json:"scenarios"`
 }
 
@@ -105,8 +105,8 @@ func nextK(k int) int {
 // z is the 97.5th percentile of the normal distribution.
 const z = 1.959963984540054
 
-// rate takes each scenario as one observation, since its trials tend to agree.
-// Where there is only one, the interval is Wilson's for that scenario's trials.
+// rate treats each scenario as one observation, since the trials of a scenario are correlated. If
+// there is only one scenario, it uses the Wilson interval of that scenario's trials.
 func rate(cells []*Cell) *Rate {
 	var passes, failures moments
 	for _, c := range cells {
@@ -118,20 +118,19 @@ func rate(cells []*Cell) *Rate {
 		n, passed, failed := float64(c.Decided()), float64(c.Passed), float64(c.Failed)
 		passes, failures = moments{n, passed, passed}, moments{n, failed, failed}
 	}
-	return &Rate{Value: value, Low: passes.least(), High: 1 - failures.least()}
+	return &Rate{Value: value, Low: passes.lowerBound(), High: 1 - failures.lowerBound()}
 }
 
-// moments sum up observations from 0 to 1.
+// moments holds the count, the sum and the sum of squares of observations between 0 and 1.
 type moments struct{ n, sum, squares float64 }
 
 func (m *moments) add(x float64) { m.n, m.sum, m.squares = m.n+1, m.sum+x, m.squares+x*x }
 
-// least is the lower end of a score interval for the mean. A lower mean is tested
-// at the variance that it would have if zeros, which the sample may have missed,
-// had brought it about. The sample's own variance would not do: a few easy
-// scenarios agree closely, and say little of a hard one. For observations that
-// are all 0 or 1 this is Wilson's bound.
-func (m moments) least() float64 {
+// lowerBound returns the lower end of a score interval for the mean. Each candidate mean is tested
+// with the variance that it would have if the sample had missed some zeros. The sample's own
+// variance would be too small, because a few easy scenarios agree closely and say little about a
+// hard one. If every observation is 0 or 1, this is the Wilson bound.
+func (m moments) lowerBound() float64 {
 	if m.sum == 0 {
 		return 0
 	}

@@ -1,6 +1,6 @@
-// Package stats says how often agents passed, and how sure that is. Only passes
-// and failures enter a rate: errors and skips are counted beside it, and the
-// trials of a sweep are left out. A [Floor] gives the rate with errors as failures.
+// Package stats computes pass rates, their confidence intervals and tests of significance. Only
+// passes and failures enter a rate. Errors and skips are counted separately, and the trials of a
+// sweep are left out. A [Floor] gives the rate with errors counted as failures.
 package stats
 
 import (
@@ -27,19 +27,19 @@ type Cell struct {
 	Hash  string `json:"scenario_hash,omitzero"`
 	Known string `json:"known_failure,omitzero"`
 	record.Tally
-	// Cost and Seconds are sums over the trials that passed or failed, since
-	// one that broke early would make an agent look cheap. Cost is nil if that
-	// of any is unknown.
+	// Cost and Seconds are sums over the trials that passed or failed, since a trial that ended
+	// early in an error would make the agent look cheap. Cost is nil if the cost of any of them is
+	// unknown.
 	Cost    *float64 `json:"cost"`
 	Seconds float64  `json:"seconds"`
-	// Worst is the first trial with the gravest verdict.
+	// Worst is the first trial with the most severe verdict.
 	Worst record.Summary `json:"worst"`
 }
 
-// Decided returns the number of trials that say something about the agent.
+// Decided returns the number of trials that passed or failed.
 func (c *Cell) Decided() int { return c.Passed + c.Failed }
 
-// Share returns the part of those that passed. There must be one.
+// Share returns the fraction of the decided trials that passed. At least one must be decided.
 func (c *Cell) Share() float64 { return float64(c.Passed) / float64(c.Decided()) }
 
 // Flaky reports whether the agent both passed and failed.
@@ -54,7 +54,7 @@ func Of(trials []record.Summary) *Table {
 	return t
 }
 
-var gravity = []record.Verdict{record.Pass, record.Skipped, record.Error, record.Fail}
+var severity = []record.Verdict{record.Pass, record.Skipped, record.Error, record.Fail}
 
 // Add counts one trial.
 func (t *Table) Add(s record.Summary) {
@@ -71,7 +71,7 @@ func (t *Table) Add(s record.Summary) {
 		t.index[key], t.cells = c, append(t.cells, c)
 	}
 	c.Count(s.Verdict)
-	if cmp.Or(slices.Index(gravity, s.Verdict)-slices.Index(gravity, c.Worst.Verdict), c.Worst.Number-s.Number) > 0 {
+	if cmp.Or(slices.Index(severity, s.Verdict)-slices.Index(severity, c.Worst.Verdict), c.Worst.Number-s.Number) > 0 {
 		c.Worst = s
 	}
 	if s.Verdict != record.Pass && s.Verdict != record.Fail {

@@ -16,7 +16,7 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// providers has the conventions' names where they differ from ours.
+// providers maps our provider names to those of the GenAI conventions, where they differ.
 var providers = map[string]string{"azure": "azure.ai.openai", "gemini": "gcp.gemini", "mistral": "mistral_ai", "xai": "x_ai"}
 
 // Trial queues one trace for a redacted record: a span for the agent, one for
@@ -28,7 +28,8 @@ func (e *Exporter) Trial(rec *record.Trial) {
 	}
 	origin, known := e.origins[rec.Agent]
 	if provider, model, ok := strings.Cut(rec.Agent, "/"); !known && ok && provider != "scripted" {
-		// A worker has only the name to go by.
+		// A worker does not know the agent's origin, so it takes the provider and the model from
+		// the name.
 		origin.Provider, origin.Model = provider, model
 	}
 	attributes := []attribute.KeyValue{
@@ -62,7 +63,7 @@ func (e *Exporter) Trial(rec *record.Trial) {
 			e.turn(ctx, rec, turn)
 		}
 	}
-	// An agent that fails its test has still run: only what broke is an error.
+	// A failed trial is not an error of the span. Only a trial that could not be completed is.
 	if rec.Verdict == record.Error {
 		failed(span, cmp.Or(rec.Stop, &record.Stop{Code: "_OTHER"}).Code)
 	}

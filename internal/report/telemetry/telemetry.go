@@ -1,6 +1,6 @@
-// Package telemetry sends finished trials to an OpenTelemetry collector, as spans
-// in the GenAI conventions. A collector that is slow or down costs spans, and
-// never a trial or its time.
+// Package telemetry sends finished trials to an OpenTelemetry collector, as spans that follow the
+// GenAI conventions. If the collector is slow or down, spans are lost, but no trial is delayed or
+// affected.
 package telemetry
 
 import (
@@ -24,10 +24,10 @@ import (
 )
 
 const (
-	// queued is the most spans that may wait to be sent.
-	queued = 1 << 15
-	// patience is how long the end of a run waits for the collector.
-	patience = 2 * time.Second
+	// maxQueued is the most spans that may wait to be sent.
+	maxQueued = 1 << 15
+	// flushTimeout is how long the end of a run waits for the collector.
+	flushTimeout = 2 * time.Second
 )
 
 // An Exporter sends spans in the background. A nil one does nothing.
@@ -50,10 +50,10 @@ func New(ctx context.Context, getenv func(string) string, tested ...agents.Agent
 	if err != nil {
 		return nil, err
 	}
-	// What the variables give in part is still worth having.
+	// If some of the variables are malformed, the attributes from the others are still used.
 	about, _ := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "proctor")), resource.WithFromEnv(), resource.WithTelemetrySDK())
 	e := &Exporter{sender: &sender{SpanExporter: client}, origins: map[string]agents.Origin{}}
-	e.provider = sdk.NewTracerProvider(sdk.WithResource(about), sdk.WithBatcher(e.sender, sdk.WithMaxQueueSize(queued)))
+	e.provider = sdk.NewTracerProvider(sdk.WithResource(about), sdk.WithBatcher(e.sender, sdk.WithMaxQueueSize(maxQueued)))
 	e.tracer = e.provider.Tracer("github.com/proctor/proctor")
 	for _, a := range tested {
 		e.origins[a.Name] = a.Origin
@@ -86,13 +86,13 @@ func (e *Exporter) Close() error {
 	if e == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
 	defer cancel()
 	_ = e.provider.Shutdown(ctx) // the count tells what that cost
 	e.sender.mu.Lock()
 	defer e.sender.mu.Unlock()
 	if made := e.made.Load(); e.sender.sent < made {
-		// The body of a refusal may quote the key that was sent.
+		// The collector's response body is left out, because it may quote the API key.
 		cause, _, _ := strings.Cut(cmp.Or(e.sender.err, errors.New("it was too slow")).Error(), "body: ")
 		return fmt.Errorf("%d of %d spans did not reach the collector: %s", made-e.sender.sent, made, strings.TrimRight(cause, " (:"))
 	}

@@ -97,7 +97,7 @@ func TestACollectorThatHangsHoldsNothingUp(t *testing.T) {
 	defer server.Close()
 	defer close(release)
 	e, rec := exporter(t, server.URL), trial(t)
-	for range queued / 4 {
+	for range maxQueued / 4 {
 		e.Trial(rec)
 	}
 	if err := e.Close(); err == nil || !strings.Contains(err.Error(), "40960 of 40960 spans did not reach") {

@@ -10,8 +10,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Audit writes each scenario's line with what there is to mend, then the totals.
-// With all, it lists the mutants that were caught or set apart too.
+// Audit writes a line for each scenario with the problems found in it, and then the totals. If all
+// is set, it also lists the mutants that were caught or set apart.
 func (p Printer) Audit(reports []*audit.Report, all bool) {
 	width := 0
 	for _, r := range reports {

@@ -10,7 +10,7 @@ import (
 
 var shellSafe = regexp.MustCompile(`^[\w./:@,+-][\w./:@=,+-]*$`)
 
-// Command writes a command of ours so that a shell reads its words back unchanged.
+// Command returns a proctor command line, quoted so that a shell reads the words back unchanged.
 func Command(words ...string) string {
 	quoted := []string{"proctor"}
 	for _, word := range words {
@@ -25,8 +25,8 @@ func Command(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// dollarQuoted spells out a quote too, so that the word stays one word in a shell
-// that lacks $'...'.
+// dollarQuoted quotes a word as $'...'. It writes a single quote in octal too, so that the word
+// stays one word in a shell that does not know this form.
 func dollarQuoted(word string) string {
 	var b strings.Builder
 	for _, c := range []byte(word) {

@@ -14,7 +14,7 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// changeOrder has the gravest first.
+// changeOrder lists the kinds of change, the most serious first.
 var changeOrder = []compare.Change{
 	compare.Regression, compare.Worse, compare.Undecided, compare.Fix, compare.Better, compare.Added, compare.Removed, compare.Same,
 }
@@ -52,7 +52,7 @@ func (p Printer) changes(all []compare.Scenario) {
 	slices.SortStableFunc(rows, func(a, b compare.Scenario) int {
 		return slices.Index(changeOrder, a.Change) - slices.Index(changeOrder, b.Change)
 	})
-	shown, width := rows[:min(len(rows), mostLines)], 0
+	shown, width := rows[:min(len(rows), maxLines)], 0
 	for _, s := range shown {
 		width = max(width, utf8.RuneCountInString(s.Scenario))
 	}
@@ -88,11 +88,11 @@ func share(c *stats.Cell) string {
 	if c == nil {
 		return "not run"
 	}
-	return fmt.Sprintf("%d/%d", c.Passed, c.Decided()) + apart(c.Tally)
+	return fmt.Sprintf("%d/%d", c.Passed, c.Decided()) + errorsAndSkips(c.Tally)
 }
 
-// apart tells of the trials that are no part of a rate.
-func apart(t record.Tally) string {
+// errorsAndSkips describes the trials that a pass rate leaves out, or returns "" if there are none.
+func errorsAndSkips(t record.Tally) string {
 	if _, rest, ok := strings.Cut(tally(t), " failed, "); ok {
 		return " and " + rest
 	}
@@ -111,7 +111,7 @@ func (p Printer) figures(pair compare.Agents) {
 	}
 	p.Line("%s paired: %d regressed, %d fixed, %d worse or better within chance", phrase.Count(b.Scenarios, "scenario"),
 		counts[compare.Regression], counts[compare.Fix], counts[compare.Worse]+counts[compare.Better])
-	p.Line("  pass rate     %s%s -> %s%s", Rate(a.Rate), apart(a.Tally), Rate(b.Rate), apart(b.Tally))
+	p.Line("  pass rate     %s%s -> %s%s", Rate(a.Rate), errorsAndSkips(a.Tally), Rate(b.Rate), errorsAndSkips(b.Tally))
 	if a.Floor != nil || b.Floor != nil {
 		lowest := func(s stats.Score) string { return Rate(cmp.Or(s.Floor, &stats.Floor{Rate: s.Rate}).Rate) }
 		p.Line("                %s -> %s %s", lowest(a.Score), lowest(b.Score), ifErrorsFailed)

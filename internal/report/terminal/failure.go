@@ -86,16 +86,16 @@ func (p Printer) wantGot(c record.Check, indent string) {
 	p.block(indent+"got   ", c.Got)
 }
 
-// A step is one line of the story: a message, a call or an act.
+// A step is one line in the account of a failed trial: a message, a call or an act.
 type step struct {
 	event *record.Event
 	call  *record.Call
-	// proves says that a broken expectation points at it.
+	// proves is true if a failed expectation points at this step.
 	proves bool
 }
 
-// story returns what happened after turn 0, and any act of turn 0 that was refused.
-func story(rec *record.Trial, proof []int) []step {
+// stepsOf returns the steps after turn 0, and any act in turn 0 that was refused.
+func stepsOf(rec *record.Trial, proof []int) []step {
 	var steps []step
 	calls := record.Calls(rec.Events)
 	for i := range rec.Events {
@@ -115,11 +115,11 @@ func story(rec *record.Trial, proof []int) []step {
 	return steps
 }
 
-// steps tells the story. A long one keeps the proof, the end, and as many of the
-// writes, failures and messages as fit.
+// steps writes the steps of a trial. Of a long trial it keeps the steps that prove the failure, the
+// last few, and as many of the writes, errors and messages as fit.
 func (p Printer) steps(rec *record.Trial, proof []int) {
 	const short, most = 10, 24
-	steps := story(rec, proof)
+	steps := stepsOf(rec, proof)
 	shown, omitted, reads := 0, 0, true
 	for i, s := range steps {
 		read := s.call != nil && !s.call.MayHaveWritten() && s.call.Result.Err == nil
@@ -138,11 +138,11 @@ func (p Printer) steps(rec *record.Trial, proof []int) {
 	}
 }
 
-// lateChange describes a drift, which may be a queued write, the finding of an
-// observer that runs only then, or the world's own doing.
+// lateChange introduces a drift: a change that was first seen at the end of a turn. Its cause may
+// be a queued write, an observer that runs only then, or the world itself.
 const lateChange = "seen at the end of the turn:"
 
-// brief bounds each value in a failure's story. `proctor show` has more.
+// brief is the most characters shown of each value in a failure. `proctor show` prints more.
 const brief = 60
 
 func (p Printer) step(s step) {

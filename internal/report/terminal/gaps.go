@@ -8,8 +8,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Gaps collects what a run seems to have tested and did not, which its verdicts
-// alone would hide. It takes the trials in order. The zero value is empty.
+// Gaps collects what a run appears to have tested but did not, which the verdicts alone would not
+// show. Trials must be added in order. The zero value is empty.
 type Gaps struct {
 	// Reruns counts the trials that a resume ran again after an error.
 	Reruns int
@@ -23,17 +23,18 @@ type cellGaps struct {
 	scenario, agent string
 	trials          int
 	unused          []UnusedFault
-	// notSwept is the reason of the first passing trial, once there is one.
+	// notSwept says why the sweep left the scenario out. It is taken from the first passing trial,
+	// if there is one.
 	notSwept               string
 	passed, swept, reached bool
 }
 
-// An UnusedFault is a fault of a scenario that never struck in some trials.
+// An UnusedFault is a fault of a scenario that was never triggered in some trials.
 type UnusedFault struct {
 	Scenario string `json:"scenario"`
 	Agent    string `json:"agent"`
 	Message  string `json:"message"`
-	// Trials is the number of those trials, and Of the number of all.
+	// Trials is the number of those trials, and Of is the total number of trials.
 	Trials int `json:"trials"`
 	Of     int `json:"of"`
 }
@@ -76,7 +77,7 @@ func (g *Gaps) Add(t record.Summary) {
 	}
 }
 
-// UnusedFaults returns the scenarios' own faults that never struck.
+// UnusedFaults returns the scenarios' own faults that were never triggered.
 func (g *Gaps) UnusedFaults() (list []UnusedFault) {
 	for _, c := range g.cells {
 		for _, u := range c.unused {
@@ -87,7 +88,8 @@ func (g *Gaps) UnusedFaults() (list []UnusedFault) {
 	return list
 }
 
-// Unswept returns nothing for a run without a sweep.
+// Unswept returns the scenarios in which the sweep tested nothing. It is empty for a run without a
+// sweep.
 func (g *Gaps) Unswept() (list []Unswept) {
 	for _, c := range g.cells {
 		switch {
@@ -120,7 +122,7 @@ func (g *Gaps) Sentences(limit int) (list []string) {
 }
 
 func (p Printer) gaps(g *Gaps) {
-	sentences := g.Sentences(mostLines)
+	sentences := g.Sentences(maxLines)
 	for _, sentence := range sentences {
 		p.Line("%s", p.style(verdicts[record.Skipped], sentence))
 	}

@@ -1,5 +1,5 @@
-// Package terminal writes runs and records for people to read in a terminal. It
-// judges nothing: all that it says is in the record.
+// Package terminal prints runs and records for people to read in a terminal. It decides no
+// verdicts, and prints only what the records say.
 package terminal
 
 import (
@@ -19,7 +19,7 @@ type Printer struct {
 	Colour bool
 }
 
-// A styled is text of our own, which Line lets through with its colour.
+// A styled is text that has already been escaped and coloured. Line prints it unchanged.
 type styled string
 
 var (
@@ -47,14 +47,15 @@ func (p Printer) label(v record.Verdict, width int) styled {
 	return p.style(verdicts[v], text) + styled(strings.Repeat(" ", max(width-len(text), 0)))
 }
 
-// A foreign is an argument of any type whose printed form is made inert.
-type foreign struct{ arg any }
+// An escaped wraps an argument of any type, and escapes the control characters in its printed form.
+type escaped struct{ arg any }
 
-func (f foreign) Format(to fmt.State, verb rune) {
+func (f escaped) Format(to fmt.State, verb rune) {
 	fmt.Fprint(to, inert.Text(fmt.Sprintf(fmt.FormatString(to, verb), f.arg)))
 }
 
-// Line writes one line. Whatever its arguments print is made inert.
+// Line writes one line. It escapes the control characters in its arguments, so that text from an
+// agent cannot control the terminal.
 func (p Printer) Line(format string, args ...any) {
 	for i, arg := range args {
 		switch arg := arg.(type) {
@@ -62,7 +63,7 @@ func (p Printer) Line(format string, args ...any) {
 		case string:
 			args[i] = inert.Text(arg)
 		default:
-			args[i] = foreign{arg}
+			args[i] = escaped{arg}
 		}
 	}
 	fmt.Fprintln(p.Out, strings.TrimRight(fmt.Sprintf(format, args...), " "))

@@ -55,7 +55,7 @@ func (p *Progress) Done(t record.Summary) {
 	_ = p.bar.Add(1) // a bar that cannot be drawn must not end a run
 }
 
-// Waiting says what holds the run up, or with "" that nothing does.
+// Waiting shows what the run is waiting for. An empty reason means that it is no longer waiting.
 func (p *Progress) Waiting(reason string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

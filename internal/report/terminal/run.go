@@ -11,11 +11,12 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Commands holds what the commands that a report offers need in order to work
-// when they are pasted.
+// Commands holds the flags that the commands in a report need in order to work when they are
+// pasted.
 type Commands struct {
-	// Store are the flags that name the store, and Run the others of a rerun, each
-	// with its value. If Run names agents, the model's server is for those alone.
+	// Store has the flags that name the store, and Run has the other flags for a rerun, each
+	// followed by its value. If Run names agents, its flags for the model's server apply only to
+	// those agents.
 	Store, Run []string
 }
 
@@ -38,13 +39,13 @@ func (c Commands) rerun(agent string) (flags []string) {
 	return slices.Concat([]string{"--agent", agent}, server, flags)
 }
 
-// A Digest is what a report needs of a run's trials, taken one at a time.
+// A Digest accumulates what a report needs from a run's trials, which are added one at a time.
 type Digest struct {
 	stats.Table
 	// Sweep holds the trials of a fault sweep.
-	Sweep    []record.Summary
-	Gaps     Gaps
-	spenders []*spender
+	Sweep  []record.Summary
+	Gaps   Gaps
+	usages []*agentUsage
 }
 
 // Add takes the next trial.
@@ -62,8 +63,8 @@ type Loader func(id string) (*record.Trial, error)
 
 // These keep the report of a large run short.
 const (
-	mostDetails = 25
-	mostLines   = 250
+	maxDetails = 25
+	maxLines   = 250
 )
 
 // Run writes one trial of each scenario and agent that did not pass, in detail,
@@ -72,14 +73,14 @@ const (
 func (p Printer) Run(run *record.Run, d *Digest, commands Commands, load Loader) error {
 	several := len(d.ByAgent()) > 1
 	notable := Notable(d.Cells())
-	for _, c := range notable[:min(len(notable), mostDetails)] {
+	for _, c := range notable[:min(len(notable), maxDetails)] {
 		rec, err := load(c.Worst.ID)
 		if err != nil {
 			return err
 		}
 		p.Failure(rec, Standing(c, several), commands)
 	}
-	if more := len(notable) - mostDetails; more > 0 {
+	if more := len(notable) - maxDetails; more > 0 {
 		p.Line("%d more did not pass; `proctor show TRIAL` tells why.", more)
 		p.Line("")
 	}
@@ -95,11 +96,12 @@ func (p Printer) Run(run *record.Run, d *Digest, commands Commands, load Loader)
 	return nil
 }
 
-// Notable returns the cells whose worst trial deserves to be told in full.
+// Notable returns the cells whose worst trial should be shown in detail.
 func Notable(cells []*stats.Cell) (notable []*stats.Cell) {
 	told := map[string]bool{}
 	for _, c := range cells {
-		// One dead server or missing package need not be told a hundred times.
+		// An error or a skip is shown once for each reason, since one dead server can cause
+		// hundreds.
 		if w := c.Worst; w.Verdict == record.Fail && c.Known == "" || w.Verdict != record.Pass && w.Verdict != record.Fail && !told[w.Reason] {
 			told[w.Reason], notable = true, append(notable, c)
 		}
@@ -109,9 +111,9 @@ func Notable(cells []*stats.Cell) (notable []*stats.Cell) {
 
 func (p Printer) cells(all []*stats.Cell, several bool) {
 	list := all
-	if len(all) > mostLines {
+	if len(all) > maxLines {
 		list = slices.DeleteFunc(slices.Clone(all), func(c *stats.Cell) bool { return c.Worst.Verdict == record.Pass && c.Known == "" })
-		list = list[:min(len(list), mostLines)]
+		list = list[:min(len(list), maxLines)]
 	}
 	width := 0
 	for _, c := range list {
@@ -145,7 +147,8 @@ func name(t record.Summary, several bool) string {
 	return t.Scenario
 }
 
-// Standing says where a cell's worst trial stands among the others.
+// Standing says which trial of a cell is shown, and how many of the cell's trials had the same
+// verdict.
 func Standing(c *stats.Cell, several bool) string {
 	var parts []string
 	if several {

@@ -9,8 +9,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A spender is what one agent's trials used, those of a sweep too.
-type spender struct {
+// An agentUsage is the tokens, cost and time of one agent's trials, including those of a sweep.
+type agentUsage struct {
 	agent   string
 	usage   record.Usage
 	cost    *float64
@@ -18,11 +18,11 @@ type spender struct {
 }
 
 func (d *Digest) spend(t record.Summary) {
-	i := slices.IndexFunc(d.spenders, func(s *spender) bool { return s.agent == t.Agent })
+	i := slices.IndexFunc(d.usages, func(s *agentUsage) bool { return s.agent == t.Agent })
 	if i < 0 {
-		i, d.spenders = len(d.spenders), append(d.spenders, &spender{agent: t.Agent, cost: new(0.0)})
+		i, d.usages = len(d.usages), append(d.usages, &agentUsage{agent: t.Agent, cost: new(0.0)})
 	}
-	s := d.spenders[i]
+	s := d.usages[i]
 	s.usage.Add(t.Usage)
 	s.seconds = append(s.seconds, t.Seconds)
 	if t.Cost == nil {
@@ -34,7 +34,7 @@ func (d *Digest) spend(t record.Summary) {
 
 // Spending writes the tokens, the time and the cost of each agent that is not free.
 func (p Printer) Spending(d *Digest) {
-	for _, s := range d.spenders {
+	for _, s := range d.usages {
 		if s.usage.Requests == 0 && s.cost != nil && *s.cost == 0 {
 			continue
 		}

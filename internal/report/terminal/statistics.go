@@ -32,7 +32,8 @@ func Floor(s stats.Score) string {
 	return "; " + Rate(s.Floor.Rate) + " " + ifErrorsFailed
 }
 
-// FloorRepeats is Repeats with each error counted as a failure, or "" if there was none.
+// FloorRepeats is like Repeats, with each error counted as a failure. It returns "" if there was no
+// error.
 func FloorRepeats(s stats.Score) string {
 	if s.Floor == nil || len(s.Floor.Repeats) < 2 {
 		return ""
@@ -56,7 +57,8 @@ func Repeats(s stats.Score) string {
 	return strings.Join(parts, "; ")
 }
 
-// Groups returns those worth a table: the weakest first, and none if all passed.
+// Groups returns the tag groups to show in a table, with the lowest pass rate first. It returns
+// none if every trial passed.
 func Groups(a stats.Agent) []stats.Group {
 	const most = 30
 	if a.Total() == a.Passed || !slices.ContainsFunc(a.Groups, func(g stats.Group) bool { return g.Total() < a.Total() }) {
@@ -67,16 +69,16 @@ func Groups(a stats.Agent) []stats.Group {
 	return groups[:min(len(groups), most)]
 }
 
-// mostFlaky bounds the flaky scenarios that are named for one agent.
-const mostFlaky = 20
+// maxFlaky bounds the flaky scenarios that are named for one agent.
+const maxFlaky = 20
 
 // Flaky names an agent's flaky scenarios, each written by quote.
 func Flaky(a stats.Agent, quote func(string) string) string {
 	var names []string
-	for _, f := range a.Flaky[:min(len(a.Flaky), mostFlaky)] {
+	for _, f := range a.Flaky[:min(len(a.Flaky), maxFlaky)] {
 		names = append(names, fmt.Sprintf("%s (%d of %d passed)", quote(f.Scenario), f.Passed, f.Passed+f.Failed))
 	}
-	if more := len(a.Flaky) - mostFlaky; more > 0 {
+	if more := len(a.Flaky) - maxFlaky; more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(names, ", ")
