@@ -24,10 +24,10 @@ import (
 type catalog struct {
 	config   *Config
 	redactor *redact.Redactor
-	builtIn  func() *listing
+	builtIn  func() *scenarioSet
 
 	mu    sync.Mutex
-	local *listing
+	local *scenarioSet
 	// stamp is a hash of the local files' names, sizes and times when they were last read. They are
 	// read again when it changes. They are also read again after the time stale, because they may
 	// refer to files in other folders.
@@ -35,9 +35,9 @@ type catalog struct {
 	stale time.Time
 }
 
-// A listing holds the scenarios that were loaded from some files, and the mistakes in the files
+// A scenarioSet holds the scenarios that were loaded from some files, and the mistakes in the files
 // that could not be loaded.
-type listing struct {
+type scenarioSet struct {
 	entries  []*entry
 	mistakes []api.Mistake
 }
@@ -51,8 +51,8 @@ const (
 
 // newCatalog begins to read the built-in suites while the browser starts.
 func newCatalog(config *Config, redactor *redact.Redactor) *catalog {
-	c := &catalog{config: config, redactor: redactor, local: &listing{}}
-	c.builtIn = sync.OnceValue(func() *listing { return c.read(context.Background(), config.Loader().SuiteNames(), &listing{}) })
+	c := &catalog{config: config, redactor: redactor, local: &scenarioSet{}}
+	c.builtIn = sync.OnceValue(func() *scenarioSet { return c.read(context.Background(), config.Loader().SuiteNames(), &scenarioSet{}) })
 	go c.builtIn()
 	return c
 }
@@ -91,10 +91,10 @@ func (c *catalog) find(ctx context.Context, id string) (*entry, error) {
 	return nil, refuse(api.NotFound, "There is no scenario %q, or its file has a mistake.", id)
 }
 
-// read loads the targets. A scenario that has not changed since the last listing keeps its script's
+// read loads the targets. A scenario that has not changed since the last read keeps its script's
 // verdict, so that the script need not run again.
-func (c *catalog) read(ctx context.Context, targets []string, last *listing) *listing {
-	s := &listing{}
+func (c *catalog) read(ctx context.Context, targets []string, last *scenarioSet) *scenarioSet {
+	s := &scenarioSet{}
 	scenarios, err := c.config.Loader().LoadAll(ctx, targets)
 	problems, ok := errors.AsType[document.Problems](err)
 	if err != nil && !ok {

@@ -10,14 +10,11 @@ export interface OpenChat extends Reset {
 
 /** Reset says how a chat begins. With neither field it stays at turn 0. */
 export interface Reset {
-  /**
-   * Replay sends all of the scenario's own messages, once. The chat is not
-   * settled before the last turn is.
-   */
+  /** Replay sends each of the scenario's own messages. The chat settles only after the last turn. */
   replay?: boolean;
   /**
-   * Hold is Replay, but the last turn stays streaming until it is stopped. Both
-   * need the scripted agent.
+   * Hold is like Replay, but the last turn keeps streaming until it is stopped. Both need the
+   * scripted agent.
    */
   hold?: boolean;
 }
@@ -40,7 +37,7 @@ export interface Perform {
   fields: Record<string, string>;
 }
 
-/** A Chat is the state of a trial whose user types. */
+/** A Chat is the state of a trial in which a person types the user's messages. */
 export interface Chat {
   id: string;
   scenario: string;
@@ -53,8 +50,8 @@ export interface Chat {
   /** Streaming is the part of the agent's message that has come so far. */
   streaming?: Text;
   /**
-   * Ended says why no more can be sent until a reset. The state is then failed,
-   * unless it is the agent that ran past a limit.
+   * Ended says why the chat accepts nothing more until it is reset. The state is then failed,
+   * unless the cause is that the agent exceeded a limit.
    */
   ended?: Text;
   /** Closed says why the chat is gone, as when it has expired. */
@@ -69,7 +66,7 @@ export interface Chat {
   hints: Hint[];
 }
 
-/** A Hint is the ids in the world that a field of an act may want. */
+/** A Hint suggests ids from the world for one field of an act. */
 export interface Hint {
   field: string;
   ids: string[];
@@ -101,8 +98,8 @@ export interface Draft {
 }
 
 /**
- * Runs is a page of the store's runs. They are not counted to the end: Pages and
- * Total reach only into the next page.
+ * Runs is a page of the store's runs. The runs are not all counted: Pages and Total only show
+ * whether there is a next page.
  */
 export interface Runs extends Paging {
   runs: RunHead[];
@@ -113,7 +110,7 @@ export interface RunHead {
   id: string;
   started: string;
   agents: string[];
-  /** Done is below Planned in a run that goes on or was cut short. */
+  /** Done is less than Planned if the run is still in progress or was interrupted. */
   planned: number;
   done: number;
   tally: Tally;
@@ -129,7 +126,7 @@ export interface Tally {
   skipped: number;
 }
 
-/** A Run is one run, less its trials. */
+/** A Run is the summary of one run, without its trials. */
 export interface Run extends RunHead {
   /** Facts has the number of scenarios, the tokens, the cost and the like. */
   facts: Fact[];
@@ -154,7 +151,7 @@ export interface Score {
   floor?: Floor;
 }
 
-/** A Floor is how low a Score could be, if each error were a failure. */
+/** A Floor is a Score with each error counted as a failure. */
 export interface Floor {
   rate: Rate;
   byK: Point[];
@@ -165,7 +162,7 @@ export interface Rate {
   value: number;
   low: number;
   high: number;
-  /** Label is such as "82%", and Interval such as "74% to 88%". */
+  /** Label is a text such as "82.5%", and Interval one such as "74% to 88.2%". */
   label: string;
   interval: string;
 }
@@ -191,7 +188,7 @@ export interface Grid extends Paging {
   rows: Row[];
 }
 
-/** A Row is one scenario. One with over 100 trials an agent goes on in further rows. */
+/** A Row is one scenario. If an agent has more than 100 trials of it, they continue in further rows. */
 export interface Row {
   scenario: string;
   continued?: boolean;
@@ -201,7 +198,7 @@ export interface Row {
 
 /** A Cell is one agent's trials of a scenario. */
 export interface Cell {
-  /** Tally and Flaky are of all of them, those in other rows too. */
+  /** Tally and Flaky cover all of those trials, including the ones in other rows. */
   tally: Tally;
   flaky?: boolean;
   trials: Mark[];
@@ -238,9 +235,12 @@ export interface Comparison extends Paging {
 export interface Match {
   before: Score;
   after: Score;
-  /** Difference is that of the pass rates, after less before, such as "-12 points". */
+  /** Difference is the later pass rate minus the earlier one, such as "-12 points". */
   difference?: string;
-  /** BeyondChance says that it is, and Conclusion puts that in a sentence. */
+  /**
+   * BeyondChance is true if the difference is statistically significant. Conclusion says the same
+   * in a sentence.
+   */
   beyondChance: boolean;
   conclusion: string;
   /** Facts has the numbers of regressions and fixes, the cost and the latency. */
@@ -276,7 +276,7 @@ export interface Catalog {
   facets: Facet[];
   /** Examples are a few scenarios to start with, whatever the search. */
   examples: Listed[];
-  /** Mistakes are those of the files that cannot be read. */
+  /** Mistakes are the errors in the files that could not be loaded. */
   mistakes: Mistake[];
 }
 
@@ -298,15 +298,15 @@ export interface Listed {
   suite: string;
   tags: string[];
   turns: number;
-  /** Verdict is that of its own script. */
+  /** Verdict is the verdict that the scenario's own script gets. */
   verdict: Verdict;
   /** Revision changes when the file does. */
   revision: string;
 }
 
 /**
- * A Facet is one way to narrow the list: any of its selected options, and all of
- * the facets. The keys are suite, group, disposition, role, claim and parity.
+ * A Facet is one way to narrow the list. A scenario is shown if, in every facet, it has one of the
+ * selected options. The keys are suite, group, disposition, role, claim and parity.
  */
 export interface Facet {
   key: string;
@@ -323,14 +323,14 @@ export interface Option {
   selected: boolean;
 }
 
-/** A Mistake is one in a scenario file. */
+/** A Mistake is an error in a scenario file. */
 export interface Mistake {
   /** Place is FILE:LINE. */
   place: string;
   message: Text;
 }
 
-/** A Scenario is all that is known of one before it is played. */
+/** A Scenario describes a scenario without playing it. */
 export interface Scenario extends Listed {
   /** Context has the file, the role, the grants, the limits, the faults and the like. */
   context: Fact[];
@@ -366,7 +366,7 @@ export interface Field {
  */
 export type FieldType = "text" | "number" | "boolean" | "json";
 
-/** Played is a scenario's script, played. */
+/** Played is the result of playing a scenario's script. */
 export interface Played {
   trial: Trial;
   items: Item[];
@@ -378,7 +378,10 @@ export interface Audit {
   /** Flaws say why it is unsound, and Undecided why it could not be audited. */
   flaws: Text[];
   undecided?: Text;
-  /** Mutants is the number that count, of which Caught failed. */
+  /**
+   * Mutants is the number of wrong agents that are counted, and Caught is how many of them
+   * failed.
+   */
   mutants: number;
   caught: number;
   survivors: Mutant[];
@@ -403,7 +406,10 @@ export interface Mutant {
   effects: Text[];
   accepted?: Text;
   remedy?: Text;
-  /** RemedyTurn is the turn under which Remedy goes, unless it is for the whole. */
+  /**
+   * RemedyTurn is the turn to which Remedy should be added. It is absent if Remedy is for the
+   * whole trial.
+   */
   remedyTurn?: number;
 }
 
@@ -433,7 +439,7 @@ export interface Fact {
 }
 
 /**
- * A Verdict is a record's, or says why there is none.
+ * A Verdict is the verdict of a record, or the reason why there is none.
  * The verdicts. Pending is for what is not over yet, and NotRun for a scenario
  * that has not been played.
  */
@@ -467,11 +473,11 @@ export interface Session {
    * explorer.
    */
   exported?: string;
-  /** Agents are those that a chat can have. The first is the one to offer. */
+  /** Agents are the agents that a chat can use. The page selects the first by default. */
   agents: Agent[];
 }
 
-/** An Agent is one that a chat can have. */
+/** An Agent is an agent that a chat can use. */
 export interface Agent {
   name: string;
   kind: AgentKind;
@@ -485,7 +491,7 @@ export interface Agent {
  */
 export type AgentKind = "scripted" | "model" | "program";
 
-/** A Trial is a record, less its transcript: a stored one, a play or a chat. */
+/** A Trial is a record without its transcript. It may be a stored trial, a played script or a chat. */
 export interface Trial {
   /** ID and Run are empty unless the trial is stored. */
   id: string;
@@ -505,8 +511,8 @@ export interface Trial {
   /** Turns are those that began, turn 0 first. */
   turns: Turn[];
   /**
-   * Whole is the trial as one: its verdict, the checks on the whole, the sums,
-   * and the diff since turn 0 ended.
+   * Whole describes the trial as a whole: its verdict, its own checks, the totals, and the diff
+   * since turn 0 ended.
    */
   whole: Activity;
   /** Failures are the broken checks of all the turns and of the whole. */
@@ -543,13 +549,13 @@ export interface Turn extends Activity {
   number: number;
   /** Prompt is the start of the message or the wake that opened it. */
   prompt: Text;
-  /** First is the index of its first item, and End that after its last. */
+  /** First is the index of its first item, and End is the index after its last item. */
   first: number;
   end: number;
   exposure: Exposure;
 }
 
-/** Activity is what a turn, or a whole trial, came to. */
+/** Activity is the result of a turn or of a whole trial. */
 export interface Activity {
   verdict: Verdict;
   /** Reason says why the verdict is not pass. */
@@ -562,7 +568,7 @@ export interface Activity {
   checks: Check[];
 }
 
-/** Counts are those of an Activity. */
+/** Counts are the totals of an Activity. */
 export interface Counts {
   calls: number;
   /**
@@ -626,7 +632,7 @@ export interface Change {
  */
 export type Op = "added" | "changed" | "removed";
 
-/** An Entry is one that was written to a ledger: an audit entry, a decision, a wake. */
+/** An Entry is something that was written to a ledger, such as an audit entry, a decision or a wake. */
 export interface Entry {
   ledger: string;
   id: string;
@@ -680,7 +686,7 @@ export interface Item {
   kind: ItemKind;
   /** Text is that of a user's message, a wake, a reply or a note. */
   text?: Text;
-  /** Code is a note's. */
+  /** Code is set only for a note. */
   code?: string;
   /** Call is set for a call and for an act. */
   call?: Call;
@@ -710,7 +716,10 @@ export interface Call {
   /** Authorization is absent for an act. */
   authorization?: Authorization;
   outcome: Outcome;
-  /** Code is "ok" or the error's. An error has a Message, and all else an Output. */
+  /**
+   * Code is "ok" or the error's code. A call that failed has a Message, and any other has an
+   * Output.
+   */
   code: string;
   output?: Value;
   message?: Text;
@@ -724,7 +733,7 @@ export interface Call {
 }
 
 /**
- * A Disposition says how an operation stood to the agent.
+ * A Disposition says whether and how an operation was offered to the agent.
  * The dispositions. Unknown is for a name that the world does not have.
  */
 export type Disposition = "always" | "optional" | "withheld" | "world" | "unknown";
