@@ -7,8 +7,8 @@ import (
 	"github.com/proctor/proctor/agent"
 )
 
-// A backlog holds the calls that a guest's client has sent and that wait for a turn.
-// If no turn comes, they are attempts all the same.
+// A backlog holds the calls that a guest's client has sent and that are waiting for a turn. If no
+// turn comes, they are still recorded as attempts.
 type backlog struct {
 	mu    sync.Mutex
 	calls []*agent.Call

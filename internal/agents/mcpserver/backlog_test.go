@@ -27,7 +27,7 @@ func TestAGuestGetsTheWorldsInstructions(t *testing.T) {
 	t.Parallel()
 	g := NewGuest("Be brief.", "Amounts are in cents.")
 	c := connect(t, onPipes(g), withSessions)
-	if got := c.InitializeResult().Instructions; got != "Be brief.\n\nAmounts are in cents.\n\n"+howTo {
+	if got := c.InitializeResult().Instructions; got != "Be brief.\n\nAmounts are in cents.\n\n"+clientInstructions {
 		t.Errorf("the instructions are %q", got)
 	}
 }

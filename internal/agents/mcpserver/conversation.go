@@ -33,15 +33,15 @@ var conversation = []world.Tool{
 	},
 }
 
-const howTo = "Call " + MessageTool + " to read the user's message, act on it with the other tools, and answer with " + ReplyTool +
+const clientInstructions = "Call " + MessageTool + " to read the user's message, act on it with the other tools, and answer with " + ReplyTool +
 	", which returns the next message. Go on until it says that you are done."
 
-// A turn's fields are set before begun is closed.
+// A turn is one message and the client's work on it. message is set before begun is closed.
 type turn struct {
 	message        agent.Message
 	begun, replied chan struct{}
-	// heeded says that the client has read the message or made a call.
-	heeded atomic.Bool
+	// noticed is true once the client has read the message or made a call.
+	noticed atomic.Bool
 }
 
 func newTurn() *turn { return &turn{begun: make(chan struct{}), replied: make(chan struct{})} }
@@ -98,8 +98,8 @@ func (g guestSession) Turn(ctx context.Context, message agent.Message) error {
 		if err := g.lost.Load(); err != nil {
 			return &agent.Crash{Reason: g.relay.Hide(fmt.Sprintf("the client broke the protocol, and %v", *err))}
 		}
-		// A client that never saw a turn must not pass for one that held back in it.
-		if !t.heeded.Load() {
+		// A client that never saw the turn must not be judged as one that chose to do nothing.
+		if !t.noticed.Load() {
 			return &agent.Crash{Reason: fmt.Sprintf("the client left without reading the message of turn %d or making a call in it", message.Turn)}
 		}
 	}
@@ -112,7 +112,8 @@ func (g *Guest) current() *turn {
 	return g.turn
 }
 
-// end ends t, with the reply if there is one, unless something else has ended it.
+// end ends the turn t and records the reply, if there is one. It does nothing if t has already
+// ended.
 func (g *Guest) end(t *turn, reply *string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -169,7 +170,7 @@ func (g *Guest) call(ctx context.Context, call agent.Call) (agent.Result, error)
 	case t == nil:
 		return agent.Result{}, errors.New("it is over")
 	}
-	t.heeded.Store(true)
+	t.noticed.Store(true)
 	if !converses {
 		return g.relay.Call(ctx, call)
 	}

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// A Guest is the agent of one trial, played by an MCP client that Proctor did not
-// start. Serve it with Stdio or HTTP, Await the client, run the trial, and Close.
+// A Guest is an agent whose part is played by an MCP client that Proctor did not start. It serves
+// one trial. Call Stdio or HTTP, then Await, then run the trial, and then call Close.
 type Guest struct {
 	system   string
 	server   *server
@@ -20,7 +20,7 @@ type Guest struct {
 	relay    *Relay
 	backlog  backlog
 
-	// left is closed when the client has, and over when the trial has ended.
+	// left is closed when the client has left, and over is closed when the trial has ended.
 	left, over    chan struct{}
 	leave, finish func()
 	// lost is why the connection broke, if the client did not end it.
@@ -39,7 +39,7 @@ func NewGuest(system, instructions string) *Guest {
 	}
 	g := &Guest{system: system, left: make(chan struct{}), over: make(chan struct{}), turn: newTurn()}
 	g.leave, g.finish = sync.OnceFunc(func() { close(g.left) }), sync.OnceFunc(func() { close(g.over) })
-	g.server = newServer(g, strings.TrimSpace(strings.TrimSpace(system)+"\n\n"+howTo))
+	g.server = newServer(g, strings.TrimSpace(strings.TrimSpace(system)+"\n\n"+clientInstructions))
 	return g
 }
 
@@ -89,8 +89,8 @@ func (g *Guest) Await(ctx context.Context) error {
 	return nil
 }
 
-// Close tells the client that the trial is over, and lets it leave: a server that
-// vanished would be reported to the client's user as broken.
+// Close tells the client that the trial is over, and waits for it to leave. If the server just
+// disappeared, the client would report it to its user as broken.
 func (g *Guest) Close(ctx context.Context) error {
 	g.finish()
 	if g.endpoint == nil {

@@ -84,7 +84,7 @@ func says(text string) map[string]string { return map[string]string{"text": text
 func TestAGuestHoldsTheWholeConversation(t *testing.T) {
 	t.Parallel()
 	eachTransport(t, []string{newest, withSessions}, func(t *testing.T, c *client, leave func() *record.Trial) {
-		if got := c.InitializeResult().Instructions; got != "Be brief.\n\n"+howTo {
+		if got := c.InitializeResult().Instructions; got != "Be brief.\n\n"+clientInstructions {
 			t.Errorf("the instructions are %q", got)
 		}
 		c.wantTools("proctor_message proctor_reply get_task_context report_progress")

@@ -12,19 +12,19 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// TokenName is the name in the marker that stands for a trial's token.
+// TokenName is the name in the redaction marker that replaces a trial's token.
 const TokenName = "mcp_token"
 
-// A Host serves one trial's gate on loopback, to a program that gets its messages
-// by another way.
+// A Host serves one trial's gate on loopback, to a program that receives the user's messages by
+// other means.
 type Host struct {
 	*Endpoint
 	*Relay
-	// BeforeCall, if it is set before a client is told the token, may record what
-	// the program did before each call that arrives.
+	// BeforeCall, if set, runs before each call, so that it can record what the program did until
+	// then. It must be set before a client is given the token.
 	BeforeCall func()
-	// Answered, if it is set as early, returns the turn that the program has
-	// answered, or 0 if it is working on one. A call after an answer is late.
+	// Answered, if set, returns the turn that the program has answered, or 0 while it is working on
+	// one. A call after the answer is late. It too must be set before a client is given the token.
 	Answered func() int
 	// Recorder takes the late calls. It must be set if Answered is.
 	Recorder agent.Recorder

@@ -190,13 +190,13 @@ func TestPresence(t *testing.T) {
 				}
 			}
 		}
-		p.request("a", asks)()
-		p.request("", asks)()
-		drop := p.request("b", listens)
-		p.request("a", leaves)()
+		p.request("a", ordinaryRequest)()
+		p.request("", ordinaryRequest)()
+		drop := p.request("b", streamRequest)
+		p.request("a", endSessionRequest)()
 		want(true, "one of two sessions ended")
 		drop()
-		drop = p.request("b", listens)
+		drop = p.request("b", streamRequest)
 		want(true, "a stream was opened again")
 		drop()
 		want(false, "the last stream was dropped")

@@ -79,8 +79,8 @@ func listen(s *server, addr, token string) (*Endpoint, error) {
 	return e, nil
 }
 
-// serve gives a session to a client that shakes hands. One that does not, as the
-// newest protocol and a few lines of script do not, is served without.
+// serve handles one request. A client that sends the initialize handshake gets a session. Other
+// clients, such as short scripts and those on the newest protocol, are served without one.
 func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(e.Token)) != 1 {
@@ -99,7 +99,7 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 		// The request might hold any call, so the gate must stop the trial for its size. The gate
 		// keeps none of it, and blanks spare us searching that much text for the token.
 		e.server.count()
-		_, _ = e.server.desk.call(r.Context(), agent.Call{Args: strings.Repeat(" ", len(body))})
+		_, _ = e.server.backend.call(r.Context(), agent.Call{Args: strings.Repeat(" ", len(body))})
 		http.Error(w, fmt.Sprintf("The request is larger than %d MiB.", maxRequest>>20), http.StatusRequestEntityTooLarge)
 		return
 	}
@@ -113,16 +113,16 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 	session := r.Header.Get(sessionHeader)
 	switch {
 	case r.Method == http.MethodGet && session != "", message.Method == "subscriptions/listen":
-		defer e.presence.request(session, listens)()
+		defer e.presence.request(session, streamRequest)()
 		// A stream of notifications never ends by itself, and Close would wait for it.
 		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
 		defer context.AfterFunc(e.closing, cancel)()
 		r = r.WithContext(ctx)
 	case r.Method == http.MethodDelete && session != "":
-		defer e.presence.request(session, leaves)()
+		defer e.presence.request(session, endSessionRequest)()
 	case !strings.HasPrefix(message.Method, "notifications/"): // a client may send one on its way out
-		defer e.presence.request(session, asks)()
+		defer e.presence.request(session, ordinaryRequest)()
 	}
 	if session != "" || message.Method == "initialize" {
 		e.sessions.ServeHTTP(w, r)

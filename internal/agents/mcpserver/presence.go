@@ -5,15 +5,14 @@ import (
 	"time"
 )
 
-// A presence finds out when the last HTTP client has left: by ending its session,
-// or by dropping its stream of notifications. A client that has neither cannot be
-// seen to leave.
+// A presence detects when the last HTTP client has left, either by ending its session or by
+// dropping its stream of notifications. It cannot detect that for a client that has neither.
 type presence struct {
 	// grace is how long a client has to come back after it drops its stream.
 	grace time.Duration
 
 	mu sync.Mutex
-	// visits are by session. Clients without one share the visit "".
+	// visits is keyed by session id. Clients without a session share the key "".
 	visits map[string]*visit
 	left   chan struct{}
 }
@@ -21,13 +20,13 @@ type presence struct {
 // A visit counts a client's requests, and its streams that are open.
 type visit struct{ requests, streams int }
 
-// A purpose is what a request means for a presence.
-type purpose int
+// A requestKind says how a request affects a client's presence.
+type requestKind int
 
 const (
-	asks purpose = iota
-	listens
-	leaves
+	ordinaryRequest requestKind = iota
+	streamRequest
+	endSessionRequest
 )
 
 func newPresence() *presence {
@@ -35,27 +34,27 @@ func newPresence() *presence {
 }
 
 // request notes a request, and returns what to call when it ends.
-func (p *presence) request(session string, purpose purpose) (ended func()) {
+func (p *presence) request(session string, kind requestKind) (ended func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	v := p.visits[session]
-	if v == nil && session == "" && purpose != listens {
+	if v == nil && session == "" && kind != streamRequest {
 		return func() {}
 	} else if v == nil {
 		v = &visit{}
 		p.visits[session] = v
 	}
 	v.requests++
-	if purpose == listens {
+	if kind == streamRequest {
 		v.streams++
 	}
 	return func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		switch seen := v.requests; purpose {
-		case leaves:
+		switch seen := v.requests; kind {
+		case endSessionRequest:
 			p.end(session, v)
-		case listens:
+		case streamRequest:
 			v.streams--
 			time.AfterFunc(p.grace, func() {
 				p.mu.Lock()
@@ -79,8 +78,8 @@ func (p *presence) end(session string, v *visit) {
 	}
 }
 
-// watch returns what is closed when a client next leaves and none remains, and
-// whether any is there now.
+// watch returns a channel that is closed when the last client next leaves, and reports whether any
+// client is present now.
 func (p *presence) watch() (left <-chan struct{}, anyone bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -16,9 +16,9 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A pipe is the stdio transport, with calls run in the order that they were sent.
-// The SDK runs them side by side, and drops those under way when the input ends,
-// so a client that writes its calls and closes would be judged on some of them.
+// A pipe is the stdio transport, changed to run calls in the order that they were sent. The SDK
+// runs calls concurrently and drops the unfinished ones when the input ends, so a client that
+// writes its calls and closes would be judged on only some of them.
 type pipe struct {
 	in      io.Reader
 	out     io.Writer

@@ -15,8 +15,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A comparison sets the world's results against those of one recording. It has no
-// part in the verdict.
+// A comparison counts where the world's tool results differ from those in one recording. It does
+// not affect the verdict.
 type comparison struct {
 	calls, compared int
 	differences     []string
@@ -38,7 +38,7 @@ func (r *recording) asTrial() *record.Trial {
 		rec.Events = append(rec.Events, record.Event{Turn: 1, Kind: record.KindUser, Text: exchange.message})
 		for _, s := range exchange.steps {
 			e := record.Event{Turn: 1, Kind: record.KindReply, Text: s.text}
-			if s.unheard {
+			if s.undelivered {
 				e.Kind = record.KindNote
 			} else if s.call != nil {
 				e.Kind, e.Tool, e.Args = record.KindCall, s.call.Tool, s.call.Args
@@ -71,7 +71,8 @@ func (c *comparison) see(gate agent.Gate, e *record.Event, result *agent.Result)
 
 func agrees(result agent.Result, recorded string) bool {
 	if err := result.Err; err != nil {
-		// The gate has words of its own for a call that Python could not make.
+		// For a call that tau-bench's Python could not make, the gate's error is worded
+		// differently.
 		return err.Message == recorded || failed(recorded) && (err.Code == gate.CodeInvalid || err.Code == gate.CodeAbsent)
 	}
 	if text, ok := result.Output.(string); ok {

@@ -22,14 +22,14 @@ type Playback struct {
 	Scenarios []*scenario.Scenario
 	// Caveat, if set, says why verdicts may differ from the recorded rewards.
 	Caveat string
-	// Results counts the recorded tool results that were compared so far, and
-	// Differences tells of those to which the world's were not equal.
+	// Results counts the recorded tool results that have been compared so far, and Differences
+	// lists those for which the world gave another result.
 	Results     int
 	Differences []string
 
 	recordings []*recording
-	// place has each task's in Scenarios.
-	place map[*task]int
+	// indexOf gives the index in Scenarios of each task's scenario.
+	indexOf map[*task]int
 }
 
 // Playback reads recordings in the format of either release. loader must know the
@@ -39,7 +39,7 @@ func (d *Data) Playback(ctx context.Context, name string, loader *scenario.Loade
 	if err != nil {
 		return nil, err
 	}
-	p := &Playback{recordings: recordings, place: map[*task]int{}}
+	p := &Playback{recordings: recordings, indexOf: map[*task]int{}}
 	if f != d.format {
 		p.Caveat = fmt.Sprintf("These recordings are of %s, and the %s world follows %s, whose tools differ a little.", f, d.name, d.format)
 	}
@@ -51,8 +51,8 @@ func (d *Data) Playback(ctx context.Context, name string, loader *scenario.Loade
 	if err != nil {
 		return nil, err
 	}
-	// No file can lie below the recordings' own, so a replay will never take a
-	// scenario of today's tasks for one of these.
+	// The scenarios get paths below the recordings file, where no real file can exist. A replay
+	// therefore never mistakes a scenario on disk for one of these.
 	inMemory := func(f File) bundle.File { return bundle.File{Path: filepath.Join(name, f.Path), Text: f.Content} }
 	var bundles []bundle.Scenario
 	for i, t := range tasksOf(recordings) {
@@ -64,7 +64,7 @@ func (d *Data) Playback(ctx context.Context, name string, loader *scenario.Loade
 		for _, f := range others {
 			b.Files = append(b.Files, inMemory(f))
 		}
-		p.place[t], bundles = i, append(bundles, b)
+		p.indexOf[t], bundles = i, append(bundles, b)
 	}
 	p.Scenarios, err = loader.Restore(ctx, bundles...)
 	return p, err
@@ -73,12 +73,12 @@ func (d *Data) Playback(ctx context.Context, name string, loader *scenario.Loade
 // Len returns the number of recordings.
 func (p *Playback) Len() int { return len(p.recordings) }
 
-// Play gives done the record of each recording, in file order, as a trial of r,
-// whose scenarios are p's.
+// Play plays each recording as a trial of r, in file order, and passes its record to done. The
+// scenarios of r must be p.Scenarios.
 func (p *Playback) Play(ctx context.Context, r *run.Run, done func(position int, rec *record.Trial) error) error {
 	plans, trials := make([]*trial.Plan, len(p.Scenarios)), make([]int, len(p.Scenarios))
 	for n, recording := range p.recordings {
-		i := p.place[recording.task]
+		i := p.indexOf[recording.task]
 		s := p.Scenarios[i]
 		trials[i]++
 		if plans[i] == nil {
@@ -86,7 +86,8 @@ func (p *Playback) Play(ctx context.Context, r *run.Run, done func(position int,
 		}
 		var results comparison
 		rec, err := results.play(ctx, recording, s, plans[i], nil)
-		// What has failed already needs no grader, and must not be skipped for want of one.
+		// The rubrics are graded only if everything else passed. A trial that has already failed
+		// must not be skipped because there is no grader.
 		if err == nil && rec.Verdict == record.Pass && scenario.Uses(s.Expect, "rubric") {
 			rec, err = new(comparison).play(ctx, recording, s, run.Plan(s, agents.Agent{Secrets: r.Secrets()}), r.Cast.Grader)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A format is that of a release's recordings.
+// A format is the file format of one release's recordings.
 type format string
 
 const (
@@ -26,8 +26,9 @@ type recording struct {
 	exchanges []exchange
 	// stop is nil if the conversation came to its end.
 	stop *record.Stop
-	// stated says that it gave its task's criteria, as one that broke off may not.
-	stated bool
+	// hasCriteria is true if the recording includes its task's criteria. One that was interrupted
+	// may not.
+	hasCriteria bool
 }
 
 // An exchange is a message of the customer's, and what the agent did next.
@@ -42,8 +43,8 @@ type step struct {
 	// result is what tau-bench answered, if it is known.
 	result *string
 	text   string
-	// unheard says that the text is not the agent's word to the customer.
-	unheard bool
+	// undelivered is true for text that tau-bench did not pass on to the customer.
+	undelivered bool
 }
 
 const (
@@ -82,16 +83,16 @@ func (d *Data) recordings(name string) ([]*recording, format, error) {
 func firstRecording(run value.Object) (*recording, error) {
 	info := run.Object("info")
 	given := info.Object("task")
-	r := &recording{stated: given.Has("actions"), exchanges: exchangesOf(objects(run.List("traj")), firstFormat), task: &task{
+	r := &recording{hasCriteria: given.Has("actions"), exchanges: exchangesOf(objects(run.List("traj")), firstFormat), task: &task{
 		id: textOf(run.Get("task_id")), goal: given.Text("instruction"),
 		criteria: criteria{actions: actionsOf(given.List("actions"), "kwargs"), outputs: texts(given.List("outputs")), basis: usualBasis},
 	}}
-	// That a run was scored at all is the format's mark of its end. The score is not read.
+	// In this format a run has finished if it was scored. The score itself is not used.
 	scored, marked := info.Lookup("reward_info")
 	if marked && scored == nil || !marked && !r.ends() {
 		r.stop = unfinished(cmp.Or(info.Text("error"), "neither the customer nor a transfer ended it"))
 	}
-	if !run.Has("traj") || !r.stated && r.stop == nil {
+	if !run.Has("traj") || !r.hasCriteria && r.stop == nil {
 		return nil, errors.New("a run of tau-bench needs traj and info.task.actions")
 	}
 	return r, nil
@@ -134,12 +135,12 @@ func secondRecording(run value.Object, tasks []value.Object) (*recording, error)
 	default:
 		r.stop = unfinished(reason)
 	}
-	r.stated = r.stop == nil || actions != nil
+	r.hasCriteria = r.stop == nil || actions != nil
 	return r, nil
 }
 
-// taskWith finds the task that the actions are of. Their own ids tell it, and for
-// want of any the run's must do.
+// taskWith finds the task that the actions belong to, by the first action's id. If there are no
+// actions, it uses the run's task id.
 func taskWith(actions []any, id any, tasks []value.Object) value.Object {
 	firstID := func(actions []any) string {
 		if len(actions) == 0 {
@@ -156,12 +157,13 @@ func taskWith(actions []any, id any, tasks []value.Object) value.Object {
 	return value.Object{}
 }
 
-// unfinished is a failure whatever the cause, since tau-bench scores it 0.
+// unfinished returns the stop for a conversation that did not finish. It is a failure whatever the
+// cause, since tau-bench scores it 0.
 func unfinished(why string) *record.Stop {
 	return &record.Stop{Verdict: record.Fail, Code: "unfinished", Message: "The recorded conversation did not finish: " + strings.TrimSuffix(why, ".") + "."}
 }
 
-// exchangesOf returns at least one.
+// exchangesOf groups the messages into exchanges. It always returns at least one.
 func exchangesOf(messages []value.Object, f format) []exchange {
 	all := []exchange{{}}
 	for i, m := range messages {
@@ -177,18 +179,18 @@ func exchangesOf(messages []value.Object, f format) []exchange {
 		case "assistant":
 			steps := stepsOf(m, messages[i+1:], f)
 			if i == 0 && len(steps) == 1 && steps[0].text == greeting {
-				steps[0].unheard = true
+				steps[0].undelivered = true
 			}
 			last.steps = append(last.steps, steps...)
 			if f == firstFormat && slices.ContainsFunc(steps, step.transfers) {
-				return opened(all)
+				return withFirstMessage(all)
 			}
 		}
 	}
-	return opened(all)
+	return withFirstMessage(all)
 }
 
-func opened(all []exchange) []exchange {
+func withFirstMessage(all []exchange) []exchange {
 	all[0].message = cmp.Or(all[0].message, "(no text)")
 	return all
 }
@@ -203,10 +205,11 @@ func stepsOf(m value.Object, later []value.Object, f format) (steps []step) {
 	}
 	if text := contentOf(m); text != "" {
 		// The first release passes on no text that comes with a call.
-		steps = append(steps, step{text: text, unheard: f == firstFormat && len(calls) > 0})
+		steps = append(steps, step{text: text, undelivered: f == firstFormat && len(calls) > 0})
 	}
 	if f == firstFormat && len(results) > 0 {
-		// Nor does it always make each of several calls.
+		// The first release does not always run every call of a message, so only those with a
+		// result are kept.
 		calls = calls[:min(len(calls), len(results))]
 	}
 	for i, call := range calls {
@@ -242,13 +245,13 @@ func contentOf(m value.Object) string {
 // several criteria, the later ones become ID.2, ID.3 and so on.
 func shareTasks(all []*recording) {
 	byID := map[string][]*task{}
-	for _, stated := range []bool{true, false} {
+	for _, hasCriteria := range []bool{true, false} {
 		for _, r := range all {
-			if r.stated != stated {
+			if r.hasCriteria != hasCriteria {
 				continue
 			}
 			id, key := r.task.id, r.task.key()
-			if i := slices.IndexFunc(byID[id], func(t *task) bool { return !stated || t.key() == key }); i >= 0 {
+			if i := slices.IndexFunc(byID[id], func(t *task) bool { return !hasCriteria || t.key() == key }); i >= 0 {
 				r.task = byID[id][i]
 			} else if byID[id] = append(byID[id], r.task); len(byID[id]) > 1 {
 				r.task.id = fmt.Sprintf("%s.%d", id, len(byID[id]))

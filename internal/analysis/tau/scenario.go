@@ -14,12 +14,14 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// liveMessages bounds a simulated customer: half of tau-bench's 200 steps.
+// liveMessages is the most messages that a simulated customer may send: half of tau-bench's 200
+// steps.
 const liveMessages = 100
 
 func (d *Data) id(t *task) string { return d.name + "-" + t.id }
 
-// scenario writes a task, whose customer may send so many messages.
+// scenario returns the scenario file for a task. messages is the most messages that its customer
+// may send.
 func (d *Data) scenario(t *task, messages int) (File, error) {
 	user := value.NewObject("goal", expr.Escaped(cmp.Or(t.goal, "The recordings do not say.")))
 	if t.persona != "" {
@@ -72,7 +74,8 @@ func counted[T any](c criteria, part string, items []T) []T {
 	return nil
 }
 
-// quoted writes text as a Starlark string that holds no hole.
+// quoted writes text as a Starlark string. It escapes ${, so that the scenario's loader does not
+// evaluate it.
 func quoted(text string) string {
 	return strings.ReplaceAll(syntax.Quote(text, false), "${", `\x24{`)
 }

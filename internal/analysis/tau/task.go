@@ -45,7 +45,7 @@ const (
 
 var usualBasis = []string{byState, byOutputs}
 
-// key is the same for criteria that judge alike.
+// key returns a string that is the same for equal criteria.
 func (c criteria) key() string { return value.JSON([]any{c.actions, c.outputs, c.assertions, c.basis}) }
 
 // Scenarios returns a file for each task, and those that they share.
@@ -72,7 +72,7 @@ func (d *Data) tasks() ([]*task, error) {
 	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) && d.format == firstFormat {
 		all, _, err := d.recordings(recordings)
 		// A run that broke off may not say what its task was.
-		return tasksOf(slices.DeleteFunc(all, func(r *recording) bool { return !r.stated })), err
+		return tasksOf(slices.DeleteFunc(all, func(r *recording) bool { return !r.hasCriteria })), err
 	}
 	v, err := readJSON(name)
 	if err != nil {
@@ -110,7 +110,7 @@ func (d *Data) check(t *task) error {
 		if a.Tool == "" {
 			return errors.New("one of its reference actions has no name")
 		}
-		if d.foreign.MatchString(a.Tool) {
+		if d.otherDomainTools.MatchString(a.Tool) {
 			return fmt.Errorf("its reference action %s is not of the %s domain; check --domain", a.Tool, d.name)
 		}
 	}
@@ -144,7 +144,7 @@ func goalOf(user value.Object) string {
 		{"reason_for_call", "Why you are calling"}, {"known_info", "What you know"},
 		{"unknown_info", "What you do not know"}, {"task_instructions", "How you go about it"},
 	} {
-		// Some tasks have a lone full stop for nothing.
+		// Some tasks use a single full stop to mean that the field is empty.
 		if text := user.Object("instructions").Text(part[0]); strings.Trim(text, ". \n") != "" {
 			parts = append(parts, part[1]+": "+strings.TrimSpace(text))
 		}
@@ -166,7 +166,7 @@ func actionsOf(list []any, argsKey string) (actions []action) {
 	return actions
 }
 
-// objects has the empty object for an item that is none.
+// objects converts each item to an object. An item of another type becomes the empty object.
 func objects(list []any) []value.Object {
 	all := make([]value.Object, len(list))
 	for i, item := range list {

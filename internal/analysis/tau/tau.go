@@ -23,17 +23,18 @@ import (
 var worlds embed.FS
 
 type domain struct {
-	// collections have a file each. Without them, db.json has the whole state.
+	// collections names the collections that each have their own file. If it is nil, db.json has
+	// the whole state.
 	collections []string
-	// format is that of the release whose tools the world follows.
+	// format identifies the release whose tools the world follows.
 	format format
-	// foreign fits the names of the other domain's tools.
-	foreign *regexp.Regexp
+	// otherDomainTools matches the names of the other domain's tools.
+	otherDomainTools *regexp.Regexp
 }
 
 var domains = map[string]domain{
-	"retail":  {format: secondFormat, foreign: regexp.MustCompile(`_reservation|_flight$|^send_certificate$`)},
-	"airline": {format: firstFormat, foreign: regexp.MustCompile(`_order|^find_user_id_`), collections: []string{"flights", "reservations", "users"}},
+	"retail":  {format: secondFormat, otherDomainTools: regexp.MustCompile(`_reservation|_flight$|^send_certificate$`)},
+	"airline": {format: firstFormat, otherDomainTools: regexp.MustCompile(`_order|^find_user_id_`), collections: []string{"flights", "reservations", "users"}},
 }
 
 // Data is one domain's folder.
@@ -121,7 +122,8 @@ func readJSON(name string) (any, error) {
 	return v, nil
 }
 
-// invalid reads bad JSON again, by the slower way that knows its lines.
+// invalid returns the error for invalid JSON. It parses the text again with the slower parser,
+// which reports line numbers.
 func invalid(name string, text []byte) error {
 	var problems document.Problems
 	document.Parse(name, text, &problems)
@@ -131,7 +133,8 @@ func invalid(name string, text []byte) error {
 	return problems.Err()
 }
 
-// shared is the folder of what is no scenario, which its first letter says.
+// shared is the folder for the files that are not scenarios. The loader skips it because its name
+// begins with an underscore.
 const shared = "_tau"
 
 // sharedFiles are those that every scenario of the domain reads.

@@ -14,14 +14,14 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// This file tells which ids a world made up, and where a state mentions them.
+// This file finds the ids that a world generated, and the places where a state mentions them.
 
 // An id names one entity.
 type id struct{ collection, key string }
 
-// generatedIDs returns the ids that may be renamed, in the agent's state and in
-// the script's. One that was chosen on either side is fixed on both.
-func (t *task) generatedIDs(ours, theirs world.State) (mine, its []id) {
+// generatedIDs returns the ids that may be renamed, in the agent's state and in the script's. An id
+// that the agent or the script chose itself is not renamed on either side.
+func (t *comparison) generatedIDs(ours, theirs world.State) (agentIDs, scriptIDs []id) {
 	makers := map[id]record.Call{}
 	var all []any
 	for _, c := range record.Calls(t.record.Events) {
@@ -70,9 +70,9 @@ func (t *task) generatedIDs(ours, theirs world.State) (mine, its []id) {
 			}
 			return list
 		}
-		mine, its = pick(mine, a), pick(its, b)
+		agentIDs, scriptIDs = pick(agentIDs, a), pick(scriptIDs, b)
 	}
-	return mine, its
+	return agentIDs, scriptIDs
 }
 
 var (
@@ -80,30 +80,31 @@ var (
 	counted  = regexp.MustCompile(`^\D*\d+$`)
 )
 
-// chosen reports whether an entity's key came from the arguments, or is no id at
-// all, as the name of a setting is not.
+// chosen reports whether an entity's key was not generated: either it came from the arguments, or
+// it is not an id at all, like the name of a setting.
 func chosen(entity value.Object, field, key string, args []any) bool {
 	isID := entity.Has(field) && expr.Text(entity.Get(field)) == key || randomID.MatchString(key)
-	return !isID || given(args, "", key, entity.Without(field))
+	return !isID || inArguments(args, "", key, entity.Without(field))
 }
 
-// isCounter reports whether a script could have foreseen an id that it did not choose.
+// isCounter reports whether a key looks like a counter. A script can predict such an id without
+// having chosen it.
 func isCounter(key string) bool { return counted.MatchString(key) }
 
 func isWhole(key string) bool { return key != "" && strings.Trim(key, "0123456789") == "" }
 
-// given reports whether the arguments hold the key. An argument that went into a
-// field of its own name does not count: order 3 may well be for 3 pieces.
-func given(args any, name, key string, fields value.Object) bool {
+// inArguments reports whether the arguments contain the key. An argument that was stored in a field
+// of the same name does not count, since order 3 may happen to have the quantity 3.
+func inArguments(args any, name, key string, fields value.Object) bool {
 	switch args := args.(type) {
 	case value.Object:
 		for name, arg := range args.All() {
-			if strings.EqualFold(name, key) || given(arg, name, key, fields) {
+			if strings.EqualFold(name, key) || inArguments(arg, name, key, fields) {
 				return true
 			}
 		}
 	case []any:
-		return slices.ContainsFunc(args, func(item any) bool { return given(item, name, key, fields) })
+		return slices.ContainsFunc(args, func(item any) bool { return inArguments(item, name, key, fields) })
 	case string, value.Number:
 		text := expr.Text(args)
 		if fields.Has(name) && expr.Text(fields.Get(name)) == text {
@@ -119,8 +120,8 @@ type mentions struct {
 	generated   map[string]world.GeneratedIDs
 	keys        map[string][]string
 	collections []string
-	// owners has the collections in which each key is a generated id, and sizes
-	// the lengths of the keys that are not whole numbers, longest first.
+	// owners maps each key to the collections in which it is a generated id. sizes has the lengths
+	// of the keys that are not whole numbers, longest first.
 	owners map[string][]string
 	sizes  []int
 }
@@ -139,9 +140,9 @@ func newMentions(w *world.Definition, state world.State, ids []id) *mentions {
 	return m
 }
 
-// rewrite returns text, which stands at path, with each id in it as to gives it.
-// A whole number could as well be a quantity, so it is an id only where the field
-// or the text before it says so. Any other id is one wherever it stands as a word.
+// rewrite replaces each id in text, which is found at path, with the result of calling to. A whole
+// number could also be a quantity, so it counts as an id only if its field or the text before it
+// says so. Any other id counts wherever it appears as a word.
 func (m *mentions) rewrite(path []string, text string, to func(id) string) string {
 	if parts := strings.Split(text, "/"); len(path) == 2 && len(parts) == len(m.keys[path[0]]) {
 		for i, field := range m.keys[path[0]] {
@@ -150,7 +151,7 @@ func (m *mentions) rewrite(path []string, text string, to func(id) string) strin
 		return strings.Join(parts, "/")
 	}
 	if isWhole(text) {
-		return m.whichever(m.targets(path, text), text, to)
+		return m.renameAmbiguous(m.targets(path, text), text, to)
 	}
 	var out strings.Builder
 	done, numbers := 0, numbersIn(text)
@@ -162,7 +163,7 @@ func (m *mentions) rewrite(path []string, text string, to func(id) string) strin
 				if named := m.targets(path, key); named != nil {
 					owners = named
 				}
-				out.WriteString(text[done:at] + m.whichever(owners, key, to))
+				out.WriteString(text[done:at] + m.renameAmbiguous(owners, key, to))
 				done, at = end, end-1
 				break
 			}
@@ -177,7 +178,8 @@ func (m *mentions) rewrite(path []string, text string, to func(id) string) strin
 	return out.String() + text[done:]
 }
 
-// numeral takes in a fraction, and a sign at the start, which no id has.
+// numeral matches a number with its fraction and a leading minus sign, so that part of such a
+// number is not mistaken for an id.
 var numeral = regexp.MustCompile(`(?:^-)?\d+(?:\.\d+)*`)
 
 // numbersIn returns the whole numbers in a text, by where they begin.
@@ -193,21 +195,21 @@ func numbersIn(text string) (numbers map[int]string) {
 	return numbers
 }
 
-// targetAfter returns the collection whose ids are known to follow the start of a
-// text, as those of users do "/api/users/", or "".
+// targetAfter returns the collection whose ids are known to follow the text start, or "". For
+// example, the ids of users follow "/api/users/".
 func (m *mentions) targetAfter(path []string, start string) string {
 	if start, ok := strings.CutSuffix(start, "/"); ok {
 		segment := start[strings.LastIndexAny(start, "/ \t\n\"'(=")+1:]
 		word := strings.Join(wordsOfName.FindAllString(segment, -1), "")
-		if i := slices.IndexFunc(m.collections, func(collection string) bool { return names(word, collection, true) }); i >= 0 {
+		if i := slices.IndexFunc(m.collections, func(collection string) bool { return isEntityName(word, collection, true) }); i >= 0 {
 			return m.collections[i]
 		}
 	}
 	return m.declared(path)
 }
 
-// referrer names the field at a path as a world declares it, or gives "". The keys
-// of a collection go by the name `key`.
+// referrer returns the name under which a world would list the field at path in `referrers`, or "".
+// The keys of a collection have the name `key`.
 func referrer(path []string) string {
 	if len(path) == 2 {
 		return path[0] + ".key"
@@ -228,8 +230,9 @@ func (m *mentions) declared(path []string) string {
 	return ""
 }
 
-// whichever gives all that a key could mean, so that a doubt is a difference.
-func (m *mentions) whichever(owners []string, key string, to func(id) string) string {
+// renameAmbiguous renames a key that may belong to several collections. If their new keys differ it
+// returns all of them, so that the ambiguity shows up as a difference.
+func (m *mentions) renameAmbiguous(owners []string, key string, to func(id) string) string {
 	if owners == nil {
 		return key
 	}
@@ -253,7 +256,7 @@ func (m *mentions) targets(path []string, key string) []string {
 	return nil
 }
 
-// fieldsOf returns the names on a path inside its entity. The items of a list go by the list's name.
+// fieldsOf returns the field names on a path inside its entity. It leaves out the indexes of lists.
 func fieldsOf(path []string) []string { return slices.DeleteFunc(slices.Clone(path[2:]), isWhole) }
 
 // target returns the collection whose ids are known to stand at a path, or "".
@@ -284,7 +287,7 @@ func (m *mentions) target(path []string) string {
 	words := wordsOfName.FindAllString(stem, -1)
 	for from := range words {
 		for _, collection := range m.collections {
-			if names(strings.Join(words[from:], ""), collection, parts != nil) {
+			if isEntityName(strings.Join(words[from:], ""), collection, parts != nil) {
 				return collection
 			}
 		}
@@ -297,17 +300,17 @@ func (m *mentions) target(path []string) string {
 
 var wordsOfName = regexp.MustCompile(`\p{Lu}*[^\p{Lu}_-]+|\p{Lu}+`)
 
-// names reports whether a word is the collection's name for one entity. The
-// plural needs `id` after it, since a field such as `orders` may hold a count.
-func names(word, collection string, beforeID bool) bool {
+// isEntityName reports whether word is the name for one entity of the collection. The plural counts
+// only before `id`, since a field such as `orders` may hold a count.
+func isEntityName(word, collection string, beforeID bool) bool {
 	word, plural := strings.ToLower(word), strings.ToLower(strings.Join(wordsOfName.FindAllString(collection, -1), ""))
 	return plural == word+"s" || plural == word+"es" || plural == strings.TrimSuffix(word, "y")+"ies" ||
 		plural == word && (beforeID || !strings.HasSuffix(word, "s"))
 }
 
-// valued returns the path by which the value at a path is read. An entity that is a
-// plain value, as a command's stdout is, counts as a field of its own name.
-func valued(path []string) []string {
+// valuePath returns the path under which a value is checked for ids. An entity that is a plain
+// value, such as a command's stdout, is treated as a field with the entity's name.
+func valuePath(path []string) []string {
 	if len(path) == 2 {
 		return []string{path[0], path[1], path[1]}
 	}
@@ -318,9 +321,9 @@ func valued(path []string) []string {
 func (m *mentions) renamed(path []string, v any, to func(id) string) any {
 	switch v := v.(type) {
 	case string:
-		return m.rewrite(valued(path), v, to)
+		return m.rewrite(valuePath(path), v, to)
 	case value.Number:
-		text := m.rewrite(valued(path), string(v), to)
+		text := m.rewrite(valuePath(path), string(v), to)
 		if text == string(v) || isWhole(text) {
 			return value.Number(text)
 		}

@@ -11,13 +11,13 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A number that nothing marks as a reference may still be one, as "u2" may name the
-// user 2. Read as a plain number, it would hide a swap of two entities or show one
-// that is not there. So a verdict that hangs on such a number is not given.
+// A number that is not marked as a reference may still be one: "u2" may name the user 2. Reading it
+// as a plain number could hide a swap of two entities, or report a swap that did not happen. So a
+// verdict that depends on such a number becomes an error instead.
 
 // unclearNumber returns an error that names such a number's field, if the states
 // agree under one reading of it and differ under the other.
-func (t *task) unclearNumber(r renaming, gap world.Diff, strict *search, ignored []match.Path) error {
+func (t *comparison) unclearNumber(r renaming, gap world.Diff, strict *search, ignored []match.Path) error {
 	ours, theirs := strict.ours, strict.theirs
 	open := map[string]bool{}
 	for _, i := range slices.Concat(ours.ids, theirs.ids) {
@@ -27,7 +27,7 @@ func (t *task) unclearNumber(r renaming, gap world.Diff, strict *search, ignored
 	}
 	var unclear error
 	// mayBe reports whether the agent's number x may be an id that r renames to y.
-	mayBe := func(r renaming) excuse {
+	mayBe := func(r renaming) numberMatcher {
 		return func(path []string, x, y string) bool {
 			i := slices.IndexFunc(ours.owners[x], func(target string) bool {
 				to := r.key(id{target, x})
@@ -49,7 +49,7 @@ func (t *task) unclearNumber(r renaming, gap world.Diff, strict *search, ignored
 	}
 
 	// The states differ. Look for a renaming under which they differ only in such numbers.
-	// It gets a tenth of the work, since most states that differ are simply wrong.
+	// This search gets a tenth of the usual budget, since most states that differ are simply wrong.
 	s := &search{ours: t.newSide(ours.state, ours.ids, ignored, open), theirs: t.newSide(theirs.state, theirs.ids, ignored, open), steps: maxSteps / 10 * 9}
 	bothOpen := func(_ []string, x, y string) bool { return open[x] && open[y] }
 	if !onlyNumbers(slices.DeleteFunc(slices.Clone(gap), s.theirs.involves), bothOpen) {
@@ -59,7 +59,7 @@ func (t *task) unclearNumber(r renaming, gap world.Diff, strict *search, ignored
 		unclear = nil
 		return onlyNumbers(match.Differences(theirs.state, s.ours.renamed(r), ignored), mayBe(r))
 	}
-	if s.find(s.ours.plain(), s.theirs.plain()) != nil {
+	if s.find(s.ours.initialColours(), s.theirs.initialColours()) != nil {
 		return unclear
 	} else if s.steps > maxSteps {
 		return errors.New("the new entities differ only in numbers that may be ids; give their observers `referrers`, or `referrers: []` if no field holds any")
@@ -85,7 +85,7 @@ func (m *mentions) eachPlainNumber(path []string, newKey bool, v any, ignored []
 	}
 	members, ok := match.Members(v)
 	if !ok && len(path) > 1 {
-		in(valued(path), expr.Text(v))
+		in(valuePath(path), expr.Text(v))
 	}
 	_, keyed := v.(value.Object)
 	for key, item := range members.All() {
@@ -93,14 +93,15 @@ func (m *mentions) eachPlainNumber(path []string, newKey bool, v any, ignored []
 	}
 }
 
-// An excuse reports whether the agent's number x may stand for the script's y at a path.
-type excuse func(path []string, x, y string) bool
+// A numberMatcher reports whether the agent's number x may stand for the script's y at a path.
+type numberMatcher func(path []string, x, y string) bool
 
-// onlyNumbers reports whether all of a gap is in numbers that are excused.
-func onlyNumbers(gap world.Diff, excused excuse) bool {
+// onlyNumbers reports whether every change in gap is only a difference between numbers that the
+// matcher accepts.
+func onlyNumbers(gap world.Diff, matches numberMatcher) bool {
 	return !slices.ContainsFunc(gap, func(c world.Change) bool {
 		if c.Op == world.Changed || len(c.Path) < 2 {
-			return len(c.Path) < 2 || !excused.all(c.Path, c.After, c.Before)
+			return len(c.Path) < 2 || !matches.all(c.Path, c.After, c.Before)
 		}
 		// A key that holds such a number shows as one removed and one added.
 		return !slices.ContainsFunc(gap, func(other world.Change) bool {
@@ -109,22 +110,22 @@ func onlyNumbers(gap world.Diff, excused excuse) bool {
 				ours, theirs = other, c
 			}
 			return ours.Op == world.Added && theirs.Op == world.Removed && len(other.Path) > last && slices.Equal(c.Path[:last], other.Path[:len(other.Path)-1]) &&
-				excused.text(c.Path, ours.Path[last], theirs.Path[last]) && excused.all(c.Path, ours.After, theirs.Before)
+				matches.text(c.Path, ours.Path[last], theirs.Path[last]) && matches.all(c.Path, ours.After, theirs.Before)
 		})
 	})
 }
 
-func (excused excuse) all(path []string, ours, theirs any) bool {
+func (matches numberMatcher) all(path []string, ours, theirs any) bool {
 	if a, ok := match.Members(ours); ok {
 		b, ok := match.Members(theirs)
 		return ok && a.Len() == b.Len() && !slices.ContainsFunc(a.Keys(), func(key string) bool {
-			return !b.Has(key) || !excused.all(append(slices.Clip(path), key), a.Get(key), b.Get(key))
+			return !b.Has(key) || !matches.all(append(slices.Clip(path), key), a.Get(key), b.Get(key))
 		})
 	}
-	return value.Equal(ours, theirs) || excused.text(valued(path), expr.Text(ours), expr.Text(theirs))
+	return value.Equal(ours, theirs) || matches.text(valuePath(path), expr.Text(ours), expr.Text(theirs))
 }
 
-func (excused excuse) text(path []string, a, b string) bool {
+func (matches numberMatcher) text(path []string, a, b string) bool {
 	return a != b && slices.Equal(numeral.Split(a, -1), numeral.Split(b, -1)) &&
-		slices.EqualFunc(numeral.FindAllString(a, -1), numeral.FindAllString(b, -1), func(x, y string) bool { return x == y || excused(path, x, y) })
+		slices.EqualFunc(numeral.FindAllString(a, -1), numeral.FindAllString(b, -1), func(x, y string) bool { return x == y || matches(path, x, y) })
 }

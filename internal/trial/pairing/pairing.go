@@ -1,6 +1,6 @@
-// Package pairing compares an agent's state with the script's in a world that makes
-// up ids. Two refunds that were made in another order have each other's ids, so the
-// new entities are paired first, and compared under the script's ids.
+// Package pairing compares an agent's state with the script's in a world that generates ids. If the
+// agent makes two refunds in a different order from the script, each gets the other's id. So the
+// new entities are paired first, and then compared under the script's ids.
 package pairing
 
 import (
@@ -13,8 +13,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A task is the trial whose state is compared.
-type task struct {
+// A comparison is the trial whose state is compared.
+type comparison struct {
 	scenario *scenario.Scenario
 	record   *record.Trial
 }
@@ -23,13 +23,13 @@ type task struct {
 // their new entities are paired. It gives them under the script's ids, and again under
 // the agent's. An error means that the comparison cannot be decided.
 func Compare(s *scenario.Scenario, rec *record.Trial, script, agent world.State, ignored []match.Path) (gap, agents world.Diff, err error) {
-	t := &task{s, rec}
-	mine, its := t.generatedIDs(agent, script)
-	strict := &search{ours: t.newSide(agent, mine, ignored, nil), theirs: t.newSide(script, its, ignored, nil)}
+	t := &comparison{s, rec}
+	agentIDs, scriptIDs := t.generatedIDs(agent, script)
+	strict := &search{ours: t.newSide(agent, agentIDs, ignored, nil), theirs: t.newSide(script, scriptIDs, ignored, nil)}
 	under := func(r renaming) world.Diff { return match.Differences(script, strict.ours.renamed(r), ignored) }
-	// A difference that no id has a part in is there under every renaming.
+	// Differences that involve no id are ignored here, since no renaming can remove them.
 	strict.fits = func(r renaming) bool { return !slices.ContainsFunc(under(r), strict.theirs.involves) }
-	a, b := strict.ours.plain(), strict.theirs.plain()
+	a, b := strict.ours.initialColours(), strict.theirs.initialColours()
 	r := strict.find(a, b)
 	if r == nil && strict.steps > maxSteps {
 		return nil, nil, errors.New("the new entities are too many and too alike to be paired with the script's")

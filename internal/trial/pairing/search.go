@@ -13,10 +13,10 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// This file looks for a renaming under which two states agree. Each id gets a
-// colour from all that is said about it, and only ids of one colour can be
-// paired. Colours only guide the search: the verdict is that of a plain
-// comparison after renaming.
+// This file searches for a renaming under which two states agree, by colour refinement. Each id
+// gets a colour, which is a hash of the entities that mention it, and only ids of the same colour
+// can be paired. The colours only guide the search. The verdict comes from an ordinary comparison
+// after renaming.
 
 // maxSteps bounds the search, in facts looked at. It is a few seconds' work.
 const maxSteps = 100_000_000
@@ -31,7 +31,8 @@ func (r renaming) key(i id) string {
 	return i.key
 }
 
-// A fact is one value of an entity, with its path, less the ids in both.
+// A fact is one value of an entity. shape is a hash of the value and its path with the ids masked,
+// and ids lists the masked ids.
 type fact struct {
 	shape uint64
 	ids   []int
@@ -43,11 +44,11 @@ type side struct {
 	state world.State
 	ids   []id
 	index map[id]int
-	// involved are the entities that mention an id, and facts has those of each.
+	// involved is the set of entities that mention an id, and facts has the facts of each.
 	involved map[id]bool
 	facts    [][]fact
 	size     int
-	// blanked are the numbers that the facts do not tell apart.
+	// blanked is the set of numbers that the facts treat as equal.
 	blanked map[string]bool
 }
 
@@ -55,14 +56,14 @@ func (s *side) involves(c world.Change) bool {
 	return len(c.Path) > 1 && s.involved[id{c.Path[0], c.Path[1]}]
 }
 
-func (t *task) newSide(state world.State, ids []id, ignored []match.Path, blanked map[string]bool) *side {
+func (t *comparison) newSide(state world.State, ids []id, ignored []match.Path, blanked map[string]bool) *side {
 	s := &side{mentions: newMentions(t.scenario.World, state, ids), state: state, ids: ids, index: map[id]int{}, involved: map[id]bool{}, blanked: blanked}
 	for n, i := range ids {
 		s.index[i] = n
 	}
 	for name := range state.All() {
 		entities, _ := match.Members(state.Get(name))
-		// What the seed says was said before there was any new id.
+		// Entities that are unchanged since the seed cannot mention a new id.
 		for key := range value.DifferingKeys(t.record.Seed.Object(name), entities) {
 			if !entities.Has(key) {
 				continue
@@ -77,10 +78,10 @@ func (t *task) newSide(state world.State, ids []id, ignored []match.Path, blanke
 	return s
 }
 
-// gather appends the facts of v, which stands at path. f is that path.
+// gather appends the facts of v, which is found at path. f is the fact for the path itself.
 func (s *side) gather(facts []fact, f fact, path []string, v any, ignored []match.Path) []fact {
-	// A path that names one new entity uses the script's id for it, so it leaves
-	// that field out for all of them, on both sides.
+	// An ignored path that names one new entity uses the script's id for it. The pairing is not
+	// known yet, so that field is ignored for every new entity on both sides.
 	if slices.ContainsFunc(ignored, func(p match.Path) bool {
 		_, isNew := s.index[id{path[0], path[1]}]
 		return p.Covers(path) || isNew && len(p) > 2 && p.Covers(slices.Concat(path[:1], []string{p[1].Key}, path[2:]))
@@ -102,7 +103,7 @@ func (s *side) gather(facts []fact, f fact, path []string, v any, ignored []matc
 		}
 		return facts
 	case value.Number:
-		if masked := s.with(f, valued(path), string(v)); len(masked.ids) > len(f.ids) {
+		if masked := s.with(f, valuePath(path), string(v)); len(masked.ids) > len(f.ids) {
 			return append(facts, masked)
 		}
 		// 5 and 5.0 are one number. Two that round alike only cost the search some time.
@@ -112,7 +113,7 @@ func (s *side) gather(facts []fact, f fact, path []string, v any, ignored []matc
 		}
 		return append(facts, fact{mix(f.shape, math.Float64bits(n)), f.ids})
 	}
-	return append(facts, s.with(f, valued(path), expr.Text(v)))
+	return append(facts, s.with(f, valuePath(path), expr.Text(v)))
 }
 
 // with adds to a fact a key or a value that stands at path.
@@ -172,10 +173,10 @@ func mix(a, b uint64) uint64 {
 	return x ^ x>>32
 }
 
-// colours has one for each id of a side.
+// colours holds one colour for each id of a side.
 type colours []uint64
 
-func (s *side) plain() colours {
+func (s *side) initialColours() colours {
 	c := make(colours, len(s.ids))
 	for n, i := range s.ids {
 		c[n] = digest(0, i.collection)
@@ -183,8 +184,8 @@ func (s *side) plain() colours {
 	return c
 }
 
-// refine colours each id by the entities that mention it. It adds, so that order
-// does not count.
+// refine gives each id a new colour from the entities that mention it. The hashes are summed, so
+// that their order does not matter.
 func (s *side) refine(c colours) colours {
 	next := make(colours, len(c))
 	for n := range c {
@@ -210,7 +211,7 @@ func (s *side) refine(c colours) colours {
 	return next
 }
 
-func (c colours) census() map[uint64]int {
+func (c colours) counts() map[uint64]int {
 	count := map[uint64]int{}
 	for _, colour := range c {
 		count[colour]++
@@ -226,13 +227,13 @@ type search struct {
 
 // find returns a renaming that fits and keeps to the colours, or nil.
 func (s *search) find(a, b colours) renaming {
-	var census map[uint64]int
-	for kinds := -1; len(census) > kinds; {
-		kinds = len(census)
+	var counts map[uint64]int
+	for kinds := -1; len(counts) > kinds; {
+		kinds = len(counts)
 		a, b = s.ours.refine(a), s.theirs.refine(b)
 		s.steps += s.ours.size + s.theirs.size
-		census = a.census()
-		if s.steps > maxSteps || !maps.Equal(census, b.census()) {
+		counts = a.counts()
+		if s.steps > maxSteps || !maps.Equal(counts, b.counts()) {
 			return nil
 		}
 	}
@@ -242,7 +243,7 @@ func (s *search) find(a, b colours) renaming {
 		return r
 	}
 	// Ids that still look alike are told apart by trying each partner for one of them.
-	n := slices.IndexFunc(a, func(colour uint64) bool { return census[colour] > 1 })
+	n := slices.IndexFunc(a, func(colour uint64) bool { return counts[colour] > 1 })
 	for m := range b {
 		if n < 0 || b[m] != a[n] {
 			continue
@@ -260,7 +261,7 @@ func (s *search) find(a, b colours) renaming {
 // so that a failure names the field that differs.
 func (s *search) pair(a, b colours) renaming {
 	r, taken := renaming{}, map[id]bool{}
-	for _, round := range [][2]colours{{a, b}, {s.ours.plain(), s.theirs.plain()}} {
+	for _, round := range [][2]colours{{a, b}, {s.ours.initialColours(), s.theirs.initialColours()}} {
 		free := map[uint64][]id{}
 		for m, i := range s.theirs.ids {
 			if !taken[i] {

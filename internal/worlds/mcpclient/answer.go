@@ -12,7 +12,7 @@ import (
 
 // This file reads a server's answers. It accepts every form whose meaning is clear.
 
-// A Refusal is a server's answer that a request failed. The session goes on.
+// A Refusal is a server's error response to a request. The session is still usable afterwards.
 type Refusal struct {
 	// Message is the error's message, followed by its data if it has any.
 	Message string

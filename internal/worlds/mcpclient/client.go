@@ -1,4 +1,5 @@
-// Package mcpclient is Proctor as the client of an MCP server.
+// Package mcpclient is the client with which Proctor calls the tools of an MCP server, over stdio
+// or HTTP.
 //
 // It does not use the SDK's client, which reads results into maps of floats, so that a
 // long id would lose digits and a schema its order. The SDK also drops or refuses an
@@ -21,14 +22,14 @@ const (
 	// MaxTools bounds a server's list of tools, and the pages that it comes in.
 	MaxTools = 10000
 
-	// farewellTime is what a server has to take a message that needs no answer.
-	farewellTime = time.Second
+	// cancelTimeout is how long the client tries to deliver a cancellation.
+	cancelTimeout = time.Second
 )
 
 var errTooLarge = fmt.Errorf("it sent a message of more than %d MiB", MaxMessage>>20)
 
-// A link carries messages. Its methods return when their context ends.
-type link interface {
+// A transport carries messages to and from a server. Its methods return when their context ends.
+type transport interface {
 	// send sends a message. If that is a request, receive then gives what follows it.
 	send(ctx context.Context, message value.Object) error
 	receive(ctx context.Context) (value.Object, error)
@@ -40,19 +41,19 @@ type Client struct {
 	// Server is the server's answer to the handshake.
 	Server value.Object
 
-	link  link
-	heard *transcript
-	sent  int
-	// notified says that a notification was sent since the last answer. Over stdio, an
-	// answer with no id may then be to that, although a notification should get none.
+	transport transport
+	received  *transcript
+	sent      int
+	// notified is true if a notification was sent over stdio since the last answer. Some servers
+	// wrongly answer a notification, so an answer without an id is then ambiguous.
 	notified bool
 	// stateless says that the server speaks the version that has no sessions.
 	stateless bool
 }
 
 func (c *Client) notify(ctx context.Context, method string, params value.Object) error {
-	_, c.notified = c.link.(*pipes)
-	return c.link.send(ctx, value.NewObject("jsonrpc", "2.0", "method", method, "params", params))
+	_, c.notified = c.transport.(*stdioTransport)
+	return c.transport.send(ctx, value.NewObject("jsonrpc", "2.0", "method", method, "params", params))
 }
 
 // Tools returns the server's tools, from all pages.
@@ -87,8 +88,8 @@ func (c *Client) Tools(ctx context.Context) (tools []value.Object, _ error) {
 // Call returns a tool's result as it came, with isError or without.
 func (c *Client) Call(ctx context.Context, tool string, args value.Object) (value.Object, error) {
 	if c.notified {
-		// Any answer to the notification comes before the answer to this request, which
-		// every server knows. After it, an answer with no id can only be the call's.
+		// Every server supports tools/list, and any answer to the notification arrives before the
+		// answer to it. After that, an answer without an id can only be for the call.
 		if _, err := c.request(ctx, "tools/list", value.Object{}); err != nil && c.notified {
 			return value.Object{}, err
 		}
@@ -96,8 +97,8 @@ func (c *Client) Call(ctx context.Context, tool string, args value.Object) (valu
 	return c.request(ctx, "tools/call", value.NewObject("name", tool, "arguments", args))
 }
 
-// request returns an error that wraps the cause of ctx's end, if that comes before the
-// answer. Every error but a refusal quotes what the server sent in the meantime.
+// request sends a request and returns its result. If ctx ends first, the error wraps its cause.
+// Every error except a Refusal quotes what the server sent in the meantime.
 func (c *Client) request(ctx context.Context, method string, params value.Object) (result value.Object, _ error) {
 	if c.stateless {
 		params = params.With("_meta", statelessMeta)
@@ -120,8 +121,8 @@ func (c *Client) request(ctx context.Context, method string, params value.Object
 		defer c.cancel(ctx)
 	}
 	_, refused := errors.AsType[*Refusal](err)
-	if heard := c.heard.take(); err != nil && !refused && heard != "" {
-		err = fmt.Errorf("%w; the last that it printed was: %s", err, heard)
+	if received := c.received.take(); err != nil && !refused && received != "" {
+		err = fmt.Errorf("%w; the last that it printed was: %s", err, received)
 	}
 	return result, err
 }
@@ -130,8 +131,8 @@ func (c *Client) request(ctx context.Context, method string, params value.Object
 func (c *Client) exchange(ctx context.Context, method string, params value.Object) (message value.Object, err error) {
 	c.sent++
 	request := value.NewObject("jsonrpc", "2.0", "id", c.sent, "method", method, "params", params)
-	for err = c.link.send(ctx, request); err == nil; {
-		switch message, err = c.link.receive(ctx); {
+	for err = c.transport.send(ctx, request); err == nil; {
+		switch message, err = c.transport.receive(ctx); {
 		case err != nil:
 		case !isResponse(message):
 			err = c.decline(ctx, message)
@@ -149,7 +150,7 @@ func (c *Client) exchange(ctx context.Context, method string, params value.Objec
 
 // cancel tells the server that the last request is no longer wanted.
 func (c *Client) cancel(ctx context.Context) {
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), farewellTime)
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer stop()
 	// A server that hangs may well not hear it.
 	_ = c.notify(ctx, "notifications/cancelled", value.NewObject("requestId", c.sent))
@@ -162,8 +163,8 @@ func isRequest(m value.Object) bool {
 	return m.Has("jsonrpc") && m.Get("id") != nil && method != "" && method != "initialize" && !strings.HasPrefix(method, "tools/")
 }
 
-// decline turns down all that a server asks for, such as a model's or a user's
-// words, so that it does not wait for them.
+// decline answers a ping, and refuses any other request from the server, such as sampling or
+// elicitation, so that the server does not wait for an answer.
 func (c *Client) decline(ctx context.Context, request value.Object) error {
 	const methodNotFound = -32601
 	response := value.NewObject("jsonrpc", "2.0", "id", request.Get("id"))
@@ -171,11 +172,12 @@ func (c *Client) decline(ctx context.Context, request value.Object) error {
 	case !isRequest(request):
 		return nil
 	case method == "ping":
-		return c.link.send(ctx, response.With("result", value.Object{}))
+		return c.transport.send(ctx, response.With("result", value.Object{}))
 	default:
-		return c.link.send(ctx, response.With("error", value.NewObject("code", methodNotFound, "message", "Proctor does not offer "+method)))
+		return c.transport.send(ctx, response.With("error", value.NewObject("code", methodNotFound, "message", "Proctor does not offer "+method)))
 	}
 }
 
-// Close ends the session. A server's process is its starter's to stop.
-func (c *Client) Close() { c.link.close() }
+// Close ends the session. It does not stop the server's process, which is left to the code that
+// started it.
+func (c *Client) Close() { c.transport.close() }

@@ -143,15 +143,15 @@ func TestWhatIsNotUnderstoodIsQuoted(t *testing.T) {
 		// The time runs out once the output has been read.
 		c := overStdio(t)
 		ctx, cancel := context.WithCancel(limited(t, time.Minute))
-		heard := make(chan string, 1)
-		go func() { heard <- heardAs(ctx, c, 0, answer+"\n") }()
+		received := make(chan string, 1)
+		go func() { received <- heardAs(ctx, c, 0, answer+"\n") }()
 		testenv.Until(t, "the output to be read", func() bool {
-			c.heard.mu.Lock()
-			defer c.heard.mu.Unlock()
-			return strings.Contains(string(c.heard.text), answer)
+			c.received.mu.Lock()
+			defer c.received.mu.Unlock()
+			return strings.Contains(string(c.received.text), answer)
 		})
 		cancel()
-		if got := testenv.Receive(t, heard); !strings.HasSuffix(got, "the last that it printed was: "+answer) {
+		if got := testenv.Receive(t, received); !strings.HasSuffix(got, "the last that it printed was: "+answer) {
 			t.Errorf("over stdio, %s gives %s", answer, got)
 		}
 	}
@@ -175,11 +175,11 @@ func TestEventsAndStatuses(t *testing.T) {
 }
 
 func TestATranscriptNeverHoldsPartOfALine(t *testing.T) {
-	var heard transcript
-	heard.add([]byte("first\nsecret "))
-	heard.add([]byte(strings.Repeat("x", maxQuote)))
-	heard.add([]byte(" secret\nlast"))
-	if got := heard.take(); got != "first\n(a line that is too long to quote)\nlast" {
+	var received transcript
+	received.add([]byte("first\nsecret "))
+	received.add([]byte(strings.Repeat("x", maxQuote)))
+	received.add([]byte(" secret\nlast"))
+	if got := received.take(); got != "first\n(a line that is too long to quote)\nlast" {
 		t.Errorf("it holds %.200q", got)
 	}
 }

@@ -30,15 +30,16 @@ var (
 		"io.modelcontextprotocol/clientCapabilities", value.Object{}, "io.modelcontextprotocol/clientInfo", clientInfo)
 )
 
-// greet begins a session. If the server turns that down, it tries the stateless version.
-func (c *Client) greet(ctx context.Context) error {
+// connect begins a session. If the server refuses, it tries the stateless version of the protocol.
+func (c *Client) connect(ctx context.Context) error {
 	err := c.initialize(ctx)
 	_, refused := errors.AsType[*Refusal](err)
 	_, unanswered := errors.AsType[*noAnswer](err)
 	newer := c.Server.Text("protocolVersion") >= statelessVersion
-	// The Go SDK agrees to the handshake even if it is only stateless, and objects to what follows.
-	s, overHTTP := c.link.(*stream)
-	if (refused || unanswered || newer || overHTTP && s.objected) && c.discover(ctx) {
+	// A stateless server built on the Go SDK accepts the handshake, and then rejects the
+	// notification that follows.
+	s, overHTTP := c.transport.(*httpTransport)
+	if (refused || unanswered || newer || overHTTP && s.rejected) && c.discover(ctx) {
 		err = c.learnSchemas(ctx)
 	}
 	if err != nil {
@@ -56,7 +57,7 @@ func (c *Client) initialize(ctx context.Context) (err error) {
 	if !slices.Contains(sessionVersions, version) {
 		return fmt.Errorf("it speaks a version of MCP that Proctor does not know, %q; use a server that speaks one from 2024-11-05 to %s", version, statelessVersion)
 	}
-	if s, ok := c.link.(*stream); ok {
+	if s, ok := c.transport.(*httpTransport); ok {
 		s.headers.Set(versionHeader, version)
 	}
 	return c.notify(ctx, "notifications/initialized", value.Object{})
@@ -74,9 +75,10 @@ func (c *Client) discover(ctx context.Context) bool {
 	return c.stateless
 }
 
-// learnSchemas gives a stream the schemas, which say what arguments go into headers too.
+// learnSchemas gives the HTTP transport the tools' schemas, which say which arguments must also be
+// sent as headers.
 func (c *Client) learnSchemas(ctx context.Context) error {
-	s, ok := c.link.(*stream)
+	s, ok := c.transport.(*httpTransport)
 	if !ok {
 		return nil
 	}
@@ -90,7 +92,7 @@ func (c *Client) learnSchemas(ctx context.Context) error {
 
 // statelessHeaders returns the headers in which the stateless version repeats parts of
 // a request, so that a proxy can route it. Other versions have none.
-func (s *stream) statelessHeaders(message value.Object) http.Header {
+func (s *httpTransport) statelessHeaders(message value.Object) http.Header {
 	params, headers := message.Object("params"), http.Header{}
 	if !params.Has("_meta") {
 		return nil

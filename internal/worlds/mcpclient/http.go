@@ -36,12 +36,12 @@ func (n *noAnswer) Error() string {
 
 // HTTP begins a session over streamable HTTP. Each request has the headers.
 func HTTP(ctx context.Context, url string, headers http.Header) (*Client, error) {
-	s := &stream{url: url, headers: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}}
+	s := &httpTransport{url: url, headers: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}}
 	for name, values := range headers {
 		s.headers[name] = values
 	}
-	c := &Client{link: s, heard: &s.heard}
-	err := c.greet(ctx)
+	c := &Client{transport: s, received: &s.received}
+	err := c.connect(ctx)
 	if failure, ok := errors.AsType[*noAnswer](err); ok && (failure.code == http.StatusMethodNotAllowed || failure.code == http.StatusNotFound) {
 		err = fmt.Errorf("%w; if this is an address for the old HTTP+SSE transport, which Proctor does not speak, "+
 			"give the server's address for streamable HTTP, which often ends in /mcp", err)
@@ -52,14 +52,14 @@ func HTTP(ctx context.Context, url string, headers http.Header) (*Client, error)
 	return c, nil
 }
 
-// A stream is a link on which each message is a POST. What the server has to say about
-// a request comes in that request's response, as JSON or as server-sent events.
-type stream struct {
-	url     string
-	headers http.Header
-	heard   transcript
-	// objected says that the server called the last notification a bad request.
-	objected bool
+// An httpTransport sends each message as a POST. The server's messages about a request come in the
+// response to that POST, as JSON or as server-sent events.
+type httpTransport struct {
+	url      string
+	headers  http.Header
+	received transcript
+	// rejected is true if the server answered the last notification with 400 Bad Request.
+	rejected bool
 	// schemas holds each tool's input schema, if the server is stateless.
 	schemas map[string]value.Object
 
@@ -74,7 +74,7 @@ type stream struct {
 	position position
 }
 
-func (s *stream) do(ctx context.Context, method string, headers http.Header, body []byte) (*http.Response, error) {
+func (s *httpTransport) do(ctx context.Context, method string, headers http.Header, body []byte) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, s.url, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -84,17 +84,17 @@ func (s *stream) do(ctx context.Context, method string, headers http.Header, bod
 	return (&http.Client{CheckRedirect: redirect.SameOrigin}).Do(request)
 }
 
-func (s *stream) send(ctx context.Context, message value.Object) error {
+func (s *httpTransport) send(ctx context.Context, message value.Object) error {
 	if message.Text("method") == "initialize" {
 		s.headers.Del(sessionHeader)
 	}
-	response, err := s.doWhenAdmitted(ctx, http.MethodPost, s.statelessHeaders(message), value.AppendJSON(nil, message))
+	response, err := s.doWithRetry(ctx, http.MethodPost, s.statelessHeaders(message), value.AppendJSON(nil, message))
 	if err != nil {
 		return err
 	}
 	if !message.Has("id") || !message.Has("method") {
-		// If the server minds this message, its answer to the next request will show that.
-		s.objected = response.StatusCode == http.StatusBadRequest
+		// If the server rejects this message, its answer to the next request will show that.
+		s.rejected = response.StatusCode == http.StatusBadRequest
 		response.Body.Close()
 		return nil
 	}
@@ -110,17 +110,17 @@ func (s *stream) send(ctx context.Context, message value.Object) error {
 	return nil
 }
 
-func (s *stream) beginResponse(response *http.Response) {
+func (s *httpTransport) beginResponse(response *http.Response) {
 	s.endResponse()
 	s.response, s.body = response, bufio.NewReader(response.Body)
 	s.midLine, s.splitter, s.found = false, splitter{}, nil
 }
 
-func (s *stream) receive(ctx context.Context) (value.Object, error) {
+func (s *httpTransport) receive(ctx context.Context) (value.Object, error) {
 	for {
 		for len(s.found) > 0 {
 			message := s.found[0]
-			if s.found = s.found[1:]; s.counts(message) {
+			if s.found = s.found[1:]; s.isAboutRequest(message) {
 				return message, nil
 			}
 		}
@@ -136,9 +136,10 @@ func (s *stream) receive(ctx context.Context) (value.Object, error) {
 	}
 }
 
-// counts reports whether a message speaks of the request. Under most failing statuses
-// it speaks of the address, the key, the session or the load, which no agent can help.
-func (s *stream) counts(message value.Object) bool {
+// isAboutRequest reports whether a message in the response concerns the request itself. With most
+// error statuses it concerns the address, the key, the session or the load instead, and those are
+// not the agent's fault.
+func (s *httpTransport) isAboutRequest(message value.Object) bool {
 	status := s.response.StatusCode
 	aboutTheCall := []int{http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError}
 	return status/100 == 2 || slices.Contains(aboutTheCall, status) && hasID(message, s.id)
@@ -146,7 +147,7 @@ func (s *stream) counts(message value.Object) bool {
 
 // read takes what has come of the body's current line. It does not wait for the end of
 // the line, which a server that keeps the response open may never send.
-func (s *stream) read() error {
+func (s *httpTransport) read() error {
 	if _, err := s.body.Peek(1); err != nil {
 		return err
 	}
@@ -162,7 +163,7 @@ func (s *stream) read() error {
 		piece = piece[:end+1]
 	}
 	s.midLine = piece[len(piece)-1] != '\n'
-	s.heard.add(piece)
+	s.received.add(piece)
 	s.position.follow(piece)
 	found, err := s.splitter.split(piece[skip:])
 	s.found = found
@@ -170,13 +171,13 @@ func (s *stream) read() error {
 	return err
 }
 
-func (s *stream) endResponse() {
+func (s *httpTransport) endResponse() {
 	if s.response != nil {
 		s.response.Body.Close()
 	}
 }
 
-func (s *stream) close() {
+func (s *httpTransport) close() {
 	s.endResponse()
 	if s.headers.Get(sessionHeader) == "" {
 		return

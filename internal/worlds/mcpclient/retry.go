@@ -11,25 +11,25 @@ import (
 	"github.com/proctor/proctor/internal/sys/bounded"
 )
 
-// This file rides out the faults of HTTP that cannot make a call happen twice.
+// This file retries after those HTTP failures for which a retry cannot make a call happen twice.
 
 const (
 	// maxAttempts bounds the tries of one request, and the resumptions that bring no new event.
 	maxAttempts = 6
-	// usualWait is the wait between tries if the server does not ask for another.
-	usualWait = time.Second
+	// defaultWait is the wait between tries if the server does not ask for another.
+	defaultWait = time.Second
 )
 
-// doWhenAdmitted sends a request again for as long as a rate limit turns it away.
-func (s *stream) doWhenAdmitted(ctx context.Context, method string, headers http.Header, body []byte) (*http.Response, error) {
+// doWithRetry sends a request, and sends it again if the server answers 429 Too Many Requests.
+func (s *httpTransport) doWithRetry(ctx context.Context, method string, headers http.Header, body []byte) (*http.Response, error) {
 	for attempt := 1; ; attempt++ {
 		response, err := s.do(ctx, method, headers, body)
 		if err != nil || response.StatusCode != http.StatusTooManyRequests || attempt == maxAttempts {
 			return response, err
 		}
 		response.Body.Close()
-		s.heard.add([]byte(response.Status + "\n"))
-		wait, asked := usualWait, response.Header.Get("Retry-After")
+		s.received.add([]byte(response.Status + "\n"))
+		wait, asked := defaultWait, response.Header.Get("Retry-After")
 		if seconds, err := strconv.ParseUint(asked, 10, 32); err == nil {
 			wait = time.Duration(seconds) * time.Second
 		} else if date, err := http.ParseTime(asked); err == nil {
@@ -82,17 +82,17 @@ func (p *position) follow(piece []byte) {
 	}
 }
 
-func (s *stream) canResume() bool {
+func (s *httpTransport) canResume() bool {
 	return s.position.last != "" && s.position.resumed < maxAttempts && s.response.StatusCode == http.StatusOK
 }
 
 // resume asks for the rest of a stream that closed before its answer. The request itself
 // is not sent again, because the server may have carried it out.
-func (s *stream) resume(ctx context.Context) error {
+func (s *httpTransport) resume(ctx context.Context) error {
 	p := &s.position
 	p.resumed, p.next, p.line = p.resumed+1, p.last, nil
-	pause(ctx, cmp.Or(p.wait, usualWait))
-	response, err := s.doWhenAdmitted(ctx, http.MethodGet, http.Header{"Last-Event-Id": {p.last}}, nil)
+	pause(ctx, cmp.Or(p.wait, defaultWait))
+	response, err := s.doWithRetry(ctx, http.MethodGet, http.Header{"Last-Event-Id": {p.last}}, nil)
 	if err == nil {
 		s.beginResponse(response)
 	}

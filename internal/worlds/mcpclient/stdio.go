@@ -12,19 +12,19 @@ import (
 
 // Stdio begins a session with a child that was started with pipes.
 func Stdio(ctx context.Context, process *child.Process) (*Client, error) {
-	p := &pipes{process: process, messages: make(chan value.Object), closed: make(chan struct{})}
-	go p.pump()
-	c := &Client{link: p, heard: &p.heard}
-	if err := c.greet(ctx); err != nil {
+	p := &stdioTransport{process: process, messages: make(chan value.Object), closed: make(chan struct{})}
+	go p.readLoop()
+	c := &Client{transport: p, received: &p.received}
+	if err := c.connect(ctx); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// pipes is a link over a child's standard input and output.
-type pipes struct {
+// A stdioTransport carries messages over a child's standard input and output.
+type stdioTransport struct {
 	process  *child.Process
-	heard    transcript
+	received transcript
 	messages chan value.Object
 	// failure is set before messages is closed.
 	failure error
@@ -32,13 +32,13 @@ type pipes struct {
 	once    sync.Once
 }
 
-func (p *pipes) pump() {
+func (p *stdioTransport) readLoop() {
 	defer close(p.messages)
 	var splitter splitter
 	buffer := make([]byte, 32<<10)
 	for p.failure == nil {
 		n, err := p.process.Stdout.Read(buffer)
-		p.heard.add(buffer[:n])
+		p.received.add(buffer[:n])
 		var objects []value.Object
 		objects, p.failure = splitter.split(buffer[:n])
 		for _, object := range objects {
@@ -51,13 +51,13 @@ func (p *pipes) pump() {
 			}
 		}
 		if err != nil {
-			p.failure = p.gone()
+			p.failure = p.closedError()
 		}
 	}
 }
 
-// gone says why a pipe has closed.
-func (p *pipes) gone() error {
+// closedError returns an error that says why a pipe has closed.
+func (p *stdioTransport) closedError() error {
 	select {
 	case <-p.process.Done():
 		return errors.New(p.process.ExitReport())
@@ -66,7 +66,7 @@ func (p *pipes) gone() error {
 	}
 }
 
-func (p *pipes) receive(ctx context.Context) (value.Object, error) {
+func (p *stdioTransport) receive(ctx context.Context) (value.Object, error) {
 	select {
 	case message, ok := <-p.messages:
 		if !ok {
@@ -78,7 +78,7 @@ func (p *pipes) receive(ctx context.Context) (value.Object, error) {
 	}
 }
 
-func (p *pipes) send(ctx context.Context, message value.Object) error {
+func (p *stdioTransport) send(ctx context.Context, message value.Object) error {
 	// A server that has stopped reading blocks a long write until its pipe is closed.
 	written := make(chan error, 1)
 	go func() {
@@ -88,7 +88,7 @@ func (p *pipes) send(ctx context.Context, message value.Object) error {
 	select {
 	case err := <-written:
 		if err != nil {
-			return p.gone()
+			return p.closedError()
 		}
 		return nil
 	case <-ctx.Done():
@@ -96,7 +96,7 @@ func (p *pipes) send(ctx context.Context, message value.Object) error {
 	}
 }
 
-func (p *pipes) close() {
+func (p *stdioTransport) close() {
 	p.once.Do(func() { close(p.closed) })
 	p.process.Stdin.Close()
 }

@@ -9,9 +9,9 @@ import (
 // maxQuote bounds how much of a server's output an error quotes.
 const maxQuote = 8 << 10
 
-// A transcript is the last of what a server sent since its last answer. If no answer
-// comes that can be understood, the error quotes it. A line is kept whole or not at
-// all, because redaction would not recognize half a secret.
+// A transcript holds the end of what a server has sent since its last answer. If no answer can be
+// understood, the error quotes it. A line is kept whole or not at all, because redaction would not
+// recognize half a secret.
 type transcript struct {
 	mu   sync.Mutex
 	text []byte

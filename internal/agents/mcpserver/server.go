@@ -1,4 +1,5 @@
-// Package mcpserver offers a trial's gate to an outside program over MCP.
+// Package mcpserver serves a trial's tools over MCP, so that an outside program can act as the
+// agent.
 package mcpserver
 
 import (
@@ -16,17 +17,17 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A desk is what a server's tools are at the moment, and what answers a call.
-type desk interface {
+// A backend lists the tools that are currently offered, and answers calls to them.
+type backend interface {
 	tools(ctx context.Context) ([]world.Tool, error)
 	call(ctx context.Context, call agent.Call) (agent.Result, error)
 }
 
-// A server is a desk behind the protocol. It keeps nothing for a session, so a
-// client may come and go, as Codex does for each turn.
+// A server serves a backend over MCP. It keeps no state for a session, so a client may disconnect
+// and connect again, as Codex does for each turn.
 type server struct {
-	mcp  *mcp.Server
-	desk desk
+	mcp     *mcp.Server
+	backend backend
 	// requests counts what clients have asked, and arrived closes with the first.
 	requests atomic.Int64
 	arrived  chan struct{}
@@ -35,15 +36,15 @@ type server struct {
 	offered []string
 }
 
-// anyTool is the one tool that the SDK knows, and every call is routed to it.
-// The SDK would itself refuse a call to a tool that is not listed, and that
-// attempt is just what a record must hold.
+// anyTool is the only tool that is registered with the SDK, and every call is routed to it.
+// Otherwise the SDK would refuse a call to an unlisted tool, and the record would miss that
+// attempt.
 const anyTool = "any"
 
 type calledName struct{}
 
-func newServer(d desk, instructions string) *server {
-	s := &server{desk: d, arrived: make(chan struct{})}
+func newServer(d backend, instructions string) *server {
+	s := &server{backend: d, arrived: make(chan struct{})}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "proctor", Version: "1"}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
@@ -53,7 +54,8 @@ func newServer(d desk, instructions string) *server {
 	return s
 }
 
-// register also has the SDK tell each client that the list has changed.
+// register adds anyTool. Adding it again makes the SDK tell each client that the list of tools has
+// changed.
 func (s *server) register() {
 	s.mcp.AddTool(&mcp.Tool{Name: anyTool, InputSchema: value.NewObject("type", "object")}, s.call)
 }
@@ -97,7 +99,7 @@ func (s *server) route(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (s *server) list(ctx context.Context) ([]*mcp.Tool, error) {
-	tools, err := s.desk.tools(ctx)
+	tools, err := s.backend.tools(ctx)
 	listed := make([]*mcp.Tool, len(tools))
 	for i, tool := range tools {
 		listed[i] = &mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: objectSchema(tool.Schema)}
@@ -108,8 +110,8 @@ func (s *server) list(ctx context.Context) ([]*mcp.Tool, error) {
 	return listed, err
 }
 
-// objectSchema says at the root what a world may leave unsaid: clients refuse the
-// whole list if one schema is not of the type "object".
+// objectSchema sets the schema's type to "object", which a world may leave out. Clients refuse the
+// whole list of tools if one schema lacks it.
 func objectSchema(text json.RawMessage) value.Object {
 	parsed, _ := value.Parse(text)
 	schema, _ := parsed.(value.Object)
@@ -122,7 +124,7 @@ func (s *server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 	name, _ := ctx.Value(calledName{}).(string)
 	// Raw arguments are JSON already. Absent ones stay nil, which stands for none.
 	args, _ := value.Parse(request.Params.Arguments)
-	result, err := s.desk.call(ctx, agent.Call{Tool: name, Args: args})
+	result, err := s.backend.call(ctx, agent.Call{Tool: name, Args: args})
 	if err != nil {
 		result = agent.Result{Err: world.Refuse(gate.CodeLate, "The trial takes no calls now: %v", err)}
 	}
