@@ -74,7 +74,7 @@ func Plan(s *scenario.Scenario, tested ...agents.Agent) *trial.Plan {
 
 // An execution is a run under way in this process.
 type execution struct {
-	player *Player
+	runner *TaskRunner
 	done   func(position int, rec *record.Trial) error
 
 	mu     sync.Mutex
@@ -87,7 +87,7 @@ type execution struct {
 // stops at done's first error or when ctx ends, and the trials then under way
 // leave no record. At MaxCost those are let finish, and the error says so.
 func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.Trial) error) (err error) {
-	x := &execution{player: r.Player(), done: done}
+	x := &execution{runner: r.TaskRunner(), done: done}
 	if x.agenda, err = r.agenda(ctx); err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (x *execution) work(ctx context.Context, tasks iter.Seq[Task]) error {
 }
 
 func (x *execution) do(ctx context.Context, t Task) error {
-	rec, err := x.player.Play(ctx, t)
+	rec, err := x.runner.Play(ctx, t)
 	if err != nil {
 		return err
 	}

@@ -71,8 +71,8 @@ func (r *Run) Bundles() []bundle.Scenario {
 	return r.bundles
 }
 
-// A Player plays the tasks of one run. It is safe for concurrent use.
-type Player struct {
+// A TaskRunner runs the tasks of one run. It is safe for concurrent use.
+type TaskRunner struct {
 	run *Run
 	// index has each scenario's place in the run, by its id.
 	index map[string]int
@@ -82,25 +82,25 @@ type Player struct {
 	plans map[int]*trial.Plan
 }
 
-// Player returns a player for the run, which must not change afterwards.
-func (r *Run) Player() *Player {
-	p := &Player{run: r, index: map[string]int{}, plans: map[int]*trial.Plan{}}
+// TaskRunner returns a TaskRunner for the run. The run must not change afterwards.
+func (r *Run) TaskRunner() *TaskRunner {
+	tr := &TaskRunner{run: r, index: map[string]int{}, plans: map[int]*trial.Plan{}}
 	for i, b := range r.Bundles() {
-		p.index[b.ID] = i
+		tr.index[b.ID] = i
 	}
-	return p
+	return tr
 }
 
 // Play runs one trial in a fresh world. Its error is the context's, unless the
 // task is not one of the run's.
-func (p *Player) Play(ctx context.Context, t Task) (*record.Trial, error) {
-	r := p.run
-	i, known := p.index[t.Scenario]
+func (tr *TaskRunner) Play(ctx context.Context, t Task) (*record.Trial, error) {
+	r := tr.run
+	i, known := tr.index[t.Scenario]
 	who := slices.IndexFunc(r.Agents, func(a agents.Agent) bool { return a.Name == t.Agent })
 	if !known || who < 0 {
 		return nil, fmt.Errorf("run %s has no scenario %s with the agent %s", r.ID, t.Scenario, t.Agent)
 	}
-	s, a, plan := r.Scenarios[i], r.Agents[who], p.plan(i)
+	s, a, plan := r.Scenarios[i], r.Agents[who], tr.plan(i)
 	var varied record.Variant
 	if t.Variant != nil {
 		varied = t.Variant.Variant
@@ -130,15 +130,15 @@ func (p *Player) Play(ctx context.Context, t Task) (*record.Trial, error) {
 }
 
 // plan returns the plan that the trials of the run's ith scenario share.
-func (p *Player) plan(i int) *trial.Plan {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.plans[i] == nil {
-		if len(p.plans) >= 16 {
-			clear(p.plans)
+func (tr *TaskRunner) plan(i int) *trial.Plan {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	if tr.plans[i] == nil {
+		if len(tr.plans) >= 16 {
+			clear(tr.plans)
 		}
-		p.plans[i] = Plan(p.run.Scenarios[i], agents.Agent{Secrets: p.run.Secrets()})
-		p.plans[i].Cast = p.run.Cast.Cast
+		tr.plans[i] = Plan(tr.run.Scenarios[i], agents.Agent{Secrets: tr.run.Secrets()})
+		tr.plans[i].Cast = tr.run.Cast.Cast
 	}
-	return p.plans[i]
+	return tr.plans[i]
 }

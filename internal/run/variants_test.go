@@ -69,7 +69,7 @@ func (memory) Spent(context.Context) (float64, string, error) { return 0, "", ni
 
 // A wire is a queue that sends each task through JSON, as to a worker, and plays it at once.
 type wire struct {
-	player *run.Player
+	runner *run.TaskRunner
 	past   memory
 	played []int
 }
@@ -82,7 +82,7 @@ func (w *wire) Put(ctx context.Context, tasks []run.Task) error {
 	}
 	for i := 0; i < len(received) && err == nil; i++ {
 		w.played = append(w.played, received[i].Position)
-		w.past[received[i].Position], err = w.player.Play(ctx, received[i])
+		w.past[received[i].Position], err = w.runner.Play(ctx, received[i])
 	}
 	return err
 }
@@ -128,7 +128,7 @@ func TestAnotherKindOfVariantIsRunResumedAndReplayed(t *testing.T) {
 
 	delete(past, 2)
 	delete(past, 5)
-	w := &wire{player: r.Player(), past: past}
+	w := &wire{runner: r.TaskRunner(), past: past}
 	if err := run.Delegate(r, t.Context(), w); err != nil || !slices.Equal(w.played, []int{2, 5}) {
 		t.Fatalf("the resume played %v, %v", w.played, err)
 	}

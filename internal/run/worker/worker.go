@@ -33,9 +33,9 @@ type Worker struct {
 	Waiting func(string)
 
 	mu      sync.Mutex
-	players map[playerKey]*run.Player
+	runners map[runnerKey]*run.TaskRunner
 	// files are those of a few recent rounds, by a key with no scenario or agent.
-	files map[playerKey]*runFiles
+	files map[runnerKey]*runFiles
 }
 
 // runFiles are the files of a run's scenarios, and those that were loaded from them.
@@ -44,8 +44,9 @@ type runFiles struct {
 	loaded  map[string]*scenario.Scenario
 }
 
-// A playerKey has one scenario and one agent, so that a worker needs the secrets of no others.
-type playerKey struct {
+// A runnerKey names one scenario and one agent, so that a worker does not need the secrets of any
+// others.
+type runnerKey struct {
 	run             string
 	round           int
 	scenario, agent string
@@ -57,27 +58,27 @@ type setupError struct{ error }
 // Play returns a job's record. A trial that cannot be set up is recorded as an error,
 // because handing it back would leave the run waiting without an explanation.
 func (w *Worker) Play(ctx context.Context, job queue.Job) (*record.Trial, error) {
-	player, err := w.player(ctx, playerKey{job.Run, job.Round, job.Scenario, job.Agent})
+	runner, err := w.runner(ctx, runnerKey{job.Run, job.Round, job.Scenario, job.Agent})
 	if cause, ok := errors.AsType[setupError](err); ok && ctx.Err() == nil {
 		host, _ := os.Hostname() // The message is still useful without the name.
 		return job.Abandon(job.Run, "worker_unfit", fmt.Sprintf("The worker on %s could not set the trial up: %v", host, cause)), nil
 	} else if err != nil {
 		return nil, err
 	}
-	return player.Play(ctx, job.Task)
+	return runner.Play(ctx, job.Task)
 }
 
-func (w *Worker) player(ctx context.Context, key playerKey) (*run.Player, error) {
+func (w *Worker) runner(ctx context.Context, key runnerKey) (*run.TaskRunner, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if player := w.players[key]; player != nil {
-		return player, nil
+	if runner := w.runners[key]; runner != nil {
+		return runner, nil
 	}
 	head, err := w.Store.Head(ctx, key.run)
 	if err != nil {
 		return nil, err
 	}
-	files, err := w.filesOf(ctx, playerKey{run: key.run, round: key.round})
+	files, err := w.filesOf(ctx, runnerKey{run: key.run, round: key.round})
 	if err != nil {
 		return nil, err
 	}
@@ -90,21 +91,21 @@ func (w *Worker) player(ctx context.Context, key playerKey) (*run.Player, error)
 	if err = env.explain(err); err != nil {
 		return nil, setupError{err}
 	}
-	if w.players == nil || len(w.players) >= 32 {
-		w.players = map[playerKey]*run.Player{}
+	if w.runners == nil || len(w.runners) >= 32 {
+		w.runners = map[runnerKey]*run.TaskRunner{}
 	}
-	w.players[key] = r.Player()
-	return w.players[key], nil
+	w.runners[key] = r.TaskRunner()
+	return w.runners[key], nil
 }
 
-func (w *Worker) filesOf(ctx context.Context, key playerKey) (*runFiles, error) {
+func (w *Worker) filesOf(ctx context.Context, key runnerKey) (*runFiles, error) {
 	if w.files[key] == nil {
 		bundles, err := w.Store.Scenarios(ctx, key.run)
 		if err != nil {
 			return nil, err
 		}
 		if w.files == nil || len(w.files) >= 8 {
-			w.files = map[playerKey]*runFiles{}
+			w.files = map[runnerKey]*runFiles{}
 		}
 		w.files[key] = &runFiles{bundles, map[string]*scenario.Scenario{}}
 	}

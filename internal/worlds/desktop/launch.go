@@ -22,7 +22,7 @@ import (
 // compiled on first use.
 const launchTime = 90 * time.Second
 
-// A process is one life of the app.
+// A process is one launch of the app.
 type process struct {
 	*child.Process
 	started int64

@@ -60,7 +60,7 @@ const Accessibility Route = "accessibility"
 // A Window is a top-level window.
 type Window struct {
 	PID int
-	// ID is the driver's own, positive, and fixed for the window's life.
+	// ID is a positive number from the driver. It does not change while the window exists.
 	ID         int64
 	App, Title string
 	Frame      Frame
