@@ -46,10 +46,10 @@ func stage(t testing.TB, d *Data) *scenario.Scenario {
 func TestTools(t *testing.T) {
 	for name := range domains {
 		s, tried := stage(t, must(Open(name, "testdata"))), map[string]bool{}
-		open, withFirstMessage := s.World.Open, world.World(nil)
+		open, opened := s.World.Open, world.World(nil)
 		s.World.Open = func(ctx context.Context) (_ world.World, err error) {
-			withFirstMessage, err = open(ctx)
-			return withFirstMessage, err
+			opened, err = open(ctx)
+			return opened, err
 		}
 		for paragraph := range strings.SplitSeq(string(must(readText("testdata/"+name+".txt"))), "\n\n") {
 			toy.Play(t, s, toy.Agent(func(ctx context.Context, gate agent.Gate, _ agent.Message) error {
@@ -59,7 +59,7 @@ func TestTools(t *testing.T) {
 						continue
 					}
 					tool, args, _ := strings.Cut(call, " ")
-					got, err := answer(ctx, withFirstMessage, gate, tool, args)
+					got, err := answer(ctx, opened, gate, tool, args)
 					fits := got.Err != nil && got.Err.Message == want
 					if !strings.HasPrefix(want, "Error") {
 						fits = got.Err == nil && match.Subset(testenv.JSON(t, want), got.Output)
