@@ -19,8 +19,15 @@ func Parse(text []byte) (any, error) {
 		return nil, flaw(text)
 	}
 	r := reader{rest: string(text), mend: !utf8.Valid(text)}
+	if len(text) <= smallText {
+		r.members, r.headers = make([]member, 0, bytes.Count(text, []byte(`":`))), make([]members, 0, bytes.Count(text, []byte("{")))
+	}
 	return r.value(), nil
 }
+
+// smallText is the size of a chunk of a model's stream, at most. The objects of such a
+// text share two allocations. In a large text, one object would keep all the others alive.
+const smallText = 1 << 10
 
 // flaw says why text is not valid.
 func flaw(text []byte) error {
@@ -48,6 +55,9 @@ type reader struct {
 	rest string
 	// mend says that the text has bytes which are not UTF-8.
 	mend bool
+	// members and headers are room for the objects, if it was set aside.
+	members []member
+	headers []members
 }
 
 // next passes over space and separators, and returns the byte that follows.
@@ -108,11 +118,19 @@ func (r *reader) object() Object {
 		list = append(list, member{key: key, value: r.value()})
 	}
 	r.take(1)
-	b := Builder{list: make([]member, 0, len(list))}
+	if cap(r.members) < len(list) {
+		r.members = make([]member, 0, len(list))
+	}
+	b := Builder{list: r.members[:0:len(list)]}
+	r.members = r.members[len(list):len(list):cap(r.members)]
 	for _, m := range list {
 		b.Add(m.key, m.value)
 	}
-	return b.Object()
+	if len(r.headers) == cap(r.headers) || len(list) == 0 || len(list) > maxFew {
+		return b.Object()
+	}
+	r.headers = append(r.headers, members{few: b.list})
+	return Object{&r.headers[len(r.headers)-1]}
 }
 
 func (r *reader) text() string {

@@ -88,23 +88,29 @@ func onlyGrew(was, now any) bool {
 }
 
 // Apply returns the state that d leads to from before.
-func (d Diff) Apply(before State) State {
-	for _, change := range d {
-		before = change.apply(before, change.FieldPath())
-	}
-	return before
-}
+func (d Diff) Apply(before State) State { return d.apply(before, 0) }
 
-func (c Change) apply(o value.Object, path []string) value.Object {
-	switch {
-	case len(path) > 1:
-		return o.With(path[0], c.apply(o.Object(path[0]), path[1:]))
-	case c.Appended:
-		return o.Append(path[0], c.After)
-	case c.Op == Removed:
-		return o.Without(path[0])
+// apply applies changes to the object that their paths reach at some depth. Changes
+// in a row that lead into the same member share one copy of the object.
+func (d Diff) apply(o value.Object, depth int) value.Object {
+	for len(d) > 0 {
+		c, path, n := d[0], d[0].FieldPath(), 1
+		switch key := path[depth]; {
+		case len(path) > depth+1:
+			for n < len(d) && len(d[n].FieldPath()) > depth+1 && d[n].Path[depth] == key {
+				n++
+			}
+			o = o.With(key, d[:n].apply(o.Object(key), depth+1))
+		case c.Appended:
+			o = o.Append(key, c.After)
+		case c.Op == Removed:
+			o = o.Without(key)
+		default:
+			o = o.With(key, c.After)
+		}
+		d = d[n:]
 	}
-	return o.With(path[0], c.After)
+	return o
 }
 
 // Split parts d into the changes outside the named ledgers and those inside.
