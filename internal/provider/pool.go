@@ -31,6 +31,9 @@ func (p *Pool) join(origin string) (*http.Transport, *brake) {
 			IdleConnTimeout:     90 * time.Second,
 			// With the default of 2, parallel trials would dial for nearly every request.
 			MaxIdleConnsPerHost: 4096,
+			// With the default of 4 KiB, a request with a few tools takes several system calls.
+			WriteBufferSize: 16 << 10,
+			ReadBufferSize:  16 << 10,
 			// A compressor holds events back until it has enough of them.
 			DisableCompression: true,
 		}
