@@ -48,7 +48,7 @@ func (h *Host) call(ctx context.Context, call agent.Call) (agent.Result, error) 
 	if h.Answered != nil {
 		if turn := h.Answered(); turn > 0 {
 			err := h.Recorder.CallLate(turn, h.withoutToken(call))
-			h.stops(err)
+			h.noteStop(err)
 			return agent.Result{}, err
 		}
 	}
@@ -94,7 +94,7 @@ func (r *Relay) Call(ctx context.Context, call agent.Call) (result agent.Result,
 	// If the gate refuses the step it refuses the call too, but records the attempt.
 	_ = r.gate.Step()
 	result, err = r.gate.Call(ctx, r.withoutToken(call))
-	r.stops(err)
+	r.noteStop(err)
 	return result, err
 }
 
@@ -107,12 +107,11 @@ func (r *Relay) withoutToken(call agent.Call) agent.Call {
 }
 
 // Step takes a step that is no call to the gate.
-func (r *Relay) Step() { r.stops(r.gate.Step()) }
+func (r *Relay) Step() { r.noteStop(r.gate.Step()) }
 
-func (r *Relay) stops(err error) bool {
-	_, stopped := errors.AsType[*record.Stop](err)
-	if stopped {
+// noteStop closes the Stopped channel if err says that the gate has stopped the trial.
+func (r *Relay) noteStop(err error) {
+	if _, stopped := errors.AsType[*record.Stop](err); stopped {
 		r.once.Do(func() { close(r.stopped) })
 	}
-	return stopped
 }

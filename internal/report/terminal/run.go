@@ -20,6 +20,11 @@ type Commands struct {
 	Store, Run []string
 }
 
+// Resume returns the command that resumes a run.
+func (c Commands) Resume(run string, flags ...string) string {
+	return Command(slices.Concat([]string{"run", "--resume", run}, c.Store, flags)...)
+}
+
 // rerun returns the flags of Run that go with one agent.
 func (c Commands) rerun(agent string) (flags []string) {
 	var server, agents []string

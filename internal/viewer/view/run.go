@@ -39,7 +39,7 @@ func NewRun(stored *store.Run) *Run {
 	r := &Run{run: &stored.Run, table: stats.Of(stored.Trials), cells: map[[2]string]*api.Cell{}}
 	seen := map[string]bool{}
 	for _, c := range r.table.Cells() {
-		r.cells[[2]string{c.Scenario, c.Agent}] = &api.Cell{Tally: tally(c.Tally), Flaky: c.Flaky(), Known: line(c.Known)}
+		r.cells[[2]string{c.Scenario, c.Agent}] = &api.Cell{Tally: api.Tally(c.Tally), Flaky: c.Flaky(), Known: line(c.Known)}
 		if !seen[c.Scenario] {
 			seen[c.Scenario], r.scenarios = true, append(r.scenarios, c.Scenario)
 		}
@@ -69,15 +69,13 @@ func Head(stored *store.Run, results *run.Results) api.RunHead {
 	outcome := results.Outcome(stored)
 	h := api.RunHead{
 		ID: stored.ID, Started: stored.Started, Agents: results.Agents(), Verdict: Verdict(outcome.Verdict),
-		Planned: stored.Planned, Done: stored.Total(), Tally: tally(stored.Tally),
+		Planned: stored.Planned, Done: stored.Total(), Tally: api.Tally(stored.Tally),
 	}
 	if outcome.Verdict != record.Fail && outcome.Unfinished != "" {
 		h.Verdict = api.Pending
 	}
 	return h
 }
-
-func tally(t record.Tally) api.Tally { return api.Tally(t) }
 
 // Summary returns everything about the run except its trials.
 func (r *Run) Summary() api.Run {
@@ -103,7 +101,7 @@ func (r *Run) Summary() api.Run {
 }
 
 func score(name string, s stats.Score) api.Score {
-	v := api.Score{Name: name, Tally: tally(s.Tally), ByK: each(s.Repeats, point)}
+	v := api.Score{Name: name, Tally: api.Tally(s.Tally), ByK: each(s.Repeats, point)}
 	if s.Rate != nil {
 		v.Rate = new(rate(s.Rate))
 	}
