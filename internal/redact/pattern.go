@@ -88,7 +88,8 @@ func isDistinctive(folded string) bool {
 // isSequence reports whether the characters count up or down, or are all the same. An
 // ordinary list could hold them by chance, as in "1, 2, 3".
 func isSequence(folded string) bool {
-	return strings.Contains("01234567890 9876543210 abcdefghijklmnopqrstuvwxyz", folded) || strings.Trim(folded, folded[:1]) == ""
+	const sequences = "01234567890 9876543210 abcdefghijklmnopqrstuvwxyz"
+	return strings.Contains(sequences, folded) || strings.Trim(folded, folded[:1]) == ""
 }
 
 // inLongerNumber reports whether text[start:end] is a short number with more digits around it.

@@ -69,9 +69,10 @@ func listen(s *server, addr, token string) (*Endpoint, error) {
 	e.closing = closing
 	e.http.RegisterOnShutdown(begin)
 	e.http.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateNew {
+		switch state {
+		case http.StateNew:
 			e.connections.Add(1)
-		} else if state == http.StateClosed {
+		case http.StateClosed:
 			e.connections.Add(-1)
 		}
 	}

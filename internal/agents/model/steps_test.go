@@ -135,7 +135,7 @@ func TestNoSecretIsLeftInAStep(t *testing.T) {
 	const secret = "kumquat-7Hq2-marmalade-Zx91"
 	eachProtocol(t, func(t *testing.T, protocol pt.Protocol) {
 		whole := written(protocol, pt.Say("It is "+secret+", I think."))
-		broken := whole[:strings.Index(whole, "marma")]
+		broken, _, _ := strings.Cut(whole, "marma")
 		a, _ := serve(t, protocol, pt.Sequence(
 			pt.Use("put", `{"id":"a","headers":[{"name":"password","value":"quince"}]}`),
 			pt.Raw(200, broken),

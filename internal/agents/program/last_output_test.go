@@ -13,7 +13,7 @@ func TestShowHasTheLastOutputOfAProgramThatFailed(t *testing.T) {
 	for commands, want := range map[string]record.Verdict{
 		"call get_task_context {} | reply Done.": record.Pass,
 		"call finish_task {} | reply Done.":      record.Fail,
-		"call finish_task {} | exit 1":         record.Fail,
+		"call finish_task {} | exit 1":           record.Fail,
 	} {
 		rec := play(t, chat(t, "", "log pondering | "+commands), puppet(t))
 		wantVerdict(t, rec, want)

@@ -53,7 +53,10 @@ func (p *process) awaitOutput() {
 // hasUnreadInput reports whether the process has yet to read the line that is being
 // sent to it. A JSON decoder may leave the newline, so one byte does not count.
 func (p *process) hasUnreadInput(written <-chan struct{}) bool {
-	for seesPipes {
+	if !seesPipes {
+		return false
+	}
+	for {
 		select {
 		case <-written:
 			return unread(p.Stdin) > 1
@@ -64,5 +67,4 @@ func (p *process) hasUnreadInput(written <-chan struct{}) bool {
 			}
 		}
 	}
-	return false
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -97,7 +98,7 @@ func obey(request []byte, out io.Writer, exit func(int)) {
 		case "reply":
 			var reply any = rest
 			if replies != nil {
-				reply = append(replies, rest)
+				reply = append(slices.Clip(replies), rest)
 			}
 			_ = json.NewEncoder(out).Encode(map[string]any{"reply": reply})
 		case "print":

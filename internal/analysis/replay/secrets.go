@@ -240,7 +240,8 @@ func behindMarkers(redacted, text string) (found []world.Secret) {
 		var hidden string
 		if !ok {
 			break
-		} else if i == len(names)-1 {
+		}
+		if i == len(names)-1 {
 			hidden, ok = strings.CutSuffix(text, rest[i+1])
 		} else {
 			hidden, text, ok = strings.Cut(text, rest[i+1])

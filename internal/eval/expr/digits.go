@@ -165,7 +165,8 @@ func comparePlainly(call *syntax.CallExpr) (positional int) {
 		args = append(args, arg)
 	}
 	lambda := &syntax.LambdaExpr{Lambda: call.Lparen, Params: []syntax.Expr{name("<item>")}, Body: key}
-	call.Args = append(args, &syntax.BinaryExpr{Op: syntax.EQ, X: name("key"), Y: lambda})
+	args = append(args, &syntax.BinaryExpr{Op: syntax.EQ, X: name("key"), Y: lambda})
+	call.Args = args
 	return positional
 }
 

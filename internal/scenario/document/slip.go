@@ -136,7 +136,8 @@ func after(value string, written []byte) []byte {
 func escapes(written []byte) []string { return escape.FindAllString(string(written), -1) }
 
 func hasControlEscape(written []byte) bool {
-	return drivePath.Match(written) || slices.ContainsFunc(escapes(written), func(e string) bool { return strings.Contains("0abefvLNP_", e[1:]) })
+	const controls = "0abefvLNP_"
+	return drivePath.Match(written) || slices.ContainsFunc(escapes(written), func(e string) bool { return strings.Contains(controls, e[1:]) })
 }
 
 // lacksColon reports whether a key without quotes stands alone, as "world" does in {text: Hello, world}.

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -32,7 +33,7 @@ func failureAfter(t *testing.T, settings, key, step string) *world.ObserveError 
 	must(w.Observe(t.Context()))
 	must(w.Call(t.Context(), "sh", value.NewObject(key, step)))
 	_, err := w.Observe(t.Context())
-	failure, ok := err.(*world.ObserveError)
+	failure, ok := errors.AsType[*world.ObserveError](err)
 	if !ok {
 		t.Fatalf("after %s: got %v", step, err)
 	}
@@ -75,7 +76,7 @@ func TestWhichFailuresTheStateCauses(t *testing.T) {
 		{service, "run", "echo 503 > " + status, true},
 		{service, "run", "echo 0 > " + status, true},
 		// No row has ever shown this key to be spelt right.
-		{"{command: [cat, empty.json], key: nmae}", "run", `echo '[{"name": 1}]' > empty.json`, true},
+		{"{command: [cat, empty.json], key: naem}", "run", `echo '[{"name": 1}]' > empty.json`, true},
 		{`{command: [sh, -c, "test -e x && kill -9 $$; echo []"], format: json}`, "run", "touch x", true},
 		{`{command: [sh, -c, "test -e x && echo Connection refused >&2 && exit 7; echo []"], format: json}`, "run", "touch x", true},
 	} {

@@ -92,7 +92,7 @@ func (s *httpTransport) resume(ctx context.Context) error {
 	p := &s.position
 	p.resumed, p.next, p.line = p.resumed+1, p.last, nil
 	pause(ctx, cmp.Or(p.wait, defaultWait))
-	response, err := s.doWithRetry(ctx, http.MethodGet, http.Header{"Last-Event-Id": {p.last}}, nil)
+	response, err := s.doWithRetry(ctx, http.MethodGet, http.Header{"Last-Event-Id": {p.last}}, nil) //nolint:bodyclose // the transport closes it when it has read it
 	if err == nil {
 		s.beginResponse(response)
 	}

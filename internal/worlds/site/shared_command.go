@@ -73,7 +73,7 @@ func (s *placeSearch) text(text string) {
 	var words []string
 	for _, lexeme := range append(lexemes, ";") {
 		switch {
-		case strings.Contains(";|&\n()", lexeme):
+		case strings.Contains(separators, lexeme):
 			s.command(words, 0)
 			words = nil
 		case lexeme[0] == '\'' || lexeme[0] == '"':
@@ -85,3 +85,6 @@ func (s *placeSearch) text(text string) {
 		}
 	}
 }
+
+// separators end one command of a shell script.
+const separators = ";|&\n()"

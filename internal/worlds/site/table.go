@@ -18,7 +18,7 @@ func entitiesIn(text []byte, p Part) (value.Object, error) {
 	v, err := value.Parse(bytes.TrimPrefix(text, []byte("\uFEFF")))
 	if err != nil {
 		// The error is not wrapped, because JSON that ends early would then look like a broken connection.
-		return value.Object{}, fmt.Errorf("it gave no JSON: %v", err)
+		return value.Object{}, fmt.Errorf("it gave no JSON: %s", err.Error())
 	}
 	switch v := v.(type) {
 	case value.Object:

@@ -81,7 +81,7 @@ func supervise(descriptors int) {
 		case pid == child:
 			send(int(status))
 			child = 0
-		case err == syscall.ECHILD: //nolint:errorlint // package syscall wraps nothing
+		case err == syscall.ECHILD:
 			return
 		}
 	}
