@@ -97,7 +97,7 @@ func (p *Plan) unfit(rec, reference *record.Trial) string {
 	if reason := Unfinished(p.scenario, reference); reason != "" || p.scenario.World.Reserve == nil {
 		return reason
 	}
-	if gap := judge.Heeded(p.scenario.Expectations(), world.Compare(rec.Seed, reference.Seed)); len(gap) > 0 {
+	if gap := judge.NotIgnored(p.scenario.Expectations(), world.Compare(rec.Seed, reference.Seed)); len(gap) > 0 {
 		return "The world did not start as it did for the script (" + match.Format(gap[0].Path) + " differs), so same_state_as cannot compare them. Have its set-up reset it."
 	}
 	return ""

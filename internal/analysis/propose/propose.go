@@ -138,6 +138,9 @@ func isStable(v any) bool {
 func Details(s Span) []value.Object {
 	var list []value.Object
 	for _, c := range s.diff() {
+		if c.Op == world.Added && len(c.Path) == 2 && !c.Appended && s.named(c.Path[1]) {
+			list = append(list, value.NewObject("state", match.Format(c.Path), "absent", false))
+		}
 		for below, leaf := range Leaves(c.After) {
 			path := slices.Concat(c.Path, below)
 			isField := c.Op == world.Added && len(c.Path) == 2 && len(path) == 3 && path[2] != "id"
@@ -159,6 +162,13 @@ func Details(s Span) []value.Object {
 		}
 	}
 	return forFile(list)
+}
+
+// named reports whether the agent gave a new entity its key, as it does a file's name.
+func (s Span) named(key string) bool {
+	return isStable(key) && slices.ContainsFunc(s.events(), func(e record.Event) bool {
+		return e.Kind == record.KindCall && walk.AnyText(e.Args, func(text string) bool { return match.WordAt(text, key) >= 0 })
+	})
 }
 
 // newWith proposes a new entity whose field, the end of path, fits a pattern.

@@ -201,7 +201,7 @@ func (d *Difference) inDiffs(was, now world.Diff, expect []scenario.Expectation)
 	}
 	a, b := byPath(was), byPath(now)
 	for path := range value.DifferingKeys(a, b) {
-		gap := judge.Heeded(expect, world.Diff{{Op: world.Changed, Path: keys[path], Before: a.Get(path), After: b.Get(path)}})
+		gap := judge.NotIgnored(expect, world.Diff{{Op: world.Changed, Path: keys[path], Before: a.Get(path), After: b.Get(path)}})
 		if len(gap) == 0 {
 			continue
 		}

@@ -51,10 +51,10 @@ func (j *judge) changedOnly(spec value.Object, sp *span) finding {
 	return f
 }
 
-// Heeded returns the part of a diff that no same_state_as among the expectations ignores.
-func Heeded(expect []scenario.Expectation, diff world.Diff) world.Diff {
+// NotIgnored returns the part of a diff that no same_state_as among the expectations ignores.
+func NotIgnored(expect []scenario.Expectation, diff world.Diff) world.Diff {
 	for _, e := range expect {
-		diff = Heeded(e.Of, diff)
+		diff = NotIgnored(e.Of, diff)
 		if e.Kind == "same_state_as" {
 			ignored, _, _ := parsePaths(e.Spec.List("ignore")) // the expectation itself reports a bad one
 			diff = match.Outside(diff, ignored)

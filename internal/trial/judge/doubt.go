@@ -17,7 +17,7 @@ import (
 // A prohibition with a misspelt name holds whatever the agent does. But so does a
 // right one on a field that only a misdeed would set. This file tells them apart.
 
-// A doubt is a part of an expectation that the world has never shown the like of.
+// A doubt is a part of an expectation that matches nothing which the world has shown.
 type doubt struct {
 	name, problem string
 	// private says that the readings are values, which may be passwords, and are not quoted.
@@ -69,7 +69,7 @@ func (j *judge) earned(e *scenario.Expectation, sp *span, f finding) finding {
 }
 
 // hangsOn reports whether the expectation, with one name spelt otherwise, would fail
-// this agent and pass a right one. With no script, that is one which did nothing.
+// this agent and pass the script. If there is no script, an agent that does nothing stands in for it.
 func (j *judge) hangsOn(e *scenario.Expectation, sp *span, d doubt, to string) bool {
 	j.from, j.to = d.name, to
 	defer func() { j.from, j.to = "", "" }()
