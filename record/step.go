@@ -32,6 +32,8 @@ type Step struct {
 	Reasoning string `json:"reasoning,omitzero"`
 	// StopReason is the provider's own word for why the reply ended.
 	StopReason string `json:"stop_reason,omitzero"`
+	// CutShort says that the output limit ended the reply.
+	CutShort bool `json:"cut_short,omitzero"`
 	// Error says why the reply could not be used, and Text is what it had said by then.
 	Error string `json:"error,omitzero"`
 	Text  string `json:"text,omitzero"`

@@ -70,6 +70,7 @@ func (v *Conversation) logReply(echo []value.Object, unrun []wire.Call) {
 		return
 	}
 	step.Reply, step.Reasoning, step.StopReason = appendItems(nil, echo), reply.Reasoning, v.client.quote(reply.Reason)
+	step.CutShort = reply.Stop == wire.Length
 	for _, call := range unrun {
 		step.Unrun = append(step.Unrun, record.UnrunCall(v.restore(call)))
 	}

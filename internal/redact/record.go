@@ -7,6 +7,7 @@ import (
 
 // Trial returns a copy of a record that is safe to store and show.
 func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
+	r = r.with(r.cutSecrets(raw.Events), false)
 	t := *raw
 	t.Title, t.System, t.Reason = r.Text(t.Title), r.Text(t.System), r.Text(t.Reason)
 	t.Tags = each(t.Tags, r.Text)

@@ -47,19 +47,14 @@ func (r *Redactor) items(items []any) []any {
 	if items == nil {
 		return nil
 	}
-	var said, thought []string
+	pieces := make([]piece, 0, 32)
 	clean, _ := replaceStrings(items, func(in value.Object, key, text string) string {
-		switch {
-		case key == "text" && in.Bool("thought"), key == "thinking":
-			thought = append(thought, text)
-		case key == "text":
-			said = append(said, text)
-		}
+		pieces = append(pieces, piece{key, in.Bool("thought"), text})
 		return r.embeddedJSON(text)
 	})
-	if r.inPieces(said) || r.inPieces(thought) {
+	if split := r.splitFields(pieces); split != nil {
 		clean, _ = replaceStrings(clean, func(_ value.Object, key, text string) string {
-			if key == "text" || key == "thinking" {
+			if split[key] {
 				return Marker("piece")
 			}
 			return text
@@ -68,13 +63,60 @@ func (r *Redactor) items(items []any) []any {
 	return r.Value(clean).([]any)
 }
 
-// inPieces reports whether a text that is in several pieces holds a secret.
-func (r *Redactor) inPieces(pieces []string) bool {
-	if len(pieces) < 2 {
+// A piece is one string of a history. Pieces in fields of the same name may be parts
+// of one text, except that Gemini marks its reasoning apart from what it says.
+type piece struct {
+	field   string
+	thought bool
+	text    string
+}
+
+func comparePieces(a, b piece) int {
+	switch {
+	case a.field != b.field:
+		return strings.Compare(a.field, b.field)
+	case a.thought == b.thought:
+		return 0
+	case a.thought:
+		return 1
+	}
+	return -1
+}
+
+// splitFields returns the names of the fields in which a secret runs from one piece
+// into the next. It sorts the pieces.
+func (r *Redactor) splitFields(pieces []piece) (split map[string]bool) {
+	slices.SortStableFunc(pieces, comparePieces)
+	for len(pieces) > 0 {
+		n := 1
+		for n < len(pieces) && comparePieces(pieces[0], pieces[n]) == 0 {
+			n++
+		}
+		if n > 1 && r.splitsSecret(pieces[:n]) {
+			if split == nil {
+				split = map[string]bool{}
+			}
+			split[pieces[0].field] = true
+		}
+		pieces = pieces[n:]
+	}
+	return split
+}
+
+// splitsSecret reports whether redacting each piece by itself would miss something.
+func (r *Redactor) splitsSecret(pieces []piece) bool {
+	var whole, apart strings.Builder
+	for _, p := range pieces {
+		whole.WriteString(p.text)
+	}
+	clean := r.Text(whole.String())
+	if clean == whole.String() {
 		return false
 	}
-	whole := strings.Join(pieces, "")
-	return r.Text(whole) != whole
+	for _, p := range pieces {
+		apart.WriteString(r.Text(p.text))
+	}
+	return clean != apart.String()
 }
 
 // embeddedJSON redacts a text that is a JSON object or list by the names of its fields.

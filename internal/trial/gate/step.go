@@ -28,7 +28,7 @@ func (g *Gate) RecordStep(step record.Step, took time.Duration) {
 		if step.Text != "" && g.addTraffic(len(step.Text)) != nil {
 			step.Text = ""
 		}
-		step = record.Step{StopReason: step.StopReason, Error: step.Error, Text: step.Text, Usage: step.Usage, TooLarge: true}
+		step = record.Step{StopReason: step.StopReason, CutShort: step.CutShort, Error: step.Error, Text: step.Text, Usage: step.Usage, TooLarge: true}
 	} else {
 		g.stepTraffic += size
 	}
