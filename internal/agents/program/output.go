@@ -83,6 +83,23 @@ func (o *output) excerpt(text string) string {
 	return strings.ToValidUTF8(strings.Join(lines, "\n"), "\ufffd")
 }
 
+// endOfLine returns the last words of a line that was too long to keep whole. What
+// is left of it may begin with the rest of a secret, so its start is never shown.
+func (o *output) endOfLine(line string) string {
+	if line = o.redactor.Text(strings.TrimSpace(line)); line == "" {
+		return ""
+	}
+	const gap = "... "
+	from := max(len(line)-shownWidth+len(gap), shownWidth)
+	for _, secret := range o.secrets {
+		from = max(from, 3*len(secret.Value)) // Escapes make a secret longer.
+	}
+	if _, words, found := strings.Cut(line[min(from, len(line)):], " "); found {
+		return gap + words
+	}
+	return "(a line that is too long to show)"
+}
+
 // hideUnfinished covers a secret that the program was in the middle of writing.
 func (o *output) hideUnfinished(text string) string {
 	for _, secret := range o.secrets {

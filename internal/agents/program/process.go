@@ -58,7 +58,12 @@ func (s *session) start(args []string, env map[string]string, dir string, handle
 	}
 	p := &process{Process: started, name: filepath.Base(s.command[0]), ended: make(chan struct{})}
 	p.stdout.pipe = p.Stdout
-	s.output.follow(p.Tail)
+	s.output.follow(func() string {
+		if lines := p.Tail(); lines != "" {
+			return lines
+		}
+		return s.output.endOfLine(p.RawTail())
+	})
 	go p.read(handle)
 	return p, nil
 }

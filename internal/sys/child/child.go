@@ -154,6 +154,9 @@ func (p *Process) Wait() error {
 // Tail returns the last few kilobytes that the child wrote, less its Stdout.
 func (p *Process) Tail() string { return p.tail.String() }
 
+// RawTail is Tail with the line whose start is lost. It may begin with the rest of a secret.
+func (p *Process) RawTail() string { return p.tail.all() }
+
 // ExitReport waits for Done, and says how the child ended and what it wrote last.
 func (p *Process) ExitReport() string {
 	text := p.name + " ended (exit status 0)"

@@ -25,6 +25,13 @@ func (t *tail) Write(more []byte) (int, error) {
 	return len(more), nil
 }
 
+// all returns everything that is kept, which may begin in the middle of a line.
+func (t *tail) all() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.text)
+}
+
 // String leaves out a line whose start is lost: it could begin with the rest of
 // a secret, which redaction would not know.
 func (t *tail) String() string {
