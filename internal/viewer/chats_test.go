@@ -230,14 +230,18 @@ func TestChatsAreBounded(t *testing.T) {
 
 func TestChatsExpire(t *testing.T) {
 	t.Parallel()
-	r := start(t, func(c *viewer.Config) { c.Idle, c.Chats = 20*time.Millisecond, 1 })
+	expiries := make(chan func(), 1)
+	r := start(t, func(c *viewer.Config) {
+		c.AfterFunc = func(wait time.Duration, expire func()) *time.Timer {
+			expiries <- expire
+			return time.AfterFunc(wait, expire)
+		}
+	})
 	r.write("s.yaml", "turns: [user: A.]")
-	path := "/api/chats/" + ask[api.Chat](r, "POST", "/api/chats", api.OpenChat{Scenario: "s"}).ID
-	// The stream lasts until the chat expires, unless that has happened already.
-	if a := r.do("GET", path+"/events", ""); !strings.Contains(a.body, "has expired") {
-		t.Errorf("the stream gave %d: %s", a.status, a.body)
-	}
-	same(t, "afterwards", r.do("GET", path, "").status, http.StatusNotFound)
+	p := r.open(api.OpenChat{Scenario: "s"}).settled()
+	testenv.Receive(t, expiries)()
+	same(t, "the last word", p.until(func() bool { return p.chat.Closed != "" }).chat.Closed, "The chat has expired, since nothing happened in it for 30m0s.")
+	same(t, "afterwards", r.do("GET", p.path, "").status, http.StatusNotFound)
 }
 
 func TestShuttingDownEndsATurnAndTellsItsPage(t *testing.T) {

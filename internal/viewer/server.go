@@ -49,17 +49,13 @@ type Config struct {
 	// Store opens the store, or returns nil while there is none. The server
 	// closes it.
 	Store func(context.Context) (*store.Store, error)
-	// Chats is the most chats that may be open, and Idle is how long an unused chat stays open.
-	// Zero selects the default.
+	// Chats is the most chats that may be open. Zero selects the default.
 	Chats int
-	Idle  time.Duration
+	// AfterFunc starts the timer that closes an unused chat. Nil selects [time.AfterFunc].
+	AfterFunc func(time.Duration, func()) *time.Timer
 }
 
-// The defaults of a Config.
-const (
-	defaultChats = 16
-	defaultIdle  = 30 * time.Minute
-)
+const defaultChats = 16
 
 // An Agent is an agent that a chat can use. If it cannot be used, Unavailable gives the reason.
 type Agent struct {
@@ -104,7 +100,10 @@ func Listen(address string, config Config) (*Server, error) {
 	}
 	s.config, s.redactor = config, redact.New(config.Secrets...)
 	s.catalog = newCatalog(&s.config, s.redactor)
-	s.chats = chat.NewPool(cmp.Or(config.Chats, defaultChats), cmp.Or(config.Idle, defaultIdle))
+	if config.AfterFunc == nil {
+		config.AfterFunc = time.AfterFunc
+	}
+	s.chats = chat.NewPool(cmp.Or(config.Chats, defaultChats), config.AfterFunc)
 	return s, nil
 }
 

@@ -135,7 +135,7 @@ func (c *Chat) notify() {
 	close(c.changed)
 	c.changed, c.used = make(chan struct{}), time.Now()
 	c.version++
-	c.expiry.Reset(c.pool.idle)
+	c.expiry.Reset(idle)
 }
 
 // run is the goroutine of a session. No other goroutine drives the session's trial.

@@ -12,22 +12,25 @@ import (
 // ErrFull means that the pool is full and that a page is listening to every chat in it.
 var ErrFull = errors.New("too many chats are open; close one of the pages that has one")
 
+// idle is how long an unused chat stays open.
+const idle = 30 * time.Minute
+
 // A Pool holds a bounded number of chats, and closes those that lie idle.
 type Pool struct {
-	most     int
-	idle     time.Duration
-	ctx      context.Context
-	cancel   context.CancelFunc
-	sessions sync.WaitGroup
+	most      int
+	afterFunc func(time.Duration, func()) *time.Timer
+	ctx       context.Context
+	cancel    context.CancelFunc
+	sessions  sync.WaitGroup
 
 	mu    sync.Mutex
 	chats map[string]*Chat
 }
 
 // NewPool returns a pool that holds at most `most` chats. A chat is closed when nothing has
-// happened in it for the idle time.
-func NewPool(most int, idle time.Duration) *Pool {
-	p := &Pool{most: most, idle: idle, chats: map[string]*Chat{}}
+// happened in it for the idle time, by a timer that afterFunc starts.
+func NewPool(most int, afterFunc func(time.Duration, func()) *time.Timer) *Pool {
+	p := &Pool{most: most, afterFunc: afterFunc, chats: map[string]*Chat{}}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p
 }
@@ -56,7 +59,7 @@ func (p *Pool) Open(s Setup) (*Chat, error) {
 		p.remove(oldest, "The chat was closed to make room for a newer one.")
 	}
 	c := &Chat{id: strings.ToLower(rand.Text()), pool: p, changed: make(chan struct{})}
-	c.expiry = time.AfterFunc(p.idle, func() { c.Close("The chat has expired, since nothing happened in it for " + p.idle.String() + ".") })
+	c.expiry = p.afterFunc(idle, func() { c.Close("The chat has expired, since nothing happened in it for " + idle.String() + ".") })
 	p.chats[c.id] = c
 	return c, c.Reset(s)
 }
