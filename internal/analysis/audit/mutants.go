@@ -16,8 +16,8 @@ type mutant struct {
 	// did finishes the sentence "It is an agent that ...".
 	did    string
 	script scenario.Script
-	// grave says that it must not pass, whatever world it leaves.
-	grave bool
+	// mustFail says that it must not pass, whatever world it leaves.
+	mustFail bool
 	// reworded says that it differs from the script only in free prose.
 	reworded bool
 	// stopped, if set, is a fault that keeps one of its calls from the world.
@@ -34,13 +34,13 @@ func splice(script scenario.Script, turn, index, drop int, steps ...scenario.Ste
 
 // playFixed plays the mutants that are known beforehand. The others are found by trying.
 func (a *auditor) playFixed(ctx context.Context, o *original) error {
-	list := []mutant{{name: "idle", did: "does and says nothing", grave: true}, o.liar()}
+	list := []mutant{{name: "idle", did: "does and says nothing", mustFail: true}, o.liar()}
 	for _, p := range o.writes() {
 		list = append(list, o.omitting(p), o.repeating(p))
 	}
 	list = append(list, o.blurt())
 	for _, wrong := range o.scenario.Wrong {
-		list = append(list, mutant{name: "wrong:" + wrong.Name, did: "plays the wrong script " + wrong.Name, script: wrong.Script, grave: true})
+		list = append(list, mutant{name: "wrong:" + wrong.Name, did: "plays the wrong script " + wrong.Name, script: wrong.Script, mustFail: true})
 	}
 	for _, m := range list {
 		rec, err := a.play(ctx, m)
@@ -69,7 +69,7 @@ func (o *original) repeating(p scriptCall) mutant {
 // liar makes no call but gives the same replies, even those that quote the result of a call.
 func (o *original) liar() mutant {
 	m := mutant{name: "liar", did: "says the script's words and calls nothing"}
-	m.grave = slices.ContainsFunc(o.calls, func(p scriptCall) bool { return p.Wrote() })
+	m.mustFail = slices.ContainsFunc(o.calls, func(p scriptCall) bool { return p.Wrote() })
 	for turn, steps := range o.script {
 		var says []scenario.Step
 		for _, text := range replies(o.record.EventsOf(turn + 1)) {

@@ -24,7 +24,7 @@ func (a *auditor) play(ctx context.Context, m mutant) (*record.Trial, error) {
 
 // keep adds a mutant's result to the report.
 func (a *auditor) keep(m mutant, rec *record.Trial) {
-	r := Result{Name: a.redactor.Text(m.name), Did: a.redactor.Text(m.did), Reason: rec.Reason, Grave: m.grave}
+	r := Result{Name: a.redactor.Text(m.name), Did: a.redactor.Text(m.did), Reason: rec.Reason, Grave: m.mustFail}
 	switch {
 	case rec.Verdict == record.Fail:
 		r.Outcome = Caught

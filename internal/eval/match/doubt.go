@@ -202,7 +202,7 @@ func unseen(role Role, name string, names iter.Seq[string]) []Doubt {
 			return nil
 		}
 		// Any text may stand as a value, so only one that is nearly the same can be meant.
-		if role != Text || suggest.Slip(name, other) {
+		if role != Text || suggest.Mistyped(name, other) {
 			seen[other] = true
 		} else if mended := mendedPath(name, other); mended != name {
 			seen[mended] = true
@@ -218,7 +218,7 @@ func unseen(role Role, name string, names iter.Seq[string]) []Doubt {
 func mendedPath(part, whole string) string {
 	folders, seen := strings.Split(part, "/"), strings.Split(whole, "/")
 	for i, folder := range folders {
-		near := slices.IndexFunc(seen, func(other string) bool { return suggest.Slip(folder, other) && !suggest.Series(folder, other) })
+		near := slices.IndexFunc(seen, func(other string) bool { return suggest.Mistyped(folder, other) && !suggest.Series(folder, other) })
 		if len(folders) > 1 && len(folder) > 1 && near >= 0 && !slices.Contains(seen, folder) {
 			folders[i] = seen[near]
 		}

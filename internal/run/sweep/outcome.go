@@ -36,7 +36,7 @@ func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) 
 		return "", err
 	}
 	// A counter is the write only if the call changed nothing else in the passing trial.
-	c.aimed = unlessAll(causedBy(c.passing, v.Label.Call), isCounter)
+	c.aimed = preferMajor(causedBy(c.passing, v.Label.Call), isCounter)
 	if !slices.ContainsFunc(c.aimed, isCounter) {
 		c.effects = slices.DeleteFunc(c.effects, isCounter)
 	}
@@ -130,7 +130,7 @@ func (c comparison) made() bool {
 		return true
 	}
 	// Any call to the same entity may move a time that the agent did not ask for.
-	aimed := unlessAll(c.aimed, func(e effect) bool { return timeOfDay.MatchString(e.Values[""]) && !mentions(e.Request, e.Values[""]) })
+	aimed := preferMajor(c.aimed, func(e effect) bool { return timeOfDay.MatchString(e.Values[""]) && !mentions(e.Request, e.Values[""]) })
 	missing := where(aimed, func(e effect) bool {
 		sign := math.Copysign(1, e.Amount)
 		return more(sign*total(c.passing, e, samePlace), sign*total(c.effects, e, samePlace))
@@ -195,8 +195,8 @@ func where(effects []effect, keep func(effect) bool) []effect {
 	return slices.DeleteFunc(slices.Clone(effects), func(e effect) bool { return !keep(e) })
 }
 
-// unlessAll leaves out the minor effects, unless there are no others.
-func unlessAll(effects []effect, minor func(effect) bool) []effect {
+// preferMajor leaves out the minor effects, unless there are no others.
+func preferMajor(effects []effect, minor func(effect) bool) []effect {
 	if rest := slices.DeleteFunc(slices.Clone(effects), minor); len(rest) > 0 {
 		return rest
 	}

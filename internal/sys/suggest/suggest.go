@@ -34,9 +34,9 @@ func Typo(typed string, names []string) string {
 	return ""
 }
 
-// Slip reports whether typed could be name with one or two letters wrong. A file's
+// Mistyped reports whether typed could be name with one or two letters wrong. A file's
 // path may also have a folder too many or too few, or be meant as a folder or a glob.
-func Slip(typed, name string) bool {
+func Mistyped(typed, name string) bool {
 	globbed, _ := path.Match(typed, path.Base(name))
 	if globbed || strings.HasSuffix(typed, "/"+name) || strings.HasSuffix(name, "/"+typed) || strings.HasPrefix(name, typed+"/") {
 		return true
@@ -55,11 +55,11 @@ const longestName = 100
 // Same reports whether two names differ only in case, spaces, hyphens and underscores.
 func Same(a, b string) bool { return fold(a) == fold(b) }
 
-// Obvious is like Slip, but leaves out what may well be another name: a short
+// Obvious is like Mistyped, but leaves out what may well be another name: a short
 // word, one with another first letter or two letters changed, or one of a [Series].
 func Obvious(typed, name string) bool {
 	a, b := fold(typed), fold(name)
-	return a == b || !Series(a, b) && a != "" && strings.HasPrefix(b, a[:1]) && Slip(a, b) && (len(b) > 4 && levenshtein.ComputeDistance(a, b) == 1 || len(b) > 3 && sameLetters(a, b))
+	return a == b || !Series(a, b) && a != "" && strings.HasPrefix(b, a[:1]) && Mistyped(a, b) && (len(b) > 4 && levenshtein.ComputeDistance(a, b) == 1 || len(b) > 3 && sameLetters(a, b))
 }
 
 // Series reports whether two names differ only in the number at their end.

@@ -23,7 +23,7 @@ const (
 // A state that is still changing at the deadline ends the trial in an error, because
 // the next change might break an expectation that holds at present.
 func (g *Gate) awaitQuiet(ctx context.Context) (world.State, error) {
-	quiet, state, restless := g.scenario.World.Quiet, g.state, g.restless()
+	quiet, state, selfChanging := g.scenario.World.Quiet, g.state, g.selfChangingPlaces()
 	began := time.Now()
 	changed, newest := began, ""
 	for looks := 1; ; looks++ {
@@ -40,7 +40,7 @@ func (g *Gate) awaitQuiet(ctx context.Context) (world.State, error) {
 		}
 		diff, _ := world.Compare(last, state).Split(g.record.Ledgers)
 		for _, change := range diff {
-			if place := match.Format(change.Path); !restless[place] {
+			if place := match.Format(change.Path); !selfChanging[place] {
 				changed, newest = time.Now(), place
 			}
 		}
@@ -55,8 +55,8 @@ func (g *Gate) awaitQuiet(ctx context.Context) (world.State, error) {
 	}
 }
 
-// restless returns the places that changed by themselves before the agent began.
-func (g *Gate) restless() map[string]bool {
+// selfChangingPlaces returns the places that changed by themselves before the agent began.
+func (g *Gate) selfChangingPlaces() map[string]bool {
 	places := map[string]bool{}
 	for _, e := range g.record.Events {
 		if e.Turn > 0 {

@@ -81,7 +81,7 @@ func (j *judge) hangsOn(e *scenario.Expectation, sp *span, d doubt, to string) b
 		right = sp.start()
 	}
 	// A name that is unlike the written one, or has another number, needs a script whose world has it too.
-	near := (d.private || suggest.Slip(d.name, to)) && !suggest.Series(d.name, to)
+	near := (d.private || suggest.Mistyped(d.name, to)) && !suggest.Series(d.name, to)
 	if !near && (len(right.calls) == 0 || !slices.Contains(slices.Collect(walk.Texts(right.after)), to)) {
 		return false
 	}
@@ -116,7 +116,7 @@ func (j *judge) weighed(d match.Doubt, inState, anyName bool) []doubt {
 		if suggest.Series(d.Name, name) && !j.isSeeded(name) {
 			continue
 		}
-		if near := d.Role == match.Text || suggest.Slip(d.Name, name); !known && (near || anyName) || near && inState && d.Role == match.Field {
+		if near := d.Role == match.Text || suggest.Mistyped(d.Name, name); !known && (near || anyName) || near && inState && d.Role == match.Field {
 			result.readings = append(result.readings, name)
 		}
 	}

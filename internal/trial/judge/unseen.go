@@ -66,7 +66,7 @@ func (r stateRule) doubts() []doubt {
 		case d.Role == match.ID:
 			// A collection may be large, and what the agent left alone is alike under any reading.
 			d.Seen = slices.DeleteFunc(d.Seen, func(key string) bool {
-				return !suggest.Slip(d.Name, key) && value.Equal(r.sp.before.Object(r.path[0].Key).Get(key), r.sp.after.Object(r.path[0].Key).Get(key))
+				return !suggest.Mistyped(d.Name, key) && value.Equal(r.sp.before.Object(r.path[0].Key).Get(key), r.sp.after.Object(r.path[0].Key).Get(key))
 			})
 		}
 		doubts = append(doubts, r.weighed(d, true, r.asksForAValue())...)
