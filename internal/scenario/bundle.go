@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,6 +82,12 @@ func Bundle(scenarios []*Scenario, others ...world.Secret) []bundle.Scenario {
 // Restore loads scenarios from the bundles of one run. It looks at an original
 // file only for the secrets that were blanked out of it.
 func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Scenario, error) {
+	return l.RestoreOrReload(ctx, nil, bundles...)
+}
+
+// RestoreOrReload is Restore, except that it loads the present file in place of a stored
+// copy that is refused, and tells reloaded of it. A nil reloaded turns that off.
+func (l *Loader) RestoreOrReload(ctx context.Context, reloaded func(file string), bundles ...bundle.Scenario) ([]*Scenario, error) {
 	sealed := *l
 	sealed.bases, sealed.files, sealed.sealed = nil, map[Source]*file{}, true
 	var ids []string
@@ -96,7 +103,7 @@ func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Sc
 		}
 		for _, f := range b.Files {
 			if source := (Source{Path: f.Path, Suite: f.Suite}); sealed.files[source] == nil {
-				content, err := f.Restore(l.Getenv, l.originals(b.Dir, f)...)
+				content, err := l.restoreFile(b.Dir, f)
 				if err != nil {
 					return nil, err
 				}
@@ -107,7 +114,15 @@ func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Sc
 		source := Source{Path: b.Files[0].Path, Suite: b.Files[0].Suite}
 		if loaded[source] == nil {
 			list, problems := sealed.loadFile(ctx, source)
-			if problems != nil {
+			if problems != nil && reloaded != nil {
+				if list = l.reload(ctx, b.Dir, b.Files[0], bundles); list != nil {
+					reloaded(source.name())
+				}
+			}
+			if problems != nil && list == nil {
+				for i := range problems {
+					problems[i].Message = "in the copy that is stored with the run: " + problems[i].Message
+				}
 				return nil, problems.Err()
 			}
 			loaded[source] = map[string]*Scenario{}
@@ -123,19 +138,50 @@ func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Sc
 	return scenarios, nil
 }
 
-// originals reads what now lies where a file was, and at the same path from here.
-func (l *Loader) originals(dir string, f bundle.File) (contents [][]byte) {
-	if f.Whole() || l.NoOriginals && f.Suite == "" {
-		return nil
-	}
-	paths := []string{f.Path}
-	if f.Suite == "" && !filepath.IsAbs(f.Path) {
-		paths = []string{filepath.Join(dir, f.Path), f.Path}
-	}
-	for _, path := range paths {
-		if content, err := l.fetch(Source{Path: path, Suite: f.Suite}); err == nil {
-			contents = append(contents, content)
+// reload returns the scenarios of the present file, if it loads and gives all that
+// the run had from its stored copy. Otherwise it returns nil.
+func (l *Loader) reload(ctx context.Context, dir string, f bundle.File, bundles []bundle.Scenario) []*Scenario {
+	for _, source := range l.places(dir, f) {
+		list, problems := l.loadFile(ctx, source)
+		ids := map[string]bool{}
+		for _, s := range list {
+			ids[s.ID] = true
+		}
+		lost := func(b bundle.Scenario) bool { return len(b.Files) > 0 && b.Files[0].Path == f.Path && !ids[b.ID] }
+		if problems == nil && !slices.ContainsFunc(bundles, lost) {
+			return list
 		}
 	}
-	return contents
+	return nil
+}
+
+// restoreFile returns a stored file with its secrets. An original that was edited
+// supplies those which no variable does.
+func (l *Loader) restoreFile(dir string, f bundle.File) ([]byte, error) {
+	if f.Whole() {
+		return f.Text, nil
+	}
+	var originals [][]byte
+	var found map[string]string
+	for _, source := range l.places(dir, f) {
+		if content, err := l.fetch(source); err == nil {
+			originals = append(originals, content)
+			if len(found) == 0 {
+				found = f.SecretsIn(content)
+			}
+		}
+	}
+	return f.Restore(func(name string) string { return cmp.Or(l.Getenv(name), found[name]) }, originals...)
+}
+
+// places returns where a stored file's original may be: where it was, and at the same path from here.
+func (l *Loader) places(dir string, f bundle.File) []Source {
+	here := Source{Path: f.Path, Suite: f.Suite}
+	switch {
+	case f.Suite == "" && l.NoOriginals:
+		return nil
+	case f.Suite != "" || filepath.IsAbs(f.Path):
+		return []Source{here}
+	}
+	return []Source{{Path: filepath.Join(dir, f.Path)}, here}
 }
