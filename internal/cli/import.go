@@ -17,7 +17,7 @@ func (a *App) importCommand() *cobra.Command {
 		Use:   "import FILE",
 		Short: "Add exported runs to the store",
 		Long: `Add the runs in a file that ` + "`proctor export`" + ` wrote as JSON Lines; - is standard input.
-A run is added whole or not at all, and what the store has already stays as it is.`,
+A run is added whole or not at all, and a later export of an imported run brings it up to date.`,
 		Example: `  proctor import baseline.jsonl`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {

@@ -40,8 +40,8 @@ type engine interface {
 	lock(ctx context.Context, db *sql.DB, run string) (release func(), err error)
 	// shrink follows a delete.
 	shrink(ctx context.Context, db *sql.DB) error
-	// passing reports whether trying again may help.
-	passing(err error) bool
+	// transient reports whether trying again may help.
+	transient(err error) bool
 }
 
 // Create opens the store at a path or a postgres:// URL, and makes it if there is none.
@@ -128,7 +128,7 @@ func (s *Store) Patiently(ctx context.Context, do func() error) error {
 	began := time.Now()
 	for wait := 20 * time.Millisecond; ; wait = min(2*wait, time.Second) {
 		err := do()
-		if err == nil || !s.engine.passing(err) || time.Since(began) > patience {
+		if err == nil || !s.engine.transient(err) || time.Since(began) > patience {
 			return err
 		}
 		select {

@@ -92,7 +92,7 @@ func (postgres) lock(ctx context.Context, db *sql.DB, run string) (func(), error
 // shrink is left to the server's own vacuum.
 func (postgres) shrink(context.Context, *sql.DB) error { return nil }
 
-func (postgres) passing(err error) bool {
+func (postgres) transient(err error) bool {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// A lost connection, a deadlock, a shutdown or a start, and too many clients.
 		code := refusal.Code

@@ -214,14 +214,16 @@ func (s *Store) NextRound(ctx context.Context, run *Run) error {
 
 // UpdateRun stores the run's Criteria and SweepUnfinished.
 func (s *Store) UpdateRun(ctx context.Context, run *Run) error {
+	return s.change(ctx, func(tx *sql.Tx) error { return updateRun(ctx, tx, run) })
+}
+
+func updateRun(ctx context.Context, tx *sql.Tx, run *Run) error {
 	criteria, err := json.Marshal(run.Criteria)
 	if err != nil {
 		return err
 	}
-	return s.change(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE runs SET criteria = $2, sweep_unfinished = $3 WHERE id = $1`, run.ID, string(criteria), run.SweepUnfinished)
-		return err
-	})
+	_, err = tx.ExecContext(ctx, `UPDATE runs SET criteria = $2, sweep_unfinished = $3 WHERE id = $1`, run.ID, string(criteria), run.SweepUnfinished)
+	return err
 }
 
 // Spent returns what the run has cost, with the attempts that a resume replaced.

@@ -70,6 +70,11 @@ var migrations = [][]string{{
 	// These two are what a run's outcome depends on besides its trials.
 	`ALTER TABLE runs ADD COLUMN criteria TEXT NOT NULL DEFAULT '{}'`,
 	`ALTER TABLE runs ADD COLUMN sweep_unfinished BOOLEAN NOT NULL DEFAULT FALSE`,
+	// Earlier versions did not note the end of a sweep. One that had a passing trial
+	// with a write to start from, and has no trial of its own, was cut short.
+	`UPDATE runs SET sweep_unfinished = TRUE WHERE settings LIKE '%"sweep":true%'
+		AND EXISTS (SELECT 1 FROM trials WHERE run = runs.id AND verdict = 'pass' AND record LIKE '%"diff":[{%' AND summary NOT LIKE '%"not_swept":%')
+		AND NOT EXISTS (SELECT 1 FROM trials WHERE run = runs.id AND swept)`,
 }}
 
 // prepare brings the schema up to date. A database that is not ours, or is newer

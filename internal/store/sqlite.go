@@ -88,8 +88,8 @@ func (sqlite) share(ctx context.Context, db *sql.DB) error {
 // exclude has nothing to do: each transaction begins by locking the file.
 func (sqlite) exclude(context.Context, *sql.Tx) error { return nil }
 
-// passing covers another process's long import or delete.
-func (sqlite) passing(err error) bool { return strings.Contains(err.Error(), "SQLITE_BUSY") }
+// transient covers another process's long import or delete.
+func (sqlite) transient(err error) bool { return strings.Contains(err.Error(), "SQLITE_BUSY") }
 
 func (s sqlite) lock(_ context.Context, _ *sql.DB, run string) (func(), error) {
 	// An imported run's id may be any text.

@@ -106,8 +106,9 @@ func (s *Store) Rejudge(ctx context.Context, rec *record.Trial) error {
 }
 
 // Import stores a run with its records, all or nothing, and returns how many of
-// those are new. What the store has already stays as it is. records must not use
-// the store, and its error comes back as it is.
+// those are new. A later export of an imported run brings it up to date, and a run that
+// was made in this store stays as it is. records must not use the store, and its error
+// comes back as it is.
 func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario, records iter.Seq2[Record, error]) (added int, err error) {
 	var bad error
 	err = s.transact(ctx, func(tx *sql.Tx) error {
@@ -121,6 +122,8 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 		if err := tx.QueryRowContext(ctx, query, run.ID).Scan(&run.Round, &own); err != nil {
 			return err
 		}
+		// current counts the records that are as recent as the store's.
+		current := 0
 		for rec, err := range records {
 			bad = err
 			if bad == nil && (rec.Trial.Run != run.ID || rec.Position < 1) {
@@ -128,6 +131,13 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 			}
 			if bad != nil {
 				return bad
+			}
+			if !own && !created {
+				if recent, err := makeRoom(ctx, tx, rec); err != nil {
+					return err
+				} else if recent {
+					current++
+				}
 			}
 			fresh, err := s.adopt(ctx, tx, run.Round, rec)
 			switch {
@@ -140,7 +150,14 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 				added++
 			}
 		}
-		return nil
+		if own || created {
+			return nil
+		}
+		var stored int
+		if err := tx.QueryRowContext(ctx, `SELECT count(*) FROM trials WHERE run = $1`, run.ID).Scan(&stored); err != nil || current < stored {
+			return err
+		}
+		return updateRun(ctx, tx, &run)
 	})
 	switch {
 	case bad != nil:
@@ -149,6 +166,30 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 		return 0, s.writing(err)
 	}
 	return added, nil
+}
+
+// makeRoom removes the stored trial of which rec is a later version: one whose replaced
+// verdicts are the first of rec's. It reports whether rec is at least as recent as the store's.
+func makeRoom(ctx context.Context, tx *sql.Tx, rec Record) (recent bool, err error) {
+	const place = ` WHERE run = $1 AND position = $2`
+	var number int
+	var text []byte
+	var last Earlier
+	err = tx.QueryRowContext(ctx, `SELECT number, verdict FROM earlier`+place+` ORDER BY number DESC LIMIT 1`, rec.Trial.Run, rec.Position).Scan(&number, &text)
+	if errors.Is(err, sql.ErrNoRows) {
+		number, err = -1, nil
+	} else if err == nil {
+		err = json.Unmarshal(text, &last)
+	}
+	if err != nil || number >= len(rec.Earlier) || number >= 0 && !rec.Earlier[number].Replaced.Equal(last.Replaced) {
+		return false, err
+	}
+	for _, table := range []string{"trials", "earlier"} {
+		if err == nil && number+1 < len(rec.Earlier) {
+			_, err = tx.ExecContext(ctx, `DELETE FROM `+table+place, rec.Trial.Run, rec.Position)
+		}
+	}
+	return true, err
 }
 
 func (s *Store) adopt(ctx context.Context, tx *sql.Tx, round int, rec Record) (bool, error) {
