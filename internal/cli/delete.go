@@ -59,13 +59,15 @@ func (a *App) delete(ctx context.Context, ids []string, f deleteFlags) error {
 	if len(chosen) == 0 {
 		p.Line("No run to delete.")
 	}
+	act, deleted, kept := queue.Delete, "Deleted", "Kept"
+	if f.dryRun {
+		act, deleted, kept = queue.CheckIdle, "Would delete", "Would keep"
+	}
 	for _, r := range chosen {
-		if f.dryRun {
-			p.Line("Would delete %s", runLine(r))
-		} else if err := queue.Delete(ctx, db, a.storePath(), r); err == nil {
-			p.Line("Deleted %s", runLine(r))
+		if err := act(ctx, db, a.storePath(), r); err == nil {
+			p.Line("%s %s", deleted, runLine(r))
 		} else if errors.Is(err, store.ErrBusy) && len(ids) == 0 {
-			p.Line("Kept %s, which is still going on.", r.ID)
+			p.Line("%s %s, which is still going on.", kept, r.ID)
 		} else {
 			return err
 		}

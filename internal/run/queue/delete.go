@@ -12,6 +12,14 @@ import (
 // on. A remote run goes on while it has queued trials, even if its own process was killed
 // and so holds no lock.
 func Delete(ctx context.Context, db *store.Store, address string, r *store.Run) error {
+	if err := CheckIdle(ctx, db, address, r); err != nil {
+		return err
+	}
+	return db.Delete(ctx, r.ID)
+}
+
+// CheckIdle returns [store.ErrBusy] for a run that a process is working on or that has queued trials.
+func CheckIdle(ctx context.Context, db *store.Store, address string, r *store.Run) error {
 	if run.IsRemote(r) && store.IsPostgres(address) {
 		q, err := Open(ctx, db, address)
 		if err != nil {
@@ -28,5 +36,9 @@ func Delete(ctx context.Context, db *store.Store, address string, r *store.Run) 
 			return fmt.Errorf("run %s %w: it has trials queued for workers, and `proctor cancel %[1]s` stops those", r.ID, store.ErrBusy)
 		}
 	}
-	return db.Delete(ctx, r.ID)
+	release, err := db.Lock(ctx, r.ID)
+	if err == nil {
+		release()
+	}
+	return err
 }
