@@ -131,19 +131,24 @@ func (s *runner) close() {
 	}
 }
 
-// start makes the store only once nothing is found wrong with the run.
-func (s *runner) start(ctx context.Context) error {
+// prepare makes a run of the scenarios and the agents that the user named.
+func (s *runner) prepare(ctx context.Context) (*run.Run, error) {
 	f := s.flags
 	s.delegating = f.request.Remote
 	scenarios, err := s.load(ctx, f.request.Targets, f.selection)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	roster, err := s.roster(f.Choice, s.pool, s.progress.Waiting)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	r, err := run.New(scenarios, roster, f.request)
+	return run.New(scenarios, roster, f.request)
+}
+
+// start makes the store only once nothing is found wrong with the run.
+func (s *runner) start(ctx context.Context) error {
+	r, err := s.prepare(ctx)
 	if err != nil {
 		return err
 	}
@@ -162,10 +167,18 @@ func (s *runner) resume(ctx context.Context) (err error) {
 	if s.db, err = store.Open(ctx, s.storePath()); err != nil {
 		return err
 	}
-	if s.session, err = run.Resume(ctx, s.db, f.resume, f.Choice, f.request); err != nil {
+	s.session, err = run.Resume(ctx, s.db, f.resume, f.Choice, f.request)
+	if errors.Is(err, run.ErrImported) && len(f.request.Targets) > 0 {
+		return s.resumeImported(ctx)
+	} else if err != nil {
 		return err
 	}
-	s.delegating = s.session.Run.Settings.Remote
+	// Workers have only the stored copies, so a remote run cannot use a present file.
+	if s.delegating = s.session.Run.Settings.Remote; !s.delegating {
+		s.session.Reloaded = func(file string) {
+			s.printer(s.Stderr).Line("The stored copy of %s is refused, so its remaining trials use the file as it is now.", file)
+		}
+	}
 	roster := &agents.Roster{Choice: f.Choice, Getenv: s.secret, Pool: s.pool, Waiting: s.progress.Waiting}
 	if err := s.session.Restore(ctx, s.loader(), roster, run.Own{}); err != nil {
 		return err
@@ -180,6 +193,21 @@ func (s *runner) resume(ctx context.Context) (err error) {
 		return err
 	}
 	s.printer(s.Stderr).Line("Resuming run %s with its stored scenarios and settings: %d of %s to do.", head.ID, s.session.Left(), phrase.Count(head.Planned, "trial"))
+	return nil
+}
+
+func (s *runner) resumeImported(ctx context.Context) error {
+	r, err := s.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	if s.session, err = run.ResumeImported(ctx, s.db, s.flags.resume, r, s.flags.request); err != nil {
+		return err
+	}
+	if err := s.session.NextRound(ctx); err != nil {
+		return err
+	}
+	s.printer(s.Stderr).Line("Resuming the imported run %s with the scenarios and agents that you named: %d of %s to do.", r.ID, s.session.Left(), phrase.Count(r.Size(), "trial"))
 	return nil
 }
 

@@ -36,7 +36,11 @@ func (a *App) show(ctx context.Context, id string, asJSON bool) error {
 	}
 	defer db.Close()
 	if r, err := a.openRun(ctx, db, id); err == nil {
-		return a.printResult(ctx, r, asJSON)
+		err := a.printResult(ctx, r, asJSON)
+		if err == nil && !asJSON && r.Head.SweepUnfinished {
+			a.printer(a.Stdout).Line("Incomplete: the sweep did not finish.")
+		}
+		return err
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return err
 	}

@@ -20,6 +20,14 @@ func Resume(ctx context.Context, db *store.Store, id string, choice agents.Choic
 	if err != nil {
 		return nil, err
 	}
+	if head.Settings == nil {
+		// Every run that was made in this store has its scenario files there.
+		if files, err := db.Scenarios(ctx, head.ID); err != nil {
+			return nil, err
+		} else if len(files) == 0 {
+			return nil, fmt.Errorf("run %s %w; name those that it began with: `proctor run --resume %[1]s FILE... --agent SPEC`", head.ID, ErrImported)
+		}
+	}
 	settings, err := SettingsOf(head)
 	if err != nil {
 		return nil, err
@@ -40,7 +48,7 @@ func (s *Session) Restore(ctx context.Context, loader *scenario.Loader, roster *
 	r, settings := s.Run, s.Run.Settings
 	bundles, err := s.db.Scenarios(ctx, r.ID)
 	if err == nil {
-		r.Scenarios, err = loader.Restore(ctx, bundles...)
+		r.Scenarios, err = loader.RestoreOrReload(ctx, s.Reloaded, bundles...)
 	}
 	if err == nil {
 		err = settings.Restore(roster, roster.BaseURL, settings.Originals())
@@ -60,7 +68,11 @@ func (s *Session) Restore(ctx context.Context, loader *scenario.Loader, roster *
 // NextRound stores the resumed run's new settings. From here on, no trial that
 // another process began is recorded.
 func (s *Session) NextRound(ctx context.Context) error {
-	s.Head.Settings, s.Head.Criteria, s.Head.SweepUnfinished = s.Run.Settings.encode(), s.Run.Criteria, len(s.Run.Variants) > 0
+	// An imported run stays without settings.
+	if s.Head.Settings != nil {
+		s.Head.Settings = s.Run.Settings.encode()
+	}
+	s.Head.Criteria, s.Head.SweepUnfinished = s.Run.Criteria, len(s.Run.Variants) > 0
 	if err := s.db.NextRound(ctx, s.Head); err != nil {
 		return err
 	}

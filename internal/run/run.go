@@ -85,7 +85,8 @@ type execution struct {
 // Execute runs the trials. It gives done each record, one at a time, with the
 // trial's position in input order, from 1; variants come after all others. It
 // stops at done's first error or when ctx ends, and the trials then under way
-// leave no record. At MaxCost those are let finish, and the error says so.
+// leave no record. Once MaxCost is spent it starts no more trials, waits for those
+// under way, and returns [ErrSpent].
 func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.Trial) error) (err error) {
 	x := &execution{runner: r.TaskRunner(), done: done}
 	if x.agenda, err = r.agenda(ctx); err != nil {

@@ -17,6 +17,9 @@ import (
 type Session struct {
 	Run  *Run
 	Head *store.Run
+	// Reloaded, if set, lets Restore use a scenario's present file when its stored copy
+	// is refused, and is told of each such file.
+	Reloaded func(file string)
 
 	// db is nil for a run that is not stored.
 	db      *store.Store

@@ -69,6 +69,8 @@ type Result struct {
 	record.Run
 	Known int           `json:"known_failures"`
 	Stats []stats.Agent `json:"statistics"`
+	// Unfinished says what is missing from a run that was cut short or is still going on.
+	Unfinished string `json:"unfinished,omitzero"`
 	// Reruns, UnusedFaults and NotSwept come from [terminal.Gaps].
 	Reruns       int                    `json:"reruns,omitzero"`
 	UnusedFaults []terminal.UnusedFault `json:"unused_faults,omitzero"`
@@ -81,7 +83,7 @@ type Result struct {
 func JSON(ctx context.Context, w io.Writer, r *Run) error {
 	w = inert.JSON(w)
 	// Trials, the last field, stays empty here, and is filled one trial at a time.
-	head := Result{r.Head.Run, r.KnownFailures(), r.Agents(), r.Gaps.Reruns, r.Gaps.UnusedFaults(), r.Gaps.Unswept(), r.Sweep, []record.Summary{}}
+	head := Result{r.Head.Run, r.KnownFailures(), r.Agents(), r.Outcome.Unfinished, r.Gaps.Reruns, r.Gaps.UnusedFaults(), r.Gaps.Unswept(), r.Sweep, []record.Summary{}}
 	var text bytes.Buffer
 	enc := json.NewEncoder(&text)
 	enc.SetEscapeHTML(false)

@@ -29,6 +29,8 @@ func Markdown(ctx context.Context, w io.Writer, r *Run) error {
 	fmt.Fprintf(&b, "## Proctor: %s\n\nRun %s", terminal.Totals(r.Head.Tally, r.KnownFailures()), code(r.Head.ID))
 	if missing := r.Head.Planned - r.Head.Total(); missing > 0 {
 		fmt.Fprintf(&b, " is **incomplete**: %d of %s did not finish", missing, phrase.Count(r.Head.Planned, "trial"))
+	} else if r.Head.SweepUnfinished {
+		b.WriteString(" is **incomplete**: the sweep did not finish")
 	}
 	b.WriteString(".\n")
 	agents := r.Agents()

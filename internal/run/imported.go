@@ -1,0 +1,74 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/record"
+)
+
+// ErrImported is in the error of [Resume] for a run that needs [ResumeImported].
+var ErrImported = errors.New("was imported, and an export holds no scenario files or agents")
+
+// ResumeImported locks an imported run, so that r can play the trials that it lacks.
+// r comes from [New], and must have the stored trials at their positions. Its files and
+// settings are not stored, since the imported records would then pass for this store's own.
+// Call NextRound before the trials.
+func ResumeImported(ctx context.Context, db *store.Store, id string, r *Run, q Request) (*Session, error) {
+	head, err := db.Head(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	release, err := db.Lock(ctx, head.ID)
+	if err != nil {
+		return nil, err
+	}
+	r.ID, r.Past, r.budget = head.ID, storedRun{db, head.ID}, nil
+	if err := r.fit(ctx, head, q); err != nil {
+		release()
+		return nil, fmt.Errorf("cannot resume run %s: %w", head.ID, err)
+	}
+	return &Session{Run: r, Head: head, db: db, release: release}, nil
+}
+
+// fit takes the number of trials and the sweep from an imported run, and checks that
+// the scenarios and the agents are the run's.
+func (r *Run) fit(ctx context.Context, head *store.Run, q Request) error {
+	const remedy = "name the scenarios and the agents that it began with, in the same order"
+	if q.Remote {
+		return errors.New("workers need its scenario files in the store, and an imported run has none; leave out --remote")
+	}
+	cells := slices.Collect((&agenda{Run: r}).cells)
+	if !q.Given("trials") && len(cells) > 0 {
+		r.Trials = max(1, head.Planned/len(cells))
+	}
+	if err := r.checkSize(); err != nil {
+		return err
+	}
+	if r.Size() != head.Planned {
+		return fmt.Errorf("it was planned with %d trials, and what you named gives %d; %s", head.Planned, r.Size(), remedy)
+	}
+	var misfit error
+	swept, plain := head.SweepUnfinished || q.Sweep, map[string]cell{}
+	err := r.Past.Each(ctx, func(position int, t record.Summary) {
+		c := cell{t.Scenario, t.Agent}
+		swept = swept || t.Sweep != nil || t.NotSwept != ""
+		switch {
+		case misfit != nil:
+		case position > head.Planned && t.Sweep != nil && plain[t.Sweep.Of] == c:
+		case position > head.Planned || t.Sweep != nil:
+			misfit = fmt.Errorf("its trial %s has no place among the %d that were planned", t.ID, head.Planned)
+		default:
+			plain[t.ID] = c
+			if want, number := cells[(position-1)/r.Trials], (position-1)%r.Trials+1; c != want || t.Number != number {
+				misfit = fmt.Errorf("%s is trial %d of %s with %s, and what you named puts trial %d of %s with %s there; %s",
+					t.ID, t.Number, c.scenario, c.agent, number, want.scenario, want.agent, remedy)
+			}
+		}
+	})
+	r.Variants = variantKinds(swept)
+	return errors.Join(err, misfit)
+}
