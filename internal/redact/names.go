@@ -185,7 +185,7 @@ func fieldName(parent string, o value.Object, key string) string {
 	if key != "value" && key != "Value" && key != "plaintext" {
 		return key
 	}
-	for _, name := range []any{parent, o.Get("name"), o.Get("Name"), o.Get("key"), o.Get("Key")} {
+	for _, name := range []any{parent, o.Get("name"), o.Get("Name"), o.Get("key"), o.Get("Key"), o.Get("field")} {
 		if name, _ := name.(string); fieldLike.MatchString(name) && isCredential(name) {
 			return name
 		}
