@@ -82,15 +82,7 @@ func Equal(a, b any) bool {
 	switch a := a.(type) {
 	case Object:
 		b, ok := b.(Object)
-		if !ok || a.Len() != b.Len() {
-			return false
-		} else if a == b {
-			return true
-		}
-		for range DifferingKeys(a, b) {
-			return false
-		}
-		return true
+		return ok && a.Len() == b.Len() && (a == b || !differ(a, b))
 	case []any:
 		b, ok := b.([]any)
 		return ok && len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.EqualFunc(a, b, Equal))
@@ -99,6 +91,15 @@ func Equal(a, b any) bool {
 		return ok && CompareNumbers(a, b) == 0
 	}
 	return a == b
+}
+
+// differ is a function of its own because its loop may allocate, which Equal
+// should not do for the values that it can tell at once.
+func differ(a, b Object) bool {
+	for range DifferingKeys(a, b) {
+		return true
+	}
+	return false
 }
 
 // Merge lays over on top of base, object by object at any depth. Any other

@@ -80,7 +80,9 @@ func TestACallThatHangs(t *testing.T) {
 	w := must(load(t, onPuppet).World.Open(t.Context())).(*instance)
 	w.servers[0].Timeout = 1e6
 	_, err := w.Call(t.Context(), "hang", value.Object{})
-	same(t, fmt.Sprint(err), `"the server p did not answer: it took longer than its timeout of 1ms"`)
+	// What the server has printed by then may follow.
+	reason, _, _ := strings.Cut(fmt.Sprint(err), "; the last that it printed")
+	same(t, reason, `"the server p did not answer: it took longer than its timeout of 1ms"`)
 	must(0, w.Close())
 	testenv.Receive(t, w.servers[0].Process.Done())
 }
