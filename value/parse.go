@@ -20,7 +20,7 @@ func Parse(text []byte) (any, error) {
 	}
 	r := reader{rest: string(text), mend: !utf8.Valid(text)}
 	if len(text) <= smallText {
-		r.members, r.headers = make([]member, 0, bytes.Count(text, []byte(`":`))), make([]members, 0, bytes.Count(text, []byte("{")))
+		r.members, r.headers = make([]member, 0, bytes.Count(text, []byte(":"))), make([]members, 0, bytes.Count(text, []byte("{")))
 	}
 	return r.value(), nil
 }

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"encoding/json"
-	"reflect"
 	"slices"
 
 	"github.com/proctor/proctor/record"
@@ -47,10 +46,17 @@ type exposures []record.Exposure
 
 // same compares exposures by what they hold, since each trial has made its own.
 func same(a, b any) bool {
-	if _, ok := b.(*exposures); ok {
-		return reflect.DeepEqual(a, b)
-	}
-	return a == b
+	x, ok1 := a.(*exposures)
+	y, ok2 := b.(*exposures)
+	return a == b || ok1 && ok2 && slices.EqualFunc(*x, *y, sameExposure)
+}
+
+func sameExposure(a, b record.Exposure) bool {
+	return slices.Equal(a.Always, b.Always) && slices.Equal(a.WorldOwned, b.WorldOwned) &&
+		slices.EqualFunc(a.Optional, b.Optional, func(x, y record.Unlocked) bool { return x.Tool == y.Tool && slices.Equal(x.Grants, y.Grants) }) &&
+		slices.EqualFunc(a.Withheld, b.Withheld, func(x, y record.Withheld) bool {
+			return x.Tool == y.Tool && x.Reason == y.Reason && slices.Equal(x.Missing, y.Missing)
+		})
 }
 
 // remember notes parts whose transaction has been committed.

@@ -64,6 +64,25 @@ type reader struct {
 	last, done bool
 	// stray is the first text that was neither an event nor JSON.
 	stray []byte
+	// head is the start that the chunks of a Chat stream repeat, and rest is room for what follows it.
+	head, rest []byte
+}
+
+// parse reads an event's data. Each chunk of a Chat stream begins with the same id, time
+// and model, which are often most of it. Those are read in the first chunk only.
+func (r *reader) parse(text []byte) (any, error) {
+	const choices = `,"choices":[{`
+	if after, ok := bytes.CutPrefix(text, r.head); ok && r.head != nil && bytes.HasPrefix(after, []byte(choices)) {
+		r.rest = append(append(r.rest[:0], '{'), after[1:]...)
+		return value.Parse(r.rest)
+	}
+	if head, _, found := bytes.Cut(text, []byte(choices)); found && r.events == 0 {
+		// The head must end between two members of the chunk itself, and not inside one.
+		if _, err := value.Parse(append(bytes.Clone(head), '}')); err == nil {
+			r.head = bytes.Clone(head)
+		}
+	}
+	return value.Parse(text)
 }
 
 func (r *reader) take(event Event) error {
@@ -75,7 +94,7 @@ func (r *reader) take(event Event) error {
 		r.last, r.done = true, true
 		return nil
 	}
-	data, err := value.Parse(text)
+	data, err := r.parse(text)
 	switch {
 	case err == nil:
 		return r.deliver(event, data)
