@@ -100,6 +100,7 @@ func TestAGuestHoldsTheWholeConversation(t *testing.T) {
 }
 
 func TestAGuestIsJudgedWhenItLeaves(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits out a grace period")
 	t.Parallel()
 	t.Run("in the last turn", func(t *testing.T) {
 		eachTransport(t, []string{newest, withSessions}, func(t *testing.T, c *client, leave func() *record.Trial) {

@@ -43,6 +43,7 @@ func TestAnEndpointTakesEveryTurnOfASession(t *testing.T) {
 }
 
 func TestAnEndpointsBlame(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits out a grace period")
 	t.Parallel()
 	for _, c := range []struct {
 		status  int

@@ -106,6 +106,7 @@ func TestStopAsksFirst(t *testing.T) {
 }
 
 func TestStopKillsAStubbornFamily(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits out a grace period")
 	t.Parallel()
 	held, awaitEnd := witness(t)
 	p := shell(t, stubborn, child.Spec{Pipes: true, Files: []*os.File{held}})
@@ -138,6 +139,7 @@ func TestAChildOutlivesTheThreadThatAskedForIt(t *testing.T) {
 }
 
 func TestAStubbornFamilyDiesWithAKilledParent(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits out a grace period")
 	if os.Getenv("BE_THE_PARENT") != "" {
 		p := shell(t, stubborn, child.Spec{Pipes: true, Files: []*os.File{os.NewFile(3, "witness")}})
 		fmt.Println(line(t, p.Stdout))

@@ -14,7 +14,7 @@ func TestADraftElsewhereStillFindsWhatLayBesideTheScenario(t *testing.T) {
 	rec := play(t, onPuppet+`  setup: [command: [sh, prepare.sh, "${here}/data"]]
   observe: {files: {folder: "${scratch}"}}
 access: {only: sh}`+script(sh("mv a ${scratch}/b")), "prepare.sh", `cp "$1" a`, "data", "x")
-	loader := &scenario.Loader{Kinds: map[string]world.Kind{"mcp": Kind(&catalog)}}
+	loader := &scenario.Loader{Kinds: map[string]world.Kind{"mcp": withoutQuietTime}}
 	d, err := draft.From(t.Context(), loader, rec, filepath.Join(filepath.Dir(rec.File), "drafts", "new.yaml"))
 	if err != nil {
 		t.Fatal(err)
