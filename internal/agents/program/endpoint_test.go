@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/internal/agents/program"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // endpoint serves the puppet, under this status.
