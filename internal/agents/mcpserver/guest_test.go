@@ -82,6 +82,7 @@ func eachTransport(t *testing.T, versions []string, test func(*testing.T, *clien
 func says(text string) map[string]string { return map[string]string{"text": text} }
 
 func TestAGuestHoldsTheWholeConversation(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits out a grace period")
 	t.Parallel()
 	eachTransport(t, []string{newest, withSessions}, func(t *testing.T, c *client, leave func() *record.Trial) {
 		if got := c.InitializeResult().Instructions; got != "Be brief.\n\n"+clientInstructions {

@@ -43,6 +43,7 @@ func TestADaemonEndsWithItsOwnChildOnly(t *testing.T) {
 }
 
 func TestADaemonLastsAsLongAsItsFolder(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits out a grace period")
 	t.Parallel()
 	f := newFolder(t)
 	p := shell(t, "trap '' TERM; "+daemon+"read -r _", child.Spec{Pipes: true, Folder: f})

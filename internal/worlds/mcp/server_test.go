@@ -194,6 +194,7 @@ func TestAWorldThatIsNotFreshTakesOneTrialAtATime(t *testing.T) {
 }
 
 func TestFailuresOverHTTP(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits out a grace period")
 	t.Parallel()
 	for _, plain := range []bool{false, true} {
 		ends(t, play(t, newCounter(t, &sdk.StreamableHTTPOptions{JSONResponse: plain}).world()+script("call: big")), record.Error, "a message of more than 16 MiB")
