@@ -42,6 +42,7 @@ func result(t *testing.T, output []byte) (run record.Run) {
 }
 
 func TestATerminalGetsABarAndColour(t *testing.T) {
+	t.Parallel()
 	proctor := greeting(t)
 	for env, want := range map[string][2]bool{"TERM=xterm": {true, true}, "NO_COLOR=1": {true, false}, "TERM=dumb": {false, false}} {
 		cmd := proctor("run", "greet.yaml", "--trials", "3")
@@ -61,6 +62,7 @@ func TestATerminalGetsABarAndColour(t *testing.T) {
 }
 
 func TestAnInterruptKeepsTheTrialsThatEnded(t *testing.T) {
+	t.Parallel()
 	proctor, stalled := greeting(t), make(chan struct{}, 9)
 	model := providertest.New(t, providertest.Config{Protocol: providertest.Chat}, func(r *providertest.Request) providertest.Reply {
 		if r.Number < 2 {
@@ -95,6 +97,7 @@ func TestAnInterruptKeepsTheTrialsThatEnded(t *testing.T) {
 }
 
 func TestJobsRunSideBySide(t *testing.T) {
+	t.Parallel()
 	// Neither request is answered until the other has come.
 	meeting := make(chan struct{})
 	model := providertest.New(t, providertest.Config{Protocol: providertest.Chat}, func(*providertest.Request) providertest.Reply {
@@ -112,6 +115,7 @@ func TestJobsRunSideBySide(t *testing.T) {
 }
 
 func TestProcessesShareANewStore(t *testing.T) {
+	t.Parallel()
 	proctor := greeting(t)
 	var outputs [3]bytes.Buffer
 	var running []*exec.Cmd

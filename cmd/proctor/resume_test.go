@@ -223,6 +223,7 @@ func stall() *providertest.Reply { return new(providertest.Stall("")) }
 
 func TestARunKilledAtAnyMomentResumesWithEachTrialOnce(t *testing.T) {
 	testenv.SkipIfShort(t, "it kills and resumes many runs")
+	t.Parallel()
 	flags := []string{"--trials", "5", "--jobs", "3", "--sweep"}
 	d := newDesk(t)
 	// The model does not retry, so the sweep finds that it gives up.
@@ -271,6 +272,7 @@ func TestARunKilledAtAnyMomentResumesWithEachTrialOnce(t *testing.T) {
 }
 
 func TestAResumedSweepKeepsItsBaseAndItsPlaces(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	// Both trials of a end in error, and so do the first of b and of its sweep.
 	d.meddleWith(func(asker string, n int) *providertest.Reply {
@@ -298,6 +300,7 @@ func TestAResumedSweepKeepsItsBaseAndItsPlaces(t *testing.T) {
 }
 
 func TestMaxCostCountsEarlierSittings(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.write("proctor.yaml", "prices: {chat/m: {input: 1000, output: 1000}}")
 	each := *d.start("probe", d.run()...).exits(0).result().Trials[0].Cost
@@ -319,6 +322,7 @@ func TestMaxCostCountsEarlierSittings(t *testing.T) {
 }
 
 func TestARunThatIsGoingOnIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	var stalled atomic.Bool
 	d.meddleWith(func(asker string, n int) *providertest.Reply {
@@ -338,6 +342,7 @@ func TestARunThatIsGoingOnIsLeftAlone(t *testing.T) {
 }
 
 func TestTwoRunsAndAViewerShareAStore(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	viewer := d.start("", "view", "--no-open").says("The page is at")
 	viewer.until("its address", func() bool { return strings.HasSuffix(viewer.stdout.String(), "\n") })
@@ -388,6 +393,7 @@ func TestTwoRunsAndAViewerShareAStore(t *testing.T) {
 }
 
 func TestAFullDiskLosesOnlyTheTrialsInFlight(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	proctor, err := exec.LookPath("proctor")
 	if err != nil {

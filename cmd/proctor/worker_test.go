@@ -44,6 +44,7 @@ func atLeast(n int32, count *atomic.Int32) func() bool {
 }
 
 func TestWorkers(t *testing.T) {
+	t.Parallel()
 	server := testenv.Postgres(t)
 	for name, test := range map[string]func(*testing.T, *desk){
 		"one is killed and PostgreSQL restarts": func(t *testing.T, d *desk) { crashes(t, d, server) },
