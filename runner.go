@@ -99,21 +99,16 @@ func (s *runner) prepare(ctx context.Context) (*run.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.Only != nil {
+		if scenarios, err = run.Choose(scenarios, s.Only); err != nil {
+			return nil, err
+		}
+	}
 	if s.roster.File, err = agents.ChooseConfig(""); err != nil {
 		return nil, err
 	}
-	if err := s.roster.File.CheckGatesOf(scenarios); err != nil {
-		return nil, err
-	}
-	gates, err := run.Gates(s.roster.File, scenarios, s.loader, nil, s.Gates...)
-	if err != nil {
-		return nil, err
-	}
-	s.request.Criteria.Gates = gates
-	if s.Only != nil {
-		scenarios, _ = scenario.Select(scenarios, s.Only)
-	}
-	r, err := run.New(scenarios, s.roster, s.request)
+	s.request.Criteria.Gates = s.Gates
+	r, err := run.Prepare(scenarios, s.loader, builtin.Targets(s.Scenarios), s.roster, s.request)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/worlds/builtin"
@@ -61,11 +62,13 @@ func (a *App) loadWith(ctx context.Context, loader *scenario.Loader, targets []s
 	if err != nil || s.only == nil {
 		return all, err
 	}
-	kept, unmatched := scenario.Select(all, s.only)
-	for _, glob := range unmatched {
-		a.printer(a.Stderr).Line("proctor: no scenario fits --only %q; %s", glob, scenario.GlobHint(glob, all))
+	kept, err := run.Choose(all, s.only)
+	if kept == nil && err == nil {
+		for _, glob := range s.only {
+			a.printer(a.Stderr).Line("proctor: %s", run.NoneFits(glob, all))
+		}
 	}
-	return kept, nil
+	return kept, err
 }
 
 func warningsOf(scenarios []*scenario.Scenario) (all document.Problems) {

@@ -74,7 +74,8 @@ func TestARunOfNothingIsNotStored(t *testing.T) {
 			t.Fatalf("proctor %s made a store", line)
 		}
 	}
-	says(t, "run . --only gret --only greet", 0, `no scenario fits --only "gret"`)
+	says(t, "run . --only gret --only greet", 2, `no scenario fits --only "gret"`)
+	says(t, "run . --only greet", 0, "1 passed")
 	says(t, "run . --only gret", 3, "Nothing ran, and no run was stored.")
 	says(t, "show last", 0, "1 passed")
 }

@@ -15,25 +15,48 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Gates returns the gates of a project's file, and then a Go program's own. It refuses one that fits no scenario, since a
-// misspelt tag would otherwise protect nothing. A run may have only some of the project's
-// scenarios, so those under the targets, the file's folder and the current folder count too.
-func Gates(file *agents.Config, chosen []*scenario.Scenario, loader *scenario.Loader, targets []string, own ...record.Gate) (gates []record.Gate, _ error) {
-	var problems document.Problems
-	// The usual folder comes before the whole project, which may take long to read.
-	places := slices.Compact(slices.Concat(targets, []string{"scenarios", filepath.Dir(file.Path()), "."}))
-	for _, g := range file.Gates() {
-		gates = append(gates, g.Gate)
-		if err := checkFit(g.Gate, chosen, loader.Survey(places)); err != nil {
-			problems.Add(g.At, "%v", err)
-		}
-	}
-	for _, g := range own {
-		if err := checkFit(g, chosen, loader.Survey(places)); err != nil {
+// Prepare is [New] with the gates of the roster's file, which come before any that the request has.
+// The targets are where the scenarios were found.
+func Prepare(scenarios []*scenario.Scenario, loader *scenario.Loader, targets []string, roster *agents.Roster, q Request) (_ *Run, err error) {
+	if roster.Config == "" {
+		if err := roster.File.CheckGatesOf(scenarios); err != nil {
 			return nil, err
 		}
 	}
-	return append(gates, own...), problems.Err()
+	if q.Criteria.Gates, err = Gates(roster.File, scenarios, loader, targets, q.Criteria.Gates...); err != nil {
+		return nil, err
+	}
+	return New(scenarios, roster, q)
+}
+
+// Gates returns the gates of a project's file, and then a Go program's own. A misspelling would
+// leave scenarios unprotected, so it refuses a gate that fits no scenario, and one that narrowly
+// misses a chosen one. A run may have only some of the project's scenarios, so a gate may
+// also fit those under the targets, the file's folder and the current folder.
+func Gates(file *agents.Config, chosen []*scenario.Scenario, loader *scenario.Loader, targets []string, own ...record.Gate) (gates []record.Gate, _ error) {
+	for _, g := range file.Gates() {
+		gates = append(gates, g.Gate)
+	}
+	gates = append(gates, own...)
+	names := spelling{alike: mayBeMistyped}
+	for _, g := range gates {
+		names.written = append(names.written, g.Only...)
+	}
+	// The usual folder comes before the whole project, which may take long to read.
+	places := slices.Compact(slices.Concat(targets, []string{"scenarios", filepath.Dir(file.Path()), "."}))
+	var problems document.Problems
+	for i, g := range gates {
+		err := checkFit(g, chosen, loader.Survey(places))
+		if missed := names.nearMiss(g.Only, chosen); err == nil && missed != "" {
+			err = fmt.Errorf("the gate leaves out %s; correct the spelling, or if that name is meant, write it in a gate of its own", missed)
+		}
+		if err != nil && i >= len(file.Gates()) {
+			return nil, err
+		} else if err != nil {
+			problems.Add(file.Gates()[i].At, "%v", err)
+		}
+	}
+	return gates, problems.Err()
 }
 
 // checkFit refuses a gate with a glob that fits none of the chosen scenarios and none of the others.

@@ -1,0 +1,141 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/suggest"
+)
+
+const tagPrefix = "tag:"
+
+var wordPattern = regexp.MustCompile(`[\pL\pN]+`)
+
+// mayBeMistyped is generous, because a scenario that escapes its gate can fail unnoticed.
+// Very short words and numbered ones, such as "eu" and "tier1", differ by a letter on purpose.
+func mayBeMistyped(typed, word string) bool {
+	return suggest.Same(typed, word) || len(word) > 2 && suggest.Mistyped(typed, word) && !suggest.Series(typed, word)
+}
+
+// A spelling finds the scenarios that globs leave out only because of a typing mistake.
+type spelling struct {
+	// written has all of the user's globs. What they name is never taken for a mistake.
+	written []string
+	// alike says whether the first word may be a misspelling of the second.
+	alike func(typed, word string) bool
+}
+
+// nearMiss describes a scenario that fits none of the globs, but would fit one if its id or
+// one of its tags were spelt a little differently. It returns "" if there is none.
+func (sp spelling) nearMiss(globs []string, scenarios []*scenario.Scenario) string {
+	fitsAny := scenario.Fits(globs)
+	// A built-in suite has no misspellings, and the user could not edit it.
+	leftOut := slices.DeleteFunc(slices.Clone(scenarios), func(s *scenario.Scenario) bool { return s.Suite != "" || fitsAny(s) })
+	for _, glob := range globs {
+		find := sp.missedID
+		if strings.HasPrefix(glob, tagPrefix) {
+			find = sp.missedTag
+		}
+		if s, how := find(glob, leftOut, scenarios); s != nil {
+			return cmp.Or(s.File, s.ID) + ", whose " + redact.New(s.Secrets...).Text(how)
+		}
+	}
+	return ""
+}
+
+// missedID looks only for obvious mistakes, because ids often resemble each other. A glob
+// without a wildcard names a single scenario, and so cannot have missed a second one.
+func (sp spelling) missedID(glob string, leftOut, _ []*scenario.Scenario) (*scenario.Scenario, string) {
+	if !strings.ContainsAny(glob, "*?[") {
+		return nil, ""
+	}
+	fits := scenario.Fits([]string{glob})
+	sp.alike = suggest.Obvious
+	for _, s := range leftOut {
+		if meant := sp.respell(s.ID, []string{glob}); fits(&scenario.Scenario{ID: meant}) {
+			return s, fmt.Sprintf("id %q may be meant as %q", s.ID, meant)
+		}
+	}
+	return nil, ""
+}
+
+func (sp spelling) missedTag(glob string, leftOut, all []*scenario.Scenario) (*scenario.Scenario, string) {
+	fitsScenario := scenario.Fits([]string{glob})
+	fits := func(tag string) bool { return fitsScenario(&scenario.Scenario{Tags: []string{tag}}) }
+	// The tags that do fit show the whole of a word that the glob only begins.
+	right, tried := []string{strings.TrimPrefix(glob, tagPrefix)}, map[string]bool{}
+	for _, s := range all {
+		for _, tag := range s.Tags {
+			if !slices.Contains(right, tag) && fits(tag) {
+				right = append(right, tag)
+			}
+		}
+	}
+	for _, s := range leftOut {
+		for _, tag := range s.Tags {
+			if tried[tag] || slices.Contains(sp.written, tagPrefix+tag) {
+				continue
+			}
+			tried[tag] = true
+			// One text may hold several tags by mistake, as in `tags: safety, money`.
+			parts := strings.FieldsFunc(strings.TrimPrefix(tag, tagPrefix), func(r rune) bool { return strings.ContainsRune(" ,;#@", r) })
+			for _, part := range append(parts, tag) {
+				if meant := sp.respell(part, right); fits(meant) {
+					return s, fmt.Sprintf("tag %q may be meant as %q", tag, meant)
+				}
+			}
+		}
+	}
+	return nil, ""
+}
+
+// respell returns a name with each of its words spelt as in the models, where one there is alike.
+func (sp spelling) respell(name string, models []string) string {
+	if i := slices.IndexFunc(models, func(model string) bool { return suggest.Same(name, model) }); i >= 0 {
+		return models[i]
+	}
+	right, written := words(models), words(sp.written)
+	return wordPattern.ReplaceAllStringFunc(name, func(word string) string {
+		if i := slices.IndexFunc(right, func(other string) bool { return sp.alike(word, other) }); i >= 0 && !slices.Contains(written, word) {
+			return right[i]
+		}
+		return word
+	})
+}
+
+func words(texts []string) []string { return wordPattern.FindAllString(strings.Join(texts, " "), -1) }
+
+// Choose keeps the scenarios that fit the globs of --only. It refuses a choice that leaves
+// some out by mistake, since the run could pass without them. If nothing fits, nothing is
+// run, so that is no error here.
+func Choose(all []*scenario.Scenario, globs []string) ([]*scenario.Scenario, error) {
+	kept, unmatched := scenario.Select(all, globs)
+	if len(kept) > 0 && len(unmatched) > 0 {
+		return nil, errors.New(NoneFits(unmatched[0], all))
+	} else if len(kept) == 0 {
+		return nil, nil
+	}
+	return kept, CheckChoice(all, globs)
+}
+
+// NoneFits says that a glob of --only fits no scenario, and what may have been meant.
+func NoneFits(glob string, all []*scenario.Scenario) string {
+	return fmt.Sprintf("no scenario fits --only %q; %s", glob, scenario.GlobHint(glob, all))
+}
+
+// CheckChoice refuses globs that leave out a scenario with an obviously misspelt tag.
+func CheckChoice(all []*scenario.Scenario, globs []string) error {
+	// Whoever chooses by id knows the ids, and may well want one and not a similar one.
+	byID := slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return strings.HasPrefix(glob, tagPrefix) })
+	byTag := slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return slices.Contains(byID, glob) })
+	if missed := (spelling{globs, suggest.Obvious}).nearMiss(byTag, slices.DeleteFunc(slices.Clone(all), scenario.Fits(byID))); missed != "" {
+		return fmt.Errorf("the choice by tag leaves out %s; correct that tag, or rename one of the two if they differ on purpose", missed)
+	}
+	return nil
+}
