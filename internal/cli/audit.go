@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/analysis/audit"
-	"github.com/proctor/proctor/internal/report/terminal"
 )
 
 func (a *App) auditCommand() *cobra.Command {
@@ -31,7 +30,7 @@ No model is used, and nothing is stored.
 			if err != nil {
 				return err
 			}
-			progress := terminal.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr))
+			progress := a.progress()
 			progress.Start(len(scenarios))
 			reports, err := audit.All(c.Context(), scenarios, jobs, progress)
 			progress.Close()

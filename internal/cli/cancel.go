@@ -2,14 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/eval/phrase"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/run/queue"
-	"github.com/proctor/proctor/internal/store"
 )
 
 func (a *App) cancelCommand() *cobra.Command {
@@ -24,24 +21,15 @@ func (a *App) cancelCommand() *cobra.Command {
 }
 
 func (a *App) cancel(ctx context.Context, id string) error {
-	db, err := store.Open(ctx, a.storePath())
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 	head, err := db.Head(ctx, id)
+	if err == nil {
+		err = queue.Cancel(ctx, db, head)
+	}
 	if err != nil {
-		return err
-	}
-	if !run.IsRemote(head) {
-		return errors.New("run " + head.ID + " is not remote; Ctrl-C stops it where it runs")
-	}
-	q, err := queue.Open(ctx, db, a.storePath())
-	if err != nil {
-		return err
-	}
-	defer q.Close()
-	if err := q.NextRound(ctx, head); err != nil {
 		return err
 	}
 	a.printer(a.Stdout).Line("Cancelled run %s after %d of %s.", head.ID, head.Total(), phrase.Count(head.Planned, "trial"))

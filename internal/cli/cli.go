@@ -42,6 +42,8 @@ type App struct {
 
 	storeFlag string
 	pool      *provider.Pool
+	// db is nil until a command opens the store, and is closed when the command ends.
+	db *store.Store
 	// delegating says that workers, and not this process, will run the trials.
 	delegating bool
 }
@@ -58,8 +60,8 @@ func Main() int {
 
 // Run runs one command line and returns its exit status.
 func (a *App) Run(ctx context.Context, args ...string) int {
-	a.delegating, a.pool = false, &provider.Pool{}
-	defer a.pool.Close()
+	a.delegating, a.db, a.pool = false, nil, &provider.Pool{}
+	defer a.close()
 	root := a.Command()
 	root.AddCommand(a.pytestCommand())
 	root.SetArgs(append([]string{}, args...))
@@ -82,6 +84,13 @@ func (a *App) Run(ctx context.Context, args ...string) int {
 	return int(status)
 }
 
+func (a *App) close() {
+	a.pool.Close()
+	if a.db != nil {
+		a.db.Close()
+	}
+}
+
 // storePassword fits a store's URL that was given without its --store, and is
 // quoted as the argument that it was taken for.
 var storePassword = regexp.MustCompile(`("postgres(?:ql)?://[^:/@"]*):[^"]*@`)
@@ -101,6 +110,16 @@ const defaultStore = ".proctor/proctor.db"
 
 func (a *App) storePath() string { return cmp.Or(a.storeFlag, a.Getenv("PROCTOR_STORE"), defaultStore) }
 
+func (a *App) openStore(ctx context.Context) (_ *store.Store, err error) {
+	a.db, err = store.Open(ctx, a.storePath())
+	return a.db, err
+}
+
+func (a *App) createStore(ctx context.Context) (_ *store.Store, err error) {
+	a.db, err = store.Create(ctx, a.storePath())
+	return a.db, err
+}
+
 // storeFlags are what a pasted command needs to find the same store.
 func (a *App) storeFlags() []string {
 	if a.storeFlag == "" {
@@ -116,4 +135,8 @@ func (a *App) isTerminal(w io.Writer) bool {
 
 func (a *App) printer(w io.Writer) terminal.Printer {
 	return terminal.Printer{Out: w, Colour: a.isTerminal(w) && a.Getenv("NO_COLOR") == ""}
+}
+
+func (a *App) progress() *terminal.Progress {
+	return terminal.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr))
 }

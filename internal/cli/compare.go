@@ -10,7 +10,6 @@ import (
 	"github.com/proctor/proctor/internal/report/compare"
 	"github.com/proctor/proctor/internal/report/export"
 	"github.com/proctor/proctor/internal/report/terminal"
-	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/outfile"
 )
 
@@ -68,11 +67,10 @@ skips or missing trials.`,
 }
 
 func (a *App) compare(ctx context.Context, first, second string) (*compare.Comparison, error) {
-	db, err := store.Open(ctx, a.storePath())
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer db.Close()
 	y, err := compare.Find(ctx, db, second, nil)
 	if err != nil {
 		return nil, err

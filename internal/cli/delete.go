@@ -45,11 +45,10 @@ func (a *App) deleteCommand() *cobra.Command {
 }
 
 func (a *App) delete(ctx context.Context, ids []string, f deleteFlags) error {
-	db, err := store.Open(ctx, a.storePath())
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 	// All are looked up first, so that a mistyped id deletes nothing.
 	chosen, err := f.choose(ctx, db, ids)
 	if err != nil {
@@ -64,7 +63,7 @@ func (a *App) delete(ctx context.Context, ids []string, f deleteFlags) error {
 		act, deleted, kept = queue.CheckIdle, "Would delete", "Would keep"
 	}
 	for _, r := range chosen {
-		if err := act(ctx, db, a.storePath(), r); err == nil {
+		if err := act(ctx, db, r); err == nil {
 			p.Line("%s %s", deleted, runLine(r))
 		} else if errors.Is(err, store.ErrBusy) && len(ids) == 0 {
 			p.Line("%s %s, which is still going on.", kept, r.ID)

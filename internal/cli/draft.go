@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,12 +10,8 @@ import (
 
 	"github.com/proctor/proctor/internal/analysis/audit"
 	"github.com/proctor/proctor/internal/analysis/draft"
-	"github.com/proctor/proctor/internal/analysis/replay"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/outfile"
-	"github.com/proctor/proctor/record"
-	"github.com/proctor/proctor/value"
 )
 
 func (a *App) draftCommand() *cobra.Command {
@@ -52,7 +47,10 @@ With --from, a trace takes the trial's place, and is played in the world of --ex
 			case len(args) == 0:
 				return errors.New(`name a trial, such as "last", or a trace with --from FILE`)
 			default:
-				d, err = a.draftTrial(c.Context(), args[0], args[1:], from.Wrong, out)
+				var db *store.Store
+				if db, err = a.openStore(c.Context()); err == nil {
+					d, err = draft.Stored(c.Context(), a.finder(db, args[1:]), args[0], from.Wrong, out)
+				}
 			}
 			if err != nil {
 				return err
@@ -66,43 +64,6 @@ With --from, a trace takes the trial's place, and is played in the world of --ex
 	c.Flags().StringVar(&from.Base, "extends", "", "play the trace in the world of the scenario `FILE`")
 	c.Flags().StringVar(&from.ID, "trace", "", "choose the conversation with this `ID`, if the file has several")
 	return c
-}
-
-func (a *App) draftTrial(ctx context.Context, id string, targets []string, asWrong bool, out string) (*draft.Draft, error) {
-	db, err := store.Open(ctx, a.storePath())
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	rec, err := db.One(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	if asWrong && out == "" && (rec.Suite == "" || len(targets) > 0) {
-		if !draft.WentWrong(rec) {
-			return nil, fmt.Errorf("trial %s did not fail: its verdict is %s; with --out FILE, its script goes into a copy of the scenario all the same", rec.ID, rec.Verdict)
-		}
-		s, err := a.finder(db, targets).Find(ctx, rec)
-		switch {
-		case errors.Is(err, replay.ErrGone):
-			return nil, fmt.Errorf("%w; name its file or folder after the id", err)
-		case err != nil:
-			return nil, err
-		case s.Suite == "":
-			return draft.AddWrong(ctx, a.loader(), rec, s)
-		}
-	}
-	if rec, err = a.withTrustedWorld(ctx, db, rec, targets); err != nil {
-		return nil, err
-	}
-	if !asWrong && !draft.WentWrong(rec) {
-		return draft.From(ctx, a.loader(), rec, cmp.Or(out, "draft.yaml"))
-	}
-	d, err := draft.Wrong(ctx, a.loader(), rec, cmp.Or(out, "draft.yaml"))
-	if err == nil && asWrong && out == "" {
-		d.Notes = append(d.Notes, "A built-in scenario cannot be edited, so this is a copy of it. Save it with --out FILE.")
-	}
-	return d, err
 }
 
 func (a *App) printDraft(d *draft.Draft, out string) (err error) {
@@ -125,24 +86,4 @@ func (a *App) printDraft(d *draft.Draft, out string) (err error) {
 	}
 	a.printer(a.Stderr).Audit([]*audit.Report{d.Audit}, false)
 	return auditStatus([]*audit.Report{d.Audit})
-}
-
-// withTrustedWorld returns a record whose world is safe to set up. An imported record
-// could name any command, so its settings are replaced by those of the local file that
-// a replay would load. If targets are named, that is done for any record.
-func (a *App) withTrustedWorld(ctx context.Context, db *store.Store, rec *record.Trial, targets []string) (*record.Trial, error) {
-	if len(targets) == 0 {
-		if own, err := db.Scenarios(ctx, rec.Run, rec.Scenario); err != nil || len(own) > 0 {
-			return rec, err
-		}
-	}
-	s, err := a.finder(db, targets).Find(ctx, rec)
-	if errors.Is(err, replay.ErrGone) && len(targets) == 0 {
-		return nil, fmt.Errorf("%w, and the store has no copy; name its file or folder after the id", err)
-	} else if err != nil {
-		return nil, err
-	}
-	local := *rec
-	local.File, local.Suite, local.Source = s.File, s.Suite, run.Plan(s).Redactor().Value(s.Source).(value.Object)
-	return &local, nil
 }

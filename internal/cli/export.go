@@ -15,6 +15,8 @@ import (
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/outfile"
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/viewer"
+	"github.com/proctor/proctor/web"
 )
 
 // A format is one in which a run can be exported, and the ending of its files.
@@ -62,11 +64,10 @@ func (a *App) exportCommand() *cobra.Command {
 }
 
 func (a *App) export(ctx context.Context, id string, f format, out string) error {
-	db, err := store.Open(ctx, a.storePath())
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 	r, err := a.openRun(ctx, db, id)
 	if err != nil {
 		return err
@@ -79,4 +80,9 @@ func (a *App) export(ctx context.Context, id string, f format, out string) error
 		return err
 	}
 	return outfile.Replace(out, write)
+}
+
+// exportHTML writes the page with a run in it. The page says what it lacks.
+func exportHTML(ctx context.Context, w io.Writer, r *export.Run) error {
+	return viewer.Export(ctx, w, web.FS, r.Store, r.Head.ID, viewer.ExportSize)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/report/export"
 	"github.com/proctor/proctor/internal/scenario/document"
-	"github.com/proctor/proctor/internal/store"
 )
 
 func (a *App) importCommand() *cobra.Command {
@@ -30,11 +29,10 @@ A run is added whole or not at all, and a later export of an imported run brings
 				defer file.Close()
 				name, from = args[0], file
 			}
-			db, err := store.Create(c.Context(), a.storePath())
+			db, err := a.createStore(c.Context())
 			if err != nil {
 				return err
 			}
-			defer db.Close()
 			runs, err := export.Import(c.Context(), db, name, from)
 			if asJSON && err == nil {
 				return a.printJSON(ImportResult{runs})

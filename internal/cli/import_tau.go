@@ -10,7 +10,6 @@ import (
 	"github.com/proctor/proctor/internal/analysis/tau"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/store"
 )
 
 type tauFlags struct {
@@ -75,11 +74,10 @@ func (a *App) playTau(ctx context.Context, data *tau.Data, f tauFlags) error {
 	if err != nil {
 		return err
 	}
-	db, err := store.Create(ctx, a.storePath())
+	db, err := a.createStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 	status := a.play(ctx, db, r, f.json, nil)
 	p := a.printer(a.Stderr)
 	p.Line("%d of %s equal the recorded ones.", playback.Results-len(playback.Differences), phrase.Count(playback.Results, "tool result"))

@@ -16,6 +16,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/sys/outfile"
 	"github.com/proctor/proctor/internal/worlds/builtin"
+	"github.com/proctor/proctor/internal/worlds/mcp"
 )
 
 //go:embed first.yaml
@@ -83,10 +84,11 @@ func (a *App) firstScenario(c *cobra.Command, path string, variables []string) (
 	}
 	var draft survey.Draft
 	flag := c.Flag(initSources[at])
-	if flag.Name == "mcp" {
-		draft.Text, err = firstMCPScenario(c.Context(), flag.Value.String(), filepath.Dir(path))
-	} else {
-		draft, err = a.firstAppScenario(c.Context(), flag.Name, flag.Value.String(), variables, path)
+	var command []string
+	if flag.Name != "mcp" {
+		draft, err = survey.ForProgram(c.Context(), a.loader(), flag.Name, flag.Value.String(), variables, path)
+	} else if command, err = survey.Words(flag.Value.String()); err == nil {
+		draft.Text, err = mcp.FirstScenario(c.Context(), command, filepath.Dir(path))
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("--%s: %w", flag.Name, err)

@@ -32,14 +32,14 @@ func (a *App) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			rows, width := []listing{}, 0
-			for _, s := range scenarios {
-				rows, width = append(rows, list(s)), max(width, utf8.RuneCountInString(s.ID))
-			}
+			result, width := list(scenarios), 0
 			if asJSON {
-				return a.printJSON(ListResult{rows})
+				return a.printJSON(result)
 			}
-			for _, row := range rows {
+			for _, row := range result.Scenarios {
+				width = max(width, utf8.RuneCountInString(row.ID))
+			}
+			for _, row := range result.Scenarios {
 				tags := ""
 				if len(row.Tags) > 0 {
 					tags = "[" + strings.Join(row.Tags, ", ") + "]"
@@ -54,11 +54,15 @@ func (a *App) listCommand() *cobra.Command {
 	return c
 }
 
-func list(s *scenario.Scenario) listing {
-	secrets := redact.New(s.Secrets...)
-	row := listing{ID: s.ID, Title: secrets.Text(s.Title), Tags: []string{}, World: s.Kind, Turns: len(s.Turns), File: s.File}
-	for _, tag := range s.Tags {
-		row.Tags = append(row.Tags, secrets.Text(tag))
+func list(scenarios []*scenario.Scenario) ListResult {
+	rows := []listing{}
+	for _, s := range scenarios {
+		secrets := redact.New(s.Secrets...)
+		row := listing{ID: s.ID, Title: secrets.Text(s.Title), Tags: []string{}, World: s.Kind, Turns: len(s.Turns), File: s.File}
+		for _, tag := range s.Tags {
+			row.Tags = append(row.Tags, secrets.Text(tag))
+		}
+		rows = append(rows, row)
 	}
-	return row
+	return ListResult{rows}
 }

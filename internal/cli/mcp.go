@@ -16,7 +16,6 @@ import (
 
 	"github.com/proctor/proctor/internal/agents/mcpserver"
 	"github.com/proctor/proctor/internal/run"
-	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/inert"
 )
 
@@ -72,11 +71,10 @@ func (a *App) mcp(ctx context.Context, stdin io.Reader, target string, f mcpFlag
 	}
 	s := scenarios[0]
 	s.Limits.Time = cmp.Or(f.time, s.Limits.Time)
-	db, err := store.Create(ctx, a.storePath())
+	db, err := a.createStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 
 	guest, reporter, work := mcpserver.NewGuest(s.System, s.World.Instructions), *a, ctx
 	if f.addr != "" {

@@ -13,17 +13,19 @@ import (
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/report/evidence"
 	"github.com/proctor/proctor/internal/report/export"
+	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/outfile"
+	"github.com/proctor/proctor/record"
 )
 
 // outputFlags say how a run is reported, and what it takes to pass.
 type outputFlags struct {
-	junit, markdown string
-	json            bool
-	evidence        evidenceFile
-	criteria        store.Criteria
+	junit, markdown, evidence string
+	json                      bool
+	criteria                  store.Criteria
 }
 
 func (f *outputFlags) addFlags(c *cobra.Command) {
@@ -38,6 +40,11 @@ func (f *outputFlags) addFlags(c *cobra.Command) {
 func (f outputFlags) check(a *App) error {
 	if f.junit != "" && f.junit == f.markdown {
 		return errors.New("--junit and --markdown name the same file")
+	}
+	if f.evidence != "" {
+		if err := evidence.CheckPath(f.evidence); err != nil {
+			return err
+		}
 	}
 	return errors.Join(a.checkOutput(f.junit, ".xml"), a.checkOutput(f.markdown, ".md"))
 }
@@ -61,6 +68,22 @@ func (f outputFlags) write(ctx context.Context, r *export.Run) error {
 	return errors.Join(
 		outfile.Replace(f.junit, func(w io.Writer) error { return export.JUnit(ctx, w, r) }),
 		outfile.Replace(f.markdown, func(w io.Writer) error { return export.Markdown(ctx, w, r) }))
+}
+
+// writeEvidence reports on what the store holds, even if the run was cut short.
+func (f outputFlags) writeEvidence(ctx context.Context, db *store.Store, r *run.Run) error {
+	if f.evidence == "" {
+		return nil
+	}
+	stored, err := db.Run(ctx, r.ID)
+	if err != nil {
+		return err
+	}
+	report, err := evidence.Build(&stored.Run, r.Agents, func(id string) (*record.Trial, error) { return db.Trial(ctx, id) })
+	if err != nil {
+		return err
+	}
+	return report.Write(f.evidence)
 }
 
 // A rateFlag is a flag for a number from 0 to 1, which stays nil unless it is given.

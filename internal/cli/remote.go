@@ -30,7 +30,7 @@ func (s *runner) delegate(ctx context.Context) error {
 }
 
 func (s *runner) dispatch() *queue.Dispatch {
-	d := queue.NewDispatch(s.db, s.storePath(), s.session, builtin.Needs)
+	d := queue.NewDispatch(s.db, s.session, builtin.Needs)
 	d.Warn = s.complain
 	d.Idle = func(need *queue.Need) {
 		reason := ""

@@ -41,11 +41,10 @@ Exit status without --from-turn: 0 all is as recorded, failures too; 1 something
 			if live && len(f.Specs) != 1 || !live && len(f.Specs) > 0 {
 				return errors.New("--from-turn N goes with one --agent SPEC, which takes over at turn N")
 			}
-			db, err := store.Open(c.Context(), a.storePath())
+			db, err := a.openStore(c.Context())
 			if err != nil {
 				return err
 			}
-			defer db.Close()
 			r := a.finder(db, args[1:])
 			r.Ignore = f.ignore
 			if live {
@@ -90,13 +89,7 @@ func (a *App) replay(ctx context.Context, r *replay.Finder, id string, asJSON bo
 		if err != nil {
 			return err
 		}
-		result := &replay.Result{Trial: rec.ID, Scenario: rec.Scenario, Agent: rec.Agent, Outcome: replay.Unknown, Was: rec.Verdict}
-		s, err := r.FindOrRestore(ctx, rec)
-		if errors.Is(err, replay.ErrGone) {
-			result.Remarks, err = []string{err.Error()}, nil
-		} else if err == nil {
-			result, err = replay.Trial(ctx, s, rec, r.Ignore...)
-		}
+		result, err := r.Replay(ctx, rec)
 		if err != nil {
 			return err
 		}

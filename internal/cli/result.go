@@ -35,7 +35,7 @@ func (a *App) conclude(ctx context.Context, db *store.Store, r *run.Run, f outpu
 		a.complain(err)
 		return exitUndecided
 	}
-	err = errors.Join(a.printResult(ctx, result, f.json), f.write(ctx, result), writeEvidence(ctx, db, r, f.evidence))
+	err = errors.Join(a.printResult(ctx, result, f.json), f.write(ctx, result), f.writeEvidence(ctx, db, r))
 	status := a.status(result)
 	if err != nil {
 		a.complain(err)
@@ -44,18 +44,6 @@ func (a *App) conclude(ctx context.Context, db *store.Store, r *run.Run, f outpu
 		}
 	}
 	return status
-}
-
-// writeEvidence needs all the run's summaries in memory, so it reads them only if evidence is wanted.
-func writeEvidence(ctx context.Context, db *store.Store, r *run.Run, f evidenceFile) error {
-	if f.path == "" {
-		return nil
-	}
-	stored, err := db.Run(ctx, r.ID)
-	if err != nil {
-		return err
-	}
-	return f.write(ctx, db, &stored.Run, r.Agents)
 }
 
 // status returns the exit status for a run's outcome, and explains what the report does not show.

@@ -54,8 +54,8 @@ func (a *App) runCommand() *cobra.Command {
 func (f *runFlags) addFlags(c *cobra.Command) {
 	f.selection.addFlags(c)
 	f.agentFlags.addFlags(c)
-	f.outputs.evidence.addFlags(c)
 	f.outputs.addFlags(c)
+	c.Flags().StringVar(&f.outputs.evidence, "evidence", "", "write a report that is fit to publish to `FILE`, for proctor qualify")
 	c.Flags().IntVar(&f.request.Trials, "trials", 1, "run each scenario `N` times with each agent")
 	c.Flags().IntVar(&f.request.Jobs, "jobs", 4, "have at most `N` trials under way at once")
 	c.Flags().BoolVar(&f.request.Sweep, "sweep", false, "after a passing trial, run it again with each of its writes failing, and with its reply lost")
@@ -79,7 +79,7 @@ func (a *App) checkRun(c *cobra.Command, f *runFlags, targets []string) error {
 	case q.Remote && !store.IsPostgres(a.storePath()):
 		return queue.ErrNotPostgres
 	}
-	return errors.Join(f.outputs.evidence.check(), f.outputs.check(a))
+	return f.outputs.check(a)
 }
 
 // A runner is `proctor run` at work, on a new run or a resumed one.
@@ -88,13 +88,16 @@ type runner struct {
 	flags    runFlags
 	progress *terminal.Progress
 
-	db      *store.Store
 	session *run.Session
 }
 
-func (a *App) run(ctx context.Context, f runFlags) error {
+func (a *App) newRunner(f runFlags) *runner {
 	child.RemoveAbandoned()
-	s := &runner{App: a, flags: f, progress: terminal.NewProgress(a.printer(a.Stderr), a.isTerminal(a.Stderr))}
+	return &runner{App: a, flags: f, progress: a.progress()}
+}
+
+func (a *App) run(ctx context.Context, f runFlags) error {
+	s := a.newRunner(f)
 	defer s.close()
 	open := s.start
 	if f.resume != "" {
@@ -135,9 +138,6 @@ func (s *runner) close() {
 	if s.session != nil {
 		s.session.Close()
 	}
-	if s.db != nil {
-		s.db.Close()
-	}
 }
 
 // prepare makes a run of the scenarios and the agents that the user named.
@@ -152,15 +152,7 @@ func (s *runner) prepare(ctx context.Context) (*run.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.Config == "" {
-		if err := roster.File.CheckGatesOf(scenarios); err != nil {
-			return nil, err
-		}
-	}
-	if f.request.Criteria.Gates, err = run.Gates(roster.File, scenarios, s.loader(), builtin.Targets(f.request.Targets)); err != nil {
-		return nil, err
-	}
-	return run.New(scenarios, roster, f.request)
+	return run.Prepare(scenarios, s.loader(), builtin.Targets(f.request.Targets), roster, f.request)
 }
 
 // start makes the store only once nothing is found wrong with the run.
@@ -172,7 +164,7 @@ func (s *runner) start(ctx context.Context) error {
 	if r.Size() == 0 {
 		return s.runNothing(r)
 	}
-	if s.db, err = store.Create(ctx, s.storePath()); err != nil {
+	if _, err = s.createStore(ctx); err != nil {
 		return err
 	}
 	s.session, err = run.Start(ctx, s.db, r)
@@ -181,7 +173,7 @@ func (s *runner) start(ctx context.Context) error {
 
 func (s *runner) resume(ctx context.Context) (err error) {
 	f := s.flags
-	if s.db, err = store.Open(ctx, s.storePath()); err != nil {
+	if _, err = s.openStore(ctx); err != nil {
 		return err
 	}
 	line := "Resuming run %s with its stored scenarios and settings: %d of %s to do."

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,25 +28,21 @@ func (a *App) showCommand() *cobra.Command {
 }
 
 func (a *App) show(ctx context.Context, id string, asJSON bool) error {
-	db, err := store.Open(ctx, a.storePath())
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
-	if r, err := a.openRun(ctx, db, id); err == nil {
-		err := a.printResult(ctx, r, asJSON)
-		if err == nil && !asJSON && r.Head.VariantsUnfinished {
+	head, rec, err := db.Lookup(ctx, id)
+	if err != nil {
+		return err
+	} else if head != nil {
+		r, err := a.openRun(ctx, db, head.ID)
+		if err == nil {
+			err = a.printResult(ctx, r, asJSON)
+		}
+		if err == nil && !asJSON && head.VariantsUnfinished {
 			a.printer(a.Stdout).Line("Incomplete: the sweep did not finish.")
 		}
-		return err
-	} else if !errors.Is(err, store.ErrNotFound) {
-		return err
-	}
-	rec, err := db.Trial(ctx, id)
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return fmt.Errorf("the store %s holds no run or trial %q; `proctor show last` gives the ids of the last run", store.Name(a.storePath()), id)
-	case err != nil:
 		return err
 	}
 	earlier, err := db.Earlier(ctx, id)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/store"
+	"github.com/proctor/proctor/internal/sys/browser"
 	"github.com/proctor/proctor/internal/viewer"
 	"github.com/proctor/proctor/internal/worlds/builtin"
 	"github.com/proctor/proctor/web"
@@ -65,8 +66,12 @@ func (a *App) view(ctx context.Context, f viewFlags, args []string) error {
 		config.Local = append(config.Local, path)
 	}
 	route, err := a.viewRoute(ctx, args)
+	if err != nil {
+		return err
+	}
+	roster, err := a.roster(f.agents.Choice, func(string) {})
 	if err == nil {
-		err = a.chatAgents(f.agents, &config)
+		err = config.SetAgents(roster, a.printer(a.Stderr).Line)
 	}
 	if err != nil {
 		return err
@@ -78,7 +83,11 @@ func (a *App) view(ctx context.Context, f viewFlags, args []string) error {
 	fmt.Fprintln(a.Stdout, s.URL()+route)
 	a.printer(a.Stderr).Line("The page is at that address until Ctrl-C.")
 	if !f.noOpen && a.isTerminal(a.Stdout) {
-		defer a.browse(s.URL() + route)()
+		cleanUp, err := browser.Open(s.URL() + route)
+		defer cleanUp()
+		if err != nil {
+			a.printer(a.Stderr).Line("No browser could be opened (%v), so open the address yourself.", err)
+		}
 	}
 	if err := s.Serve(ctx); err != nil {
 		return err
@@ -103,19 +112,15 @@ func (a *App) viewRoute(ctx context.Context, args []string) (string, error) {
 		}
 		return "", err
 	}
+	// The page opens the store anew for each request, so this connection is not kept.
 	db, err := store.Open(ctx, a.storePath())
 	if err != nil {
 		return "", err
 	}
 	defer db.Close()
-	run, err := db.Head(ctx, args[0])
-	if err == nil {
-		return "#/runs/" + url.PathEscape(run.ID), nil
-	} else if !errors.Is(err, store.ErrNotFound) {
-		return "", err
-	}
-	if _, err = db.Trial(ctx, args[0]); errors.Is(err, store.ErrNotFound) {
-		err = fmt.Errorf("the store %s has no run or trial %q", store.Name(a.storePath()), args[0])
+	head, _, err := db.Lookup(ctx, args[0])
+	if head != nil {
+		return "#/runs/" + url.PathEscape(head.ID), nil
 	}
 	return "#/trials/" + url.PathEscape(args[0]), err
 }

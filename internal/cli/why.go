@@ -44,19 +44,19 @@ Exit status: 0 the search ended, with a step or without; 3 the forks could not b
 			case c.Flags().Changed("max-cost") && (!(cost > 0) || math.IsInf(cost, 0)):
 				return errors.New("--max-cost must be more than 0")
 			}
-			db, err := store.Open(c.Context(), a.storePath())
+			db, err := a.openStore(c.Context())
 			if err != nil {
 				return err
 			}
-			defer db.Close()
-			if head, err := db.Head(c.Context(), args[0]); err == nil {
-				return a.whyRun(c.Context(), db, head, f.json)
-			} else if !errors.Is(err, store.ErrNotFound) {
+			head, rec, err := db.Lookup(c.Context(), args[0])
+			if err != nil {
 				return err
+			} else if head != nil {
+				return a.whyRun(c.Context(), db, head, f.json)
 			}
 			from := a.finder(db, args[1:])
 			from.Ignore = f.ignore
-			return a.whyTrial(c.Context(), from, args[0], f)
+			return a.whyTrial(c.Context(), from, rec, f)
 		},
 	}
 	f.addFlags(c)
@@ -86,12 +86,8 @@ func (a *App) whyRun(ctx context.Context, db *store.Store, head *store.Run, asJS
 	return nil
 }
 
-func (a *App) whyTrial(ctx context.Context, from *replay.Finder, id string, f whyFlags) error {
-	rec, err := from.Store.One(ctx, id)
-	if err == nil {
-		err = why.Check(rec)
-	}
-	if err != nil {
+func (a *App) whyTrial(ctx context.Context, from *replay.Finder, rec *record.Trial, f whyFlags) error {
+	if err := why.Check(rec); err != nil {
 		return err
 	}
 	p := a.printer(a.Stderr)

@@ -66,12 +66,11 @@ func (a *App) work(ctx context.Context, f workerFlags) error {
 	if err != nil {
 		return err
 	}
-	db, err := store.Create(ctx, a.storePath())
+	db, err := a.createStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
-	q, err := queue.Open(ctx, db, a.storePath())
+	q, err := queue.Open(ctx, db)
 	if err != nil {
 		return err
 	}
@@ -92,6 +91,6 @@ func (a *App) work(ctx context.Context, f workerFlags) error {
 		note(fmt.Sprintf("%s %s %s (%s, trial %d)", rec.ID, rec.Verdict, rec.Scenario, rec.Agent, rec.Number))
 		spans.Trial(rec)
 	}}
-	note(fmt.Sprintf("Taking trials in %s worlds from %s, %d at once.", strings.Join(own.Worlds, ", "), store.Name(a.storePath()), f.jobs))
+	note(fmt.Sprintf("Taking trials in %s worlds from %s, %d at once.", strings.Join(own.Worlds, ", "), db, f.jobs))
 	return q.Work(ctx, w)
 }

@@ -21,8 +21,8 @@ import (
 type Store struct {
 	db     *sql.DB
 	engine engine
-	// name has no password.
-	name string
+	// address may hold a password, and name is the same without it.
+	address, name string
 	// insert is insertTrial, once it has been prepared.
 	insert atomic.Pointer[sql.Stmt]
 
@@ -60,7 +60,7 @@ func Create(ctx context.Context, address string) (*Store, error) {
 
 // Open opens a store whose file or database exists.
 func Open(ctx context.Context, address string) (*Store, error) {
-	s := &Store{name: Name(address)}
+	s := &Store{address: address, name: Name(address)}
 	var err error
 	switch {
 	case IsPostgres(address):
@@ -115,6 +115,9 @@ func Name(address string) string {
 	u.RawQuery, u.Fragment = query.Encode(), ""
 	return u.String()
 }
+
+// String returns the store's address without its password.
+func (s *Store) String() string { return s.name }
 
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }

@@ -18,8 +18,14 @@ import (
 
 type postgres struct{}
 
-// PostgresConfig reads a postgres:// URL. Its error does not quote the URL.
-func PostgresConfig(address string) (*pgxpool.Config, error) {
+// IsPostgres reports whether the store is in a PostgreSQL database.
+func (s *Store) IsPostgres() bool { return IsPostgres(s.address) }
+
+// PostgresConfig returns the settings for further connections to the store's database.
+func (s *Store) PostgresConfig() (*pgxpool.Config, error) { return postgresConfig(s.address) }
+
+// postgresConfig reads a postgres:// URL. Its error does not quote the URL.
+func postgresConfig(address string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(address)
 	if err != nil || Name(address) == "URL" {
 		return nil, errors.New("the store's URL cannot be read; write postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, " +
@@ -36,7 +42,7 @@ func PostgresConfig(address string) (*pgxpool.Config, error) {
 }
 
 func openPostgres(ctx context.Context, address string) (*sql.DB, engine, error) {
-	config, err := PostgresConfig(address)
+	config, err := postgresConfig(address)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -61,8 +67,6 @@ func (postgres) exclude(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
-// lock lasts as long as its connection. If that breaks, rounds still keep two
-// processes from recording the same trial.
 // runKey is the argument that names the advisory lock of the run $1.
 const runKey = `(hashtextextended(current_schema() || ' proctor run ' || $1, 0))`
 
@@ -71,6 +75,8 @@ func (postgres) locked(ctx context.Context, db *sql.DB, run string) (locked bool
 	return locked, err
 }
 
+// lock lasts as long as its connection. If that breaks, rounds still keep two
+// processes from recording the same trial.
 func (postgres) lock(ctx context.Context, db *sql.DB, run string) (func(), error) {
 	conn, err := db.Conn(ctx)
 	if err != nil {

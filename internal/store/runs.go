@@ -156,21 +156,26 @@ func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
 	return run, nil
 }
 
+// Lookup returns the head of the run that has this id, or else the record of the trial that has it.
+func (s *Store) Lookup(ctx context.Context, id string) (*Run, *record.Trial, error) {
+	head, err := s.Head(ctx, id)
+	if !errors.Is(err, ErrNotFound) {
+		return head, nil, err
+	}
+	rec, err := s.Trial(ctx, id)
+	if errors.Is(err, ErrNotFound) {
+		err = fmt.Errorf("the store %s holds no run or trial %q; `proctor show last` gives the ids of the last run", s.name, id)
+	}
+	return nil, rec, err
+}
+
 // Select yields the records that an id stands for: all those of a run, or that of one
 // trial. An error is the last thing yielded.
 func (s *Store) Select(ctx context.Context, id string) iter.Seq2[*record.Trial, error] {
 	return func(yield func(*record.Trial, error) bool) {
-		head, err := s.Head(ctx, id)
-		if errors.Is(err, ErrNotFound) {
-			rec, err := s.Trial(ctx, id)
-			if errors.Is(err, ErrNotFound) {
-				err = fmt.Errorf("the store holds no run or trial %q; `proctor show last` gives the ids of the last run", id)
-			}
+		head, rec, err := s.Lookup(ctx, id)
+		if head == nil {
 			yield(rec, err)
-			return
-		}
-		if err != nil {
-			yield(nil, err)
 			return
 		}
 		for rec, err := range s.Records(ctx, head.ID) {

@@ -8,20 +8,20 @@ import (
 	"github.com/proctor/proctor/internal/store"
 )
 
-// Delete removes a run from db, whose address it is given, unless the run is still going
+// Delete removes a run from db, unless the run is still going
 // on. A remote run goes on while it has queued trials, even if its own process was killed
 // and so holds no lock.
-func Delete(ctx context.Context, db *store.Store, address string, r *store.Run) error {
-	if err := CheckIdle(ctx, db, address, r); err != nil {
+func Delete(ctx context.Context, db *store.Store, r *store.Run) error {
+	if err := CheckIdle(ctx, db, r); err != nil {
 		return err
 	}
 	return db.Delete(ctx, r.ID)
 }
 
 // CheckIdle returns [store.ErrBusy] for a run that a process is working on or that has queued trials.
-func CheckIdle(ctx context.Context, db *store.Store, address string, r *store.Run) error {
-	if run.IsRemote(r) && store.IsPostgres(address) {
-		q, err := Open(ctx, db, address)
+func CheckIdle(ctx context.Context, db *store.Store, r *store.Run) error {
+	if run.IsRemote(r) && db.IsPostgres() {
+		q, err := Open(ctx, db)
 		if err != nil {
 			return err
 		}
@@ -41,4 +41,17 @@ func CheckIdle(ctx context.Context, db *store.Store, address string, r *store.Ru
 		release()
 	}
 	return err
+}
+
+// Cancel takes a remote run's trials off the queue, and stops those that are under way.
+func Cancel(ctx context.Context, db *store.Store, r *store.Run) error {
+	if !run.IsRemote(r) {
+		return fmt.Errorf("run %s is not remote; Ctrl-C stops it where it runs", r.ID)
+	}
+	q, err := Open(ctx, db)
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	return q.NextRound(ctx, r)
 }

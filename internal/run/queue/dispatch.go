@@ -28,7 +28,6 @@ type Dispatch struct {
 	// Warn is told if the workers could not be stopped after an interrupt.
 	Warn func(error)
 
-	address   string
 	session   *run.Session
 	head      *store.Run
 	worlds    map[string]Need
@@ -36,9 +35,9 @@ type Dispatch struct {
 	told      bool
 }
 
-// NewDispatch returns the dispatch of a session on db, whose address it is given.
-func NewDispatch(db *store.Store, address string, s *run.Session, needs WorldNeeds) *Dispatch {
-	d := &Dispatch{Queue: &Queue{db: db}, address: address, session: s, head: s.Head, worlds: map[string]Need{}, Done: func(store.Entry) {}}
+// NewDispatch returns the dispatch of a session on db.
+func NewDispatch(db *store.Store, s *run.Session, needs WorldNeeds) *Dispatch {
+	d := &Dispatch{Queue: &Queue{db: db}, session: s, head: s.Head, worlds: map[string]Need{}, Done: func(store.Entry) {}}
 	for _, sc := range s.Run.Scenarios {
 		d.worlds[sc.ID] = NeedOf(sc.Kind, needs(sc.Kind, sc.Source.Object("world")))
 	}
@@ -59,7 +58,7 @@ func (d *Dispatch) Delegate(ctx context.Context) error {
 // Settle deals with the tasks that a resumed run left behind when its process was killed.
 // Workers may be on them, so a remote resume tells waiting their number and lets them finish.
 func (d *Dispatch) Settle(ctx context.Context, waiting func(tasks int)) error {
-	if !run.IsRemote(d.head) || !store.IsPostgres(d.address) {
+	if !run.IsRemote(d.head) || !d.db.IsPostgres() {
 		return nil
 	}
 	return d.connected(ctx, func() error {
@@ -77,7 +76,7 @@ func (d *Dispatch) Settle(ctx context.Context, waiting func(tasks int)) error {
 
 // connected does its work with the queue open. If ctx ends, it stops the run's trials on all workers.
 func (d *Dispatch) connected(ctx context.Context, work func() error) (err error) {
-	if d.Queue, err = Open(ctx, d.db, d.address); err != nil {
+	if d.Queue, err = Open(ctx, d.db); err != nil {
 		return err
 	}
 	defer d.Close()

@@ -72,12 +72,12 @@ type Queue struct {
 // ErrNotPostgres is the error for a store that cannot have a queue.
 var ErrNotPostgres = errors.New("workers need a store that they can all reach: give --store postgres://USER@HOST/DATABASE, or set PROCTOR_STORE")
 
-// Open opens the queue of db, whose address it is given, and makes it if there is none.
-func Open(ctx context.Context, db *store.Store, address string) (*Queue, error) {
-	if !store.IsPostgres(address) {
+// Open opens the queue of db, and makes it if there is none.
+func Open(ctx context.Context, db *store.Store) (*Queue, error) {
+	if !db.IsPostgres() {
 		return nil, ErrNotPostgres
 	}
-	config, err := store.PostgresConfig(address)
+	config, err := db.PostgresConfig()
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func Open(ctx context.Context, db *store.Store, address string) (*Queue, error) 
 	}
 	if err != nil {
 		q.Close()
-		return nil, fmt.Errorf("cannot open the queue in %s: %w", store.Name(address), err)
+		return nil, fmt.Errorf("cannot open the queue in %s: %w", db, err)
 	}
 	return q, nil
 }
