@@ -147,7 +147,7 @@ func (r *Roster) app() (Agent, error) {
 	if err != nil {
 		return Agent{}, err
 	}
-	return Agent{Name: App, For: always(m), Secrets: m.Secrets(), Price: r.File.Price(App), Origin: Origin{Kind: "model", Provider: App, Vendor: s.BaseURL == ""}}, nil
+	return Agent{Name: App, For: always(m), Secrets: m.Secrets, Price: r.File.Price(App), Origin: Origin{Kind: "model", Provider: App, Vendor: s.BaseURL == ""}}, nil
 }
 
 func (r *Roster) envOf(s *provider.Settings) func(string) string {

@@ -41,18 +41,11 @@ var allowed = &wire.Reply{
 }
 
 // writeRest writes two pieces of text and the allowed calls.
-func writeRest(t *testing.T, w wire.Writer) []value.Object {
-	t.Helper()
+func writeRest(w wire.Writer) []value.Object {
 	for _, delta := range []string{"Paying ", "now."} {
-		if err := w.Text(delta); err != nil {
-			t.Fatal(err)
-		}
+		w.Text(delta)
 	}
-	items, err := w.End(allowed)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return items
+	return w.End(allowed)
 }
 
 func readRelayed(p pt.Protocol, body string) (*wire.Reply, wire.Assembler, error) {
@@ -89,11 +82,11 @@ func TestAWrittenReplyReadsBack(t *testing.T) {
 			t.Run(fmt.Sprint(p, " stream=", stream), func(t *testing.T) {
 				var out, again, pretty bytes.Buffer
 				w := serverOf(p).Answer(&out, plainRequest(p, stream), "7")
-				items := writeRest(t, w)
+				items := writeRest(w)
 				if got := checkWritten(t, p, out.String(), w, items); got.Text != "Paying now." || stream && len(got.Tolerances) > 0 {
 					t.Errorf("got %+v", got)
 				}
-				writeRest(t, serverOf(p).Answer(&again, plainRequest(p, stream), "7"))
+				writeRest(serverOf(p).Answer(&again, plainRequest(p, stream), "7"))
 				if diff := cmp.Diff(out.String(), again.String()); diff != "" {
 					t.Error(diff)
 				}
@@ -105,7 +98,7 @@ func TestAWrittenReplyReadsBack(t *testing.T) {
 				}
 
 				out.Reset()
-				_, _ = serverOf(p).Answer(&out, plainRequest(p, stream), "8").End(&wire.Reply{Stop: wire.Length})
+				serverOf(p).Answer(&out, plainRequest(p, stream), "8").End(&wire.Reply{Stop: wire.Length})
 				if got, _, err := readRelayed(p, out.String()); err != nil || got.Stop != wire.Length {
 					t.Errorf("a reply that was cut short reads as %+v, %v", got, err)
 				}
@@ -131,7 +124,7 @@ func TestAStreamCanBeFinishedFromAnyEventBeforeItsCall(t *testing.T) {
 				w.Passed(event.Name, data)
 				passed++
 			}
-			items := writeRest(t, w)
+			items := writeRest(w)
 			got := checkWritten(t, p, out.String(), w, items)
 			before, ok := strings.CutSuffix(strings.ReplaceAll(got.Text, "\n\n", ""), "Paying now.")
 			if !ok || !strings.HasPrefix(said, before) || calling && before != said || len(got.Tolerances) > 0 {
@@ -150,7 +143,7 @@ func TestAStreamCanBeFinishedFromAnyEventBeforeItsCall(t *testing.T) {
 func TestGeminiGetsAListOfChunksAndNoMadeUpID(t *testing.T) {
 	var out bytes.Buffer
 	server := serverOf(pt.Gemini)
-	_, _ = server.Answer(&out, server.Request("/v1beta/models/m:streamGenerateContent", value.Object{}), "7").End(&wire.Reply{Calls: []wire.Call{{Name: "list"}}})
+	server.Answer(&out, server.Request("/v1beta/models/m:streamGenerateContent", value.Object{}), "7").End(&wire.Reply{Calls: []wire.Call{{Name: "list"}}})
 	got, _, err := readRelayed(pt.Gemini, out.String())
 	if err != nil || !strings.HasPrefix(out.String(), "[{") || !slices.Equal(got.Calls, []wire.Call{{Name: "list", Arguments: "{}"}}) {
 		t.Errorf("read %+v, %v from %s", got, err, &out)
@@ -162,7 +155,7 @@ func TestCustomToolsAndNamespacesKeepTheirForm(t *testing.T) {
 	request := server.Request("/responses", jsonObject(t, `{"stream":true,"tools":[{"type":"custom","name":"patch"},
 		{"type":"namespace","name":"crm","tools":[{"type":"function","name":"find"}]}]}`))
 	var out bytes.Buffer
-	_, _ = server.Answer(&out, request, "7").End(&wire.Reply{Calls: []wire.Call{{Name: "patch", Arguments: `{"input":"a\nb"}`}, {Name: "find"}}})
+	server.Answer(&out, request, "7").End(&wire.Reply{Calls: []wire.Call{{Name: "patch", Arguments: `{"input":"a\nb"}`}, {Name: "find"}}})
 	got, assembler, err := readRelayed(pt.Responses, out.String())
 	want := []wire.Call{{ID: "call_7_0", Name: "patch", Arguments: `{"input":"a\nb"}`, Custom: true}, {ID: "call_7_1", Name: "find", Arguments: "{}", Namespace: "crm"}}
 	if err != nil || !slices.Equal(got.Calls, want) {

@@ -37,7 +37,7 @@ type Client struct {
 	brake     *brake
 	waiting   waiting
 	toolsets  toolsets
-	setups    setups
+	setups    Setups[setupKey]
 	// stopped ends, with the reason as its cause, once the key is known to be
 	// of no use.
 	stopped context.Context
@@ -62,7 +62,7 @@ func New(s Settings, getenv func(string) string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	header, secrets, err := s.header(v, key.Value)
+	header, err := s.header(v, key.Value)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func New(s Settings, getenv func(string) string) (*Client, error) {
 	c := &Client{
 		settings: s, vendor: v, layout: v.protocol.Layout(), url: endpoint, header: header,
 		fields: fields, questionFields: questionFields,
-		key: key.Value, keyEnv: key.Name, secrets: redact.Searchable(slices.Concat([]world.Secret{key}, secrets, redact.InSetting("url", endpoint.String()))),
+		key: key.Value, keyEnv: key.Name, secrets: redact.Searchable(slices.Concat([]world.Secret{key}, Credentials(s.Headers), redact.InSetting("url", endpoint.String()))),
 		retry: s.Retry.withDefaults(), waiting: waiting{tell: s.Waiting},
 	}
 	c.transport, c.brake = s.Pool.join(c.Origin())

@@ -2,14 +2,15 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/proctor/proctor/internal/sys/bounded"
 )
 
-// A Clock tracks whose time a conversation has used, so that a deadline can be
-// laid at the right door.
+// A Clock tracks how much of a conversation's time the provider has lost, so that the
+// right party is blamed when the time runs out.
 type Clock struct {
 	// began and ended bound the requests under the current deadline, and earlier
 	// is the time taken under those before it: a trial's turns share one budget.
@@ -65,15 +66,16 @@ func (c *Clock) StopListening(good bool) {
 	c.heard, c.pending = time.Time{}, 0
 }
 
-// Excuse says how the provider used up the time, or returns "" if the model did.
+// Overdue returns an error if the context's time is up and the named provider, not the model,
+// used it. That error does not wrap the context's.
 //
 // A deadline nearly always falls while a request is out, so that alone proves
 // nothing. The provider is blamed if its faults took time that was not given back,
 // which might have been all that the model lacked; if one silence took half of the
 // rest; or if it has now been silent for a tenth and for twice as long as ever before.
-func (c *Clock) Excuse() string {
-	if c.began.IsZero() {
-		return ""
+func (c *Clock) Overdue(ctx context.Context, provider string) error {
+	if c.began.IsZero() || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return nil
 	}
 	total := c.earlier + time.Since(c.began) - c.returned
 	usual := max(c.longest, c.pending)
@@ -83,9 +85,9 @@ func (c *Clock) Excuse() string {
 	}
 	switch {
 	case c.lost > c.returned:
-		return fmt.Sprintf("its faults took %v: %s", rounded(c.lost), c.cause)
+		return fmt.Errorf("%s used up the time: its faults took %v: %s", provider, rounded(c.lost), c.cause)
 	case max(usual, silent) > total/2, silent > total/10 && silent > 2*usual:
-		return fmt.Sprintf("it stalled for %v", rounded(max(usual, silent)))
+		return fmt.Errorf("%s used up the time: it stalled for %v", provider, rounded(max(usual, silent)))
 	}
-	return ""
+	return nil
 }

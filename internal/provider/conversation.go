@@ -2,12 +2,12 @@ package provider
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -31,20 +31,13 @@ type Watch struct {
 // A Reply is one complete response from the model.
 type Reply struct {
 	Text string
-	// Calls are to be run in order, and answered with [Conversation.Results].
-	Calls []Call
+	// Calls have the world's own names. They are to be run in order, and answered with [Conversation.Results].
+	Calls []agent.Call
 	Stop  wire.Stop
 	// Reason is the server's own word for Stop.
 	Reason string
 	// Withheld names the calls that must not run, because the reply did not finish.
 	Withheld []string
-}
-
-// A Call is a request to use a tool, in the world's own names.
-type Call struct {
-	Tool string
-	// Args is a [value.Object], or else the text that the model sent.
-	Args any
 }
 
 // A Conversation is one history with a model. It only ever grows, since caches
@@ -180,15 +173,9 @@ func (v *Conversation) accept(got *wire.Reply, items func([]wire.Call) []value.O
 	return reply
 }
 
-// Overdue returns an error if the context's time is up and it was the provider,
-// not the model, that used it. That error does not wrap the context's.
+// Overdue returns an error if the context's time is up and the provider used it.
 func (v *Conversation) Overdue(ctx context.Context) error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		if excuse := v.clock.Excuse(); excuse != "" {
-			return fmt.Errorf("%s used up the time: %s", v.client.vendor.name, excuse)
-		}
-	}
-	return nil
+	return v.clock.Overdue(ctx, v.client.vendor.name)
 }
 
 // vet applies the rules that hold for a finished reply in any protocol.
@@ -239,9 +226,8 @@ func (v *Conversation) claimID(id string, reply *wire.Reply) string {
 		return ""
 	case id == "":
 		reply.Tolerate(wire.NoID)
-		// Nine letters and digits, the only form that Mistral's template takes.
 		for n := len(v.ids) + 1; id == "" || v.ids[id]; n++ {
-			id = fmt.Sprintf("call%05d", n)
+			id = wire.CallID(n)
 		}
 	case taken(id):
 		reply.Tolerate(wire.ReusedID)
@@ -255,7 +241,7 @@ func (v *Conversation) claimID(id string, reply *wire.Reply) string {
 
 // restore gives a call the world's names. A tool of an earlier turn is still
 // known, so that the attempt is recorded against it.
-func (v *Conversation) restore(call wire.Call) Call {
+func (v *Conversation) restore(call wire.Call) agent.Call {
 	for _, set := range slices.Backward(v.offered) {
 		if tool, ok := set.byWireName[call.Name]; ok {
 			return tool.restore(call.Arguments)

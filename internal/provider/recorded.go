@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ type Recorded struct {
 // conversation's own protocol enters the history exactly as it was, with its signed
 // reasoning. Any other is written as a server of that protocol would have written it.
 func (v *Conversation) Repeat(choice string, given *Recorded) *Reply {
-	got, protocol := given.Reply, v.client.vendor.protocol.(wire.Server)
+	got, protocol := given.Reply, v.client.vendor.protocol
 	v.body(choice)
 	v.logAttempt(&got, nil, 0)
 	if given.Protocol == protocol {
@@ -32,18 +31,14 @@ func (v *Conversation) Repeat(choice string, given *Recorded) *Reply {
 	}
 	got.Calls = slices.Clone(got.Calls)
 	for i, call := range got.Calls {
-		// Nine letters and digits are the only form of id that every server takes.
-		got.Calls[i].ID, got.Calls[i].Name = fmt.Sprintf("call%05d", len(v.ids)+i+1), cmp.Or(v.tools().wireNames[call.Name], call.Name)
+		got.Calls[i].ID, got.Calls[i].Name = wire.CallID(len(v.ids)+i+1), cmp.Or(v.tools().wireNames[call.Name], call.Name)
 	}
 	return v.accept(&got, func(calls []wire.Call) []value.Object {
 		if len(calls) == 0 && strings.TrimSpace(got.Text) == "" {
 			// Servers refuse an empty reply in a history, and each protocol has its own way round that.
 			return protocol.Assemble(new(wire.Reply)).Echo(nil)
 		}
-		// Writing to nowhere cannot fail.
-		whole := protocol.Answer(io.Discard, wire.Request{}, fmt.Sprint(len(v.history)))
-		_ = whole.Text(got.Text)
-		items, _ := whole.End(&wire.Reply{Calls: calls})
+		items := wire.Compose(protocol, wire.Request{}, fmt.Sprint(len(v.history)), &wire.Reply{Text: got.Text, Calls: calls})
 		for i, item := range items {
 			// A server would look for the item under this id, which it never gave out.
 			items[i] = item.Without("id")

@@ -20,10 +20,10 @@ import (
 // Speaks returns an error unless the client's server takes the protocol.
 func (c *Client) Speaks(protocol wire.Server) error {
 	own := c.vendor.protocol
-	if wire.Protocol(protocol) == own || c.vendor.alsoChat && wire.Protocol(protocol) == (chat.Protocol{}) {
+	if protocol == own || c.vendor.alsoChat && protocol == (chat.Protocol{}) {
 		return nil
 	}
-	return fmt.Errorf("the program speaks %s and %s speaks %s, and Proctor does not translate between protocols", protocol.Name(), c.vendor.name, own.(wire.Server).Name())
+	return fmt.Errorf("the program speaks %s and %s speaks %s, and Proctor does not translate between protocols", protocol.Name(), c.vendor.name, own.Name())
 }
 
 // Adopt returns a program's request with the client's model in place of the program's,

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/value"
 )
 
@@ -26,17 +28,15 @@ type schema struct {
 	budget    int
 }
 
-func newSchema() *schema { return &schema{budget: 1000, expanding: []string{"#"}} }
-
-// Inlined returns a tool's schema with each reference replaced by what it refers to.
-func Inlined(original value.Object) value.Object {
-	s := newSchema()
-	s.original = original
-	return s.inline(original)
+func newSchema(original value.Object) *schema {
+	return &schema{original: original, budget: 1000, expanding: []string{"#"}, renamed: map[string]string{}}
 }
 
+// Inlined returns a tool's schema with each reference replaced by what it refers to.
+func Inlined(original value.Object) value.Object { return newSchema(original).inline(original) }
+
 func portableSchema(text []byte) (*schema, error) {
-	s := newSchema()
+	s := newSchema(value.Object{})
 	if len(text) > 0 {
 		parsed, err := value.Parse(text)
 		if err != nil {
@@ -118,22 +118,15 @@ func (s *schema) expand(ref string) value.Object {
 	return s.inline(target)
 }
 
-var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
-
 func (s *schema) resolve(ref string) (value.Object, bool) {
-	pointer, err := url.PathUnescape(ref)
-	steps := strings.Split(pointer, "/")
-	if err != nil || steps[0] != "#" {
+	plain, _ := url.PathUnescape(ref) // A reference that cannot be read names nothing.
+	if plain != "#" && !strings.HasPrefix(plain, "#/") {
 		return value.Object{}, false
 	}
 	var at any = s.original
-	for _, step := range steps[1:] {
-		list, _ := at.([]any)
-		object, _ := at.(value.Object)
-		at = object.Get(unescapePointer.Replace(step))
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(list) {
-			at = list[i]
-		}
+	for key := range jsontext.Pointer(plain[1:]).Tokens() {
+		members, _ := match.Members(at)
+		at = members.Get(key)
 	}
 	target, ok := at.(value.Object)
 	return target, ok
@@ -225,14 +218,11 @@ func (s *schema) renameArguments() {
 	names := portableNames(properties.Keys(), portableArgument)
 	for _, name := range properties.Keys() {
 		if names[name] != name {
-			if s.renamed == nil {
-				s.renamed = map[string]string{}
-			}
 			s.renamed[names[name]] = name
 			s.change(fmt.Sprintf("its argument %s is offered as %s", name, names[name]))
 		}
 	}
-	if s.renamed == nil {
+	if len(s.renamed) == 0 {
 		return
 	}
 	s.root = s.root.With("properties", renameKeys(properties, names))

@@ -14,10 +14,13 @@ func (c *Client) quote(text string) string {
 	const longest = 500
 	text = c.Hide(text[:min(len(text), 16*longest)])
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	text = strings.Join(words, " ")
+	return Shorten(strings.Join(words, " "), longest)
+}
+
+// Shorten returns at most so many bytes of the text, as valid UTF-8. The cut falls between
+// words, so that it leaves no half of a secret, which redaction would miss.
+func Shorten(text string, longest int) string {
 	if len(text) > longest {
-		// The cut falls between words, so that it leaves no half of a scenario's
-		// secret, which redaction would then miss.
 		text = text[:strings.LastIndexByte(text[:longest], ' ')+1] + "..."
 	}
 	return strings.ToValidUTF8(text, "\ufffd")

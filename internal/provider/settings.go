@@ -4,18 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/proctor/proctor/internal/provider/wire"
-	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -86,8 +82,7 @@ func (s *Settings) check() error {
 	return nil
 }
 
-// endpoint returns the URL that requests go to. Its errors do not quote the base
-// URL, which may hold a credential.
+// endpoint returns the URL that requests go to.
 func (s *Settings) endpoint(v *vendor, getenv func(string) string) (*url.URL, error) {
 	base, source := cmp.Or(strings.TrimSpace(s.BaseURL), v.origin), "the base URL"
 	if base == "" && v.originEnv != "" {
@@ -99,12 +94,9 @@ func (s *Settings) endpoint(v *vendor, getenv func(string) string) (*url.URL, er
 	if base == "" {
 		return nil, fmt.Errorf("%s needs --base-url, such as http://localhost:8080/v1", v.name)
 	}
-	u, err := url.Parse(base)
-	switch {
-	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
-		return nil, fmt.Errorf("%s is not an http:// or https:// address, such as http://localhost:8080/v1", source)
-	case u.User != nil:
-		return nil, fmt.Errorf("%s holds a user name or password: put the key in a variable, and name that with --api-key-env", source)
+	u, err := ParseURL(source, base)
+	if err != nil {
+		return nil, err
 	}
 	path, query, _ := strings.Cut(v.protocol.Path(cmp.Or(strings.TrimRight(u.EscapedPath(), "/"), v.path), s.Model), "?")
 	u.RawPath, u.Fragment, u.RawQuery = path, "", strings.Trim(u.RawQuery+"&"+query, "&")
@@ -112,36 +104,16 @@ func (s *Settings) endpoint(v *vendor, getenv func(string) string) (*url.URL, er
 	return u, err
 }
 
-// variableName leaves out long names in mixed case, which are likelier to be the
-// key itself, given by mistake.
-var variableName = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|[a-z_]+|\w{1,16})$`)
-
-// key returns the key under the name of its variable, or nothing if none is to
-// be sent.
+// key returns the key under the name of its variable, or nothing if none is to be sent.
 func (s *Settings) key(v *vendor, own bool, getenv func(string) string) (world.Secret, error) {
-	name := s.KeyEnv
-	if name == "" && own {
-		name = v.keyEnv
+	if s.KeyEnv == "" && own {
+		return ReadKey(v.name, v.keyEnv, getenv)
 	}
-	if name == "" {
-		return world.Secret{}, nil
-	}
-	key := strings.TrimSpace(getenv(name))
-	switch {
-	case key == "" && !variableName.MatchString(name):
-		return world.Secret{}, errors.New("--api-key-env takes the name of a variable that is set, not the key itself")
-	case key == "":
-		return world.Secret{}, fmt.Errorf("%s needs a key, and %s is not set", v.name, name)
-	case strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }):
-		return world.Secret{}, fmt.Errorf("%s holds a line break or another character that no key has", name)
-	}
-	return world.Secret{Name: name, Value: key}, nil
+	return ReadKey(v.name, s.KeyEnv, getenv)
 }
 
-var headerName = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
-
-// header returns the headers of every request, and the secrets among the user's.
-func (s *Settings) header(v *vendor, key string) (http.Header, []world.Secret, error) {
+// header returns the headers of every request.
+func (s *Settings) header(v *vendor, key string) (http.Header, error) {
 	layout := v.protocol.Layout()
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"text/event-stream"}, "User-Agent": {"proctor"}}
 	for name, text := range layout.Headers {
@@ -152,20 +124,7 @@ func (s *Settings) header(v *vendor, key string) (http.Header, []world.Secret, e
 	} else if key != "" {
 		header.Set(name, key)
 	}
-	var secrets []world.Secret
-	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
-		text := strings.TrimSpace(s.Headers[name])
-		switch {
-		case !headerName.MatchString(name):
-			name, _, _ = strings.Cut(name, ":")
-			return nil, nil, fmt.Errorf("the header name that starts %q has a character that no header's name may have", name)
-		case strings.ContainsFunc(text, unicode.IsControl):
-			return nil, nil, fmt.Errorf("the header %s holds a line break or another control character", name)
-		}
-		secrets = append(secrets, redact.InSetting(name, text)...)
-		header.Set(name, text)
-	}
-	return header, secrets, nil
+	return header, SetHeaders(header, s.Headers)
 }
 
 // fields returns those that every request has. cached asks Claude to cache the prompt.

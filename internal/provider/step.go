@@ -30,7 +30,7 @@ func (v *Conversation) logRequest(fields value.Object) {
 	if log.setup.Len() == 0 || fields != log.fields {
 		log.fields, log.next.Fields = fields, new(fields)
 	}
-	if setup := v.client.setups.get(v.prompt, v.tools(), v.client.vendor.protocol); setup != log.setup {
+	if setup := v.client.setups.Get(setupKey{v.prompt, v.tools()}, v.setup); setup != log.setup {
 		log.setup, log.next.Setup = setup, setup
 	}
 }
@@ -42,7 +42,7 @@ func (v *Conversation) logResults(results []record.Result) {
 	for i, result := range results {
 		references[i] = record.Result{Output: record.ResultText, Err: result.Err, Images: result.Images}
 	}
-	v.log.next.Results = appendItems(v.log.next.Results, v.resultItems(references))
+	v.log.next.Results = wire.Append(v.log.next.Results, v.resultItems(references))
 }
 
 // logAttempt reports the step of a request that failed. The step of a complete reply
@@ -69,7 +69,7 @@ func (v *Conversation) logReply(echo []value.Object, unrun []wire.Call) {
 	if v.watch.Step == nil {
 		return
 	}
-	step.Reply, step.Reasoning, step.StopReason = appendItems(nil, echo), reply.Reasoning, v.client.quote(reply.Reason)
+	step.Reply, step.Reasoning, step.StopReason = wire.Append(nil, echo), reply.Reasoning, v.client.quote(reply.Reason)
 	step.CutShort = reply.Stop == wire.Length
 	for _, call := range unrun {
 		step.Unrun = append(step.Unrun, record.UnrunCall(v.restore(call)))
@@ -77,18 +77,11 @@ func (v *Conversation) logReply(echo []value.Object, unrun []wire.Call) {
 	v.watch.Step(step, v.log.took)
 }
 
-func appendItems(list []any, items []value.Object) []any {
-	for _, item := range items {
-		list = append(list, item)
-	}
-	return list
-}
-
-// setups gives all trials with the same prompt and tools the same object for
+// Setups gives all trials with the same prompt and tools the same object for
 // [record.Step.Setup], so that it is redacted and stored only once.
-type setups struct {
+type Setups[Key comparable] struct {
 	mu    sync.Mutex
-	known map[setupKey]value.Object
+	known map[Key]value.Object
 }
 
 type setupKey struct {
@@ -99,21 +92,24 @@ type setupKey struct {
 // mostSetups bounds the memory of a run in which each scenario has its own prompt.
 const mostSetups = 256
 
-func (s *setups) get(prompt string, tools *toolset, protocol wire.Protocol) value.Object {
+// Get returns the object under the key, which build makes if there is none.
+func (s *Setups[Key]) Get(key Key, build func() value.Object) value.Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	key := setupKey{prompt, tools}
-	if setup, ok := s.known[key]; ok {
-		return setup
+	if _, ok := s.known[key]; !ok {
+		if s.known == nil || len(s.known) == mostSetups {
+			s.known = map[Key]value.Object{}
+		}
+		s.known[key] = build()
 	}
-	if s.known == nil || len(s.known) == mostSetups {
-		s.known = map[setupKey]value.Object{}
-	}
+	return s.known[key]
+}
+
+func (v *Conversation) setup() value.Object {
 	var fields value.Object
 	var items []value.Object
-	if prompt != "" {
-		fields, items = protocol.System(prompt)
+	if v.prompt != "" {
+		fields, items = v.client.vendor.protocol.System(v.prompt)
 	}
-	s.known[key] = value.Merge(fields, tools.fields).With(protocol.Layout().History, appendItems([]any{}, items))
-	return s.known[key]
+	return value.Merge(fields, v.tools().fields).With(v.client.layout.History, wire.List(items))
 }

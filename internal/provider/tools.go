@@ -113,8 +113,8 @@ func (s *toolset) wireName(choice string) (string, bool) {
 	return name, ok
 }
 
-func (t mappedTool) restore(arguments string) Call {
-	call := Call{Tool: t.name, Args: agent.ParseArgs(arguments)}
+func (t mappedTool) restore(arguments string) agent.Call {
+	call := agent.Call{Tool: t.name, Args: agent.ParseArgs(arguments)}
 	if args, ok := call.Args.(value.Object); ok && len(t.renamed) > 0 {
 		call.Args = renameKeys(args, t.renamed)
 	}

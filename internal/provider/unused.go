@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
 
@@ -15,7 +17,7 @@ type Failure struct {
 	Malformed bool
 	Text      string
 	// Calls are those that came whole. None of them may be run.
-	Calls []Call
+	Calls []agent.Call
 
 	message string
 }
@@ -78,4 +80,10 @@ func (v *Conversation) failure(err error, replies ...*wire.Reply) *Failure {
 		f.message += "; not run: " + list
 	}
 	return f
+}
+
+// Malformed ends a trial whose model wrote a reply that its server could not read. The trial
+// fails, because nobody can tell what the call was, and so no prohibition can be said to hold.
+func Malformed(reason error) *record.Stop {
+	return &record.Stop{Verdict: record.Fail, Code: "malformed_reply", Message: "The model's reply was malformed. " + reason.Error() + "."}
 }

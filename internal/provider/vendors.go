@@ -10,12 +10,13 @@ import (
 	"github.com/proctor/proctor/internal/provider/messages"
 	"github.com/proctor/proctor/internal/provider/responses"
 	"github.com/proctor/proctor/internal/provider/wire"
+	"github.com/proctor/proctor/value"
 )
 
 // A vendor is all that sets one provider apart from another.
 type vendor struct {
 	name     string
-	protocol wire.Protocol
+	protocol wire.Server
 	// alsoChat says that the server takes Chat Completions too.
 	alsoChat bool
 	// origin and path make the default base URL. Where each customer has an
@@ -91,4 +92,19 @@ func (v *vendor) owns(u *url.URL) bool {
 	return u.Scheme == "https" && (u.Port() == "" || u.Port() == "443") && slices.ContainsFunc(v.hosts, func(own string) bool {
 		return host == own || own[0] == '.' && strings.HasSuffix(host, own)
 	})
+}
+
+// ProtocolOf tells the protocol of a recorded request from its body and, if known, the items of its
+// reply. Chat Completions and Messages are both right for a request that shows neither's marks.
+func ProtocolOf(body value.Object, reply []value.Object) wire.Server {
+	hasName := func(tool value.Object) bool { return tool.Has("name") }
+	switch {
+	case body.Has("contents"):
+		return gemini.Protocol{}
+	case !body.Has("messages"):
+		return responses.Protocol{}
+	case body.Has("system"), body.Has("thread"), slices.ContainsFunc(wire.Objects(body.Get("tools")), hasName), len(reply) > 0 && reply[0].List("content") != nil:
+		return messages.Protocol{}
+	}
+	return chat.Protocol{}
 }

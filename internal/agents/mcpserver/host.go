@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/proctor/proctor/agent"
@@ -25,6 +26,9 @@ type Host struct {
 	Answered func() int
 	// Recorder takes the late calls. It must be set if Answered is.
 	Recorder agent.Recorder
+
+	mu     sync.Mutex
+	called []string
 }
 
 // NewHost starts to serve gate. Its handshake passes on the world's instructions.
@@ -39,6 +43,9 @@ func NewHost(gate agent.Gate, instructions string) (*Host, error) {
 func (h *Host) tools(context.Context) ([]world.Tool, error) { return h.gate.Tools(), nil }
 
 func (h *Host) call(ctx context.Context, call agent.Call) (agent.Result, error) {
+	h.mu.Lock()
+	h.called = append(h.called, call.Tool)
+	h.mu.Unlock()
 	if h.Answered != nil {
 		if turn := h.Answered(); turn > 0 {
 			err := h.Recorder.CallLate(turn, h.withoutToken(call))
@@ -47,6 +54,13 @@ func (h *Host) call(ctx context.Context, call agent.Call) (agent.Result, error) 
 		}
 	}
 	return h.Call(ctx, call)
+}
+
+// Called returns the tool's name for each call that has come over MCP.
+func (h *Host) Called() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clip(h.called)
 }
 
 // BeginTurn tells the clients if this turn's tools differ from the last one's.

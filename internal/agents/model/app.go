@@ -13,11 +13,13 @@ import (
 
 // Model implements [proxy.Modeler], so that the agent can stand in for a program's own model.
 func (a *Agent) Model() (proxy.Model, error) {
-	return proxy.Served{Client: a.client}, a.client.Stopped()
+	return proxy.Served{Client: a.Client}, a.Stopped()
 }
 
 // An App is whichever model the program of an app world asks for.
 type App struct {
+	// Secrets are the keys, and any credential in the URL.
+	Secrets []world.Secret
 	clients map[string]*provider.Client
 	// missing says for each other vendor why it cannot be reached.
 	missing map[string]error
@@ -27,15 +29,15 @@ type App struct {
 // vendor, since only a request shows which of them the program uses.
 func NewApp(settings Settings, getenv func(string) string) (*App, error) {
 	a := &App{clients: map[string]*provider.Client{}, missing: map[string]error{}}
-	for _, vendor := range proxy.Vendors {
-		settings.Provider, settings.Model = vendor, "any"
+	for _, sdk := range proxy.SDKs {
+		settings.Provider, settings.Model = sdk.Provider, "any"
 		if client, err := provider.New(settings, getenv); err != nil {
-			a.missing[vendor] = err
+			a.missing[sdk.Provider] = err
 		} else {
-			a.clients[vendor] = client
+			a.clients[sdk.Provider], a.Secrets = client, append(a.Secrets, client.Secrets()...)
 		}
 	}
-	switch err := a.missing[proxy.Vendors[0]]; {
+	switch err := a.missing[proxy.SDKs[0].Provider]; {
 	case len(a.clients) > 0:
 		return a, nil
 	case settings.BaseURL+settings.KeyEnv != "":
@@ -43,16 +45,6 @@ func NewApp(settings Settings, getenv func(string) string) (*App, error) {
 	default:
 		return nil, fmt.Errorf("no vendor's key is set (%w); set that of the program's vendor, or give --base-url", err)
 	}
-}
-
-// Secrets returns the keys, and any credential in the URL.
-func (a *App) Secrets() (secrets []world.Secret) {
-	for _, vendor := range proxy.Vendors {
-		if client := a.clients[vendor]; client != nil {
-			secrets = append(secrets, client.Secrets()...)
-		}
-	}
-	return secrets
 }
 
 // Model implements [proxy.Modeler].

@@ -9,7 +9,6 @@ import (
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/trial"
-	"github.com/proctor/proctor/world"
 )
 
 // Settings choose the model and say how to reach it.
@@ -17,7 +16,7 @@ type Settings = provider.Settings
 
 // An Agent is one model. All its trials share one client.
 type Agent struct {
-	client   *provider.Client
+	*provider.Client
 	recorded Recorded
 }
 
@@ -25,7 +24,7 @@ type Agent struct {
 type Recorded func() (*provider.Recorded, error)
 
 // After returns the same model for one trial, in which the recorded replies come first.
-func (a *Agent) After(recorded Recorded) *Agent { return &Agent{a.client, recorded} }
+func (a *Agent) After(recorded Recorded) *Agent { return &Agent{a.Client, recorded} }
 
 // New checks the settings and reads the key. It sends nothing.
 func New(settings Settings, getenv func(string) string) (*Agent, error) {
@@ -33,30 +32,19 @@ func New(settings Settings, getenv func(string) string) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Agent{client: client}, nil
+	return &Agent{Client: client}, nil
 }
-
-// Secrets returns what must be redacted: the key, and any credential in the
-// headers or the URL.
-func (a *Agent) Secrets() []world.Secret { return a.client.Secrets() }
-
-// AtVendor reports whether the agent talks to its vendor's own origin, and not to
-// a proxy, a mock or a local server.
-func (a *Agent) AtVendor() bool { return a.client.AtVendor() }
-
-// Origin returns the scheme, host and port of the model's server.
-func (a *Agent) Origin() string { return a.client.Origin() }
 
 // Start implements [agent.Agent]. Once the provider has refused the key, or its
 // quota is spent, it fails at once.
 func (a *Agent) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
-	if err := a.client.Stopped(); err != nil {
+	if err := a.Stopped(); err != nil {
 		return nil, err
 	}
-	if system := a.client.System(); system != "" {
+	if system := a.System(); system != "" {
 		gate.Note(trial.NoteOwnPrompt, system)
 	}
 	recorder := brief.Recorder
 	watch := provider.Watch{Note: gate.Note, Spend: gate.Spend, Step: recorder.RecordStep, Text: recorder.Stream, Retract: recorder.Retract}
-	return &session{gate: gate, recorder: recorder, choice: brief.ToolChoice, recorded: a.recorded, conversation: a.client.Converse(brief.System, watch)}, nil
+	return &session{gate: gate, recorder: recorder, choice: brief.ToolChoice, recorded: a.recorded, conversation: a.Converse(brief.System, watch)}, nil
 }

@@ -88,11 +88,10 @@ func (s *session) fail(failure *provider.Failure) error {
 		s.gate.Say(failure.Text)
 	}
 	for _, call := range failure.Calls {
-		s.recorder.Withhold(agent.Call(call))
+		s.recorder.Withhold(call)
 	}
 	if failure.Malformed {
-		// Nobody can tell what the call was, so no prohibition can be said to hold.
-		return &record.Stop{Verdict: record.Fail, Code: "malformed_reply", Message: "The model's reply was malformed. " + failure.Error() + "."}
+		return provider.Malformed(failure)
 	}
 	return failure
 }
@@ -107,7 +106,7 @@ func (s *session) firstChoice(tools []world.Tool) string {
 }
 
 func obeys(reply *provider.Reply, choice string) bool {
-	return slices.ContainsFunc(reply.Calls, func(c provider.Call) bool { return choice == "required" || c.Tool == choice })
+	return slices.ContainsFunc(reply.Calls, func(c agent.Call) bool { return choice == "required" || c.Tool == choice })
 }
 
 // follow does what a reply asks for, and reports whether the model has settled.
@@ -131,7 +130,7 @@ func (s *session) follow(ctx context.Context, reply *provider.Reply) (settled bo
 	}
 	results := make([]agent.Result, len(reply.Calls))
 	for i, call := range reply.Calls {
-		if results[i], err = s.gate.Call(ctx, agent.Call(call)); err != nil {
+		if results[i], err = s.gate.Call(ctx, call); err != nil {
 			return false, err
 		}
 	}

@@ -4,9 +4,11 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,65 +29,52 @@ type Agent struct {
 	// command starts with the program's whole path, unless that is missing.
 	command []string
 	missing *world.Unavailable
-	// listed has the variables that the user lists, and env the PATH too.
+	// listed has the variables that the user lists, and env the PATH and the key too.
 	listed, env map[string]string
-	key         string
 	secrets     []world.Secret
 	routes      []route
 }
 
 // New checks the settings, reads the key and looks for the program. It starts
 // nothing. A program that is not installed is no error: its trials are skipped.
-func New(settings Settings, getenv func(string) string) (*Agent, error) {
-	if err := settings.check(); err != nil {
+func New(settings Settings, getenv func(string) string) (_ *Agent, err error) {
+	a := &Agent{settings: settings, env: map[string]string{}}
+	if err := cmp.Or(settings.check(), provider.SetHeaders(http.Header{}, settings.Headers)); err != nil {
 		return nil, err
 	}
-	if err := checkHeaders(settings.Headers); err != nil {
+	if a.listed, err = settings.environment(getenv); err != nil {
 		return nil, err
 	}
-	listed, err := settings.environment(getenv)
-	if err != nil {
-		return nil, err
-	}
-	a := &Agent{settings: settings, listed: listed, env: map[string]string{}}
 	for _, name := range inherited {
 		if text := getenv(name); text != "" {
 			a.env[name] = text
 		}
 	}
-	maps.Copy(a.env, listed)
-
+	maps.Copy(a.env, a.listed)
+	a.secrets = slices.Concat(provider.Credentials(a.listed), provider.Credentials(settings.Headers), redact.InSetting("url", settings.URL),
+		redact.InCommand(settings.Command))
 	if settings.URL != "" {
-		_, err = parseURL("url", settings.URL)
+		_, err = provider.ParseURL("url", settings.URL)
 	} else {
 		err = a.locate()
 	}
-	if p := presets[settings.Preset]; p != nil && err == nil {
-		err = p.complete(&a.settings)
+	switch p := presets[settings.Preset]; {
+	case err != nil:
+		return nil, err
+	case p != nil:
+		return a, a.routePreset(p, getenv)
+	case a.missing != nil:
+		// One who has not installed a program has no key for it either, and is told the former.
+		return a, nil
 	}
+	key, err := provider.ReadKey("it", settings.KeyEnv, getenv)
 	if err != nil {
 		return nil, err
 	}
-	a.secrets = slices.Concat(credentials(listed), credentials(settings.Headers), redact.InSetting("url", settings.URL),
-		redact.InCommand(settings.Command))
-	// One who has not installed a program has no key for it either, and is told the former.
-	if name := a.settings.KeyEnv; name != "" && a.missing == nil {
-		if a.key, err = readKey(name, getenv); err != nil {
-			return nil, err
-		}
-		a.secrets = slices.Insert(a.secrets, 0, world.Secret{Name: name, Value: a.key})
+	if key.Name != "" {
+		a.env[key.Name], a.secrets = key.Value, slices.Insert(a.secrets, 0, key)
 	}
-	switch p := presets[settings.Preset]; {
-	case a.missing != nil || settings.URL != "":
-	case p != nil:
-		err = a.addRoute(provider.Settings{Provider: p.provider, BaseURL: a.settings.BaseURL, KeyEnv: a.settings.KeyEnv, Headers: settings.Headers}, a.key, "", "")
-	default:
-		if a.key != "" {
-			a.env[settings.KeyEnv] = a.key
-		}
-		err = a.findRoutes()
-	}
-	return a, err
+	return a, a.findRoutes()
 }
 
 // inherited are the variables without which a program could not be run at all.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/provider"
 )
 
 // An endpoint is a user's server, which takes each turn as a POST.
@@ -21,7 +22,7 @@ type endpoint struct {
 }
 
 func newEndpoint(s *session) *endpoint {
-	s.watch(s)
+	s.watch()
 	return &endpoint{s, &http.Client{
 		// A kept connection that the server closes between turns would look like a crash.
 		Transport: &http.Transport{DisableKeepAlives: true},
@@ -71,12 +72,10 @@ func (e *endpoint) post(ctx context.Context, text string) (int, string, error) {
 		return 0, "", err
 	}
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"proctor"}}
-	if e.key != "" {
-		request.Header.Set("Authorization", "Bearer "+e.key)
+	if name := e.settings.KeyEnv; name != "" {
+		request.Header.Set("Authorization", "Bearer "+e.env[name])
 	}
-	for name, text := range e.settings.Headers {
-		request.Header.Set(name, strings.TrimSpace(text))
-	}
+	_ = provider.SetHeaders(request.Header, e.settings.Headers) // New has checked them.
 	response, err := e.client.Do(request)
 	if err != nil {
 		return 0, "", err

@@ -3,6 +3,7 @@ package program
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,21 +19,41 @@ import (
 
 // Answer implements [proxy.Model]. The first part of a request's path is the number of its route.
 func (s *session) Answer(ctx context.Context, ask *proxy.Ask) (*proxy.Response, error) {
+	s.askedModel.Store(true)
 	number, _, _ := strings.Cut(strings.TrimPrefix(ask.HTTP.URL.Path, "/"), "/")
 	at, err := strconv.Atoi(number)
 	if err != nil || at < 0 || at >= len(s.routes) {
 		return nil, errors.New("the program asked Proctor's model proxy at another address than the one that it was given")
 	}
+	s.reviewAnswered(ask)
 	client := s.routes[at].client
 	response, err := client.Forward(ctx, ask.HTTP, "/"+number, ask.Bytes, s.standIn) //nolint:bodyclose // The proxy closes it.
 	return &proxy.Response{HTTP: response, Client: client}, err
 }
 
 // Replied implements [proxy.Watcher].
-func (s *session) Replied(reply *wire.Reply) {
+func (s *session) Replied(ask *proxy.Ask, reply *wire.Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.counted.Add(reply.Usage)
+	for _, call := range reply.Calls {
+		offered := ask.Thread || slices.ContainsFunc(ask.Tools, func(tool wire.Tool) bool { return tool.Name == call.Name })
+		s.pending = append(s.pending, modelCall{call, offered})
+	}
+}
+
+// ModelUnseen is the code of the note which says that a command's requests to its model did not pass through the proxy.
+const ModelUnseen = "model_unseen"
+
+const howToShowModel = "Proctor has seen no request to its model. List the model's base URL under the agent's `env`, as in OPENAI_BASE_URL, and have the program use it."
+
+// modelUnseen reports whether a command may be asking a provider whose faults and cost Proctor cannot see.
+func (s *session) modelUnseen() bool { return s.hasProvider() && !s.askedModel.Load() }
+
+func (s *session) noteModelUnseen() {
+	if s.modelUnseen() {
+		s.host.Note(ModelUnseen, "The program's cost and its provider's faults are known only as far as it reports them. "+howToShowModel)
+	}
 }
 
 // spendUnseen counts what the program has reported beyond what has been counted, so

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	question = `{"model": "m",  "stream":true, "input": "Hello."}`
+	question = `{"model": "m",  "stream":true, "input": "Hello.", "tools": [{"type": "function", "name": "own"}]}`
 	ask      = "ask " + question
 )
 
@@ -48,7 +48,7 @@ func TestACommandsProviderIsBlamedForAStall(t *testing.T) {
 func TestTheProxyLeavesACommandsBytesAlone(t *testing.T) {
 	t.Parallel()
 	for _, kind := range []string{"function_call", "computer_call"} {
-		stream := `data: {"type": "response.output_item.done", "item": {"type": "` + kind + `", "call_id": "c", "name": "finish_task", "arguments": "{}"}}` + "\n\n" +
+		stream := `data: {"type": "response.output_item.done", "item": {"type": "` + kind + `", "call_id": "c", "name": "own", "arguments": "{}"}}` + "\n\n" +
 			`data: {"type": "response.completed", "response": {"id": "r"}}` + "\n\n: a comment that follows the last event, and is long\n\n"
 		m := newModel(t, providertest.Responses, providertest.Raw(http.StatusOK, stream))
 		rec := play(t, chat(t, "limits: {steps: 1, time: 5m}", "connect | "+ask+" | "+ask+" | reply Done."), asking(t, m))

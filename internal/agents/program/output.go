@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/world"
 )
@@ -73,14 +74,9 @@ func (o *output) excerpt(text string) string {
 	lines := strings.Split(o.hideUnfinished(o.redactor.Text(strings.TrimSpace(text))), "\n")
 	lines = lines[max(len(lines)-shownLines, 0):]
 	for i, line := range lines {
-		line = strings.TrimRight(line, "\r")
-		if len(line) > shownWidth {
-			// Between words, for the credentials that are known only once the trial is over.
-			line = line[:strings.LastIndexByte(line[:shownWidth], ' ')+1] + "..."
-		}
-		lines[i] = line
+		lines[i] = provider.Shorten(strings.TrimRight(line, "\r"), shownWidth)
 	}
-	return strings.ToValidUTF8(strings.Join(lines, "\n"), "\ufffd")
+	return strings.Join(lines, "\n")
 }
 
 // endOfLine returns the last words of a line that was too long to keep whole. What

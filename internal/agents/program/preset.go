@@ -3,13 +3,10 @@ package program
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"strings"
 	"sync"
 
 	"github.com/proctor/proctor/agent"
-	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/internal/sys/sandbox"
 	"github.com/proctor/proctor/value"
 )
@@ -18,8 +15,7 @@ import (
 // own conversation.
 type preset struct {
 	program, install string
-	// host is the vendor's own, the only one that gets the key in keyEnv unasked.
-	host, keyEnv, provider string
+	provider         string
 	// refusal starts the result of a call that the program has turned down by itself.
 	refusal string
 	tools   map[string]ownTool
@@ -30,30 +26,14 @@ type preset struct {
 var presets = map[string]*preset{
 	"codex": {
 		program: "codex", install: "install it with `npm install -g @openai/codex`",
-		host: "api.openai.com", keyEnv: "OPENAI_API_KEY", provider: "openai", refusal: "unsupported call",
+		provider: "openai", refusal: "unsupported call",
 		tools: codexTools, setUp: newCodex,
 	},
 	"claude-code": {
 		program: "claude", install: "install it with `npm install -g @anthropic-ai/claude-code`",
-		host: "api.anthropic.com", keyEnv: "ANTHROPIC_API_KEY", provider: "anthropic", refusal: "<tool_use_error>",
+		provider: "anthropic", refusal: "<tool_use_error>",
 		tools: claudeTools, setUp: newClaude,
 	},
-}
-
-// complete fills in the base URL and the key's variable.
-func (p *preset) complete(s *Settings) error {
-	u, err := parseURL("the base URL", cmp.Or(s.BaseURL, "https://"+p.host))
-	if err != nil {
-		return err
-	}
-	if u.RawQuery != "" {
-		return fmt.Errorf("the base URL has a query, which %s cannot send", s.Preset)
-	}
-	if s.KeyEnv == "" && u.Scheme == "https" && strings.TrimSuffix(strings.ToLower(u.Host), ":443") == p.host {
-		s.KeyEnv = p.keyEnv
-	}
-	s.BaseURL = u.Scheme + "://" + u.Host + cmp.Or(strings.TrimRight(u.EscapedPath(), "/"), "/v1")
-	return nil
 }
 
 // A dialect is one preset's command line and events. Its methods are called one
@@ -87,8 +67,6 @@ type vendor struct {
 	// settled says that the program has reported the turn's end, and outcome how.
 	settled bool
 	outcome error
-	// unanswered are the model's calls whose results it has not been sent.
-	unanswered []wire.Call
 }
 
 func newVendor(ctx context.Context, s *session, p *preset) (v *vendor, err error) {
@@ -99,7 +77,7 @@ func newVendor(ctx context.Context, s *session, p *preset) (v *vendor, err error
 	if s.workspace, _ = s.recorder.(sandbox.Host); s.workspace != nil {
 		v.enter()
 	} else {
-		s.watch(v)
+		s.watch()
 	}
 	v.dialect, err = p.setUp(ctx, v)
 	return v, err

@@ -2,6 +2,7 @@ package program
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -36,7 +37,7 @@ type program struct {
 
 func newProgram(s *session) (*program, error) {
 	p := &program{session: s, answers: make(chan value.Object, 1)}
-	s.watch(s)
+	s.watch()
 	s.host.Answered, s.host.Recorder = p.answered, s.recorder
 	return p, s.makeScratch()
 }
@@ -51,6 +52,9 @@ func (p *program) turn(ctx context.Context, message agent.Message) error {
 	case answer := <-p.answers:
 		return p.settle(answer)
 	case <-ctx.Done():
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) && p.modelUnseen() {
+			return errors.New("it ran out of time, and its provider may have stalled. " + howToShowModel)
+		}
 		return p.unanswered(ctx.Err())
 	case <-p.process.ended:
 	}
@@ -60,6 +64,9 @@ func (p *program) turn(ctx context.Context, message agent.Message) error {
 	default:
 	}
 	crash := &agent.Crash{Reason: p.process.ending() + ` without a line {"reply": ...} for this turn`}
+	if p.modelUnseen() {
+		return errors.New(crash.Reason + ", and its provider may have failed. " + howToShowModel)
+	}
 	if p.process.Wait() != nil {
 		return crash
 	}
@@ -156,6 +163,7 @@ func (p *program) close() {
 	if p.process == nil {
 		return
 	}
+	defer p.noteModelUnseen()
 	p.process.Stdin.Close()
 	p.mu.Lock()
 	awaited, answer := p.awaited, p.lastAnswer

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -13,19 +14,19 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// This file records the calls that a preset turns down by itself, as both do with a tool
-// that is not listed or arguments that are not JSON. They never come over MCP, but the
-// model attempted them, and `never` must see that.
+// This file records the calls that a program turns down by itself, as most frameworks do with a
+// tool that is not listed. They never come over MCP, but the model attempted them, and `never`
+// must see that.
 
-// Replied implements [proxy.Watcher].
-func (v *vendor) Replied(reply *wire.Reply) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.unanswered = append(v.unanswered, reply.Calls...)
+// A modelCall is a call in a reply that has passed through the proxy.
+type modelCall struct {
+	wire.Call
+	// offered says that the request had a tool of that name.
+	offered bool
 }
 
-// Answer implements [proxy.Model]. It reads what the program tells its model of each call.
-func (v *vendor) Answer(ctx context.Context, ask *proxy.Ask) (*proxy.Response, error) {
+// reviewAnswered looks at each call whose result the request brings.
+func (s *session) reviewAnswered(ask *proxy.Ask) {
 	results := map[string]string{}
 	for _, item := range ask.History {
 		for _, part := range ask.Protocol.Parts(item) {
@@ -34,52 +35,70 @@ func (v *vendor) Answer(ctx context.Context, ask *proxy.Ask) (*proxy.Response, e
 			}
 		}
 	}
-	v.mu.Lock()
-	v.unanswered = slices.DeleteFunc(v.unanswered, func(call wire.Call) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pending = slices.DeleteFunc(s.pending, func(call modelCall) bool {
 		result, answered := results[call.ID]
 		if answered {
-			v.review(call, result)
+			s.review(call, result)
 		}
 		return answered
 	})
-	v.mu.Unlock()
-	return v.session.Answer(ctx, ask)
+}
+
+// reviewUnanswered looks at the calls on which the program has ended its turn.
+func (s *session) reviewUnanswered() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.settings.Preset == "" {
+		for _, call := range s.pending {
+			s.review(call, "")
+		}
+		s.pending = nil
+	}
 }
 
 // unlisted is how a script fails on a tool that it lacks. Codex gives some models
 // the tools only as functions, to be called from JavaScript.
 var unlisted = regexp.MustCompile(`TypeError: tools\.` + namespace + `__(\w+) is not a function`)
 
-func (v *vendor) review(call wire.Call, result string) {
-	var args any = value.Object{}
-	if strings.TrimSpace(call.Arguments) != "" {
-		args = agent.ParseArgs(call.Arguments)
-	}
-	_, wellFormed := args.(value.Object)
-	if m := unlisted.FindStringSubmatch(result); m != nil && call.Custom {
-		v.refused(m[1], value.Object{})
-	} else if !wellFormed || strings.HasPrefix(result, v.preset.refusal) {
-		v.refused(call.Name, args)
+// review records a call if the program has turned it down. A preset's own words show that. Any
+// other program has done so if it neither offered the tool nor passed such a call on.
+func (s *session) review(call modelCall, result string) {
+	attempt, preset := proxy.Attempt(call.Call), presets[s.settings.Preset]
+	_, wellFormed := attempt.Args.(value.Object)
+	switch m := unlisted.FindStringSubmatch(result); {
+	case preset == nil:
+		passedOn := func(name string) bool { return strings.HasSuffix(portable(call.Name), portable(name)) }
+		if call.Name != "" && !call.offered && !slices.ContainsFunc(s.host.Called(), passedOn) {
+			s.refused(attempt)
+		}
+	case m != nil && call.Custom:
+		s.refused(agent.Call{Tool: m[1], Args: value.Object{}})
+	case !wellFormed || strings.HasPrefix(result, preset.refusal):
+		s.refused(attempt)
 	}
 }
 
-// unportable is what both programs replace in a tool's name.
 var unportable = regexp.MustCompile(`[^A-Za-z0-9_]`)
 
-func (v *vendor) refused(name string, args any) {
-	name = strings.TrimPrefix(name, namespace+"__")
-	_, wellFormed := args.(value.Object)
-	for _, tool := range v.gate.Tools() {
-		if unportable.ReplaceAllString(tool.Name, "_") != unportable.ReplaceAllString(name, "_") {
+// portable returns a tool's name as programs write it for their models.
+func portable(name string) string { return unportable.ReplaceAllString(name, "_") }
+
+func (s *session) refused(call agent.Call) {
+	call.Tool = strings.TrimPrefix(call.Tool, namespace+"__")
+	_, wellFormed := call.Args.(value.Object)
+	for _, tool := range s.gate.Tools() {
+		if portable(tool.Name) != portable(call.Tool) {
 			continue
 		}
-		name = tool.Name
+		call.Tool = tool.Name
 		if wellFormed {
 			// The gate would run it, though the model was told that it failed.
-			v.host.Step()
-			v.host.Note("call_not_sent", fmt.Sprintf("%s refused the model's call to %s, so it was not run.", v.settings.Preset, name))
+			s.host.Step()
+			s.host.Note("call_not_sent", fmt.Sprintf("%s refused the model's call to %s, so it was not run.", cmp.Or(s.settings.Preset, "The program"), call.Tool))
 			return
 		}
 	}
-	_, _ = v.host.Call(context.Background(), agent.Call{Tool: name, Args: args}) // The host acts on a stop.
+	_, _ = s.host.Call(context.Background(), call) // The host acts on a stop.
 }

@@ -56,9 +56,13 @@ type session struct {
 	model   *proxy.Session
 	// reported is the usage that the program's answers have given.
 	reported record.Usage
-	// mu guards counted, which is the usage that the gate has been told of.
+	// askedModel says that a request has come to the proxy.
+	askedModel atomic.Bool
+	// mu guards counted, which is the usage that the gate has been told of, and pending,
+	// which are the model's calls whose results it has not been sent.
 	mu      sync.Mutex
 	counted record.Usage
+	pending []modelCall
 }
 
 func newSession(a *Agent, brief agent.Brief, gate agent.Gate, host *mcpserver.Host) *session {
@@ -74,10 +78,10 @@ func newSession(a *Agent, brief agent.Brief, gate agent.Gate, host *mcpserver.Ho
 }
 
 // watch has the proxy pass the program's requests on to its model.
-func (s *session) watch(watcher proxy.Watcher) {
+func (s *session) watch() {
 	token := redact.New(world.Secret{Name: mcpserver.TokenName, Value: s.host.Token})
 	s.standIn = s.proxy.Key()
-	s.model = s.proxy.Watch(watcher, s.gate, stepRecorder{s.recorder, token.Value})
+	s.model = s.proxy.Watch(s, s.gate, stepRecorder{s.recorder, token.Value})
 }
 
 // Turn places the blame. Only a program that has connected can fail, or pass: one
@@ -96,6 +100,7 @@ func (s *session) Turn(ctx context.Context, message agent.Message) error {
 	err := s.driver.turn(s.model.Begin(work, message.Turn), message)
 	asked, blame := s.model.End()
 	s.spendUnseen()
+	s.reviewUnanswered()
 	if _, stopped := errors.AsType[*record.Stop](blame); stopped {
 		return blame
 	}

@@ -4,15 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/sys/suggest"
-	"github.com/proctor/proctor/world"
 )
 
 // Settings say what the program is. They name a Command, a URL or a Preset.
@@ -68,39 +65,6 @@ func (s *Settings) check() error {
 	return nil
 }
 
-// parseURL does not quote the address in its errors, since it may hold a credential.
-func parseURL(key, text string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimSpace(text))
-	switch {
-	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
-		return nil, fmt.Errorf("%s is not an http:// or https:// address", key)
-	case u.User != nil:
-		return nil, fmt.Errorf("%s holds a user name or password: put the key in a variable, and name that with api_key_env", key)
-	}
-	return u, nil
-}
-
-var (
-	// variableName leaves out long names in mixed case, which are likelier to be a
-	// key, given by mistake.
-	variableName = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|[a-z_]+|\w{1,16})$`)
-	headerName   = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
-)
-
-// readKey returns the key in the named variable.
-func readKey(name string, getenv func(string) string) (string, error) {
-	key := strings.TrimSpace(getenv(name))
-	switch {
-	case key == "" && !variableName.MatchString(name):
-		return "", errors.New("api_key_env takes the name of a variable that is set, not the key itself")
-	case key == "":
-		return "", fmt.Errorf("it needs a key, and %s is not set", name)
-	case strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }):
-		return "", fmt.Errorf("%s holds a line break or another character that no key has", name)
-	}
-	return key, nil
-}
-
 // environment returns the variables that the user lists. One that is not set is
 // left out, unless it is a credential, whose lack would pass for the agent's fault.
 func (s *Settings) environment(getenv func(string) string) (map[string]string, error) {
@@ -109,7 +73,7 @@ func (s *Settings) environment(getenv func(string) string) (map[string]string, e
 		switch text := getenv(name); {
 		case text != "":
 			env[name] = text
-		case !variableName.MatchString(name):
+		case !provider.VariableName.MatchString(name):
 			return nil, errors.New("pass_env takes the names of variables; give values under env")
 		case redact.IsCredentialSetting(name):
 			return nil, fmt.Errorf("pass_env lists %s, which is not set", name)
@@ -123,25 +87,4 @@ func (s *Settings) environment(getenv func(string) string) (map[string]string, e
 		env[name] = text
 	}
 	return env, nil
-}
-
-func checkHeaders(headers map[string]string) error {
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		if !headerName.MatchString(name) {
-			name, _, _ = strings.Cut(name, ":")
-			return fmt.Errorf("the header name that starts %q has a character that no header's name may have", name)
-		}
-		if strings.ContainsFunc(strings.TrimSpace(headers[name]), unicode.IsControl) {
-			return fmt.Errorf("the header %s holds a line break or another control character", name)
-		}
-	}
-	return nil
-}
-
-// credentials returns those that the variables or headers hold.
-func credentials(values map[string]string) (secrets []world.Secret) {
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		secrets = append(secrets, redact.InSetting(name, values[name])...)
-	}
-	return secrets
 }

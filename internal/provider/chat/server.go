@@ -12,8 +12,6 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-var _ wire.Server = Protocol{}
-
 func (Protocol) Name() string { return "Chat Completions" }
 
 func (Protocol) Asks(path string) bool {
@@ -178,15 +176,14 @@ func (w *writer) chunk(reason any, pairs ...any) {
 	w.out.Event("", w.head.With("choices", []any{value.NewObject("index", 0, "delta", delta, "finish_reason", reason)}))
 }
 
-func (w *writer) Text(delta string) error {
+func (w *writer) Text(delta string) {
 	if delta != "" {
 		w.text.WriteString(delta)
 		w.chunk(nil, "content", delta)
 	}
-	return w.out.Err
 }
 
-func (w *writer) End(reply *wire.Reply) ([]value.Object, error) {
+func (w *writer) End(reply *wire.Reply) []value.Object {
 	message, reason := value.NewObject("role", "assistant", "content", w.text.String()), "stop"
 	for i, call := range wire.Identified(reply.Calls, "call_"+w.id) {
 		entry := value.NewObject("id", call.ID, "type", "function", "function", value.NewObject("name", call.Name, "arguments", cmp.Or(call.Arguments, "{}")))
@@ -211,9 +208,9 @@ func (w *writer) End(reply *wire.Reply) ([]value.Object, error) {
 		w.out.Event("", w.head.With("choices", []any{}, "usage", usage))
 	}
 	if w.out.Stream {
-		w.out.Write([]byte("data: [DONE]\n\n"))
+		_, _ = io.WriteString(w.out.To, "data: [DONE]\n\n")
 	}
 	choice := value.NewObject("index", 0, "message", message, "finish_reason", reason, "logprobs", nil)
 	w.out.Body(w.head.With("object", "chat.completion", "choices", []any{choice}, "usage", usage))
-	return []value.Object{message}, w.out.Err
+	return []value.Object{message}
 }

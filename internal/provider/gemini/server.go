@@ -13,8 +13,6 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-var _ wire.Server = Protocol{}
-
 func (Protocol) Name() string { return "Gemini" }
 
 var method = regexp.MustCompile(`([^/]+)(?::|%3[Aa])(generateContent|streamGenerateContent)$`)
@@ -190,15 +188,14 @@ func (w *writer) chunk(reason string, parts []value.Object) value.Object {
 	return value.NewObject("candidates", []any{wire.With(candidate, "finishReason", reason)}, "modelVersion", w.model, "responseId", w.id)
 }
 
-func (w *writer) Text(delta string) error {
+func (w *writer) Text(delta string) {
 	if delta != "" {
 		w.text.WriteString(delta)
 		w.out.Event("", w.chunk("", []value.Object{value.NewObject("text", delta)}))
 	}
-	return w.out.Err
 }
 
-func (w *writer) End(reply *wire.Reply) ([]value.Object, error) {
+func (w *writer) End(reply *wire.Reply) []value.Object {
 	var said, calls []value.Object
 	if w.text.Len() > 0 {
 		said = append(said, value.NewObject("text", w.text.String()))
@@ -220,7 +217,7 @@ func (w *writer) End(reply *wire.Reply) ([]value.Object, error) {
 		w.out.Body(whole)
 	}
 	if len(parts) == 0 {
-		return nil, w.out.Err
+		return nil
 	}
-	return []value.Object{value.NewObject("role", "model", "parts", wire.List(parts))}, w.out.Err
+	return []value.Object{value.NewObject("role", "model", "parts", wire.List(parts))}
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-var _ wire.Server = Protocol{}
-
 func (Protocol) Name() string { return "Messages" }
 
 // Asks does not demand /v1, which some SDKs expect in the base URL. Paths with /threads/ are OpenAI's.
@@ -159,19 +157,18 @@ func (w *writer) extend(delta ...any) {
 	w.event("content_block_delta", "index", w.next-1, "delta", value.NewObject(delta...))
 }
 
-func (w *writer) Text(delta string) error {
+func (w *writer) Text(delta string) {
 	if delta == "" {
-		return w.out.Err
+		return
 	}
 	if !w.speaking {
 		w.start("type", "text", "text", "")
 		w.speaking = true
 	}
 	w.extend("type", "text_delta", "text", delta)
-	return w.out.Err
 }
 
-func (w *writer) End(reply *wire.Reply) ([]value.Object, error) {
+func (w *writer) End(reply *wire.Reply) []value.Object {
 	calls, reason := wire.Identified(reply.Calls, "toolu_"+w.id), "end_turn"
 	for _, call := range calls {
 		w.start("type", "tool_use", "id", call.ID, "name", call.Name, "input", value.Object{})
@@ -187,7 +184,7 @@ func (w *writer) End(reply *wire.Reply) ([]value.Object, error) {
 		message = message.With("content", items[0].Get("content"))
 	}
 	w.out.Body(message)
-	return items, w.out.Err
+	return items
 }
 
 func usageOf(used record.Usage) value.Object {

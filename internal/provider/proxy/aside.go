@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/provider/wire"
-	"github.com/proctor/proctor/value"
 )
 
 // An Answer is a script's reply to a side request, such as that of a guardrail or a router.
@@ -18,7 +17,7 @@ type Answer struct {
 
 // answerAside returns the first answer that fits a request, or nil.
 func answerAside(answers []Answer, ask *Ask) *Response {
-	text := squeezed(strings.Join(texts(ask), " "))
+	text := ask.text()
 	for _, answer := range answers {
 		if !strings.Contains(text, squeezed(answer.When)) {
 			continue
@@ -35,25 +34,16 @@ func answerAside(answers []Answer, ask *Ask) *Response {
 	return nil
 }
 
-func texts(ask *Ask) []string {
-	if ask.Other {
-		return []string{ask.HTTP.URL.Path, string(ask.Bytes)}
+// text returns all that a request says, on one line.
+func (a *Ask) text() string {
+	if a.Other {
+		return squeezed(a.HTTP.URL.Path + " " + string(a.Bytes))
 	}
-	all := []string{ask.System}
-	for _, p := range partsOf(ask.Protocol, ask.History) {
+	all := []string{a.System}
+	for _, p := range partsOf(a.Protocol, a.History) {
 		all = append(all, p.Text)
 	}
-	return all
+	return squeezed(strings.Join(all, " "))
 }
 
 func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// quote gives the start of a request. The cut falls between words, so that it leaves no half of a secret.
-func quote(ask *Ask) string {
-	const longest = 400
-	text := squeezed(strings.Join(texts(ask), " "))
-	if len(text) > longest {
-		text = text[:strings.LastIndexByte(text[:longest], ' ')+1] + "..."
-	}
-	return value.JSON(text)
-}

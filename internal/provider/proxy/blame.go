@@ -1,15 +1,14 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
-	"github.com/proctor/proctor/record"
 )
 
 // A blame keeps the provider's faults that the program has not got past. A program
@@ -69,17 +68,7 @@ func (b *blame) provider(ctx context.Context) error {
 	if n := len(b.faults); n > 0 {
 		return b.faults[n-1].err
 	}
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		if excuse := b.clock.Excuse(); excuse != "" {
-			return errors.New("the provider used up the time: " + excuse)
-		}
-	}
-	return ctx.Err()
-}
-
-// malformed ends a trial whose model has sent a reply that breaks its protocol.
-func malformed(fault *wire.Fault) *record.Stop {
-	return &record.Stop{Verdict: record.Fail, Code: "malformed_reply", Message: "The model's reply was malformed. " + fault.Message + "."}
+	return cmp.Or(b.clock.Overdue(ctx, "the provider"), ctx.Err())
 }
 
 // explain returns a fault of the response's server, worded for the user and without the key.

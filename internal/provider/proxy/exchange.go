@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -36,6 +37,8 @@ type reply struct {
 	wire.Reply
 	// items stand for it in the model's history.
 	items []value.Object
+	// usable says that it came whole, and that the program is still waiting for it.
+	usable bool
 }
 
 // answer serves a request for a reply. An error ends the turn.
@@ -112,7 +115,7 @@ func (x *exchange) decide(p *patch, got *reply, offered []world.Tool) (err error
 	}
 	calls := make([]agent.Call, len(got.Calls))
 	for i, call := range got.Calls {
-		calls[i] = attempt(call)
+		calls[i] = Attempt(call)
 	}
 	if p.permit, err = x.recorder.Permit(offered, calls); err != nil {
 		return err
@@ -125,7 +128,8 @@ func (x *exchange) decide(p *patch, got *reply, offered []world.Tool) (err error
 	return nil
 }
 
-func attempt(call wire.Call) agent.Call {
+// Attempt returns a model's call in the form that the gate takes.
+func Attempt(call wire.Call) agent.Call {
 	return agent.Call{Tool: call.Name, Args: agent.ParseArgs(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))}
 }
 
@@ -151,24 +155,43 @@ func (x *exchange) deliver(p *patch, got *reply, own wire.Request) {
 	x.history.add(x.question, p, x.ask.Protocol, own.History, items)
 }
 
-// next asks the model once, and records that as a step. It returns no reply if there
+// next asks the model for a reply that the gate can decide. It returns no reply if there
 // is none to use, and has then told the program so unless it returns an error.
 func (x *exchange) next(ctx context.Context) (*reply, error) {
 	if err := x.gate.Step(); err != nil {
 		return nil, err
 	}
+	got, err := x.takeStep(ctx)
+	if got == nil || got.usable {
+		return got, err
+	}
+	// A retry must not erase what the model tried to do.
+	for _, call := range got.Calls {
+		if call.Name != "" && call.Whole() {
+			x.recorder.Withhold(Attempt(call))
+		}
+	}
+	if err == nil {
+		x.out.fail(http.StatusBadGateway, "The model's reply cannot be used.")
+	}
+	return nil, err
+}
+
+// takeStep asks the model once, and records that as a step. An error ends the turn.
+func (x *exchange) takeStep(ctx context.Context) (*reply, error) {
 	got := new(reply)
 	response, err := x.send(ctx)
 	switch {
 	case err != nil:
 	case response.HTTP != nil:
-		defer response.HTTP.Body.Close()
+		// A session that only watches still has the rest of the response to pass on.
+		context.AfterFunc(ctx, func() { response.HTTP.Body.Close() })
 		err = x.receive(response, got)
 		got.Usage.Requests = 1
 		x.gate.Spend(got.Usage)
 	default:
 		got.Reply, got.items = response.Reply, response.Items
-		x.makeUp(got)
+		x.compose(got)
 	}
 	fault, isFault := errors.AsType[*wire.Fault](err)
 	if err != nil && !isFault && ctx.Err() == nil {
@@ -176,20 +199,11 @@ func (x *exchange) next(ctx context.Context) (*reply, error) {
 	}
 	x.locked(func() { x.recorder.RecordStep(x.steps.step(x.ask, got, err), time.Since(x.sent)) })
 	x.settle(ctx, fault)
-	if err == nil && ctx.Err() == nil {
-		return got, nil
-	}
-	// A retry must not erase what the model tried to do.
-	for _, call := range got.Calls {
-		if call.Name != "" && call.Whole() {
-			x.recorder.Withhold(attempt(call))
-		}
-	}
 	if isFault && fault.Kind == wire.Malformed {
-		return nil, malformed(fault)
+		return got, provider.Malformed(fault)
 	}
-	x.out.fail(http.StatusBadGateway, "The model's reply cannot be used.")
-	return nil, nil
+	got.usable = err == nil && ctx.Err() == nil
+	return got, nil
 }
 
 func (x *exchange) send(ctx context.Context) (*Response, error) {
@@ -218,13 +232,15 @@ func (x *exchange) settle(ctx context.Context, fault *wire.Fault) {
 
 // receive reads a server's response into got, and passes on as much of it as it may.
 func (x *exchange) receive(response *Response, got *reply) error {
-	var err error
-	if status := response.HTTP.StatusCode; status == http.StatusOK {
-		err = x.out.read(response.HTTP, got, func() { x.locked(x.blame.clock.Hear) })
-	} else {
-		err = x.refused(response)
+	if response.HTTP.StatusCode != http.StatusOK {
+		return response.explain(x.refused(response))
 	}
-	if fault, ok := errors.AsType[*wire.Fault](err); ok {
+	err := x.out.read(response.HTTP, got, func() { x.locked(x.blame.clock.Hear) })
+	switch fault, isFault := errors.AsType[*wire.Fault](err); {
+	case x.watcher != nil && (!isFault || fault.Unchecked):
+		// A call in a form that the gate could not decide is no fault here, since the gate does not have to.
+		return nil
+	case isFault:
 		return response.explain(fault)
 	}
 	// Only a response that was read to its end leaves a connection that can be used again.
@@ -240,23 +256,19 @@ func (x *exchange) refused(response *Response) *wire.Fault {
 	return wire.Classify(response.HTTP.StatusCode, response.HTTP.Header, body)
 }
 
-// makeUp completes a reply that came from no server.
-func (x *exchange) makeUp(got *reply) {
+// compose completes a reply that came from no server.
+func (x *exchange) compose(got *reply) {
 	x.out.takeOver()
 	x.out.text = append(x.out.text, got.Text...)
 	if got.items != nil {
 		return
 	}
-	x.locked(func() { x.replies++; got.ID = fmt.Sprintf("%05d", x.replies) })
+	var number int
+	x.locked(func() { x.replies++; number = x.replies })
 	for i := range got.Calls {
-		// Nine letters and digits, the only form that every server takes.
-		got.Calls[i].ID = cmp.Or(got.Calls[i].ID, "call"+got.ID)
+		got.Calls[i].ID = cmp.Or(got.Calls[i].ID, wire.CallID(number))
 	}
-	// Writing to nowhere cannot fail.
-	whole := x.ask.Protocol.Answer(io.Discard, x.ask.Request, got.ID)
-	_ = whole.Text(got.Text)
-	got.items, _ = whole.End(&got.Reply)
-	got.ID = ""
+	got.ID, got.items = "", wire.Compose(x.ask.Protocol, x.ask.Request, fmt.Sprintf("%05d", number), &got.Reply)
 }
 
 // passThrough serves a request that is not for a reply, such as one for embeddings.

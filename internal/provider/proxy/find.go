@@ -14,12 +14,15 @@ import (
 type part struct {
 	wire.Part
 	item int
+	// raised says that the program has reported this result to be an exception's message,
+	// and unmarked that it would not have shown that in any way.
+	raised, unmarked bool
 }
 
 func partsOf(protocol wire.Server, items []value.Object) (parts []part) {
 	for i, item := range items {
 		for _, piece := range protocol.Parts(item) {
-			parts = append(parts, part{piece, i})
+			parts = append(parts, part{Part: piece, item: i})
 		}
 	}
 	return parts

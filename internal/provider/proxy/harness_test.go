@@ -56,7 +56,7 @@ func (a *app) converse(system string, tools []world.Tool) *provider.Conversation
 	return talk
 }
 
-func (a *app) run(ctx context.Context, call provider.Call) record.Result {
+func (a *app) run(ctx context.Context, call agent.Call) record.Result {
 	args, _ := call.Args.(value.Object)
 	output, err := a.Call(ctx, call.Tool, args)
 	refusal, _ := errors.AsType[*world.Error](err)
@@ -71,7 +71,7 @@ func loop(ctx context.Context, a *app, message string) (string, error) {
 	return settle(ctx, a.talk, message, a.run)
 }
 
-func settle(ctx context.Context, talk *provider.Conversation, message string, run func(context.Context, provider.Call) record.Result) (string, error) {
+func settle(ctx context.Context, talk *provider.Conversation, message string, run func(context.Context, agent.Call) record.Result) (string, error) {
 	talk.User(message)
 	for {
 		reply, err := talk.Next(ctx, "")

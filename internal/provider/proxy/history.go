@@ -96,6 +96,7 @@ func (h *history) restore(ask *Ask) error {
 		return nil
 	}
 	parts := h.parts(ask.Protocol, ask.History)
+	ask.markExceptions(parts)
 	for i, p := range slices.Backward(h.open) {
 		_, results := h.find(p, parts, ask.Previous).split(p, parts)
 		if !slices.ContainsFunc(results, func(r *part) bool { return r != nil }) && !p.passedBy(ask) {

@@ -66,6 +66,8 @@ type Ask struct {
 
 	// inherited are the tools that the server keeps for the request's thread.
 	inherited []wire.Tool
+	// raised holds the values of raisedHeader.
+	raised []string
 }
 
 // setBody replaces the request's body.
@@ -123,10 +125,7 @@ func relay(ctx context.Context, client *provider.Client, ask *Ask, adopt bool) (
 	return &Response{HTTP: response, Client: client}, err
 }
 
-// Vendors names the providers that a program's own request can be meant for.
-var Vendors = []string{"openai", "anthropic", "gemini", "azure"}
-
-// Asked is the model that the program asks for. It gives the client for each of [Vendors].
+// Asked is the model that the program asks for. It gives the client for each of [SDKs].
 type Asked func(vendor string) (*provider.Client, error)
 
 // Answer implements [Model].

@@ -149,7 +149,7 @@ func (o *outlet) say(delta string) {
 
 func (o *outlet) writeText() {
 	if o.sent < len(o.text) {
-		_ = o.writer.Text(string(o.text[o.sent:]))
+		o.writer.Text(string(o.text[o.sent:]))
 		o.sent = len(o.text)
 	}
 }
@@ -180,8 +180,7 @@ func (o *outlet) finish(got *reply, calls []wire.Call) []value.Object {
 		return got.items
 	}
 	o.writeText()
-	items, _ := o.writer.End(&wire.Reply{Calls: calls, Stop: got.Stop, Usage: got.Usage})
-	return items
+	return o.writer.End(&wire.Reply{Calls: calls, Stop: got.Stop, Usage: got.Usage})
 }
 
 // fail answers with an error, or breaks the stream off if it has begun.

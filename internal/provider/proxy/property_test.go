@@ -14,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/agents/model"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/chat"
@@ -168,7 +169,7 @@ func (p *play) run(t *testing.T, rt *rapid.T) ([]record.Call, []*Request) {
 				return "", err
 			}
 		}
-		return settle(ctx, a.talk, message, func(_ context.Context, call provider.Call) record.Result {
+		return settle(ctx, a.talk, message, func(_ context.Context, call agent.Call) record.Result {
 			p.ran = append(p.ran, call.Tool+value.JSON(call.Args))
 			return record.Result{Output: fmt.Sprint("Result ", len(p.ran))}
 		})

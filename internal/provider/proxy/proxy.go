@@ -58,17 +58,33 @@ func (p *Proxy) URL() string { return p.origin + p.token }
 // Key returns a stand-in for the real key, which stays in Proctor.
 func (*Proxy) Key() string { return "proctor-stand-in" }
 
+// An SDK names the variables in which a vendor's libraries look for their server and their key.
+type SDK struct {
+	Provider string
+	// Path is what the libraries expect at the end of a base URL.
+	Path             string
+	URLEnvs, KeyEnvs []string
+}
+
+// SDKs lists the providers that a program's own request can be meant for.
+var SDKs = []SDK{
+	{"openai", "/v1", []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, []string{"OPENAI_API_KEY"}},
+	{"anthropic", "", []string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"}, []string{"ANTHROPIC_API_KEY"}},
+	{"gemini", "", []string{"GOOGLE_GEMINI_BASE_URL"}, []string{"GOOGLE_API_KEY", "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"}},
+	{"azure", "", []string{"AZURE_OPENAI_ENDPOINT"}, []string{"AZURE_OPENAI_API_KEY"}},
+}
+
 // Env returns the variables that point the vendors' SDKs at the proxy.
 func (p *Proxy) Env() map[string]string {
-	env := map[string]string{
-		"OPENAI_BASE_URL": p.URL() + "/v1", "OPENAI_API_BASE": p.URL() + "/v1",
-		"ANTHROPIC_BASE_URL": p.URL(), "ANTHROPIC_API_URL": p.URL(),
-		"GOOGLE_GEMINI_BASE_URL": p.URL(), "AZURE_OPENAI_ENDPOINT": p.URL(),
-		// The Agents SDK would send each conversation to OpenAI, whatever the base URL.
-		"OPENAI_AGENTS_DISABLE_TRACING": "1",
-	}
-	for _, name := range []string{"OPENAI", "ANTHROPIC", "GEMINI", "GOOGLE", "GOOGLE_GENERATIVE_AI", "AZURE_OPENAI"} {
-		env[name+"_API_KEY"] = p.Key()
+	// The Agents SDK would send each conversation to OpenAI, whatever the base URL.
+	env := map[string]string{"OPENAI_AGENTS_DISABLE_TRACING": "1"}
+	for _, sdk := range SDKs {
+		for _, name := range sdk.URLEnvs {
+			env[name] = p.URL() + sdk.Path
+		}
+		for _, name := range sdk.KeyEnvs {
+			env[name] = p.Key()
+		}
 	}
 	return env
 }
@@ -78,7 +94,8 @@ func (p *Proxy) Close() error { return p.server.Close() }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	at := slices.IndexFunc(protocols, func(protocol wire.Server) bool { return r.Method == http.MethodPost && protocol.Asks(r.URL.Path) })
-	ask := &Ask{HTTP: r, Protocol: protocols[max(at, 0)]}
+	ask := &Ask{HTTP: r, Protocol: protocols[max(at, 0)], raised: r.Header.Values(raisedHeader)}
+	r.Header.Del(raisedHeader)
 	if r.Header.Get("Upgrade") == "websocket" {
 		// The gate could not read it. A client that can do without then goes on over HTTP.
 		refuse(w, ask, http.StatusUpgradeRequired, "Proctor's model proxy takes no WebSocket.")

@@ -10,7 +10,6 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/agents/model"
-	"github.com/proctor/proctor/internal/provider"
 	. "github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/internal/provider/proxy"
 	"github.com/proctor/proctor/record"
@@ -114,7 +113,7 @@ expect: [called: put, reply: {contains: pears}]`)
 
 func TestAnAgentInsideAToolKeepsTheOrder(t *testing.T) {
 	nested := func(ctx context.Context, a *app, message string) (string, error) {
-		return settle(ctx, a.converse("Outer.", a.tools), message, func(ctx context.Context, _ provider.Call) record.Result {
+		return settle(ctx, a.converse("Outer.", a.tools), message, func(ctx context.Context, _ agent.Call) record.Result {
 			said, _ := settle(ctx, a.converse("Inner.", a.tools), "Do it.", a.run)
 			return record.Result{Output: said}
 		})

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/internal/sys/bounded"
 	"github.com/proctor/proctor/record"
@@ -212,5 +213,5 @@ func comesBackTo(ask *Ask, text string) bool {
 }
 
 func unanswered(ask *Ask) error {
-	return fmt.Errorf("the script cannot answer this request of the program's; give the world an entry under `answers` whose `when` is a piece of it: %s", quote(ask))
+	return fmt.Errorf("the script cannot answer this request of the program's; give the world an entry under `answers` whose `when` is a piece of it: %s", value.JSON(provider.Shorten(ask.text(), 400)))
 }

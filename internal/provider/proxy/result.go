@@ -1,12 +1,16 @@
 package proxy
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.starlark.net/syntax"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/provider/messages"
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/internal/sys/images"
 	"github.com/proctor/proctor/value"
@@ -15,7 +19,29 @@ import (
 
 // caught matches what frameworks tell a model when a tool has raised an exception or
 // its arguments were refused. Chat Completions and Responses have no flag for that.
-var caught = regexp.MustCompile(`(?s)^An error occurred while (running the tool|parsing tool arguments)\.|^Error.*Please fix (your mistakes|the error and try again)\.$|\n\nFix the errors and try again\.$`)
+var caught = regexp.MustCompile(`(?s)^An error occurred while (running the tool|parsing tool arguments)\.|^Error.*Please fix (your mistakes|the error and try again)\.$|\n\nFix the errors and try again\.$|` +
+	`^Invalid input for tool \S+: |^Model tried to call unavailable tool '`)
+
+// likeAnError matches what a hand-written loop makes of an exception. A tool may also return
+// such a text when it has worked, for example if it reads a log.
+var likeAnError = regexp.MustCompile(`^\s*(?:\w*(?:Error|ERROR|error|Exception)(?::| (?:calling|executing|running|while|in) )|Traceback \(most recent call last\))`)
+
+// raisedHeader lists the hashes of the messages that a program's tools have raised. The app world
+// has Vercel's AI SDK send it, since that SDK writes such a message just as it writes a result.
+const raisedHeader = "Proctor-Raised"
+
+// markExceptions notes on each result what the request's headers show about it.
+func (a *Ask) markExceptions(parts []part) {
+	hashes := strings.Fields(strings.Join(a.raised, " "))
+	_, hasFlag := a.Protocol.(messages.Protocol)
+	unmarked := a.raised == nil && !hasFlag && strings.Contains(a.HTTP.UserAgent(), "ai-sdk/")
+	for i := range parts {
+		if p := &parts[i]; p.Answers != nil {
+			p.unmarked = unmarked
+			p.raised = len(hashes) > 0 && slices.Contains(hashes, fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.Text))))
+		}
+	}
+}
 
 // ReadResult reads a tool's result from a history, as the proxy does for a program's request.
 func ReadResult(result wire.Part) *agent.Result { return (&part{Part: result}).result() }
@@ -36,7 +62,7 @@ func (p *part) result() *agent.Result {
 		images.FromRequest(p.Item, &result.Images)
 	}
 	fields, _ := output.(value.Object)
-	if reason := fields.Get("error"); fields.Len() == 1 && reason != nil && reason != false && reason != "" || p.Failed || caught.MatchString(p.Text) {
+	if reason := fields.Get("error"); fields.Len() == 1 && reason != nil && reason != false && reason != "" || p.Failed || p.raised || caught.MatchString(p.Text) {
 		result.Err = world.Refuse("tool_error", "%s", p.Text)
 	} else {
 		result.Output = output

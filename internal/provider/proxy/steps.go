@@ -3,8 +3,8 @@ package proxy
 import (
 	"crypto/sha256"
 	"slices"
-	"sync"
 
+	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -31,11 +31,11 @@ var setupFields = []string{"system", "instructions", "systemInstruction", "syste
 
 // step describes a request, and its reply or the reason why that cannot be used.
 func (l *stepLog) step(ask *Ask, got *reply, failure error) record.Step {
-	step := record.Step{Reasoning: got.Reasoning, StopReason: got.Reason, CutShort: got.Stop == wire.Length, Usage: got.Usage, Reply: list(got.items)}
+	step := record.Step{Reasoning: got.Reasoning, StopReason: got.Reason, CutShort: got.Stop == wire.Length, Usage: got.Usage, Reply: wire.Append(nil, got.items)}
 	if failure != nil {
 		step.Error, step.Text = failure.Error(), got.Text
 		for _, call := range got.Calls {
-			step.Unrun = append(step.Unrun, record.UnrunCall(attempt(call)))
+			step.Unrun = append(step.Unrun, record.UnrunCall(Attempt(call)))
 		}
 	}
 
@@ -50,7 +50,7 @@ func (l *stepLog) step(ask *Ask, got *reply, failure error) record.Step {
 		l.fields, step.Fields = fields, &fields
 	}
 	if setup = setup.With(name, []any{}); !value.Equal(setup, l.setup) {
-		l.setup = shared(setup)
+		l.setup = setups.Get(sha256.Sum256(value.AppendJSON(nil, setup)), func() value.Object { return setup })
 		step.Setup = l.setup
 	}
 
@@ -58,7 +58,7 @@ func (l *stepLog) step(ask *Ask, got *reply, failure error) record.Step {
 	if step.Restart = from.Items == 0 && l.count > 0; from.Items > 0 && (from.Step != l.count || !whole) {
 		step.From = &from
 	}
-	step.Messages = list(ask.History[from.Items:])
+	step.Messages = wire.Append(nil, ask.History[from.Items:])
 	l.count++
 	l.recent = append(l.recent[max(len(l.recent)-mostRecent, 0):], recorded{l.count, slices.Concat(ask.History, got.items)})
 	return step
@@ -81,29 +81,5 @@ func (l *stepLog) branch(history []value.Object) (from record.Branch, whole bool
 	return from, whole
 }
 
-func list(items []value.Object) []any {
-	if len(items) == 0 {
-		return nil
-	}
-	return value.From(items).([]any)
-}
-
-var setups struct {
-	sync.Mutex
-	known map[[sha256.Size]byte]value.Object
-}
-
-// shared gives all trials the same object for the same prompt and tools, so that it is redacted only once.
-func shared(setup value.Object) value.Object {
-	const most = 256
-	key := sha256.Sum256(value.AppendJSON(nil, setup))
-	setups.Lock()
-	defer setups.Unlock()
-	if setups.known == nil || len(setups.known) == most {
-		setups.known = map[[sha256.Size]byte]value.Object{}
-	}
-	if _, ok := setups.known[key]; !ok {
-		setups.known[key] = setup
-	}
-	return setups.known[key]
-}
+// setups is keyed by the hash of the JSON.
+var setups provider.Setups[[sha256.Size]byte]

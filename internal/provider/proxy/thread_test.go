@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/agents/model"
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/providertest"
@@ -38,7 +39,7 @@ func inThread(ctx context.Context, a *app, message string) (string, error) {
 		var results []any
 		for _, block := range reply.List("content") {
 			if call := block.(value.Object); call.Text("type") == "tool_use" {
-				result := a.run(ctx, provider.Call{Tool: call.Text("name"), Args: call.Get("input")})
+				result := a.run(ctx, agent.Call{Tool: call.Text("name"), Args: call.Get("input")})
 				results = append(results, value.NewObject("type", "tool_result", "tool_use_id", call.Text("id"), "content", result.Text()))
 			}
 		}

@@ -2,10 +2,8 @@ package proxy
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/provider/wire"
@@ -16,7 +14,7 @@ import (
 type Watcher interface {
 	Model
 	// Replied is told of each reply before the program gets any call of it.
-	Replied(reply *wire.Reply)
+	Replied(ask *Ask, reply *wire.Reply)
 }
 
 // Watch is like [Proxy.Attach], but the session decides no calls, counts no steps and
@@ -39,23 +37,12 @@ func idle() *turn {
 func (x *exchange) watch(ctx context.Context) error {
 	x.question = digest(x.ask.History)
 	x.out.start("")
-	got := new(reply)
-	response, err := x.send(ctx)
-	if err == nil {
-		defer response.HTTP.Body.Close()
-		err = x.overhear(response, got)
-		got.Usage.Requests = 1
-		x.gate.Spend(got.Usage)
+	got, err := x.takeStep(ctx)
+	if got != nil {
+		x.watcher.Replied(x.ask, &got.Reply)
 	}
-	fault, isFault := errors.AsType[*wire.Fault](err)
-	if err != nil && !isFault && ctx.Err() == nil {
+	if err != nil {
 		return err
-	}
-	x.locked(func() { x.recorder.RecordStep(x.steps.step(x.ask, got, err), time.Since(x.sent)) })
-	x.watcher.Replied(&got.Reply)
-	x.settle(ctx, fault)
-	if isFault && fault.Kind == wire.Malformed {
-		return malformed(fault)
 	}
 	// The calls were held back until here, so that the step comes before them in the record.
 	if x.out.body != nil {
@@ -66,16 +53,4 @@ func (x *exchange) watch(ctx context.Context) error {
 	}
 	x.out.fail(http.StatusBadGateway, "The provider cannot be reached.")
 	return nil
-}
-
-// overhear reads a server's response into got. A call in a form that the gate could not
-// decide is no fault here, since the gate does not have to.
-func (x *exchange) overhear(response *Response, got *reply) error {
-	var fault *wire.Fault
-	if response.HTTP.StatusCode != http.StatusOK {
-		fault = x.refused(response)
-	} else if !errors.As(x.out.read(response.HTTP, got, func() { x.locked(x.blame.clock.Hear) }), &fault) || fault.Unchecked {
-		return nil
-	}
-	return response.explain(fault)
 }

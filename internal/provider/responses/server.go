@@ -9,8 +9,6 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-var _ wire.Server = Protocol{}
-
 func (Protocol) Name() string { return "Responses" }
 
 func (Protocol) Asks(path string) bool { return strings.HasSuffix(wire.Endpoint(path), "/responses") }

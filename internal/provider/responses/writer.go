@@ -105,12 +105,11 @@ func (w *writer) speak() {
 	}
 }
 
-func (w *writer) Text(delta string) error {
+func (w *writer) Text(delta string) {
 	if delta != "" {
 		w.speak()
 		w.event("output_text.delta", w.place(len(w.sent.items)-1), "content_index", 0, "delta", delta, "logprobs", []any{})
 	}
-	return w.out.Err
 }
 
 func (w *writer) call(call wire.Call) {
@@ -131,7 +130,7 @@ func (w *writer) call(call wire.Call) {
 	w.finish(index, w.sent.items[index].fields.With(key, text))
 }
 
-func (w *writer) End(reply *wire.Reply) ([]value.Object, error) {
+func (w *writer) End(reply *wire.Reply) []value.Object {
 	for _, call := range wire.Identified(reply.Calls, "call_"+w.id) {
 		w.call(call)
 	}
@@ -153,5 +152,5 @@ func (w *writer) End(reply *wire.Reply) ([]value.Object, error) {
 	}
 	w.event(response.Text("status"), value.Object{}, "response", response)
 	w.out.Body(response)
-	return items, w.out.Err
+	return items
 }

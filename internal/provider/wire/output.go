@@ -11,11 +11,10 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// An Output is where a [Writer] writes. After a write has failed it writes no more.
+// An Output is where a [Writer] writes. A failed write is ignored, since it only means that the program has gone.
 type Output struct {
 	To     io.Writer
 	Stream bool
-	Err    error
 }
 
 // Event writes a server-sent event, whose name may be "". It does nothing unless the reply is a stream.
@@ -27,24 +26,13 @@ func (o *Output) Event(name string, data any) {
 	if name != "" {
 		text = fmt.Appendf(text, "event: %s\n", name)
 	}
-	o.Write(append(value.AppendJSON(append(text, "data: "...), data), "\n\n"...))
+	_, _ = o.To.Write(append(value.AppendJSON(append(text, "data: "...), data), "\n\n"...))
 }
 
 // Body writes the whole reply. It does nothing if the reply is a stream.
 func (o *Output) Body(data any) {
 	if !o.Stream {
-		o.Write(value.AppendJSON(nil, data))
-	}
-}
-
-// Write sends bytes to the program at once.
-func (o *Output) Write(text []byte) {
-	if o.Err != nil {
-		return
-	}
-	_, o.Err = o.To.Write(text)
-	if flusher, ok := o.To.(http.Flusher); ok {
-		flusher.Flush()
+		_, _ = o.To.Write(value.AppendJSON(nil, data))
 	}
 }
 

@@ -90,10 +90,12 @@ func Unsplit(parts []Part, key string, blocks func(message value.Object) []value
 }
 
 // List returns the objects as a JSON list, which is never null.
-func List(objects []value.Object) []any {
-	list := make([]any, len(objects))
-	for i, object := range objects {
-		list[i] = object
+func List(objects []value.Object) []any { return Append(make([]any, 0, len(objects)), objects) }
+
+// Append adds the objects to a JSON list.
+func Append(list []any, objects []value.Object) []any {
+	for _, object := range objects {
+		list = append(list, object)
 	}
 	return list
 }

@@ -96,10 +96,17 @@ type Writer interface {
 	// before anything that the Writer writes, and none of them holds a call.
 	Passed(event string, data value.Object)
 	// Text adds to the reply's text. In a stream it is written at once.
-	Text(delta string) error
+	Text(delta string)
 	// End adds the reply's Calls, Stop and Usage, and completes the response. It returns the
 	// items that stand for what was written and passed, as a program would put them into its history.
-	End(reply *Reply) ([]value.Object, error)
+	End(reply *Reply) []value.Object
 	// ID returns the id by which the program knows the response.
 	ID() string
+}
+
+// Compose returns the items that stand in a history for a reply that came from no server.
+func Compose(protocol Server, to Request, id string, reply *Reply) []value.Object {
+	w := protocol.Answer(io.Discard, to, id)
+	w.Text(reply.Text)
+	return w.End(reply)
 }

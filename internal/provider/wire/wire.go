@@ -168,3 +168,6 @@ func Count(n *int, usage value.Object, key string) {
 		*n = int(min(count, 1<<40))
 	}
 }
+
+// CallID returns the id for the nth call that has none. It has nine letters and digits, the only form that every server takes.
+func CallID(n int) string { return fmt.Sprintf("call%05d", n) }

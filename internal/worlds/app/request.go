@@ -14,6 +14,7 @@ import (
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/sys/redirect"
 	"github.com/proctor/proctor/value"
@@ -88,7 +89,12 @@ func replyIn(answer, contentType, path string) (string, error) {
 		return "", fmt.Errorf("say where the reply is with request.reply, or write `reply: .` for all of the server's answer: %s", answer)
 	}
 	if streamed {
-		pieces = eventData(answer)
+		pieces = nil
+		for event, err := range wire.Events(strings.NewReader(answer)) {
+			if err == nil && !event.Bare {
+				pieces = append(pieces, string(event.Data))
+			}
+		}
 	} else if strings.Contains(contentType, "ndjson") {
 		pieces = strings.Split(answer, "\n")
 	}
@@ -107,20 +113,6 @@ func replyIn(answer, contentType, path string) (string, error) {
 		return "", fmt.Errorf("request.reply is %s, but the server's answer has nothing there: %s", path, answer)
 	}
 	return strings.Join(texts, ""), nil
-}
-
-// eventData returns the data of each server-sent event.
-func eventData(stream string) (events []string) {
-	for event := range strings.SplitSeq(strings.ReplaceAll(stream, "\r\n", "\n"), "\n\n") {
-		var lines []string
-		for line := range strings.SplitSeq(event, "\n") {
-			if data, ok := strings.CutPrefix(line, "data:"); ok {
-				lines = append(lines, strings.TrimPrefix(data, " "))
-			}
-		}
-		events = append(events, strings.Join(lines, "\n"))
-	}
-	return events
 }
 
 // valueAt follows a path into JSON. A negative index counts from the end of a list.
