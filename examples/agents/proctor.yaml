@@ -3,6 +3,7 @@
 #   proctor run notes.yaml --agent bare
 #
 #   pip install -r requirements.txt
+#   export OPENAI_BASE_URL=https://api.openai.com/v1    # so that Proctor sees the requests
 #   OPENAI_API_KEY=... proctor run notes.yaml --agent openai-agent
 agents:
   bare:

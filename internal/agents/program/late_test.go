@@ -9,6 +9,7 @@ import (
 	"github.com/proctor/proctor/internal/analysis/replay"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 func TestACallAfterTheLastReplyCounts(t *testing.T) {
@@ -78,6 +79,9 @@ func TestALogIsNotTakenForTheReply(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if strings.HasSuffix(c.messages[0], "hang") {
+				testenv.SkipIfShort(t, "it waits out a grace period")
+			}
 			c.messages[0] = "connect | " + c.messages[0]
 			s := chat(t, "", c.messages...)
 			s.Turns[0].Expect = replyIsFinal(t)
