@@ -157,11 +157,11 @@ def test_a_file_among_scenarios_needs_only_one_sign(project: Project) -> None:
     }
     others = {"rows.yaml": "- {id: a, expect: 1}\n", "notes.yaml": "owner: Ann\n", "tsconfig.json": '{"extends": "./b"}'}
     for name, text in (broken | others).items():
-        project.write(f"scenarios/{name}", text)
-    project.scenario("sound", more="cases: rows.yaml")
+        project.write(f"tests/{name}", text)
+    project.scenario("../tests/sound", more="cases: rows.yaml")
     project.write("alone/indented.yaml", " title: A\nworld: {kind: control-plane}\nturns: []\n")
     _, outcomes, printed = session(project)
-    assert set(outcomes) == {f"scenarios.{name}" for name in broken} | {"alone.indented.yaml"}, printed
+    assert set(outcomes) == {f"tests.{name}" for name in broken} | {"alone.indented.yaml"}, printed
 
 
 def test_a_skipped_trial_fails_the_session_as_it_fails_a_run(project: Project) -> None:
@@ -171,3 +171,42 @@ def test_a_skipped_trial_fails_the_session_as_it_fails_a_run(project: Project) -
     )
     assert session(project)[:2] == (1, {"a": "pass", "b": "skip", "run": "error"})
     assert session(project, "--proctor-args=--allow-skips")[:2] == (0, {"a": "pass", "b": "skip"})
+
+
+@pytest.mark.parametrize("args", [[], ["scenarios"]])
+def test_scenarios_are_found_in_the_folders_that_pytest_passes_over(project: Project, args: list[str]) -> None:
+    for name in "a", "build/b", "deep/dist/more/c", "venv/d", "node_modules/no", "_drafts/no", "build/ignored/no":
+        project.scenario(name)
+    project.write("scenarios/build/test_copy.py", "def test_copy(): assert False")
+    project.write("venv/pyvenv.cfg", "")
+    project.scenario("../venv/installed")
+    status, outcomes, printed = session(project, "--ignore=scenarios/build/ignored", *args)
+    assert (status, outcomes) == (0, dict.fromkeys("abcd", "pass")), printed
+
+
+@pytest.mark.parametrize(("folder", "args"), [("scenarios", []), ("suite", ["suite"])])
+def test_what_a_run_refuses_is_a_collection_error(project: Project, folder: str, args: list[str]) -> None:
+    broken = {"empty.yaml": "", "deep/note.yml": "# To do.\n", "cut.yaml": "title: A", "x.json": "{}", "y.yaml": "[\n"}
+    others = {
+        "notes.yaml": "owner: Ann",
+        "seed.json": "{}",
+        "w.star": "def look(state): pass\ntools = [tool(look, {})]",
+        "_a.schema.json": "",
+        "proctor.yaml": "",
+    }
+    for name, text in (broken | others).items():
+        project.write(f"{folder}/{name}", text)
+    project.write(
+        f"{folder}/sub/a.yaml",
+        "world: {kind: starlark, file: ../w.star, seed: ../seed.json}\nturns: [user: Hello.]\nexpect: [never: look]",
+    )
+    _, outcomes, printed = session(project, *args)
+    assert set(outcomes) == {f"{folder}/{name}".replace("/", ".") for name in broken}, printed
+
+
+def test_a_misspelt_tag_does_not_escape_a_choice_by_marker(project: Project) -> None:
+    project.scenario("a", more="tags: [safety]")
+    project.scenario("b", passes=False, more="tags: [saftey]")
+    status, _, printed = session(project, "-m", "safety")
+    assert status == 1
+    assert 'may be meant as "safety"' in printed

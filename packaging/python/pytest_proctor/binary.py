@@ -28,6 +28,9 @@ class Plan(TypedDict):
 
     files: list[str]
     only: list[str]
+    # These are all the files of scenarios, and the words of the -m that chose among them.
+    collected: list[str]
+    markers: list[str]
 
 
 class Ending(TypedDict):

@@ -16,18 +16,43 @@ PLAY = pytest.StashKey[Callable[[str], binary.Result]]()
 SUFFIXES = (".yaml", ".yml", ".json")
 
 
+def is_passed_over(name: str) -> bool:
+    """Says whether `proctor run FOLDER` leaves out a file or a folder of this name."""
+    name = name.lower()
+    own = name in ("proctor.yaml", "proctor.yml") or name.endswith(".schema.json")
+    return own or name.startswith(("_", ".")) or name == "node_modules"
+
+
+def places(path: Path, session: pytest.Session) -> list[Path]:
+    """Returns a path and the folders above it, up to the one that was given to pytest."""
+    above = [path, *path.parents]
+    return above[: next((i for i, place in enumerate(above) if session.isinitpath(place)), 0) + 1]
+
+
 def may_be_scenario(path: Path, session: pytest.Session) -> bool:
     """Rules out the files that plainly are none, so that a suite without scenarios starts no program."""
-    if path.suffix.lower() not in SUFFIXES:
+    if path.suffix.lower() not in SUFFIXES or any(is_passed_over(place.name) for place in places(path, session)[:-1]):
         return False
-    # As with `proctor run FOLDER`, shared and hidden files are passed over unless they are named.
-    for place in (path, *path.parents):
-        if session.isinitpath(place):
-            break
-        if place.name.startswith(("_", ".")):
-            return False
     # A scenario may be too broken to look like one, so the command also sees those beside it.
-    return any_has_scenario_key(path.parent) or session.isinitpath(path)
+    return session.isinitpath(path) or any_has_scenario_key(path.parent) or bool(scenario_folder(path, session))
+
+
+def scenario_folder(path: Path, session: pytest.Session) -> Path | None:
+    """Returns the folder above a file that is kept for scenarios, if there is one."""
+    folders = places(path, session)[1:] or [path.parent]
+    named = [] if folders[-1] == session.config.invocation_params.dir else folders[-1:]
+    kept = [f for f in reversed(folders) if f.name == "scenarios" or (f in named and not has_python_tests(f))]
+    return kept[0] if kept and has_scenarios_below(kept[0]) else None
+
+
+@functools.cache
+def has_python_tests(folder: Path) -> bool:
+    return any(folder.rglob("test_*")) or any(folder.rglob("*_test.py"))
+
+
+@functools.cache
+def has_scenarios_below(folder: Path) -> bool:
+    return any(any_has_scenario_key(Path(below)) for below, _, _ in os.walk(folder))
 
 
 @functools.cache
@@ -51,11 +76,15 @@ def has_scenario_key(path: Path) -> bool:
 class ScenarioFile(pytest.File):
     @property
     def target(self) -> str:
-        """The file's name for the command. With a folder in front, it is never taken for a flag."""
-        return os.path.join(".", os.path.relpath(self.path, self.config.invocation_params.dir))
+        return self.argument(self.path)
+
+    def argument(self, path: Path | None) -> str:
+        """Names a path for the command. With a folder in front, it is never taken for a flag or a suite."""
+        return os.path.join(".", os.path.relpath(path, self.config.invocation_params.dir)) if path else ""
 
     def collect(self) -> Iterator[pytest.Item]:
-        done = binary.call(self.config.invocation_params.dir, "pytest", "collect", self.target)
+        folder = self.argument(scenario_folder(self.path, self.session))
+        done = binary.call(self.config.invocation_params.dir, "pytest", "collect", self.target, folder)
         if done.returncode != 0:
             raise self.CollectError(done.stderr)
         if done.stderr:

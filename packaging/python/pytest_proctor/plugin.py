@@ -1,15 +1,20 @@
 """The hooks that pytest calls."""
 
+import re
 import shlex
 from collections.abc import Generator
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from .binary import Ending, Plan, Result, Run
-from .items import PLAY, Scenario, ScenarioFile, Test, may_be_scenario
+from .items import PLAY, Scenario, ScenarioFile, Test, may_be_scenario, places
 from .sharing import Server, SharedRun
+
+# By default pytest stays out of these folders, but `proctor run` reads them.
+UNSEARCHED = ("*.egg", "build", "CVS", "dist", "venv", "{arch}")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -44,7 +49,30 @@ class Session:
         self.server: Server | None = None
         self.plan: Plan | None = None
         self.ending: Ending | None = None
+        self.session: pytest.Session | None = None
+        self.collected: dict[str, None] = {}
+        # The hook below takes these patterns over, so that pytest's other reasons to ignore a path still hold.
+        patterns = config.getini("norecursedirs")
+        self.unsearched = [pattern for pattern in patterns if pattern in UNSEARCHED]
+        patterns[:] = [pattern for pattern in patterns if pattern not in UNSEARCHED]
         config.stash[PLAY] = self.play
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self.session = session
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """Keeps pytest from all but the scenarios in the folders that it would not have searched."""
+        assert self.session
+        above = places(collection_path, self.session)[:-1]
+        if not any(fnmatch(place.name, pattern) and place.is_dir() for place in above for pattern in self.unsearched):
+            return None
+        files = collection_path.rglob("*") if collection_path.is_dir() else [collection_path]
+        is_environment = (collection_path / "pyvenv.cfg").exists()
+        return is_environment or not any(may_be_scenario(file, self.session) for file in files) or None
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        if isinstance(item, Scenario):
+            self.collected[item.file.target] = None
 
     def play(self, scenario: str) -> Result:
         if self.plan:
@@ -65,7 +93,12 @@ class Session:
         chosen = [item for item in session.items if isinstance(item, Scenario) and not item.get_closest_marker("skip")]
         sizes = {item.file.target: item.file.size for item in chosen}
         ids = list(dict.fromkeys(item.scenario for item in chosen))
-        self.plan = {"files": list(sizes), "only": ids if len(ids) < sum(sizes.values()) else []}
+        self.plan = {
+            "files": list(sizes),
+            "only": ids if len(ids) < sum(sizes.values()) else [],
+            "collected": list(self.collected),
+            "markers": re.findall(r"[^\s()]+", session.config.option.markexpr),
+        }
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, None]:
