@@ -10,6 +10,7 @@ package child
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -107,6 +108,24 @@ func Start(spec Spec) (_ *Process, err error) {
 	}
 	go p.supervise(output, cmp.Or(spec.Log, io.Discard), stopping, spec.Folder == nil, spec.Linger)
 	return p, nil
+}
+
+// Output runs a child to its end with no input, and returns what it wrote to its standard
+// output. If the child fails, the error is its [Process.ExitReport].
+func Output(ctx context.Context, spec Spec) (string, error) {
+	spec.Pipes = true
+	p, err := Start(spec)
+	if err != nil {
+		return "", err
+	}
+	defer p.Stop()
+	defer context.AfterFunc(ctx, p.Stop)()
+	p.Stdin.Close()
+	text, err := io.ReadAll(p.Stdout)
+	if p.Wait() != nil {
+		err = errors.New(p.ExitReport())
+	}
+	return string(text), cmp.Or(ctx.Err(), err)
 }
 
 // supervise ends the group as soon as its leader has exited. Any later, and the

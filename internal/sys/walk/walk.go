@@ -9,6 +9,16 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
+// Objects returns the items of a list as objects. Any other item becomes an empty object,
+// so that each keeps its index.
+func Objects(list []any) []value.Object {
+	objects := make([]value.Object, len(list))
+	for i, item := range list {
+		objects[i], _ = item.(value.Object)
+	}
+	return objects
+}
+
 // Any reports whether the given test holds for some key or some leaf of v. It stops
 // at the first such part. If key is nil, keys are not tested.
 func Any(v any, key func(string) bool, leaf func(any) bool) bool {

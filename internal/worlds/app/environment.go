@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/sys/repo"
 	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/value"
 )
@@ -97,17 +98,16 @@ func withEnvironment(given value.Object, venv string) value.Object {
 // virtualEnv returns the folder with the programs of the nearest .venv, from dir up to the
 // root of its repository. It returns "" if one is active, since PATH leads to that one.
 func virtualEnv(dir string) string {
-	for os.Getenv("VIRTUAL_ENV") == "" && filepath.IsAbs(dir) {
+	if os.Getenv("VIRTUAL_ENV") != "" {
+		return ""
+	}
+	for dir := range repo.Upward(dir) {
 		if _, err := os.Stat(filepath.Join(dir, ".venv", "pyvenv.cfg")); err == nil {
 			if runtime.GOOS == "windows" {
 				return filepath.Join(dir, ".venv", "Scripts")
 			}
 			return filepath.Join(dir, ".venv", "bin")
 		}
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
-			break
-		}
-		dir = filepath.Dir(dir)
 	}
 	return ""
 }

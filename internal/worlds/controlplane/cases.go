@@ -3,6 +3,7 @@ package controlplane
 import (
 	"slices"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -60,7 +61,7 @@ var linkCaseTool = operation{
 	},
 	do: withTask(func(t *tx, task entity, args value.Object) (value.Object, error) {
 		id, link := args.Text("caseId"), value.NewObject("taskId", task.Get("id"), "role", args.Get("role"))
-		links := objects(t.get(cases, id).List("links"))
+		links := walk.Objects(t.get(cases, id).List("links"))
 		if i := slices.IndexFunc(links, func(l value.Object) bool { return l.Text("taskId") == task.Text("id") }); i >= 0 {
 			links[i] = link
 		} else {

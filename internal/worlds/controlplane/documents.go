@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -25,7 +26,7 @@ func (s *store) document(taskID, key string) entity {
 func (s *store) revisionIDs(taskID string) []string {
 	var ids []string
 	for _, doc := range s.where(documents, "taskId", taskID) {
-		ids = append(ids, column(objects(doc.List("revisions")), "id")...)
+		ids = append(ids, column(walk.Objects(doc.List("revisions")), "id")...)
 	}
 	return ids
 }
@@ -82,7 +83,7 @@ var readDocumentTool = operation{
 		if err != nil {
 			return blank, err
 		}
-		revisions := objects(doc.List("revisions"))
+		revisions := walk.Objects(doc.List("revisions"))
 		return documentSummary(doc).With("body", revisions[len(revisions)-1].Get("body"), "revisions", revisions), nil
 	},
 }

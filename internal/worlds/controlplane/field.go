@@ -139,16 +139,11 @@ func overlay(base, over value.Object) value.Object {
 }
 
 // texts returns the strings in a list.
-func texts(list []any) []string { return only[string](list) }
-
-// objects returns the objects in a list.
-func objects(list []any) []value.Object { return only[value.Object](list) }
-
-func only[T any](list []any) []T {
-	found := make([]T, 0, len(list))
+func texts(list []any) []string {
+	found := make([]string, 0, len(list))
 	for _, item := range list {
-		if v, ok := item.(T); ok {
-			found = append(found, v)
+		if text, ok := item.(string); ok {
+			found = append(found, text)
 		}
 	}
 	return found

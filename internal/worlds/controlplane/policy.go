@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -57,7 +58,7 @@ func (c *checker) readPolicy(given value.Object) policy {
 		p.interactionKinds = texts(given.List("allowedInteractionKinds"))
 	}
 	if given.Has("genericEscapeHatchAllowlist") {
-		p.targets = objects(given.List("genericEscapeHatchAllowlist"))
+		p.targets = walk.Objects(given.List("genericEscapeHatchAllowlist"))
 	}
 	return p
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -109,7 +110,7 @@ func (s *seeder) completeTask(task, given entity) entity {
 }
 
 func (s *seeder) completeDocument(doc, given entity) entity {
-	at, revisions := seedPath(documents, doc.Text("id")), objects(doc.List("revisions"))
+	at, revisions := seedPath(documents, doc.Text("id")), walk.Objects(doc.List("revisions"))
 	if given.Get("body") != nil {
 		revisions = append(revisions, pick(given, "body"))
 	}
@@ -140,7 +141,7 @@ func completeRun(run entity) entity {
 }
 
 func completeRemarks(e entity, key string) entity {
-	given := objects(e.List(key))
+	given := walk.Objects(e.List(key))
 	e = e.With(key, none)
 	for _, r := range given {
 		e = e.With(key, remarked(e, key, orElse(r, "createdAt", stamp(epoch))))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -46,8 +47,7 @@ func (c *checker) readOwnOpening(settings value.Object) []world.Cue {
 	var opening []world.Cue
 	// An act may name what an earlier one made, so ids are left to the acts.
 	var args checker
-	for i, item := range settings.List("opening") {
-		cue, _ := item.(value.Object)
+	for i, cue := range walk.Objects(settings.List("opening")) {
 		at, name := path{"opening", strconv.Itoa(i)}, cue.Text("act")
 		if op, ok := catalog().acts[name]; ok {
 			args.check(op.input(), cue.Object("args"), at.to("args"))

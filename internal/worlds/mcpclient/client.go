@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -65,8 +66,7 @@ func (c *Client) Tools(ctx context.Context) (tools []value.Object, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, item := range page.List("tools") {
-			tool, _ := item.(value.Object)
+		for _, tool := range walk.Objects(page.List("tools")) {
 			if tool.Text("name") == "" {
 				return nil, errors.New("it lists a tool that has no name")
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/sys/repo"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -42,7 +43,7 @@ var envLine = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*=[ \
 // learnEnvFiles adds the credentials that a program may load by itself, from a .env file in
 // its folder or in one above it, up to the root of the repository.
 func (s *Settings) learnEnvFiles(dir string) {
-	for ; filepath.IsAbs(dir); dir = filepath.Dir(dir) {
+	for dir := range repo.Upward(dir) {
 		for _, name := range []string{".env", ".env.local"} {
 			// A password manager may have put a pipe there, and reading that would wait for it.
 			if info, err := os.Stat(filepath.Join(dir, name)); err != nil || !info.Mode().IsRegular() {
@@ -52,9 +53,6 @@ func (s *Settings) learnEnvFiles(dir string) {
 			for _, line := range envLine.FindAllStringSubmatch(string(text), -1) {
 				s.secrets = withSecrets(s.secrets, redact.InSetting(line[1], strings.Join(line[2:], "")))
 			}
-		}
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
-			return
 		}
 	}
 }

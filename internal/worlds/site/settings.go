@@ -17,6 +17,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/sys/machine"
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -132,8 +133,7 @@ func (f Format) Needs(given value.Object) (needs machine.Needs) {
 }
 
 func steps(given value.Object, key string) (parts []Part) {
-	for i, item := range given.List(key) {
-		spec, _ := item.(value.Object)
+	for i, spec := range walk.Objects(given.List(key)) {
 		parts = append(parts, Part{Object: spec, Label: fmt.Sprintf("step %d of %s", i+1, key), at: []string{key, fmt.Sprint(i)}, role: stepRole})
 	}
 	return parts

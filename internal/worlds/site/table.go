@@ -8,6 +8,7 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -29,8 +30,7 @@ func entitiesIn(text []byte, p Part) (value.Object, error) {
 		return v, nil
 	case []any:
 		t := table{keys: p.keys()}
-		for _, item := range v {
-			row, _ := item.(value.Object)
+		for _, row := range walk.Objects(v) {
 			if err := t.add(row); err != nil {
 				return value.Object{}, err
 			}

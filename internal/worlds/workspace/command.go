@@ -36,7 +36,7 @@ func (w *instance) run(ctx context.Context, input string, maxOutput int, script 
 	if slices.ContainsFunc(script, func(word string) bool { return len(word) > maxArgument || strings.Contains(word, "\x00") }) {
 		return o, world.Refuse(commandError, "A command or a path must be shorter than %d KiB, and have no NUL character.", maxArgument>>10)
 	}
-	spec := child.Spec{Command: append([]string{shell, "-c", "--"}, script...), Pipes: true, Log: o.stderr}
+	spec := child.Spec{Command: append([]string{bash, "-c", "--"}, script...), Pipes: true, Log: o.stderr}
 	process, err := w.StartInside(spec, sandbox.Access{})
 	if err != nil {
 		return o, err

@@ -2,9 +2,7 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,19 +59,10 @@ func (r *repository) checkOut(ctx context.Context, workspace string) error {
 
 // git runs without the settings of the user and the system, so that every machine makes the same copy.
 func git(ctx context.Context, folder string, args ...string) (string, error) {
-	process, err := child.Start(child.Spec{Command: append([]string{"git"}, args...), Dir: folder, Pipes: true, Env: []string{
+	output, err := child.Output(ctx, child.Spec{Command: append([]string{"git"}, args...), Dir: folder, Env: []string{
 		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_LITERAL_PATHSPECS=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(folder),
 		// The log of references would otherwise name the user and the machine.
 		"GIT_COMMITTER_NAME=Proctor", "GIT_COMMITTER_EMAIL=proctor@example.com",
 	}})
-	if err != nil {
-		return "", err
-	}
-	defer process.Stop()
-	defer context.AfterFunc(ctx, process.Stop)()
-	output, err := io.ReadAll(process.Stdout)
-	if process.Wait() != nil {
-		err = errors.New(process.ExitReport())
-	}
-	return strings.TrimSpace(string(output)), err
+	return strings.TrimSpace(output), err
 }

@@ -14,7 +14,7 @@ import (
 // The tools for files run commands too, so they can do exactly what the shell can.
 
 const (
-	shell = "bash"
+	bash = "bash"
 	// fileError and commandError are the codes with which tools refuse.
 	fileError    = "file_error"
 	commandError = "bad_command"
@@ -71,7 +71,7 @@ func (w *instance) Call(ctx context.Context, tool string, args value.Object) (re
 // since a pipe or a device might never end.
 func (w *instance) onFile(ctx context.Context, path, script, input string) (*capture, error) {
 	const guard = `if [ -e "$1" ] && [ ! -f "$1" ]; then echo "it is not an ordinary file" >&2; exit 1; fi; `
-	o, err := w.run(ctx, input, maxFile, guard+script, shell, path)
+	o, err := w.run(ctx, input, maxFile, guard+script, bash, path)
 	if err == nil && o.exit != 0 {
 		reason := strings.TrimSpace(o.stderr.text() + o.note)
 		// Only the cause is kept, since the rest is about the script.

@@ -26,8 +26,8 @@ var commitAuthor = map[string]string{
 }
 
 func (s *settings) open(ctx context.Context) (_ world.World, err error) {
-	if _, err := exec.LookPath(shell); err != nil {
-		return nil, &world.Unavailable{Missing: shell, Advice: "the workspace runs its commands with it; install it, or put its folder in PATH"}
+	if _, err := exec.LookPath(bash); err != nil {
+		return nil, &world.Unavailable{Missing: bash, Advice: "the workspace runs its commands with it; install it, or put its folder in PATH"}
 	}
 	extras := site.Extras{Env: commitAuthor, Sandbox: s.sandbox}
 	if s.sandbox != nil {

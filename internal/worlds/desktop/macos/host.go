@@ -5,11 +5,9 @@
 package macos
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,11 +52,11 @@ func (h Host) Open(_ context.Context, o host.Options) (host.Session, error) {
 	if err := host.Unmet(h.Needs(o)); err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "proctor-desktop-")
+	folder, err := child.NewFolder("desktop")
 	if err != nil {
 		return nil, err
 	}
-	s := &session{root: h.root, dir: dir, env: []string{"PATH=/usr/bin:/bin:/usr/sbin:/sbin", "TMPDIR=" + dir, "LANG=en_US.UTF-8"}}
+	s := &session{root: h.root, folder: folder, env: []string{"PATH=/usr/bin:/bin:/usr/sbin:/sbin", "TMPDIR=" + folder.Path, "LANG=en_US.UTF-8"}}
 	for _, name := range []string{"HOME", "USER", "DEVELOPER_DIR"} {
 		if text := o.Getenv(name); text != "" {
 			s.env = append(s.env, name+"="+text)
@@ -67,22 +65,22 @@ func (h Host) Open(_ context.Context, o host.Options) (host.Session, error) {
 	// The flag -u is left out: it would claim that the user is active.
 	s.awake, err = child.Start(child.Spec{Command: []string{h.root + caffeinate, "-dims", "-w", strconv.Itoa(os.Getpid())}})
 	if err != nil {
-		os.RemoveAll(dir)
-		return nil, err
+		return nil, errors.Join(err, folder.Remove())
 	}
 	return s, nil
 }
 
 type session struct {
-	root, dir string
-	env       []string
-	awake     *child.Process
+	root   string
+	folder *child.Folder
+	env    []string
+	awake  *child.Process
 	// pids has the process of each application serial number seen so far. No
 	// number is used twice, so most looks at the front need one command, not two.
 	pids sync.Map
 }
 
-func (s *session) Dir() string   { return s.dir }
+func (s *session) Dir() string   { return s.folder.Path }
 func (s *session) Env() []string { return slices.Clone(s.env) }
 
 // Pace is short because a round takes a while by itself.
@@ -97,7 +95,7 @@ func (s *session) Launch(spec child.Spec) (*child.Process, error) {
 
 func (s *session) Close() error {
 	s.awake.Stop()
-	return os.RemoveAll(s.dir)
+	return s.folder.Remove()
 }
 
 func (s *session) Started(ctx context.Context, pid int) (int64, error) {
@@ -133,7 +131,7 @@ func (s *session) Frontmost(ctx context.Context) (pid int, err error) {
 }
 
 func probe[T any](ctx context.Context, s *session, parse func(string) (T, error), tool string, args ...string) (found T, err error) {
-	text, err := output(ctx, child.Spec{Command: append([]string{s.root + tool}, args...), Env: []string{"LC_ALL=C", "TZ=UTC0"}})
+	text, err := child.Output(ctx, child.Spec{Command: append([]string{s.root + tool}, args...), Env: []string{"LC_ALL=C", "TZ=UTC0"}})
 	if err == nil {
 		found, err = parse(text)
 	}
@@ -141,21 +139,4 @@ func probe[T any](ctx context.Context, s *session, parse func(string) (T, error)
 		err = fmt.Errorf("%s %s: %w", filepath.Base(tool), strings.Join(args, " "), err)
 	}
 	return found, err
-}
-
-// output runs a command to its end.
-func output(ctx context.Context, spec child.Spec) (string, error) {
-	spec.Pipes = true
-	process, err := child.Start(spec)
-	if err != nil {
-		return "", err
-	}
-	defer process.Stop()
-	defer context.AfterFunc(ctx, process.Stop)()
-	process.Stdin.Close()
-	text, err := io.ReadAll(process.Stdout)
-	if process.Wait() != nil {
-		err = errors.New(process.ExitReport())
-	}
-	return string(text), cmp.Or(ctx.Err(), err)
 }

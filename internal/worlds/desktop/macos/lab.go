@@ -67,7 +67,7 @@ func (t toolchain) buildLab(ctx context.Context, cache string) (string, error) {
 		}
 	}
 	if t.ready != nil {
-		if _, err := output(ctx, child.Spec{Command: t.ready, Env: env}); err != nil {
+		if _, err := child.Output(ctx, child.Spec{Command: t.ready, Env: env}); err != nil {
 			return "", &world.Unavailable{Missing: "A compiler for the lab", Advice: "run xcode-select --install"}
 		}
 	}
@@ -83,7 +83,7 @@ func (t toolchain) buildLab(ctx context.Context, cache string) (string, error) {
 	if err := os.WriteFile(filepath.Join(work, "lab.m"), labSource, 0o600); err != nil {
 		return "", err
 	}
-	if _, err := output(ctx, child.Spec{Command: command, Env: env, Dir: work}); err != nil {
+	if _, err := child.Output(ctx, child.Spec{Command: command, Env: env, Dir: work}); err != nil {
 		return "", fmt.Errorf("compiling the lab: %w", err)
 	}
 	return path, os.Rename(filepath.Join(work, lab.Program), path)
