@@ -42,10 +42,8 @@ type settings struct {
 	form    string
 	program site.Part
 	// target names the function, if the program is one.
-	target string
-	// variables are the names of those that the scenario sets.
-	variables []string
-	answers   []proxy.Answer
+	target  string
+	answers []proxy.Answer
 }
 
 type problems world.SettingErrors
@@ -58,9 +56,9 @@ func (p *problems) add(path, format string, args ...any) {
 // and schemas from the program's requests.
 func Define(ctx context.Context, given value.Object) (*world.Definition, error) {
 	var found problems
-	s := &settings{form: formOf(given, &found), variables: variablesIn(given)}
+	s := &settings{form: formOf(given, &found)}
 	venv := virtualEnv(site.Dir(ctx, given, s.form))
-	prepared := withEnvironment(given, venv)
+	prepared := withVirtualEnv(given, venv)
 	var more world.SettingErrors
 	s.site, more = format.Read(ctx, prepared)
 	found = append(found, more...)

@@ -1,40 +1,25 @@
 package app
 
 import (
-	"cmp"
 	"embed"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/proctor/proctor/internal/sys/repo"
 	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/value"
 )
 
-// runners holds the runners of functions, and the guards that Python and Node load as they start.
+// runners holds the programs that call a user's function.
 //
-//go:embed runners/*.py runners/*.?js
+//go:embed runners/*.py runners/*.mjs
 var runners embed.FS
 
 // runnersFolder is the placeholder for the folder in which a trial has a copy of runners.
 const runnersFolder = "${runners}"
-
-// proxyVariables send a program's HTTP clients to the site, which refuses other hosts.
-var proxyVariables = strings.Fields("HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy")
-
-// writeRunners fills the folder. The guards keep the named variables from being replaced.
-func writeRunners(folder string, fixed []string) error {
-	files, _ := fs.Sub(runners, "runners") // The name is valid.
-	if err := os.CopyFS(folder, files); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(folder, "fixed.txt"), []byte(strings.Join(slices.Concat(fixed, proxyVariables), "\n")), 0o600)
-}
 
 // mapParts calls f for each step, service and observer, and for the settings themselves.
 func mapParts(given value.Object, f func(value.Object) value.Object) value.Object {
@@ -60,36 +45,14 @@ func mapParts(given value.Object, f func(value.Object) value.Object) value.Objec
 	return f(given)
 }
 
-// variablesIn lists the variables that the scenario sets, except the search paths, which programs add to.
-func variablesIn(given value.Object) (names []string) {
-	mapParts(given, func(part value.Object) value.Object {
-		names = append(names, part.Object("env").Keys()...)
-		return part
-	})
-	return slices.DeleteFunc(names, func(name string) bool { return name == "PATH" || name == "PYTHONPATH" })
-}
-
-// withEnvironment returns the settings with the guards in the environment of every command,
-// and with the virtual environment's programs in place of those in PATH.
-func withEnvironment(given value.Object, venv string) value.Object {
-	if given.Get("env") == nil {
-		given = given.With("env", value.Object{})
-	}
-	inherited := given.Object("env")
+// withVirtualEnv returns the settings with the virtual environment's programs in place of those in PATH.
+func withVirtualEnv(given value.Object, venv string) value.Object {
 	return mapParts(given, func(part value.Object) value.Object {
 		if command := slices.Clone(part.List("command")); len(command) > 0 {
 			if name, ok := command[0].(string); ok {
 				command[0] = inVirtualEnv(venv, name)
 				part = part.With("command", command)
 			}
-		}
-		if env, ok := part.Get("env").(value.Object); ok {
-			before := func(name, first, separator string) string {
-				return strings.TrimSuffix(first+separator+cmp.Or(env.Text(name), inherited.Text(name)), separator)
-			}
-			part = part.With("env", env.With(
-				"PYTHONPATH", before("PYTHONPATH", runnersFolder, string(os.PathListSeparator)),
-				"NODE_OPTIONS", before("NODE_OPTIONS", `--require "`+runnersFolder+`/guard.cjs"`, " ")))
 		}
 		return part
 	})

@@ -3,10 +3,9 @@ package app
 import (
 	"context"
 	"errors"
-	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/google/uuid"
@@ -53,16 +52,14 @@ func (w *instance) start(ctx context.Context) (err error) {
 	if w.runners, err = child.NewFolder("app"); err != nil {
 		return err
 	}
-	env, folder := w.proxy.Env(), filepath.Join(w.runners.Path, "runners")
-	if err := writeRunners(folder, slices.AppendSeq(slices.Clone(w.settings.variables), maps.Keys(env))); err != nil {
+	if err := os.CopyFS(w.runners.Path, runners); err != nil {
 		return err
 	}
 	w.Site, err = w.settings.site.SetUp(ctx, site.Extras{
-		Env: env, Reachable: []string{w.proxy.URL()}, Fenced: true,
+		Env: w.proxy.Env(), Reachable: []string{w.proxy.URL()}, Fenced: true,
 		Placeholders: map[string]string{
 			worldfile.ModelURL: w.proxy.URL(), worldfile.ModelKey: w.proxy.Key(), worldfile.Session: uuid.NewString(),
-			// NODE_OPTIONS would read the backslashes of a Windows path as escapes.
-			runnersFolder: filepath.ToSlash(folder),
+			runnersFolder: filepath.Join(w.runners.Path, "runners"),
 		},
 	})
 	if err != nil {

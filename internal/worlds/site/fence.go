@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,6 +42,9 @@ func (r *reader) readAllowedHosts() {
 }
 
 func (s *Site) openFence(allowed []string) (err error) {
+	if err := os.CopyFS(s.folder.Path, guards); err != nil {
+		return err
+	}
 	f := &fence{own: map[string]string{}, allowed: allowed}
 	reachable := slices.Clip(s.extras.Reachable)
 	if !s.settings.untrusted {

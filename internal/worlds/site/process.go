@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"net"
 	"net/url"
 	"os"
@@ -16,7 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/sys/bounded"
 	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/world"
@@ -94,16 +92,7 @@ func (s *Site) start(p Part, spec child.Spec) (*child.Process, error) {
 		return nil, fmt.Errorf("its folder %s is not on this machine", dir)
 	}
 	command[0] = programPath(command[0], dir)
-	env := cleanEnv(filepath.Join(s.folder.Path, "home"), s.tmp)
-	if p.role != stepRole && p.role != observerRole {
-		maps.Copy(env, s.extras.Env)
-		if p.role == serviceRole || s.extras.Fenced {
-			maps.Copy(env, s.fence.variables())
-		}
-	}
-	for name, v := range p.Object.Object("env").All() {
-		env[name] = expr.TextOrEmpty(v)
-	}
+	env := s.environment(p, filepath.Join(s.folder.Path, "home"), s.tmp)
 	spec.Command, spec.Dir, spec.Env = command, dir, child.EnvList(env)
 	process, err := child.Start(spec)
 	return process, s.explain(p, command[0], err)
@@ -115,24 +104,6 @@ func programPath(program, dir string) string {
 		return filepath.Join(dir, program)
 	}
 	return program
-}
-
-func cleanEnv(home, tmp string) map[string]string {
-	env := child.CleanEnv(home, tmp)
-	// A __pycache__ would be a change to an observed folder.
-	env["PYTHONDONTWRITEBYTECODE"] = "1"
-	for _, name := range []string{"PATH", "PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PROGRAMFILES"} {
-		if text, ok := os.LookupEnv(name); ok {
-			env[name] = text
-		}
-	}
-	// Windows programs need these two, but the user's own folders hold credentials and state.
-	for _, name := range []string{"APPDATA", "LOCALAPPDATA"} {
-		if _, ok := os.LookupEnv(name); ok {
-			env[name] = env["HOME"]
-		}
-	}
-	return env
 }
 
 // explain turns the failure to find a part's program into a reason to skip the trial. One
@@ -151,7 +122,7 @@ func (s *Site) explain(p Part, program string, err error) error {
 // startBriefly starts the command of an observer or a step. The caller must call remove
 // once the process has ended, even if there is an error.
 func (s *Site) startBriefly(ctx context.Context, p Part, spec child.Spec) (_ *child.Process, remove func(), err error) {
-	if s.settings.untrusted && comesAfterAgent(p.at) {
+	if s.runsAgentsCode(p) {
 		return s.startAfterAgent(ctx, p, spec)
 	}
 	process, err := s.start(p, spec)

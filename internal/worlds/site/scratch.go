@@ -106,6 +106,8 @@ func (s *Site) Abbreviate(v any) any {
 	// A text may itself hold JSON, in which each backslash of a Windows path is doubled.
 	escaped := strings.ReplaceAll(s.scratch, `\`, `\\`)
 	pairs := []string{s.scratch, worldfile.Scratch, escaped, worldfile.Scratch, s.unique, worldfile.Unique}
+	// A stack trace may pass through a guard.
+	pairs = append(pairs, s.guardsFolder(), "${guards}")
 	for _, f := range s.fronts {
 		pairs = append(pairs, f.url, worldfile.ServiceURL(f.Name))
 		if f.port != "" && strings.Contains(f.own, f.port) {

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/sys/sandbox"
@@ -31,6 +29,11 @@ func (f Format) Untrusted() Format {
 // comesAfterAgent reports whether a part of an untrusted site may meet the agent's code.
 func comesAfterAgent(at []string) bool {
 	return len(at) > 0 && (at[0] == "observe" || at[0] == "teardown")
+}
+
+// runsAgentsCode reports whether a part is one of the agent's own commands, or may run code that the agent wrote.
+func (s *Site) runsAgentsCode(p Part) bool {
+	return s.settings.untrusted && (p.role == programRole || comesAfterAgent(p.at))
 }
 
 // CheckConfined reports the parts that would not work in a sandbox, or would get round it.
@@ -61,20 +64,25 @@ func (s *Site) StartInside(spec child.Spec, more sandbox.Access) (*sandbox.Proce
 	if err != nil {
 		return nil, err
 	}
-	env := s.environment(s.fill(Part{Object: value.NewObject("env", s.settings.env)}), at)
+	if s.extras.Sandbox != nil {
+		// The folder ends the sandbox with the trial, even if the caller does not.
+		spec.Folder = s.folder
+	}
+	return s.startUntrusted(s.fill(Part{Object: value.NewObject("env", s.settings.env), role: programRole}), spec, at, more)
+}
+
+// startUntrusted starts the spec's command with the part's variables, over which go those of the spec.
+func (s *Site) startUntrusted(p Part, spec child.Spec, at surroundings, more sandbox.Access) (*sandbox.Process, error) {
+	home, tmp := sandbox.HomeInside, "/tmp"
+	if s.extras.Sandbox == nil {
+		home, tmp = at.home, at.tmp
+	}
+	env := s.environment(p, home, tmp)
 	for _, variable := range spec.Env {
 		name, text, _ := strings.Cut(variable, "=")
 		env[name] = text
 	}
 	spec.Env = child.EnvList(env)
-	if s.extras.Sandbox != nil {
-		// The folder ends the sandbox with the trial, even if the caller does not.
-		spec.Folder = s.folder
-	}
-	return s.startUntrusted(spec, at, more)
-}
-
-func (s *Site) startUntrusted(spec child.Spec, at surroundings, more sandbox.Access) (*sandbox.Process, error) {
 	if s.extras.Sandbox == nil {
 		spec.Dir = at.work
 		process, err := child.Start(spec)
@@ -91,22 +99,6 @@ func (s *Site) startUntrusted(spec child.Spec, at surroundings, more sandbox.Acc
 		box.Reach = append(box.Reach, s.fence.url)
 	}
 	return box.Start(spec)
-}
-
-// environment returns the variables of a program that is not trusted.
-func (s *Site) environment(p Part, at surroundings) map[string]string {
-	if s.extras.Sandbox != nil {
-		at.home, at.tmp = sandbox.HomeInside, "/tmp"
-	}
-	env := cleanEnv(at.home, at.tmp)
-	maps.Copy(env, s.extras.Env)
-	if s.extras.Fenced {
-		maps.Copy(env, s.fence.variables())
-	}
-	for name, v := range p.Object.Object("env").All() {
-		env[name] = expr.TextOrEmpty(v)
-	}
-	return env
 }
 
 // startAfterAgent starts an observer's or the tear-down's command, with a home that the
@@ -132,8 +124,8 @@ func (s *Site) startAfterAgent(ctx context.Context, p Part, spec child.Spec) (_ 
 	if err != nil {
 		return nil, remove, err
 	}
-	spec.Command, spec.Env = Words(p.Get("command")), child.EnvList(s.environment(p, at))
-	process, err := s.startUntrusted(spec, at, sandbox.Access{})
+	spec.Command = Words(p.Get("command"))
+	process, err := s.startUntrusted(p, spec, at, sandbox.Access{})
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		return nil, remove, outage{err}
 	} else if err != nil {

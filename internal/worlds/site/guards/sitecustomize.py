@@ -1,4 +1,4 @@
-"""Prepares Python to run a program of an app world.
+"""Prepares Python to run a program whose requests Proctor restricts.
 
 Python imports this module as it starts, because Proctor puts its folder in PYTHONPATH.
 """
@@ -10,8 +10,8 @@ import socket
 import sys
 
 HERE = os.path.dirname(__file__)
-with open(os.path.join(HERE, "fixed.txt"), encoding="utf-8") as names:
-    FIXED = {name for name in names.read().split("\n") if name in os.environ}
+TRIAL_FOLDER = os.path.dirname(HERE)
+FIXED = set(os.environ.get("PROCTOR_FIXED_VARIABLES", "").split("="))
 set_variable = type(os.environ).__setitem__
 look_up = socket.getaddrinfo
 FENCE = os.environ.get("HTTPS_PROXY", "")
@@ -37,7 +37,8 @@ def look_up_if_allowed(host: "str | bytes | None", port: "str | int | None", *mo
 
 def write_if_installed(loader: importlib.machinery.SourceFileLoader, path: str, data: bytes, **options: int) -> None:
     """Caches the bytecode of installed packages, which some installers leave to the first import."""
-    if "site-packages" in path.split(os.sep):
+    # In the scratch folder, a cache would be a change to the state.
+    if "site-packages" in path.split(os.sep) and not path.startswith(TRIAL_FOLDER):
         write_bytecode(loader, path, data, **options)
 
 
