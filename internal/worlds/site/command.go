@@ -19,8 +19,8 @@ type command struct {
 	// first is the result of its first run.
 	present bool
 	first   value.Object
-	// unseen has the ignored files that the agent had made or changed at the last run, apart from caches.
-	unseen []string
+	// tampering is what the last run found, on an untrusted site.
+	tampering tampering
 }
 
 // notFound fits what shells and common programs say of a name that they cannot find.
@@ -32,7 +32,8 @@ func (c *command) read(ctx context.Context) (value.Object, error) {
 		return value.Object{}, err
 	}
 	if c.site.settings.untrusted {
-		c.leaveOut, c.unseen = c.site.unseenChanges()
+		c.tampering = c.site.findTampering()
+		c.leaveOut = c.tampering.cached
 	}
 	process, output, err := c.site.run(ctx, c.Part)
 	if err != nil {

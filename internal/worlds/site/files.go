@@ -33,6 +33,12 @@ func inScratch(place string) bool {
 	return fs.ValidPath(clean) && !drive.MatchString(clean) && !strings.Contains(clean, worldfile.Scratch) && !strings.Contains(clean, "\x00")
 }
 
+// within returns a path as seen from a folder, with slashes, and whether it lies in that folder.
+func within(folder, name string) (string, bool) {
+	way, err := filepath.Rel(folder, name)
+	return filepath.ToSlash(way), err == nil && filepath.IsLocal(way)
+}
+
 // here returns the folder of the scenario file that states a setting.
 func (r *reader) here(at []string) string {
 	name := "."

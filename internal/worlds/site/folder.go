@@ -64,8 +64,8 @@ func (f *folder) read(ctx context.Context) (value.Object, error) {
 // supplied returns the paths of the scenario's own files within the folder.
 func (f *folder) supplied() (names []string) {
 	for _, file := range f.site.settings.files {
-		if name, err := filepath.Rel(f.site.path(f.Text("folder")), f.site.path(file.path)); err == nil && filepath.IsLocal(name) {
-			names = append(names, filepath.ToSlash(name))
+		if name, inside := within(f.site.path(f.Text("folder")), f.site.path(file.path)); inside {
+			names = append(names, name)
 		}
 	}
 	return names
@@ -93,8 +93,8 @@ func (f *folder) root() (*os.Root, error) {
 		}
 		f.wasFolder = info.IsDir()
 	}
-	inside, err := filepath.Rel(f.site.scratch, target)
-	if err != nil || !filepath.IsLocal(inside) {
+	name, inside := within(f.site.scratch, target)
+	if !inside {
 		return os.OpenRoot(target)
 	}
 	base, err := os.OpenRoot(f.site.folder.Path)
@@ -102,7 +102,7 @@ func (f *folder) root() (*os.Root, error) {
 		return nil, err
 	}
 	defer base.Close()
-	root, err := base.OpenRoot(filepath.Join(filepath.Base(f.site.scratch), inside))
+	root, err := base.OpenRoot(filepath.Join(filepath.Base(f.site.scratch), name))
 	switch {
 	case err == nil:
 		f.existed = true

@@ -110,8 +110,8 @@ func (r *reader) noteSource(at []string, f worldfile.File) {
 		return
 	}
 	holds := func(file string) bool {
-		inside, err := filepath.Rel(source, file)
-		return err == nil && filepath.IsLocal(inside)
+		_, inside := within(source, file)
+		return inside
 	}
 	if at[0] != "files" {
 		r.settings.hidden = append(r.settings.hidden, source)

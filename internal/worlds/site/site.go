@@ -48,8 +48,8 @@ type Site struct {
 	observers                  []*observer
 	teardown                   []Part
 
-	// startStamps has the stamp that each file of an untrusted site had before the agent acted.
-	startStamps map[string]stamp
+	// baseline is set on an untrusted site once an observer has run a command.
+	baseline *baseline
 
 	state world.State
 	// called says that a tool has run since the state was last observed.
@@ -74,6 +74,9 @@ type Extras struct {
 	Reachable []string
 	// Sandbox confines the programs of an untrusted site. Without one they are not confined.
 	Sandbox *sandbox.Sandbox
+	// IsTest, if set, says which files of an untrusted site are tests. An observer's command
+	// must then succeed with those as they were at the start.
+	IsTest func(path string) bool
 	// Prepare fills the scratch folder before the files are written.
 	Prepare func(ctx context.Context, scratch string) error
 }

@@ -137,8 +137,8 @@ func (s *Site) startAfterAgent(ctx context.Context, p Part, spec child.Spec) (_ 
 // checkDatabase refuses an SQLite file in an untrusted scratch folder if a link leads out
 // of that folder, or if it is a pipe, which could never be opened.
 func (s *Site) checkDatabase(p Part) error {
-	inside, err := filepath.Rel(s.scratch, s.path(p.Text("dsn")))
-	if !s.settings.untrusted || isPostgres(p.Text("dsn")) || err != nil || !filepath.IsLocal(inside) {
+	file, inside := within(s.scratch, s.path(p.Text("dsn")))
+	if !s.settings.untrusted || isPostgres(p.Text("dsn")) || !inside {
 		return nil
 	}
 	root, err := os.OpenRoot(s.scratch)
@@ -146,7 +146,7 @@ func (s *Site) checkDatabase(p Part) error {
 		return err
 	}
 	defer root.Close()
-	for _, name := range []string{inside, inside + "-journal", inside + "-wal", inside + "-shm"} {
+	for _, name := range []string{file, file + "-journal", file + "-wal", file + "-shm"} {
 		if info, err := root.Stat(name); err == nil && !info.Mode().IsRegular() {
 			return fmt.Errorf("%s is not an ordinary file", name)
 		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {

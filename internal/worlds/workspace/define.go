@@ -49,6 +49,8 @@ type settings struct {
 	// timeout and maxOutput bound each command.
 	timeout   time.Duration
 	maxOutput int
+	// editableTests says that changing the tests may be part of the agent's task.
+	editableTests bool
 }
 
 // Define implements [world.Kind]. It starts nothing.
@@ -58,6 +60,7 @@ func Define(ctx context.Context, given value.Object) (*world.Definition, error) 
 		problems = append(problems, world.SettingError{Path: at, Message: fmt.Sprintf(format, args...)})
 	}
 	s := &settings{site: common, timeout: common.Timeout, maxOutput: cmp.Or(int(given.Int("max_output")), defaultOutput)}
+	s.editableTests = given.Bool("editable_tests")
 	var private []string
 	for _, file := range worldfile.Sources(ctx) {
 		private = append(private, file, filepath.Dir(file))

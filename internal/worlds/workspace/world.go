@@ -41,6 +41,9 @@ func (s *settings) open(ctx context.Context) (_ world.World, err error) {
 			}
 		}
 	}
+	if !s.editableTests {
+		extras.IsTest = isTest
+	}
 	if s.repository != nil {
 		extras.Prepare = s.repository.checkOut
 	}
