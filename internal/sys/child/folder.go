@@ -22,12 +22,14 @@ const (
 )
 
 // A Folder is a temporary folder for the programs of one trial. It may hold secrets,
-// so if Proctor is killed, [RemoveAbandoned] removes it later.
+// so it is removed even if Proctor is killed: by its janitor, or else later by [RemoveAbandoned].
 type Folder struct {
 	// Path has no symbolic links in it, because programs report real paths.
 	Path string
 
 	lock *flock.Flock
+	// dismissJanitor is nil for the folder of a process that has died.
+	dismissJanitor func()
 	// short holds the temporary files, if Path is too long for them.
 	short *Folder
 
@@ -54,7 +56,7 @@ func NewFolderIn(parent, purpose string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{Path: path, lock: flock.New(filepath.Join(path, lockFile))}
+	f := &Folder{Path: path, lock: flock.New(filepath.Join(path, lockFile)), dismissJanitor: startJanitor(path)}
 	if err = f.lock.Lock(); err == nil {
 		err = os.WriteFile(filepath.Join(path, readyFile), nil, 0o600)
 	}
@@ -97,6 +99,9 @@ func (f *Folder) Remove() error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.dismissJanitor != nil {
+		defer f.dismissJanitor()
+	}
 	var ending sync.WaitGroup
 	for _, g := range f.groups {
 		ending.Go(g.close)
