@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/repo"
 )
 
 // ChooseConfig loads the file at path or, given none, the one for the current folder.
@@ -22,20 +23,22 @@ func ChooseConfig(path string) (*Config, error) {
 // configFor loads the nearest file in a folder or above it. The search ends at the top of a
 // git repository, and does not go up into a folder such as /tmp, where anyone may leave a file.
 func configFor(dir string) (*Config, error) {
-	for {
-		if c, err := configIn(dir); !errors.Is(err, fs.ErrNotExist) {
+	start, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	for folder := range repo.Upward(start) {
+		if folder == start {
+			// Messages name the file in the way that the user named its folder.
+			folder = dir
+		} else if info, err := os.Stat(folder); err != nil || info.Mode()&fs.ModeSticky != 0 {
+			break
+		}
+		if c, err := configIn(folder); !errors.Is(err, fs.ErrNotExist) {
 			return c, err
 		}
-		here, err := filepath.Abs(dir)
-		if err != nil {
-			return nil, err
-		}
-		dir = filepath.Dir(here)
-		_, notTop := os.Lstat(filepath.Join(here, ".git"))
-		if info, err := os.Stat(dir); notTop == nil || dir == here || err != nil || info.Mode()&fs.ModeSticky != 0 {
-			return &Config{}, nil
-		}
 	}
+	return &Config{}, nil
 }
 
 // configIn loads a folder's ConfigName, which may also be in capitals or end in .yml.

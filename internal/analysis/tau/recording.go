@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
@@ -63,13 +64,13 @@ func (d *Data) recordings(name string) ([]*recording, format, error) {
 	read, f := firstRecording, firstFormat
 	if o, ok := v.(value.Object); ok {
 		list, f = o.List("simulations"), secondFormat
-		read = func(run value.Object) (*recording, error) { return secondRecording(run, objects(o.List("tasks"))) }
+		read = func(run value.Object) (*recording, error) { return secondRecording(run, walk.Objects(o.List("tasks"))) }
 	}
 	if len(list) == 0 {
 		return nil, "", fmt.Errorf("%s holds no recording: it must be a list of runs, or an object with a list of `simulations`", name)
 	}
 	all := make([]*recording, len(list))
-	for i, o := range objects(list) {
+	for i, o := range walk.Objects(list) {
 		if all[i], err = read(o); err == nil {
 			err = d.check(all[i].task)
 		}
@@ -84,7 +85,7 @@ func (d *Data) recordings(name string) ([]*recording, format, error) {
 func firstRecording(run value.Object) (*recording, error) {
 	info := run.Object("info")
 	given := info.Object("task")
-	r := &recording{hasCriteria: given.Has("actions"), exchanges: exchangesOf(objects(run.List("traj")), firstFormat), task: &task{
+	r := &recording{hasCriteria: given.Has("actions"), exchanges: exchangesOf(walk.Objects(run.List("traj")), firstFormat), task: &task{
 		id: expr.TextOrEmpty(run.Get("task_id")), goal: given.Text("instruction"),
 		criteria: criteria{actions: actionsOf(given.List("actions"), "kwargs"), outputs: texts(given.List("outputs")), basis: usualBasis},
 	}}
@@ -113,13 +114,13 @@ func (s step) transfers() bool {
 func secondRecording(run value.Object, tasks []value.Object) (*recording, error) {
 	checks := run.Object("reward_info")
 	members := func(list, key string) (all []any) {
-		for _, o := range objects(checks.List(list)) {
+		for _, o := range walk.Objects(checks.List(list)) {
 			all = append(all, o.Get(key))
 		}
 		return all
 	}
 	actions := members("action_checks", "action")
-	r := &recording{exchanges: exchangesOf(objects(run.List("messages")), secondFormat), task: &task{
+	r := &recording{exchanges: exchangesOf(walk.Objects(run.List("messages")), secondFormat), task: &task{
 		id: expr.TextOrEmpty(run.Get("task_id")), goal: goalOf(taskWith(actions, run.Get("task_id"), tasks).Object("user_scenario")),
 		criteria: criteria{
 			actions: actionsOf(actions, "arguments"), basis: basisOf(checks),
@@ -147,7 +148,7 @@ func taskWith(actions []any, id any, tasks []value.Object) value.Object {
 		if len(actions) == 0 {
 			return ""
 		}
-		return objects(actions[:1])[0].Text("action_id")
+		return walk.Objects(actions[:1])[0].Text("action_id")
 	}
 	want := firstID(actions)
 	for _, t := range tasks {
@@ -199,7 +200,7 @@ func withFirstMessage(all []exchange) []exchange {
 // stepsOf reads one of the agent's messages. Results follow it in the order of its
 // calls, whose ids are not always unique.
 func stepsOf(m value.Object, later []value.Object, f format) (steps []step) {
-	calls := objects(m.List("tool_calls"))
+	calls := walk.Objects(m.List("tool_calls"))
 	results := later
 	if end := slices.IndexFunc(later, func(m value.Object) bool { return m.Text("role") != "tool" }); end >= 0 {
 		results = later[:end]
@@ -236,7 +237,7 @@ func contentOf(m value.Object) string {
 		return expr.TextOrEmpty(m.Get("content"))
 	}
 	var text strings.Builder
-	for _, part := range objects(parts) {
+	for _, part := range walk.Objects(parts) {
 		text.WriteString(part.Text("text"))
 	}
 	return text.String()

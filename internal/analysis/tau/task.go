@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -83,7 +84,7 @@ func (d *Data) tasks() ([]*task, error) {
 		return nil, fmt.Errorf("%s must hold a list of tasks", name)
 	}
 	var tasks []*task
-	for i, o := range objects(list) {
+	for i, o := range walk.Objects(list) {
 		t, err := listedTask(o)
 		if err == nil {
 			err = d.check(t)
@@ -160,19 +161,10 @@ func basisOf(o value.Object) []string {
 }
 
 func actionsOf(list []any, argsKey string) (actions []action) {
-	for _, o := range objects(list) {
+	for _, o := range walk.Objects(list) {
 		actions = append(actions, action{o.Text("name"), o.Object(argsKey)})
 	}
 	return actions
-}
-
-// objects converts each item to an object. An item of another type becomes the empty object.
-func objects(list []any) []value.Object {
-	all := make([]value.Object, len(list))
-	for i, item := range list {
-		all[i], _ = item.(value.Object)
-	}
-	return all
 }
 
 func texts(list []any) (all []string) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -14,13 +15,13 @@ func readChat(r *Request, h *history) {
 	h.expect(r.Body.Bool("stream"), "stream is missing")
 	h.require(!r.Body.Has("tools") || len(r.Body.List("tools")) > 0, "tools is empty")
 	h.require(!r.Body.Has("max_tokens") || !strings.HasPrefix(r.Model, "gpt-5") && r.Model != "o3", "max_tokens is not supported with this model")
-	for _, tool := range objects(r.Body.List("tools")) {
+	for _, tool := range walk.Objects(r.Body.List("tools")) {
 		h.require(tool.Text("type") == "function", "a tool is not a function")
 		h.tool(tool.Object("function").Text("name"), tool.Object("function").Object("parameters"))
 	}
 	choice := r.Body.Text("tool_choice")
 	r.Choice = cmp.Or(choose(choice == "auto", "", choice), r.Body.Object("tool_choice").Object("function").Text("name"))
-	for _, message := range objects(r.Body.List("messages")) {
+	for _, message := range walk.Objects(r.Body.List("messages")) {
 		text := textOf(message.Get("content"))
 		switch role := message.Text("role"); role {
 		case "system", "developer":
@@ -32,7 +33,7 @@ func readChat(r *Request, h *history) {
 		case "assistant":
 			h.reply(message.Text("reasoning_content"), message.Object("extra_content").Object("google").Text("thought_signature"))
 			h.require(text != "" || len(message.List("tool_calls")) > 0, "a reply has neither content nor calls")
-			for _, entry := range objects(message.List("tool_calls")) {
+			for _, entry := range walk.Objects(message.List("tool_calls")) {
 				id, function := entry.Text("id"), entry.Object("function")
 				h.require(id != "" && !slices.ContainsFunc(h.open, func(c Call) bool { return c.ID == id }), "the id %q of a call is empty or repeated", id)
 				h.call(Call{ID: id, Name: function.Text("name"), Args: function.Text("arguments")}, false)

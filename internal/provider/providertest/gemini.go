@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -15,8 +16,8 @@ func readGemini(r *Request, h *history) {
 	h.require(!r.Body.Has("model") && !r.Body.Has("stream"), "the body has fields of another protocol")
 	level := r.Body.Object("generationConfig").Object("thinkingConfig").Has("thinkingLevel")
 	h.require(!level || !strings.HasPrefix(r.Model, "gemini-2.5"), "thinking level is not supported for this model")
-	for _, group := range objects(r.Body.List("tools")) {
-		for _, tool := range objects(group.List("functionDeclarations")) {
+	for _, group := range walk.Objects(r.Body.List("tools")) {
+		for _, tool := range walk.Objects(group.List("functionDeclarations")) {
 			h.tool(tool.Text("name"), schemaOf(tool, h))
 		}
 	}
@@ -26,8 +27,8 @@ func readGemini(r *Request, h *history) {
 			r.Choice, _ = names[0].(string)
 		}
 	}
-	for _, content := range objects(r.Body.List("contents")) {
-		parts, role := objects(content.List("parts")), content.Text("role")
+	for _, content := range walk.Objects(r.Body.List("contents")) {
+		parts, role := walk.Objects(content.List("parts")), content.Text("role")
 		if len(parts) == 0 || role != "user" && role != "model" {
 			h.require(false, "a content is empty or has the role %q", role)
 			continue

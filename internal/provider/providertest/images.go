@@ -6,12 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/proctor/proctor/internal/sys/walk"
 )
 
 // images checks the images among some blocks, which are in the named place of a request, and notes them.
 func (h *history) images(protocol Protocol, blocks any, place string) {
 	list, _ := blocks.([]any)
-	for _, block := range objects(list) {
+	for _, block := range walk.Objects(list) {
 		var kind, data string
 		switch source, inline := block.Object("source"), block.Object("inlineData"); {
 		case protocol == Messages && block.Text("type") == "image":
@@ -40,9 +42,9 @@ var pngAsText = regexp.MustCompile(`iVBORw0KGgo[\w+/]{20}`)
 // readImages looks for images in each place where the protocol can have one.
 func (h *history) readImages(protocol Protocol) {
 	body := h.request.Body
-	for _, item := range objects(slices.Concat(body.List("messages"), body.List("input"), body.List("contents"))) {
+	for _, item := range walk.Objects(slices.Concat(body.List("messages"), body.List("input"), body.List("contents"))) {
 		h.images(protocol, item.Get("output"), "result")
-		for _, block := range append(objects(item.List("content")), objects(item.List("parts"))...) {
+		for _, block := range append(walk.Objects(item.List("content")), walk.Objects(item.List("parts"))...) {
 			if item.Text("role") != "assistant" && item.Has("role") {
 				h.images(protocol, []any{block}, item.Text("role"))
 			}

@@ -3,6 +3,7 @@ package providertest
 import (
 	"slices"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -14,7 +15,7 @@ func (s *Server) keep(r *Request, response value.Object) {
 	defer s.mu.Unlock()
 	switch body := r.Body; s.config.Protocol {
 	case Responses:
-		for _, item := range objects(response.List("output")) {
+		for _, item := range walk.Objects(response.List("output")) {
 			s.kept[item.Text("id")] = item
 		}
 		s.kept[response.Text("id")] = body.With("input", slices.Concat(body.List("input"), response.List("output")))
@@ -32,7 +33,7 @@ func (s *Server) resume(r *Request, h *history) {
 	if text := r.Body.Text("input"); text != "" {
 		r.Body = r.Body.With("input", []any{value.NewObject("role", "user", "content", text)})
 	}
-	for i, item := range objects(r.Body.List("input")) {
+	for i, item := range walk.Objects(r.Body.List("input")) {
 		if id := item.Text("id"); item.Text("type") == "item_reference" {
 			h.require(s.kept[id].Len() > 0, "there is no item %q", id)
 			r.Body = r.Body.With("input", slices.Replace(slices.Clone(r.Body.List("input")), i, i+1, any(s.kept[id])))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -17,13 +18,13 @@ func readMessages(r *Request, h *history) {
 	h.require(thinking.Text("type") != "adaptive" || !strings.Contains(r.Model, "-4-5"), "adaptive thinking is not supported on this model")
 	budget := thinking.Int("budget_tokens")
 	h.require(thinking.Text("type") != "enabled" || 1024 <= budget && budget < r.Body.Int("max_tokens"), "the thinking budget is out of range")
-	for _, tool := range objects(r.Body.List("tools")) {
+	for _, tool := range walk.Objects(r.Body.List("tools")) {
 		h.tool(tool.Text("name"), tool.Object("input_schema"))
 	}
 	choice := r.Body.Object("tool_choice")
 	r.Choice = choose(choice.Text("type") == "any", "required", choice.Text("name"))
-	for _, message := range objects(r.Body.List("messages")) {
-		blocks := objects(message.List("content"))
+	for _, message := range walk.Objects(r.Body.List("messages")) {
+		blocks := walk.Objects(message.List("content"))
 		if text := message.Text("content"); text != "" {
 			blocks = []value.Object{value.NewObject("type", "text", "text", text)}
 		}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -145,7 +146,7 @@ func (h *history) answered() {
 func textOf(content any) string {
 	text, _ := content.(string)
 	list, _ := content.([]any)
-	for _, part := range objects(list) {
+	for _, part := range walk.Objects(list) {
 		text += part.Text("text")
 	}
 	return text

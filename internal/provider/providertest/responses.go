@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -11,8 +12,8 @@ func readResponses(r *Request, h *history) {
 	r.Model, r.System = r.Body.Text("model"), r.Body.Text("instructions")
 	h.expect(r.Body.Bool("stream") && r.Body.Get("store") == false, "stream is not true, or store is not false")
 	h.expect(!h.thinks || value.Equal(r.Body.Get("include"), []any{"reasoning.encrypted_content"}), "the encrypted reasoning is not asked for")
-	for _, tool := range objects(r.Body.List("tools")) {
-		for _, function := range append(objects(tool.List("tools")), tool) {
+	for _, tool := range walk.Objects(r.Body.List("tools")) {
+		for _, function := range append(walk.Objects(tool.List("tools")), tool) {
 			if function.Text("type") == "function" {
 				h.expect(function.Has("strict"), "%s leaves strict to the server", function.Text("name"))
 				h.tool(function.Text("name"), function.Object("parameters"))
@@ -22,7 +23,7 @@ func readResponses(r *Request, h *history) {
 	choice := r.Body.Text("tool_choice")
 	r.Choice = cmp.Or(choose(choice == "auto", "", choice), r.Body.Object("tool_choice").Text("name"))
 	replying, last := false, ""
-	for _, item := range objects(r.Body.List("input")) {
+	for _, item := range walk.Objects(r.Body.List("input")) {
 		kind := cmp.Or(item.Text("role"), item.Text("type"))
 		own := kind == "reasoning" || kind == "assistant" || kind == "function_call"
 		if own && !replying {

@@ -188,11 +188,3 @@ func (s *Server) read(raw *http.Request, body []byte) (*Request, []string) {
 	h.require(r.Choice == "" || r.Choice == "required" && len(r.Tools) > 0 || slices.Contains(r.Tools, r.Choice), "tool_choice %q matches no tool", r.Choice)
 	return r, h.problems
 }
-
-func objects(list []any) []value.Object {
-	items := make([]value.Object, len(list))
-	for i, item := range list {
-		items[i], _ = item.(value.Object)
-	}
-	return items
-}
