@@ -23,8 +23,8 @@ func (v *Conversation) adapt(fault *wire.Fault, choice string) bool {
 	case names("cache_control") && v.fields.Has("cache_control"):
 		v.fields = v.fields.Without("cache_control")
 		v.note("cache_dropped", "The server refused cache_control, so the prompt is not cached.")
-	case names("tool_choice") && choice != "" && !v.unforced:
-		v.unforced = true
+	case names("tool_choice") && choice != "" && !v.choiceRefused:
+		v.choiceRefused = true
 		v.note("tool_choice_dropped", "The server refused tool_choice for this model, so it is not sent.")
 	default:
 		return v.dropStaleThinking(fault)
@@ -37,14 +37,14 @@ func (v *Conversation) adapt(fault *wire.Fault, choice string) bool {
 // request is worth sending again.
 func (v *Conversation) dropStaleThinking(fault *wire.Fault) bool {
 	unsigned := v.client.layout.Unsigned
-	if unsigned == nil || !v.retooled || !strings.Contains(fault.Message, "signature") {
+	if unsigned == nil || !v.toolsChanged || !strings.Contains(fault.Message, "signature") {
 		return false
 	}
 	items, err := value.Parse(v.appendHistory(nil))
 	if err != nil {
 		return false
 	}
-	v.history, v.retooled, v.log.next.Restart = nil, false, true
+	v.history, v.toolsChanged, v.log.next.Restart = nil, false, true
 	for _, item := range items.([]any) {
 		if item, left := unsigned(item.(value.Object)); left {
 			v.addMessage(item)

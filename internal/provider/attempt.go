@@ -51,7 +51,7 @@ func (c *Client) post(ctx context.Context, body []byte, read func(io.Reader) err
 		return fault
 	}
 	fault = wire.Broken("no answer from %s: %v", c.url.Host, err)
-	if hopeless(err) {
+	if isWrongAddress(err) {
 		fault.Kind = wire.Rejected
 	}
 	return fault
@@ -70,8 +70,8 @@ func refusal(response *http.Response) *wire.Fault {
 	return wire.Classify(response.StatusCode, response.Header, body)
 }
 
-// hopeless reports whether a failure to connect comes from a wrong address.
-func hopeless(err error) bool {
+// isWrongAddress reports whether a failure to connect comes from a wrong address.
+func isWrongAddress(err error) bool {
 	lookup, _ := errors.AsType[*net.DNSError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)

@@ -34,7 +34,7 @@ type Client struct {
 	retry       Retry
 
 	transport http.RoundTripper
-	brake     *brake
+	throttle  *throttle
 	waiting   waiting
 	toolsets  toolsets
 	setups    Setups[setupKey]
@@ -83,7 +83,7 @@ func New(s Settings, getenv func(string) string) (*Client, error) {
 		key: key.Value, keyEnv: key.Name, secrets: redact.Searchable(slices.Concat([]world.Secret{key}, Credentials(s.Headers), redact.InSetting("url", endpoint.String()))),
 		retry: s.Retry.withDefaults(), waiting: waiting{tell: s.Waiting},
 	}
-	c.transport, c.brake = s.Pool.join(c.Origin())
+	c.transport, c.throttle = s.Pool.join(c.Origin())
 	c.stopped, c.stop = context.WithCancelCause(context.Background())
 	return c, nil
 }

@@ -46,16 +46,16 @@ type Conversation struct {
 	client *Client
 	watch  Watch
 	fields value.Object
-	// unforced says that the server has refused a tool choice, so none is sent.
-	unforced bool
-	prompt   string
+	// choiceRefused says that the server has refused a tool choice, so none is sent.
+	choiceRefused bool
+	prompt        string
 	// system holds the prompt as encoded fields, and history holds the encoded items.
 	// A comma follows each field and each item.
 	system, history []byte
 	// offered lists the sets of tools so far, the current one last.
 	offered []*toolset
-	// retooled says that the tools have changed since thinking was last dropped.
-	retooled bool
+	// toolsChanged says that the tools have changed since thinking was last dropped.
+	toolsChanged bool
 	// pending are the calls that await results, and ids those that are taken.
 	pending []wire.Call
 	ids     map[string]bool
@@ -83,7 +83,7 @@ func (v *Conversation) Offer(tools []world.Tool) error {
 	if err != nil || set == v.tools() {
 		return err
 	}
-	v.retooled = len(v.offered) > 0
+	v.toolsChanged = len(v.offered) > 0
 	v.offered = append(v.offered, set)
 	if set.remark != "" {
 		v.note("tools_mapped", set.remark)
@@ -178,8 +178,8 @@ func (v *Conversation) Overdue(ctx context.Context) error {
 	return v.clock.Overdue(ctx, v.client.vendor.name)
 }
 
-// vet applies the rules that hold for a finished reply in any protocol.
-func (v *Conversation) vet(reply *wire.Reply) error {
+// checkFinished applies the rules that hold for a finished reply in any protocol.
+func (v *Conversation) checkFinished(reply *wire.Reply) error {
 	unstated := reply.Stop == wire.Unstated
 	if unstated {
 		if reply.Text == "" && len(reply.Calls) == 0 {
@@ -264,7 +264,7 @@ func (v *Conversation) appendHistory(body []byte) []byte {
 func (v *Conversation) body(choice string) []byte {
 	c, tools := v.client, v.tools()
 	fields := v.fields
-	if name, ok := tools.wireName(choice); ok && !v.unforced {
+	if name, ok := tools.wireName(choice); ok && !v.choiceRefused {
 		fields = value.Merge(fields, c.vendor.protocol.Force(name))
 	}
 	v.logRequest(fields)

@@ -10,18 +10,18 @@ import (
 )
 
 // A Pool is what the clients of one run share: their connections, and for each
-// origin the brake that a rate limit pulls. The zero Pool is ready to use.
+// origin a throttle that reacts to rate limits. The zero Pool is ready to use.
 type Pool struct {
 	mu        sync.Mutex
 	transport *http.Transport
-	brakes    map[string]*brake
+	throttles map[string]*throttle
 }
 
-func (p *Pool) join(origin string) (*http.Transport, *brake) {
+func (p *Pool) join(origin string) (*http.Transport, *throttle) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.transport == nil {
-		p.brakes = map[string]*brake{}
+		p.throttles = map[string]*throttle{}
 		p.transport = &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
@@ -38,10 +38,10 @@ func (p *Pool) join(origin string) (*http.Transport, *brake) {
 			DisableCompression: true,
 		}
 	}
-	if p.brakes[origin] == nil {
-		p.brakes[origin] = new(brake)
+	if p.throttles[origin] == nil {
+		p.throttles[origin] = new(throttle)
 	}
-	return p.transport, p.brakes[origin]
+	return p.transport, p.throttles[origin]
 }
 
 // Close closes the connections that are not in use.
@@ -53,13 +53,13 @@ func (p *Pool) Close() {
 	}
 }
 
-// A brake slows all requests to one origin. A rate limit pauses them, and halves
+// A throttle slows all requests to one origin. A rate limit pauses them, and halves
 // how many may then be in flight, so that they do not all rush back at once.
 // Successes raise that number again.
-type brake struct {
-	mu     sync.Mutex
-	until  time.Time
-	flying int
+type throttle struct {
+	mu       sync.Mutex
+	until    time.Time
+	inFlight int
 	// window is how many may be in flight, or 0 before the first rate limit.
 	window float64
 	halved time.Time
@@ -69,12 +69,12 @@ type brake struct {
 // successesPerSlot is how many successes widen the window by one.
 const successesPerSlot = 4
 
-// enter takes a slot and returns nil, or returns a channel for [brake.await].
-func (b *brake) enter() chan struct{} {
+// enter takes a slot and returns nil, or returns a channel for [throttle.await].
+func (b *throttle) enter() chan struct{} {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.queue) == 0 && b.open() {
-		b.flying++
+		b.inFlight++
 		return nil
 	}
 	turn := make(chan struct{})
@@ -83,7 +83,7 @@ func (b *brake) enter() chan struct{} {
 }
 
 // await reports whether a slot was taken before the context ended.
-func (b *brake) await(ctx context.Context, turn chan struct{}) bool {
+func (b *throttle) await(ctx context.Context, turn chan struct{}) bool {
 	select {
 	case <-turn:
 		return true
@@ -94,31 +94,31 @@ func (b *brake) await(ctx context.Context, turn chan struct{}) bool {
 	if at := slices.Index(b.queue, turn); at >= 0 {
 		b.queue = slices.Delete(b.queue, at, at+1)
 	} else {
-		b.flying--
+		b.inFlight--
 		b.admit()
 	}
 	return false
 }
 
-func (b *brake) leave(succeeded bool) {
+func (b *throttle) leave(succeeded bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.flying--
+	b.inFlight--
 	if succeeded && b.window > 0 {
 		b.window += 1.0 / successesPerSlot
 	}
 	b.admit()
 }
 
-// pull answers a rate limit on a request that was sent at the given time and
+// slowDown answers a rate limit on a request that was sent at the given time and
 // still holds its slot.
-func (b *brake) pull(sent time.Time, pause time.Duration) {
+func (b *throttle) slowDown(sent time.Time, pause time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	now := time.Now()
 	// Requests that were already in flight say nothing about the new window.
 	if !sent.Before(b.halved) {
-		b.window, b.halved = max(float64(b.flying)/2, 1), now
+		b.window, b.halved = max(float64(b.inFlight)/2, 1), now
 	}
 	if until := now.Add(pause); until.After(b.until) {
 		b.until = until
@@ -130,13 +130,13 @@ func (b *brake) pull(sent time.Time, pause time.Duration) {
 	}
 }
 
-func (b *brake) open() bool {
-	return b.window == 0 || b.flying < int(b.window) && !time.Now().Before(b.until)
+func (b *throttle) open() bool {
+	return b.window == 0 || b.inFlight < int(b.window) && !time.Now().Before(b.until)
 }
 
-func (b *brake) admit() {
+func (b *throttle) admit() {
 	for len(b.queue) > 0 && b.open() {
-		b.flying++
+		b.inFlight++
 		close(b.queue[0])
 		b.queue = b.queue[1:]
 	}

@@ -54,7 +54,7 @@ func (v *Conversation) retry(ctx context.Context, choice string, failed *unused)
 		sent := time.Now()
 		got, fault := v.attempt(ctx, body)
 		if fault == nil || ctx.Err() != nil {
-			c.brake.leave(fault == nil)
+			c.throttle.leave(fault == nil)
 			if fault == nil {
 				return got, nil
 			}
@@ -63,10 +63,10 @@ func (v *Conversation) retry(ctx context.Context, choice string, failed *unused)
 		*failed = append(*failed, &got.Reply)
 		wait := c.retry.wait(attempt, fault.Wait)
 		if fault.Kind == wire.RateLimited {
-			c.brake.pull(sent, wait)
+			c.throttle.slowDown(sent, wait)
 		}
 		err := c.Failed(fault, attempt) // before the slot passes to a request that would only be refused too
-		c.brake.leave(false)
+		c.throttle.leave(false)
 		v.clock.Lose(ctx, time.Since(sent), c.quote(fault.Error()))
 
 		if v.adapt(fault, choice) {
@@ -83,7 +83,7 @@ func (v *Conversation) retry(ctx context.Context, choice string, failed *unused)
 		v.note("retry", fmt.Sprintf("Attempt %d of %d failed: %s", attempt, c.retry.Attempts, c.quote(fault.Error())))
 		if fault.Kind == wire.RateLimited {
 			reason = fmt.Sprintf("%s is rate limited: waiting %v", c.vendor.name, rounded(wait))
-			continue // the brake holds this request with all the others
+			continue // the throttle holds this request with all the others
 		}
 		reason = ""
 		if err := v.hold(ctx, fmt.Sprintf("%s failed: trying again in %v", c.vendor.name, rounded(wait)), func(ctx context.Context) { _ = bounded.Sleep(ctx, wait) }); err != nil {
@@ -133,7 +133,7 @@ func (v *Conversation) fetch(ctx context.Context, body []byte, got *answer) *wir
 		if err := wire.Read(response, got.assembler, &got.Reply, v.clock.Hear); err != nil || got.Resume.Len() > 0 {
 			return err
 		}
-		return v.vet(&got.Reply)
+		return v.checkFinished(&got.Reply)
 	})
 	v.log.next.Usage.Add(got.Usage)
 	if v.watch.Spend != nil {
@@ -142,13 +142,13 @@ func (v *Conversation) fetch(ctx context.Context, body []byte, got *answer) *wir
 	return fault
 }
 
-// takeSlot waits until the brake lets a request go.
+// takeSlot waits until the throttle lets a request go.
 func (v *Conversation) takeSlot(ctx context.Context, reason string) error {
 	c := v.client
 	if err := errors.Join(ctx.Err(), c.Stopped()); err != nil {
 		return err
 	}
-	turn := c.brake.enter()
+	turn := c.throttle.enter()
 	if turn == nil {
 		return nil
 	}
@@ -156,9 +156,9 @@ func (v *Conversation) takeSlot(ctx context.Context, reason string) error {
 		v.clock.cause = "a rate limit held its requests back"
 	}
 	taken := false
-	err := v.hold(ctx, reason, func(ctx context.Context) { taken = c.brake.await(ctx, turn) })
+	err := v.hold(ctx, reason, func(ctx context.Context) { taken = c.throttle.await(ctx, turn) })
 	if err != nil && taken {
-		c.brake.leave(false)
+		c.throttle.leave(false)
 	}
 	return err
 }

@@ -245,17 +245,17 @@ func TestASilentStreamIsGivenUpAndTriedAgain(t *testing.T) {
 func TestAThousandRequestsGetThroughATightLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const requests, allowed = 1000, 20
-		var flying, refused, failed atomic.Int64
+		var inFlight, refused, failed atomic.Int64
 		c := clientOf(t, func(ctx context.Context, respond func(int, ...string) io.Writer) {
-			if flying.Add(1) > allowed {
-				flying.Add(-1)
+			if inFlight.Add(1) > allowed {
+				inFlight.Add(-1)
 				refused.Add(1)
 				time.Sleep(50 * time.Millisecond)
 				respond(http.StatusTooManyRequests, "Retry-After", "1")
 				return
 			}
 			time.Sleep(time.Second)
-			flying.Add(-1)
+			inFlight.Add(-1)
 			speaks(word, 0, 1)(ctx, respond)
 		})
 		began := time.Now()
@@ -268,12 +268,12 @@ func TestAThousandRequestsGetThroughATightLimit(t *testing.T) {
 			})
 		}
 		running.Wait()
-		// With no brake, each of six waves would get only 20 through.
+		// With no throttle, each of six waves would get only 20 through.
 		if failed.Load() > 0 || refused.Load() > 3*requests || time.Since(began) > 3*requests/allowed*time.Second {
 			t.Errorf("%d failed after %d refusals and %v", failed.Load(), refused.Load(), time.Since(began))
 		}
-		if c.brake.flying != 0 || len(c.brake.queue) != 0 {
-			t.Errorf("%d slots are still taken, and %d wait", c.brake.flying, len(c.brake.queue))
+		if c.throttle.inFlight != 0 || len(c.throttle.queue) != 0 {
+			t.Errorf("%d slots are still taken, and %d wait", c.throttle.inFlight, len(c.throttle.queue))
 		}
 	})
 }

@@ -64,7 +64,7 @@ func New(settings Settings, getenv func(string) string) (_ *Agent, err error) {
 	case p != nil:
 		return a, a.routePreset(p, getenv)
 	case a.missing != nil:
-		// One who has not installed a program has no key for it either, and is told the former.
+		// A user who has not installed the program may have no key either, and should first be told to install it.
 		return a, nil
 	}
 	key, err := provider.ReadKey("it", settings.KeyEnv, getenv)

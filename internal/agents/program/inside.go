@@ -25,19 +25,19 @@ const keyFile = "key"
 // OwnTools is the code of the note which says that a record's calls were run by a preset, and not by the world.
 const OwnTools = "own_tools"
 
-// A doorman is the model of a preset that is inside a sandbox.
-type doorman struct{ *session }
+// An authenticator is the model of a preset that is inside a sandbox.
+type authenticator struct{ *session }
 
 // enter has the proxy put the program's calls before the gate.
 func (v *vendor) enter() {
 	v.gate.Note(OwnTools, v.settings.Preset+" runs its own tools in the workspace, so their results are in its words.")
 	v.standIn = rand.Text()
 	v.system, _ = v.workspace.Expand(v.system).(string)
-	v.model = v.proxy.Attach(doorman{v.session}, v.gate, translator{v.recorder, v.preset.tools, v.workspace.Folder()})
+	v.model = v.proxy.Attach(authenticator{v.session}, v.gate, translator{v.recorder, v.preset.tools, v.workspace.Folder()})
 }
 
-// Admits implements [proxy.Doorman].
-func (d doorman) Admits(r *http.Request) bool {
+// Admits implements [proxy.Authenticator].
+func (d authenticator) Admits(r *http.Request) bool {
 	if r.Header.Get("Authorization") != "Bearer "+d.standIn && r.Header.Get("X-Api-Key") != d.standIn {
 		return false
 	}

@@ -60,11 +60,11 @@ func (a *assembler) Event(_ string, data value.Object) (bool, error) {
 			delta, a.whole = choice.Object("message"), true
 		}
 		a.take(delta)
-		if reason := choice.Text("finish_reason"); reason != "" && !wire.Condemns(a.reply.Reason) {
+		if reason := choice.Text("finish_reason"); reason != "" && !wire.IsBlockedOrMalformed(a.reply.Reason) {
 			a.reply.Reason, a.finishedAt = reason, a.reply.Produced
 		}
 		// OpenRouter may turn a block or a malformed call into "stop" or "error".
-		if native := choice.Text("native_finish_reason"); wire.Condemns(native) {
+		if native := choice.Text("native_finish_reason"); wire.IsBlockedOrMalformed(native) {
 			a.reply.Reason = native
 		}
 		if choice.Object("error").Len() > 0 {

@@ -15,11 +15,11 @@ type Answer struct {
 	Say any
 }
 
-// answerAside returns the first answer that fits a request, or nil.
-func answerAside(answers []Answer, ask *Ask) *Response {
+// answerSideRequest returns the first answer that fits a request, or nil.
+func answerSideRequest(answers []Answer, ask *Ask) *Response {
 	text := ask.text()
 	for _, answer := range answers {
-		if !strings.Contains(text, squeezed(answer.When)) {
+		if !strings.Contains(text, oneLine(answer.When)) {
 			continue
 		}
 		said := arguments(answer.Say)
@@ -37,13 +37,13 @@ func answerAside(answers []Answer, ask *Ask) *Response {
 // text returns all that a request says, on one line.
 func (a *Ask) text() string {
 	if a.Other {
-		return squeezed(a.HTTP.URL.Path + " " + string(a.Bytes))
+		return oneLine(a.HTTP.URL.Path + " " + string(a.Bytes))
 	}
 	all := []string{a.System}
 	for _, p := range partsOf(a.Protocol, a.History) {
 		all = append(all, p.Text)
 	}
-	return squeezed(strings.Join(all, " "))
+	return oneLine(strings.Join(all, " "))
 }
 
-func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

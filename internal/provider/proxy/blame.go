@@ -11,8 +11,8 @@ import (
 	"github.com/proctor/proctor/internal/provider/wire"
 )
 
-// A blame keeps the provider's faults that the program has not got past. A program
-// may catch one and apologise, and must then neither pass nor fail for what it left undone.
+// A blame keeps the provider's faults that no later request has made up for. A program may
+// catch such a fault and apologise. It must then neither pass nor fail for what it left undone.
 type blame struct {
 	clock  provider.Clock
 	faults []fault

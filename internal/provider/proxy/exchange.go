@@ -198,7 +198,7 @@ func (x *exchange) takeStep(ctx context.Context) (*reply, error) {
 		return nil, err
 	}
 	x.locked(func() { x.recorder.RecordStep(x.steps.step(x.ask, got, err), time.Since(x.sent)) })
-	x.settle(ctx, fault)
+	x.noteOutcome(ctx, fault)
 	if isFault && fault.Kind == wire.Malformed {
 		return got, provider.Malformed(fault)
 	}
@@ -212,8 +212,8 @@ func (x *exchange) send(ctx context.Context) (*Response, error) {
 	return x.model.Answer(ctx, x.ask)
 }
 
-// settle notes how a request to the model ended.
-func (x *exchange) settle(ctx context.Context, fault *wire.Fault) {
+// noteOutcome notes how a request to the model ended.
+func (x *exchange) noteOutcome(ctx context.Context, fault *wire.Fault) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	switch {
@@ -293,6 +293,6 @@ func (x *exchange) passThrough(ctx context.Context) error {
 		defer response.HTTP.Body.Close()
 		x.out.passAll(response.HTTP)
 	}
-	x.settle(ctx, fault)
+	x.noteOutcome(ctx, fault)
 	return nil
 }

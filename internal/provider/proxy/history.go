@@ -27,7 +27,8 @@ type history struct {
 	unanswered map[string][]value.Object
 }
 
-// A patch is one reply to the program.
+// A patch describes one reply that the program got. It has what is needed to find that reply
+// in later requests, and to put back what the model really said and was told.
 type patch struct {
 	// given are the calls that the program got, and text its text. id is the response's.
 	given    []wire.Call
@@ -35,8 +36,8 @@ type patch struct {
 	// question is the digest of the request's history, which had asked items.
 	question string
 	asked    int
-	// earlier counts the replies that the conversation had before and that look the same,
-	// by their first call's name and by its id too.
+	// earlier counts the conversation's earlier replies whose first call has the same name.
+	// earlierWithID counts those of them in which that call has the same id too.
 	earlier, earlierWithID int
 
 	// hidden are the items that came before the reply, and that the program never saw.

@@ -61,7 +61,7 @@ func (h *host) Turn(ctx context.Context, message agent.Message) error {
 		defer h.puppet.begin(ctx, message)()
 	}
 	if follower, ok := h.session.model.(Follower); ok {
-		follower.Follow(Stage{message.Turn, h.program, h.gate, h.session.recorder, func(ask *Ask) *Response { return answerAside(h.answers, ask) }})
+		follower.Follow(Stage{message.Turn, h.program, h.gate, h.session.recorder, func(ask *Ask) *Response { return answerSideRequest(h.answers, ask) }})
 	}
 	reply, err := h.program.Turn(ctx, message.Text)
 	asked, blame := h.session.End()

@@ -24,9 +24,9 @@ type Modeler interface {
 	Model() (Model, error)
 }
 
-// A Doorman is a [Model] whose program shares the proxy's address with others. A request
+// An Authenticator is a [Model] whose program shares the proxy's address with others. A request
 // that it does not admit is refused, and leaves no trace.
-type Doorman interface {
+type Authenticator interface {
 	Admits(r *http.Request) bool
 }
 

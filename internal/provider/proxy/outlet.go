@@ -23,14 +23,14 @@ type outlet struct {
 	writing bool
 	// begun says that the status has been sent, and ended that nothing more will be.
 	begun, ended bool
-	// text is the reply's so far, and the program has the first sent bytes of it.
+	// text is the reply's text so far, of which the program has text[:sent].
 	text []byte
 	sent int
 
 	header http.Header
 	body   *bufio.Reader
-	// held are the server's bytes that the program does not have. The first safe of
-	// them are whole events with no call. events are those that they have been read as.
+	// held are the server's bytes that have not been passed on. held[:safe] are whole events
+	// with no call, which may be. events are the parsed ones that the writer has yet to be told of.
 	held   []byte
 	safe   int
 	events []event
@@ -83,7 +83,7 @@ func (o *outlet) read(response *http.Response, got *reply, progress func()) erro
 	case err == nil:
 		got.items = assembler.Echo(got.Calls)
 		o.release()
-	case len(got.Calls) == 0 && !o.writing && len(o.held) > 0 && wire.Condemns(got.Reason):
+	case len(got.Calls) == 0 && !o.writing && len(o.held) > 0 && wire.IsBlockedOrMalformed(got.Reason):
 		// What a program makes of a blocked reply is its own affair.
 		o.safe, o.ended = len(o.held), true
 		o.release()

@@ -106,7 +106,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		refuse(w, ask, http.StatusBadRequest, "The trial has not begun.")
 		return
 	}
-	if doorman, ok := session.model.(Doorman); ok && !doorman.Admits(r) {
+	if authenticator, ok := session.model.(Authenticator); ok && !authenticator.Admits(r) {
 		refuse(w, ask, http.StatusUnauthorized, "This address serves only the agent's own program.")
 		return
 	}

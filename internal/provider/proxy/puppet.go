@@ -17,8 +17,9 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A puppet makes a model of an agent that acts through a gate, such as a script. It is
-// that agent's gate: a call becomes a reply, and returns with the program's next request.
+// A puppet lets an agent that acts through a gate, such as a script, play a program's model. The
+// agent gets the puppet as its gate. Each call of the agent's is sent to the program as a
+// model's reply, and returns when the program's next request brings the result.
 type puppet struct {
 	agent.Gate
 	session agent.Session
@@ -109,7 +110,7 @@ func (p *puppet) Call(ctx context.Context, call agent.Call) (agent.Result, error
 func (p *puppet) Answer(_ context.Context, ask *Ask) (*Response, error) {
 	if len(ask.Results) == 0 && (ask.TextOnly || !slices.ContainsFunc(ask.Tools, p.knows)) {
 		// A request with tools that the scenario does not name may still be the agent's own.
-		if response := answerAside(p.answers, ask); response != nil {
+		if response := answerSideRequest(p.answers, ask); response != nil {
 			return response, nil
 		}
 		if ask.Other && ask.HTTP.Method != http.MethodPost {

@@ -14,7 +14,7 @@ import (
 func Read(body io.Reader, assembler Assembler, reply *Reply, progress func()) error {
 	err := read(body, assembler, reply, progress)
 	// A block counts whatever else went wrong with the stream.
-	if Condemns(reply.Reason) {
+	if IsBlockedOrMalformed(reply.Reason) {
 		return reply.Conclude()
 	}
 	return err

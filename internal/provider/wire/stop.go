@@ -29,8 +29,8 @@ var (
 	}
 )
 
-// Condemns reports whether a stop reason says that the reply was blocked or malformed.
-func Condemns(reason string) bool {
+// IsBlockedOrMalformed reports whether a stop reason says that the reply was blocked or malformed.
+func IsBlockedOrMalformed(reason string) bool {
 	reason, _, _ = strings.Cut(strings.ToLower(reason), ":")
 	return slices.Contains(malformedReasons, reason) || slices.Contains(blockReasons, reason)
 }
