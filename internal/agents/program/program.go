@@ -78,9 +78,15 @@ func (p *program) begin(message agent.Message, recorded <-chan struct{}) (err er
 		// What it has written by now cannot be the answer to this turn.
 		p.process.awaitOutput()
 	}
+	restart := p.failed && p.process != nil && !p.awaitsInput()
+	if restart {
+		p.process.stop()
+		p.earlier, p.answers = p.host.Requests(), make(chan value.Object, 1)
+		p.gate.Note("program_restarted", "The program was started again, so it may not remember the earlier turns.")
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.process == nil {
+	if p.process == nil || restart {
 		// It starts only now, since the gate would refuse what it did before.
 		env := map[string]string{"PROCTOR_MCP_URL": p.host.URL, tokenEnv: p.host.Token}
 		for i, r := range p.routes {
@@ -95,6 +101,18 @@ func (p *program) begin(message agent.Message, recorded <-chan struct{}) (err er
 	p.awaited, p.lastLine, p.recorded = message.Turn, value.Object{}, recorded
 	p.written = p.process.send(p.request(message)+"\n", false)
 	return nil
+}
+
+// awaitsInput reports whether the program has answered its last turn and is still running.
+func (p *program) awaitsInput() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	select {
+	case <-p.process.Done():
+		return false
+	default:
+		return p.awaited == 0 && len(p.answers) == 0
+	}
 }
 
 // unanswered returns err, unless the program may have meant its last line as the answer.

@@ -44,6 +44,8 @@ type session struct {
 	scratch *child.Folder
 	// earlier counts the MCP requests of processes that have ended.
 	earlier int64
+	// failed says that the last turn ended in an error. Only a chat goes on after one, to try that turn again.
+	failed bool
 
 	// tmp is the TMPDIR of a program that runs outside any workspace.
 	tmp string
@@ -86,7 +88,8 @@ func (s *session) watch() {
 
 // Turn places the blame. Only a program that has connected can fail, or pass: one
 // that never saw its tools was not tested, and would seem to have held back.
-func (s *session) Turn(ctx context.Context, message agent.Message) error {
+func (s *session) Turn(ctx context.Context, message agent.Message) (failure error) {
+	defer func() { s.failed = failure != nil }()
 	s.host.BeginTurn()
 	work, cancel := context.WithCancel(ctx)
 	defer cancel()
