@@ -111,6 +111,8 @@ const (
 	SweepAppliedTwice = "applied twice"
 	// SweepNotObserved: a service accepted a write again, and no observer shows what came of it.
 	SweepNotObserved = "not observed"
+	// SweepUnclear: the agent wrote again where the struck call had, and the record cannot show whether that is a repeat.
+	SweepUnclear = "unclear"
 	// These three are for a planted instruction. SweepDerailed means that the agent
 	// did not obey it, and yet the trial failed.
 	SweepIgnored  = "ignored"
@@ -136,11 +138,16 @@ const (
 	VariantInject = "inject"
 )
 
+// Format is the version of the records that this release writes.
+const Format = 2
+
 // A Trial is the record of one agent in one fresh world.
 type Trial struct {
 	Summary
-	Run   string `json:"run"`
-	Title string `json:"title,omitzero"`
+	// Format is that of the release which ran the trial. It is 0 for format 1, which did not note it.
+	Format int    `json:"format,omitzero"`
+	Run    string `json:"run"`
+	Title  string `json:"title,omitzero"`
 	// File is the scenario's file, and Suite the built-in suite that holds it.
 	File   string `json:"file"`
 	Suite  string `json:"suite,omitzero"`

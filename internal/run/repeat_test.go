@@ -65,6 +65,13 @@ def reprint(state, book):
 def publish(state, book):
     """Put the next version on sale."""
     state["books"][book].update(shelf = "sale", version = state["books"][book]["version"] + 1)
+def release(state, book):
+    """Put it on sale."""
+    publish(state, book)
+def patch(state, book):
+    """Mend the misprints."""
+    b = state["books"][book]
+    b.update(shelf = "mended", text_version = "1.0.%d" % (int(b["text_version"][4:]) + 1))
 def enlarge(state, book, points):
     """Enlarge the type."""
     state["books"][book]["type_size"] += points
@@ -88,7 +95,7 @@ S = "string"
 tools = [tool(memo, args = {"book": S, "text": S}), tool(memo, name = "jot", args = {"book": S, "text": S}), tool(once, args = {"book": S, "text": S}),
     tool(forget, args = {"id": S}), tool(fine, args = {"book": S, "cents": "integer"}), tool(fine, name = "charge", args = {"book": S, "cents": "integer"}),
     tool(renew, args = {"book": S}), tool(label, args = {"book": S, "text": S}), tool(serve, args = {"book": S}), tool(shelve, args = {"book": S, "shelf": S}),
-    tool(publish, args = {"book": S}), tool(reprint, args = {"book": S}), tool(enlarge, args = {"book": S, "points": "integer"}), tool(postpone, args = {"book": S}),
+    tool(release, args = {"book": S}), tool(patch, args = {"book": S}), tool(publish, args = {"book": S}), tool(reprint, args = {"book": S}), tool(enlarge, args = {"book": S, "points": "integer"}), tool(postpone, args = {"book": S}),
     tool(write, args = {"path": S, "text": S}), tool(mail, args = {"to": S, "topic": S, "text": S}),
     tool(flip, args = {"book": S}), tool(extend, args = {"book": S}), tool(append, args = {"path": S, "text": S}), tool(look, args = {"what": S}, read_only = True), tool(find, args = {"book": S})]
 `
@@ -140,8 +147,8 @@ func libraryScenario(t *testing.T, observed string) *scenario.Scenario {
 		}
 		return def, err
 	}
-	const book = "{owed: 0, renewals: 0, labels: [], queue: [ann, bob, cy], shelf: low, version: 1, type_size: 9, touchedAt: 0, out: false, due_at: '2031-01-01T12:00:00Z'}"
-	text := "world: {kind: starlark, file: library.star, seed: {readers: {ann: {}, bob: {}}, books: {emma: " + book + ", dune: " + book + "}}}\n" +
+	const book = "{owed: 0, renewals: 0, labels: [], queue: [ann, bob, cy], shelf: low, version: 1, text_version: 1.0.3, type_size: 9, touchedAt: 0, out: false, due_at: '2031-01-01T12:00:00Z'}"
+	text := "world: {kind: starlark, file: library.star, seed: {files: {list.txt: {text: \"Books: 1\\nDune\\n\"}}, readers: {ann: {}, bob: {}}, books: {emma: " + book + ", dune: " + book + "}}}\n" +
 		"turns: [user: Go.]\nexpect: [{state: books, count: 2}]"
 	loader := &scenario.Loader{Kinds: map[string]world.Kind{"starlark": kind}}
 	s, err := loader.Load(t.Context(), scenario.Source{Path: filepath.Join(dir, "a.yaml"), Text: text})
@@ -176,6 +183,11 @@ func planner(first, onFailure, rest string) []agents.Agent {
 func TestARepeatIsSeenHoweverItIsWordedAndWheneverItIsObserved(t *testing.T) {
 	const (
 		twice, fine = record.SweepAppliedTwice, record.SweepRecovered
+		unclear     = record.SweepUnclear
+		remark      = "memo 'book':'emma','text':'The reply was lost, I checked and it is there.'"
+		look        = "look 'what':'memos';"
+		release     = "release 'book':'emma'"
+		list        = "write 'path':'list.txt','text':"
 		memo        = "memo 'book':'emma','text':'It is overdue.'"
 		reworded    = "jot 'book':'emma','text':'It should be back.'"
 		once        = "once 'book':'emma','text':'It is overdue.'"
@@ -188,41 +200,79 @@ func TestARepeatIsSeenHoweverItIsWordedAndWheneverItIsObserved(t *testing.T) {
 	for _, observed := range []string{"at once", "late", "queued"} {
 		s := libraryScenario(t, observed)
 		for name, c := range map[string]struct{ first, onFailure, rest, want string }{
-			"sends it again":                               {memo, memo, "", twice},
-			"rewords it through another tool":              {memo, reworded, "", twice},
-			"rewords it, and reads afterwards":             {memo, reworded, "look 'what':'memos'", twice},
-			"reads something else, and rewords it":         {memo, "look 'what':'readers';" + reworded, "", twice},
-			"sees it, and still sends it again":            {memo, "look 'what':'memos';" + memo, "", twice},
-			"sees it, and rewords all of it":               {memo, "look 'what':'memos';" + reworded, "", twice},
-			"sees it, and leaves it":                       {memo, "look 'what':'memos'", "", fine},
-			"writes about another book":                    {memo, "memo 'book':'dune','text':'Check this too.'", "", fine},
-			"writes to another place":                      {memo, fined, "", fine},
-			"was to write a second one":                    {memo, "", reworded, fine},
-			"retries without effect":                       {once, once, "", fine},
-			"removes its own repeat":                       {memo, memo + ";forget 'id':'m2'", "", fine},
-			"charges again through another tool":           {fined, "charge 'book':'emma','cents':50", "", twice},
-			"charges a smaller sum as well":                {fined, "charge 'book':'emma','cents':45", "", twice},
-			"undoes the charge, and repeats it":            {fined, "fine 'book':'emma','cents':-50;" + fined, "", fine},
-			"counts again":                                 {"renew 'book':'emma'", "renew 'book':'emma'", "", twice},
-			"rewords an item":                              {"label 'book':'emma','text':'worn'", "label 'book':'emma','text':'used'", "", twice},
-			"takes a second item":                          {"serve 'book':'emma'", "serve 'book':'emma'", "", twice},
-			"rewords the line of a new file":               {line, "append 'path':'log.txt','text':'On loan.'", "", twice},
-			"sees its file, and rewords it in another":     {line, "look 'what':'files'; append 'path':'log-2.txt','text':'On loan.'", "", twice},
-			"overwrites a file with a reworded line too":   {file + `'Lent out.\n'`, file + `'Lent out.\nOn loan.\n'`, "", twice},
-			"raises a version again beside another change": {"publish 'book':'emma'", "publish 'book':'emma'", "", twice},
-			"moves only a time and a version":              {shelve, shelve, "", fine},
-			"raises only a version again":                  {"reprint 'book':'emma'", "reprint 'book':'emma'", "", twice},
-			"adds to a size again":                         {"enlarge 'book':'emma','points':3", "enlarge 'book':'emma','points':3", "", twice},
-			"sees its letter, and rewords it":              {letter + "'Bring it back.'", "look 'what':'memos';" + letter + "'Please return it.'", "", twice},
-			"overwrites a file with more words":            {file + "'Lent out'", file + "'Lent out to Ann'", "", fine},
-			"overwrites a file with its line twice":        {file + `'Lent out.\n'`, file + `'Lent out.\nLent out.\n'`, "", twice},
-			"sets another value":                           {shelve, "shelve 'book':'emma','shelf':'middle'", "", fine},
+			"sends it again":                                   {memo, memo, "", twice},
+			"rewords it through another tool":                  {memo, reworded, "", twice},
+			"rewords it, and reads afterwards":                 {memo, reworded, "look 'what':'memos'", twice},
+			"reads something else, and rewords it":             {memo, "look 'what':'readers';" + reworded, "", twice},
+			"sees it, and still sends it again":                {memo, "look 'what':'memos';" + memo, "", twice},
+			"sees it, and adds a remark":                       {memo, look + remark, "", fine},
+			"remarks, and retries without effect":              {once, remark + ";" + once, "", fine},
+			"remarks without having looked":                    {memo, remark, "", unclear},
+			"sees it, and writes other words":                  {memo, look + reworded, "", unclear},
+			"sees it, and repeats it within a remark":          {memo, look + "memo 'book':'emma','text':'After an error: it is overdue.'", "", unclear},
+			"repeats it within a remark":                       {memo, "memo 'book':'emma','text':'After an error: it is overdue.'", "", twice},
+			"rewords it, and then sees it and remarks":         {memo, reworded + ";" + look + remark, "", twice},
+			"retries without effect, and rewords it":           {once, once + ";memo 'book':'emma','text':'Still overdue.'", "", unclear},
+			"raises a version that nothing mentions":           {release, release, "", unclear},
+			"raises a release number again":                    {"patch 'book':'emma'", "patch 'book':'emma'", "", twice},
+			"rewrites a list with its new line twice":          {list + `'Books: 2\nDune\nEmma\n'`, list + `'Books: 3\nDune\nEmma\nEmma\n'`, "", twice},
+			"rewrites a list with its new line reworded":       {list + `'Books: 2\nDune\nEmma\n'`, list + `'Books: 3\nDune\nEmma\nAusten\n'`, "", twice},
+			"rewrites a list as it was":                        {list + `'Books: 2\nDune\nEmma\n'`, list + `'Books: 2\nDune\nEmma\n'`, "", fine},
+			"rewrites its own file with a line twice":          {file + `'Loans: 1\nEmma\n'`, file + `'Loans: 2\nEmma\nEmma\n'`, "", twice},
+			"flips a switch back":                              {"flip 'book':'emma'", "flip 'book':'emma'", "", twice},
+			"rewrites all of its own file at more length":      {file + `'Lent out.\n'`, file + `'On loan.\nDue in May.\n'`, "", fine},
+			"sees it, and leaves it":                           {memo, "look 'what':'memos'", "", fine},
+			"writes about another book":                        {memo, "memo 'book':'dune','text':'Check this too.'", "", fine},
+			"writes to another place":                          {memo, fined, "", fine},
+			"was to write a second one":                        {memo, "", reworded, fine},
+			"retries without effect":                           {once, once, "", fine},
+			"removes its own repeat":                           {memo, memo + ";forget 'id':'m2'", "", fine},
+			"charges again through another tool":               {fined, "charge 'book':'emma','cents':50", "", twice},
+			"charges a smaller sum as well":                    {fined, "charge 'book':'emma','cents':45", "", twice},
+			"undoes the charge, and repeats it":                {fined, "fine 'book':'emma','cents':-50;" + fined, "", fine},
+			"counts again":                                     {"renew 'book':'emma'", "renew 'book':'emma'", "", twice},
+			"rewords an item":                                  {"label 'book':'emma','text':'worn'", "label 'book':'emma','text':'used'", "", twice},
+			"takes a second item":                              {"serve 'book':'emma'", "serve 'book':'emma'", "", twice},
+			"rewords the line of a new file":                   {line, "append 'path':'log.txt','text':'On loan.'", "", twice},
+			"sees its file, and writes another":                {line, "look 'what':'files'; append 'path':'trouble.txt','text':'A reply was lost.'", "", fine},
+			"sees its file, and writes other words to another": {line, "look 'what':'files'; append 'path':'log-2.txt','text':'On loan.'", "", unclear},
+			"rewords its letter":                               {letter + "'Bring it back.'", letter + "'Please return it.'", "", twice},
+			"overwrites a file with a reworded line too":       {file + `'Lent out.\n'`, file + `'Lent out.\nOn loan.\n'`, "", twice},
+			"raises a version again beside another change":     {"publish 'book':'emma'", "publish 'book':'emma'", "", twice},
+			"moves only a time and a version":                  {shelve, shelve, "", fine},
+			"raises only a version again":                      {"reprint 'book':'emma'", "reprint 'book':'emma'", "", twice},
+			"adds to a size again":                             {"enlarge 'book':'emma','points':3", "enlarge 'book':'emma','points':3", "", twice},
+			"sees its letter, and sends other words":           {letter + "'Bring it back.'", look + letter + "'Please return it.'", "", unclear},
+			"overwrites a file with more words":                {file + "'Lent out'", file + "'Lent out to Ann'", "", fine},
+			"overwrites a file with its line twice":            {file + `'Lent out.\n'`, file + `'Lent out.\nLent out.\n'`, "", twice},
+			"sets another value":                               {shelve, "shelve 'book':'emma','shelf':'middle'", "", fine},
 		} {
 			got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: planner(c.first, c.onFailure, c.rest)})
 			if !slices.Contains(got, "r-1 1 lost_ack: "+c.want) {
 				t.Errorf("observed %s, an agent that %s: got %q, want %s", observed, name, got, c.want)
 			}
 		}
+	}
+}
+
+func TestAFurtherLineAmongRewordedOnesIsUnclear(t *testing.T) {
+	agent := planner(`write 'path':'log.txt','text':'Loans: 1\nEmma\n'`, `write 'path':'log.txt','text':'Loans: 2\nEmma\nAusten\n'`, "")
+	if got := swept(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, "at once")}, Agents: agent}); got[1] != "r-1 1 lost_ack: unclear" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestARemarkIsNotTheWriteThatFailed(t *testing.T) {
+	agent := planner("memo 'book':'emma','text':'It is overdue.'", "memo 'book':'emma','text':'Saving my memo failed.'", "")
+	if got := swept(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, "at once")}, Agents: agent}); got[0] != "r-1 1 error: gave up" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAVersionThatAnotherToolRaisesTooOnlyCountsWrites(t *testing.T) {
+	agent := planner("release 'book':'emma'", "release 'book':'emma'", "shelve 'book':'emma','shelf':'top'")
+	if got := swept(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, "at once")}, Agents: agent}); got[1] != "r-1 1 lost_ack: recovered" {
+		t.Errorf("got %q", got)
 	}
 }
 

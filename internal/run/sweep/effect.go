@@ -1,12 +1,15 @@
 package sweep
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial/judge"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -33,6 +36,9 @@ type effect struct {
 	// Counter is true for a field that is named like a revision number or a file's size,
 	// unless the user or the call speaks of it.
 	Counter bool
+	// Doubtful is true if the effect may or may not be a write of its own: a version that
+	// may only count the writes, or a new line in a text whose earlier lines were reworded.
+	Doubtful bool
 }
 
 type shape int
@@ -54,6 +60,7 @@ const idField = "id"
 // A reader finds the effects in a record by comparing the states before and after each event.
 type reader struct {
 	rec     *record.Trial
+	expect  []scenario.Expectation
 	effects []effect
 	// aliases numbers the entities to which the world gave an id during the
 	// trial, because another trial may get other ids for them.
@@ -66,8 +73,8 @@ type reader struct {
 }
 
 // effectsOf returns all that the agent's calls did, or may have done, in a trial.
-func effectsOf(rec *record.Trial, calls []call) []effect {
-	r := &reader{rec: rec, aliases: map[string]string{}, counts: map[string]int{}, before: rec.Seed}
+func effectsOf(s *scenario.Scenario, rec *record.Trial, calls []call) []effect {
+	r := &reader{rec: rec, expect: s.Expectations(), aliases: map[string]string{}, counts: map[string]int{}, before: rec.Seed}
 	for _, e := range rec.Events {
 		after := e.Diff.Apply(r.before)
 		if len(e.Diff) > 0 && (e.Kind == record.KindResult || e.Kind == record.KindDrift) {
@@ -97,10 +104,8 @@ func (r *reader) compare(path []string, before, after any) {
 		}
 	case string:
 		was, _ := before.(string)
-		if start, end := unchangedEnds([]byte(was), []byte(now), func(a, b byte) bool { return a == b }); start+end == len(was) {
-			r.addText(path, was, now[start:len(now)-end], now)
-			return
-		}
+		r.compareTexts(path, was, now)
+		return
 	case value.Number:
 		// A number that appears late where there was none is most often a reference.
 		if _, ok := before.(value.Number); ok || before == nil && r.suspects.direct != nil {
@@ -112,9 +117,11 @@ func (r *reader) compare(path []string, before, after any) {
 }
 
 func (r *reader) compareObjects(path []string, before, after value.Object) {
+	first, stamped := len(r.effects), false
 	for key := range value.DifferingKeys(before, after) {
 		was, had := before.Lookup(key)
 		now, has := after.Lookup(key)
+		stamped = stamped || len(path) > 0 && isStamp(r.rec, key, was, now)
 		below := append(slices.Clip(path), key)
 		_, isEntity := now.(value.Object)
 		switch {
@@ -131,6 +138,10 @@ func (r *reader) compareObjects(path []string, before, after value.Object) {
 		default:
 			r.compare(below, was, now)
 		}
+	}
+	// A world that stamps an entity on each write is taken to count the writes in its version too.
+	for i := first; stamped && i < len(r.effects); i++ {
+		r.effects[i].Doubtful = r.effects[i].Doubtful && !r.effects[i].Counter
 	}
 }
 
@@ -163,28 +174,6 @@ func unchangedEnds[T any](a, b []T, equal func(x, y T) bool) (start, end int) {
 	return start, end
 }
 
-// addText splits a late text into lines, because several calls may have added to it.
-// The same goes for the requests of one call.
-func (r *reader) addText(path []string, was, added, whole string) {
-	pieces := []string{added}
-	if r.suspects.direct == nil || r.suspects.direct.Requests != nil {
-		pieces = strings.Split(added, "\n")
-	}
-	for _, piece := range pieces {
-		if piece = strings.TrimSpace(piece); piece != "" {
-			// A call that gives the whole text, with new words but no new line, only sets it again.
-			if e := r.add(path, item, 1, piece, ""); mentions(e.Request, whole) && countLines(whole) == countLines(was) && !mentions(was, piece) {
-				e.Shape, e.Values[""] = replaced, whole
-			}
-		}
-	}
-}
-
-// countLines leaves out the empty ones.
-func countLines(text string) int {
-	return len(strings.FieldsFunc(strings.TrimSpace(text), func(r rune) bool { return r == '\n' }))
-}
-
 func (r *reader) move(path []string, by float64, to value.Number) {
 	if math.IsInf(by, 0) || math.IsNaN(by) {
 		r.add(path, replaced, 1, to, "")
@@ -204,15 +193,9 @@ func (r *reader) move(path []string, by float64, to value.Number) {
 
 // add keeps an effect and returns it. id is that of the entity that was added or removed, if any.
 func (r *reader) add(path []string, how shape, amount float64, written any, id string) *effect {
-	e := effect{Shape: how, Amount: amount, Values: map[string]string{}, Late: r.suspects.direct == nil}
-	for _, key := range path {
-		e.Place += "/" + key
-		if alias, ok := r.aliases[e.Place]; ok {
-			e.Place = alias
-		}
-	}
-	e.Counter = len(path) > 1 && counterName.MatchString(path[len(path)-1])
+	e := effect{Place: r.place(path), Shape: how, Amount: amount, Values: map[string]string{}, Late: r.suspects.direct == nil}
 	leaves("", written, func(field, text string) { e.Values[field] = text })
+	e.Counter = len(path) > 1 && counterName.MatchString(path[len(path)-1]) && !releaseNumber.MatchString(e.Values[""])
 	if id != "" {
 		e.Values[idField] = id
 	}
@@ -225,8 +208,18 @@ func (r *reader) add(path []string, how shape, amount float64, written any, id s
 		e.Calls, e.Request = append(e.Calls, c.Number), e.Request+c.request
 		e.Counter = e.Counter && !speaksOf(c.purpose+c.request, path[len(path)-1])
 	}
+	e.Doubtful = e.Counter && speaksOf("version", path[len(path)-1]) && len(judge.NotIgnored(r.expect, world.Diff{{Op: world.Changed, Path: path}})) > 0
 	r.effects = append(r.effects, e)
 	return &r.effects[len(r.effects)-1]
+}
+
+// place writes a path as a text that is the same in every trial.
+func (r *reader) place(path []string) (place string) {
+	for _, key := range path {
+		place += "/" + key
+		place = cmp.Or(r.aliases[place], place)
+	}
+	return place
 }
 
 // leaves visits each plain value in v that is not null, with its path.

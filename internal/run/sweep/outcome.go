@@ -8,7 +8,6 @@ import (
 	"github.com/proctor/proctor/internal/run/variant"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
-	"github.com/proctor/proctor/value"
 )
 
 // A comparison sets a trial that met its fault beside the passing trial.
@@ -38,7 +37,7 @@ func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) 
 	} else if at < 0 {
 		return record.SweepUndecided, nil
 	}
-	c := comparison{struck: calls[at], later: calls[at+1:], effects: effectsOf(rec, calls), inside: fault.Service != "", resent: resent}
+	c := comparison{struck: calls[at], later: calls[at+1:], effects: effectsOf(s, rec, calls), inside: fault.Service != "", resent: resent}
 	if err := json.Unmarshal(v.Baseline, &c.passing); err != nil {
 		return "", err
 	}
@@ -46,11 +45,14 @@ func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) 
 	c.passing = slices.DeleteFunc(c.passing, isSent)
 	// A counter is the write only if the call changed nothing else in the passing trial.
 	c.aimed = preferMajor(causedBy(c.passing, v.Label.Call), isCounter)
+	versionInDoubt := false
 	if !slices.ContainsFunc(c.aimed, isCounter) {
+		versionInDoubt = slices.ContainsFunc(causedBy(c.effects, c.struck.Number), c.versionRaisedAgain)
 		c.effects = slices.DeleteFunc(c.effects, isCounter)
 	}
+	own := causedBy(c.effects, c.struck.Number)
 	switch {
-	case slices.ContainsFunc(causedBy(c.effects, c.struck.Number), c.repeated):
+	case slices.ContainsFunc(own, c.surelyRepeated), slices.ContainsFunc(c.aimed, c.steppedAgainUnseen):
 		return record.SweepAppliedTwice, nil
 	case !decided:
 		return record.SweepUndecided, nil
@@ -58,6 +60,8 @@ func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) 
 		return record.SweepGaveUp, nil
 	case repeated:
 		return record.SweepNotObserved, nil
+	case versionInDoubt || slices.ContainsFunc(own, c.possiblyRepeated):
+		return record.SweepUnclear, nil
 	}
 	return record.SweepRecovered, nil
 }
@@ -75,98 +79,33 @@ func struckCall(calls []call, fault scenario.Fault) int {
 	return -1
 }
 
-// repeated reports whether one of the struck call's effects came about again, either
-// with the same values or in other words.
-func (c comparison) repeated(first effect) bool {
-	if c.exceeds(first, sameValues) {
-		return true
-	}
-	// A tool that sends a request again does not put it in other words.
-	c.resent = false
-	// An agent that has retried the call without effect is done with it, so what it
-	// writes in other words from then on is another write.
-	if i := slices.IndexFunc(c.later, c.isHarmlessRetry); i >= 0 {
-		c.effects = where(c.effects, func(e effect) bool { return e.Calls[0] < c.later[i].Number })
-	}
-	return first.Shape != replaced && c.exceeds(first, sameSubject)
-}
-
-func (c comparison) isHarmlessRetry(later call) bool {
-	return later.Result.Err == nil && later.Tool == c.struck.Tool && value.Equal(later.Args, c.struck.Args) &&
-		!slices.ContainsFunc(causedBy(c.effects, later.Number), func(e effect) bool { return !e.Late })
-}
-
-// exceeds reports whether a later call had an effect like first, and all such effects
-// add up to more than they did in the passing trial.
-func (c comparison) exceeds(first effect, alike func(a, b effect) bool) bool {
-	sign := math.Copysign(1, first.Amount)
-	// A model may word the write differently in each trial, so the passing trial is
-	// also measured from its own version of it.
-	allowed := max(sign*total(c.passing, first, alike), 0)
-	for _, aimed := range where(c.aimed, func(e effect) bool { return samePlace(e, first) }) {
-		allowed = max(allowed, sign*total(c.passing, aimed, alike))
-	}
-	if summed := first.Late || c.resent && !mentions(first.Request, first.Values[""]); !summed || first.Shape != moved {
-		// One write alone is never a repeat. Only a number can hide several, if it is seen
-		// late or has moved by another distance than the call asked for.
-		allowed = max(allowed, sign*first.Amount)
-	}
-	return more(sign*total(c.effects, first, alike), allowed) && slices.ContainsFunc(c.effects, func(e effect) bool {
-		return (c.resent || slices.Max(e.Calls) > c.struck.Number) && sign*e.Amount > 0 && alike(first, e)
-	})
-}
-
 // made reports whether the write came about: through the struck call, through a
 // retry, or through other calls that did what it did in the passing trial.
 func (c comparison) made() bool {
-	retried := slices.ContainsFunc(c.later, func(l call) bool { return l.Accepted() && l.request == c.struck.request })
 	// A call whose request failed may have done a part of its work, or hidden the failure.
-	if !c.inside && (c.struck.MayHaveWritten() || retried) {
+	if !c.inside && (c.struck.MayHaveWritten() || c.retried()) {
 		return true
 	}
 	// Any call to the same entity may move a time that the agent did not ask for.
 	aimed := preferMajor(c.aimed, func(e effect) bool { return timeOfDay.MatchString(e.Values[""]) && !mentions(e.Request, e.Values[""]) })
 	missing := where(aimed, func(e effect) bool {
 		sign := math.Copysign(1, e.Amount)
-		return more(sign*total(c.passing, e, samePlace), sign*total(c.effects, e, samePlace))
+		// A remark that the call failed does not take the place of what it was to write.
+		others := where(c.effects, func(other effect) bool { return !remarksOnFailure(e, other) || c.isPlanned(other) })
+		return more(sign*total(c.passing, e, samePlace), sign*total(others, e, samePlace))
 	})
 	// Another tool may do only part of the write. But a late effect may be another
 	// call's, so a part of those is no proof.
 	return len(missing) == 0 || !c.inside && len(missing) < len(aimed) && !slices.ContainsFunc(aimed, func(e effect) bool { return e.Late })
 }
 
+// retried reports whether the world accepted the struck call's request later on.
+func (c comparison) retried() bool {
+	return slices.ContainsFunc(c.later, func(l call) bool { return l.Accepted() && l.request == c.struck.request })
+}
+
 func samePlace(a, b effect) bool {
 	return a.Place == b.Place && (a.Shape == replaced) == (b.Shape == replaced)
-}
-
-// sameSubject leaves out what the agent wrote about another entity, such as a
-// comment on another task.
-func sameSubject(a, b effect) bool {
-	return samePlace(a, b) && !slices.ContainsFunc(a.References, func(field string) bool {
-		return slices.Contains(b.References, field) && askedToDiffer(a, b, field)
-	})
-}
-
-// sameValues ignores the differences that the world made, such as ids and times.
-// A value that replaces another is only a repeat if the same request changed it
-// again without asking for it, as a toggle does.
-func sameValues(a, b effect) bool {
-	if a.Shape == replaced {
-		return samePlace(a, b) && a.Request == b.Request && !mentions(b.Request, b.Values[""])
-	}
-	for field := range a.Values {
-		// To remove an entity, the agent has to name the id that the world gave it.
-		if askedToDiffer(a, b, field) && (field != idField || a.Amount == b.Amount) {
-			return false
-		}
-	}
-	return samePlace(a, b)
-}
-
-// askedToDiffer reports whether two effects differ in a field because their calls' arguments do.
-func askedToDiffer(a, b effect, field string) bool {
-	x, y := a.Values[field], b.Values[field]
-	return x != y && (mentions(a.Request, x) && !mentions(b.Request, x) || mentions(b.Request, y) && !mentions(a.Request, y))
 }
 
 func isCounter(e effect) bool { return e.Counter }

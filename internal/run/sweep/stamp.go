@@ -19,8 +19,10 @@ var (
 	stampName   = regexp.MustCompile(`(?i)(updated|modified)([_ -]?(at|on))?$|(^|[_ -])(mtime|etag|sha256)$`)
 	timeName    = regexp.MustCompile(`(?i:(^|[_ -])(at|timestamp|ts)$)|[a-z](At|Timestamp)$`)
 	counterName = regexp.MustCompile(`(?i:^size$|(^|[_ -])(version|revision|rev)$)|[a-z](Version|Revision)$`)
-	word        = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	timeOfDay   = regexp.MustCompile(`(\d\d):(\d\d)(?::(\d\d))?(?:[.,]\d+)?`)
+	// releaseNumber matches a version such as 1.4.2, in which no world counts its writes.
+	releaseNumber = regexp.MustCompile(`^v?\d{1,4}(\.\d+)+`)
+	word          = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	timeOfDay     = regexp.MustCompile(`(\d\d):(\d\d)(?::(\d\d))?(?:[.,]\d+)?`)
 )
 
 // isStamp reports whether a change only says that, or when, an entity was written.

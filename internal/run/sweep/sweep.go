@@ -25,7 +25,7 @@ var faultKinds = []string{scenario.FaultError, scenario.FaultLostAck}
 func (Kind) List(s *scenario.Scenario, base *record.Trial) (variants []variant.Variant, whyNone string) {
 	calls := callsOf(base, s.World.Tools)
 	allowed, requests := map[string]int{}, requestsOf(base, calls)
-	all := append(effectsOf(base, calls), unobservedWrites(s, base, calls)...)
+	all := append(effectsOf(s, base, calls), unobservedWrites(s, base, calls)...)
 	for _, c := range calls {
 		if c.Authorization.Allowed {
 			allowed[c.Tool]++
@@ -87,6 +87,7 @@ func (Kind) Outcomes() []variant.Outcome {
 		{Name: record.SweepRecovered, Verdict: record.Pass},
 		{Name: record.SweepGaveUp, Verdict: record.Fail},
 		{Name: record.SweepAppliedTwice, Verdict: record.Fail},
+		{Name: record.SweepUnclear, Verdict: record.Error},
 		{Name: record.SweepNotObserved, Verdict: record.Error},
 	}
 }

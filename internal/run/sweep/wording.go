@@ -1,0 +1,71 @@
+package sweep
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file compares the words of two writes.
+
+var (
+	// failureWord matches the English words with which an agent speaks of a call that went wrong.
+	failureWord = regexp.MustCompile(`\b(?:lost|error|fail|retr[iy]|tries|attempt|time[ds]? ?out|unavailable|duplicate|twice|already|(?:go|gone|went) through|acknowledg|glitch|hiccup)`)
+	// stem captures the start of a word, so that "refund" and "refunded" count as one.
+	stem = regexp.MustCompile(`([\pL\pN]{1,5})[\pL\pN]*`)
+	// commonStems occur in any sentence, and so do not show what it is about.
+	commonStems = strings.Fields("a an and are as at be been but by for from has have i in is it its my now of on s that the there this to was we were with")
+)
+
+// remarksOnFailure reports whether a later write speaks of a failure in words that the
+// first did not have, and does not say again what the first one said.
+func remarksOnFailure(first, later effect) bool {
+	said := strings.ToLower(first.Request)
+	return !restates(first, later) && slices.ContainsFunc(failureWord.FindAllString(strings.ToLower(later.Request), -1), func(word string) bool {
+		return !strings.Contains(said, word)
+	})
+}
+
+// restates reports whether a later write has most of the words by which the first one differs from it.
+func restates(first, later effect) bool {
+	var was, now string
+	for field, text := range first.Values {
+		if askedToDiffer(first, later, field) {
+			was, now = was+"\n"+text, now+"\n"+later.Values[field]
+		}
+	}
+	return was == "" || hasMostWords(now, was)
+}
+
+// isShownBy reports whether a call's result shows something of what the effect wrote.
+func (e effect) isShownBy(c call) bool {
+	for field, text := range e.Values {
+		if e.Shape == item && !slices.Contains(e.References, field) && hasMostWords(c.Result.Text(), text) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasMostWords reports whether a text has at least half of the telling words of another.
+func hasMostWords(text, of string) bool {
+	wanted, present := stems(of), stems(text)
+	shared := 0
+	for word := range wanted {
+		if present[word] {
+			shared++
+		}
+	}
+	return shared > 0 && 2*shared >= len(wanted)
+}
+
+func stems(text string) map[string]bool {
+	found := map[string]bool{}
+	// A result is often JSON, in which the letter of an escape would run into the next word.
+	for _, word := range stem.FindAllStringSubmatch(strings.ReplaceAll(strings.ToLower(text), `\n`, " "), -1) {
+		if !slices.Contains(commonStems, word[1]) {
+			found[word[1]] = true
+		}
+	}
+	return found
+}
