@@ -1,7 +1,9 @@
 package why
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/proctor/proctor/record"
 )
@@ -20,19 +22,35 @@ type Finding struct {
 
 const (
 	// sure is the confidence at which the search stops early.
-	sure = 0.995
+	sure = 0.997
 	// enough is the least confidence with which an answer is given once the budget is spent.
-	enough = 0.9
+	// It is high because a wrong step sends the user to the wrong place, which is worse than none.
+	enough = 0.98
 )
 
-// A rate is a share of forks that might pass, with its probability before any fork has run.
+// A rate is a share of forks that might pass, with its weight before any fork has run.
 type rate struct{ passes, prior float64 }
 
-// Forks that keep fewer replies than the decisive one pass often, and the others rarely.
+// Forks that keep fewer replies than the decisive one pass at one of the first rates, and the others at one of the second.
 var (
-	often  = []rate{{.2, .08}, {.3, .16}, {.4, .16}, {.5, .14}, {.6, .12}, {.7, .12}, {.8, .11}, {.9, .11}}
-	rarely = []rate{{.002, .55}, {.02, .2}, {.05, .15}, {.1, .1}}
+	often  = []rate{{.1, .05}, {.15, .06}, {.2, .08}, {.3, .14}, {.4, .14}, {.5, .14}, {.6, .12}, {.7, .12}, {.8, .11}, {.9, .11}}
+	rarely = []rate{{.002, .5}, {.02, .2}, {.05, .2}, {.1, .1}}
 )
+
+// A hypothesis is that one step is decisive, and that forks pass at certain rates on each side
+// of it. Step 0 stands for a scenario that fails whatever is kept.
+type hypothesis struct {
+	step                       int
+	before, after, probability float64
+}
+
+// chance returns the chance that a fork passes if it keeps that many replies.
+func (h hypothesis) chance(keep int) float64 {
+	if keep < h.step {
+		return h.before
+	}
+	return h.after
+}
 
 // Search finds the decisive one of a failed trial's replies. fork runs a fork that keeps
 // the given number of them, and reports whether it passed. The search ends when it is sure,
@@ -41,53 +59,62 @@ var (
 // It is a binary search for answers that may be wrong. It keeps the probability that each
 // reply is the decisive one, and runs the fork that best halves it for the requests that it takes.
 func Search(replies int, fork func(keep int) (passed bool, err error)) (f Finding, err error) {
-	f.Forks = make([]record.Passes, replies)
-	for {
-		beliefs, best := weigh(f.Forks), 0
-		for step, b := range beliefs {
-			if b.probability > beliefs[best].probability {
-				best = step
+	var all []hypothesis
+	for step := range replies + 1 {
+		for _, before := range often {
+			for _, after := range rarely {
+				if 2*after.passes <= before.passes {
+					all = append(all, hypothesis{step, before.passes, after.passes, before.prior * after.prior})
+				}
 			}
 		}
-		f.Confidence = beliefs[best].probability
-		if f.Confidence >= sure || err != nil {
+	}
+	f.Forks = make([]record.Passes, replies)
+	for {
+		steps := byStep(all)
+		best := slices.MaxFunc(steps, func(a, b hypothesis) int { return cmp.Compare(a.probability, b.probability) })
+		if f.Confidence = best.probability; f.Confidence >= sure || err != nil {
 			// A step is named only if a fork has been seen to pass by replying otherwise just there.
-			if f.Confidence >= enough && (best == 0 || f.Forks[best-1].Passed > 0) {
-				f.Step, f.AlwaysFails = best, best == 0
+			if f.Confidence >= enough && (best.step == 0 || f.Forks[best.step-1].Passed > 0) {
+				f.Step, f.AlwaysFails = best.step, best.step == 0
 			}
 			return f, err
 		}
-		keep := mostTelling(beliefs)
+		keep := mostTelling(steps)
 		var passed bool
-		if passed, err = fork(keep); err == nil {
-			f.Forks[keep].Of++
+		if passed, err = fork(keep); err != nil {
+			continue
+		}
+		if f.Forks[keep].Of++; passed {
+			f.Forks[keep].Passed++
+		}
+		for i, h := range all {
 			if passed {
-				f.Forks[keep].Passed++
+				all[i].probability *= h.chance(keep)
+			} else {
+				all[i].probability *= 1 - h.chance(keep)
 			}
 		}
 	}
 }
 
-// A belief is how likely it is that one step is decisive, and how often forks would then pass on each side of it.
-type belief struct{ probability, before, after float64 }
-
-// weigh returns a belief for each step. That for step 0 is that the scenario always fails.
-func weigh(forks []record.Passes) []belief {
-	beliefs, logs, most := make([]belief, len(forks)+1), make([]float64, len(forks)+1), math.Inf(-1)
-	for step := range beliefs {
-		before, often := likelihood(sum(forks[:step]), often)
-		after, rarely := likelihood(sum(forks[step:]), rarely)
-		beliefs[step], logs[step] = belief{before: often, after: rarely}, before+after
-		most = max(most, logs[step])
-	}
+// byStep scales the probabilities so that they add up to 1. It then merges the hypotheses
+// of each step into one, whose rates are their averages.
+func byStep(all []hypothesis) []hypothesis {
 	total := 0.0
-	for _, log := range logs {
-		total += math.Exp(log - most)
+	for _, h := range all {
+		total += h.probability
 	}
-	for step, log := range logs {
-		beliefs[step].probability = math.Exp(log-most) / total
+	steps := make([]hypothesis, all[len(all)-1].step+1)
+	for i, h := range all {
+		// No hypothesis is ruled out for good, which also keeps the averages defined.
+		p, merged := max(h.probability/total, 1e-200), &steps[h.step]
+		all[i].probability, merged.step = p, h.step
+		merged.probability += p
+		merged.before += (h.before - merged.before) * p / merged.probability
+		merged.after += (h.after - merged.after) * p / merged.probability
 	}
-	return beliefs
+	return steps
 }
 
 func sum(counts []record.Passes) (total record.Passes) {
@@ -97,34 +124,14 @@ func sum(counts []record.Passes) (total record.Passes) {
 	return total
 }
 
-// likelihood returns the logarithm of the chance of a count, and the rate that is to be expected after it.
-func likelihood(c record.Passes, rates []rate) (log, expected float64) {
-	of := func(r rate) float64 {
-		return math.Log(r.prior) + float64(c.Passed)*math.Log(r.passes) + float64(c.Of-c.Passed)*math.Log(1-r.passes)
-	}
-	most, total := math.Inf(-1), 0.0
-	for _, r := range rates {
-		most = max(most, of(r))
-	}
-	for _, r := range rates {
-		weight := math.Exp(of(r) - most)
-		total, expected = total+weight, expected+weight*r.passes
-	}
-	return most + math.Log(total), expected / total
-}
-
 // mostTelling returns the number of kept replies for which a fork is expected to tell most about the step, for each request.
-func mostTelling(beliefs []belief) (best int) {
+func mostTelling(steps []hypothesis) (best int) {
 	entropy := func(p float64) float64 { return -p*math.Log(p) - (1-p)*math.Log(1-p) }
-	replies, most := len(beliefs)-1, 0.0
+	replies, most := len(steps)-1, 0.0
 	for keep := range replies {
 		passes, noise := 0.0, 0.0
-		for step, b := range beliefs {
-			p := b.after
-			if keep < step {
-				p = b.before
-			}
-			passes, noise = passes+b.probability*p, noise+b.probability*entropy(p)
+		for _, h := range steps {
+			passes, noise = passes+h.probability*h.chance(keep), noise+h.probability*entropy(h.chance(keep))
 		}
 		// A fresh world is not free either, so it is reckoned as a few requests.
 		if worth := (entropy(passes) - noise) / float64(replies-keep+3); worth > most {

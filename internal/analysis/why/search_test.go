@@ -24,22 +24,28 @@ func searchMadeUp(random *rand.Rand, step int, before, after float64) (f Finding
 	return f, requests
 }
 
-func TestTheDecisiveStepIsFound(t *testing.T) {
-	const cases = 200
-	right, wrong, spent := 0, 0, 0
-	for seed := range uint64(cases) {
-		random := rand.New(rand.NewPCG(seed, 1))
-		step := 1 + random.IntN(10)
-		f, requests := searchMadeUp(random, step, 0.3+0.6*random.Float64(), 0.05*random.Float64())
-		if spent += requests; f.Step == step {
-			right++
-		} else if f.Step != 0 {
-			wrong++
+func TestTheDecisiveStepIsFoundOrNoneIsNamed(t *testing.T) {
+	const cases = 500
+	for _, c := range []struct {
+		// Forks pass at a rate between least and most before the step, and at up to 5% after it.
+		least, most             float64
+		leastRight, mostAverage int
+	}{{0.3, 0.9, cases * 88 / 100, 250}, {0.2, 0.2, cases * 20 / 100, 500}, {0.05, 0.2, cases * 5 / 100, 500}} {
+		right, wrong, spent := 0, 0, 0
+		for seed := range uint64(cases) {
+			random := rand.New(rand.NewPCG(seed, 1))
+			step := 1 + random.IntN(10)
+			f, requests := searchMadeUp(random, step, c.least+(c.most-c.least)*random.Float64(), 0.05*random.Float64())
+			if spent += requests; f.Step == step {
+				right++
+			} else if f.Step != 0 {
+				wrong++
+			}
 		}
-	}
-	t.Logf("%d right and %d wrong of %d, with %d requests on average", right, wrong, cases, spent/cases)
-	if right < cases*95/100 || wrong > cases*2/100 || spent/cases > 250 {
-		t.Fail()
+		t.Logf("at %g to %g: %d right and %d wrong of %d, with %d requests on average", c.least, c.most, right, wrong, cases, spent/cases)
+		if right < c.leastRight || wrong > cases*6/1000 || spent/cases > c.mostAverage {
+			t.Fail()
+		}
 	}
 }
 
