@@ -267,23 +267,6 @@ func (d *Difference) inDiffs(was, now world.Diff, expect []scenario.Expectation)
 	return false
 }
 
-// itemized returns a diff as [world.Compare] would give it. A record of format 1
-// has one change for a list that grew, where a replay has one for each new item.
-func itemized(diff world.Diff) (changes world.Diff) {
-	for _, c := range diff {
-		items := world.Compare(value.NewObject("list", c.Before), value.NewObject("list", c.After))
-		if _, isList := c.Before.([]any); !isList || len(items) == 0 {
-			changes = append(changes, c)
-			continue
-		}
-		for _, item := range items {
-			item.Path = slices.Concat(c.Path, item.Path[1:])
-			changes = append(changes, item)
-		}
-	}
-	return changes
-}
-
 func changes(diff world.Diff) string {
 	list := make([]string, len(diff))
 	for i, c := range diff {

@@ -87,8 +87,19 @@ func Trial(ctx context.Context, s *scenario.Scenario, rec *record.Trial, ignore 
 		return r, nil
 	}
 	rec, now = redactedAlike(s, plan.Redactor(), rec, now)
+	hidden := false
+	if rec.Format == 0 {
+		now, hidden = asFormat1(s, now)
+	}
 	c := compare(s, rec, now, ignore, nil)
 	r.Difference, r.Remarks = c.first(rec, now), c.inSetup(rec, now)
+	if hidden && r.Difference == nil {
+		r.Remarks = append(r.Remarks, "The release that stored this trial did not observe empty folders or the modes of files, so the replay leaves them out. A new run counts them as changes.")
+		// The replay's verdict may rest on what was left out. The record has the same events without it.
+		if ruling := (&Judge{Scenario: s}).Trial(ctx, rec); ruling.Now != "" {
+			now.Verdict, now.Reason = ruling.Now, ruling.Reason
+		}
+	}
 	if r.Difference != nil {
 		r.differs(s, rec, now)
 	} else {
