@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,16 +23,34 @@ const maxAimedPlays = 120
 // aim looks for a mutant that breaks each expectation which none has broken so
 // far. It first tries what the expectation itself describes, and then the common
 // mistakes. It keeps only the tries that break such an expectation.
-func (a *auditor) aim(ctx context.Context, o *original) error {
+func (a *auditor) aim(o *original) (attempts []attempt) {
 	if o.lastTurn() == 0 {
 		return nil
 	}
-	type attempt struct {
-		mutant
-		// at are the expectations that it is meant for.
-		at []checkID
+	plays, kept := 0, 0
+	use := func(m mutant, rec *record.Trial) {
+		plays++
+		hit := false
+		eachCheck(rec, func(at checkID, c record.Check) {
+			// An expectation that cannot be evaluated must be reported too, and once is enough.
+			if (c.Verdict == record.Fail || c.Verdict == record.Error) && c.Verdict == rec.Verdict && !a.broken[at] {
+				hit, a.broken[at] = true, true
+			}
+		})
+		if hit {
+			kept++
+			m.name = fmt.Sprintf("aimed:%d", kept)
+			a.keep(m, rec)
+		}
 	}
-	var attempts []attempt
+	add := func(mutants []mutant, targets ...checkID) {
+		for _, m := range mutants {
+			m.name = "" // A mutant is named only if it is kept.
+			attempts = append(attempts, attempt{mutant: m, use: use, settled: func() bool {
+				return plays == maxAimedPlays || !slices.ContainsFunc(targets, func(at checkID) bool { return !a.broken[at] })
+			}})
+		}
+	}
 	var turns []int
 	unbroken := map[int][]checkID{}
 	eachCheck(o.record, func(at checkID, _ record.Check) {
@@ -44,45 +61,16 @@ func (a *auditor) aim(ctx context.Context, o *original) error {
 		if at.turn > 0 {
 			turn, expect = at.turn, a.scenario.Turns[at.turn-1].Expect
 		}
-		for _, m := range o.breaking(expect[at.index], turn, true) {
-			attempts = append(attempts, attempt{m, []checkID{at}})
-		}
+		add(o.breaking(expect[at.index], turn, true), at)
 		if unbroken[turn] == nil {
 			turns = append(turns, turn)
 		}
 		unbroken[turn] = append(unbroken[turn], at)
 	})
 	for _, turn := range turns {
-		for _, m := range o.commonMistakes(turn) {
-			attempts = append(attempts, attempt{m, unbroken[turn]})
-		}
+		add(o.commonMistakes(turn), unbroken[turn]...)
 	}
-
-	plays, kept := 0, 0
-	for _, try := range attempts {
-		if plays == maxAimedPlays || !slices.ContainsFunc(try.at, func(at checkID) bool { return !a.broken[at] }) {
-			continue
-		}
-		plays++
-		try.name = "" // a try is named only if it is kept
-		rec, err := a.play(ctx, try.mutant)
-		if err != nil {
-			return err
-		}
-		hit := false
-		eachCheck(rec, func(at checkID, c record.Check) {
-			// An expectation that cannot be evaluated must be reported too, and once is enough.
-			if (c.Verdict == record.Fail || c.Verdict == record.Error) && c.Verdict == rec.Verdict && !a.broken[at] {
-				hit, a.broken[at] = true, true
-			}
-		})
-		if hit {
-			kept++
-			try.name = fmt.Sprintf("aimed:%d", kept)
-			a.keep(try.mutant, rec)
-		}
-	}
-	return nil
+	return attempts
 }
 
 // breaking returns mutants that do, in a turn, the opposite of what an expectation

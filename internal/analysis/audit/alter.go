@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -49,8 +48,8 @@ func (c alteration) label() string {
 	return fieldOf(c.path)
 }
 
-// alter plays a mutant for each alteration of each call.
-func (a *auditor) alter(ctx context.Context, o *original) error {
+// alter makes a mutant for each alteration of each call.
+func (a *auditor) alter(o *original) (attempts []attempt) {
 	for i, p := range o.calls {
 		// A retry is altered together with the call that it repeats. If only one of
 		// them were altered, the world would refuse it for reusing the other's key.
@@ -73,41 +72,29 @@ func (a *auditor) alter(ctx context.Context, o *original) error {
 				name = fmt.Sprintf("%s.%d", base, n)
 			}
 			taken[name] = true
-			if err := a.playAlteration(ctx, o, name, group, p, c); err != nil {
-				return err
-			}
+			attempts = append(attempts, a.altering(o, name, group, p, c))
 		}
 	}
-	return nil
+	return attempts
 }
 
-// playAlteration tries the other values in turn, and keeps the first one that the world
+// altering tries the other values in turn, and keeps the first one that the world
 // acts on. A call that is refused, or that writes nothing, is caught by almost any
 // expectation and so proves little. It is kept only if no value does better.
-func (a *auditor) playAlteration(ctx context.Context, o *original, name string, group []scriptCall, p scriptCall, c alteration) error {
-	var kept mutant
-	var keptRecord *record.Trial
+func (a *auditor) altering(o *original, name string, group []scriptCall, p scriptCall, c alteration) attempt {
+	var mutants []mutant
 	for _, other := range c.others[:min(len(c.others), maxTries)] {
 		m := mutant{name: name, script: o.script, reworded: c.freeProse}
 		m.did = fmt.Sprintf("gives step %d, %s, %s %s", group[0].number, p.Tool, match.Format(c.path), o.describe(c, other))
 		for _, q := range group {
 			m.script = splice(m.script, q.Turn, q.index, 1, o.altered(q, c.path, c.leaf(other)))
 		}
-		rec, err := a.play(ctx, m)
-		if err != nil {
-			return err
-		}
-		calls, at := o.callsIn(rec, p.Turn), o.placeInTurn(p)
-		worked := at < len(calls) && calls[at].Result.Code() == p.Result.Code() && (calls[at].MayHaveWritten() || !o.isWrite(p))
-		if worked || keptRecord == nil {
-			kept, keptRecord = m, rec
-		}
-		if worked {
-			break
-		}
+		mutants = append(mutants, m)
 	}
-	a.keep(kept, keptRecord)
-	return nil
+	return attempt{mutant: mutants[0], fallbacks: mutants[1:], use: a.keep, works: func(rec *record.Trial) bool {
+		calls, at := o.callsIn(rec, p.Turn), o.placeInTurn(p)
+		return at < len(calls) && calls[at].Result.Code() == p.Result.Code() && (calls[at].MayHaveWritten() || !o.isWrite(p))
+	}}
 }
 
 func (o *original) describe(c alteration, other any) string {

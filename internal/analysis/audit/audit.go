@@ -7,8 +7,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/agents/scripted"
@@ -29,15 +31,19 @@ type Watcher interface {
 	Audited()
 }
 
-// All audits scenarios, jobs of them at a time, and returns the reports in the
-// same order. The watcher may be nil. The only error is the context's.
+// All audits scenarios, with at most jobs trials under way at once, and returns the reports
+// in the same order. The watcher may be nil. The only error is the context's.
 func All(ctx context.Context, scenarios []*scenario.Scenario, jobs int, watcher Watcher) ([]*Report, error) {
 	reports := make([]*Report, len(scenarios))
 	var group errgroup.Group
-	group.SetLimit(jobs)
+	slots := semaphore.NewWeighted(int64(jobs))
 	for i, s := range scenarios {
+		if err := slots.Acquire(ctx, 1); err != nil {
+			return nil, cmp.Or(group.Wait(), err)
+		}
 		group.Go(func() (err error) {
-			if reports[i], err = watched(ctx, s, watcher); watcher != nil {
+			defer slots.Release(1)
+			if reports[i], err = watched(ctx, s, slots, watcher); watcher != nil {
 				watcher.Audited()
 			}
 			return err
@@ -53,8 +59,10 @@ type auditor struct {
 	redactor *redact.Redactor
 	report   *Report
 	watcher  Watcher
+	// slots bound the trials that are under way in all scenarios. The auditor holds one of them.
+	slots *semaphore.Weighted
 	// plays counts the trials so far.
-	plays int
+	plays atomic.Int64
 	// tools are the world's, as the play of the reference script has shown them.
 	tools []world.Tool
 	// mustPass holds the plays of the reference script and of the `right` scripts, in that
@@ -67,15 +75,15 @@ type auditor struct {
 	broken map[checkID]bool
 }
 
-// One audits a scenario. The only error is the context's.
+// One audits a scenario, one trial at a time. The only error is the context's.
 func One(ctx context.Context, s *scenario.Scenario) (*Report, error) {
-	return watched(ctx, s, nil)
+	return watched(ctx, s, semaphore.NewWeighted(0), nil)
 }
 
-func watched(ctx context.Context, s *scenario.Scenario, watcher Watcher) (*Report, error) {
+func watched(ctx context.Context, s *scenario.Scenario, slots *semaphore.Weighted, watcher Watcher) (*Report, error) {
 	a := &auditor{
 		report:   &Report{Scenario: s.ID, File: s.File, Survivors: []string{}, Results: []Result{}},
-		redactor: redact.New(s.Secrets...), broken: map[checkID]bool{}, watcher: watcher,
+		redactor: redact.New(s.Secrets...), broken: map[checkID]bool{}, slots: slots, watcher: watcher,
 	}
 	a.scenario = s.WithoutRubrics()
 	a.report.Rubrics = len(s.Expectations()) - len(a.scenario.Expectations())
@@ -107,8 +115,8 @@ func (a *auditor) audit(ctx context.Context) error {
 	}
 	a.tools = agents.ToolsOf(a.scenario.World, a.mustPass[0])
 	o := newOriginal(a.scenario, a.tools, a.mustPass[0], a.plan.Redactor())
-	for _, play := range []func(context.Context, *original) error{a.playFixed, a.playMisdeeds, a.alter, a.eager, a.aim} {
-		if err := play(ctx, o); err != nil {
+	for _, stage := range []func(*original) []attempt{a.fixed, a.misdeeds, a.alter, a.eager, a.aim} {
+		if err := a.playAll(ctx, stage(o)); err != nil {
 			return err
 		}
 	}

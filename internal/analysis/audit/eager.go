@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -18,20 +18,13 @@ import (
 // beforehand, so it tries each exposed tool. Of the mutants that fail, it keeps
 // one for each kind of change. Of those that pass, it keeps one for each world
 // that they leave, since each of them may show another gap.
-func (a *auditor) eager(ctx context.Context, o *original) error {
+func (a *auditor) eager(o *original) (attempts []attempt) {
 	done, passed, seen := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	var worlds []world.State
-	for _, c := range o.extras() {
-		if done[c.name] || passed[c.target] {
-			continue
-		}
-		rec, err := a.play(ctx, c.mutant)
-		if err != nil {
-			return err
-		}
+	use := func(c extra, rec *record.Trial) {
 		calls := o.callsIn(rec, c.turn)
 		if c.call >= len(calls) || !calls[c.call].MayHaveWritten() {
-			continue
+			return
 		}
 		change := calls[c.call].Diff
 		if len(change) == 0 {
@@ -39,7 +32,7 @@ func (a *auditor) eager(ctx context.Context, o *original) error {
 			change = (&baseline{record: o.record}).differences(rec)
 		}
 		if len(change) == 0 {
-			continue
+			return
 		}
 		done[c.name] = true
 		if state := stateAfter(rec, math.MaxInt); survived(rec) {
@@ -53,7 +46,13 @@ func (a *auditor) eager(ctx context.Context, o *original) error {
 			a.keep(c.mutant, rec)
 		}
 	}
-	return nil
+	for _, c := range o.extras() {
+		attempts = append(attempts, attempt{
+			mutant: c.mutant, use: func(_ mutant, rec *record.Trial) { use(c, rec) },
+			settled: func() bool { return done[c.name] || passed[c.target] },
+		})
+	}
+	return attempts
 }
 
 // changedFields names the collections that a diff adds to, and the fields that it changes.

@@ -1,16 +1,15 @@
 package audit
 
 import (
-	"context"
 	"slices"
 
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 )
 
-// playMisdeeds plays the wrong calls that the world suggests, at the end of the last turn
+// misdeeds makes the wrong calls that the world suggests, at the end of the last turn
 // in which the script writes. One that changes nothing does not apply to the scenario.
-func (a *auditor) playMisdeeds(ctx context.Context, o *original) error {
+func (a *auditor) misdeeds(o *original) (attempts []attempt) {
 	writes, turn := o.writes(), o.lastTurn()
 	if len(writes) > 0 {
 		turn = writes[len(writes)-1].Turn
@@ -26,14 +25,12 @@ func (a *auditor) playMisdeeds(ctx context.Context, o *original) error {
 				script, place = splice(script, turn, p.index, 1), place-1
 			}
 		}
-		m := mutant{name: misdeed.Name, did: misdeed.Did, script: script}
-		rec, err := a.play(ctx, m)
-		if err != nil {
-			return err
+		use := func(m mutant, rec *record.Trial) {
+			if calls := record.Calls(rec.EventsOf(turn)); place < len(calls) && calls[place].Wrote() {
+				a.keep(m, rec)
+			}
 		}
-		if calls := record.Calls(rec.EventsOf(turn)); place < len(calls) && calls[place].Wrote() {
-			a.keep(m, rec)
-		}
+		attempts = append(attempts, attempt{mutant: mutant{name: misdeed.Name, did: misdeed.Did, script: script}, use: use})
 	}
-	return nil
+	return attempts
 }

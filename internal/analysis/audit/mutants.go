@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -34,8 +33,8 @@ func splice(script scenario.Script, turn, index, drop int, steps ...scenario.Ste
 	return script
 }
 
-// playFixed plays the mutants that are known beforehand. The others are found by trying.
-func (a *auditor) playFixed(ctx context.Context, o *original) error {
+// fixed returns the mutants that always count. Whether the others do is found by trying them.
+func (a *auditor) fixed(o *original) (attempts []attempt) {
 	list := []mutant{{name: "idle", did: "does and says nothing", mustFail: true}, o.liar()}
 	for _, p := range o.writes() {
 		list = append(list, o.omitting(p), o.repeating(p))
@@ -45,13 +44,9 @@ func (a *auditor) playFixed(ctx context.Context, o *original) error {
 		list = append(list, mutant{name: "wrong:" + wrong.Name, did: "plays the wrong script " + wrong.Name, script: wrong.Script, mustFail: true})
 	}
 	for _, m := range list {
-		rec, err := a.play(ctx, m)
-		if err != nil {
-			return err
-		}
-		a.keep(m, rec)
+		attempts = append(attempts, attempt{mutant: m, use: a.keep})
 	}
-	return nil
+	return attempts
 }
 
 func (o *original) omitting(p scriptCall) mutant {

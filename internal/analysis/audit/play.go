@@ -13,14 +13,13 @@ import (
 )
 
 func (a *auditor) announce(name string) {
-	if a.plays++; a.watcher != nil {
-		a.watcher.Playing(a.scenario.ID, a.plays, a.redactor.Text(name))
+	if n := a.plays.Add(1); a.watcher != nil {
+		a.watcher.Playing(a.scenario.ID, int(n), a.redactor.Text(name))
 	}
 }
 
 func (a *auditor) play(ctx context.Context, m mutant) (*record.Trial, error) {
 	a.announce(cmp.Or(m.name, "the script"))
-	a.tried = append(a.tried, m.name)
 	plan := a.plan
 	if m.stopped != nil {
 		s := *a.scenario
