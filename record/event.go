@@ -81,6 +81,9 @@ type Result struct {
 	Err    *world.Error `json:"error,omitzero"`
 	// Images go to the agent beside the text, which has only their sizes and hashes.
 	Images []Image `json:"images,omitzero"`
+	// Unclear says that Output may be the message of an error, because the program
+	// that ran the call does not mark its errors.
+	Unclear bool `json:"unclear,omitzero"`
 }
 
 // Code returns [OK] or the error's code.

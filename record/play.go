@@ -1,6 +1,10 @@
 package record
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/proctor/proctor/value"
+)
 
 // A Play is what the reference script did in a world of its own.
 type Play struct {
@@ -13,10 +17,20 @@ type Play struct {
 	Stop *Stop `json:"stop,omitzero"`
 }
 
-// Play returns the trial's course, without its seed and its verdicts. Its changes
-// have whole values, since it is later put after another seed.
+// Play returns the trial's course, without its seed and its verdicts. It is later put after
+// another seed, so the first change to each long text or list has its whole values.
 func (t *Trial) Play() *Play {
-	p := &Play{Events: t.Whole().Events, Stop: t.Stop, Offered: t.Offered()}
+	course := &Trial{Events: slices.Clone(t.Events)}
+	c, changed := cursor{state: t.Seed, events: t.Events}, map[string]bool{}
+	for i, diff := range course.diffs {
+		*diff = slices.Clone(*diff)
+		for j, change := range *diff {
+			if place := value.JSON(change.Path); change.At != nil && !changed[place] {
+				(*diff)[j], changed[place] = change.Whole(c.before(i)), true
+			}
+		}
+	}
+	p := &Play{Events: course.Events, Stop: t.Stop, Offered: t.Offered()}
 	for _, turn := range t.Turns {
 		p.Turns = append(p.Turns, turn.Number)
 	}

@@ -2,6 +2,7 @@ package value
 
 import (
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -11,6 +12,8 @@ import (
 type sharedArray struct {
 	mu    sync.Mutex
 	items []any
+	// text does the same for a text that is appended to.
+	text strings.Builder
 }
 
 // Append returns o with items added to the end of the list at key, each as
@@ -27,6 +30,35 @@ func (o Object) Append(key string, items ...any) Object {
 		longer = slices.Clip(array.items)
 	}
 	return o.put([]member{{key, longer, array}})
+}
+
+// AppendText returns o with more added to the end of the text at key. Like
+// [Object.Append], it costs as much as it adds.
+func (o Object) AppendText(key, more string) Object {
+	text, array := o.Text(key), o.arrayOf(key)
+	longer, shared := array.extendText(len(text), more)
+	if !shared {
+		array = &sharedArray{}
+		longer, _ = array.extendText(0, text+more)
+	}
+	return o.put([]member{{key, longer, array}})
+}
+
+// extendText returns the array's first n bytes with more after them. It reports
+// false if there is no array, or if another text has already taken those places.
+func (a *sharedArray) extendText(n int, more string) (string, bool) {
+	if a == nil {
+		return "", false
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.text.Len() == n {
+		a.text.WriteString(more)
+	}
+	if !strings.HasPrefix(a.text.String()[n:], more) {
+		return "", false
+	}
+	return a.text.String()[:n+len(more)], true
 }
 
 func (o Object) arrayOf(key string) *sharedArray {

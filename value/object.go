@@ -22,7 +22,7 @@ type members struct {
 type member struct {
 	key   string
 	value any
-	// array is set if the value is a list that [Object.Append] made.
+	// array is set if [Object.Append] or [Object.AppendText] made the value.
 	array *sharedArray
 }
 

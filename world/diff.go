@@ -109,8 +109,10 @@ func (d Diff) apply(o value.Object, depth int) value.Object {
 			o = o.Append(key, c.After)
 		case c.Op == Removed:
 			o = o.Without(key)
+		case c.At != nil:
+			o = c.spliceInto(o, key)
 		default:
-			o = o.With(key, c.appliedTo(o.Get(key)))
+			o = o.With(key, c.After)
 		}
 		d = d[n:]
 	}

@@ -17,6 +17,7 @@ const minLearnt = 8
 // and its events name, so that a copy of one in a message or a comment is caught too.
 func (r *Redactor) Learn(seed world.State, events []record.Event) *Redactor {
 	var f finder
+	var grown growths
 	state := seed
 	for i := range events {
 		e, before := &events[i], state
@@ -43,8 +44,19 @@ func (r *Redactor) Learn(seed world.State, events []record.Event) *Redactor {
 			}
 		}
 		for _, c := range e.Diff {
-			f.inValue(changedField(c, state), c.Whole(before).After)
+			field, whole := changedField(c, state), c
+			if c.At != nil {
+				whole.Before, whole.After = before.At(c.Path...), state.At(c.Path...)
+			}
+			if piece, appended := grown.add(field, whole); appended {
+				f.inText(piece)
+			} else {
+				f.inValue(field, whole.After)
+			}
 		}
+	}
+	for _, g := range grown.all {
+		f.inValue(g.field, g.text)
 	}
 	return r.learnSeed(seed).learn(f.found)
 }

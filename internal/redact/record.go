@@ -9,7 +9,7 @@ import (
 // Trial returns a copy of a record that is safe to store and show.
 func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 	r = r.with(r.cutSecrets(raw.Events), false)
-	t := raw.Rewritten(r.seed.get(raw.Seed, 1, r.redactSeed), r.Change)
+	t := raw.Rewritten(r.seed.get(raw.Seed, 1, r.redactSeed), r.changesOf(raw))
 	t.Title, t.System, t.Reason = r.Text(t.Title), r.Text(t.System), r.Text(t.Reason)
 	t.Tags, t.Source = each(t.Tags, r.Text), r.source.get(t.Source, 1, r.object)
 	for i, e := range t.Events {
@@ -37,7 +37,7 @@ func (r *Redactor) event(e record.Event) record.Event {
 	e.Tool, e.Text, e.Args = r.key(e.Tool), r.Text(e.Text), r.Value(e.Args)
 	e.Step, e.Requests = r.step(e.Step), each(e.Requests, r.request)
 	if e.Result != nil {
-		result := record.Result{Output: r.Value(e.Result.Output), Images: e.Result.Images}
+		result := record.Result{Output: r.Value(e.Result.Output), Images: e.Result.Images, Unclear: e.Result.Unclear}
 		if err := e.Result.Err; err != nil {
 			result.Err = new(*err)
 			result.Err.Code, result.Err.Message = r.key(err.Code), r.Text(err.Message)
