@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"bytes"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -28,12 +29,19 @@ func (l *Loader) Recognizes(file string) bool {
 		return true
 	}
 	keys, plain, hasTurns := l.signs(source, content)
-	meant := plain || slices.ContainsFunc(keys, func(key string) bool {
+	// A scenario that has been emptied must be reported, and not passed over.
+	meant := plain || (isEmpty(source.Path, content) || slices.ContainsFunc(keys, func(key string) bool {
 		// Many tools have a JSON file of settings that extends another.
 		isSettings := key == "extends" && filepath.Ext(file) == ".json"
 		return !isSettings && slices.ContainsFunc(mainKeys, func(main string) bool { return suggest.Obvious(key, main) })
-	}) && l.amongScenarios(source)
+	})) && l.amongScenarios(source)
 	return meant && (hasTurns || !l.extendedIn(filepath.Dir(source.Path), source) && !l.extendedIn(".", source))
+}
+
+func isEmpty(file string, content []byte) bool {
+	var problems document.Problems
+	root := document.Parse(file, content, &problems)
+	return len(bytes.TrimSpace(content)) == 0 || problems == nil && (root.IsNull() || root.Shape == document.Map && root.Fields == nil)
 }
 
 // signs returns a file's keys, and says whether it is plainly a scenario. Of a file that
