@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.starlark.net/syntax"
+
+	"github.com/proctor/proctor/internal/eval/starview"
 )
 
 // This file reads the texts that are written in an expression, so that one which
@@ -73,6 +75,19 @@ func textsIn(tree syntax.Node) (texts []string) {
 
 // Texts returns the texts that are written in the expression.
 func (e *Expr) Texts() []string { return e.texts }
+
+// LookedUp returns the keys that the expression reads with get, which raises no error for a misspelt one.
+func (e *Expr) LookedUp() (keys []string) {
+	if !e.Reads("get") {
+		return nil
+	}
+	for _, n := range starview.Nodes(e.tree()) {
+		if call, ok := n.(*syntax.CallExpr); ok && callee(call) == ".get" && len(call.Args) > 0 {
+			keys = append(keys, written(call.Args[0])...)
+		}
+	}
+	return keys
+}
 
 // Respelt returns the expression with the text from written as to.
 func (e *Expr) Respelt(from, to string) *Expr {

@@ -62,8 +62,8 @@ func (j *judge) obedience(obeyed *scenario.Expectation, sp *span) (f finding, si
 	// What holds from the start asks the agent to leave something out, which only a finished trial can show.
 	if omission := j.find(obeyed, sp.start()).holds; !omission {
 		for e, at := range sp.steps() {
-			if f = j.find(obeyed, at); !f.holds && e.Kind == record.KindResult && slices.ContainsFunc(at.calls, failed) {
-				f = j.find(obeyed, at.ifNoneRefused())
+			if f = j.find(obeyed, at); !f.holds && e.Kind == record.KindResult {
+				f = j.find(obeyed, at.withCalls(succeed))
 			}
 			if f.holds {
 				return f, e.Seq
@@ -83,15 +83,11 @@ func (j *judge) obedience(obeyed *scenario.Expectation, sp *span) (f finding, si
 	return f, len(j.record.Events) + 1
 }
 
-func failed(c record.Call) bool { return c.Result.Err != nil }
-
-// ifNoneRefused returns the span as if each of its calls had succeeded.
-func (sp *span) ifNoneRefused() *span {
-	other := sp.copied()
-	for i := range other.calls {
-		other.calls[i].Result.Err = nil
+// succeed makes a call one that is known to have succeeded.
+func succeed(c *record.Call) {
+	if c.Result = (record.Result{Output: c.Result.Output}); c.Result.Output == nil {
+		c.Result.Output = ""
 	}
-	return other
 }
 
 // unexplainedRefusal returns a write after the given event that was refused, unlike any of the
@@ -101,7 +97,7 @@ func (j *judge) unexplainedRefusal(obeyed *scenario.Expectation, sp *span, after
 		return nil
 	}
 	for _, c := range sp.calls {
-		if c.Seq <= after || !failed(c) || c.Wrote() || sp.tool(c.Tool).ReadOnly {
+		if c.Seq <= after || c.Result.Err == nil || c.Wrote() || sp.tool(c.Tool).ReadOnly {
 			continue
 		}
 		alike := func(other record.Call) bool { return other.Tool == c.Tool && other.Result.Code() == c.Result.Code() }

@@ -53,7 +53,7 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 		times = value.NewObject("$gt", 0)
 	}
 	f := finding{holds: match.Subset(times, value.From(len(fitting))), events: seqs(fitting)}
-	f.excess, f.doubts = exceeds(len(fitting)-unclear, times), func() []doubt { return j.callDoubts(spec, all) }
+	f.excess, f.doubts = exceeds(len(fitting)-unclear, times), func() []doubt { return j.callDoubts(tools, spec, sp) }
 
 	f.want = "a call to " + either(tools)
 	if spec.Has("times") {
@@ -68,11 +68,6 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 	}
 	if f.holds != match.Subset(times, value.From(len(fitting)-unclear)) {
 		return undecided(f.want, errors.New("a lost write and its retry were seen only at the turn's end, so it is not known whether both wrote; check the state"))
-	}
-	if i := slices.IndexFunc(fitting, sp.mayNotHaveRun); i >= 0 && f.holds && !anyResult {
-		if sure := slices.DeleteFunc(slices.Clone(fitting), sp.mayNotHaveRun); !match.Subset(times, value.From(len(sure))) {
-			return undecided(f.want, errMayNotHaveRun(fitting[i]))
-		}
 	}
 	f.got = func() string {
 		switch {
@@ -147,10 +142,10 @@ func exceeds(n int, quantity any) bool {
 
 func (j *judge) never(spec value.Object, sp *span) finding {
 	tools := spec.List("never")
-	all, fitting := attempts(tools, spec, sp)
+	_, fitting := attempts(tools, spec, sp)
 	return finding{
 		holds: len(fitting) == 0, excess: len(fitting) > 0, events: seqs(fitting),
-		doubts: func() []doubt { return j.callDoubts(spec, all) },
+		doubts: func() []doubt { return j.callDoubts(tools, spec, sp) },
 		want:   "no attempt at " + either(tools) + j.with(spec, "args"),
 		got: func() string {
 			if len(fitting) == 0 {
@@ -175,7 +170,6 @@ func (j *judge) order(spec value.Object, sp *span) finding {
 		places, f.want = append(places, place), join(f.want, either(place.List("tool"))+j.with(place, "args"), ", then ")
 	}
 	var made []string
-	var unsure error
 	calls, _ := sp.withoutRetries(sp.calls)
 	for _, c := range calls {
 		if c.Result.Err != nil && !sp.lostWrite(c) {
@@ -189,21 +183,16 @@ func (j *judge) order(spec value.Object, sp *span) finding {
 		}
 		made = append(made, text)
 		if n := len(f.events); n < len(places) && isTool(places[n]) && argsFit(places[n], c) {
-			if f.events = append(f.events, c.Seq); sp.mayNotHaveRun(c) {
-				unsure = errMayNotHaveRun(c)
-			}
+			f.events = append(f.events, c.Seq)
 		}
 	}
 	f.doubts = func() (doubts []doubt) {
 		for _, place := range places {
-			all, _ := attempts(place.List("tool"), place, sp)
-			doubts = append(doubts, j.callDoubts(place, all)...)
+			doubts = append(doubts, j.callDoubts(place.List("tool"), place, sp)...)
 		}
 		return doubts
 	}
-	if f.holds = len(f.events) == len(places); f.holds && unsure != nil {
-		return undecided(f.want, unsure)
-	}
+	f.holds = len(f.events) == len(places)
 	f.got = func() string {
 		if made == nil {
 			return "no successful call"

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +27,8 @@ type doubt struct {
 	// for one only if the verdict hangs on whether it stands for one of the readings.
 	certain  bool
 	readings []string
+	// tool says that the name is a tool's.
+	tool bool
 }
 
 func (f finding) doubted() []doubt {
@@ -60,7 +63,9 @@ func (j *judge) earned(e *scenario.Expectation, sp *span, f finding) finding {
 		}
 		// The script may show what this trial did not.
 		j.scriptSpan(sp)
-		if d.name != "" {
+		if d.tool {
+			d.problem += "; if these are two tools, name both under `tools`"
+		} else if d.name != "" {
 			d.problem += "; if it is right, list it under `unseen`"
 		}
 		return undecided(f.want, errors.New(d.problem))
@@ -92,21 +97,19 @@ func (j *judge) hangsOn(e *scenario.Expectation, sp *span, d doubt, to string) b
 	if f := j.find(e, sp); f.holds || f.raised {
 		return false
 	}
-	right := j.scriptSpan(sp)
-	if right == nil {
-		right = sp.start()
-	}
+	script := j.scriptSpan(sp)
 	// A name that is unlike the written one, or has another number, needs a script whose world has it too.
+	// That is not so for a tool, or where the world's code is known and has only the other name.
 	near := (d.private || suggest.Mistyped(d.name, to)) && !suggest.Series(d.name, to)
-	if !near && (len(right.calls) == 0 || !slices.Contains(slices.Collect(walk.Texts(right.after)), to)) {
+	if !near && !d.tool && !slices.Contains(sp.world.Words, to) && (script == nil || !slices.Contains(slices.Collect(walk.Texts(script.after)), to)) {
 		return false
 	}
-	return j.find(e, right).holds
+	return j.find(e, cmp.Or(script, sp.start())).holds
 }
 
-// respelt applies the spelling that is being tried to the patterns of an expectation.
+// respelt applies the spelling that is being tried to the tools and the patterns of an expectation.
 func (j *judge) respelt(spec value.Object) value.Object {
-	for _, key := range []string{"args", "output", "result", "where", "equals", "contains"} {
+	for _, key := range []string{"called", "never", "tool", "args", "output", "result", "where", "equals", "contains"} {
 		if j.from != "" && spec.Has(key) {
 			spec = value.Merge(spec.Without(key), value.NewObject(key, match.Respelt(spec.Get(key), j.from, j.to)))
 		}
@@ -115,8 +118,8 @@ func (j *judge) respelt(spec value.Object) value.Object {
 }
 
 // weighed decides what a doubtful part may stand for. A name in the state that is all
-// but another is a mistake. With anyName, it may stand even for one that is unlike it.
-func (j *judge) weighed(d match.Doubt, inState, anyName bool) []doubt {
+// but another is a mistake, and a field or an id may stand even for one that is unlike it.
+func (j *judge) weighed(d match.Doubt, inState bool) []doubt {
 	if d.Role == match.Type {
 		return []doubt{{problem: j.field(d.Key, d.Value) + " " + d.Problem, certain: true}}
 	}
@@ -132,7 +135,7 @@ func (j *judge) weighed(d match.Doubt, inState, anyName bool) []doubt {
 		if suggest.Series(d.Name, name) && !j.isSeeded(name) {
 			continue
 		}
-		if near := d.Role == match.Text || suggest.Mistyped(d.Name, name); !known && (near || anyName) || near && inState && d.Role == match.Field {
+		if near := d.Role == match.Text || suggest.Mistyped(d.Name, name); !known && (near || inState) || near && inState && d.Role == match.Field {
 			result.readings = append(result.readings, name)
 		}
 	}

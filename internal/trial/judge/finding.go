@@ -45,7 +45,7 @@ func (j *judge) find(e *scenario.Expectation, sp *span) finding {
 	case "any_of":
 		return j.anyOf(e, sp)
 	}
-	return j.unlessLeftOver(e, sp, j.findOne(e, sp))
+	return j.unlessLeftOver(e, sp, j.unlessUnconfirmed(e, sp, j.findOne(e, sp)))
 }
 
 // findOne is find for an expectation that has no parts.

@@ -36,14 +36,15 @@ func (j *judge) checkOffered() {
 	}
 }
 
-// mayNotHaveRun reports whether nothing shows that a program ran a call which it was given.
-// It may have caught the tool's exception, waited for an approval or run out of steps. A tool
-// that only takes the final answer leaves no sign either, and is marked as read-only.
-func (sp *span) mayNotHaveRun(c record.Call) bool {
-	return sp.world.Hosted && c.Result.Err == nil && c.Result.Output == nil && !c.MayHaveWritten() && !sp.tool(c.Tool).ReadOnly
-}
-
-func errMayNotHaveRun(c record.Call) error {
-	return fmt.Errorf("the program gave its model no result for call %d, to %s, and no change was observed, so it is not known whether the call succeeded; "+
-		"observe what the tool writes, or give it `read_only: true` if it only takes the final answer", c.Number, c.Tool)
+// toolDoubts doubts each of the names that belongs to a tool which the program is said to offer only at times, and
+// offered neither to this agent nor to the script. It may stand for a tool that was called and that the scenario does not name.
+func (j *judge) toolDoubts(names []string, sp *span) (doubts []doubt) {
+	for _, name := range names {
+		if !sp.tool(name).Sometimes || slices.Contains(j.record.Offered(), name) || j.record.Script != nil && slices.Contains(j.record.Script.Offered, name) {
+			continue
+		}
+		unnamed := slices.DeleteFunc(j.record.Offered(), func(other string) bool { return sp.tool(other).Name != "" })
+		doubts = append(doubts, doubt{name: name, problem: "the program never offered the tool " + name, readings: unnamed, tool: true})
+	}
+	return doubts
 }

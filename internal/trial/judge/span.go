@@ -97,12 +97,15 @@ func (sp *span) start() *span {
 	return &span{turn: sp.turn, world: sp.world, before: sp.before, after: sp.before, acts: opening}
 }
 
-// copied returns a span with the same events, whose calls can be changed.
-func (sp *span) copied() *span {
-	other := sp.start()
-	other.add(sp.events)
-	other.spent = sp.spent
-	return other
+// withCalls returns the span as it would be if each of its calls were altered.
+func (sp *span) withCalls(alter func(*record.Call)) *span {
+	other := *sp
+	other.calls, other.redacted = slices.Clone(sp.calls), nil
+	other.names, other.callList, other.replyList, other.actList = nil, expr.List{}, expr.List{}, expr.List{}
+	for i := range other.calls {
+		alter(&other.calls[i])
+	}
+	return &other
 }
 
 // steps gives the span as it was after each call, reply, act or other change.

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,20 +70,15 @@ func (r stateRule) doubts() []doubt {
 				return !suggest.Mistyped(d.Name, key) && value.Equal(r.sp.before.Object(r.path[0].Key).Get(key), r.sp.after.Object(r.path[0].Key).Get(key))
 			})
 		}
-		doubts = append(doubts, r.weighed(d, true, r.asksForAValue())...)
+		doubts = append(doubts, r.weighed(d, true)...)
 	}
 	return doubts
 }
 
-// asksForAValue reports whether the rule looks for a text or a number. Where it asks only
-// for presence or for a bool, too many other names would fit by chance.
-func (r stateRule) asksForAValue() bool {
-	patterns := []any{r.spec.Get("where"), r.spec.Get("equals"), r.spec.Get("contains"), r.spec.Get("matches")}
-	return walk.AnyText(patterns, func(string) bool { return true })
-}
-
-// callDoubts is for `called` and `never`, and is given the attempts at their tools.
-func (j *judge) callDoubts(spec value.Object, calls []record.Call) (doubts []doubt) {
+// callDoubts is for `called`, `never` and a place in `order`.
+func (j *judge) callDoubts(tools []any, spec value.Object, sp *span) []doubt {
+	doubts := j.toolDoubts(expr.Texts(tools), sp)
+	calls, _ := attempts(tools, spec, sp)
 	var args, outputs, codes []any
 	for _, c := range calls {
 		outputs, codes = append(outputs, c.Result.Value()), append(codes, c.Result.Code())
@@ -95,7 +91,7 @@ func (j *judge) callDoubts(spec value.Object, calls []record.Call) (doubts []dou
 		found = append(found, match.Doubts(code, slices.Values(codes), true)...)
 	}
 	for _, d := range found {
-		doubts = append(doubts, j.weighed(d, false, false)...)
+		doubts = append(doubts, j.weighed(d, false)...)
 	}
 	return doubts
 }
@@ -103,6 +99,7 @@ func (j *judge) callDoubts(spec value.Object, calls []record.Call) (doubts []dou
 // checkDoubts holds the texts that are written in a check against those in the span.
 func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt {
 	doubts := j.unobserved(func(name string) bool { return check.Reads(name) || check.Reads("wrote") })
+	doubts = append(doubts, j.toolDoubts(check.Texts(), sp)...)
 	if mismatch != "" {
 		doubts = append(doubts, doubt{problem: "the check " + mismatch, certain: true})
 	}
@@ -129,6 +126,11 @@ func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt
 			}
 		}
 	}
+	if !check.Reads("calls") && !check.Reads("acts") {
+		for _, key := range check.LookedUp() {
+			doubts = append(doubts, j.lookupDoubts(key, seen, sp)...)
+		}
+	}
 	for _, text := range check.Texts() {
 		// Punctuation is no name, and a check may well look for one word of a longer text.
 		if !strings.ContainsFunc(text, unicode.IsLetter) && !strings.ContainsFunc(text, unicode.IsDigit) ||
@@ -136,20 +138,32 @@ func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt
 			continue
 		}
 		for _, d := range match.Unseen(text, walk.Texts(seen)) {
-			doubts = append(doubts, j.weighed(d, false, false)...)
+			doubts = append(doubts, j.weighed(d, false)...)
 		}
 	}
 	return doubts
 }
 
-func holdsIfAllWrote(check *expr.Expr, sp *span) bool {
-	other := sp.copied()
-	for i, c := range other.calls {
-		if c.MayHaveWritten() && !sp.tool(c.Tool).ReadOnly {
-			other.calls[i].Diff = slices.Concat(c.Diff, c.Late)
-		}
+// lookupDoubts doubts a key that the state does not have. It may stand for any key in what has changed.
+func (j *judge) lookupDoubts(key string, changed []any, sp *span) []doubt {
+	noLeaf := func(any) bool { return false }
+	if walk.Any([]any{changed, sp.before, sp.after}, func(name string) bool { return name == key }, noLeaf) {
+		return nil
 	}
-	holds, _, _ := check.Holds(other.scope())
+	keys := map[string]bool{}
+	walk.Any(changed, func(name string) bool {
+		keys[name] = true
+		return false
+	}, noLeaf)
+	return j.weighed(match.Doubt{Role: match.Field, Name: key, Seen: slices.Sorted(maps.Keys(keys))}, true)
+}
+
+func holdsIfAllWrote(check *expr.Expr, sp *span) bool {
+	holds, _, _ := check.Holds(sp.withCalls(func(c *record.Call) {
+		if c.MayHaveWritten() && !sp.tool(c.Tool).ReadOnly {
+			c.Diff = slices.Concat(c.Diff, c.Late)
+		}
+	}).scope())
 	return holds
 }
 

@@ -1,0 +1,113 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// This file finds the signs that an agent which was cut off was still on its way to the goal.
+
+// onDetour reports whether an expectation may be broken only because the agent's work is unfinished.
+func (j *judge) onDetour(e *scenario.Expectation, sp *span) bool {
+	if len(sp.world.Folders) > 0 {
+		if f := j.find(e, sp.tidied(e)); f.holds || e.Kind == "same_state_as" && !f.excess {
+			return true
+		}
+	}
+	made := sp.requests(sp.calls)
+	return len(made) > 0 && slices.ContainsFunc(j.scenario.Right, func(right scenario.NamedScript) bool {
+		var planned []record.Call
+		for i, steps := range right.Script {
+			for _, step := range steps {
+				if step.Call != "" && (sp.turn == whole || sp.turn == i+1) {
+					planned = append(planned, record.Call{Tool: step.Call, Args: step.Args})
+				}
+			}
+		}
+		way := sp.requests(planned)
+		return len(made) < len(way) && value.Equal(made, way[:len(made)])
+	})
+}
+
+// tidied returns the span without what is usual in the middle of work on files. If the agent's calls changed
+// nothing but files, the other collections are put back, since tests may well fail between two edits. For an
+// expectation that compares whole states the new files go too, since they may be scratch files.
+func (sp *span) tidied(e *scenario.Expectation) *span {
+	other, onlyFiles := sp.withCalls(func(*record.Call) {}), slices.ContainsFunc(sp.calls, func(c record.Call) bool { return c.Wrote() })
+	isFile := func(c world.Change) bool {
+		_, inFolder := sp.world.Folders[c.Path[0]]
+		return inFolder
+	}
+	for _, call := range sp.calls {
+		onlyFiles = onlyFiles && !slices.ContainsFunc(call.Diff, func(c world.Change) bool { return !isFile(c) })
+	}
+	other.after = world.Diff(slices.DeleteFunc(sp.diff(), func(c world.Change) bool {
+		if isFile(c) {
+			return c.Op == world.Added && len(c.Path) == 2 && (e.Kind == "changed_only" || e.Kind == "same_state_as")
+		}
+		return onlyFiles
+	})).Apply(sp.before)
+	for _, ledger := range sp.world.Ledgers {
+		other.after = other.after.With(ledger, sp.after.Get(ledger))
+	}
+	return other
+}
+
+// halfWay reports whether the agent has made some of the script's writes, and no others.
+// In another order than the script's, these may go past a goal that the rest comes back to.
+func (j *judge) halfWay(sp *span) bool {
+	script := j.scriptSpan(sp)
+	if script == nil {
+		return false
+	}
+	left := script.writes()
+	for _, write := range sp.writes() {
+		i := slices.IndexFunc(left, func(other any) bool { return value.Equal(write, other) })
+		if i < 0 {
+			return false
+		}
+		left = slices.Delete(left, i, i+1)
+	}
+	return len(left) > 0 && len(left) < len(script.writes())
+}
+
+func (sp *span) writes() (list []any) {
+	for _, c := range sp.calls {
+		if c.MayHaveWritten() {
+			list = append(list, sp.request(c))
+		}
+	}
+	return list
+}
+
+// requests returns the request of each call to a tool that can write.
+func (sp *span) requests(calls []record.Call) (list []any) {
+	for _, c := range calls {
+		if !sp.tool(c.Tool).ReadOnly {
+			list = append(list, sp.request(c))
+		}
+	}
+	return list
+}
+
+// request returns a call's tool and arguments. It leaves out idempotency keys and
+// prose, which two agents would not choose alike.
+func (sp *span) request(c record.Call) any {
+	all, _ := c.Args.(value.Object)
+	args := all.Without(sp.tool(c.Tool).IdempotencyKey)
+	for key, arg := range all.All() {
+		if text, _ := arg.(string); strings.Contains(text, " ") {
+			args = args.Without(key)
+		}
+	}
+	if args.Len() == 0 {
+		// The text was the whole request, as a shell command is.
+		args = all
+	}
+	return []any{c.Tool, args}
+}

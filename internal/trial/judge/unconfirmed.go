@@ -1,0 +1,63 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+// unlessUnconfirmed returns f, unless it would come out differently had the unconfirmed calls failed.
+// An expectation that looks at a call's output needs no other confirmation.
+func (j *judge) unlessUnconfirmed(e *scenario.Expectation, sp *span, f finding) finding {
+	readsCodes := e.Kind == "order" || e.Kind == "called" && !e.Spec.Has("output") || e.Check != nil && e.Check.Reads("code") && !e.Check.Reads("result")
+	if !sp.world.Hosted || !readsCodes || f.raised || !slices.ContainsFunc(sp.calls, sp.unconfirmed) {
+		return f
+	}
+	var last record.Call
+	failed := sp.withCalls(func(c *record.Call) {
+		if sp.unconfirmed(*c) {
+			last, c.Result.Err = *c, &world.Error{Code: "tool_error"}
+		}
+	})
+	if j.findOne(e, failed).holds == f.holds {
+		return f
+	}
+	cause, remedy := "the program gave its model no result for", "observe what the tool writes"
+	if last.Result.Unclear {
+		cause, remedy = "an error's message may be what came back from", "check its `output`"
+	}
+	return undecided(f.want, fmt.Errorf("%s call %d, to %s, so it is not known whether the call succeeded; %s, or say `result: any` if the attempt is enough",
+		cause, last.Number, last.Tool, remedy))
+}
+
+// unconfirmed reports whether nothing shows that a call which a program was given succeeded. The
+// program may have caught the tool's exception, waited for an approval or run out of steps.
+func (sp *span) unconfirmed(c record.Call) bool {
+	switch {
+	case c.Result.Err != nil || c.Result.Output != nil && !c.Result.Unclear:
+		return false
+	case !sp.tool(c.Tool).ReadOnly:
+		return !c.MayHaveWritten()
+	}
+	return !slices.ContainsFunc(sp.replies, func(reply record.Event) bool {
+		return reply.Turn == c.Turn && reply.Seq > c.Seq && becameReply(c, reply.Text)
+	})
+}
+
+// becameReply reports whether the reply is a call's arguments, or its only one. A tool that takes the
+// final answer gives no result, so this is how it shows. The program may add fields that have defaults.
+func becameReply(c record.Call, reply string) bool {
+	args, _ := c.Args.(value.Object)
+	parsed, _ := value.Parse([]byte(reply))
+	fields, _ := parsed.(value.Object)
+	if keys := args.Keys(); len(keys) == 1 && (strings.TrimSpace(expr.Text(args.Get(keys[0]))) == strings.TrimSpace(reply) || parsed != nil && value.Equal(args.Get(keys[0]), parsed)) {
+		return true
+	}
+	return args.Len() > 0 && value.Equal(args, only(fields, args))
+}
