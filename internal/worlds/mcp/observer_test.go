@@ -54,6 +54,7 @@ wrong:
 
 // Ann and Bob get each other's ids, and then a task goes to user 1 or 2.
 func TestReferencesThatNoNameShows(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts a server for each of sixteen trials")
 	t.Parallel()
 	sql := func(statement string) string { return `{call: sql, args: {do: "` + statement + `"}}` }
 	steps := func(first, second, owner string) string {

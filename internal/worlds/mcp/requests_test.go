@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // sent returns a line for each request of a trial, with the number of its call.
@@ -64,6 +65,8 @@ func TestNoCredentialOfARequestIsStored(t *testing.T) {
 }
 
 func TestFaultsStrikeRequests(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts forty programs, and waits out a fault")
+	t.Parallel()
 	steps := script(sh(posting("/entries/a", "a")), sh(posting("/entries/b", "b")), sh(posting("/entries/c?x", "c")), sh(posting("/echo", "d")))
 	for fault, want := range map[string]struct {
 		ends    string

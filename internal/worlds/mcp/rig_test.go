@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -27,7 +28,8 @@ import (
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "puppet" {
 		puppet(append(os.Args[2:], "")[0])
-		return
+		// Under the race detector, an ordinary exit would sleep for a second.
+		syscall.Exit(0)
 	}
 	os.Exit(m.Run())
 }

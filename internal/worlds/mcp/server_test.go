@@ -62,6 +62,7 @@ faults: [{tool: b_sh, kind: timeout}]`+script(sh("true"), `{call: b_sh}`, `{call
 }
 
 func TestABrokenServerIsNeverTheAgentsFailure(t *testing.T) {
+	t.Parallel()
 	const never = "expect: [called: raw]"
 	for text, want := range map[string]string{
 		onPuppet + "  env: {PLACE: '${scratch}'}" + script("call: die") + never:                 "(exit status 7): out of luck in ${scratch}",

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/proctor/proctor/value"
 )
@@ -27,7 +28,8 @@ func init() {
 			fmt.Print("no answer")
 			os.Exit(1)
 		}
-		os.Exit(0)
+		// Under the race detector, os.Exit(0) would sleep for a second.
+		syscall.Exit(0)
 	}
 }
 

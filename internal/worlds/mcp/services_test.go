@@ -71,6 +71,7 @@ func TestAServiceThatSomebodyElseRuns(t *testing.T) {
 }
 
 func TestAServiceThatFailsIsNoFaultOfTheAgent(t *testing.T) {
+	t.Parallel()
 	for settings, want := range map[string]string{
 		`{command: [PUPPET, bank, "${port}"], env: {NEEDS: nothing}}`:      "the vault is missing",
 		`{command: [PUPPET, bank, "${port}"], ready: /helth, timeout: 2s}`: "was not ready within its timeout of 2s",

@@ -10,6 +10,7 @@ import (
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -80,6 +81,7 @@ func TestAnyPlaceOutsideTheTrialMakesAWorldShared(t *testing.T) {
 }
 
 func TestNoTrialPassesOnLeftovers(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts eighty servers, one at a time")
 	t.Parallel()
 	const (
 		keep     = ""

@@ -6,10 +6,12 @@ import (
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/run/sweep"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 func TestTheSweepStrikesEachWritingRequest(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts a server, a service and several clients for each of fourteen trials")
 	post := func(path string) string { return posting("/entries/"+path, "x") }
 	// The client fails only if no answer comes, so this makes it fail on any status but 200.
 	insist := func(line string) string { return line + " | grep -q ^200" }
