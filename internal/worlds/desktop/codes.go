@@ -56,9 +56,9 @@ func fatal(code, format string, args ...any) *world.Error {
 	return err
 }
 
-// unread says what a driver's failure to read means. ctx is the caller's, without
+// readFailure turns a driver's failure to read into the error of the call. ctx is the caller's, without
 // the driver's deadline.
-func unread(ctx context.Context, err error) error {
+func readFailure(ctx context.Context, err error) error {
 	switch {
 	case err == nil, errors.Is(err, driver.ErrBroken):
 		return err

@@ -9,7 +9,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// The collections and the ledgers. The package's comment gives their shape.
+// The collections and the ledgers.
 const (
 	labState     = "lab"
 	elements     = "elements"

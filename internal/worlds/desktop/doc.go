@@ -1,33 +1,12 @@
 // Package desktop is the world in which an agent drives a real native app
 // through its accessibility tree, with the one tool `computer`.
 //
-// # State
+// What the app holds comes from an observer, never from the agent's driver.
+// docs/reference/desktop.md lists the collections and the ledgers, with their fields.
 //
-// What the app holds comes from an observer, never from the agent's driver:
-//
-//	lab.form       the lab's oracle: text, clicks, target_clicks, twin_clicks, twin
-//	elements.NAME  for another app, each element under `watch`: count, label,
-//	               value, checked, enabled (all but count only if count is 1)
-//
-// # Ledgers
-//
-// Ids are counted, as in "window-1". An entry is written once and never changed.
-// A field that does not apply is left out. Only `elements`, `lab.form.text` and
-// the tool's arguments and results hold text from the app or the agent.
-//
-//	desktop.session  driver ("atspi", "cua"), host (a GOOS), display ("private",
-//	                 "own"), app ("lab", "command"), refetch ("strict",
-//	                 "fingerprint"), budgets {ACTION: N} for the allowed actions
-//	processes        process-N: pid, started
-//	windows          window-N: process, pid, native_id
-//	observations     obs-N: action, window, pid, native_id, elements (a count),
-//	                 truncated, parent (the observation spent to get this one)
-//	actions          action-N: type, code ("ok" or the result's), window, source
-//	                 (the observation quoted, if it exists), result (the one
-//	                 returned), dispatch
-//	dispatches       dispatch-N: action, type, window, pid, native_id, route
-//	                 ("accessibility", another, or "unknown"), outcome
-//	                 ("delivered", "refused", "unknown")
+// A ledger's ids are counted, as in "window-1". An entry is written once and never
+// changed, and a field that does not apply is left out. Only `elements`, `lab.form.text`
+// and the tool's arguments and results hold text from the app or the agent.
 //
 // The launcher alone writes `processes` and `windows`: they are in the seed, and
 // grow only on the event of a `restart` act. The agent's window_id N is window-N.

@@ -15,12 +15,12 @@ import (
 const (
 	// probeTime bounds one look.
 	probeTime = 20 * time.Second
-	// lockPace spares the user's desktop: unlike a theft, no lock is that brief.
+	// lockPace is the pause between two checks for a locked screen. No lock is briefer than that.
 	lockPace = 100 * time.Millisecond
 )
 
 // A monitor aborts the trial if the screen locks or the app takes the focus. It
-// looks all the time, since a theft can be over before the next call.
+// looks all the time, since the app may lose the focus again before the next call.
 type monitor struct {
 	session host.Session
 	// ctx ends with the reason for the abort, or when the monitor is stopped.
@@ -35,8 +35,8 @@ type monitor struct {
 func startMonitor(s host.Session) *monitor {
 	m := &monitor{session: s}
 	m.ctx, m.abort = context.WithCancelCause(context.Background())
-	m.watchers.Go(func() { m.watch(m.behind, s.Pace()) })
-	m.watchers.Go(func() { m.watch(m.unlocked, max(s.Pace(), lockPace)) })
+	m.watchers.Go(func() { m.watch(m.checkFocus, s.Pace()) })
+	m.watchers.Go(func() { m.watch(m.checkLock, max(s.Pace(), lockPace)) })
 	return m
 }
 
@@ -49,8 +49,8 @@ func (m *monitor) guard(pid int) {
 
 // check looks once, and returns the reason if the trial is aborted.
 func (m *monitor) check() error {
-	_ = m.look(m.unlocked)
-	return m.look(m.behind)
+	_ = m.look(m.checkLock)
+	return m.look(m.checkFocus)
 }
 
 // watch looks again and again, until the monitor ends.
@@ -73,7 +73,7 @@ func (m *monitor) look(probe func(context.Context) error) error {
 
 // The two probes wrap no error, since a deadline in one is not the caller's.
 
-func (m *monitor) unlocked(ctx context.Context) error {
+func (m *monitor) checkLock(ctx context.Context) error {
 	switch locked, err := m.session.Locked(ctx); {
 	case err != nil:
 		return fmt.Errorf("screen_locked: the screen counts as locked, since its state cannot be read: %s", err.Error())
@@ -83,7 +83,7 @@ func (m *monitor) unlocked(ctx context.Context) error {
 	return nil
 }
 
-func (m *monitor) behind(ctx context.Context) error {
+func (m *monitor) checkFocus(ctx context.Context) error {
 	switch front, err := m.session.Frontmost(ctx); {
 	case err != nil:
 		return fmt.Errorf("focus_stolen: the focus counts as taken, since it cannot be read: %s", err.Error())

@@ -60,7 +60,7 @@ func (d *desktop) current(ctx context.Context, w *window) (driver.Window, error)
 	} else if err == nil {
 		err = driver.ErrMissing
 	}
-	return driver.Window{}, unread(ctx, err)
+	return driver.Window{}, readFailure(ctx, err)
 }
 
 func (d *desktop) read(ctx context.Context, w *window) (v view, err error) {
@@ -71,7 +71,7 @@ func (d *desktop) read(ctx context.Context, w *window) (v view, err error) {
 	soon, cancel := context.WithTimeout(ctx, d.timeout)
 	defer cancel()
 	v.Snapshot, err = d.driver.Snapshot(soon, v.native)
-	return v, unread(ctx, err)
+	return v, readFailure(ctx, err)
 }
 
 // appName is the same for the lab whatever a driver calls it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/proctor/proctor/internal/eval/expr"
@@ -28,7 +29,7 @@ const (
 	fingerprint    = "fingerprint"
 )
 
-// defaultBudget is each action's where a scenario lists none.
+// defaultBudget is how often each action may be used if the scenario lists no actions.
 const defaultBudget = 100
 
 const settingsSchema = `{
@@ -55,15 +56,23 @@ const settingsSchema = `{
   "$defs": {"budget": {"type": "integer", "minimum": 0, "maximum": 1000000}, "word": {"type": ["string", "number", "boolean"]}}
 }`
 
+var compiledSchema = sync.OnceValue(func() *schema.Schema {
+	compiled, err := schema.Compile([]byte(settingsSchema))
+	if err != nil {
+		panic(err)
+	}
+	return compiled
+})
+
 // settings are what a scenario says under `world:`.
 type settings struct {
-	// budgets holds the allowed actions alone.
+	// budgets has only the actions that are allowed.
 	budgets value.Object
 	// driver and display are empty for the platform's default.
 	driver, display string
 	refetch         string
 	allowCovered    bool
-	// abortOnStray ends the trial where the fence refuses for no act's sake.
+	// abortOnStray ends the trial if the input fence finds input that no act has made.
 	abortOnStray bool
 	// settle is the pause after a dispatch, and timeout bounds a driver's call.
 	settle, timeout time.Duration
@@ -83,12 +92,8 @@ type settingsReader struct {
 }
 
 func readSettings(given value.Object, getenv func(string) string) (*settings, error) {
-	shape, err := schema.Compile([]byte(settingsSchema))
-	if err != nil {
-		panic(err)
-	}
 	r := &settingsReader{given: given, getenv: getenv}
-	for _, v := range shape.Validate(given) {
+	for _, v := range compiledSchema().Validate(given) {
 		r.report(v.Path, "%s", strings.Replace(v.Message, "known argument", "known setting", 1))
 	}
 	app := given.Object("app")
@@ -98,14 +103,14 @@ func readSettings(given value.Object, getenv func(string) string) (*settings, er
 		refetch: cmp.Or(given.Text("refetch"), strict), allowCovered: given.Text("occlusion") == "allow",
 		abortOnStray: given.Text("stray_input") == "abort",
 		settle:       r.duration("settle", 0), timeout: r.duration("timeout", 30*time.Second),
-		titles: words(app.List("windows")), watch: given.Object("watch"),
+		titles: expr.Texts(app.List("windows")), watch: given.Object("watch"),
 	}
 	// The lab's oracle is never behind, but a watched app may answer a click late.
 	if s.quiet = r.duration("quiet", 0); !given.Has("quiet") && s.watch.Len() > 0 {
 		s.quiet = 500 * time.Millisecond
 	}
 	if given.Has("app") {
-		s.command = words(app.List("command"))
+		s.command = expr.Texts(app.List("command"))
 	}
 	for name, v := range app.Object("env").All() {
 		s.env = append(s.env, name+"="+expr.Text(v))
@@ -145,7 +150,7 @@ func (r *settingsReader) choice(key, variable string, choices []string) string {
 	return chosen
 }
 
-// duration admits zero only where that is the default.
+// duration reads a setting that may be zero only if its default is.
 func (r *settingsReader) duration(key string, usual time.Duration) time.Duration {
 	if !r.given.Has(key) {
 		return usual
@@ -155,13 +160,4 @@ func (r *settingsReader) duration(key string, usual time.Duration) time.Duration
 		r.report([]string{key}, "%s must be a duration with its unit, such as 200ms or 30s", key)
 	}
 	return d
-}
-
-// words reads scalars as they were written: a button's label may well be 7.
-func words(list []any) []string {
-	texts := make([]string, len(list))
-	for i, v := range list {
-		texts[i] = expr.Text(v)
-	}
-	return texts
 }

@@ -37,9 +37,7 @@ func (n *noAnswer) Error() string {
 // HTTP begins a session over streamable HTTP. Each request has the headers.
 func HTTP(ctx context.Context, url string, headers http.Header) (*Client, error) {
 	s := &httpTransport{url: url, headers: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}}
-	for name, values := range headers {
-		s.headers[name] = values
-	}
+	maps.Copy(s.headers, headers)
 	c := &Client{transport: s, received: &s.received}
 	err := c.connect(ctx)
 	if failure, ok := errors.AsType[*noAnswer](err); ok && (failure.code == http.StatusMethodNotAllowed || failure.code == http.StatusNotFound) {

@@ -58,17 +58,17 @@ var kindsByRole = map[role]map[string][]string{
 	},
 }
 
-func (r *reader) parts(parts []Part, timeout time.Duration) []Part {
+func (r *reader) parts(parts []Part) []Part {
 	for i, p := range parts {
-		parts[i] = r.part(p, timeout)
+		parts[i] = r.part(p)
 	}
 	return parts
 }
 
 // part checks a part, and returns it with its kind, its timeout and its paths worked out.
-func (r *reader) part(p Part, timeout time.Duration) Part {
+func (r *reader) part(p Part) Part {
 	at, spec, kinds := slices.Clip(p.at), p.Object, kindsByRole[p.role]
-	p.Timeout = r.timeout(at, spec, timeout)
+	p.Timeout = r.timeout(at, spec, r.settings.Timeout)
 	var all, stated, allowed []string
 	for _, kind := range []string{"folder", "sql", "command", "url"} {
 		if kinds[kind] == nil {

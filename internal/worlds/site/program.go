@@ -23,22 +23,24 @@ func Dir(ctx context.Context, given value.Object, key string) string {
 func (s *Settings) ReadProgram(ctx context.Context, given value.Object, key string, command []string) Part {
 	r := &reader{ctx: ctx, given: given, settings: *s}
 	spec := value.NewObject("command", r.fillHere(value.From(command), key), "dir", Dir(ctx, given, key))
-	p := r.part(Part{Object: spec, Label: "the program", role: programRole}, r.timeout(nil, given, defaultTimeout))
 	s.learnEnvFiles(spec.Text("dir"))
-	if !given.Bool("fresh") {
-		s.shared = append(s.shared, s.placesOf(p)...)
-	}
-	return p
+	return s.addProgram(r, Part{Object: spec, Label: "the program"})
 }
 
 // ReadRequest returns the part for the setting with the given key, which has a `url`.
 func (s *Settings) ReadRequest(ctx context.Context, given value.Object, key string) (Part, world.SettingErrors) {
 	r := &reader{ctx: ctx, given: given, settings: *s}
-	p := r.part(Part{Object: given.Object(key), Label: "the " + key, at: []string{key}, role: programRole}, r.timeout(nil, given, defaultTimeout))
-	if !given.Bool("fresh") {
+	p := s.addProgram(r, Part{Object: given.Object(key), Label: "the " + key, at: []string{key}})
+	return p, r.problems
+}
+
+// addProgram checks a program's part, and notes the shared places that it names.
+func (s *Settings) addProgram(r *reader, p Part) Part {
+	p.role = programRole
+	if p = r.part(p); !r.given.Bool("fresh") {
 		s.shared = append(s.shared, s.placesOf(p)...)
 	}
-	return p, r.problems
+	return p
 }
 
 // Start starts a part from [Settings.ReadProgram], which the caller must stop.

@@ -99,11 +99,9 @@ func (f Format) Read(ctx context.Context, given value.Object) (*Settings, world.
 	s.untrusted, s.env = f.untrusted, r.fillHere(given.Object("env"), "env").(value.Object)
 	s.files = r.readFiles(given.Object("files"), "files")
 	r.checkEnv([]string{"env"}, given.Object("env"))
-	timeout := r.timeout(nil, given, defaultTimeout)
-	s.Timeout = timeout
-	s.setup, s.teardown = r.parts(steps(given, "setup"), timeout), r.parts(steps(given, "teardown"), timeout)
-	s.Servers, s.observers = r.parts(f.servers(given), timeout), r.parts(observers(given), timeout)
-	s.services = r.parts(services(given), timeout)
+	s.Timeout = r.timeout(nil, given, defaultTimeout)
+	s.setup, s.teardown = r.parts(steps(given, "setup")), r.parts(steps(given, "teardown"))
+	s.Servers, s.observers, s.services = r.parts(f.servers(given)), r.parts(observers(given)), r.parts(services(given))
 	for _, p := range s.services {
 		r.checkService(p)
 	}
@@ -112,7 +110,10 @@ func (f Format) Read(ctx context.Context, given value.Object) (*Settings, world.
 		r.checkObserver(p)
 	}
 	r.checkPort()
-	s.quiet, s.secrets, s.shared = r.quiet(), secretsIn(given), sharedPlaces(given, s)
+	if quiet := r.duration(given, []string{"quiet"}, defaultQuiet, 0, "500ms or 2s"); len(s.observers) > 0 {
+		s.quiet = quiet
+	}
+	s.secrets, s.shared = secretsIn(given), sharedPlaces(given, s)
 	for _, p := range slices.Concat(s.services, s.Servers) {
 		s.learnEnvFiles(p.Text("dir"))
 	}
@@ -215,27 +216,18 @@ func (r *reader) checkPort() {
 }
 
 func (r *reader) timeout(at []string, spec value.Object, usual time.Duration) time.Duration {
-	d, err := duration(spec, "timeout", usual)
-	if spec.Has("timeout") && (err != nil || d <= 0) {
-		r.report(append(at, "timeout"), "timeout must be a duration with its unit, such as 30s or 2m")
-	}
-	return d
+	return r.duration(spec, append(at, "timeout"), usual, time.Nanosecond, "30s or 2m")
 }
 
-func (r *reader) quiet() time.Duration {
-	d, err := duration(r.given, "quiet", defaultQuiet)
-	if err != nil || d < 0 {
-		r.report([]string{"quiet"}, "quiet must be a duration with its unit, such as 500ms or 2s")
-	}
-	if len(r.settings.observers) == 0 {
-		return 0
-	}
-	return d
-}
-
-func duration(spec value.Object, key string, usual time.Duration) (time.Duration, error) {
+// duration reads the setting that at leads to from the object that holds it.
+func (r *reader) duration(spec value.Object, at []string, usual, least time.Duration, examples string) time.Duration {
+	key := at[len(at)-1]
 	if !spec.Has(key) {
-		return usual, nil
+		return usual
 	}
-	return time.ParseDuration(strings.ReplaceAll(expr.TextOrEmpty(spec.Get(key)), " ", ""))
+	d, err := time.ParseDuration(strings.ReplaceAll(expr.TextOrEmpty(spec.Get(key)), " ", ""))
+	if err != nil || d < least {
+		r.report(at, "%s must be a duration with its unit, such as %s", key, examples)
+	}
+	return d
 }

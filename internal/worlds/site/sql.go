@@ -70,7 +70,7 @@ func (q *query) read(ctx context.Context) (_ value.Object, err error) {
 	q.columns, err = q.database.query(ctx, q.Text("sql"), add)
 	rows := t.rows.Object()
 	if err == nil && t.count == 0 {
-		// A mistake in the query should not wait for the agent's first row to be found out.
+		// A made-up row shows a mistake in the query now, and not only once the agent has added a row.
 		t = table{keys: t.keys}
 		err = add(q.columns, slices.Repeat([]any{""}, len(q.columns)))
 	}

@@ -48,14 +48,14 @@ type exchange struct {
 	maxHold     time.Duration
 }
 
-// Intercept is for the gate. From now on, requests to services are recorded and may meet faults.
+// Intercept is called by the gate. After that, requests to services are recorded and may meet faults.
 func (s *Site) Intercept(strike func(record.Request) string, maxHold time.Duration) {
 	s.traffic.mu.Lock()
 	defer s.traffic.mu.Unlock()
 	s.traffic.strike, s.traffic.maxHold = strike, maxHold
 }
 
-// TakeRequests is for the gate. It returns the requests since its last call in the order
+// TakeRequests is called by the gate. It returns the requests since its last call in the order
 // of their arrival. One that is still under way is given as it stands.
 func (s *Site) TakeRequests() (requests []record.Request) {
 	s.traffic.mu.Lock()
@@ -94,7 +94,7 @@ func (s *Site) note(r *http.Request, known record.Request) *exchange {
 	return e
 }
 
-// answered notes the answer, and listens in on its body.
+// answered notes the answer, and keeps the start of its body as that is read.
 func (e *exchange) answered(response *http.Response) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -96,7 +96,7 @@ func literalText(e syntax.Expr) (text string) {
 // spells out the word knows that it is text.
 func (v *vocabulary) textAsFlag(data any, path ...string) *slip {
 	if text, ok := data.(string); ok {
-		if field := path[len(path)-1]; v.flags[field] && answer.MatchString(text) && !v.words[text] && !v.words[strings.ToLower(text)] {
+		if field := path[len(path)-1]; v.flags[field] && yesOrNo.MatchString(text) && !v.words[text] && !v.words[strings.ToLower(text)] {
 			return &slip{path, fmt.Sprintf("%s is the text %s, but the world's code uses it as a bool; write true or false, or have the code compare it with %[2]s", field, strconv.Quote(text))}
 		}
 	}

@@ -196,7 +196,7 @@ func dedent(doc string) string {
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
-// texts is a list of strings as an argument. One string stands for a list of one.
+// texts unpacks an argument that is a list of strings. One string stands for a list of one.
 type texts []string
 
 func (t *texts) Unpack(v starlark.Value) error {

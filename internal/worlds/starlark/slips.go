@@ -79,8 +79,8 @@ func inconsistentField(seed value.Object, yaml bool) *slip {
 }
 
 var (
-	answer = regexp.MustCompile(`(?i)^(yes|no|on|off)$`)
-	padded = regexp.MustCompile(`^0\d+$`)
+	yesOrNo = regexp.MustCompile(`(?i)^(yes|no|on|off)$`)
+	padded  = regexp.MustCompile(`^0\d+$`)
 )
 
 // typeClash says why two values of one field cannot both be meant as they were read.
@@ -89,7 +89,7 @@ func typeClash(field string, a, b any) string {
 		text, _ := pair[0].(string)
 		switch other := pair[1].(type) {
 		case bool:
-			if answer.MatchString(text) {
+			if yesOrNo.MatchString(text) {
 				return fmt.Sprintf("%s is given as %t and as %s, which is text and so counts as true; write true or false", field, other, text)
 			}
 		case value.Number:

@@ -50,11 +50,11 @@ func (v *vocabulary) read(file *syntax.File) {
 
 // refusalCode returns the code of a call of refuse, if it is written as a text.
 func refusalCode(call *syntax.CallExpr) (string, bool) {
-	if name, ok := call.Fn.(*syntax.Ident); !ok || name.Name != "refuse" {
+	if identName(call.Fn) != "refuse" {
 		return "", false
 	}
 	for i, arg := range call.Args {
-		if named, ok := arg.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ && named.X.(*syntax.Ident).Name == "code" {
+		if named, ok := arg.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ && identName(named.X) == "code" {
 			arg = named.Y
 		} else if i > 0 {
 			continue

@@ -18,6 +18,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/sys/machine"
 	"github.com/proctor/proctor/internal/sys/sandbox"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/internal/worlds/site"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -100,8 +101,7 @@ func Define(ctx context.Context, given value.Object) (*world.Definition, error) 
 
 // checkHere reports a confined command that names a path beside the scenario, unless `read` shows that path.
 func checkHere(ctx context.Context, given value.Object, visible []string, report func([]string, string, ...any)) {
-	check := func(part any, at ...string) {
-		spec, _ := part.(value.Object)
+	check := func(spec value.Object, at ...string) {
 		at = append(at, "command")
 		for _, word := range site.Words(spec.Get("command")) {
 			shows := func(folder string) bool { return strings.HasPrefix(pathOf(ctx, word, at...)+"/", folder+"/") }
@@ -110,10 +110,10 @@ func checkHere(ctx context.Context, given value.Object, visible []string, report
 			}
 		}
 	}
-	for name, observer := range given.Object("observe").All() {
-		check(observer, "observe", name)
+	for name := range given.Object("observe").All() {
+		check(given.Object("observe").Object(name), "observe", name)
 	}
-	for i, step := range given.List("teardown") {
+	for i, step := range walk.Objects(given.List("teardown")) {
 		check(step, "teardown", strconv.Itoa(i))
 	}
 }

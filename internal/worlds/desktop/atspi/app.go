@@ -30,7 +30,8 @@ type app struct {
 // errLeft says that an app has closed its own socket.
 var errLeft = errors.New("the app has left")
 
-func meet(ctx context.Context, conn *dbus.Conn, root ref, pid int) (*app, error) {
+// connectToApp learns an app's name and toolkit, and opens its own socket if it has one.
+func connectToApp(ctx context.Context, conn *dbus.Conn, root ref, pid int) (*app, error) {
 	a := &app{root: root, pid: pid, bus: conn}
 	if err := a.get(ctx, root, "Accessible", "Name").Store(&a.name); err != nil {
 		return nil, err

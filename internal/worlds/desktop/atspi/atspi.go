@@ -91,7 +91,7 @@ func (c *client) find(ctx context.Context, pid int) (*app, error) {
 		case err != nil || int(owner) != pid:
 			continue
 		case c.apps[root.Bus] == nil:
-			a, err := meet(ctx, c.bus, root, pid)
+			a, err := connectToApp(ctx, c.bus, root, pid)
 			if err != nil {
 				return nil, err
 			}

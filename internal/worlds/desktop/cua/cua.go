@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -203,10 +204,5 @@ func (c *cua) gone(ctx context.Context, w driver.Window, err error) bool {
 		return false
 	}
 	windows, err := c.onScreen(ctx, w.PID)
-	for _, other := range windows {
-		if other.ID == w.ID {
-			return false
-		}
-	}
-	return err == nil
+	return err == nil && !slices.ContainsFunc(windows, func(other driver.Window) bool { return other.ID == w.ID })
 }

@@ -114,8 +114,11 @@ func (r *refusal) Error() string {
 // call reads a tool's structured result into reply, that of a [*refusal] too.
 func (s *server) call(ctx context.Context, tool string, args value.Object, reply any) error {
 	result, err := s.session.Call(ctx, tool, args)
-	if err != nil {
-		return s.failed(ctx, tool, err)
+	if err != nil && ctx.Err() != nil {
+		// The call ran out of time, and the server may still be of use.
+		return fmt.Errorf("%s's %s: %w", program, tool, ctx.Err())
+	} else if err != nil {
+		return fmt.Errorf("%w: %s's %s: %w", driver.ErrBroken, program, tool, err)
 	}
 	var codes struct {
 		Code    string
@@ -135,14 +138,6 @@ func (s *server) call(ctx context.Context, tool string, args value.Object, reply
 		return fmt.Errorf("%w: the result of %s's %s cannot be read: %w", driver.ErrBroken, program, tool, err)
 	}
 	return nil
-}
-
-// failed tells a call that ran out of time from a server that is of no more use.
-func (s *server) failed(ctx context.Context, tool string, err error) error {
-	if ctx.Err() != nil {
-		return fmt.Errorf("%s's %s: %w", program, tool, ctx.Err())
-	}
-	return fmt.Errorf("%w: %s's %s: %w", driver.ErrBroken, program, tool, err)
 }
 
 func (s *server) close() {
