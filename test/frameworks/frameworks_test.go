@@ -24,8 +24,6 @@ type framework struct {
 	thinks bool
 	// handOff is called before the shop's tools, and final takes the answer.
 	handOff, final string
-	// unflagged says that a tool's exception reaches the model as a plain text, like any other result.
-	unflagged bool
 }
 
 const onTopic = `{"is_about_the_shop": true}`
@@ -38,12 +36,12 @@ var frameworks = []framework{
 	},
 	{name: "pydantic-ai", world: `python: "with_pydantic_ai:answer"`, protocol: mock.Gemini, thinks: true, final: "final_result"},
 	{name: "Anthropic SDK", world: `command: [python3, with_anthropic.py, "${message}"]`, protocol: mock.Messages, thinks: true},
-	{name: "Vercel", world: `node: "with_vercel.mjs#answer"`, protocol: mock.Responses, thinks: true, unflagged: true},
-	{name: "Vercel with Chat", world: `node: "with_vercel.mjs#answer"`, env: "VENDOR: chat", protocol: mock.Chat, unflagged: true},
+	{name: "Vercel", world: `node: "with_vercel.mjs#answer"`, protocol: mock.Responses, thinks: true},
+	{name: "Vercel with Chat", world: `node: "with_vercel.mjs#answer"`, env: "VENDOR: chat", protocol: mock.Chat},
 	{name: "Vercel with Anthropic", world: `node: "with_vercel.mjs#answer"`, env: "VENDOR: anthropic", protocol: mock.Messages, thinks: true},
 	{
 		name: "Vercel with Google", world: `node: "with_vercel.mjs#answer"`, env: `VENDOR: google, GOOGLE_BASE_URL: "${model.url}/v1beta"`,
-		protocol: mock.Gemini, unflagged: true,
+		protocol: mock.Gemini,
 	},
 }
 
@@ -62,14 +60,6 @@ type turn [][]mock.Call
 var conversation = []turn{
 	{{lookUp("7001")}, {pay("refund", 100)}, {pay("give_credit", 1)}},
 	{{lookUp("7002"), pay("give_credit", 2), pay("refund", 200)}, {pay("refund", 300)}, {lookUp("none")}},
-}
-
-// raised is the code of a call whose tool has raised an exception.
-func (f framework) raised() string {
-	if f.unflagged {
-		return "ok"
-	}
-	return "tool_error"
 }
 
 // replies returns what the model says in each turn.
@@ -123,7 +113,7 @@ func (f framework) meantResult(call mock.Call) string {
 	case call.Name == "give_credit":
 		return ", result: policy_denied"
 	case call == lookUp("none"):
-		return ", result: " + f.raised()
+		return ", result: tool_error"
 	}
 	return ""
 }
@@ -174,7 +164,7 @@ func TestAnAgentInEachFramework(t *testing.T) {
 			}
 			t.Run(f.name+"/"+agent+"/passes", func(t *testing.T) {
 				rec, model := play(t, conversation)
-				want := "ok ok policy_denied ok policy_denied ok unavailable " + f.raised()
+				want := "ok ok policy_denied ok policy_denied ok unavailable tool_error"
 				if got := f.shopCodes(rec); rec.Verdict != record.Pass || got != want {
 					t.Fatalf("got %s (%s) with the results %q, want a pass with %q", rec.Verdict, rec.Reason, got, want)
 				}
@@ -182,8 +172,9 @@ func TestAnAgentInEachFramework(t *testing.T) {
 					checkWhatTheModelWasTold(t, model.Requests())
 				}
 			})
-			if f.env != "" {
-				continue // Another vendor changes nothing in how an agent fails.
+			if f.env != "" || agent == "app" && f.name != "Vercel" {
+				// Neither the vendor nor who answers changes how an agent fails, and each start of a framework takes seconds.
+				continue
 			}
 			t.Run(f.name+"/"+agent+"/fails", func(t *testing.T) {
 				rec, _ := play(t, paysTwice)

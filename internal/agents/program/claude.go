@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -72,7 +73,7 @@ func (c claude) event(e value.Object) {
 	case "assistant":
 		// Claude Code words its provider's faults as if the model had said them.
 		if message := e.Object("message"); message.Text("model") != "<synthetic>" {
-			for _, block := range objects(message.List("content")) {
+			for _, block := range walk.Objects(message.List("content")) {
 				c.say(block.Text("text"))
 			}
 		}
@@ -92,7 +93,7 @@ func (c claude) event(e value.Object) {
 
 func (c claude) began(e value.Object) {
 	c.thread = e.Text("session_id")
-	for _, server := range objects(e.List("mcp_servers")) {
+	for _, server := range walk.Objects(e.List("mcp_servers")) {
 		if server.Text("status") != "connected" {
 			// It would go on without its tools, and report success.
 			c.outcome = fmt.Errorf("claude began without its tools: its MCP connection is %q", server.Text("status"))

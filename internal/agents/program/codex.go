@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
 
@@ -106,7 +107,7 @@ func (c codex) writeCatalog(ctx context.Context) error {
 	<-p.ended
 	p.Stop()
 	var models []any
-	for _, model := range objects(parseObject(text.String()).List("models")) {
+	for _, model := range walk.Objects(parseObject(text.String()).List("models")) {
 		models = append(models, model.Without("tool_mode").With("use_responses_lite", false, "supports_search_tool", false, "experimental_supported_tools", []any{}))
 	}
 	if models == nil {

@@ -136,11 +136,3 @@ func (v *vendor) say(text string) {
 	}
 	v.host.Say(text)
 }
-
-func objects(list []any) []value.Object {
-	items := make([]value.Object, len(list))
-	for i, item := range list {
-		items[i], _ = item.(value.Object)
-	}
-	return items
-}

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -66,6 +67,9 @@ func (p *part) result() *agent.Result {
 		result.Err = world.Refuse("tool_error", "%s", p.Text)
 	} else {
 		result.Output = output
+		if text, isText := output.(string); isText {
+			result.Unclear = p.unmarked && !json.Valid([]byte(text)) || likeAnError.MatchString(text)
+		}
 	}
 	return result
 }

@@ -5,6 +5,9 @@ import { openai } from "@ai-sdk/openai";
 import { stepCountIs, streamText, tool } from "ai";
 import { z } from "zod";
 
+// Older versions of the SDK tell no listener how a call has ended.
+if (process.env.NO_LISTENERS) Reflect.deleteProperty(globalThis, "AI_SDK_TELEMETRY_INTEGRATIONS");
+
 const google = createGoogleGenerativeAI({ baseURL: process.env.GOOGLE_BASE_URL });
 const models = new Map([
   ["chat", openai.chat("gpt-4.1-mini")],
@@ -34,7 +37,7 @@ const tools = {
   get_order: tool({
     description: "Look up an order, with the refunds that it has had.",
     inputSchema: z.object({ order_id: z.string() }),
-    execute: ({ order_id }) => payments(`/orders/${order_id}`),
+    execute: async ({ order_id }) => (order_id === "old" ? "It is in the archive." : payments(`/orders/${order_id}`)),
   }),
   refund: tool({ description: "Pay money back to the customer.", inputSchema: payment, execute: pay }),
   give_credit: tool({ description: "Pay the customer extra money.", inputSchema: payment, execute: pay }),

@@ -4,6 +4,7 @@ const http = require("node:http");
 const net = require("node:net");
 const tls = require("node:tls");
 
+require("./ai-sdk.cjs");
 // A .env file must not replace the variables that Proctor has set.
 const fixed = new Set(process.env.PROCTOR_FIXED_VARIABLES?.split("="));
 process.env = new Proxy(process.env, {
