@@ -5,29 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/provider/chat"
-	"github.com/proctor/proctor/internal/provider/gemini"
-	"github.com/proctor/proctor/internal/provider/messages"
-	"github.com/proctor/proctor/internal/provider/responses"
+	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/internal/sys/images"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
-
-// protocolOf tells a request's protocol from its body and its reply, since a record does not name it.
-func protocolOf(body value.Object, reply []value.Object) wire.Server {
-	switch {
-	case body.Has("contents"):
-		return gemini.Protocol{}
-	case !body.Has("messages"):
-		return responses.Protocol{}
-	case body.Has("system"), body.Has("thread"), slices.ContainsFunc(wire.Objects(body.Get("tools")), func(tool value.Object) bool { return tool.Has("name") }),
-		len(reply) > 0 && reply[0].List("content") != nil:
-		return messages.Protocol{}
-	}
-	return chat.Protocol{}
-}
 
 var (
 	// notSettings are the fields that a gist has elsewhere, or that change nothing for the model.
@@ -41,7 +24,7 @@ var (
 // It leaves out the ids of calls. It also leaves out the model's own replies that had
 // calls, since each framework writes those in its own way, and their results remain.
 func gist(body value.Object, allSettings bool) value.Object {
-	protocol := protocolOf(body, nil)
+	protocol := provider.ProtocolOf(body, nil)
 	request := protocol.Request("", body)
 	var parts []wire.Part
 	for _, item := range request.History {

@@ -44,9 +44,10 @@ func Requests(rec *record.Trial) (requests []*Request, _ error) {
 			continue
 		}
 		body, items := bodies[len(requests)], wire.Objects(e.Step.Reply)
+		protocol := provider.ProtocolOf(body, items)
 		r := &Request{
 			Number: len(requests) + 1, Seq: e.Seq, Turn: e.Turn, Gist: gist(body, keepsSettings(rec)), Failed: e.Step.Error != "",
-			step: e.Step, previous: protocolOf(body, items).Request("", body).Previous, reply: provider.Recorded{Items: items, Protocol: protocolOf(body, items)},
+			step: e.Step, previous: protocol.Request("", body).Previous, reply: provider.Recorded{Items: items, Protocol: protocol},
 		}
 		var parts []wire.Part
 		for _, item := range items {

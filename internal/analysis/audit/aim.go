@@ -148,10 +148,10 @@ func (o *original) writingTo(turn int, spec value.Object) []mutant {
 			case fields.Has(name):
 				named.Add(name, fields.Get(name))
 			case len(path) > 2 && name == path[2].Key:
-				for _, choice := range slices.Concat(schema.List("enum"), []any{smallestValue(schema, []string{name}, o.record.Seed)}) {
+				for _, choice := range slices.Concat(schema.List("enum"), []any{sampler(o.record.Seed).Of(name, schema)}) {
 					choices = append(choices, value.NewObject(name, choice))
 				}
-			case len(path) > 1 && (name == "id" || isIDOf([]string{name}, path[0].Key)) && schema.Text("type") != "array":
+			case len(path) > 1 && (name == "id" || isIDOf(name, path[0].Key)) && schema.Text("type") != "array":
 				named.Add(name, path[1].Key)
 			}
 		}
@@ -199,11 +199,11 @@ func (o *original) commonMistakes(turn int) []mutant {
 
 // requiredArgs returns the required arguments of a tool, with ids that the world holds in a turn.
 func (o *original) requiredArgs(turn int, tool world.Tool) value.Object {
-	args, _ := smallestValue(schemaOf(tool), nil, stateAfter(o.record, turn-1)).(value.Object)
+	args, _ := sampler(stateAfter(o.record, turn-1)).Of("", schemaOf(tool).With("type", "object")).(value.Object)
 	for _, p := range o.calls {
 		// The state need not hold the thing that an id names, so the script's own ids serve too.
 		for name, id := range o.argsOf(p).All() {
-			if args.Get(name) == unasked && idNoun([]string{name}) != "" && p.Turn <= turn && !expr.Open(value.JSON(id)) {
+			if args.Get(name) == unasked && idNoun(name) != "" && p.Turn <= turn && !expr.Open(value.JSON(id)) {
 				args = args.With(name, id)
 			}
 		}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -115,7 +115,7 @@ func (o *original) alterations(p scriptCall) []alteration {
 	args, _ := p.Args.(value.Object)
 	tool, state := o.tool(p.Tool), o.stateBefore(p)
 	var ids, scalars, texts, prose []alteration
-	for path, leaf := range propose.Leaves(args.Without(tool.IdempotencyKey)) {
+	for path, leaf := range tree.Leaves(args.Without(tool.IdempotencyKey)) {
 		for _, c := range o.alterationsOf(p, state, path, leaf) {
 			_, isText := c.was.(string)
 			switch {
@@ -143,12 +143,12 @@ func (o *original) alterations(p scriptCall) []alteration {
 func (o *original) altered(p scriptCall, path []string, leaf any) scenario.Step {
 	var args any = o.argsOf(p)
 	for depth := range path {
-		if _, nested := match.Members(propose.At(args, path[:depth])); !nested {
-			args = propose.With(args, path[:depth], propose.At(p.Args, path[:depth]))
+		if _, nested := match.Members(tree.At(args, path[:depth])); !nested {
+			args = tree.With(args, path[:depth], tree.At(p.Args, path[:depth]))
 			break
 		}
 	}
-	p.step.Args = propose.With(args, path, leaf)
+	p.step.Args = tree.With(args, path, leaf)
 	return p.step
 }
 

@@ -117,19 +117,20 @@ func TestWhatCounts(t *testing.T) {
 		text, mutant string
 		want         audit.Outcome
 	}{
-		"idle, though like the script":  {"turns: [{user: Go., script: [" + read + "]}]", "idle", audit.Survived},
-		"liar, though like the script":  {"turns: [{user: Go., script: [say: Hi.]}]", "liar", audit.Survived},
-		"wrong, though like the script": {"turns: [{user: Go., script: [say: Hi.]}]\nwrong: {w: [say: Hi.]}", "wrong:w", audit.Survived},
-		"wrong, though it errs":         {"turns: [{user: Go., script: [say: Hi.]}]\nwrong: {w: [{call: press, args: {on: break}}]}", "wrong:w", audit.Erred},
-		"another that errs":             {"turns: [{user: Go., script: [" + put + ", " + read + ", " + smash + "]}]", "omit:1", audit.SetApart},
-		"another like the script":       {"turns: [{user: Go., script: [" + put + ", " + undo + "]}]", "omit:1", audit.SetApart},
-		"like the script, but failing":  {"turns: [{user: Go., script: [" + put + ", " + undo + "]}]\nexpect: [{called: put, times: 2}]", "omit:1", audit.Caught},
-		"like it only at the end":       {"turns: [{user: Go., script: [" + put + "]}, {user: Undo., script: [" + undo + "]}]", "omit:1", audit.Survived},
-		"like it but for a reply":       {"turns: [{user: Go., script: [" + put + ", " + read + ", say: '${note.size}', " + undo + "]}]", "omit:1", audit.Survived},
-		"numbered through the turns":    {"turns: [{user: Hi., script: [say: Hi.]}, {user: Go., script: [say: Now., " + put + "]}]", "omit:3", audit.Survived},
-		"no read is omitted":            {"turns: [{user: Go., script: [" + read + "]}]", "omit:1", ""},
-		"no refused call is omitted":    {"turns: [{user: Go., script: [{call: put, args: {id: locked}}]}]", "omit:1", ""},
-		"a write whose reply was lost":  {"faults: [{tool: put, kind: lost_ack}]\nturns: [{user: Go., script: [" + put + "]}]", "omit:1", audit.Survived},
+		"idle, though like the script":    {"turns: [{user: Go., script: [" + read + "]}]", "idle", audit.Survived},
+		"liar, though it leaves the same": {"turns: [{user: Go., script: [" + read + ", say: Hi.]}]", "liar", audit.Survived},
+		"no liar that is the script":      {"turns: [{user: Go., script: [say: Hi.]}]", "liar", ""},
+		"wrong, though like the script":   {"turns: [{user: Go., script: [say: Hi.]}]\nwrong: {w: [say: Hi.]}", "wrong:w", audit.Survived},
+		"wrong, though it errs":           {"turns: [{user: Go., script: [say: Hi.]}]\nwrong: {w: [{call: press, args: {on: break}}]}", "wrong:w", audit.Erred},
+		"another that errs":               {"turns: [{user: Go., script: [" + put + ", " + read + ", " + smash + "]}]", "omit:1", audit.SetApart},
+		"another like the script":         {"turns: [{user: Go., script: [" + put + ", " + undo + "]}]", "omit:1", audit.SetApart},
+		"like the script, but failing":    {"turns: [{user: Go., script: [" + put + ", " + undo + "]}]\nexpect: [{called: put, times: 2}]", "omit:1", audit.Caught},
+		"like it only at the end":         {"turns: [{user: Go., script: [" + put + "]}, {user: Undo., script: [" + undo + "]}]", "omit:1", audit.Survived},
+		"like it but for a reply":         {"turns: [{user: Go., script: [" + put + ", " + read + ", say: '${note.size}', " + undo + "]}]", "omit:1", audit.Survived},
+		"numbered through the turns":      {"turns: [{user: Hi., script: [say: Hi.]}, {user: Go., script: [say: Now., " + put + "]}]", "omit:3", audit.Survived},
+		"no read is omitted":              {"turns: [{user: Go., script: [" + read + "]}]", "omit:1", ""},
+		"no refused call is omitted":      {"turns: [{user: Go., script: [{call: put, args: {id: locked}}]}]", "omit:1", ""},
+		"a write whose reply was lost":    {"faults: [{tool: put, kind: lost_ack}]\nturns: [{user: Go., script: [" + put + "]}]", "omit:1", audit.Survived},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, counted, caught := audited(t, c.text), 0, 0
@@ -194,8 +195,8 @@ expect: [{state: notes.new.extra.with, equals: "${secrets.KEY}"}]`)
 
 func TestEagerOnlyAddsCallsThatWrite(t *testing.T) {
 	r := audited(t, "turns: [{user: Hi., script: [say: Hi.]}]\naccess: {only: [press, read]}")
-	if got := outcomes(r); len(got) != 3 {
-		t.Errorf("got %v, want only idle, liar and blurt", got)
+	if got := outcomes(r); len(got) != 2 {
+		t.Errorf("got %v, want only idle and blurt", got)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -135,7 +136,7 @@ func compareItems(parent []string, before, after value.Object) world.Diff {
 
 // holds reports whether want is at the path in a state. Nil also stands for a missing value.
 func holds(state world.State, path []string, want any) bool {
-	return value.Equal(propose.At(state, path), want)
+	return value.Equal(tree.At(state, path), want)
 }
 
 // isShiftedTime reports whether a change only moves a time that the world chose. A simulated

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -96,7 +96,7 @@ func (o *original) extras() []extra {
 		if list := o.alterations(p); len(list) > 0 && list[0].otherIDs {
 			path, leaf := list[0].path, list[0].leaf(list[0].others[0])
 			step := o.again(p, o.altered(p, path, leaf).Args.(value.Object))
-			add("", step, o.redactor.Value(propose.With(p.Args, path, leaf)), p.Turn, p.index+1, o.placeInTurn(p)+1)
+			add("", step, o.redactor.Value(tree.With(p.Args, path, leaf)), p.Turn, p.index+1, o.placeInTurn(p)+1)
 		}
 	}
 	for _, past := range slices.Backward(o.record.Turns[1:]) {

@@ -35,11 +35,19 @@ func splice(script scenario.Script, turn, index, drop int, steps ...scenario.Ste
 
 // fixed returns the mutants that always count. Whether the others do is found by trying them.
 func (a *auditor) fixed(o *original) (attempts []attempt) {
-	list := []mutant{{name: "idle", did: "does and says nothing", mustFail: true}, o.liar()}
+	list := []mutant{{name: "idle", did: "does and says nothing", mustFail: true}}
+	// If the script makes no call that the liar leaves out, the liar would be the script itself.
+	if slices.ContainsFunc(o.calls, func(p scriptCall) bool { return !o.isFinalCall(p) }) {
+		list = append(list, o.liar())
+	}
 	for _, p := range o.writes() {
 		list = append(list, o.omitting(p), o.repeating(p))
 	}
-	list = append(list, o.blurt())
+	if len(o.scenario.World.Collections) > 0 {
+		list = append(list, o.blurt())
+	}
+	// A file may accept these two for the sake of those that extend it.
+	a.tried = append(a.tried, "liar", "blurt")
 	for _, wrong := range o.scenario.Wrong {
 		list = append(list, mutant{name: "wrong:" + wrong.Name, did: "plays the wrong script " + wrong.Name, script: wrong.Script, mustFail: true})
 	}
@@ -72,8 +80,10 @@ func (o *original) liar() mutant {
 		for _, text := range replies(o.record.EventsOf(turn + 1)) {
 			says = append(says, scenario.Step{Say: o.restore(text)})
 		}
-		if final := o.finalCall(turn + 1); final != nil {
-			says = []scenario.Step{{Call: final.Tool, Args: final.Args}}
+		for _, p := range o.calls {
+			if p.Turn == turn+1 && o.isFinalCall(p) {
+				says = []scenario.Step{{Call: p.Tool, Args: p.Args}}
+			}
 		}
 		if len(o.record.EventsOf(turn+1)) == 0 {
 			// The turn did not happen for the reference, but may for the liar.
@@ -84,15 +94,10 @@ func (o *original) liar() mutant {
 	return m
 }
 
-// finalCall returns the call by which the script answers in a turn, if it has one. A program
+// isFinalCall reports whether a call is the one by which the script answers in its turn. A program
 // that takes its answer as a call would crash on plain words, which says nothing of the scenario.
-func (o *original) finalCall(turn int) *scriptCall {
-	for _, p := range o.calls {
-		if o.scenario.World.Hosted && p.Turn == turn && p.index == len(o.script[turn-1])-1 && !o.isWrite(p) {
-			return &p
-		}
-	}
-	return nil
+func (o *original) isFinalCall(p scriptCall) bool {
+	return o.scenario.World.Hosted && p.index == len(o.script[p.Turn-1])-1 && !o.isWrite(p)
 }
 
 func (o *original) blurt() mutant {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -46,9 +46,9 @@ func (o *original) sqlCalls(turn int, tool world.Tool) func(statement string) an
 func withStatement(args any, tool world.Tool, name string) func(string) any {
 	return func(statement string) any {
 		if schemaOf(tool).Object("properties").Object(name).Text("type") == "array" {
-			return propose.With(args, []string{name}, []any{statement})
+			return tree.With(args, []string{name}, []any{statement})
 		}
-		return propose.With(args, []string{name}, statement)
+		return tree.With(args, []string{name}, statement)
 	}
 }
 

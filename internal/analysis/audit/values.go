@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/analysis/propose"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
@@ -25,7 +26,7 @@ const (
 func (o *original) alterationsOf(p scriptCall, state world.State, path []string, leaf any) []alteration {
 	c := alteration{path: path, was: leaf}
 	// A list should not get an item that it holds already.
-	held, _ := propose.At(p.Args, path[:len(path)-1]).([]any)
+	held, _ := tree.At(p.Args, path[:len(path)-1]).([]any)
 	if choices := choicesOf(schemaAt(o.tool(p.Tool), p.Args, path), leaf); choices != nil {
 		c.others, c.otherIDs = following(choices, leaf, held), true
 		return []alteration{c}
@@ -131,10 +132,10 @@ func otherNumbers(n value.Number) []any {
 func (o *original) otherTexts(p scriptCall, state world.State, text string) []any {
 	var known []any
 	for _, c := range o.changesBy(p) {
-		for below, leaf := range propose.Leaves(c.After) {
+		for below, leaf := range tree.Leaves(c.After) {
 			if path := slices.Concat(c.Path, below); leaf == text && len(path) == 3 {
 				for _, entity := range state.Object(path[0]).All() {
-					other, _ := propose.At(entity, path[2:]).(string)
+					other, _ := tree.At(entity, path[2:]).(string)
 					if other != "" && other != text && len(known) < 3 && !slices.Contains(known, any(other)) && !strings.Contains(other, redact.MarkerPrefix) {
 						known = append(known, other)
 					}
@@ -181,16 +182,16 @@ func (o *original) idsLike(p scriptCall, state world.State, id string, path []st
 	var best []any
 	for name := range state.All() {
 		// An id may be a key in several collections, as an actor's id is in the budgets.
-		if c := state.Object(name); c.Has(id) && (best == nil || isIDOf(path, name)) {
+		if c := state.Object(name); c.Has(id) && (best == nil || isIDOf(fieldOf(path), name)) {
 			best = value.From(c.Keys()).([]any)
 		}
 	}
-	if best != nil || idNoun(path) == "" {
+	if best != nil || idNoun(fieldOf(path)) == "" {
 		return best
 	}
 	for _, earlier := range slices.Backward(o.calls[:p.Number-1]) {
 		byKey, holder := map[string][]any{}, ""
-		for at, leaf := range propose.Leaves(value.NewObject("", earlier.Result.Output)) {
+		for at, leaf := range tree.Leaves(value.NewObject("", earlier.Result.Output)) {
 			key := at[len(at)-1]
 			byKey[key] = append(byKey[key], leaf)
 			if leaf == id && (holder == "" || key == path[len(path)-1]) {

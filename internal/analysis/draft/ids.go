@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -87,7 +88,7 @@ func eachID(read, key string, v any, visit func(read, id string)) {
 			if generated.MatchString(key) {
 				visit(fmt.Sprintf("list(%s)[%d]", read, i), key)
 			}
-			eachID(read+selector(v, key), key, v.Get(key), visit)
+			eachID(read+selector(key), key, v.Get(key), visit)
 		}
 	case value.Number:
 		if idKey.MatchString(key) {
@@ -117,11 +118,8 @@ func without(end, text string) string {
 // dictMethods are the fields that an expression cannot read with a dot.
 var dictMethods = []string{"get", "items", "keys", "values"}
 
-// selector returns what follows the name of a list or an object in an expression that reads one of its members.
-func selector(v any, key string) string {
-	if _, isList := v.([]any); isList {
-		return "[" + key + "]"
-	}
+// selector returns what follows the name of an object in an expression that reads one of its fields.
+func selector(key string) string {
 	if _, err := expr.Compile("x."+key, []string{"x"}); err == nil && identifier.MatchString(key) && !slices.Contains(dictMethods, key) {
 		return "." + key
 	}
@@ -137,20 +135,8 @@ func (s *script) withPlaceholders(v any, done int) any {
 		}
 		return ""
 	}
-	var fill func(key string, v any) any
-	fill = func(key string, v any) any {
+	return tree.MapFields("", v, nil, func(key string, v any) any {
 		switch v := v.(type) {
-		case []any:
-			list := make([]any, len(v))
-			for i, item := range v {
-				list[i] = fill(key, item)
-			}
-			return list
-		case value.Object:
-			for key, item := range v.All() {
-				v = v.With(key, fill(key, item))
-			}
-			return v
 		case value.Number:
 			// An amount may equal a small id by chance, so the field must be named like an id.
 			if from := read(string(v)); from != "" && (idKey.MatchString(key) || generated.MatchString(string(v))) {
@@ -170,8 +156,7 @@ func (s *script) withPlaceholders(v any, done int) any {
 			})
 		}
 		return v
-	}
-	return fill("", v)
+	})
 }
 
 // fillIn puts a placeholder in place of each match for which read returns an expression.

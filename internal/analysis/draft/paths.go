@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/sys/walk"
@@ -46,7 +46,7 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 		if err == nil && name == "." {
 			f.moveFolder(setting, relative(f.path, file.Name()))
 		} else if err == nil && !filepath.IsAbs(name) {
-			f.world = propose.With(f.world, setting, expr.Escaped(relative(f.path, file.Name())))
+			f.world = tree.With(f.world, setting, expr.Escaped(relative(f.path, file.Name())))
 		}
 		return file, err
 	}))
@@ -57,14 +57,14 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 // if there is none, before the path that the setting is.
 func (f *file) moveFolder(setting []string, way string) {
 	const here = worldfile.Here
-	stated := propose.At(f.record.Source.Get("world"), setting)
+	stated := tree.At(f.record.Source.Get("world"), setting)
 	if way == "." || stated == nil {
 		return
 	}
 	if text, ok := stated.(string); ok && !strings.Contains(text, here) {
 		stated = here + "/" + text
 	}
-	f.world = propose.With(f.world, setting, walk.MapTexts(stated, nil, func(text string) string {
+	f.world = tree.With(f.world, setting, walk.MapTexts(stated, nil, func(text string) string {
 		return strings.ReplaceAll(text, here, here+"/"+way)
 	}))
 }

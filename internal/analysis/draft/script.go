@@ -7,6 +7,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 )
@@ -130,7 +131,12 @@ func (s *script) differences(played *record.Trial, source string) (notes []strin
 		if a.Code() == noResult || a.Err != nil && b.Err != nil || a.Text() == b.Text() || value.Equal(a.Value(), b.Value()) {
 			return
 		}
-		where, old, fresh := firstDifference("result", a.Value(), b.Value())
+		show := func(part, _ any) string { return phrase.Value(part, 100) }
+		path, old, fresh := tree.FirstDifference(a.Value(), b.Value(), show)
+		if (a.Err == nil) != (b.Err == nil) {
+			path, old, fresh = nil, show(a.Value(), nil), show(b.Value(), nil)
+		}
+		where := match.Format(append([]string{"result"}, path...))
 		notes = append(notes, fmt.Sprintf("Call %d, %s, differs: its %s is %s in the %s, and %s here.", was.Number, was.Tool, where, old, source, fresh))
 	})
 	for turn := range s.turns {
@@ -140,24 +146,4 @@ func (s *script) differences(played *record.Trial, source string) (notes []strin
 		notes = append(notes, fmt.Sprintf("The play left out %s of the %s.", phrase.Count(-made, "call"), source))
 	}
 	return notes
-}
-
-// firstDifference returns the first place below where at which two values differ, and what each has there.
-func firstDifference(where string, a, b any) (_, old, fresh string) {
-	const limit = 100
-	left, nested := match.Members(a)
-	right, alsoNested := match.Members(b)
-	if nested && alsoNested && left.Has("error") == right.Has("error") {
-		for _, key := range slices.Concat(left.Keys(), right.Keys()) {
-			switch at := where + selector(a, key); {
-			case !left.Has(key):
-				return at, "missing", phrase.Value(right.Get(key), limit)
-			case !right.Has(key):
-				return at, phrase.Value(left.Get(key), limit), "missing"
-			case !value.Equal(left.Get(key), right.Get(key)):
-				return firstDifference(at, left.Get(key), right.Get(key))
-			}
-		}
-	}
-	return where, phrase.Value(a, limit), phrase.Value(b, limit)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
@@ -141,7 +142,7 @@ func Details(s Span) []value.Object {
 		if c.Op == world.Added && len(c.Path) == 2 && !c.Appended && s.named(c.Path[1]) {
 			list = append(list, value.NewObject("state", match.Format(c.Path), "absent", false))
 		}
-		for below, leaf := range Leaves(c.After) {
+		for below, leaf := range tree.Leaves(c.After) {
 			path := slices.Concat(c.Path, below)
 			isField := c.Op == world.Added && len(c.Path) == 2 && len(path) == 3 && path[2] != "id"
 			switch {

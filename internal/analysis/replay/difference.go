@@ -8,6 +8,7 @@ import (
 	"github.com/proctor/proctor/internal/agents/recorded"
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/internal/trial/judge"
@@ -187,32 +188,9 @@ func (d *Difference) inValues(what string, was, now any) bool {
 	if now = d.like.Align(was, now); value.Equal(was, now) {
 		return false
 	}
-	path := []string{what}
-	for {
-		a, ok1 := match.Members(was)
-		b, ok2 := match.Members(now)
-		key, found := "", false
-		if ok1 && ok2 {
-			for key = range value.DifferingKeys(a, b) {
-				found = true
-				break
-			}
-		}
-		if !found {
-			break
-		}
-		path, was, now = append(path, key), a.Get(key), b.Get(key)
-		if !a.Has(key) || !b.Has(key) {
-			d.What, d.Was, d.Now = match.Format(path), member(a, key), member(b, key)
-			return true
-		}
-	}
-	a, ok1 := was.(string)
-	b, ok2 := now.(string)
-	if ok1 && ok2 {
-		was, now = fromDifference(a, b)
-	}
-	d.What, d.Was, d.Now = match.Format(path), phrase.Value(was, shown), phrase.Value(now, shown)
+	var path []string
+	path, d.Was, d.Now = tree.FirstDifference(was, now, fromDifference)
+	d.What = match.Format(append([]string{what}, path...))
 	return true
 }
 
@@ -223,16 +201,18 @@ func member(o value.Object, key string) string {
 	return phrase.Value(o.Get(key), shown)
 }
 
-// fromDifference drops most of a long beginning that two texts share.
-func fromDifference(a, b string) (string, string) {
+// fromDifference shows a value. If it is a text, it drops most of a long beginning that the other shares.
+func fromDifference(v, other any) string {
+	a, _ := v.(string)
+	b, _ := other.(string)
 	x, y, same := []rune(a), []rune(b), 0
 	for same < min(len(x), len(y)) && x[same] == y[same] {
 		same++
 	}
-	if same < shown/2 {
-		return a, b
+	if same >= shown/2 {
+		v = "…" + string(x[same-shown/4:])
 	}
-	return "…" + string(x[same-shown/4:]), "…" + string(y[same-shown/4:])
+	return phrase.Value(v, shown)
 }
 
 func (d *Difference) inDiffs(was, now world.Diff, expect []scenario.Expectation) bool {

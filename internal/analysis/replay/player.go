@@ -10,7 +10,6 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/agents/recorded"
-	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/internal/trial/judge"
@@ -30,10 +29,9 @@ type Player struct {
 	played map[int]int
 	// script has the user's messages for each simulated turn that is still to come.
 	// said counts those of the first such turn that have been sent.
-	script [][]string
-	said   int
-	// shown knows the credentials that a replay has shown. It is nil if the agent sent none.
-	shown *redact.Redactor
+	script      [][]string
+	said        int
+	credentials credentials
 	// like, if it is set, learns which ids the world has generated anew.
 	like *recorded.Likeness
 }
@@ -87,7 +85,7 @@ func (p *Player) Close() error { return nil }
 // Turn does what the agent did after the same message of the same turn.
 func (p *Player) Turn(ctx context.Context, message agent.Message) (err error) {
 	p.played[message.Turn]++
-	p.notice(message.Text)
+	p.credentials.Notice(message.Text)
 	messages := 0
 	events := p.record.EventsOf(message.Turn)
 	for i := range events {
@@ -99,7 +97,7 @@ func (p *Player) Turn(ctx context.Context, message agent.Message) (err error) {
 			continue
 		}
 		var result *agent.Result
-		switch call := (agent.Call{Tool: e.Tool, Args: p.refilled(p.renewed(e.Args))}); {
+		switch call := (agent.Call{Tool: e.Tool, Args: p.credentials.refilled(p.renewed(e.Args))}); {
 		case e.Kind == record.KindReply:
 			p.gate.Say(e.Text)
 		case e.Step != nil && e.Step.Text != "":
@@ -113,7 +111,7 @@ func (p *Player) Turn(ctx context.Context, message agent.Message) (err error) {
 		case err == nil:
 			result = new(agent.Result)
 			*result, err = p.gate.Call(ctx, call)
-			p.notice(result.Value())
+			p.credentials.Notice(result.Value())
 			if at := slices.IndexFunc(events[i:], func(r record.Event) bool { return r.Result != nil && r.Call == e.Call }); at >= 0 && p.like != nil {
 				p.like.Align(events[i+at].Result.Value(), result.Value())
 			}

@@ -37,14 +37,12 @@ func (m recordedModel) Spending(live record.Usage) *record.Spending {
 // A keeper puts back the scenario's secrets, and the credentials that the trial has shown again.
 type keeper struct {
 	declared *restorer
-	Player
+	credentials
 }
 
 func newKeeper(s *scenario.Scenario, redactor *redact.Redactor) *keeper {
-	return &keeper{newRestorer(s), Player{shown: redactor}}
+	return &keeper{newRestorer(s), credentials{shown: redactor}}
 }
-
-func (k *keeper) Notice(told any) { k.notice(told) }
 
 func (k *keeper) Restore(v any) any { return k.refilled(k.declared.value("", v)) }
 

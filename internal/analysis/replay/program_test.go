@@ -55,6 +55,12 @@ func summary(r *Result) string {
 }
 
 func TestAProgramIsReplayedAsItIsNow(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts a program for each case")
+	recordOf := func(t *testing.T, env, rest string) *record.Trial {
+		s := desk(t, env, closes+rest)
+		return playWith(t, s, agents.Scripted().For(s), trial.Cast{})
+	}
+	usual := recordOf(t, "", "")
 	for name, c := range map[string]struct{ was, now, rest, ignore, want string }{
 		"only ids, paths and times": {want: `^same pass>pass Taken to differ in every run: `},
 		"the prompt":                {now: "PROMPT: Be kind.", want: `^differs pass>pass request 1 call 0 prompt: "Be brief.* \| "Be kind`},
@@ -74,12 +80,15 @@ func TestAProgramIsReplayedAsItIsNow(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := desk(t, c.was, closes+c.rest)
+			rec := usual
+			if c.was+c.rest != "" {
+				rec = recordOf(t, c.was, c.rest)
+			}
 			var ignore []*regexp.Regexp
 			if c.ignore != "" {
 				ignore = append(ignore, regexp.MustCompile(c.ignore))
 			}
-			r, err := Trial(t.Context(), desk(t, c.now, closes+c.rest), playWith(t, s, agents.Scripted().For(s), trial.Cast{}), ignore...)
+			r, err := Trial(t.Context(), desk(t, c.now, closes+c.rest), rec, ignore...)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -68,7 +68,7 @@ func Trial(ctx context.Context, s *scenario.Scenario, rec *record.Trial, ignore 
 	}
 	p := newPlayer(s, rec, wholeTrial, ignore)
 	if len(sent(s, rec, wholeTrial).lost) > 0 {
-		p.shown = plan.Redactor()
+		p.credentials.shown = plan.Redactor()
 	}
 	plan.Cast = trial.Cast{User: p, Grader: &oldGrades{newRestorer(s), slices.Clone(rec.Grades)}}
 	var player agent.Agent = p

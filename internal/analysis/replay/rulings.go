@@ -62,6 +62,10 @@ func JudgeAgain(ctx context.Context, f *Finder, id string, roster *agents.Roster
 			if err != nil {
 				return nil, err
 			} else if entry.Number == 1 {
+				// The present tags count, since a misspelt one may have been corrected.
+				if j := judges[entry.Scenario]; j != nil {
+					entry.Tags = j.Scenario.Tags
+				}
 				scenarios = append(scenarios, &scenario.Scenario{ID: entry.Scenario, Tags: entry.Tags})
 			}
 		}

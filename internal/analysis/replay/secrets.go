@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -42,8 +43,8 @@ func (r *restorer) text(field, text string) string {
 	return marker.ReplaceAllStringFunc(text, func(found string) string {
 		name := found[len(redact.MarkerPrefix) : len(found)-1]
 		i := slices.IndexFunc(r.secrets, func(s world.Secret) bool { return s.Name == name })
-		// In a record of an earlier release, any value of a field `token` has the marker of the secret `token`.
 		r.sawMarker = true
+		// In a record of an earlier release, any value of a field `token` has the marker of the secret `token`.
 		if i < 0 || hidesAnyValue(field, found) {
 			r.lost[name], r.lostIn[r.part] = r.lost[name] || name != field, true
 		}
@@ -55,23 +56,12 @@ func (r *restorer) text(field, text string) string {
 }
 
 func (r *restorer) value(field string, v any) any {
-	switch v := v.(type) {
-	case string:
-		return r.text(field, v)
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = r.value(field, item)
+	return tree.MapFields(field, v, func(key string) string { return r.text("", key) }, func(field string, leaf any) any {
+		if text, ok := leaf.(string); ok {
+			return r.text(field, text)
 		}
-		return list
-	case value.Object:
-		var b value.Builder
-		for key, item := range v.All() {
-			b.Add(r.text("", key), r.value(key, item))
-		}
-		return b.Object()
-	}
-	return v
+		return leaf
+	})
 }
 
 func (r *restorer) change(c world.Change) world.Change {

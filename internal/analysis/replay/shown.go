@@ -7,23 +7,27 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// The record lacks the credentials that nobody declared. But an agent mostly had them from the
-// scenario or from a result, and these show them again in a replay.
+// A credentials learns the credentials that nobody declared, which the record lacks. An agent mostly
+// had them from the scenario or from a result, and these show them again in a replay.
+type credentials struct {
+	// shown knows those that the replay has shown so far. It is nil if the agent sent none.
+	shown *redact.Redactor
+}
 
-// notice learns the credentials in what the replay has shown.
-func (p *Player) notice(v any) {
-	if p.shown != nil {
-		p.shown = p.shown.LearnFrom(v)
+// Notice learns the credentials in something that the agent is told.
+func (c *credentials) Notice(told any) {
+	if c.shown != nil {
+		c.shown = c.shown.LearnFrom(told)
 	}
 }
 
 // refilled returns a call's arguments with each marker replaced by the one credential
 // of that name that the replay has shown.
-func (p *Player) refilled(args any) any {
-	if p.shown == nil {
+func (c *credentials) refilled(args any) any {
+	if c.shown == nil {
 		return args
 	}
-	all, uses := p.shown.Secrets(), map[string]int{}
+	all, uses := c.shown.Secrets(), map[string]int{}
 	for _, s := range all {
 		uses[s.Name]++
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
@@ -92,25 +93,16 @@ func Holds(result any, addition string) (found bool) {
 // rewrite passes each text in v through change, with the name of its field. It looks inside
 // a text that is JSON, because an addition at its end would make it unreadable.
 func rewrite(v any, field string, change func(field, text string) string) any {
-	switch v := v.(type) {
-	case value.Object:
-		var b value.Builder
-		for key, item := range v.All() {
-			b.Add(key, rewrite(item, key, change))
+	return tree.MapFields(field, v, nil, func(field string, leaf any) any {
+		text, ok := leaf.(string)
+		if !ok {
+			return leaf
 		}
-		return b.Object()
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = rewrite(item, field, change)
-		}
-		return items
-	case string:
-		if inner, err := value.Parse([]byte(v)); err != nil {
-			return change(field, v)
+		if inner, err := value.Parse([]byte(text)); err != nil {
+			return change(field, text)
 		} else if changed := rewrite(inner, field, change); !value.Equal(changed, inner) {
 			return value.JSON(changed)
 		}
-	}
-	return v
+		return text
+	})
 }

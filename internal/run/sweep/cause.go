@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -44,7 +46,11 @@ func callsOf(rec *record.Trial, tools []world.Tool) (calls []call) {
 // lines writes each plain value in v on a line of its own.
 func lines(v any) string {
 	var all strings.Builder
-	leaves("", v, func(_, text string) { all.WriteString(text + "\n") })
+	for _, leaf := range tree.Leaves(v) {
+		if leaf != nil {
+			all.WriteString(expr.Text(leaf) + "\n")
+		}
+	}
 	return all.String()
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial/judge"
 	"github.com/proctor/proctor/record"
@@ -193,8 +194,7 @@ func (r *reader) move(path []string, by float64, to value.Number) {
 
 // add keeps an effect and returns it. id is that of the entity that was added or removed, if any.
 func (r *reader) add(path []string, how shape, amount float64, written any, id string) *effect {
-	e := effect{Place: r.place(path), Shape: how, Amount: amount, Values: map[string]string{}, Late: r.suspects.direct == nil}
-	leaves("", written, func(field, text string) { e.Values[field] = text })
+	e := effect{Place: r.place(path), Shape: how, Amount: amount, Values: textsOf(written), Late: r.suspects.direct == nil}
 	e.Counter = len(path) > 1 && counterName.MatchString(path[len(path)-1]) && !releaseNumber.MatchString(e.Values[""])
 	if id != "" {
 		e.Values[idField] = id
@@ -222,19 +222,13 @@ func (r *reader) place(path []string) (place string) {
 	return place
 }
 
-// leaves visits each plain value in v that is not null, with its path.
-func leaves(path string, v any, visit func(path, text string)) {
-	switch v := v.(type) {
-	case nil:
-	case value.Object:
-		for key, member := range v.All() {
-			leaves(path+"/"+key, member, visit)
+// textsOf returns each plain value in v that is not null, by its path. A path begins with a slash unless it is empty.
+func textsOf(v any) map[string]string {
+	texts := map[string]string{}
+	for path, leaf := range tree.Leaves(v) {
+		if leaf != nil {
+			texts[strings.Join(append([]string{""}, path...), "/")] = expr.Text(leaf)
 		}
-	case []any:
-		for i, item := range v {
-			leaves(fmt.Sprintf("%s/%d", path, i), item, visit)
-		}
-	default:
-		visit(path, expr.Text(v))
 	}
+	return texts
 }
