@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/proctor/proctor/internal/agents"
+	"github.com/proctor/proctor/internal/agents/program"
 	"github.com/proctor/proctor/record"
 )
 
@@ -19,11 +21,14 @@ func cost(rec *record.Trial, a agents.Agent, cast agents.Cast) *float64 {
 		usage record.Usage
 		price *agents.Price
 	}{{rec.Usage, a.Price}, {rec.UserUsage, cast.UserPrice}, {rec.GraderUsage, cast.GraderPrice}} {
-		u, price := part.usage, part.price
+		u, price, isAgent := part.usage, part.price, i == 0
 		// A program may use a model and report nothing.
-		used := u.Requests > 0 || i == 0 && a.Origin.Kind == "program"
+		used := u.Requests > 0 || isAgent && a.Origin.Kind == "program"
 		switch silent := u.Input+u.Output == 0; {
-		case silent && (!used || broke), price != nil && *price == agents.Price{}:
+		case price != nil && *price == agents.Price{}:
+		case isAgent && hasUncountedRequests(rec):
+			return nil
+		case silent && (!used || broke):
 		case silent || price == nil:
 			return nil
 		default:
@@ -31,6 +36,17 @@ func cost(rec *record.Trial, a agents.Agent, cast agents.Cast) *float64 {
 		}
 	}
 	return &total
+}
+
+// hasUncountedRequests reports whether the agent's model may have answered requests whose tokens
+// are missing from the record, because they were not reported or Proctor could not see them.
+func hasUncountedRequests(rec *record.Trial) bool {
+	return slices.ContainsFunc(rec.Events, func(e record.Event) bool {
+		if s := e.Step; s != nil {
+			return s.Usage.Requests > 0 && s.Usage.Input+s.Usage.Output == 0 && s.Error == ""
+		}
+		return e.Kind == record.KindNote && e.Code == program.ModelUnseen && rec.Usage.Input+rec.Usage.Output == 0
+	})
 }
 
 // ErrSpent begins the error of a run that has reached its MaxCost.

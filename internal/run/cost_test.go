@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/agents"
+	"github.com/proctor/proctor/internal/agents/program"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial"
@@ -116,5 +117,23 @@ func TestOneUnknownCostMakesTheRunsUnknown(t *testing.T) {
 	r.Add(record.Summary{})
 	if r.Add(record.Summary{Cost: &one}); r.Cost != nil {
 		t.Errorf("the run cost %v", *r.Cost)
+	}
+}
+
+func TestTheCostIsUnknownIfSomeRequestsWereNotCounted(t *testing.T) {
+	counted, one := record.Event{Step: &record.Step{Usage: million}}, record.Usage{Requests: 1}
+	for name, c := range map[string]struct {
+		usage  record.Usage
+		events []record.Event
+		known  bool
+	}{
+		"a reply without tokens": {million, []record.Event{counted, {Step: &record.Step{Usage: one}}}, false},
+		"a request that failed":  {million, []record.Event{counted, {Step: &record.Step{Usage: one, Error: "down"}}}, true},
+		"a model out of sight":   {record.Usage{}, []record.Event{{Kind: record.KindNote, Code: program.ModelUnseen}}, false},
+	} {
+		rec := &record.Trial{Summary: record.Summary{Usage: c.usage}, Events: c.events, Stop: &record.Stop{Verdict: record.Error}}
+		if got := run.Cost(rec, agents.Agent{Origin: agents.Origin{Kind: "program"}, Price: listed}, agents.Cast{}); (got != nil) != c.known {
+			t.Errorf("%s: the cost is %v", name, got)
+		}
 	}
 }

@@ -5,3 +5,6 @@ var Kinds = kinds
 
 // Delegate lets a test stand in for the queue.
 var Delegate = (*Run).delegate
+
+// Cost lets a test price a record that it has written itself.
+var Cost = cost
