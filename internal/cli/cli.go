@@ -106,7 +106,7 @@ func (a *App) complain(err error) {
 	}
 }
 
-const defaultStore = ".proctor/proctor.db"
+const defaultStore = store.DefaultFolder + "/proctor.db"
 
 func (a *App) storePath() string { return cmp.Or(a.storeFlag, a.Getenv("PROCTOR_STORE"), defaultStore) }
 

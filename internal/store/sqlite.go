@@ -30,7 +30,7 @@ func touch(path string) error {
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err == nil {
-		err = file.Close()
+		err = errors.Join(file.Close(), keepOutOfGit(filepath.Dir(path)))
 	} else if info, _ := os.Stat(path); info != nil && info.Mode().IsRegular() && info.Size() == 0 {
 		// An empty file is a new store too.
 		err = os.Chmod(path, 0o600)
@@ -39,6 +39,19 @@ func touch(path string) error {
 		return fmt.Errorf("cannot make the store: %w", err)
 	}
 	return nil
+}
+
+// DefaultFolder holds the store unless the user names another.
+const DefaultFolder = ".proctor"
+
+// keepOutOfGit stops the transcripts in the default folder from being committed by
+// accident. Any other folder is the user's own, and so is a .gitignore that exists.
+func keepOutOfGit(folder string) error {
+	ignore := filepath.Join(folder, ".gitignore")
+	if _, err := os.Lstat(ignore); err == nil || filepath.Base(folder) != DefaultFolder {
+		return nil
+	}
+	return os.WriteFile(ignore, []byte("*\n"), 0o600)
 }
 
 func openSQLite(path string) (*sql.DB, engine, error) {
@@ -111,7 +124,10 @@ func (s sqlite) locked(_ context.Context, _ *sql.DB, run string) (bool, error) {
 	return !free, err
 }
 
-func (s sqlite) lock(ctx context.Context, _ *sql.DB, run string) (func(), error) {
+func (s sqlite) lock(ctx context.Context, db *sql.DB, run string) (func(), error) {
+	if taken, _ := s.locked(ctx, db, run); taken {
+		return nil, ErrBusy
+	}
 	// Another process may only be looking whether the lock is taken, so it gets a moment to let go.
 	moment, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
