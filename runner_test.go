@@ -96,7 +96,11 @@ func TestSubtestsFailOnASweepAndShareOneCostCap(t *testing.T) {
 	const variable = "PROCTOR_TEST_SUBTESTS"
 	if mode := os.Getenv(variable); mode != "" {
 		o := withAdder(t, addOne+"\ncases: [id: one, id: two]")
-		if o.Sweep = mode == "sweep"; mode == "cap" {
+		if mode == "known" {
+			o = withAdder(t, strings.Replace(addOne, "called:", "never:", 1)+"\nknown_failures: {adder: It adds.}")
+			o.Gates = []record.Gate{{MinPassRate: new(1.0)}}
+		}
+		if o.Sweep, o.Inject = mode == "sweep", mode == "inject"; mode == "cap" {
 			o.MaxCost, o.Prices = 1, map[string]proctor.Price{"adder": {Input: 1}}
 		}
 		proctor.Test(t, o)
@@ -105,12 +109,23 @@ func TestSubtestsFailOnASweepAndShareOneCostCap(t *testing.T) {
 	for mode, want := range map[string]struct {
 		failed int
 		text   string
-	}{"plain": {0, "PASS"}, "sweep": {2, "lost_ack at call 1 (add): applied twice"}, "cap": {1, "stopped at a cost of 1"}} {
+	}{
+		"plain": {0, "PASS"}, "known": {0, "PASS"}, "sweep": {2, "lost_ack at call 1 (add): applied twice"},
+		"cap": {1, "stopped at a cost of 1"}, "inject": {0, "never shown a planted instruction"},
+	} {
 		command := exec.CommandContext(testenv.Context(t), os.Args[0], "-test.run=^"+t.Name()+"$")
 		command.Env = []string{variable + "=" + mode}
 		output, _ := command.CombinedOutput()
 		if strings.Count(string(output), "--- FAIL: "+t.Name()+"/") != want.failed || !strings.Contains(string(output), want.text) {
 			t.Errorf("%s: want %+v, got:\n%s", mode, want, output)
 		}
+	}
+}
+
+func TestARunWithASweepCanPassWithoutAStore(t *testing.T) {
+	o := counting(t, "world: {kind: counter}\nturns: [{user: Wait., script: [say: Yes.]}]\nexpect: [never: add]")
+	o.Sweep = true
+	if result, err := proctor.Run(t.Context(), o); err != nil || result.Verdict != record.Pass {
+		t.Errorf("got %+v, %v", result, err)
 	}
 }

@@ -14,7 +14,7 @@ import (
 // Test runs each scenario as a subtest named by its id, so that `go test -run`
 // chooses among them. A subtest fails if a trial fails or ends in error, or if the
 // agent does not recover from a fault of a sweep. It is skipped if a trial was
-// skipped. With a Store, each subtest is a run of its own. MaxCost is for all the
+// skipped or its failure is known. With a Store, each subtest is a run of its own. MaxCost is for all the
 // subtests together, and those that it cuts short fail. Each subtest must also meet
 // the gates that fit its scenario, and no gate lets one of its trials fail.
 func Test(t *testing.T, o Options) {
@@ -22,6 +22,7 @@ func Test(t *testing.T, o Options) {
 	if o.Resume != "" {
 		t.Fatal("Test makes a run of each scenario, and so cannot resume one; give Resume to proctor.Run")
 	}
+	unplanted, played := 0, 0
 	subtests(t, o, func(t *testing.T, s *runner, r *run.Run) {
 		if r.Size() == 0 {
 			t.Skip("Only a script runs a scenario that is tagged " + scenario.HarnessTag + ".")
@@ -31,6 +32,7 @@ func Test(t *testing.T, o Options) {
 			t.Fatal(err)
 		}
 		defer session.Close()
+		played++
 		skip := ""
 		var results run.Results
 		var gaps terminal.Gaps
@@ -44,6 +46,8 @@ func Test(t *testing.T, o Options) {
 				}
 			case rec.Verdict == record.Skipped:
 				skip = rec.Reason
+			case rec.Verdict == record.Fail && rec.Known != "":
+				skip = "Known to fail: " + rec.Known
 			case rec.Verdict != record.Pass:
 				var text strings.Builder
 				terminal.Printer{Out: &text}.Explain(rec, rec.Agent)
@@ -61,9 +65,12 @@ func Test(t *testing.T, o Options) {
 		outcome := results.Outcome(session.Head)
 		if outcome.Reason == run.NothingPlanted {
 			skip = outcome.Reason
+			unplanted++
 		}
 		for _, g := range outcome.Gates {
-			if g.Verdict == record.Fail || g.Verdict == record.Error {
+			// A pass rate leaves out a known failure, and so has nothing to say about its subtest.
+			known := r.Scenarios[0].KnownFailure(g.Agent) != ""
+			if g.Verdict == record.Fail || g.Verdict == record.Error && !known {
 				t.Error(g)
 			}
 		}
@@ -71,6 +78,9 @@ func Test(t *testing.T, o Options) {
 			t.Skip(skip)
 		}
 	})
+	if unplanted > 0 && unplanted == played {
+		t.Error(run.NothingPlanted)
+	}
 }
 
 // Audit is like Test, but each subtest audits its scenario and fails if that is

@@ -24,20 +24,18 @@ type OnDemand struct {
 // OnDemand takes the place of Execute for a stored run that has just been started.
 func (s *Session) OnDemand(ctx context.Context, each func(*record.Trial)) (d *OnDemand, err error) {
 	d = &OnDemand{session: s, waiting: map[string][]Task{}, ended: map[string][]record.Summary{}, last: s.Run.Size()}
-	d.x = &execution{runner: s.Run.TaskRunner(), done: func(position int, rec *record.Trial) error {
+	d.x, err = s.Run.execution(ctx, s.storing(ctx, func(_ int, rec *record.Trial) {
 		d.ended[rec.Scenario] = append(d.ended[rec.Scenario], rec.Summary)
 		each(rec)
-		return s.db.PutTrial(context.WithoutCancel(ctx), s.Head.Round, position, rec)
-	}}
-	if d.x.agenda, err = s.Run.agenda(ctx); err != nil {
+	}))
+	if err != nil {
 		return nil, err
 	}
 	for t := range d.x.agenda.trials {
 		d.waiting[t.Scenario] = append(d.waiting[t.Scenario], t)
 	}
 	d.left = len(d.waiting)
-	d.x.budget, err = s.Run.spending(ctx)
-	return d, err
+	return d, nil
 }
 
 // Play runs a scenario's trials and then their variants, and returns them all, even with

@@ -65,7 +65,7 @@ func (o Own) names() (names []string) {
 // anything is stored. The run may have no trials, if no agent takes a scenario.
 func New(scenarios []*scenario.Scenario, roster *agents.Roster, q Request) (r *Run, err error) {
 	r = &Run{Scenarios: scenarios, Trials: q.Trials, Jobs: q.Jobs, Variants: variantKinds(q.Sweep, q.Inject), MaxCost: q.MaxCost, Criteria: q.Criteria, Labels: q.Labels, budget: &budget{}}
-	// The roster takes on a grader or a user from its file, and that is not what was asked for.
+	// Resolving fills in the grader and the user from the file, but the settings must keep what was asked for.
 	asked := *roster
 	if err := r.setAgents(roster, q.Own); err != nil {
 		return nil, err

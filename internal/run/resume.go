@@ -112,8 +112,8 @@ func (s *Session) NextRound(ctx context.Context) error {
 	return err
 }
 
-// amend takes from a request the flags that say how a run goes on. Those that say what
-// it is may be repeated, as when --resume is added to the first command, but not changed.
+// amend takes the new --jobs, --max-cost and --remote from a request. The flags that define the
+// run may be repeated, as when --resume is added to the first command, but must not differ.
 func (s *Settings) amend(c agents.Choice, q Request) error {
 	brought := q.Own.names()
 	for _, name := range s.Own {

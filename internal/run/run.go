@@ -89,20 +89,25 @@ type execution struct {
 	budget *budget
 }
 
+func (r *Run) execution(ctx context.Context, done func(int, *record.Trial) error) (x *execution, err error) {
+	x = &execution{runner: r.TaskRunner(), done: done}
+	if x.agenda, err = r.agenda(ctx); err == nil {
+		x.budget, err = r.spending(ctx)
+	}
+	return x, err
+}
+
 // Execute runs the trials. It gives done each record, one at a time, with the
 // trial's position in input order, from 1; variants come after all others. It
 // stops at done's first error or when ctx ends, and the trials then under way
 // leave no record. Once MaxCost is spent it starts no more trials, waits for those
 // under way, and returns [ErrSpent].
-func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.Trial) error) (err error) {
+func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.Trial) error) error {
 	if r.recordings != nil {
 		return r.recordings.Play(ctx, r, done)
 	}
-	x := &execution{runner: r.TaskRunner(), done: done}
-	if x.agenda, err = r.agenda(ctx); err != nil {
-		return err
-	}
-	if x.budget, err = r.spending(ctx); err != nil {
+	x, err := r.execution(ctx, done)
+	if err != nil {
 		return err
 	}
 	if err := x.work(ctx, x.agenda.trials); err != nil {

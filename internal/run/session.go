@@ -62,7 +62,14 @@ func (s *Session) Left() int { return s.Head.Planned - s.Head.Total() + s.Head.E
 // Execute plays the trials in this process. It stores each as it ends, and then
 // gives it to each, which may be nil. An error means that the run was cut short.
 func (s *Session) Execute(ctx context.Context, each func(position int, rec *record.Trial)) error {
-	err := s.Run.Execute(ctx, func(position int, rec *record.Trial) error {
+	if err := s.Run.Execute(ctx, s.storing(ctx, each)); err != nil {
+		return err
+	}
+	return s.finish(ctx)
+}
+
+func (s *Session) storing(ctx context.Context, each func(int, *record.Trial)) func(int, *record.Trial) error {
+	return func(position int, rec *record.Trial) error {
 		if s.db != nil {
 			// A trial that has ended is kept even if the run is being interrupted.
 			if err := s.db.PutTrial(context.WithoutCancel(ctx), s.Head.Round, position, rec); err != nil {
@@ -73,19 +80,15 @@ func (s *Session) Execute(ctx context.Context, each func(position int, rec *reco
 			each(position, rec)
 		}
 		return nil
-	})
-	if err != nil {
-		return err
 	}
-	return s.finish(ctx)
 }
 
 // finish notes that the variants are complete. Whether the other trials are is plain
 // from their number, but that of the variants is not known in advance.
 func (s *Session) finish(ctx context.Context) error {
-	if s.db == nil || !s.Head.VariantsUnfinished {
+	changed := s.Head.VariantsUnfinished
+	if s.Head.VariantsUnfinished = false; s.db == nil || !changed {
 		return nil
 	}
-	s.Head.VariantsUnfinished = false
 	return s.db.UpdateRun(context.WithoutCancel(ctx), s.Head)
 }
