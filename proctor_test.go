@@ -7,6 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,16 +133,23 @@ func TestFromAnotherModule(t *testing.T) {
 		err = os.CopyFS(dir, os.DirFS("examples/library"))
 	}
 	mod, err1 := os.ReadFile("go.mod")
-	sum, err2 := os.ReadFile("go.sum")
-	const path = "github.com/proctor/proctor"
-	ours := strings.Replace(string(mod), "module "+path, "module example.test/shop", 1) + fmt.Sprintf("\nrequire %s v0.0.0\nreplace %[1]s => %q\n", path, root)
-	weak := "world: {kind: shop}\nturns: [{user: Leave B-1., script: [say: Left.]}]\nexpect: [never: get_order]"
-	if err := errors.Join(err, err1, err2, os.WriteFile(filepath.Join(dir, "go.mod"), []byte(ours), 0o600), os.WriteFile(filepath.Join(dir, "go.sum"), sum, 0o600),
-		os.WriteFile(filepath.Join(dir, "scenarios", "weak.yaml"), []byte(weak), 0o600)); err != nil {
+	version := regexp.MustCompile(`(?m)^go .*\n`).FindString(string(mod))
+	// In a workspace, and with this test's own flags, the packages that are already compiled can be used.
+	err = errors.Join(err, err1)
+	for name, text := range map[string]string{
+		"go.mod":              "module example.test/shop\n" + version,
+		"go.work":             fmt.Sprintf("%suse .\nuse %q\n", version, root),
+		"scenarios/weak.yaml": "world: {kind: shop}\nturns: [{user: Leave B-1., script: [say: Left.]}]\nexpect: [never: get_order]",
+	} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
-	command := exec.CommandContext(testenv.Context(t), "go", "test", "-vet=off", "-v", "-run", "Test", ".")
-	command.Dir, command.Env = dir, append(os.Environ(), "GOWORK=off")
+	build, _ := debug.ReadBuildInfo()
+	race := slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	command := exec.CommandContext(testenv.Context(t), "go", "test", fmt.Sprint("-race=", race), "-vet=off", "-v", "-run", "Test", ".")
+	command.Dir, command.Env = dir, append(os.Environ(), "GOWORK="+filepath.Join(dir, "go.work"))
 	output, err := command.CombinedOutput()
 	for _, want := range []string{
 		"--- PASS: TestClerk/refund/rest", "--- FAIL: TestClerk/weak", "The agent tried to call get_order",

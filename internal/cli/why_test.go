@@ -127,6 +127,7 @@ func TestWhyFindsTheStepOfAModel(t *testing.T) {
 }
 
 func TestWhyFindsTheStepOfAnApp(t *testing.T) {
+	testenv.SkipIfShort(t, "each of its many forks starts Python")
 	if _, err := exec.LookPath("python3"); err != nil {
 		testenv.Missing(t, "python3", "install it")
 	}

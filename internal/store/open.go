@@ -32,7 +32,7 @@ type Store struct {
 }
 
 type engine interface {
-	// tables is a table with the name of each table.
+	// tables returns the SQL for a table that lists the database's tables in a column "name".
 	tables() string
 	// share readies a new database for several processes.
 	share(ctx context.Context, db *sql.DB) error
@@ -42,7 +42,7 @@ type engine interface {
 	lock(ctx context.Context, db *sql.DB, run string) (release func(), err error)
 	// locked reports whether the lock is taken. It holds a free lock for a moment at most.
 	locked(ctx context.Context, db *sql.DB, run string) (bool, error)
-	// shrink follows a delete.
+	// shrink gives the space of deleted runs back to the disk.
 	shrink(ctx context.Context, db *sql.DB) error
 	// transient reports whether trying again may help.
 	transient(err error) bool
@@ -81,8 +81,8 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	return s, nil
 }
 
-// isURL takes a mistyped one and PostgreSQL's other notation for one, so that a
-// password does not become the name of a file.
+// isURL is also true for a mistyped URL and for PostgreSQL's key=value notation, so that
+// an address with a password in it never becomes the name of a file.
 func isURL(address string) bool {
 	return strings.Contains(address, "://") || strings.Contains(address, "password=") ||
 		strings.HasPrefix(address, "postgres") && strings.Contains(address, ":") && strings.Contains(address, "@")

@@ -65,8 +65,8 @@ func (s *Store) remember(stored []part) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range stored {
-		// One that is in use moves to the end, or a seed would be pushed out by
-		// the scenarios that share it.
+		// A part that is used again moves to the end of the list. Otherwise the parts of
+		// many scenarios would push out the seed that they share.
 		p.content = nil
 		s.known = append(slices.DeleteFunc(s.known, func(k part) bool { return k.run == p.run && k.value == p.value }), p)
 	}
@@ -93,22 +93,22 @@ func (s *Store) content(ctx context.Context, hash string) (content []byte, err e
 	return content, err
 }
 
-// A shelf keeps the parts that were decoded last, which the next record is likely to share.
-type shelf map[string]any
+// A partCache keeps the parts that were decoded last, which the next record is likely to share.
+type partCache map[string]any
 
-func (sh shelf) get(ctx context.Context, s *Store, hash string, decode func([]byte) (any, error)) (any, error) {
-	if v, ok := sh[hash]; ok {
+func (cache partCache) get(ctx context.Context, s *Store, hash string, decode func([]byte) (any, error)) (any, error) {
+	if v, ok := cache[hash]; ok {
 		return v, nil
 	}
 	content, err := s.content(ctx, hash)
 	if err != nil {
 		return nil, err
 	}
-	if len(sh) >= 24 {
-		clear(sh)
+	if len(cache) >= 24 {
+		clear(cache)
 	}
-	sh[hash], err = decode(content)
-	return sh[hash], err
+	cache[hash], err = decode(content)
+	return cache[hash], err
 }
 
 func decodeExposures(content []byte) (any, error) {

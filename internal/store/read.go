@@ -81,7 +81,7 @@ func (s *Store) Summaries(ctx context.Context, run string) iter.Seq2[Entry, erro
 // Records is Summaries for whole records.
 func (s *Store) Records(ctx context.Context, run string) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		parts := shelf{}
+		parts := partCache{}
 		for entry, err := range s.Summaries(ctx, run) {
 			r := Record{Position: entry.Position}
 			if err == nil {
@@ -99,10 +99,10 @@ func (s *Store) Records(ctx context.Context, run string) iter.Seq2[Record, error
 
 // Trial returns a trial's whole record.
 func (s *Store) Trial(ctx context.Context, id string) (*record.Trial, error) {
-	return s.trial(ctx, id, shelf{})
+	return s.trial(ctx, id, partCache{})
 }
 
-func (s *Store) trial(ctx context.Context, id string, parts shelf) (*record.Trial, error) {
+func (s *Store) trial(ctx context.Context, id string, parts partCache) (*record.Trial, error) {
 	var body []byte
 	var hashes [4]string
 	var shared [4]any

@@ -89,8 +89,8 @@ func affects(result sql.Result, err error) (bool, error) {
 	return n > 0, err
 }
 
-// Runs returns at most limit runs as Head does, the newest first. The next page
-// is that before the id of this one's last run, and the first that before "".
+// Runs returns at most limit runs as Head does, the newest first. To get the next
+// page, give the id of this page's last run as before. For the first page, give "".
 func (s *Store) Runs(ctx context.Context, before string, limit int) ([]*Run, error) {
 	runs, err := s.heads(ctx, `$1 = '' OR (started, id) < (SELECT started, id FROM runs WHERE id = $1)`, before, limit)
 	return runs, s.reading("the runs", err)

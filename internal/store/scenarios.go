@@ -44,11 +44,6 @@ func addScenarios(ctx context.Context, tx *sql.Tx, run string, scenarios []bundl
 	return nil
 }
 
-func (s *Store) manifests(ctx context.Context, run string) ([]manifest, error) {
-	list, err := collect(ctx, s, scanJSON[manifest], `SELECT bundle FROM scenarios WHERE run = $1 ORDER BY position`, run)
-	return list, s.reading("the scenarios of run "+run, err)
-}
-
 func scanJSON[T any](rows *sql.Rows, into *T) error {
 	var text []byte
 	if err := rows.Scan(&text); err != nil {
@@ -60,9 +55,9 @@ func scanJSON[T any](rows *sql.Rows, into *T) error {
 // Scenarios returns the files of a run's scenarios, in the run's order: of those
 // with the given ids, or else of all.
 func (s *Store) Scenarios(ctx context.Context, run string, ids ...string) ([]bundle.Scenario, error) {
-	list, err := s.manifests(ctx, run)
+	list, err := collect(ctx, s, scanJSON[manifest], `SELECT bundle FROM scenarios WHERE run = $1 ORDER BY position`, run)
 	if err != nil {
-		return nil, err
+		return nil, s.reading("the scenarios of run "+run, err)
 	}
 	var scenarios []bundle.Scenario
 	texts := map[string][]byte{}

@@ -29,7 +29,7 @@ func (s *Store) splitSetups(run string, events []record.Event) ([]record.Event, 
 }
 
 // joinSetups puts back what splitSetups took out.
-func (s *Store) joinSetups(ctx context.Context, events []record.Event, parts shelf) error {
+func (s *Store) joinSetups(ctx context.Context, events []record.Event, parts partCache) error {
 	for _, e := range events {
 		if e.Step == nil || e.Step.Setup.Len() == 0 {
 			continue

@@ -134,7 +134,7 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 					current++
 				}
 			}
-			fresh, err := s.adopt(ctx, tx, run.Round, rec)
+			fresh, err := s.importTrial(ctx, tx, run.Round, rec)
 			switch {
 			case err != nil:
 				return err
@@ -187,7 +187,7 @@ func makeRoom(ctx context.Context, tx *sql.Tx, rec Record) (recent bool, err err
 	return true, err
 }
 
-func (s *Store) adopt(ctx context.Context, tx *sql.Tx, round int, rec Record) (bool, error) {
+func (s *Store) importTrial(ctx context.Context, tx *sql.Tx, round int, rec Record) (bool, error) {
 	r, err := s.encode(rec.Trial)
 	if err != nil {
 		return false, err
@@ -240,7 +240,7 @@ func (s *Store) encode(rec *record.Trial) (*row, error) {
 	}}, err
 }
 
-func (r *row) with(more ...any) []any { return append(r.values[:len(r.values):len(r.values)], more...) }
+func (r *row) with(more ...any) []any { return slices.Concat(r.values, more) }
 
 func (r *row) insert(ctx context.Context, tx *sql.Tx, round, position int) (bool, error) {
 	added, err := affects(tx.ExecContext(ctx, insertTrial, r.with(r.id, position, r.run, round)...))
