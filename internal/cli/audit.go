@@ -48,7 +48,7 @@ No model is used, and nothing is stored.
 	chosen.addFlags(c)
 	c.Flags().BoolVar(&asJSON, "json", false, "print the reports as one JSON object")
 	c.Flags().BoolVar(&all, "all", false, "list the mutants that were caught or set apart too")
-	c.Flags().IntVar(&jobs, "jobs", 4, "audit at most `N` scenarios at once")
+	c.Flags().IntVar(&jobs, "jobs", 4, "have at most `N` trials under way at once")
 	return c
 }
 

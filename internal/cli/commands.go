@@ -16,8 +16,8 @@ func (a *App) Command() *cobra.Command {
 		Long: `Proctor puts an agent in a world, passes every call through one gate, records each
 turn, and judges what happened to the world.
 
-Exit status: 0 every trial passed; 1 one failed; 2 bad usage or a bad file; 3 none
-failed, but one ended in error or was skipped, or none ran; 130 interrupted.`,
+Exit status: 0 the run passed; 1 the agent failed, or a gate broke; 2 bad usage or a bad
+file; 3 the result is not known, as after an error or a skipped trial; 130 interrupted.`,
 		Example: `  proctor init
   proctor run --agent anthropic/claude-sonnet-4-6 --trials 5
   proctor audit

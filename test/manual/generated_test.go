@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/worlds/builtin"
 	"github.com/proctor/proctor/value"
 )
@@ -30,6 +31,7 @@ const (
 func TestGeneratedPagesAreCurrent(t *testing.T) {
 	for name, generate := range map[string]func(*testing.T) string{
 		"flags.md": flagsPage, "keys.md": keysPage, "tools.md": toolsPage, "limits.md": limitsPage,
+		"install.md": installPage, "providers.md": providersPage,
 	} {
 		name, want := "docs/reference/"+name, generate(t)
 		if *update {
@@ -208,4 +210,31 @@ func limitsPage(t *testing.T) string {
 		_, target, _ := strings.Cut(link, "]")
 		return "[" + text + []string{"", " KiB", " MiB", " GiB"}[unit] + "]" + target
 	})
+}
+
+// withTable gives a page that is written by hand, with one of its tables made anew.
+func withTable(t *testing.T, name, head string, rows [][]string) string {
+	page := string(read(t, "docs/reference/"+name))
+	if !tablesUnder(head).MatchString(page) {
+		t.Fatalf("%s has no table headed %q", name, head)
+	}
+	return tablesUnder(head).ReplaceAllLiteralString(page, table(head, rows))
+}
+
+func installPage(t *testing.T) string {
+	var problems document.Problems
+	inputs := document.Parse("action.yml", read(t, "action.yml"), &problems).Get("inputs").Data().(value.Object)
+	var rows [][]string
+	for name := range inputs.All() {
+		rows = append(rows, []string{quoted(name), inputs.Object(name).Text("description"), quoted(inputs.Object(name).Get("default"))})
+	}
+	return withTable(t, "install.md", "Input | Meaning | Default", rows)
+}
+
+func providersPage(t *testing.T) string {
+	rows := inSource(t, "internal/provider", `Tolerance\{"(\w+)", "(.*)"\}`)
+	for _, row := range rows {
+		row[0], row[1] = quoted(row[0]), strings.ReplaceAll(row[1], "<", `\<`)
+	}
+	return withTable(t, "providers.md", "Code | What the server did", rows)
 }
