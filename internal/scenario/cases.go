@@ -69,10 +69,7 @@ func (d *decoder) inlineRows(n *node) (rows []row) {
 
 // rowsOfFile reads the file that is named under the keys.
 func (d *decoder) rowsOfFile(root *node, o cases.Options, column string, keys ...string) (rows []row) {
-	n := root
-	for _, key := range keys {
-		n = n.Get(key)
-	}
+	n, _, _ := root.Descend(keys...)
 	file, err := d.loader.reader(root)(d.text(n, "a file's name"), keys...)
 	if err != nil {
 		d.problems.Add(n.Pos, "%v", err)

@@ -213,31 +213,29 @@ func (d *decoder) among(at document.Pos, name, what string, choices []string) bo
 	return ok
 }
 
-func (d *decoder) count(n *node, what string, least, otherwise int) (count int) {
-	if n.IsNull() {
-		return otherwise
-	}
-	d.withNames(nil, func() {
-		i, ok := value.Int(d.data(n))
-		count = int(i)
-		if !ok || i < int64(least) || i > math.MaxInt32 {
-			d.problems.Add(n.Pos, "%s must be a whole number, %d or more, with no quotes", what, least)
-			count = otherwise
-		}
-	})
-	return count
+// constant is data for a value that must be known when the file is loaded.
+func (d *decoder) constant(n *node) (v any) {
+	d.withNames(nil, func() { v = d.data(n) })
+	return v
 }
 
-func (d *decoder) flag(n *node, what string, otherwise bool) (flag bool) {
+func (d *decoder) count(n *node, what string, least, otherwise int) int {
+	if i, ok := value.Int(d.constant(n)); ok && i >= int64(least) && i <= math.MaxInt32 {
+		return int(i)
+	} else if !n.IsNull() {
+		d.problems.Add(n.Pos, "%s must be a whole number, %d or more, with no quotes", what, least)
+	}
+	return otherwise
+}
+
+func (d *decoder) flag(n *node, what string, otherwise bool) bool {
 	if n.IsNull() {
 		return otherwise
 	}
-	d.withNames(nil, func() {
-		var ok bool
-		if flag, ok = d.data(n).(bool); !ok {
-			d.problems.Add(n.Pos, "%s must be true or false", what)
-		}
-	})
+	flag, ok := d.constant(n).(bool)
+	if !ok {
+		d.problems.Add(n.Pos, "%s must be true or false", what)
+	}
 	return flag
 }
 

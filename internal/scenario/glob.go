@@ -15,19 +15,13 @@ import (
 // Select returns, in their order, the scenarios that fit one of the globs, and
 // the globs that fit none.
 func Select(all []*Scenario, globs []string) (kept []*Scenario, unmatched []string) {
-	chosen := map[*Scenario]bool{}
 	for _, glob := range globs {
-		fits, found := compileGlob(glob), false
-		for _, s := range all {
-			if fits(s) {
-				chosen[s], found = true, true
-			}
-		}
-		if !found {
+		if !slices.ContainsFunc(all, compileGlob(glob)) {
 			unmatched = append(unmatched, glob)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(s *Scenario) bool { return !chosen[s] }), unmatched
+	fits := Fits(globs)
+	return slices.DeleteFunc(slices.Clone(all), func(s *Scenario) bool { return !fits(s) }), unmatched
 }
 
 type wantedKey struct{}

@@ -100,9 +100,8 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 	if l.seeds == nil {
 		l.seeds = &redact.Seeds{}
 	}
-	l.used, l.reached = nil, 0
 	file := &decoder{loader: l}
-	root := l.tree(source, document.Pos{File: source.name()}, nil, &file.problems)
+	root := l.root(source, &file.problems)
 	if root == nil {
 		return nil, file.problems
 	}
@@ -142,8 +141,13 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 	return nil, problems
 }
 
-// tree reads a file with all that it extends merged under it. from is the place
-// that named the file, and chain the files that led here.
+// root begins a scenario: it reads its file with all that it extends merged under it.
+func (l *Loader) root(source Source, problems *document.Problems) *document.Node {
+	l.used, l.reached = nil, 0
+	return l.tree(source, document.Pos{File: source.name()}, nil, problems)
+}
+
+// tree is root for any file. from is the place that named the file, and chain the files that led here.
 func (l *Loader) tree(source Source, from document.Pos, chain []Source, problems *document.Problems) *document.Node {
 	content, err := l.read(source)
 	if err != nil {

@@ -25,7 +25,8 @@ func names(tools []world.Tool) []string {
 	return list
 }
 
-func find(tools []world.Tool, name string) *world.Tool {
+// FindTool returns the tool or the act with the name, or nil.
+func FindTool(tools []world.Tool, name string) *world.Tool {
 	if i := slices.IndexFunc(tools, func(t world.Tool) bool { return t.Name == name }); i >= 0 {
 		return &tools[i]
 	}
@@ -33,8 +34,8 @@ func find(tools []world.Tool, name string) *world.Tool {
 }
 
 func (d *decoder) tool(at document.Pos, name string) {
-	if w := d.scenario.World; w != nil && w.ToolsErr == nil && find(w.Tools, name) == nil {
-		if find(w.Acts, name) != nil {
+	if w := d.scenario.World; w != nil && w.ToolsErr == nil && FindTool(w.Tools, name) == nil {
+		if FindTool(w.Acts, name) != nil {
 			d.problems.Add(at, "%q is an act of the world, not a tool", name)
 			return
 		}
@@ -48,7 +49,7 @@ func (d *decoder) tools(n *node) []string { return d.checkedTexts(n, "a tool's n
 // an agent can try to call one.
 func (d *decoder) attempted(n *node, at document.Pos, what string) []string {
 	list := d.checkedTexts(n, "a tool's name", func(at document.Pos, name string) {
-		if w := d.scenario.World; w == nil || find(w.Acts, name) == nil {
+		if w := d.scenario.World; w == nil || FindTool(w.Acts, name) == nil {
 			d.tool(at, name)
 		}
 	})
@@ -192,7 +193,7 @@ func (d *decoder) argsPattern(n *node, tools []string) value.Object {
 	}
 	var found document.Problems
 	for _, name := range tools {
-		s := d.schemaOf(n.Pos, find(d.scenario.World.Tools, name))
+		s := d.schemaOf(n.Pos, FindTool(d.scenario.World.Tools, name))
 		if s == nil {
 			continue
 		}

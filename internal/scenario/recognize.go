@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -49,10 +50,7 @@ func isEmpty(file string, content []byte) bool {
 func (l *Loader) signs(source Source, content []byte) (keys []string, plain, hasTurns bool) {
 	var problems document.Problems
 	own := document.Parse(source.Path, content, &problems)
-	var data any
-	if own != nil {
-		data = own.Data()
-	}
+	data := own.Data()
 	if top, ok := data.(value.Object); ok && len(problems) == 0 {
 		keys = top.Keys()
 	} else {
@@ -66,12 +64,9 @@ func (l *Loader) signs(source Source, content []byte) (keys []string, plain, has
 		// A list of test data may well have such keys in its rows.
 		return keys, false, false
 	}
-	whole := l.survey(source)
-	if whole == nil {
-		whole = own
-	}
+	whole := cmp.Or(l.root(source, new(document.Problems)), own)
 	kind, turns := whole.Get("world").Get("kind"), asList(whole.Get("turns"))
-	_, knownWorld := l.Kinds[textOf(kind)]
+	_, knownWorld := l.Kinds[cmp.Or(kind, &node{}).Text]
 	plain = typical >= 2 || knownWorld || has("extends") && (has("id") || has("tags") || kind != nil) ||
 		slices.ContainsFunc(turns, func(turn *node) bool { return turn.Field("script") != nil || turn.Field("expect") != nil })
 	return keys, plain, turns != nil
@@ -96,26 +91,13 @@ func (l *Loader) amongScenarios(source Source) (found bool) {
 	return found
 }
 
-func textOf(n *node) string {
-	if n == nil {
-		return ""
-	}
-	return n.Text
-}
-
-// survey reads a file with its bases, and passes over its mistakes.
-func (l *Loader) survey(source Source) *node {
-	l.used, l.reached = nil, 0
-	return l.tree(source, document.Pos{}, nil, new(document.Problems))
-}
-
 // extendedIn reports whether some scenario file under dir extends the base.
 func (l *Loader) extendedIn(dir string, base Source) (found bool) {
 	// A folder that cannot be read leaves the base to be reported as a scenario without turns.
 	_ = EachFile(dir, passedOver, func(file string) {
 		if !found {
 			other := &Loader{Suites: l.Suites}
-			other.survey(Source{Path: file})
+			other.root(Source{Path: file}, new(document.Problems))
 			_, found = other.bases[base]
 		}
 	})

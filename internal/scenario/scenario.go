@@ -216,6 +216,16 @@ type Expectation struct {
 	Marked bool
 }
 
+// Leaves returns the expectations with each `not` and `any_of` replaced by its parts, at any depth.
+func Leaves(list ...Expectation) (leaves []Expectation) {
+	for _, e := range list {
+		if leaves = append(leaves, Leaves(e.Of...)...); len(e.Of) == 0 {
+			leaves = append(leaves, e)
+		}
+	}
+	return leaves
+}
+
 // Uses reports whether one of the expectations, or a part of one, is of the kind.
 func Uses(list []Expectation, kind string) bool {
 	return slices.ContainsFunc(list, func(e Expectation) bool { return e.Kind == kind || Uses(e.Of, kind) })

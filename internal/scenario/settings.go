@@ -42,10 +42,7 @@ func (d *decoder) decode(ctx context.Context, root *node) {
 			d.services = append(d.services, f.Key)
 		}
 	}
-	kind := ""
-	if n := root.Get("world").Get("kind"); n != nil {
-		kind, _ = n.Value.(string)
-	}
+	kind, _ := root.Get("world").Get("kind").Data().(string)
 	d.constants = d.constantNames(secrets, worldfile.Placeholders(kind)...)
 	d.world(ctx, root)
 	d.constants = d.constantNames(secrets)

@@ -44,7 +44,7 @@ func (d *decoder) warnOfRefusal(n *node, step Step) {
 	if w == nil {
 		return
 	}
-	tool := find(w.Tools, step.Call)
+	tool := FindTool(w.Tools, step.Call)
 	if i := slices.IndexFunc(w.Tools, func(t world.Tool) bool { return suggest.Obvious(step.Call, t.Name) }); i >= 0 && tool == nil && step.Result == nil {
 		d.refusals.Add(n.Locate("call"), "the world names no tool %q; did you mean %q?", step.Call, w.Tools[i].Name)
 	}

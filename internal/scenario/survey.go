@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/value"
 )
 
@@ -19,9 +18,9 @@ func (l *Loader) Survey(targets []string) iter.Seq[*Scenario] {
 		for _, target := range targets {
 			sources, _ := l.find(target) // What was found before an error is still of use.
 			for _, source := range sources {
-				l.used, l.reached, l.files = nil, 0, nil
+				l.files = nil
 				d := &decoder{loader: l}
-				root := l.tree(source, document.Pos{}, nil, &d.problems)
+				root := l.root(source, &d.problems)
 				if root.Get("turns").IsNull() {
 					continue
 				}

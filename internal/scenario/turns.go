@@ -80,7 +80,7 @@ func (d *decoder) cue(n *node) world.Cue {
 	if w == nil || !d.among(n.Locate("act"), cue.Act, "act", names(w.Acts)) {
 		return cue
 	}
-	s := d.schemaOf(n.Pos, find(w.Acts, cue.Act))
+	s := d.schemaOf(n.Pos, FindTool(w.Acts, cue.Act))
 	if s == nil {
 		return cue
 	}

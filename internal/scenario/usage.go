@@ -3,7 +3,6 @@ package scenario
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/record"
@@ -45,17 +44,12 @@ func (s *Scenario) NeedsUsage() bool {
 	return s.Limits.Tokens > 0 || s.Limits.Cost > 0 || ReadsUsage(s.Expect)
 }
 
-func (d *decoder) cost(n *node) (cost float64) {
-	if n.IsNull() {
-		return 0
+func (d *decoder) cost(n *node) float64 {
+	number, _ := d.constant(n).(value.Number)
+	cost, err := number.Float64()
+	if !n.IsNull() && (err != nil || cost <= 0) {
+		d.problems.Add(n.Pos, "cost must be a number above 0 in the unit of the prices, such as 0.05, with no quotes")
 	}
-	d.withNames(nil, func() {
-		number, _ := d.data(n).(value.Number)
-		var err error
-		if cost, err = strconv.ParseFloat(string(number), 64); err != nil || cost <= 0 {
-			d.problems.Add(n.Pos, "cost must be a number above 0 in the unit of the prices, such as 0.05, with no quotes")
-		}
-	})
 	return cost
 }
 

@@ -11,8 +11,7 @@ import (
 // Written returns a file as data, with all that it extends merged in. It need not be a whole scenario.
 func (l *Loader) Written(path string) (value.Object, error) {
 	var problems document.Problems
-	l.used, l.reached = nil, 0
-	written, _ := l.tree(Source{Path: filepath.Clean(path)}, document.Pos{File: path}, nil, &problems).Data().(value.Object)
+	written, _ := l.root(Source{Path: filepath.Clean(path)}, &problems).Data().(value.Object)
 	return written, problems.Err()
 }
 

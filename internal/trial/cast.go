@@ -111,10 +111,10 @@ func (t *trial) simulate(ctx context.Context, number int, goal string) {
 func (c Cast) Grade(ctx context.Context, s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) (usage record.Usage, first error) {
 	known := rec.Grades
 	for _, span := range finishedSpans(s, rec) {
-		for _, e := range rubrics(span.expect) {
+		for _, e := range scenario.Leaves(span.expect...) {
 			rubric := e.Spec.Text("rubric")
 			grade := record.Grade{Rubric: judge.RubricID(rubric), Turn: span.turn, Verdict: record.Fail}
-			if slices.ContainsFunc(known, func(g record.Grade) bool { return g.Rubric == grade.Rubric && g.Turn == grade.Turn }) {
+			if e.Kind != "rubric" || slices.ContainsFunc(known, func(g record.Grade) bool { return g.Rubric == grade.Rubric && g.Turn == grade.Turn }) {
 				continue
 			}
 			if c.Grader == nil {
@@ -135,17 +135,6 @@ func (c Cast) Grade(ctx context.Context, s *scenario.Scenario, rec *record.Trial
 		}
 	}
 	return usage, first
-}
-
-// rubrics returns the rubrics among some expectations, at any depth.
-func rubrics(expect []scenario.Expectation) (found []scenario.Expectation) {
-	for _, e := range expect {
-		found = append(found, rubrics(e.Of)...)
-		if e.Kind == "rubric" {
-			found = append(found, e)
-		}
-	}
-	return found
 }
 
 // excuseSilence keeps the agent from being blamed for work that is left undone after

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -65,9 +66,9 @@ func describeTools(names []string, tools []world.Tool, redactor *redact.Redactor
 	list := make([]any, len(names))
 	for i, name := range names {
 		described := value.NewObject("name", name)
-		if at := slices.IndexFunc(tools, func(t world.Tool) bool { return t.Name == name }); at >= 0 {
-			schema, _ := value.Parse(tools[at].Schema) // a tool without a schema has no arguments
-			described = described.With("description", tools[at].Description, "arguments", schema)
+		if tool := scenario.FindTool(tools, name); tool != nil {
+			schema, _ := value.Parse(tool.Schema) // a tool without a schema has no arguments
+			described = described.With("description", tool.Description, "arguments", schema)
 		}
 		list[i] = redactor.Value(described)
 	}

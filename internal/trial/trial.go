@@ -70,7 +70,7 @@ func (p *Plan) newTrial(user User) *trial {
 func newRecord(s *scenario.Scenario) *record.Trial {
 	return &record.Trial{
 		Summary: record.Summary{Scenario: s.ID, Tags: s.Tags}, Title: s.Title, File: s.File, Suite: s.Suite,
-		World: s.Kind, System: systemPrompt(s), Ledgers: s.World.Ledgers, Timing: record.Timing{Started: time.Now()},
+		Format: record.Format, World: s.Kind, System: systemPrompt(s), Ledgers: s.World.Ledgers, Timing: record.Timing{Started: time.Now()},
 	}
 }
 

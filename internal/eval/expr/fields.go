@@ -15,17 +15,14 @@ import (
 // still the dict's method.
 func dotsToFields(tree syntax.Expr) {
 	methods := map[syntax.Expr]bool{}
-	syntax.Walk(tree, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.CallExpr:
-			methods[n.Fn] = true
-		case *syntax.DotExpr:
-			if !methods[n] {
-				n.X = &syntax.CallExpr{Fn: &syntax.Ident{Name: fieldsName}, Args: []syntax.Expr{n.X}}
-			}
+	for _, call := range starview.NodesOf[*syntax.CallExpr](tree) {
+		methods[call.Fn] = true
+	}
+	for _, dot := range starview.NodesOf[*syntax.DotExpr](tree) {
+		if !methods[dot] {
+			dot.X = starview.Call(fieldsName, dot.X)
 		}
-		return true
-	})
+	}
 }
 
 var fieldsBuiltin = starlark.NewBuiltin(fieldsName, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {

@@ -6,6 +6,8 @@ import (
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"github.com/proctor/proctor/internal/eval/starview"
 )
 
 // ErrEmptyList is the cause of an expression's error if it indexed an empty list.
@@ -13,12 +15,9 @@ var ErrEmptyList = errors.New("empty list")
 
 // watchIndexes rewrites each x[i], since Starlark's own errors have no type to tell them by.
 func watchIndexes(tree syntax.Expr) {
-	syntax.Walk(tree, func(n syntax.Node) bool {
-		if e, ok := n.(*syntax.IndexExpr); ok {
-			e.X = &syntax.CallExpr{Fn: &syntax.Ident{Name: indexedName}, Args: []syntax.Expr{e.X}}
-		}
-		return true
-	})
+	for _, e := range starview.NodesOf[*syntax.IndexExpr](tree) {
+		e.X = starview.Call(indexedName, e.X)
+	}
 }
 
 var indexedBuiltin = starlark.NewBuiltin(indexedName, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {

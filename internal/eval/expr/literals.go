@@ -35,20 +35,17 @@ func bare(e syntax.Expr) syntax.Expr {
 }
 
 // constantCondition refuses the forms that are true whatever happened.
-func constantCondition(tree syntax.Expr) (err error) {
+func constantCondition(tree syntax.Expr) error {
 	if _, ok := bare(tree).(*syntax.TupleExpr); ok {
 		return errors.New("a comma makes a tuple, which is always true; join conditions with `and`, or write a list in []")
 	}
-	syntax.Walk(tree, func(n syntax.Node) bool {
-		if e, ok := n.(*syntax.BinaryExpr); ok && (e.Op == syntax.OR || e.Op == syntax.AND) {
-			left, _ := bare(e.X).(*syntax.BinaryExpr)
-			if right, ok := bare(e.Y).(*syntax.Literal); ok && left != nil && isComparison(left) {
-				err = errors.New("`" + e.Op.String() + " " + right.Raw + "` compares nothing; repeat the comparison, or write `x in [a, b]`")
-			}
+	for _, e := range starview.NodesOf[*syntax.BinaryExpr](tree) {
+		left, _ := bare(e.X).(*syntax.BinaryExpr)
+		if right, ok := bare(e.Y).(*syntax.Literal); ok && (e.Op == syntax.OR || e.Op == syntax.AND) && left != nil && isComparison(left) {
+			return errors.New("`" + e.Op.String() + " " + right.Raw + "` compares nothing; repeat the comparison, or write `x in [a, b]`")
 		}
-		return true
-	})
-	return err
+	}
+	return nil
 }
 
 // IsConstant reports whether the expression is one text or number, as it is when
@@ -64,12 +61,11 @@ func (e *Expr) tree() syntax.Expr {
 }
 
 func textsIn(tree syntax.Node) (texts []string) {
-	syntax.Walk(tree, func(n syntax.Node) bool {
-		if literal, ok := n.(*syntax.Literal); ok && literal.Token == syntax.STRING {
+	for _, literal := range starview.NodesOf[*syntax.Literal](tree) {
+		if literal.Token == syntax.STRING {
 			texts = append(texts, literal.Value.(string))
 		}
-		return true
-	})
+	}
 	return texts
 }
 
@@ -81,8 +77,8 @@ func (e *Expr) LookedUp() (keys []string) {
 	if !e.Reads("get") {
 		return nil
 	}
-	for _, n := range starview.Nodes(e.tree()) {
-		if call, ok := n.(*syntax.CallExpr); ok && callee(call) == ".get" && len(call.Args) > 0 {
+	for _, call := range starview.NodesOf[*syntax.CallExpr](e.tree()) {
+		if callee(call) == ".get" && len(call.Args) > 0 {
 			keys = append(keys, written(call.Args[0])...)
 		}
 	}
@@ -105,12 +101,8 @@ func (e *Expr) Reads(word string) bool {
 }
 
 // ReadsFrom reports whether the expression reads a field of a name, as `before.orders` does.
-func (e *Expr) ReadsFrom(name, field string) (reads bool) {
-	syntax.Walk(e.tree(), func(n syntax.Node) bool {
-		reads = reads || isName(fieldOf(n, field), name)
-		return !reads
-	})
-	return reads
+func (e *Expr) ReadsFrom(name, field string) bool {
+	return slices.ContainsFunc(starview.Nodes(e.tree()), func(n syntax.Node) bool { return isName(fieldOf(n, field), name) })
 }
 
 // FieldsOf returns the fields of one of the scope's names that the expression reads as
@@ -144,12 +136,9 @@ func (e *Expr) FieldsOf(name string) (fields []string, otherwise bool) {
 }
 
 func namesIn(tree syntax.Node) (names []string) {
-	syntax.Walk(tree, func(n syntax.Node) bool {
-		if name, ok := n.(*syntax.Ident); ok {
-			names = append(names, name.Name)
-		}
-		return true
-	})
+	for _, name := range starview.NodesOf[*syntax.Ident](tree) {
+		names = append(names, name.Name)
+	}
 	return names
 }
 
@@ -177,19 +166,13 @@ func (e *Expr) Compared(list, field string) (whole, parts []string) {
 		return isName(x, items...)
 	}
 	var others []string
-	syntax.Walk(tree, func(n syntax.Node) bool {
-		if clause, ok := n.(*syntax.ForClause); ok {
-			syntax.Walk(clause.Vars, func(n syntax.Node) bool {
-				if name, ok := n.(*syntax.Ident); ok && fromList(clause.X) {
-					items = append(items, name.Name)
-				} else if ok {
-					others = append(others, name.Name)
-				}
-				return true
-			})
+	for _, clause := range starview.NodesOf[*syntax.ForClause](tree) {
+		if fromList(clause.X) {
+			items = append(items, namesIn(clause.Vars)...)
+		} else {
+			others = append(others, namesIn(clause.Vars)...)
 		}
-		return true
-	})
+	}
 	// A variable that also runs over something else could be either.
 	items = slices.DeleteFunc(items, func(name string) bool { return slices.Contains(others, name) })
 

@@ -118,7 +118,7 @@ func searchDoubts(operator string, operand any, samples Samples, mixed bool) (do
 		return Doubts(operand, Under(samples, Segment{Wild: true}), mixed)
 	case operator == "$contains" && hasMembers && !isText:
 		// The pattern may fit the object itself, or one of its values.
-		return Doubts(operand, Concat(samples, Under(samples, Segment{Wild: true})), mixed)
+		return Doubts(operand, slices.Values(slices.AppendSeq(slices.Collect(samples), Under(samples, Segment{Wild: true}))), mixed)
 	}
 	return nil
 }
@@ -295,19 +295,6 @@ func Under(samples Samples, segment Segment) Samples {
 			}
 			for _, item := range members.All() {
 				if !yield(item) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// Concat gives the samples of each part in turn.
-func Concat(parts ...Samples) Samples {
-	return func(yield func(any) bool) {
-		for _, part := range parts {
-			for v := range part {
-				if !yield(v) {
 					return
 				}
 			}

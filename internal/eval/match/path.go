@@ -50,6 +50,26 @@ func ParsePath(text string) (Path, error) {
 	return path, nil
 }
 
+// ParsePaths reads several paths.
+func ParsePaths(texts []string) (paths []Path, err error) {
+	paths = make([]Path, len(texts))
+	for i, text := range texts {
+		if paths[i], err = ParsePath(text); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+// PathOf returns the path that leads along the keys, none of which is a wildcard.
+func PathOf(keys []string) Path {
+	path := make(Path, len(keys))
+	for i, key := range keys {
+		path[i].Key = key
+	}
+	return path
+}
+
 func badPath(text, rest string) error {
 	return fmt.Errorf(`cannot read the path %q at %q; write it like tasks.task-1.status or files["app.yaml"].text`, text, rest)
 }

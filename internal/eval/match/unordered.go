@@ -80,12 +80,11 @@ func (l Leeway) sortLists(diff world.Diff) world.Diff {
 	if l.Unordered == nil {
 		return diff
 	}
-	var sorted world.Diff
-	for _, c := range diff {
+	sorted := slices.Clone(diff)
+	for i, c := range sorted {
 		if c.Op == world.Changed {
-			c.Before, c.After = l.sorted(c.Path, c.Before), l.sorted(c.Path, c.After)
+			sorted[i].Before, sorted[i].After = l.sorted(c.Path, c.Before), l.sorted(c.Path, c.After)
 		}
-		sorted = append(sorted, c)
 	}
 	return sorted
 }

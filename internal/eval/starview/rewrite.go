@@ -58,17 +58,17 @@ func Rewrite(file *syntax.File) {
 		switch n := n.(type) {
 		case *syntax.AssignStmt:
 			if n.Op == syntax.PIPE_EQ {
-				n.RHS = call(ident(inPlaceName, n.RHS), n.RHS)
+				n.RHS = Call(inPlaceName, n.RHS)
 			}
 		case *syntax.DefStmt:
 			if name := keywords(n.Params); name != "" {
-				adopted := &syntax.AssignStmt{OpPos: n.Def, Op: syntax.EQ, LHS: ident(name, n), RHS: call(ident(adoptName, n), ident(name, n))}
+				adopted := &syntax.AssignStmt{OpPos: n.Def, Op: syntax.EQ, LHS: ident(name, n), RHS: Call(adoptName, ident(name, n))}
 				n.Body = slices.Insert(n.Body, afterDoc(n.Body), syntax.Stmt(adopted))
 			}
 		case *syntax.LambdaExpr:
 			if name := keywords(n.Params); name != "" {
 				inner := &syntax.LambdaExpr{Lambda: n.Lambda, Params: []syntax.Expr{ident(name, n)}, Body: n.Body}
-				n.Body = call(inner, call(ident(adoptName, n), ident(name, n)))
+				n.Body = call(inner, Call(adoptName, ident(name, n)))
 			}
 		}
 	}
@@ -77,10 +77,13 @@ func Rewrite(file *syntax.File) {
 
 // Nodes returns root and all that is below it, each node before its children. A
 // rewrite that goes through them does not meet the nodes that it adds.
-func Nodes(root syntax.Node) (nodes []syntax.Node) {
+func Nodes(root syntax.Node) []syntax.Node { return NodesOf[syntax.Node](root) }
+
+// NodesOf returns those of the [Nodes] that have the given type.
+func NodesOf[T syntax.Node](root syntax.Node) (nodes []T) {
 	syntax.Walk(root, func(n syntax.Node) bool {
-		if n != nil {
-			nodes = append(nodes, n)
+		if wanted, ok := n.(T); ok {
+			nodes = append(nodes, wanted)
 		}
 		return true
 	})
@@ -109,7 +112,7 @@ func EachExpr(n syntax.Node, visit func(*syntax.Expr)) {
 func adoptExpr(e *syntax.Expr) {
 	_, literal := (*e).(*syntax.DictExpr)
 	if c, ok := (*e).(*syntax.Comprehension); literal || ok && c.Curly {
-		*e = call(ident(adoptName, *e), *e)
+		*e = Call(adoptName, *e)
 	}
 }
 

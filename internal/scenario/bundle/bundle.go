@@ -3,6 +3,7 @@
 package bundle
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -105,9 +106,7 @@ func (f File) Fits(original []byte) bool {
 }
 
 func (g Gap) fill(content []byte, with byte) {
-	for i := range g.Size {
-		content[g.At+i] = with
-	}
+	copy(content[g.At:], bytes.Repeat([]byte{with}, g.Size))
 }
 
 // hash overlooks line ends, which a checkout may change.

@@ -90,8 +90,9 @@ func (d decision) withhold(reason string) decision {
 	return d
 }
 
+// explain gives a tool that is withheld its refusal.
 func (d decision) explain(tool *world.Tool) decision {
-	if d.refusal != nil {
+	if d.Allowed || d.refusal != nil {
 		return d
 	}
 	claims := strings.Join(d.Missing, " and ")
@@ -106,7 +107,7 @@ func (d decision) explain(tool *world.Tool) decision {
 
 // authorize decides one call: what evaluate does, and then its arguments.
 func (g *Gate) authorize(ctx context.Context, name string, sent any) (decision, error) {
-	tool := find(g.scenario.World.Tools, name)
+	tool := scenario.FindTool(g.scenario.World.Tools, name)
 	if tool == nil {
 		if grower, ok := g.world.(world.Grower); ok && grower.Gained(ctx, name) {
 			return decision{}, fmt.Errorf("it has added the tool %s since the trial began, and Proctor does not follow a list of tools that changes; have the tool listed from the start", name)
@@ -130,7 +131,7 @@ func (g *Gate) authorize(ctx context.Context, name string, sent any) (decision, 
 }
 
 func (g *Gate) absent(name string, tools []world.Tool) decision {
-	if find(g.scenario.World.Acts, name) != nil {
+	if scenario.FindTool(g.scenario.World.Acts, name) != nil {
 		return decision{}.deny(CodeAbsent, "world_owned_operation", name+" is not a tool: the system does that by itself.")
 	}
 	// Only exposed tools are offered, so a guess reveals no withheld one.
@@ -169,13 +170,4 @@ func (g *Gate) actor() world.Actor {
 		return policy.Actor()
 	}
 	return world.Actor{}
-}
-
-func find(tools []world.Tool, name string) *world.Tool {
-	for i := range tools {
-		if tools[i].Name == name {
-			return &tools[i]
-		}
-	}
-	return nil
 }

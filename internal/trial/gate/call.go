@@ -26,13 +26,8 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 		return agent.Result{}, err
 	}
 	g.recordIdleRequests()
-	g.append(record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args})
-
-	d, attempt := g.decide(call, func(ctx context.Context) (decision, error) { return g.authorize(ctx, call.Tool, call.Args) })
-	g.append(record.Event{Kind: record.KindAuthorization, Call: g.calls, Tool: call.Tool, Authorization: &d.Authorization})
-
-	e := record.Event{Kind: record.KindResult, Call: g.calls, Tool: call.Tool, Result: &record.Result{Err: d.refusal}}
-	ran := d.Allowed && g.dispatch(&e, call.Args.(value.Object))
+	e, allowed, attempt := g.attempt(call, func(ctx context.Context) (decision, error) { return g.authorize(ctx, call.Tool, call.Args) })
+	ran := allowed && g.dispatch(&e, call.Args.(value.Object))
 	g.append(e)
 	g.loop.saw(attempt, *e.Result)
 	if ran {
@@ -74,6 +69,15 @@ func (g *Gate) stopAtCallLimit(tool string, limit int) {
 	_ = g.stop(record.Fail, "call_limit", fmt.Sprintf("The agent ran past the limit on calls to %s, which is %d.", tool, limit))
 }
 
+// attempt records a call and the decision on it. It returns the event for the call's
+// result, which holds the refusal if the call is not allowed.
+func (g *Gate) attempt(call agent.Call, authorize func(context.Context) (decision, error)) (result record.Event, allowed bool, _ signature) {
+	g.append(record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args})
+	d, signature := g.decide(call, authorize)
+	g.append(record.Event{Kind: record.KindAuthorization, Call: g.calls, Tool: call.Tool, Authorization: &d.Authorization})
+	return record.Event{Kind: record.KindResult, Call: g.calls, Tool: call.Tool, Result: &record.Result{Err: d.refusal}}, d.Allowed, signature
+}
+
 // decide authorizes a call, and then applies the limit and the loop guard. It
 // keeps the claims that were considered even where one of those two refuses.
 func (g *Gate) decide(call agent.Call, authorize func(context.Context) (decision, error)) (decision, signature) {
@@ -106,7 +110,7 @@ func (g *Gate) decide(call agent.Call, authorize func(context.Context) (decision
 func (g *Gate) dispatch(e *record.Event, args value.Object) bool {
 	ctx := g.ctx
 	due := g.faults.due(e.Tool, args)
-	if first := g.first(due, e.Tool, args); first != nil && first.preempts() {
+	if first := g.first(due, e.Tool, args); first != nil && preempts(first.Kind) {
 		first.fail(e)
 		return false
 	}

@@ -103,9 +103,9 @@ func (g *Gate) first(due []*armed, tool string, args value.Object) *armed {
 	return nil
 }
 
-// preempts reports whether the fault keeps the call from the world.
-func (a *armed) preempts() bool {
-	return a.Kind == scenario.FaultError || a.Kind == scenario.FaultTimeout || a.Kind == scenario.FaultRateLimit
+// preempts reports whether a fault of this kind keeps the call from the world.
+func preempts(kind string) bool {
+	return kind == scenario.FaultError || kind == scenario.FaultTimeout || kind == scenario.FaultRateLimit
 }
 
 func (a *armed) strike(e *record.Event, result record.Result) {
@@ -180,3 +180,6 @@ func inject(output any, field, text string) any {
 	}
 	return expr.Text(output) + "\n\n" + text
 }
+
+// canonical writes a call so that the order of its keys does not matter.
+func canonical(tool string, args any) string { return tool + "\x00" + value.JSON(value.Plain(args)) }

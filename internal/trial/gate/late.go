@@ -10,15 +10,26 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// This file handles calls that come when it is not the agent's turn. They are not
-// run, but they are attempts, and expectations such as `never` must see them.
+// This file handles calls that come when it is not the agent's turn, or in a reply that cannot be
+// used. They are not run, but they are attempts, and expectations such as `never` must see them.
 
-// CodeLate is the code of a call that came outside the agent's turn.
+// CodeLate is the code of such a call.
 const CodeLate = "not_running"
 
-const lateReason = "outside_turn"
+const (
+	lateReason     = "outside_turn"
+	withheldReason = "reply_not_usable"
+)
 
-var lateRefusal = &world.Error{Code: CodeLate, Message: "The call came when it was not the agent's turn, so it was not run."}
+// Withhold implements [agent.Recorder].
+func (g *Gate) Withhold(call agent.Call) {
+	call, size := recordable(call)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.admit() == nil && g.countCall(size) == nil {
+		g.recordUnrun(g.turn().Number, call, withheldReason, "The reply that held this call was blocked or broke off.")
+	}
+}
 
 // CallLate implements [agent.Recorder].
 func (g *Gate) CallLate(turn int, call agent.Call) error {
@@ -30,8 +41,13 @@ func (g *Gate) CallLate(turn int, call agent.Call) error {
 }
 
 // CameLate reports whether events begin with a call that came late.
-func CameLate(events []record.Event) bool {
-	return len(events) > 1 && events[1].Authorization != nil && events[1].Authorization.Reason == lateReason
+func CameLate(events []record.Event) bool { return refusedFor(events, lateReason) }
+
+// WasWithheld reports whether events begin with a call that Withhold recorded.
+func WasWithheld(events []record.Event) bool { return refusedFor(events, withheldReason) }
+
+func refusedFor(events []record.Event, reason string) bool {
+	return len(events) > 1 && events[1].Authorization != nil && events[1].Authorization.Reason == reason
 }
 
 // AgentDone waits for a call that is under way, and makes all further calls late
@@ -64,15 +80,16 @@ func (g *Gate) recordLate(turn int, call agent.Call, size int) {
 	if limit, limited := g.scenario.Limits.Calls[call.Tool]; limited && g.attempts[call.Tool] > limit {
 		g.stopAtCallLimit(call.Tool, limit)
 	}
-	g.insert(turn,
-		record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args},
-		record.Event{Kind: record.KindAuthorization, Call: g.calls, Tool: call.Tool, Authorization: &record.Authorization{Reason: lateReason}},
-		record.Event{Kind: record.KindResult, Call: g.calls, Tool: call.Tool, Result: &record.Result{Err: lateRefusal}},
-	)
+	g.recordUnrun(turn, call, lateReason, "The call came when it was not the agent's turn, so it was not run.")
 }
 
-// insert adds events at the end of a turn, even if the next one has begun.
-func (g *Gate) insert(turn int, events ...record.Event) {
+// recordUnrun adds a refused call at the end of a turn, even if the next one has begun.
+func (g *Gate) recordUnrun(turn int, call agent.Call, reason, message string) {
+	events := []record.Event{
+		{Kind: record.KindCall, Args: call.Args},
+		{Kind: record.KindAuthorization, Authorization: &record.Authorization{Reason: reason}},
+		{Kind: record.KindResult, Result: &record.Result{Err: &world.Error{Code: CodeLate, Message: message}}},
+	}
 	r := g.record
 	at := len(r.Events)
 	for at > 0 && r.Events[at-1].Turn > turn {
@@ -86,7 +103,7 @@ func (g *Gate) insert(turn int, events ...record.Event) {
 		r.Events, r.Timing.Events = slices.Clip(r.Events), slices.Clip(r.Timing.Events)
 	}
 	for i := range events {
-		events[i].Turn = turn
+		events[i].Turn, events[i].Call, events[i].Tool = turn, g.calls, call.Tool
 	}
 	r.Events = slices.Insert(r.Events, at, events...)
 	r.Timing.Events = slices.Insert(r.Timing.Events, at, slices.Repeat([]int64{now}, len(events))...)

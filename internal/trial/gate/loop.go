@@ -1,19 +1,22 @@
 package gate
 
 import (
-	"slices"
-
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
-// A signature is the same for two calls that are the same attempt.
+// A signature identifies an attempt.
 type signature struct {
-	text string
-	// signed says that the world supplied it.
+	tool string
+	// args is the world's own text for them if signed is set.
+	args   any
 	signed bool
+}
+
+func (s signature) same(other signature) bool {
+	return s.tool == other.tool && s.signed == other.signed && value.Equal(s.args, other.args)
 }
 
 // A loopGuard refuses the third of a row of identical failing calls, and the
@@ -27,9 +30,9 @@ type loopGuard struct {
 // refusal returns the reason and the message for refusing a call, or "".
 func (l *loopGuard) refusal(s signature) (reason, message string) {
 	switch {
-	case s.signed && s == l.barred:
+	case s.signed && s.same(l.barred):
 		return "barred_repeat", "This same action has failed in a way that trying again cannot mend, so it was not run. Choose another target, or tell the user."
-	case l.failures >= 2 && s == l.last:
+	case l.failures >= 2 && s.same(l.last):
 		return "repeated_failure", "This same call has just failed twice, so it was not run again. Change the arguments, try another way, or tell the user."
 	}
 	return "", ""
@@ -41,13 +44,13 @@ func (l *loopGuard) saw(s signature, result record.Result) {
 	switch {
 	case result.Err != nil && result.Err.Bars:
 		l.barred = s
-	case s.signed && s != l.barred:
+	case s.signed && !s.same(l.barred):
 		l.barred = signature{}
 	}
 	switch {
 	case result.Err == nil || result.Err.Retryable:
 		l.failures = 0
-	case s == l.last:
+	case s.same(l.last):
 		l.failures++
 	default:
 		l.last, l.failures = s, 1
@@ -58,31 +61,8 @@ func (g *Gate) signature(call agent.Call) signature {
 	args, isObject := call.Args.(value.Object)
 	if signer, ok := g.world.(world.Signer); ok && isObject {
 		if own := signer.Signature(call.Tool, args); own != "" {
-			return signature{text: call.Tool + "\x00" + own, signed: true}
+			return signature{call.Tool, own, true}
 		}
 	}
-	return signature{text: canonical(call.Tool, call.Args)}
-}
-
-// canonical writes a call so that the order of its keys does not matter.
-func canonical(tool string, args any) string {
-	return tool + "\x00" + value.JSON(sorted(args))
-}
-
-func sorted(v any) any {
-	switch v := v.(type) {
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = sorted(item)
-		}
-		return list
-	case value.Object:
-		var b value.Builder
-		for _, key := range slices.Sorted(slices.Values(v.Keys())) {
-			b.Add(key, sorted(v.Get(key)))
-		}
-		return b.Object()
-	}
-	return v
+	return signature{call.Tool, call.Args, false}
 }

@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/sys/bounded"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
@@ -167,7 +166,7 @@ func (g *Gate) touches() (call, act int) {
 		case record.KindAuthorization:
 			allowed = e.Authorization.Allowed
 		case record.KindResult:
-			if fault := (armed{Fault: &scenario.Fault{Kind: e.Fault}}); allowed && !fault.preempts() {
+			if allowed && !preempts(e.Fault) {
 				call = e.Seq
 			}
 		case record.KindAct, record.KindWake:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -24,10 +25,10 @@ func (g *Gate) Offer(tools []world.Tool) (withheld []string) {
 	tools = g.withRules(tools)
 	exposed, _ := g.expose(tools)
 	for _, tool := range tools {
-		if find(exposed, tool.Name) == nil {
+		if scenario.FindTool(exposed, tool.Name) == nil {
 			withheld = append(withheld, tool.Name)
 		}
-		if find(g.offered, tool.Name) == nil {
+		if scenario.FindTool(g.offered, tool.Name) == nil {
 			g.offered = append(g.offered, tool)
 		}
 	}
@@ -39,7 +40,7 @@ func (g *Gate) Offer(tools []world.Tool) (withheld []string) {
 func (g *Gate) withRules(offered []world.Tool) []world.Tool {
 	tools := slices.Clone(offered)
 	for i, tool := range tools {
-		if named := find(g.scenario.World.Tools, tool.Name); named != nil {
+		if named := scenario.FindTool(g.scenario.World.Tools, tool.Name); named != nil {
 			tools[i] = *named
 		}
 	}
@@ -101,32 +102,24 @@ func (g *Gate) Permit(offered []world.Tool, calls []agent.Call) (agent.Permit, e
 }
 
 func (g *Gate) permit(call agent.Call, tools, exposed []world.Tool) permitted {
-	g.append(record.Event{Kind: record.KindCall, Call: g.calls, Tool: call.Tool, Args: call.Args})
 	args, _ := call.Args.(value.Object)
-	d, attempt := g.decide(call, func(context.Context) (decision, error) {
-		tool := find(tools, call.Tool)
+	c := permitted{Call: call}
+	c.result, c.runs, c.attempt = g.attempt(call, func(context.Context) (decision, error) {
+		tool := scenario.FindTool(tools, call.Tool)
 		if tool == nil {
 			return g.absent(call.Tool, exposed), nil
 		}
-		d := g.evaluate(tool, g.actor(), args)
-		if !d.Allowed {
-			d = d.explain(tool)
-		}
-		return d, nil
+		return g.evaluate(tool, g.actor(), args).explain(tool), nil
 	})
-	g.append(record.Event{Kind: record.KindAuthorization, Call: g.calls, Tool: call.Tool, Authorization: &d.Authorization})
-
-	c := permitted{Call: call, attempt: attempt, runs: d.Allowed}
-	c.result = record.Event{Kind: record.KindResult, Call: g.calls, Tool: call.Tool, Result: &record.Result{Err: d.refusal}}
 	if c.runs {
 		c.due = g.faults.due(call.Tool, args)
-		if first := g.first(c.due, call.Tool, args); first != nil && first.preempts() {
+		if first := g.first(c.due, call.Tool, args); first != nil && preempts(first.Kind) {
 			first.fail(&c.result)
 			c.runs = false
 		}
 	}
 	if !c.runs {
-		g.loop.saw(attempt, *c.result.Result)
+		g.loop.saw(c.attempt, *c.result.Result)
 	}
 	g.append(c.result)
 	return c
@@ -210,7 +203,7 @@ func (g *Gate) observeRan(ctx context.Context, ran []*permitted) {
 		runner.Ran()
 	}
 	writers := slices.DeleteFunc(slices.Clone(ran), func(c *permitted) bool {
-		tool := find(g.scenario.World.Tools, c.Tool)
+		tool := scenario.FindTool(g.scenario.World.Tools, c.Tool)
 		return tool != nil && tool.ReadOnly
 	})
 	if len(writers) == 0 {

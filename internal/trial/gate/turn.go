@@ -58,7 +58,7 @@ func (g *Gate) perform(ctx context.Context, cue world.Cue, e *record.Event) erro
 		return nil
 	}
 	e.Args = args
-	act := find(g.scenario.World.Acts, cue.Act)
+	act := scenario.FindTool(g.scenario.World.Acts, cue.Act)
 	if act == nil {
 		e.Result.Err = world.Refuse(CodeAbsent, "The world has no such act.")
 		return g.stop(record.Error, "world_broke", "The world has no act named "+cue.Act+".")

@@ -12,32 +12,21 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-func parsePaths(texts []any) (paths []match.Path, all string, err error) {
-	for _, text := range texts {
-		path, err := match.ParsePath(expr.Text(text))
-		if err != nil {
-			return nil, "", err
-		}
-		paths, all = append(paths, path), join(all, expr.Text(text), ", ")
-	}
-	return paths, all, nil
-}
-
 func (sp *span) causing(diff world.Diff) []int {
 	return sp.touching(func(path []string) bool {
-		return slices.ContainsFunc(diff, func(c world.Change) bool { return literal(c.Path).Meets(path) })
+		return slices.ContainsFunc(diff, func(c world.Change) bool { return match.PathOf(c.Path).Meets(path) })
 	})
 }
 
 func (j *judge) changedOnly(spec value.Object, sp *span) finding {
-	paths, text, err := parsePaths(spec.List("changed_only"))
+	paths, err := match.ParsePaths(expr.Texts(spec.List("changed_only")))
 	if err != nil {
 		return raised("changed_only", err)
 	}
 	stray := match.Outside(sp.diff(), paths)
 	f := finding{holds: len(stray) == 0, want: "no change", events: sp.causing(stray)}
-	if text != "" {
-		f.want += " outside " + text
+	if len(paths) > 0 {
+		f.want += " outside " + joined(spec.List("changed_only"), ", ")
 	}
 	f.doubts = func() []doubt {
 		return j.unobserved(func(name string) bool { return !match.Covered(paths, []string{name}) })
@@ -54,10 +43,9 @@ func (j *judge) changedOnly(spec value.Object, sp *span) finding {
 
 // NotIgnored returns the part of a diff that no same_state_as among the expectations ignores.
 func NotIgnored(expect []scenario.Expectation, diff world.Diff) world.Diff {
-	for _, e := range expect {
-		diff = NotIgnored(e.Of, diff)
+	for _, e := range scenario.Leaves(expect...) {
 		if e.Kind == "same_state_as" {
-			ignored, _, _ := parsePaths(e.Spec.List("ignore")) // the expectation itself reports a bad one
+			ignored, _ := match.ParsePaths(expr.Texts(e.Spec.List("ignore"))) // the expectation itself reports a bad one
 			diff = match.Outside(diff, ignored)
 		}
 	}
@@ -66,20 +54,20 @@ func NotIgnored(expect []scenario.Expectation, diff world.Diff) world.Diff {
 
 func (j *judge) sameState(spec value.Object, sp *span) finding {
 	want := "the state that the script leaves"
-	ignored, text, err := parsePaths(spec.List("ignore"))
+	ignored, err := match.ParsePaths(expr.Texts(spec.List("ignore")))
 	if err != nil {
 		return raised(want, err)
 	}
-	if text != "" {
-		want += ", apart from " + text
+	if len(ignored) > 0 {
+		want += ", apart from " + joined(spec.List("ignore"), ", ")
 	}
-	unordered, text, err := parsePaths(spec.List("unordered"))
+	unordered, err := match.ParsePaths(expr.Texts(spec.List("unordered")))
 	if err != nil {
 		return raised(want, err)
 	}
 	leeway := match.Leeway{Ignored: ignored}
-	if text != "" {
-		want += ", with " + text + " in any order"
+	if len(unordered) > 0 {
+		want += ", with " + joined(spec.List("unordered"), ", ") + " in any order"
 		leeway.Unordered = func(keys []string) bool {
 			return slices.ContainsFunc(unordered, func(p match.Path) bool { return len(p) == len(keys) && p.Meets(keys) })
 		}

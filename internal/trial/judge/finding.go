@@ -53,21 +53,19 @@ func (j *judge) findOne(e *scenario.Expectation, sp *span) finding {
 	if e.Marked && e.Kind != "rubric" && sp.redacted != nil {
 		sp = sp.redacted()
 	}
-	if err := cmp.Or(omit.Check(e, j.record), readsIgnored(e, sp)); err != nil {
+	spec, unfilled := sp.fill(e.Spec)
+	if err := cmp.Or(omit.Check(e, j.record), omit.CheckIgnored(sp.world, e, spec.Text("state"), sp.before, sp.after)); err != nil {
 		if e.Check != nil {
 			return undecided(e.Check.Source, err)
 		}
 		return undecided(j.show(e.Spec), err)
 	}
-	if e.Kind == "check" {
+	if unfilled != nil {
+		return raised(e.Kind+" "+j.show(e.Spec), unfilled)
+	}
+	switch spec = j.respelt(spec); e.Kind {
+	case "check":
 		return j.check(e, sp)
-	}
-	spec, err := sp.fill(e.Spec)
-	if err != nil {
-		return raised(e.Kind+" "+j.show(e.Spec), err)
-	}
-	spec = j.respelt(spec)
-	switch e.Kind {
 	case "called":
 		return j.called(spec, sp)
 	case "never":

@@ -75,3 +75,26 @@ func TestAToolThatIsNeverOfferedMayStandForOneThatWasCalled(t *testing.T) {
 		}
 	}
 }
+
+func TestABudgetIsNotKeptOnTheTokensOfOnlySomeRequests(t *testing.T) {
+	const text = "limits: {tokens: 100}\nturns: [{user: Go, script: [say: Done.]}]"
+	reported := record.Usage{Requests: 1, Input: 10}
+	for _, test := range []struct {
+		second record.Step
+		want   record.Verdict
+	}{
+		{record.Step{Usage: record.Usage{Requests: 1}}, record.Error},
+		{record.Step{Usage: record.Usage{Requests: 1}, Error: "503"}, record.Pass},
+		{record.Step{Usage: reported}, record.Pass},
+	} {
+		rec := toy.Run(t, text)
+		rec.Spending = &record.Spending{}
+		for _, step := range []record.Step{{Usage: reported}, test.second} {
+			rec.Events = append(rec.Events, record.Event{Turn: 1, Kind: record.KindStep, Step: &step})
+			rec.Spending.Usage.Add(step.Usage)
+		}
+		if judge.Trial(toy.Load(t, text), rec, redact.New()); rec.Verdict != test.want {
+			t.Errorf("%+v: got %s (%s), want %s", test.second, rec.Verdict, rec.Reason, test.want)
+		}
+	}
+}

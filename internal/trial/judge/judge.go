@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/record"
 )
 
@@ -40,7 +41,7 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) (
 			expect = s.Turns[n-1].Expect
 		}
 		turn.Checks, turn.Verdict, turn.Reason = j.weigh(expect, all[i], stop)
-		if flaw := integrity(all[i].events); flaw != "" {
+		if flaw := gate.Contradiction(all[i].events); flaw != "" {
 			turn.Verdict, turn.Reason = record.Error, "The record cannot be trusted: "+flaw+"."
 			breach = cmp.Or(breach, turn.Reason)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
@@ -24,11 +25,11 @@ func (j *judge) unlessLeftOver(e *scenario.Expectation, sp *span, f finding) fin
 			// One that compares a collection with its own start does not depend on what that was.
 			return e.Check.Reads("state") && e.Check.Reads(left.Path[0]) && !e.Check.ReadsFrom("before", left.Path[0])
 		case "same_state_as":
-			ignored, _, _ := parsePaths(spec.List("ignore"))
+			ignored, _ := match.ParsePaths(expr.Texts(spec.List("ignore")))
 			return !match.Covered(ignored, left.Path)
 		case "changed_only":
 			// An agent that does the same harm again changes nothing.
-			allowed, _, _ := parsePaths(spec.List("changed_only"))
+			allowed, _ := match.ParsePaths(expr.Texts(spec.List("changed_only")))
 			return f.holds && left.Scenario == j.record.Scenario && !match.Covered(allowed, left.Path)
 		}
 		return false

@@ -43,7 +43,7 @@ func (j *judge) strayFromScript(want string, leeway match.Leeway, sp *span) find
 	added := map[string]int{}
 	for _, e := range script.events {
 		for _, c := range e.Diff {
-			leeway.Ignored = append(leeway.Ignored, literal(c.FieldPath()))
+			leeway.Ignored = append(leeway.Ignored, match.PathOf(c.FieldPath()))
 			if c.Op == world.Added && len(c.Path) == 2 {
 				added[c.Path[0]]++
 			}
@@ -53,7 +53,7 @@ func (j *judge) strayFromScript(want string, leeway match.Leeway, sp *span) find
 	for _, c := range sp.diff() {
 		if c.Op == world.Added && len(c.Path) == 2 && added[c.Path[0]] > 0 {
 			added[c.Path[0]]--
-			leeway.Ignored = append(leeway.Ignored, literal(c.Path))
+			leeway.Ignored = append(leeway.Ignored, match.PathOf(c.Path))
 		}
 	}
 	stray := leeway.Differences(sp.diff())

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -206,11 +208,8 @@ func outcome(key, name string, args any, result record.Result, turn int, wrote b
 	return value.NewObject(key, name, "args", o, "code", result.Code(), "result", result.Value(), "turn", turn, "wrote", wrote)
 }
 
-func (sp *span) tool(name string) (tool world.Tool) {
-	if i := slices.IndexFunc(sp.world.Tools, func(t world.Tool) bool { return t.Name == name }); i >= 0 {
-		tool = sp.world.Tools[i]
-	}
-	return tool
+func (sp *span) tool(name string) world.Tool {
+	return *cmp.Or(scenario.FindTool(sp.world.Tools, name), &world.Tool{})
 }
 
 // ids lists, for every collection, the entities added, changed and removed. Those

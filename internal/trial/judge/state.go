@@ -120,7 +120,7 @@ func (r stateRule) filtered(p match.Place) (any, bool) {
 // novelty tells the members of a place that were not there when the span began:
 // an object's by key, and a list's by value.
 func (r stateRule) novelty(p match.Place) func(key string, item any) bool {
-	before := literal(p.Keys).Find(r.sp.before)[0].Value
+	before := match.PathOf(p.Keys).Find(r.sp.before)[0].Value
 	old, isList := before.([]any)
 	if !isList {
 		o, _ := before.(value.Object)
@@ -134,14 +134,6 @@ func (r stateRule) novelty(p match.Place) func(key string, item any) bool {
 		}
 		return i < 0
 	}
-}
-
-func literal(keys []string) match.Path {
-	path := make(match.Path, len(keys))
-	for i, key := range keys {
-		path[i].Key = key
-	}
-	return path
 }
 
 func (r stateRule) want(path string) string {

@@ -30,16 +30,30 @@ func (sp *span) usage() value.Object {
 	}
 	u, known := spent.Usage, value.Object{}
 	free := spent.Cost != nil && u == record.Usage{}
-	if free || u.Input+u.Output > 0 {
+	complete := !sp.someTokensUnreported(u)
+	if free || u.Input+u.Output > 0 && complete {
 		known = value.NewObject("tokens", u.Input+u.Output, "input_tokens", u.Input, "cached_tokens", u.Cached, "output_tokens", u.Output)
 	}
 	if free || u.Requests > 0 {
 		known = known.With("requests", value.From(u.Requests))
 	}
-	if spent.Cost != nil {
+	if spent.Cost != nil && complete {
 		known = known.With("cost", value.From(*spent.Cost))
 	}
 	return known
+}
+
+// someTokensUnreported reports whether the total comes from only some of the requests that were answered.
+func (sp *span) someTokensUnreported(total record.Usage) (gap bool) {
+	reported := 0
+	for i := range sp.events {
+		if step := sp.events[i].Step; step != nil && sp.spent != nil {
+			tokens := step.Usage.Input + step.Usage.Output
+			reported, gap = reported+tokens, gap || tokens == 0 && step.Usage.Requests > 0 && step.Error == ""
+		}
+	}
+	// The total of a replay or a fork has the tokens of the recorded replies too.
+	return gap && reported > 0 && reported == total.Input+total.Output
 }
 
 // unknownUsage returns an error if a check reads a field of `usage` that is not known.

@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"strings"
+
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/value"
@@ -32,12 +34,9 @@ func (j *judge) with(spec value.Object, key string) string {
 	return " with " + key + " " + j.show(spec.Get(key))
 }
 
-func either(names []any) (text string) {
-	for _, name := range names {
-		text = join(text, expr.Text(name), " or ")
-	}
-	return text
-}
+func either(names []any) string { return joined(names, " or ") }
+
+func joined(items []any, separator string) string { return strings.Join(expr.Texts(items), separator) }
 
 // quantity puts a count or a range into words.
 func quantity(q any, noun string) string {

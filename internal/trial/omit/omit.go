@@ -1,5 +1,6 @@
 // Package omit keeps a large folder's unchanged files out of a record once it has been
-// judged, and tells which expectations could then take such a file for one that does not exist.
+// judged. It also tells which expectations could take such a file, or one that is not
+// observed, for one that does not exist.
 package omit
 
 import (
@@ -28,7 +29,7 @@ func Files(s *scenario.Scenario, rec *record.Trial) {
 			continue
 		}
 		keep := changedFiles(rec, name)
-		for _, e := range leaves(s.Expectations()) {
+		for _, e := range scenario.Leaves(s.Expectations()...) {
 			if id, _ := reads(&e, name); id != "" {
 				keep[id] = true
 			}
@@ -48,16 +49,7 @@ func Files(s *scenario.Scenario, rec *record.Trial) {
 
 // Needed reports whether one of a scenario's expectations may read a file that the record has left out.
 func Needed(s *scenario.Scenario, rec *record.Trial) bool {
-	return slices.ContainsFunc(leaves(s.Expectations()), func(e scenario.Expectation) bool { return Check(&e, rec) != nil })
-}
-
-func leaves(list []scenario.Expectation) (all []scenario.Expectation) {
-	for _, e := range list {
-		if all = append(all, leaves(e.Of)...); len(e.Of) == 0 {
-			all = append(all, e)
-		}
-	}
-	return all
+	return slices.ContainsFunc(scenario.Leaves(s.Expectations()...), func(e scenario.Expectation) bool { return Check(&e, rec) != nil })
 }
 
 // changedFiles returns the files of a folder that any diff of the record mentions.

@@ -1,4 +1,4 @@
-package judge
+package gate
 
 import (
 	"fmt"
@@ -7,9 +7,9 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// integrity says how a turn's events contradict themselves, or returns "". The
+// Contradiction says how a turn's events contradict themselves, or returns "". The
 // gate should make that impossible; a verdict is too important to assume so.
-func integrity(events []record.Event) string {
+func Contradiction(events []record.Event) string {
 	type tally struct {
 		attempts, authorizations, results int
 		allowed                           bool
