@@ -2,7 +2,7 @@ name: Proctor
 description: Runs Proctor's scenarios, writes the step summary, and keeps the HTML report.
 inputs:
   scenarios:
-    description: Files, folders or suites, one on each line. The default is that of `proctor run`.
+    description: Files, folders or suites, one on each line. The default is the folder `scenarios`.
     default: ""
   agent:
     description: The agents to test, one on each line.

@@ -2,8 +2,10 @@ package cli_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/proctor/proctor/internal/cli"
 )
@@ -107,4 +109,13 @@ func TestACommentChangesNoScenarioButMovesItsLines(t *testing.T) {
 	says(t, "compare "+id+" last --json", 0, `"scenario_changed": false`)
 	says(t, "judge "+id, 1, "")
 	says(t, "show "+id, 0, "a.yaml:4: called")
+}
+
+func TestABuiltInSuiteDoesNotStandInForTheScenariosOfAProject(t *testing.T) {
+	project := t.TempDir()
+	if err := os.CopyFS(project, fstest.MapFS{"proctor.yaml": {}, "scenarios/a.yaml": {}, "src/main.py": {}}); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(filepath.Join(project, "src"))
+	says(t, "run --only st-done-comment-01", 2, "there is no ./scenarios, but the project has")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +20,11 @@ import (
 // The targets are where the scenarios were found.
 func Prepare(scenarios []*scenario.Scenario, loader *scenario.Loader, targets []string, roster *agents.Roster, q Request) (_ *Run, err error) {
 	if roster.Config == "" {
+		// From a subfolder of a project, the default would be a built-in suite, whose pass says nothing about the project.
+		own := filepath.Join(filepath.Dir(roster.File.Path()), "scenarios")
+		if info, err := os.Stat(own); err == nil && info.IsDir() && len(q.Targets) == 0 && len(scenarios) > 0 && scenarios[0].Suite != "" {
+			return nil, fmt.Errorf("there is no ./scenarios, but the project has %s; name that folder, or the built-in suite %s", own, scenarios[0].Suite)
+		}
 		if err := roster.File.CheckGatesOf(scenarios); err != nil {
 			return nil, err
 		}

@@ -47,3 +47,9 @@ def test_an_input_is_only_text(project: Project, name: str) -> None:
     assert (status, outputs) == (2, {"status": "2"})
     assert "$(touch made)" in log
     assert not (project.folder / "made").exists()
+
+
+def test_a_project_without_scenarios_does_not_pass(project: Project) -> None:
+    status, _, log = action(project, scenarios="\n")
+    assert status == 2
+    assert "there is no folder scenarios" in log
