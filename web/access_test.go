@@ -18,11 +18,9 @@ var shots = flag.String("shots", "", "write a screenshot of each view into this 
 // A view is a route, the element that says it is ready, and what to click to get there.
 type view struct{ name, route, ready, click string }
 
-func (s *site) views() []view {
-	before, after := s.twoRuns()
+func (s *stockedSite) views() []view {
+	before, after, swept := s.before, s.after, s.swept
 	trial := "#/trials/" + failedTrial(s.t, after)
-	s.put("noting.yaml", noting)
-	swept := s.run("noting.yaml", "--sweep", "--inject", "--agent", "scripted/new-key", "--label", "prompt=v2")
 	const chat, played = "#/chat/ap-mcp-gate-01?replay=fake", "[data-chat-state=settled]:has(#turn-2)"
 	return []view{
 		{"home", "#/", ".example", ""},
@@ -63,8 +61,9 @@ func (b *tab) segment(region string) {
 }
 
 func TestEveryViewIsAccessibleAndFitsEveryWidth(t *testing.T) {
+	t.Parallel()
 	axe := testenv.Axe(t)
-	s := newSite(t)
+	s := sharedSite(t)
 	views := s.views()
 	b := s.open("#/")
 	act(b, chromedp.Evaluate[chromedp.Void](axe))
@@ -130,7 +129,8 @@ func (b *tab) tabTo(selector string) {
 }
 
 func TestTheKeyboardAloneIsEnough(t *testing.T) {
-	b := newSite(t).open("#/?suite=local&q=renewal")
+	t.Parallel()
+	b := sharedSite(t).open("#/?suite=local&q=renewal")
 	b.see("[role=option]")
 	b.press(kb.Tab)
 	b.focused(".skip")
@@ -182,7 +182,8 @@ func TestTheKeyboardAloneIsEnough(t *testing.T) {
 }
 
 func TestANarrowScreenShowsOneRegion(t *testing.T) {
-	b := newSite(t).open("#/chat/ap-mcp-gate-01?replay=fake")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/ap-mcp-gate-01?replay=fake")
 	b.resize(390, 844)
 	b.turn(2)
 	b.see(".segments label", "Activity", "1")
@@ -205,7 +206,8 @@ func TestANarrowScreenShowsOneRegion(t *testing.T) {
 }
 
 func TestAChatFollowsUntilThePersonScrollsUp(t *testing.T) {
-	b := newSite(t).open("#/chat/ap-mcp-gate-01?replay=fake")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/ap-mcp-gate-01?replay=fake")
 	b.turn(2)
 	// fromEnd makes the window so high, and waits until the page has answered that.
 	fromEnd := func(height int64) float64 {

@@ -43,6 +43,7 @@ func (b *tab) openLast() {
 }
 
 func TestTheBadgeOfARunAgreesWithItsExitStatus(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	var stalls atomic.Bool
 	s.models(func(*providertest.Request) providertest.Reply {
@@ -121,7 +122,7 @@ func TestTheBadgeOfARunAgreesWithItsExitStatus(t *testing.T) {
 	b.count("[data-run]", 1)
 
 	b.openLast()
-	if err := os.RemoveAll(".proctor"); err != nil {
+	if err := os.RemoveAll(s.path(".proctor")); err != nil {
 		t.Fatal(err)
 	}
 	b.count(".title + .badge", 0)
@@ -131,6 +132,7 @@ func TestTheBadgeOfARunAgreesWithItsExitStatus(t *testing.T) {
 }
 
 func TestGoingThroughFailuresKeepsThePlaceInTheRun(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.put("rude.yaml", rude)
 	s.put("long.yaml", "world: {kind: control-plane}\nexpect: [never: list_agents]\nturns:\n"+

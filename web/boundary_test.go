@@ -51,6 +51,7 @@ func (b *tab) inspectTrial(route string) {
 }
 
 func TestMarkupStaysTextAndSecretsStayOut(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	run := s.run("scenarios/markup.yaml")
 	b := s.open("#/")
@@ -82,6 +83,7 @@ func TestMarkupStaysTextAndSecretsStayOut(t *testing.T) {
 }
 
 func TestNoCredentialReachesThePage(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	next := make(chan struct{}, 2)
 	next <- struct{}{}
@@ -114,7 +116,8 @@ func TestNoCredentialReachesThePage(t *testing.T) {
 }
 
 func TestNothingTypedReachesStorage(t *testing.T) {
-	b := newSite(t).open("#/chat/status")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/status")
 	b.say("typed-and-sent")
 	b.turn(1)
 	b.write("typed-and-unsent")
@@ -133,9 +136,10 @@ func TestNothingTypedReachesStorage(t *testing.T) {
 
 // The record is at odds with itself, so a page that worked anything out would differ from it.
 func TestThePageShowsTheRecordAndDerivesNothing(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	run := s.run("scenarios/renewal.yaml")
-	db, err := store.Open(t.Context(), ".proctor/proctor.db")
+	db, err := store.Open(t.Context(), s.path(".proctor/proctor.db"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -161,9 +165,10 @@ func TestThePageShowsTheRecordAndDerivesNothing(t *testing.T) {
 }
 
 func TestThePolicyBlocksInlineScriptsAndOtherOrigins(t *testing.T) {
+	t.Parallel()
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request reached another origin") }))
 	defer other.Close()
-	b := newSite(t).open("#/")
+	b := sharedSite(t).open("#/")
 	b.see(".example")
 	eval[chromedp.Void](b, `(() => {
 		window.blocked = new Set();
@@ -186,6 +191,7 @@ func TestThePolicyBlocksInlineScriptsAndOtherOrigins(t *testing.T) {
 }
 
 func TestTheServerAnswersOnlyItsOwnPage(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.serve()
 	stranger := newTab(t, s.origin())

@@ -33,7 +33,7 @@ var shared struct {
 	stop func()
 }
 
-// scratch is the browser's home.
+// scratch is the browser's home, and holds the shared site.
 var scratch string
 
 func TestMain(m *testing.M) {
@@ -44,6 +44,12 @@ func TestMain(m *testing.M) {
 	status := m.Run()
 	if shared.stop != nil {
 		shared.stop()
+	}
+	if stocked.stop != nil {
+		if err := stocked.stop(); err != nil {
+			fmt.Println(err)
+			status = 1
+		}
 	}
 	_ = os.RemoveAll(scratch)
 	os.Exit(status)

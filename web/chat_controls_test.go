@@ -9,7 +9,8 @@ import (
 )
 
 func TestTheBoardIsAnsweredWithItsOwnControl(t *testing.T) {
-	b := newSite(t).open("#/chat/ix-checkbox-01")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/ix-checkbox-01")
 	b.say("What is there?")
 	b.turn(1)
 	b.say("Ask the board.")
@@ -55,6 +56,7 @@ func TestTheBoardIsAnsweredWithItsOwnControl(t *testing.T) {
 }
 
 func TestEachKindOfRequestIsAnswered(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.put("scenarios/asks.yaml", `
 world:
@@ -99,23 +101,21 @@ expect:
 }
 
 func TestAChatFollowsItsFile(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
-	text, err := os.ReadFile("scenarios/status.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s.put("scenarios/status.yaml", string(text)+"expcet: []\n")
+	text := s.read("scenarios/status.yaml")
+	s.put("scenarios/status.yaml", text+"expcet: []\n")
 	b := s.open("#/chat/status")
 	b.see("main", "status.yaml:10", "expcet")
 	b.shoot("broken")
-	s.put("scenarios/status.yaml", string(text))
+	s.put("scenarios/status.yaml", text)
 	b.say("Hello.")
 	b.turn(1)
 
-	s.put("scenarios/status.yaml", string(text)+"expcet: []\n")
+	s.put("scenarios/status.yaml", text+"expcet: []\n")
 	b.see("main .file-news", "status.yaml:10", "expcet")
 	b.shoot("broken-later")
-	s.put("scenarios/status.yaml", strings.Replace(string(text), "changes nothing", "was edited", 1))
+	s.put("scenarios/status.yaml", strings.Replace(text, "changes nothing", "was edited", 1))
 	b.see("main .file-news", "has changed")
 	b.see("h1", "A question changes nothing")
 	b.click(".reset")
@@ -125,7 +125,8 @@ func TestAChatFollowsItsFile(t *testing.T) {
 }
 
 func TestSevenChatsStreamAtOnce(t *testing.T) {
-	s := newSite(t)
+	t.Parallel()
+	s := sharedSite(t)
 	const route = "#/chat/status?stage=streaming"
 	b := s.open(route)
 	b.chatIs("streaming")
@@ -156,13 +157,10 @@ func TestSevenChatsStreamAtOnce(t *testing.T) {
 }
 
 func TestQuickTicksOnASlowLineAllCount(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
-	if err := os.Mkdir("scenarios/one, two", 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Rename("scenarios/status.yaml", "scenarios/one, two/status.yaml"); err != nil {
-		t.Fatal(err)
-	}
+	s.put("scenarios/one, two/status.yaml", s.read("scenarios/status.yaml"))
+	s.check(os.Remove(s.path("scenarios/status.yaml")))
 	s.serve()
 	l := s.line()
 	b := newTab(t, l.URL+"/")

@@ -12,7 +12,8 @@ import (
 )
 
 func TestTheCheckboxConversation(t *testing.T) {
-	b := newSite(t).open("#/chat/ix-checkbox-01")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/ix-checkbox-01")
 	b.turn(0, "Seed", "Control plane", "checkout_task")
 	b.see("aside [data-turn='0'] [data-domain=tasks]", "task-1.status", `"todo"`, `"in_progress"`)
 	b.see("main .act[data-outcome=committed]", "route_wake")
@@ -40,7 +41,8 @@ func TestTheCheckboxConversation(t *testing.T) {
 }
 
 func TestTheDeniedConversation(t *testing.T) {
-	b := newSite(t).open("#/chat/ap-mcp-gate-01")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/ap-mcp-gate-01")
 	b.say("Where do we stand?")
 	b.turn(1, "get_task_context", "list_approvals", "2 calls")
 	b.click("aside [data-turn='1'] .fold-head", "Exposed tools")
@@ -60,6 +62,8 @@ func TestTheDeniedConversation(t *testing.T) {
 }
 
 func TestEveryCaseOpensAndSettles(t *testing.T) {
+	t.Parallel()
+	// So many chats would push those of other tests out of a shared server.
 	b := newSite(t).open("#/chat?suite=control-plane")
 	b.see("[role=option]")
 	ids := eval[[]string](b, `$$("[role=option]").map(e => e.dataset.id)`)
@@ -73,7 +77,8 @@ func TestEveryCaseOpensAndSettles(t *testing.T) {
 }
 
 func TestReplayPlaysOnceAndResetStays(t *testing.T) {
-	b := newSite(t).open("#/chat/ix-checkbox-01?replay=fake")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/ix-checkbox-01?replay=fake")
 	b.turn(3)
 	const shown = `$("main .transcript").innerHTML + $("aside").innerHTML`
 	first := eval[string](b, shown)
@@ -100,8 +105,9 @@ func TestReplayPlaysOnceAndResetStays(t *testing.T) {
 }
 
 func TestActivityRoutes(t *testing.T) {
+	t.Parallel()
 	const route = "#/chat/ap-mcp-gate-01?replay=fake&view=activity"
-	b := newSite(t).open(route + "&turn=1")
+	b := sharedSite(t).open(route + "&turn=1")
 	b.turn(2)
 	b.see("aside [data-turn='1'] .part-tools")
 	b.count("aside [data-turn='2'] .part", 0)
@@ -114,7 +120,8 @@ func TestActivityRoutes(t *testing.T) {
 }
 
 func TestAHeldTurnStreamsUntilItIsStopped(t *testing.T) {
-	b := newSite(t).open("#/chat/ix-checkbox-01?replay=fake&stage=streaming")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/ix-checkbox-01?replay=fake&stage=streaming")
 	b.see("[data-chat-state=streaming]:has([data-turn='3']) .streaming", "The board")
 	b.count("#turn-3, aside [data-turn='3'] :is(.part-diff, .part-parity)", 0)
 	b.click(".stop")
@@ -123,7 +130,8 @@ func TestAHeldTurnStreamsUntilItIsStopped(t *testing.T) {
 }
 
 func TestAChatOutlivesReloadBackAndFilters(t *testing.T) {
-	b := newSite(t).open("#/chat")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat")
 	b.chatIs("settled")
 	b.click("[data-id=ap-mcp-gate-01]")
 	b.say("Remember me.")
@@ -137,7 +145,7 @@ func TestAChatOutlivesReloadBackAndFilters(t *testing.T) {
 	b.write("ix-checkbox-01")
 	b.count("[role=option]", 1)
 	b.click(".bar-link", "Runs")
-	b.see(".empty", "No runs yet")
+	b.see(".run-row")
 	eval[chromedp.Void](b, `history.back()`)
 	b.turn(1, "Remember me.")
 
@@ -151,7 +159,8 @@ func TestAChatOutlivesReloadBackAndFilters(t *testing.T) {
 }
 
 func TestThePersonActsForTheWorld(t *testing.T) {
-	b := newSite(t).open("#/chat/ap-mcp-gate-01")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/ap-mcp-gate-01")
 	b.click(".perform")
 	b.focused("dialog select")
 	b.press("resolve_a")
@@ -168,6 +177,7 @@ func TestThePersonActsForTheWorld(t *testing.T) {
 }
 
 func TestAChatIsSavedAsAScenarioThatRuns(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.open("#/chat/renewal")
 	downloads := t.TempDir()

@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -9,7 +8,8 @@ import (
 )
 
 func TestSearchAndFacets(t *testing.T) {
-	b := newSite(t).open("#/")
+	t.Parallel()
+	b := sharedSite(t).open("#/")
 	b.count(".example", 3)
 	b.see(".group-name", "ap · approvals")
 	b.click(".filters > .fold-head")
@@ -39,7 +39,8 @@ func TestSearchAndFacets(t *testing.T) {
 }
 
 func TestACaseAndItsViews(t *testing.T) {
-	b := newSite(t).open("#/case/ap-mcp-gate-01")
+	t.Parallel()
+	b := sharedSite(t).open("#/case/ap-mcp-gate-01")
 	b.see("main .empty", "Not run")
 	b.click(".run")
 	b.settled()
@@ -75,7 +76,8 @@ func TestACaseAndItsViews(t *testing.T) {
 }
 
 func TestWhatDoesNotExistIsNamed(t *testing.T) {
-	b := newSite(t).open("#/")
+	t.Parallel()
+	b := sharedSite(t).open("#/")
 	for _, c := range [][2]string{
 		{"#/case/nowhere", "Unknown scenario"},
 		{"#/chat/nowhere", "Unknown scenario"},
@@ -90,15 +92,13 @@ func TestWhatDoesNotExistIsNamed(t *testing.T) {
 }
 
 func TestAChangedFileShowsWithoutARestart(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.open("#/case/status?run=fake")
 	b.see("main .banner[data-verdict=pass]")
-	text, err := os.ReadFile("scenarios/status.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s.put("scenarios/status.yaml", strings.NewReplacer("changes nothing", "was edited", "contains: under way", "contains: finished").Replace(string(text)))
-	s.put("scenarios/broken.yaml", string(text)+"expcet: []\n")
+	text := s.read("scenarios/status.yaml")
+	s.put("scenarios/status.yaml", strings.NewReplacer("changes nothing", "was edited", "contains: under way", "contains: finished").Replace(text))
+	s.put("scenarios/broken.yaml", text+"expcet: []\n")
 	b.see("h1", "A question was edited")
 	b.see("main .banner[data-verdict=fail]", "finished")
 	b.see("[data-id=status]", "was edited", "Fail")

@@ -8,6 +8,7 @@ import (
 )
 
 func TestARunShowsWhatItDidNotTest(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.put("fuse.star", "def crash(state):\n    \"\"\"Break the world.\"\"\"\n    fail(\"The fuse has blown.\")\ntools = [tool(crash)]\n")
 	const world = "world: {kind: starlark, file: fuse.star}\n"

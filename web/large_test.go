@@ -2,7 +2,6 @@ package web_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -12,9 +11,6 @@ import (
 // wideRun stores a run of so many scenarios, each tried so many times.
 func (s *site) wideRun(scenarios, trials int) string {
 	s.t.Helper()
-	if err := os.Mkdir("wide", 0o700); err != nil {
-		s.t.Fatal(err)
-	}
 	for i := range scenarios {
 		s.put(fmt.Sprintf("wide/s%04d.yaml", i), "world: {kind: control-plane}\nturns: [{user: Hello., script: [say: Hello.]}]\nexpect: [reply: {contains: Hello}]")
 	}
@@ -35,6 +31,7 @@ func (s *site) longTrial(calls int) string {
 }
 
 func TestLongListsArePaged(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	run, trial := s.wideRun(120, 1), s.longTrial(260)
 	b := s.open("#/runs/" + run)

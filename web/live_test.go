@@ -50,6 +50,7 @@ func (b *tab) chooseAgent(name string) {
 }
 
 func TestALiveChatStreamsAndSettles(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	next := make(chan struct{}, 2)
 	s.models(providertest.Sequence(
@@ -87,6 +88,7 @@ func TestALiveChatStreamsAndSettles(t *testing.T) {
 }
 
 func TestALiveTurnIsStoppedFromTheKeyboard(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	next := make(chan struct{}, 1)
 	next <- struct{}{}
@@ -144,6 +146,7 @@ func (s *site) line() *line {
 }
 
 func TestALostConnectionIsShownAndMended(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	next := make(chan struct{}, 2)
 	s.models(providertest.Sequence(paced(longReply, next), providertest.Say("Still here.")), "house")
@@ -174,7 +177,8 @@ func TestALostConnectionIsShownAndMended(t *testing.T) {
 }
 
 func TestAClosedChatSaysSoAndANewOneStarts(t *testing.T) {
-	b := newSite(t).open("#/chat/status")
+	t.Parallel()
+	b := sharedSite(t).open("#/chat/status")
 	b.say("Hello.")
 	b.turn(1)
 	b.until(`history.state.chat`)

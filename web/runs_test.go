@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -31,8 +32,9 @@ func (b *tab) followFailure() {
 }
 
 func TestFromTheListOfRunsToTheCallThatFailed(t *testing.T) {
-	s := newSite(t)
-	before, after := s.twoRuns()
+	t.Parallel()
+	s := sharedSite(t)
+	before, after := s.before, s.after
 	b := s.open("#/runs")
 	b.see("[data-run='"+before.ID+"']", "16 passed", "Pass")
 	b.click("[data-run='" + after.ID + "'] a")
@@ -55,12 +57,12 @@ func TestFromTheListOfRunsToTheCallThatFailed(t *testing.T) {
 }
 
 func TestAnExportedFileNeedsNoServer(t *testing.T) {
-	s := newSite(t)
-	_, after := s.twoRuns()
-	b := s.export(after.ID)
+	t.Parallel()
+	s := sharedSite(t)
+	b := s.export(s.after.ID)
 	b.followFailure()
 	b.count(".bar-link", 0)
-	b.click(".head a", after.ID)
+	b.click(".head a", s.after.ID)
 	b.see("[data-show=flaky][aria-pressed=true]")
 	b.count(".mark", 8)
 }
@@ -68,17 +70,15 @@ func TestAnExportedFileNeedsNoServer(t *testing.T) {
 // export opens a run's file from disk. The tab may ask for nothing but that file.
 func (s *site) export(run string) *tab {
 	s.t.Helper()
-	s.put("run.html", s.proctor("export", run, "--format", "html"))
-	path, err := filepath.Abs("run.html")
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	path := filepath.Join(s.t.TempDir(), "run.html")
+	s.check(os.WriteFile(path, []byte(s.proctor("export", run, "--format", "html")), 0o600))
 	b := newTab(s.t, "file://"+path)
 	act(b, chromedp.Navigate("file://"+path))
 	return b
 }
 
 func TestAKnownFailureSaysWhy(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.put("known.yaml", "world: {kind: control-plane}\nknown_failures: {scripted: It is shy.}\nturns: [{user: Hello., script: [say: No.]}]\nexpect: [reply: {contains: Hello}]")
 	b := s.export(s.run("known.yaml").ID)
@@ -88,9 +88,10 @@ func TestAKnownFailureSaysWhy(t *testing.T) {
 }
 
 func TestARunIsLiveWhileItGoesOn(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	done := s.run("scenarios/status.yaml")
-	db, err := store.Open(t.Context(), ".proctor/proctor.db")
+	db, err := store.Open(t.Context(), s.path(".proctor/proctor.db"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -29,6 +30,7 @@ const (
 // A site is a user's folder, with the scenarios of testdata, and `proctor view` in it.
 type site struct {
 	t       testing.TB
+	dir     string
 	program string
 	env     map[string]string
 	// printed is the URL with the token.
@@ -37,28 +39,82 @@ type site struct {
 	server int
 }
 
+// newSite is for a test that changes files or agents, or adds to the store. Its program has no
+// race detector, because `proctor view` plays a whole suite as it starts.
 func newSite(t testing.TB) *site {
 	t.Helper()
 	testenv.Chromium(t)
-	program := testenv.Command(t, "proctor")
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
-		t.Fatal(err)
+	return siteIn(t, t.TempDir())
+}
+
+func siteIn(t testing.TB, parent string) *site {
+	t.Helper()
+	s := &site{
+		t: t, dir: filepath.Join(parent, "work"), program: testenv.PlainCommand(t, "proctor"),
+		env: map[string]string{"HOUSE_KEY": providerKey, "HOME": parent},
 	}
-	t.Chdir(dir)
-	return &site{t: t, program: program, env: map[string]string{"HOUSE_KEY": providerKey, "HOME": t.TempDir()}}
+	s.check(os.CopyFS(s.dir, os.DirFS("testdata")))
+	return s
+}
+
+// A stockedSite has the runs of twoRuns in its store, and one with a sweep and planted instructions.
+type stockedSite struct {
+	site
+	before, after, swept record.Run
+}
+
+var stocked struct {
+	once sync.Once
+	stockedSite
+	stop func() error
+}
+
+// sharedSite is for a test that changes no file. All such tests use one server, which has the race
+// detector if they have.
+func sharedSite(t testing.TB) *stockedSite {
+	t.Helper()
+	testenv.Chromium(t)
+	s := &stocked.stockedSite
+	stocked.once.Do(func() {
+		s.site = *siteIn(t, scratch)
+		s.before, s.after = s.twoRuns()
+		s.put("noting.yaml", noting)
+		s.swept = s.run("noting.yaml", "--sweep", "--inject", "--agent", "scripted/new-key", "--label", "prompt=v2")
+		s.program = testenv.Command(t, "proctor")
+		stocked.stop = s.start()
+	})
+	if stocked.stop == nil {
+		t.Fatal("the shared site did not start; the first test that used it says why")
+	}
+	own := *s
+	own.t = t
+	return &own
+}
+
+func (s *site) check(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *site) path(name string) string { return filepath.Join(s.dir, name) }
+
+func (s *site) read(name string) string {
+	s.t.Helper()
+	text, err := os.ReadFile(s.path(name))
+	s.check(err)
+	return string(text)
 }
 
 func (s *site) put(name, text string) {
 	s.t.Helper()
+	folder := filepath.Dir(s.path(name))
+	s.check(os.MkdirAll(folder, 0o700))
 	// The server may look at any moment, and must not find half a file.
-	draft := filepath.Join(filepath.Dir(name), ".draft")
-	if err := os.WriteFile(draft, []byte(text), 0o600); err != nil {
-		s.t.Fatal(err)
-	}
-	if err := os.Rename(draft, name); err != nil {
-		s.t.Fatal(err)
-	}
+	draft := filepath.Join(folder, ".draft")
+	s.check(os.WriteFile(draft, []byte(text), 0o600))
+	s.check(os.Rename(draft, s.path(name)))
 }
 
 // models starts a model server, and names agents for it. One more, "keyless", lacks its key.
@@ -76,9 +132,10 @@ func (s *site) models(script providertest.Script, names ...string) {
 // command is interrupted when the context ends.
 func (s *site) command(ctx context.Context, stderr io.Writer, args ...string) *exec.Cmd {
 	c := exec.CommandContext(ctx, s.program, args...)
-	c.Stderr, c.WaitDelay = stderr, patience
+	c.Dir, c.Stderr, c.WaitDelay = s.dir, stderr, patience
 	c.Cancel = func() error { return c.Process.Signal(os.Interrupt) }
-	c.Env = []string{testenv.WatchRaces(s.t)}
+	// A race ends the program at once, with an exit status that no test accepts.
+	c.Env = []string{"GORACE=halt_on_error=1:atexit_sleep_ms=0"}
 	for name, value := range s.env {
 		c.Env = append(c.Env, name+"="+value)
 	}
@@ -136,28 +193,32 @@ func failedTrial(t testing.TB, run record.Run) string {
 // serve starts `proctor view`, which lasts until the test ends.
 func (s *site) serve() {
 	s.t.Helper()
+	stop := s.start()
+	s.t.Cleanup(func() { s.check(stop()) })
+}
+
+// start starts `proctor view`. stop interrupts it, and returns an error if it ended in another way.
+func (s *site) start() (stop func() error) {
+	s.t.Helper()
 	var stderr strings.Builder
-	c := s.command(s.t.Context(), &stderr, "view", "--no-open")
+	ctx, interrupt := context.WithCancel(context.Background())
+	c := s.command(ctx, &stderr, "view", "--no-open")
+	stop = func() error {
+		interrupt()
+		if _ = c.Wait(); c.ProcessState.ExitCode() != 130 {
+			return fmt.Errorf("proctor view ended with %v\n%s", c.ProcessState, &stderr)
+		}
+		return nil
+	}
 	printed, err := c.StdoutPipe()
-	if err == nil {
-		err = c.Start()
-	}
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	s.check(err)
+	s.check(c.Start())
 	s.server = c.Process.Pid
 	line := testenv.Line(s.t, printed)
-	if line == "" {
-		s.t.Fatalf("proctor view printed no URL: %v\n%s", c.Wait(), &stderr)
+	if s.printed, err = url.Parse(line); err != nil || line == "" {
+		s.t.Fatalf("proctor view printed %q and no URL: %v", line, stop())
 	}
-	s.t.Cleanup(func() {
-		if _ = c.Wait(); c.ProcessState.ExitCode() != 130 {
-			s.t.Errorf("proctor view ended with %v\n%s", c.ProcessState, &stderr)
-		}
-	})
-	if s.printed, err = url.Parse(line); err != nil {
-		s.t.Fatal(err)
-	}
+	return stop
 }
 
 func (s *site) origin() string { return "http://" + s.printed.Host + "/" }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,18 +13,13 @@ import (
 // exampleSite has one of the repository's examples among its scenarios.
 func exampleSite(t *testing.T, name string) *site {
 	t.Helper()
-	example, err := filepath.Abs("../examples/" + name)
-	if err != nil {
-		t.Fatal(err)
-	}
 	s := newSite(t)
-	if err := os.CopyFS("scenarios/example", os.DirFS(example)); err != nil {
-		t.Fatal(err)
-	}
+	s.check(os.CopyFS(s.path("scenarios/example"), os.DirFS("../examples/"+name)))
 	return s
 }
 
 func TestAChatInAStarlarkWorld(t *testing.T) {
+	t.Parallel()
 	b := exampleSite(t, "starlark").open("#/chat/refund")
 	b.turn(0, "World", "opened in its seeded state")
 	b.see("aside .seed", "orders")
@@ -44,6 +38,7 @@ func TestAChatInAStarlarkWorld(t *testing.T) {
 }
 
 func TestAChatInAnMCPWorld(t *testing.T) {
+	t.Parallel()
 	servers, err := exec.Command("../scripts/mcp-servers", "path").Output()
 	if err != nil {
 		testenv.Missing(t, "the MCP filesystem server", "run scripts/mcp-servers setup")
@@ -60,6 +55,7 @@ func TestAChatInAnMCPWorld(t *testing.T) {
 }
 
 func TestADesktopObservationIsATree(t *testing.T) {
+	t.Parallel()
 	env := testenv.Desktop(t)
 	s := newSite(t)
 	maps.Copy(s.env, env)
