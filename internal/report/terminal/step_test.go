@@ -13,19 +13,20 @@ func TestATrialsStepsArePrinted(t *testing.T) {
 	used := &record.Step{Reasoning: "Nothing is needed.", StopReason: "end_turn", Usage: record.Usage{Input: 100, Output: 20}}
 	var out strings.Builder
 	Printer{Out: &out}.Trial(&record.Trial{
-		Turns:  []record.Turn{{Number: 1}},
+		Turns:  []record.Turn{{}, {Number: 1}},
 		Events: []record.Event{{Turn: 1, Kind: record.KindStep, Step: failed}, {Turn: 1, Kind: record.KindStep, Step: used}},
 		Timing: record.Timing{Steps: []int64{2_000_000, 1_500_000}},
 	})
 	const want = `
-  step 1    0 tokens in, 0 out, in 2s
+Turn 1
+  step 1    took 2s
             not used: the stream broke off
             said: I will
             not run: put(id="a")
-  step 2    100 tokens in, 20 out, in 1.5s; stop reason end_turn
+  step 2    100 tokens in, 20 out; took 1.5s; stop reason end_turn
             reasoning: Nothing is needed.
 `
-	if !strings.Contains(out.String(), want) {
+	if !strings.Contains(out.String(), want) || strings.Contains(out.String(), "Turn 0") || strings.Contains(out.String(), "wakes") {
 		t.Errorf("got:\n%s\nwant:%s", &out, want)
 	}
 }

@@ -34,9 +34,13 @@ func (p Printer) Trial(rec *record.Trial) {
 	}
 	state, steps := rec.Seed, 0
 	for i, turn := range rec.Turns {
+		offers := value.JSON(value.From(turn.Exposure)) != "{}"
+		if turn.Number == 0 && !offers && len(rec.EventsOf(0))+len(turn.Diff) == 0 {
+			continue
+		}
 		p.Line("")
 		p.Line("%s", p.style(bold, fmt.Sprintf("Turn %d", turn.Number)))
-		if i > 0 && value.Equal(value.From(turn.Exposure), value.From(rec.Turns[i-1].Exposure)) {
+		if i > 0 && offers && value.Equal(value.From(turn.Exposure), value.From(rec.Turns[i-1].Exposure)) {
 			p.Line("  exposure  as in turn %d", rec.Turns[i-1].Number)
 		} else {
 			p.exposure(turn.Exposure)
@@ -70,17 +74,20 @@ func (p Printer) Trial(rec *record.Trial) {
 // StepSummary says in a line what a request to a model used. times has the duration of each of the
 // trial's steps.
 func StepSummary(s *record.Step, number int, times []int64) string {
-	line := fmt.Sprintf("%d tokens in, %d out", s.Usage.Input, s.Usage.Output)
+	var parts []string
+	if s.Usage.Input+s.Usage.Output > 0 {
+		parts = append(parts, fmt.Sprintf("%d tokens in, %d out", s.Usage.Input, s.Usage.Output))
+	}
 	if number <= len(times) {
-		line += ", in " + duration(float64(times[number-1])/1e6)
+		parts = append(parts, "took "+duration(float64(times[number-1])/1e6))
 	}
 	if s.StopReason != "" {
-		line += "; stop reason " + s.StopReason
+		parts = append(parts, "stop reason "+s.StopReason)
 	}
 	if s.TooLarge {
-		line += "; too large to record"
+		parts = append(parts, "too large to record")
 	}
-	return line
+	return strings.Join(parts, "; ")
 }
 
 // modelStep writes one request to a model. The text and the calls of a reply that was
@@ -97,11 +104,8 @@ func (p Printer) modelStep(s *record.Step, number int, times []int64) {
 	}
 }
 
-// list writes lines beside a heading.
+// list writes lines beside a heading, or nothing if there are none.
 func (p Printer) list(heading string, lines []string) {
-	if lines == nil {
-		lines = []string{"none"}
-	}
 	for _, line := range lines {
 		p.Line("  %-9s %s", heading, line)
 		heading = ""
@@ -151,7 +155,10 @@ func (p Printer) event(e *record.Event) {
 	case record.KindCall:
 		p.Line("  %-9s %s", fmt.Sprintf("call %d", e.Call), phrase.Call(e.Tool, e.Args, detailed))
 	case record.KindAuthorization:
-		p.Line("%s%s", margin, authorization(e.Authorization))
+		// That a tool which needs no claim was allowed goes without saying.
+		if a := e.Authorization; a != nil && (!a.Allowed || len(a.Considered) > 0) {
+			p.Line("%s%s", margin, authorization(a))
+		}
 	case record.KindAct:
 		p.Line("  act       %s", phrase.Call(e.Tool, e.Args, detailed))
 	case record.KindDrift:
@@ -186,9 +193,6 @@ func (p Printer) event(e *record.Event) {
 }
 
 func authorization(a *record.Authorization) string {
-	if a == nil {
-		return "no authorization"
-	}
 	text := map[bool]string{true: "allowed", false: "denied"}[a.Allowed] + ": " + a.Reason
 	if len(a.Granted) > 0 {
 		text += "; granted " + strings.Join(a.Granted, ", ")
