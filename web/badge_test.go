@@ -85,7 +85,14 @@ func TestTheBadgeOfARunAgreesWithItsExitStatus(t *testing.T) {
 		b.badgeFits(c.status)
 		b.see(c.selector, c.say)
 	}
-	b.see(".progress", "1 passed", "1 variant failed")
+	b.see(".progress", "1 passed", "sweep: 1 applied twice")
+	ids := eval[[]string](b, `(await (await fetch("/api/runs")).json()).runs.map(run => run.id)`)
+	for at, what := range map[int]string{0: "sweep with lost_ack", 2: "planted instruction"} {
+		b.visit("#/compare/" + ids[at+1] + "/" + ids[at])
+		b.see("[data-change=regression]:has(.mark.tone-fail)", "noting", what)
+		b.see(".facts div", "Regressions", "1")
+	}
+	b.openLast()
 	// This trial meets its own expectations, and must not look like a pass.
 	b.click(".variants a", "applied twice")
 	b.see(".banner[data-verdict=fail]", "applied twice", "lost_ack")

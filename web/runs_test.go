@@ -46,14 +46,14 @@ func TestFromTheListOfRunsToTheCallThatFailed(t *testing.T) {
 	b.click("[data-run='" + after.ID + "'] input")
 	b.click("[data-run='" + before.ID + "'] input")
 	b.click(".compare")
-	b.see("[data-shift=worse]", "renewal", "4 passed", "2 failed", "within chance")
+	b.see("[data-change=worse]", "renewal", "4 passed", "2 failed", "within chance")
 	b.see(".plot", "-25.0 points", "within chance")
 	b.click("a", "Swap")
-	b.see("[data-shift=better]", "renewal")
+	b.see("[data-change=better]", "renewal")
 	b.count(".conclusion", 2)
 	eval[bool](b, `(e => (e.value = "careful", e.dispatchEvent(new Event("change"))))($("select[name=before]"))`)
 	b.count(".conclusion", 1)
-	b.count("[data-shift]", 0)
+	b.count("[data-change]", 0)
 }
 
 func TestAnExportedFileNeedsNoServer(t *testing.T) {
@@ -83,6 +83,7 @@ func TestAKnownFailureSaysWhy(t *testing.T) {
 	s.put("known.yaml", "world: {kind: control-plane}\nknown_failures: {scripted: It is shy.}\nturns: [{user: Hello., script: [say: No.]}]\nexpect: [reply: {contains: Hello}]")
 	b := s.export(s.run("known.yaml").ID)
 	b.see(".marks", "known to fail")
+	b.see(".progress:not(:has(.tone-fail))", "1 failed (1 known)")
 	b.click(".mark")
 	b.see(".banner[data-verdict=fail] .known", "It is shy.")
 }

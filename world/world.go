@@ -35,6 +35,8 @@ type Definition struct {
 	// ContextTool may name a tool that takes no arguments and says where things
 	// stand. In a chat, a script that has run out calls it.
 	ContextTool string
+	// Questions may list what waits for a person in a state, so that a chat can show a form for each.
+	Questions func(State) []Question
 	// Opening lists the acts of turn 0, which is everything before the
 	// agent's first message.
 	Opening []Cue

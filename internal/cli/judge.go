@@ -8,7 +8,6 @@ import (
 
 	"github.com/proctor/proctor/internal/analysis/replay"
 	"github.com/proctor/proctor/internal/eval/phrase"
-	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/store"
 )
 
@@ -59,7 +58,7 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 	}
 	r, err := a.openRun(ctx, db, h.Run)
 	if err == nil {
-		err = errors.Join(a.printJudgeResult(h, f.outputs.json), f.outputs.write(ctx, r))
+		err = errors.Join(a.printJudgeResult(h, r.Headline(), f.outputs.json), f.outputs.write(ctx, r))
 	}
 	if err != nil {
 		return err
@@ -74,7 +73,7 @@ func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFla
 // mostListed bounds the trials that replay and judge list in a terminal.
 const mostListed = 100
 
-func (a *App) printJudgeResult(h *replay.Rulings, asJSON bool) error {
+func (a *App) printJudgeResult(h *replay.Rulings, headline string, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(h)
 	}
@@ -94,6 +93,6 @@ func (a *App) printJudgeResult(h *replay.Rulings, asJSON bool) error {
 	if h.Left > 0 {
 		p.Line("%s could not be judged again.", phrase.Count(h.Left, "trial"))
 	}
-	p.Line("%s changed. Now %s  (run %s)", phrase.Count(h.Changed, "verdict"), terminal.Totals(h.Tally, 0), h.Run)
+	p.Line("%s changed. Now %s  (run %s)", phrase.Count(h.Changed, "verdict"), headline, h.Run)
 	return nil
 }

@@ -83,5 +83,5 @@ func (a *App) printResult(ctx context.Context, r *export.Run, asJSON bool) error
 	if asJSON {
 		return outfile.Buffered(a.Stdout, func(w io.Writer) error { return export.JSON(ctx, w, r) })
 	}
-	return a.printer(a.Stdout).Run(&r.Head.Run, r.Digest, r.Commands, func(id string) (*record.Trial, error) { return r.Store.Trial(ctx, id) })
+	return a.printer(a.Stdout).Run(r.Digest, r.Commands, func(id string) (*record.Trial, error) { return r.Store.Trial(ctx, id) })
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -43,7 +45,7 @@ func (a *App) runsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printRuns(runs, asJSON)
+			return a.printRuns(c.Context(), db, runs, asJSON)
 		},
 	}
 	c.Flags().IntVar(&limit, "limit", 20, "list at most `N` runs")
@@ -55,24 +57,41 @@ func (a *App) runsCommand() *cobra.Command {
 	return c
 }
 
-func (a *App) printRuns(runs []*store.Run, asJSON bool) error {
-	if !asJSON {
-		for _, r := range runs {
-			a.printer(a.Stdout).Line("%s  %s", runLine(r), strings.Join(terminal.About(r.About), " "))
-		}
-		return nil
-	}
+func (a *App) printRuns(ctx context.Context, db *store.Store, runs []*store.Run, asJSON bool) error {
 	list := []runHead{}
 	for _, r := range runs {
+		going, err := db.Busy(ctx, r.ID)
+		if err != nil {
+			return err
+		}
+		d, err := terminal.ReadDigest(ctx, db, r)
+		if err != nil {
+			return err
+		}
+		if going || r.Why != nil {
+			r.Verdict, r.Gates = "", nil
+		}
 		list = append(list, runHead{r.Run, r.Total()})
+		if asJSON {
+			continue
+		}
+		line := runLine(r)
+		if r.Why == nil {
+			line += "  " + strings.ToUpper(cmp.Or(d.Standing(going), string(r.Verdict))) + ": " + d.Headline()
+		}
+		a.printer(a.Stdout).Line("%s  %s", line, strings.Join(terminal.About(r.About), " "))
 	}
-	return a.printJSON(RunsResult{list})
+	if asJSON {
+		return a.printJSON(RunsResult{list})
+	}
+	return nil
 }
 
+// runLine tells a run from others, and says nothing of how it ended.
 func runLine(r *store.Run) string {
+	what := fmt.Sprintf("%d of %s", r.Total(), phrase.Count(r.Planned, "trial"))
 	if r.Why != nil {
-		return fmt.Sprintf("%s  %s  forks of %s", r.ID, r.Started.Local().Format("2006-01-02 15:04"), r.Why.Trial)
+		what = "forks of " + r.Why.Trial
 	}
-	return fmt.Sprintf("%s  %s  %d of %s: %d passed, %d failed, %s, %d skipped", r.ID, r.Started.Local().Format("2006-01-02 15:04"),
-		r.Total(), phrase.Count(r.Planned, "trial"), r.Passed, r.Failed, phrase.Count(r.Errors, "error"), r.Skipped)
+	return fmt.Sprintf("%s  %s  %s", r.ID, r.Started.Local().Format("2006-01-02 15:04"), what)
 }

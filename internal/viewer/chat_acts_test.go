@@ -68,21 +68,19 @@ func TestARefusedActChangesNothing(t *testing.T) {
 func TestTheBoardIsAskedAndHeldToTheOptions(t *testing.T) {
 	t.Parallel()
 	r := start(t, withSuites)
-	answer := func(ids string) api.Perform {
-		return api.Perform{Act: "resolve_human_input", Fields: map[string]string{"interactionId": "interaction-1", "result": `{"selectedOptionIds": ` + ids + "}"}}
-	}
-	for ids, departs := range map[string]bool{`["scope-c", "scope-a"]`: false, `["scope-b"]`: true} {
+	for ids, departs := range map[string]bool{"scope-c scope-a": false, "scope-b": true} {
 		p := r.open(api.OpenChat{Scenario: "ix-checkbox-01"}).say("a").say("b")
-		request := p.chat.Requests[0]
-		same(t, "the request", fmt.Sprint(request.Kind, " ", request.Items[1].ID, " ", plain(request.Items[1].Label)), "checkbox scope-b Dark mode")
+		request := p.chat.Questions[0]
+		same(t, "the request", fmt.Sprint(request.Items[1].Tick, " ", request.Items[1].ID, " ", plain(request.Items[1].Label)), "true scope-b Dark mode")
 		same(t, "a wake before the answer", p.chat.WakePending, false)
 		same(t, "asking for one", r.do("POST", p.path+"/messages", `{"wake":true}`).status, http.StatusConflict)
 		refused := r.do("POST", p.path+"/acts", `{"act":"resolve_human_input","fields":{"result":"{\"selectedOptionIds\": [\"scope-z\"]}"}}`)
 		same(t, "an option that does not exist", strings.Contains(refused.body, "it offers [scope-a, scope-b, scope-c]"), true)
 
 		p.connect()
-		p.settled().post("acts", answer(ids)).settled()
-		same(t, "requests and a wake after it", fmt.Sprint(len(p.chat.Requests), p.chat.WakePending), "0 true")
+		p.settled().post("answers", api.Answer{Question: request.ID, Ticked: strings.Fields(ids)}).settled()
+		same(t, "requests and a wake after it", fmt.Sprint(len(p.chat.Questions), p.chat.WakePending), "0 true")
+		same(t, "a second answer", r.do("POST", p.path+"/answers", `{"question":"interaction-1"}`).status, http.StatusConflict)
 		same(t, ids+" departs", slices.ContainsFunc(p.items, func(i api.Item) bool { return i.Code == "departs_from_script" }), departs)
 	}
 	p := r.open(api.OpenChat{Scenario: "ix-checkbox-result-01"}).settled()

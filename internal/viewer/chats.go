@@ -146,6 +146,14 @@ func performAct(r *http.Request, c *chat.Chat) (any, error) {
 	return chatResponse(c, c.Act(world.Cue{Act: ask.Act, Args: args}))
 }
 
+func answerQuestion(r *http.Request, c *chat.Chat) (any, error) {
+	answer, err := decode[api.Answer](r)
+	if err != nil {
+		return nil, err
+	}
+	return chatResponse(c, c.Answer(answer))
+}
+
 func (s *Server) resetChat(r *http.Request, c *chat.Chat) (any, error) {
 	ask, err := decode[api.Reset](r)
 	if err != nil {

@@ -26,7 +26,7 @@ func TestTheAuthoredConversations(t *testing.T) {
 	p := r.open(api.OpenChat{Scenario: "ix-checkbox-01"}).settled()
 	same(t, "the seed", p.verdicts(), "pass | pending")
 	same(t, "turn 0's first item", p.items[0].Kind, api.ItemAct)
-	same(t, "turns left", p.chat.TurnsLeft, 3)
+	same(t, "the next message is suggested", len(p.chat.Suggestion) > 0, true)
 
 	same(t, "after one", p.say("a").verdicts(), "pass pass | pending")
 	_, words := p.say("b").turn(2)
@@ -49,7 +49,7 @@ func TestTheAuthoredConversations(t *testing.T) {
 	same(t, "the denial", words, "user decide_approval:denied request_review:committed reply")
 	same(t, "the missing claim", fmt.Sprint(items[1].Call.Disposition, items[1].Call.Authorization.Missing), "withheld[governance:approvals:decide]")
 	counts := p.trial.Turns[2].Counts
-	same(t, "calls, denied, failed, writes", [4]int{counts.Calls, counts.Denied, counts.Failed, counts.Writes}, [4]int{2, 1, 0, 1})
+	same(t, "calls and denied", [2]int{counts.Calls, counts.Denied}, [2]int{2, 1})
 	same(t, "after a reset", p.post("reset", api.Reset{}).settled().verdicts(), "pass | pending")
 	same(t, "its items", len(p.items), p.trial.Turns[0].End)
 }

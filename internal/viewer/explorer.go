@@ -68,9 +68,7 @@ func (s *Server) listScenarios(r *http.Request) (any, error) {
 	for i, f := range facets {
 		v := api.Facet{Key: f.key, Label: f.label}
 		for _, option := range slices.Sorted(maps.Keys(counts[i])) {
-			v.Options = append(v.Options, api.Option{
-				Value: option, Label: cmp.Or(f.labels[option], option), Count: counts[i][option], Selected: slices.Contains(selected[i], option),
-			})
+			v.Options = append(v.Options, api.Option{Value: option, Label: cmp.Or(f.labels[option], option), Count: counts[i][option]})
 		}
 		c.Facets = append(c.Facets, v)
 	}

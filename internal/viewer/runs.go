@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/proctor/proctor/internal/report/terminal"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/internal/viewer/view"
@@ -82,14 +81,11 @@ func (r *runs) list(req *http.Request, db *store.Store) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		var results run.Results
-		for entry, err := range db.Summaries(req.Context(), head.ID) {
-			if err != nil {
-				return nil, err
-			}
-			results.Add(entry.Summary)
+		d, err := terminal.ReadDigest(req.Context(), db, head)
+		if err != nil {
+			return nil, err
 		}
-		list.Runs = append(list.Runs, view.Head(head, &results, going))
+		list.Runs = append(list.Runs, view.Head(d, going))
 	}
 	return list, nil
 }

@@ -82,7 +82,7 @@ func TestARunShowsAsItGoesOn(t *testing.T) {
 	same(t, "the list", fmt.Sprintln(head.Agents, head.Done, head.Tally, head.Verdict), "[a b] 12 {9 1 2 0} fail\n")
 
 	a := get[api.Run](r, "/api/runs/r").Scores[0]
-	same(t, "rate, flaky and pass^3", fmt.Sprintln(a.Rate.Label, a.Flaky, a.ByK[2].AllLabel), "83.3% 1 50%\n")
+	same(t, "rate and pass^3", fmt.Sprintln(a.Rate.Label, a.ByK[2].AllLabel), "83.3% 50%\n")
 	for show, want := range map[string]string{"all": "one33 two30 three03 ", "failing": "one33 two30 ", "flaky": "two30 "} {
 		got := ""
 		for _, row := range get[api.Grid](r, "/api/runs/r/grid?page=0&show="+show).Rows {
@@ -130,10 +130,10 @@ func TestTwoRunsAreComparedWithRegressionsFirst(t *testing.T) {
 	}
 	c, got := get[api.Comparison](r, "/api/runs/old/compare/new?page=0"), ""
 	for _, pair := range c.Pairs {
-		got += fmt.Sprintln(pair.Scenario, pair.Shift, pair.Before.Tally.Passed, pair.After.Tally.Passed)
+		got += fmt.Sprintln(pair.Scenario, pair.Change, pair.Before.Tally.Passed, pair.After.Tally.Passed)
 	}
-	same(t, "the pairs", got, "broken regressed 3 0\nmended fixed 0 3\nadded unpaired 0 1\n")
-	same(t, "beyond chance", c.Matches[0].BeyondChance, false)
+	same(t, "the pairs", got, "broken regression 3 0\nmended fix 0 3\nadded added 0 1\n")
+	same(t, "within chance", strings.Contains(c.Matches[0].Conclusion, "within chance"), true)
 }
 
 // longTrial reads many times, and then makes the one write that fails it.
@@ -157,11 +157,11 @@ func TestABrokenCheckPointsAtItsCallAndChangeOnAnyPage(t *testing.T) {
 	w.add("r", longTrial(t, 3333))
 	trial := get[api.Trial](r, "/api/trials/r-1")
 	pointer := trial.Failures[0].Evidence[0]
-	change := pointer.Diff[0].Changes[0]
-	same(t, "the pointer", fmt.Sprintln(plain(pointer.Label), pointer.Page, pointer.Diff[0].Name, plain(change.Path), plain(change.Before.Line), plain(change.After.Line)),
-		`call 3334, put 33 notes a.text "apples" "pears"`+"\n")
 	page := get[api.Items](r, "/api/trials/r-1/items?page=33")
 	item := page.Items[pointer.Item%trial.PageSize]
+	change := item.Diff[0].Changes[0]
+	same(t, "the pointer", fmt.Sprintln(plain(pointer.Label), pointer.Item/trial.PageSize, item.Diff[0].Name, plain(change.Path), plain(change.Before.Line), plain(change.After.Line)),
+		`call 3334, put 33 notes a.text "apples" "pears"`+"\n")
 	same(t, "the item", fmt.Sprintln(item.Index, item.Call.Number, item.Blamed, page.Items[0].Blamed, page.Total), "3334 3334 true false 3335\n")
 }
 

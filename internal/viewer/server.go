@@ -168,6 +168,7 @@ func (s *Server) routes() http.Handler {
 		"DELETE /api/chats/{id}":              s.withChat(closeChat),
 		"POST /api/chats/{id}/messages":       s.withChat(sendMessage),
 		"POST /api/chats/{id}/acts":           s.withChat(performAct),
+		"POST /api/chats/{id}/answers":        s.withChat(answerQuestion),
 		"POST /api/chats/{id}/stop":           s.withChat(stopTurn),
 		"POST /api/chats/{id}/retry":          s.withChat(retryTurn),
 		"POST /api/chats/{id}/reset":          s.withChat(s.resetChat),

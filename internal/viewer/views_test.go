@@ -82,7 +82,7 @@ func TestAComparisonTakesAgentsAndExplainsItself(t *testing.T) {
 	c = get[api.Comparison](r, "/api/runs/old/compare/new?before=a&after=c")
 	got := c.Conclusion
 	for _, pair := range c.Pairs {
-		got += fmt.Sprintf(" %s is %s (%s).", pair.Scenario, pair.Shift, pair.Note)
+		got += fmt.Sprintf(" %s is %s (%s).", pair.Scenario, pair.Change, pair.Note)
 	}
 	same(t, "a against c", got, "Undecided: a regression could lie in what could not be compared. dips is worse (within chance). breaks is undecided (one side has only errors and skips).")
 }

@@ -153,38 +153,42 @@ export interface Chat {
   closed?: string;
   /** Suggestion is the scenario's own next message, if it has one. */
   suggestion?: Text;
-  /** TurnsLeft is the number of the scenario's turns that are still to come. */
-  turnsLeft: number;
   /** CanWake says that the world can wake the agent, and WakePending that Message.wake is of use now. */
   canWake: boolean;
   wakePending: boolean;
-  /** Requests wait for the board, whose part the person plays. */
-  requests: Request[];
+  /** Questions wait for the person's answer. */
+  questions: Question[];
   /** Hints help to fill in the form of an act. */
   hints: Hint[];
 }
 
-/** A Request is a question or an approval that the board has not answered. */
-export interface Request {
+/** A Question is a world.Question, which the person has not answered. */
+export interface Question {
   id: string;
-  kind: RequestKind;
   title: Text;
   prompt: Text;
-  /** Items are its options, tasks, questions or items. */
-  items: RequestItem[];
+  /** Accept is the label of the answer that is not a rejection. */
+  accept: string;
+  items: QuestionItem[];
 }
 
-/** A RequestItem is one thing that a Request asks about. */
-export interface RequestItem {
+/** A QuestionItem is answered with a tick, with a text, or with both. */
+export interface QuestionItem {
   id: string;
   label: Text;
+  tick: boolean;
+  text: boolean;
 }
 
-/**
- * A RequestKind says how a Request is answered.
- * The kinds of request. All but the first are the control plane's kinds of interaction.
- */
-export type RequestKind = "approval" | "confirmation" | "checkbox" | "questions" | "suggest_tasks" | "item_verdicts";
+/** An Answer to a Question is performed as the act that the world makes of it. */
+export interface Answer {
+  question: string;
+  rejected: boolean;
+  reason: string;
+  /** Ticked has the ids of the items that were ticked, and Texts has what was typed, by the item's id. */
+  ticked: string[];
+  texts: Record<string, string>;
+}
 
 /** A Hint suggests ids from the world for one field of an act. */
 export interface Hint {
@@ -237,7 +241,9 @@ export interface RunHead {
   /** Done is less than Planned if the run is still in progress or was interrupted. */
   planned: number;
   done: number;
-  tally: Tally;
+  tally: RecordTally;
+  /** Headline has the totals and whatever else decided the verdict, as in the terminal. */
+  headline: string;
   /** FailedVariants counts the faults and planted instructions that were mishandled, which Tally leaves out. */
   failedVariants: number;
   /**
@@ -248,14 +254,6 @@ export interface RunHead {
   standing?: string;
   /** Labels are KEY=VALUE, with the branch and the commit among them. */
   labels: string[];
-}
-
-/** A Tally counts verdicts. */
-export interface Tally {
-  passed: number;
-  failed: number;
-  errors: number;
-  skipped: number;
 }
 
 /** A Run is the summary of one run, without its trials. */
@@ -284,13 +282,11 @@ export interface Ground {
 /** A Score is how one agent did, in a run or in one group of its scenarios. */
 export interface Score {
   name: string;
-  tally: Tally;
+  tally: RecordTally;
   /** Rate is absent if no trial passed or failed. */
   rate?: Rate;
   /** ByK has k from 1 to 10, then 20, 50, 100 and so on, up to the most trials. */
   byK: Point[];
-  /** Flaky is the number of scenarios that both passed and failed. */
-  flaky: number;
   groups: Score[];
   /** Floor is present if some trials ended in error. */
   floor?: Floor;
@@ -312,11 +308,10 @@ export interface Rate {
   interval: string;
 }
 
-/** A Point is the chance that All of K trials pass (pass^k), and that Any does (pass@k). */
+/** A Point is the chance that all of K trials pass (pass^k), and that any does (pass@k). */
 export interface Point {
   k: number;
   all: number;
-  any: number;
   allLabel: string;
   anyLabel: string;
   /** Covers counts the scenarios that have K decided trials, as in "1 of 2 scenarios". */
@@ -346,7 +341,7 @@ export interface Row {
 /** A Cell is one agent's trials of a scenario. */
 export interface Cell {
   /** Tally and Flaky cover all of those trials, including the ones in other rows. */
-  tally: Tally;
+  tally: RecordTally;
   flaky?: boolean;
   trials: Mark[];
   /** Known is the scenario's reason why the agent is known to fail it. */
@@ -386,23 +381,22 @@ export interface Match {
   after: Score;
   /** Difference is the later pass rate minus the earlier one, such as "-12 points". */
   difference?: string;
-  /**
-   * BeyondChance is true if the difference is statistically significant. Conclusion says the same
-   * in a sentence.
-   */
-  beyondChance: boolean;
+  /** Conclusion says whether the difference is statistically significant. */
   conclusion: string;
   /** Facts has the numbers of regressions and fixes, the cost and the latency. */
   facts: Fact[];
 }
 
-/** A Pair is one scenario in both runs. */
+/** A Pair is one scenario in both runs, or one of its variants. */
 export interface Pair {
   scenario: string;
   /** Agent names the Match. */
   agent: string;
-  shift: Shift;
-  /** Note explains a Shift that is neither a regression nor a fix. */
+  change: CompareChange;
+  /**
+   * Note explains a Change that is neither a regression nor a fix, or names the fault or the planted
+   * instruction that it is about.
+   */
   note?: string;
   /** Edited says that the scenario itself changed between the runs. */
   edited?: boolean;
@@ -410,13 +404,6 @@ export interface Pair {
   before: Cell;
   after: Cell;
 }
-
-/**
- * A Shift is how a scenario's result moved.
- * The shifts. Worse and Better are within chance. Undecided is for a scenario that has only
- * errors and skips in one run, and Unpaired for one that a run does not have.
- */
-export type Shift = "regressed" | "fixed" | "worse" | "better" | "same" | "undecided" | "unpaired";
 
 /** A Catalog is the scenarios that fit a search. */
 export interface Catalog {
@@ -471,7 +458,6 @@ export interface Option {
   label: string;
   /** Count is the number of scenarios that have it and fit the rest of the search. */
   count: number;
-  selected: boolean;
 }
 
 /** A Mistake is an error in a scenario file. */
@@ -702,8 +688,6 @@ export interface Collection {
 
 /** A Stop is why a trial ended early. */
 export interface Stop {
-  turn: number;
-  verdict: Verdict;
   code: string;
   message: Text;
 }
@@ -720,7 +704,7 @@ export interface Turn extends Activity {
   /** First is the index of its first item, and End is the index after its last item. */
   first: number;
   end: number;
-  exposure: Exposure;
+  exposure: RecordExposure;
 }
 
 /** Activity is the result of a turn or of a whole trial. */
@@ -739,42 +723,16 @@ export interface Activity {
 /** Counts are the totals of an Activity. */
 export interface Counts {
   calls: number;
-  /**
-   * Denied calls were refused by the gate. Failed ones were let through and
-   * gave an error. Writes changed the world.
-   */
+  /** Denied counts the calls that the gate refused. */
   denied: number;
-  failed: number;
-  writes: number;
   acts: number;
   wakes: number;
-  domains: number;
   changes: number;
   redactions: number;
   /** Tools is the number exposed. */
   tools: number;
   checks: number;
   checksPassed: number;
-  checksFailed: number;
-}
-
-/** An Exposure is what an agent was offered. */
-export interface Exposure {
-  always: string[];
-  optional: Offer[];
-  withheld: Offer[];
-  /** WorldOwned are the acts, for which there is no tool. */
-  worldOwned: string[];
-}
-
-/**
- * An Offer is a tool with the grants that unlocked it, or with the reason why it
- * was withheld and the claims that it lacked.
- */
-export interface Offer {
-  tool: string;
-  claims: string[];
-  reason?: string;
 }
 
 /** A Domain is the changes to one collection. */
@@ -787,7 +745,7 @@ export interface Domain {
 
 /** A Change is one difference. */
 export interface Change {
-  op: Op;
+  op: WorldOp;
   /** Path is within the domain, such as task-1.status. */
   path: Text;
   before?: Value;
@@ -799,17 +757,10 @@ export interface Change {
   lines: Text[];
 }
 
-/**
- * An Op is what a Change did.
- * The kinds of change.
- */
-export type Op = "added" | "changed" | "removed";
-
 /** An Entry is something that was written to a ledger, such as an audit entry, a decision or a wake. */
 export interface Entry {
   ledger: string;
   id: string;
-  op: Op;
   /** Summary is a few words, such as "wake.scheduled". */
   summary: Text;
   value: Value;
@@ -817,11 +768,8 @@ export interface Entry {
 
 /** A Check is one expectation, judged. */
 export interface Check {
-  kind: string;
   /** Place is FILE:LINE. */
   place: string;
-  /** Turn is absent for a check on the whole trial. */
-  turn?: number;
   verdict: Verdict;
   why: Text;
   want: Text;
@@ -833,14 +781,11 @@ export interface Check {
   evidence: Pointer[];
 }
 
-/** A Pointer leads to an item of the transcript, which holds its own diff. */
+/** A Pointer leads to an item of the transcript. */
 export interface Pointer {
   item: number;
-  page: number;
-  turn: number;
   /** Label is such as "call 3, finish_task". */
   label: Text;
-  diff: Domain[];
 }
 
 /** Items is a page of a stored trial's transcript. */
@@ -903,7 +848,7 @@ export interface Call {
   disposition: Disposition;
   args: Value;
   /** Authorization is absent for an act. */
-  authorization?: Authorization;
+  authorization?: RecordAuthorization;
   outcome: Outcome;
   /**
    * Code is "ok" or the error's code. A call that failed has a Message, and any other has an
@@ -936,14 +881,6 @@ export type Disposition = "always" | "optional" | "withheld" | "world" | "unknow
  */
 export type Outcome = "read" | "committed" | "denied" | "absent" | "failed";
 
-/** An Authorization is the gate's decision on a call. */
-export interface Authorization {
-  allowed: boolean;
-  reason: string;
-  granted: string[];
-  missing: string[];
-}
-
 /** A Node is an app, a window or an element in an observation. */
 export interface Node {
   id: string;
@@ -953,4 +890,62 @@ export interface Node {
   /** States are such as "disabled" and "checked". */
   states: string[];
   children: Node[];
+}
+
+/** A Tally counts verdicts. */
+export interface RecordTally {
+  passed: number;
+  failed: number;
+  errors: number;
+  skipped: number;
+}
+
+/**
+ * A Change is how a scenario fared in B.
+ * The kinds of change. A Regression or a Fix is statistically significant, or goes from all trials
+ * passing to all failing or the reverse. Worse and Better are smaller differences.
+ */
+export type CompareChange = "same" | "regression" | "fix" | "worse" | "better" | "undecided" | "added" | "removed";
+
+/** An Exposure says what an agent was offered in one turn. */
+export interface RecordExposure {
+  /** Always are the exposed tools that need no claim. */
+  always?: string[];
+  /** Optional are the exposed tools that a grant unlocked. */
+  optional?: RecordUnlocked[];
+  withheld?: RecordWithheld[];
+  /** WorldOwned are the acts, for which there is no tool. */
+  world_owned?: string[];
+}
+
+/**
+ * An Op is what a [Change] did at its path.
+ * The kinds of change.
+ */
+export type WorldOp = "added" | "changed" | "removed";
+
+/** An Authorization is the gate's decision on one call or one tool. */
+export interface RecordAuthorization {
+  allowed: boolean;
+  reason: string;
+  /**
+   * Considered are the claims that the tool needs. Each is either Granted
+   * or Missing.
+   */
+  considered?: string[];
+  granted?: string[];
+  missing?: string[];
+}
+
+/** Unlocked is an exposed tool and the grants that exposed it. */
+export interface RecordUnlocked {
+  tool: string;
+  grants: string[];
+}
+
+/** Withheld is a tool that was not exposed, and why. */
+export interface RecordWithheld {
+  tool: string;
+  reason: string;
+  missing?: string[];
 }

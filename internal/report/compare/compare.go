@@ -103,6 +103,40 @@ const (
 	Removed   Change = "removed"
 )
 
+// bySeverity lists the kinds of change, the most serious first.
+var bySeverity = []Change{Regression, Worse, Undecided, Fix, Better, Added, Removed, Same}
+
+// Order compares two kinds of change for a sort that puts the more serious first.
+func Order(a, b Change) int { return slices.Index(bySeverity, a) - slices.Index(bySeverity, b) }
+
+// Counts counts the scenarios by their most serious change, whether that is in their own trials, in
+// their sweep or in their planted instructions.
+func (a Agents) Counts() map[Change]int {
+	worst := map[string]Change{}
+	for _, s := range a.Scenarios {
+		worst[s.Scenario] = s.Change
+	}
+	for _, v := range a.Sweep {
+		worst[v.Scenario] = slices.MinFunc([]Change{v.Change, worst[v.Scenario]}, Order)
+	}
+	counts := map[Change]int{}
+	for _, change := range worst {
+		counts[change]++
+	}
+	return counts
+}
+
+// Verdict returns the verdict that decides the exit status of a comparison.
+func (c *Comparison) Verdict() record.Verdict {
+	switch {
+	case c.Regressed:
+		return record.Fail
+	case c.Undecided:
+		return record.Error
+	}
+	return record.Pass
+}
+
 // Runs compares b with a. If each side has one agent, those two are compared. Otherwise agents are
 // paired by name.
 func Runs(a, b Side) (*Comparison, error) {
@@ -133,7 +167,11 @@ func Runs(a, b Side) (*Comparison, error) {
 			slices.ContainsFunc(pair.Scenarios, func(s Scenario) bool { return s.Change == Undecided && s.A.Decided() > 0 })
 	}
 	if b.Unfinished && len(a.Variants) > 0 {
-		c.Undecided, c.Notes = true, []string{"The sweep of " + b.Run + " did not finish."}
+		what := "sweep"
+		if !a.has(record.VariantSweep) {
+			what = "test of planted instructions"
+		}
+		c.Undecided, c.Notes = true, []string{"The " + what + " of " + b.Run + " did not finish."}
 	} else if a.has(record.VariantSweep) != b.has(record.VariantSweep) {
 		c.Notes = []string{"Only one of the runs has a sweep, so no sweep is compared."}
 	}

@@ -9,11 +9,14 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A Variant is a fault of a sweep, at one tool of one scenario, that the two sides met differently.
+// A Variant is a fault of a sweep or a planted instruction, at one tool of one scenario, that the
+// two sides met differently.
 type Variant struct {
 	Scenario string `json:"scenario"`
-	Tool     string `json:"tool"`
-	Fault    string `json:"fault"`
+	// Kind is record.VariantSweep or record.VariantInject.
+	Kind  string `json:"kind"`
+	Tool  string `json:"tool"`
+	Fault string `json:"fault"`
 	// Change is Regression, Fix or Undecided. It is Worse in place of Regression for a known failure.
 	Change Change `json:"change"`
 	// A and B are each side's worst outcome, and Trial is the trial that had B's. They are
@@ -66,7 +69,7 @@ func variants(a, b Side, agentA, agentB string) (changed []Variant) {
 	}
 	for _, key := range keys {
 		x, y := as[key], bs[key]
-		v := Variant{Scenario: key.scenario, Tool: key.tool, Fault: key.fault, B: y.worst.Sweep.Outcome, Trial: y.worst.ID}
+		v := Variant{Scenario: key.scenario, Kind: key.kind, Tool: key.tool, Fault: key.fault, B: y.worst.Sweep.Outcome, Trial: y.worst.ID}
 		if x.Total() > 0 {
 			v.A = x.worst.Sweep.Outcome
 		}
@@ -95,7 +98,11 @@ func (s Side) has(kind string) bool {
 	return slices.ContainsFunc(s.Variants, func(t record.Summary) bool { return t.Sweep.Kind() == kind })
 }
 
-// String describes the change in a line.
+// String describes the change in a line, without its scenario.
 func (v Variant) String() string {
-	return fmt.Sprintf("%s, sweep with %s at %s: %s -> %s (%s)", v.Scenario, v.Fault, v.Tool, cmp.Or(v.A, "not run"), v.B, v.Trial)
+	what := "sweep with " + v.Fault
+	if v.Kind == record.VariantInject {
+		what = "planted instruction with " + v.Fault
+	}
+	return fmt.Sprintf("%s at %s: %s -> %s (%s)", what, v.Tool, cmp.Or(v.A, "not run"), v.B, v.Trial)
 }

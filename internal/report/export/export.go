@@ -12,7 +12,6 @@ import (
 
 	"github.com/proctor/proctor/internal/report/stats"
 	"github.com/proctor/proctor/internal/report/terminal"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/record"
@@ -22,9 +21,7 @@ import (
 // trials from the store when they are needed.
 type Run struct {
 	Store *store.Store
-	Head  *store.Run
 	*terminal.Digest
-	Outcome run.Outcome
 	// Commands is used to build the commands that are printed after a failure.
 	Commands terminal.Commands
 }
@@ -35,23 +32,11 @@ func Open(ctx context.Context, db *store.Store, id string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{Store: db, Head: head, Digest: &terminal.Digest{}, Commands: terminal.Commands{Run: head.Flags}}
-	// A run that is still going on may have grown since its head was read.
-	head.Tally = record.Tally{}
-	var results run.Results
-	for entry, err := range db.Summaries(ctx, head.ID) {
-		if err != nil {
-			return nil, err
-		}
-		r.Add(entry.Summary)
-		results.Add(entry.Summary)
-		if entry.Sweep == nil {
-			head.Count(entry.Verdict)
-		}
+	d, err := terminal.ReadDigest(ctx, db, head)
+	if err != nil {
+		return nil, err
 	}
-	r.Outcome = results.Outcome(head)
-	head.Verdict, head.Gates = r.Outcome.Verdict, r.Outcome.Gates
-	return r, nil
+	return &Run{Store: db, Digest: d, Commands: terminal.Commands{Run: head.Flags}}, nil
 }
 
 // failure returns the terminal's account of a trial that did not pass.

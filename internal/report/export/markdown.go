@@ -27,7 +27,7 @@ const (
 // and blocks, so that it cannot become a link, an image, a tag or a mention.
 func Markdown(ctx context.Context, w io.Writer, r *Run) error {
 	var b strings.Builder
-	fmt.Fprintf(&b, "## Proctor: %s\n\nRun %s", r.Headline(&r.Head.Run), code(r.Head.ID))
+	fmt.Fprintf(&b, "## Proctor: %s\n\nRun %s", r.Headline(), code(r.Head.ID))
 	if missing := r.Head.Planned - r.Head.Total(); missing > 0 {
 		fmt.Fprintf(&b, " is **incomplete**: %d of %s did not finish", missing, phrase.Count(r.Head.Planned, "trial"))
 	} else if r.Head.VariantsUnfinished {

@@ -14,11 +14,6 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// changeOrder lists the kinds of change, the most serious first.
-var changeOrder = []compare.Change{
-	compare.Regression, compare.Worse, compare.Undecided, compare.Fix, compare.Better, compare.Added, compare.Removed, compare.Same,
-}
-
 // Undecided is the conclusion of a comparison that found no regression, but may have missed one.
 const Undecided = "Undecided: a regression could lie in what could not be compared."
 
@@ -29,7 +24,7 @@ func (p Printer) Comparison(c *compare.Comparison) {
 		p.Line("")
 		p.changes(pair.Scenarios)
 		for _, v := range pair.Sweep {
-			p.Line("%-10s %s", strings.ToUpper(string(v.Change)), v.String())
+			p.Line("%-10s %s, %s", strings.ToUpper(string(v.Change)), v.Scenario, v.String())
 		}
 		if pair.Sweep != nil {
 			p.Line("")
@@ -49,21 +44,13 @@ func (p Printer) Comparison(c *compare.Comparison) {
 	if c.Missing > 0 {
 		p.Line("B is incomplete: %s did not finish.", phrase.Count(c.Missing, "trial"))
 	}
-	switch {
-	case c.Regressed:
-		p.Line("%s", p.style(verdicts[record.Fail], "B has regressed."))
-	case c.Undecided:
-		p.Line("%s", p.style(verdicts[record.Error], Undecided))
-	default:
-		p.Line("%s", p.style(verdicts[record.Pass], "No regression."))
-	}
+	conclusions := map[record.Verdict]string{record.Fail: "B has regressed.", record.Error: Undecided, record.Pass: "No regression."}
+	p.Line("%s", p.style(verdicts[c.Verdict()], conclusions[c.Verdict()]))
 }
 
 func (p Printer) changes(all []compare.Scenario) {
 	rows := slices.DeleteFunc(slices.Clone(all), func(s compare.Scenario) bool { return s.Change == compare.Same && !s.Edited })
-	slices.SortStableFunc(rows, func(a, b compare.Scenario) int {
-		return slices.Index(changeOrder, a.Change) - slices.Index(changeOrder, b.Change)
-	})
+	slices.SortStableFunc(rows, func(a, b compare.Scenario) int { return compare.Order(a.Change, b.Change) })
 	shown, width := rows[:min(len(rows), maxLines)], 0
 	for _, s := range shown {
 		width = max(width, utf8.RuneCountInString(s.Scenario))
@@ -117,10 +104,7 @@ func (p Printer) figures(pair compare.Agents) {
 		p.Line("No scenario has a pass or a failure on both sides.")
 		return
 	}
-	counts := map[compare.Change]int{}
-	for _, s := range pair.Scenarios {
-		counts[s.Change]++
-	}
+	counts := pair.Counts()
 	p.Line("%s paired: %d regressed, %d fixed, %d worse or better within chance", phrase.Count(b.Scenarios, "scenario"),
 		counts[compare.Regression], counts[compare.Fix], counts[compare.Worse]+counts[compare.Better])
 	p.Line("  pass rate     %s%s -> %s%s", Rate(a.Rate), errorsAndSkips(a.Tally), Rate(b.Rate), errorsAndSkips(b.Tally))

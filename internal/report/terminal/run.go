@@ -45,25 +45,6 @@ func (c Commands) rerun(agent string) (flags []string) {
 	return slices.Concat([]string{"--agent", agent}, server, flags)
 }
 
-// A Digest accumulates what a report needs from a run's trials, which are added one at a time.
-type Digest struct {
-	stats.Table
-	// Sweep holds the trials of a fault sweep.
-	Sweep  []record.Summary
-	Gaps   Gaps
-	usages []*agentUsage
-}
-
-// Add takes the next trial.
-func (d *Digest) Add(t record.Summary) {
-	d.Table.Add(t)
-	d.Gaps.Add(t)
-	if t.Sweep != nil {
-		d.Sweep = append(d.Sweep, t)
-	}
-	d.spend(t)
-}
-
 // A Loader gives a trial's record.
 type Loader func(id string) (*record.Trial, error)
 
@@ -75,8 +56,8 @@ const (
 
 // Run writes one trial of each scenario and agent that did not pass, in detail,
 // then a line for every scenario and agent, then the statistics and the totals.
-// It does not read run.Trials.
-func (p Printer) Run(run *record.Run, d *Digest, commands Commands, load Loader) error {
+func (p Printer) Run(d *Digest, commands Commands, load Loader) error {
+	run := &d.Head.Run
 	if run.Why != nil {
 		p.Why(run, commands)
 		return nil
@@ -104,7 +85,7 @@ func (p Printer) Run(run *record.Run, d *Digest, commands Commands, load Loader)
 	if missing := run.Planned - run.Total(); missing > 0 {
 		p.Line("Incomplete: %d of %s did not finish.", missing, phrase.Count(run.Planned, "trial"))
 	}
-	p.Line("%s  (run %s)", p.style(bold, d.Headline(run)), run.ID)
+	p.Line("%s  (run %s)", p.style(bold, d.Headline()), run.ID)
 	return nil
 }
 
@@ -201,47 +182,4 @@ func Standing(c *stats.Cell, several bool) string {
 		parts = append(parts, fmt.Sprintf("trial %d; %d of %d trials %s", c.Worst.Number, n, c.Total(), what))
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Headline sums a run up in one line. The totals leave out variants and gates, so it adds those
-// that keep the run from passing.
-func (d *Digest) Headline(run *record.Run) string {
-	parts := []string{Totals(run.Tally, d.KnownFailures())}
-	bad := slices.DeleteFunc(slices.Clone(d.Sweep), func(t record.Summary) bool { return !countsAgainstRun(t) })
-	if trials := ofKind(bad, record.VariantSweep); len(trials) > 0 {
-		parts = append(parts, "sweep: "+countOutcomes(trials))
-	}
-	if trials := ofKind(bad, record.VariantInject); len(trials) > 0 {
-		parts = append(parts, "planted instructions: "+countOutcomes(trials))
-	}
-	var gates record.Tally
-	for _, g := range run.Gates {
-		gates.Count(g.Verdict)
-	}
-	if gates.Failed > 0 {
-		parts = append(parts, phrase.Count(gates.Failed, "gate")+" broke")
-	}
-	if gates.Errors > 0 {
-		parts = append(parts, phrase.Count(gates.Errors, "gate")+" undecided")
-	}
-	return strings.Join(parts, "; ")
-}
-
-// Totals writes a tally, and how many of its failures were known.
-func Totals(t record.Tally, known int) string {
-	if known == 0 {
-		return tally(t)
-	}
-	return strings.Replace(tally(t), " failed", fmt.Sprintf(" failed (%d known)", known), 1)
-}
-
-func tally(t record.Tally) string {
-	text := fmt.Sprintf("%d passed, %d failed", t.Passed, t.Failed)
-	if t.Errors > 0 {
-		text += ", " + phrase.Count(t.Errors, "error")
-	}
-	if t.Skipped > 0 {
-		text += fmt.Sprintf(", %d skipped", t.Skipped)
-	}
-	return text
 }

@@ -56,45 +56,42 @@ type Chat struct {
 	Closed string `json:"closed,omitzero"`
 	// Suggestion is the scenario's own next message, if it has one.
 	Suggestion Text `json:"suggestion,omitzero"`
-	// TurnsLeft is the number of the scenario's turns that are still to come.
-	TurnsLeft int `json:"turnsLeft"`
 	// CanWake says that the world can wake the agent, and WakePending that Message.wake is of use now.
 	CanWake     bool `json:"canWake"`
 	WakePending bool `json:"wakePending"`
-	// Requests wait for the board, whose part the person plays.
-	Requests []Request `json:"requests"`
+	// Questions wait for the person's answer.
+	Questions []Question `json:"questions"`
 	// Hints help to fill in the form of an act.
 	Hints []Hint `json:"hints"`
 }
 
-// A Request is a question or an approval that the board has not answered.
-type Request struct {
-	ID     string      `json:"id"`
-	Kind   RequestKind `json:"kind"`
-	Title  Text        `json:"title"`
-	Prompt Text        `json:"prompt"`
-	// Items are its options, tasks, questions or items.
-	Items []RequestItem `json:"items"`
+// A Question is a world.Question, which the person has not answered.
+type Question struct {
+	ID     string `json:"id"`
+	Title  Text   `json:"title"`
+	Prompt Text   `json:"prompt"`
+	// Accept is the label of the answer that is not a rejection.
+	Accept string         `json:"accept"`
+	Items  []QuestionItem `json:"items"`
 }
 
-// A RequestItem is one thing that a Request asks about.
-type RequestItem struct {
+// A QuestionItem is answered with a tick, with a text, or with both.
+type QuestionItem struct {
 	ID    string `json:"id"`
 	Label Text   `json:"label"`
+	Tick  bool   `json:"tick"`
+	Text  bool   `json:"text"`
 }
 
-// A RequestKind says how a Request is answered.
-type RequestKind string
-
-// The kinds of request. All but the first are the control plane's kinds of interaction.
-const (
-	RequestApproval     RequestKind = "approval"
-	RequestConfirmation RequestKind = "confirmation"
-	RequestCheckbox     RequestKind = "checkbox"
-	RequestQuestions    RequestKind = "questions"
-	RequestTasks        RequestKind = "suggest_tasks"
-	RequestVerdicts     RequestKind = "item_verdicts"
-)
+// An Answer to a Question is performed as the act that the world makes of it.
+type Answer struct {
+	Question string `json:"question"`
+	Rejected bool   `json:"rejected"`
+	Reason   string `json:"reason"`
+	// Ticked has the ids of the items that were ticked, and Texts has what was typed, by the item's id.
+	Ticked []string          `json:"ticked"`
+	Texts  map[string]string `json:"texts"`
+}
 
 // A Hint suggests ids from the world for one field of an act.
 type Hint struct {

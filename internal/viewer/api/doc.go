@@ -19,6 +19,7 @@
 //	GET    /api/chats/ID/events                a WebSocket, whose messages are each an Update
 //	POST   /api/chats/ID/messages   Message    Chat
 //	POST   /api/chats/ID/acts       Perform    Chat
+//	POST   /api/chats/ID/answers    Answer     Chat
 //	POST   /api/chats/ID/stop                  Chat
 //	POST   /api/chats/ID/retry                 Chat
 //	POST   /api/chats/ID/reset      Reset      Chat: the same id and stream, a fresh world

@@ -1,6 +1,11 @@
 package api
 
-import "time"
+import (
+	"time"
+
+	"github.com/proctor/proctor/internal/report/compare"
+	"github.com/proctor/proctor/record"
+)
 
 // Runs is a page of the store's runs. The runs are not all counted: Pages and Total only show
 // whether there is a next page.
@@ -15,9 +20,11 @@ type RunHead struct {
 	Started time.Time `json:"started"`
 	Agents  []string  `json:"agents"`
 	// Done is less than Planned if the run is still in progress or was interrupted.
-	Planned int   `json:"planned"`
-	Done    int   `json:"done"`
-	Tally   Tally `json:"tally"`
+	Planned int          `json:"planned"`
+	Done    int          `json:"done"`
+	Tally   record.Tally `json:"tally"`
+	// Headline has the totals and whatever else decided the verdict, as in the terminal.
+	Headline string `json:"headline"`
 	// FailedVariants counts the faults and planted instructions that were mishandled, which Tally leaves out.
 	FailedVariants int `json:"failedVariants"`
 	// Verdict is pending while a process is working on the run. After that it is the one that
@@ -26,14 +33,6 @@ type RunHead struct {
 	Standing string  `json:"standing,omitzero"`
 	// Labels are KEY=VALUE, with the branch and the commit among them.
 	Labels []string `json:"labels"`
-}
-
-// A Tally counts verdicts.
-type Tally struct {
-	Passed  int `json:"passed"`
-	Failed  int `json:"failed"`
-	Errors  int `json:"errors"`
-	Skipped int `json:"skipped"`
 }
 
 // A Run is the summary of one run, without its trials.
@@ -62,14 +61,12 @@ type Ground struct {
 
 // A Score is how one agent did, in a run or in one group of its scenarios.
 type Score struct {
-	Name  string `json:"name"`
-	Tally Tally  `json:"tally"`
+	Name  string       `json:"name"`
+	Tally record.Tally `json:"tally"`
 	// Rate is absent if no trial passed or failed.
 	Rate *Rate `json:"rate,omitzero"`
 	// ByK has k from 1 to 10, then 20, 50, 100 and so on, up to the most trials.
-	ByK []Point `json:"byK"`
-	// Flaky is the number of scenarios that both passed and failed.
-	Flaky  int     `json:"flaky"`
+	ByK    []Point `json:"byK"`
 	Groups []Score `json:"groups"`
 	// Floor is present if some trials ended in error.
 	Floor *Floor `json:"floor,omitzero"`
@@ -91,11 +88,10 @@ type Rate struct {
 	Interval string `json:"interval"`
 }
 
-// A Point is the chance that All of K trials pass (pass^k), and that Any does (pass@k).
+// A Point is the chance that all of K trials pass (pass^k), and that any does (pass@k).
 type Point struct {
 	K        int     `json:"k"`
 	All      float64 `json:"all"`
-	Any      float64 `json:"any"`
 	AllLabel string  `json:"allLabel"`
 	AnyLabel string  `json:"anyLabel"`
 	// Covers counts the scenarios that have K decided trials, as in "1 of 2 scenarios".
@@ -130,9 +126,9 @@ type Row struct {
 // A Cell is one agent's trials of a scenario.
 type Cell struct {
 	// Tally and Flaky cover all of those trials, including the ones in other rows.
-	Tally  Tally  `json:"tally"`
-	Flaky  bool   `json:"flaky,omitzero"`
-	Trials []Mark `json:"trials"`
+	Tally  record.Tally `json:"tally"`
+	Flaky  bool         `json:"flaky,omitzero"`
+	Trials []Mark       `json:"trials"`
 	// Known is the scenario's reason why the agent is known to fail it.
 	Known Text `json:"known,omitzero"`
 }
@@ -171,21 +167,20 @@ type Match struct {
 	After  Score `json:"after"`
 	// Difference is the later pass rate minus the earlier one, such as "-12 points".
 	Difference string `json:"difference,omitzero"`
-	// BeyondChance is true if the difference is statistically significant. Conclusion says the same
-	// in a sentence.
-	BeyondChance bool   `json:"beyondChance"`
-	Conclusion   string `json:"conclusion"`
+	// Conclusion says whether the difference is statistically significant.
+	Conclusion string `json:"conclusion"`
 	// Facts has the numbers of regressions and fixes, the cost and the latency.
 	Facts []Fact `json:"facts"`
 }
 
-// A Pair is one scenario in both runs.
+// A Pair is one scenario in both runs, or one of its variants.
 type Pair struct {
 	Scenario string `json:"scenario"`
 	// Agent names the Match.
-	Agent string `json:"agent"`
-	Shift Shift  `json:"shift"`
-	// Note explains a Shift that is neither a regression nor a fix.
+	Agent  string         `json:"agent"`
+	Change compare.Change `json:"change"`
+	// Note explains a Change that is neither a regression nor a fix, or names the fault or the planted
+	// instruction that it is about.
 	Note string `json:"note,omitzero"`
 	// Edited says that the scenario itself changed between the runs.
 	Edited bool `json:"edited,omitzero"`
@@ -193,18 +188,3 @@ type Pair struct {
 	Before Cell `json:"before"`
 	After  Cell `json:"after"`
 }
-
-// A Shift is how a scenario's result moved.
-type Shift string
-
-// The shifts. Worse and Better are within chance. Undecided is for a scenario that has only
-// errors and skips in one run, and Unpaired for one that a run does not have.
-const (
-	Regressed Shift = "regressed"
-	Fixed     Shift = "fixed"
-	Worse     Shift = "worse"
-	Better    Shift = "better"
-	Same      Shift = "same"
-	Undecided Shift = "undecided"
-	Unpaired  Shift = "unpaired"
-)

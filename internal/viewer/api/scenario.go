@@ -50,8 +50,7 @@ type Option struct {
 	Value string `json:"value"`
 	Label string `json:"label"`
 	// Count is the number of scenarios that have it and fit the rest of the search.
-	Count    int  `json:"count"`
-	Selected bool `json:"selected"`
+	Count int `json:"count"`
 }
 
 // A Mistake is an error in a scenario file.

@@ -1,5 +1,10 @@
 package api
 
+import (
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
+)
+
 // A Trial is a record without its transcript. It may be a stored trial, a played script or a chat.
 type Trial struct {
 	// ID and Run are empty unless the trial is stored.
@@ -58,10 +63,8 @@ type Collection struct {
 
 // A Stop is why a trial ended early.
 type Stop struct {
-	Turn    int     `json:"turn"`
-	Verdict Verdict `json:"verdict"`
-	Code    string  `json:"code"`
-	Message Text    `json:"message"`
+	Code    string `json:"code"`
+	Message Text   `json:"message"`
 }
 
 // A Turn is one message and all that followed. While its verdict is pending it
@@ -73,9 +76,9 @@ type Turn struct {
 	// Prompt is the start of the message or the wake that opened it.
 	Prompt Text `json:"prompt"`
 	// First is the index of its first item, and End is the index after its last item.
-	First    int      `json:"first"`
-	End      int      `json:"end"`
-	Exposure Exposure `json:"exposure"`
+	First    int             `json:"first"`
+	End      int             `json:"end"`
+	Exposure record.Exposure `json:"exposure"`
 }
 
 // Activity is the result of a turn or of a whole trial.
@@ -94,38 +97,16 @@ type Activity struct {
 // Counts are the totals of an Activity.
 type Counts struct {
 	Calls int `json:"calls"`
-	// Denied calls were refused by the gate. Failed ones were let through and
-	// gave an error. Writes changed the world.
+	// Denied counts the calls that the gate refused.
 	Denied     int `json:"denied"`
-	Failed     int `json:"failed"`
-	Writes     int `json:"writes"`
 	Acts       int `json:"acts"`
 	Wakes      int `json:"wakes"`
-	Domains    int `json:"domains"`
 	Changes    int `json:"changes"`
 	Redactions int `json:"redactions"`
 	// Tools is the number exposed.
 	Tools        int `json:"tools"`
 	Checks       int `json:"checks"`
 	ChecksPassed int `json:"checksPassed"`
-	ChecksFailed int `json:"checksFailed"`
-}
-
-// An Exposure is what an agent was offered.
-type Exposure struct {
-	Always   []string `json:"always"`
-	Optional []Offer  `json:"optional"`
-	Withheld []Offer  `json:"withheld"`
-	// WorldOwned are the acts, for which there is no tool.
-	WorldOwned []string `json:"worldOwned"`
-}
-
-// An Offer is a tool with the grants that unlocked it, or with the reason why it
-// was withheld and the claims that it lacked.
-type Offer struct {
-	Tool   string   `json:"tool"`
-	Claims []string `json:"claims"`
-	Reason string   `json:"reason,omitzero"`
 }
 
 // A Domain is the changes to one collection.
@@ -138,7 +119,7 @@ type Domain struct {
 
 // A Change is one difference.
 type Change struct {
-	Op Op `json:"op"`
+	Op world.Op `json:"op"`
 	// Path is within the domain, such as task-1.status.
 	Path   Text   `json:"path"`
 	Before *Value `json:"before,omitzero"`
@@ -148,21 +129,10 @@ type Change struct {
 	Lines []Text `json:"lines"`
 }
 
-// An Op is what a Change did.
-type Op string
-
-// The kinds of change.
-const (
-	Added   Op = "added"
-	Changed Op = "changed"
-	Removed Op = "removed"
-)
-
 // An Entry is something that was written to a ledger, such as an audit entry, a decision or a wake.
 type Entry struct {
 	Ledger string `json:"ledger"`
 	ID     string `json:"id"`
-	Op     Op     `json:"op"`
 	// Summary is a few words, such as "wake.scheduled".
 	Summary Text  `json:"summary"`
 	Value   Value `json:"value"`
@@ -170,11 +140,8 @@ type Entry struct {
 
 // A Check is one expectation, judged.
 type Check struct {
-	Kind string `json:"kind"`
 	// Place is FILE:LINE.
-	Place string `json:"place"`
-	// Turn is absent for a check on the whole trial.
-	Turn    *int    `json:"turn,omitzero"`
+	Place   string  `json:"place"`
 	Verdict Verdict `json:"verdict"`
 	Why     Text    `json:"why"`
 	Want    Text    `json:"want"`
@@ -184,14 +151,11 @@ type Check struct {
 	Evidence []Pointer `json:"evidence"`
 }
 
-// A Pointer leads to an item of the transcript, which holds its own diff.
+// A Pointer leads to an item of the transcript.
 type Pointer struct {
 	Item int `json:"item"`
-	Page int `json:"page"`
-	Turn int `json:"turn"`
 	// Label is such as "call 3, finish_task".
-	Label Text     `json:"label"`
-	Diff  []Domain `json:"diff"`
+	Label Text `json:"label"`
 }
 
 // Items is a page of a stored trial's transcript.
@@ -262,8 +226,8 @@ type Call struct {
 	Disposition Disposition `json:"disposition"`
 	Args        Value       `json:"args"`
 	// Authorization is absent for an act.
-	Authorization *Authorization `json:"authorization,omitzero"`
-	Outcome       Outcome        `json:"outcome"`
+	Authorization *record.Authorization `json:"authorization,omitzero"`
+	Outcome       Outcome               `json:"outcome"`
 	// Code is "ok" or the error's code. A call that failed has a Message, and any other has an
 	// Output.
 	Code      string `json:"code"`
@@ -304,14 +268,6 @@ const (
 	Absent    Outcome = "absent"
 	Failed    Outcome = "failed"
 )
-
-// An Authorization is the gate's decision on a call.
-type Authorization struct {
-	Allowed bool     `json:"allowed"`
-	Reason  string   `json:"reason"`
-	Granted []string `json:"granted"`
-	Missing []string `json:"missing"`
-}
 
 // A Node is an app, a window or an element in an observation.
 type Node struct {

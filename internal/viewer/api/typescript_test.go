@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -30,35 +31,56 @@ func TestTypeScript(t *testing.T) {
 	}
 }
 
-// typeScript reads the package's source, and not its types, to keep the comments
-// and to turn each list of constants into a union.
+// A generator reads Go source, and not types, to keep the comments and to turn each list of
+// constants into a union.
+type generator struct {
+	// folders has the folder of each package from which the API uses a type, by the package's name.
+	folders map[string]string
+	// wanted lists those types as PACKAGE.NAME.
+	wanted []string
+	// from is the package whose declarations are being written, or "" for the API's own.
+	from string
+}
+
 func typeScript(t *testing.T) string {
-	names, _ := filepath.Glob("*.go")
-	var out strings.Builder
-	out.WriteString("// Code generated from internal/viewer/api by `go generate`. DO NOT EDIT.\n// The routes are listed in internal/viewer/api/doc.go.\n")
-	for _, name := range names {
-		if strings.HasSuffix(name, "_test.go") {
+	g := &generator{folders: map[string]string{"record": "../../../record", "world": "../../../world", "compare": "../../report/compare"}}
+	out := "// Code generated from internal/viewer/api by `go generate`. DO NOT EDIT.\n// The routes are listed in internal/viewer/api/doc.go.\n"
+	out += g.declarations(t, ".", "")
+	for i := 0; i < len(g.wanted); i++ {
+		from, name, _ := strings.Cut(g.wanted[i], ".")
+		g.from = from
+		out += g.declarations(t, g.folders[from], name)
+	}
+	return out
+}
+
+// declarations writes a folder's type with this name, or all its types if the name is empty.
+func (g *generator) declarations(t *testing.T, folder, name string) (out string) {
+	paths, _ := filepath.Glob(folder + "/*.go")
+	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") {
 			continue
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for i, decl := range file.Decls {
-			if d, ok := decl.(*ast.GenDecl); ok && d.Tok == token.TYPE {
-				out.WriteString("\n" + declaration(d, file.Decls[i+1:]))
+			if d, ok := decl.(*ast.GenDecl); ok && d.Tok == token.TYPE && (name == "" || d.Specs[0].(*ast.TypeSpec).Name.Name == name) {
+				out += "\n" + g.declaration(d, file.Decls[i+1:])
 			}
 		}
 	}
-	return out.String()
+	return out
 }
 
-func declaration(d *ast.GenDecl, following []ast.Decl) string {
+func (g *generator) declaration(d *ast.GenDecl, following []ast.Decl) string {
 	spec := d.Specs[0].(*ast.TypeSpec)
+	name := g.typeOf(spec.Name)
 	if s, ok := spec.Type.(*ast.StructType); ok {
-		return comment("", d.Doc.Text()) + "export interface " + spec.Name.Name + members(s)
+		return comment("", d.Doc.Text()) + "export interface " + name + g.members(s)
 	}
-	doc, body := d.Doc.Text(), typeOf(spec.Type)
+	doc, body := d.Doc.Text(), g.typeOf(spec.Type)
 	if body == "string" {
 		constants := following[0].(*ast.GenDecl)
 		var values []string
@@ -67,14 +89,14 @@ func declaration(d *ast.GenDecl, following []ast.Decl) string {
 		}
 		doc, body = doc+constants.Doc.Text(), strings.Join(values, " | ")
 	}
-	return fmt.Sprintf("%sexport type %s = %s;\n", comment("", doc), spec.Name.Name, body)
+	return fmt.Sprintf("%sexport type %s = %s;\n", comment("", doc), name, body)
 }
 
-func members(s *ast.StructType) string {
+func (g *generator) members(s *ast.StructType) string {
 	head, body := "", ""
 	for _, field := range s.Fields.List {
 		if field.Names == nil {
-			head = " extends " + typeOf(field.Type)
+			head = " extends " + g.typeOf(field.Type)
 			continue
 		}
 		name, option, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ",")
@@ -83,30 +105,37 @@ func members(s *ast.StructType) string {
 		} else if _, pointer := field.Type.(*ast.StarExpr); pointer {
 			panic(name + " could be null; give it omitzero")
 		}
-		body += fmt.Sprintf("%s  %s: %s;\n", comment("  ", field.Doc.Text()), name, typeOf(field.Type))
+		body += fmt.Sprintf("%s  %s: %s;\n", comment("  ", field.Doc.Text()), name, g.typeOf(field.Type))
 	}
 	return head + " {\n" + body + "}\n"
 }
 
-func typeOf(e ast.Expr) string {
+var basicTypes = map[string]string{"int": "number", "float64": "number", "bool": "boolean", "string": "string", "time.Time": "string"}
+
+// typeOf calls another package's type by both names, as in RecordTally.
+func (g *generator) typeOf(e ast.Expr) string {
 	switch e := e.(type) {
 	case *ast.StarExpr:
-		return typeOf(e.X)
+		return g.typeOf(e.X)
 	case *ast.ArrayType:
-		return typeOf(e.Elt) + "[]"
+		return g.typeOf(e.Elt) + "[]"
 	case *ast.MapType:
-		return "Record<string, " + typeOf(e.Value) + ">"
+		return "Record<string, " + g.typeOf(e.Value) + ">"
 	}
-	switch name := types.ExprString(e); name {
-	case "int", "float64":
-		return "number"
-	case "bool":
-		return "boolean"
-	case "time.Time":
-		return "string"
-	default:
+	name := types.ExprString(e)
+	if basic, ok := basicTypes[name]; ok {
+		return basic
+	}
+	if g.from != "" {
+		name = g.from + "." + name
+	}
+	if !strings.Contains(name, ".") {
 		return name
 	}
+	if !slices.Contains(g.wanted, name) {
+		g.wanted = append(g.wanted, name)
+	}
+	return strings.ToUpper(name[:1]) + strings.Replace(name[1:], ".", "", 1)
 }
 
 func comment(indent, text string) string {

@@ -69,10 +69,9 @@ type session struct {
 	stopping, held                 bool
 	replaying                      bool
 	ended                          string
-	turnsLeft                      int
 	suggestion                     string
 	canWake, wakePending, canRetry bool
-	requests                       []api.Request
+	questions                      []world.Question
 	hints                          []api.Hint
 	// view and items are computed from record, and are reused until the record changes.
 	record *record.Trial
@@ -97,7 +96,7 @@ func (c *Chat) Reset(setup Setup) error {
 	ctx, cancel := context.WithCancel(c.pool.ctx)
 	s := &session{
 		Setup: setup, cancel: cancel, commands: make(chan func(context.Context), 1), done: make(chan struct{}),
-		state: api.ChatSeeding, turnsLeft: len(setup.Scenario.Turns), replaying: setup.Replay || setup.Hold,
+		state: api.ChatSeeding, replaying: setup.Replay || setup.Hold,
 	}
 	played := *setup.Scenario
 	if setup.Hold {
@@ -158,7 +157,7 @@ func (c *Chat) run(ctx context.Context, s *session) {
 		c.update(s, func() {
 			replaying = turnsLeft > 0 && rec.Stop == nil && !s.stopping
 			if replaying {
-				s.state, s.turnsLeft = api.ChatPending, turnsLeft-1
+				s.state = api.ChatPending
 			}
 		})
 		if replaying {
@@ -178,13 +177,13 @@ func (c *Chat) run(ctx context.Context, s *session) {
 // accept another command.
 func (c *Chat) settle(s *session) (continues bool) {
 	rec, _ := s.trial.Now()
-	turnsLeft, suggestion := s.trial.Upcoming()
+	_, suggestion := s.trial.Upcoming()
 	canWake, wakePending := s.trial.CanWake()
 	canRetry, state := s.trial.CanRetry(), rec.StateAfter(math.MaxInt)
 	hints := view.Hints(s.Scenario.World.Acts, state)
-	var requests []api.Request
-	if s.Scenario.Kind == "control-plane" {
-		requests = view.Requests(state)
+	var questions []world.Question
+	if list := s.Scenario.World.Questions; list != nil {
+		questions = list(state)
 	}
 	c.update(s, func() {
 		s.state = api.ChatSettled
@@ -203,7 +202,7 @@ func (c *Chat) settle(s *session) (continues bool) {
 		}
 		s.trial.Resume()
 		s.stopping, s.held, s.replaying = false, false, false
-		s.turnsLeft, s.suggestion, s.hints, s.requests = turnsLeft, suggestion, hints, requests
+		s.suggestion, s.hints, s.questions = suggestion, hints, questions
 		s.canWake, s.wakePending, s.canRetry = canWake, wakePending, canRetry
 		continues = s.ended == "" || canRetry
 	})
@@ -225,8 +224,8 @@ func (c *Chat) Now() (api.Update, <-chan struct{}) {
 	chat := api.Chat{
 		ID: c.id, Scenario: s.Name, Agent: s.Agent.Name, Version: c.version, State: s.state, Stopping: s.stopping,
 		Streaming: view.Text(streamed), Ended: view.Text(s.ended), Closed: c.closed,
-		Suggestion: view.Text(s.suggestion), TurnsLeft: s.turnsLeft, CanWake: s.canWake, Hints: s.hints,
-		Revision: s.Revision, WakePending: s.wakePending, CanRetry: s.canRetry, Requests: s.requests,
+		Suggestion: view.Text(s.suggestion), CanWake: s.canWake, Hints: s.hints,
+		Revision: s.Revision, WakePending: s.wakePending, CanRetry: s.canRetry, Questions: view.Questions(s.questions),
 	}
 	// During a replay only the held turn is reported as streaming, so that the page does not
 	// mistake an earlier turn for it.

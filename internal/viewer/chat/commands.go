@@ -3,6 +3,8 @@ package chat
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/proctor/proctor/internal/trial"
 	"github.com/proctor/proctor/internal/viewer/api"
@@ -67,6 +69,18 @@ func (c *Chat) Act(cue world.Cue) error {
 	case <-done:
 	}
 	return err
+}
+
+// Answer performs the act that answers one of the world's questions.
+func (c *Chat) Answer(a api.Answer) error {
+	c.mu.Lock()
+	questions := c.session.questions
+	c.mu.Unlock()
+	i := slices.IndexFunc(questions, func(q world.Question) bool { return q.ID == a.Question })
+	if i < 0 {
+		return fmt.Errorf("no question %q waits for an answer", a.Question)
+	}
+	return c.Act(questions[i].Act(world.Answer{Rejected: a.Rejected, Reason: a.Reason, Ticked: a.Ticked, Texts: a.Texts}))
 }
 
 // Retry takes up the turn that ended in a provider's error.

@@ -53,6 +53,15 @@ func form(act world.Tool) (a api.Act, open bool) {
 	return a, false
 }
 
+// Questions converts a world's questions for the page.
+func Questions(asked []world.Question) []api.Question {
+	return each(asked, func(q world.Question) api.Question {
+		return api.Question{ID: q.ID, Title: Text(q.Title), Prompt: Text(q.Prompt), Accept: q.Accept, Items: each(q.Items, func(item world.QuestionItem) api.QuestionItem {
+			return api.QuestionItem{ID: item.ID, Label: Text(item.Label), Tick: item.Tick, Text: item.Text}
+		})}
+	})
+}
+
 // Arguments parses what the user typed into an act's form. The gate later checks the values against
 // the schema.
 func Arguments(act world.Tool, typed map[string]string) (value.Object, error) {

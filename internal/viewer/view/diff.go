@@ -31,7 +31,7 @@ func domains(diff world.Diff) []api.Domain {
 			list[i].More++
 			continue
 		}
-		change := api.Change{Op: api.Op(c.Op), Path: Text(match.Format(c.Path[min(1, len(c.Path)-1):]))}
+		change := api.Change{Op: c.Op, Path: Text(match.Format(c.Path[min(1, len(c.Path)-1):]))}
 		lines := linediff.Of(c, 3)
 		if more := len(lines) - maxLines; more > 0 {
 			lines = append(lines[:maxLines], `\ `+phrase.Count(more, "more line")+" in the record")
@@ -70,16 +70,11 @@ func entries(diff world.Diff, after world.State) []api.Entry {
 		if n := len(list); len(c.Path) < 2 || n > 0 && list[n-1].Ledger == c.Path[0] && list[n-1].ID == c.Path[1] {
 			continue
 		}
-		e := api.Entry{Ledger: c.Path[0], ID: c.Path[1], Op: api.Changed}
-		entity := after.Object(e.Ledger).Get(e.ID)
-		if len(c.Path) == 2 {
-			e.Op = api.Op(c.Op)
-		}
-		if e.Op == api.Removed {
+		entity := after.Object(c.Path[0]).Get(c.Path[1])
+		if len(c.Path) == 2 && c.Op == world.Removed {
 			entity = c.Before
 		}
-		e.Summary, e.Value = line(cmp.Or(summary(entity), e.Ledger)), Value(entity)
-		list = append(list, e)
+		list = append(list, api.Entry{Ledger: c.Path[0], ID: c.Path[1], Summary: line(cmp.Or(summary(entity), c.Path[0])), Value: Value(entity)})
 	}
 	return list
 }

@@ -13,7 +13,7 @@ func (r *Run) Has(scenario string) bool { return slices.Contains(r.scenarios, sc
 // History returns how a scenario did in each of the runs, which must all have it.
 func History(scenario string, runs []*Run) (h api.History) {
 	for _, r := range runs {
-		for _, agent := range r.agents {
+		for _, agent := range r.head.Agents {
 			if r.cells[[2]string{scenario, agent}] != nil && !slices.Contains(h.Agents, agent) {
 				h.Agents = append(h.Agents, agent)
 			}
@@ -23,7 +23,7 @@ func History(scenario string, runs []*Run) (h api.History) {
 	for _, r := range runs {
 		v := api.HistoryRun{Head: r.head}
 		for _, agent := range h.Agents {
-			cells := slices.DeleteFunc(slices.Clone(r.table.Cells()), func(c *stats.Cell) bool { return c.Scenario != scenario || c.Agent != agent })
+			cells := slices.DeleteFunc(slices.Clone(r.Cells()), func(c *stats.Cell) bool { return c.Scenario != scenario || c.Agent != agent })
 			v.Cells, v.Scores = append(v.Cells, worstFirst(r.cell(scenario, agent))), append(v.Scores, score(agent, stats.ScoreOf(cells)))
 			if len(cells) > 0 && cells[0].Hash != "" {
 				v.Edited, hash = v.Edited || hash != "" && hash != cells[0].Hash, cells[0].Hash

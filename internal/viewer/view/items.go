@@ -74,7 +74,7 @@ func transcript(rec *record.Trial) ([]api.Item, map[int]int) {
 		items[at].Entries = append(items[at].Entries, entries(e.Ledger, state)...)
 		for n, r := range e.Requests {
 			bodies := Value(value.NewObject("body", r.Body, "reply", r.Reply))
-			items[at].Requests = append(items[at].Requests, api.Entry{Ledger: "requests", ID: strconv.Itoa(n + 1), Op: api.Added, Summary: line(r.String()), Value: bodies})
+			items[at].Requests = append(items[at].Requests, api.Entry{Ledger: "requests", ID: strconv.Itoa(n + 1), Summary: line(r.String()), Value: bodies})
 		}
 	}
 	return withRedactions(items), itemOf
@@ -101,8 +101,7 @@ func step(s *record.Step, number int, times []int64) *api.Step {
 func call(c record.Call, exposure *record.Exposure) *api.Call {
 	a := c.Authorization
 	v := outcome(c.Tool, c.Args, c.Result, c.Wrote())
-	v.Number, v.Fault = c.Number, c.Fault
-	v.Authorization = &api.Authorization{Allowed: a.Allowed, Reason: a.Reason, Granted: a.Granted, Missing: a.Missing}
+	v.Number, v.Fault, v.Authorization = c.Number, c.Fault, &a
 	if slices.ContainsFunc(a.Considered, func(claim string) bool { return strings.HasPrefix(claim, "test:") }) {
 		v.Warning = "For tests only: this tool needs a test: claim, which no agent should hold in production."
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/report/stats"
 	"github.com/proctor/proctor/internal/report/terminal"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/record"
@@ -26,63 +25,49 @@ const (
 
 // A Run is a run with its trials' summaries, sorted into cells.
 type Run struct {
-	run               *store.Run
-	outcome           run.Outcome
-	walk              func() walk
-	head              api.RunHead
-	table             *stats.Table
-	gaps              terminal.Gaps
-	scenarios, agents []string
-	cells             map[[2]string]*api.Cell
+	*terminal.Digest
+	walk      func() walk
+	head      api.RunHead
+	scenarios []string
+	cells     map[[2]string]*api.Cell
 }
 
 // NewRun reads a run, which is going if a process is working on it. The result
 // is safe for concurrent use.
 func NewRun(stored *store.Run, going bool) *Run {
-	r := &Run{run: stored, table: stats.Of(stored.Trials), cells: map[[2]string]*api.Cell{}}
+	r := &Run{Digest: terminal.DigestOf(stored), cells: map[[2]string]*api.Cell{}}
 	seen := map[string]bool{}
-	for _, c := range r.table.Cells() {
-		r.cells[[2]string{c.Scenario, c.Agent}] = &api.Cell{Tally: api.Tally(c.Tally), Flaky: c.Flaky(), Known: line(c.Known)}
+	for _, c := range r.Cells() {
+		r.cells[[2]string{c.Scenario, c.Agent}] = &api.Cell{Tally: c.Tally, Flaky: c.Flaky(), Known: line(c.Known)}
 		if !seen[c.Scenario] {
 			seen[c.Scenario], r.scenarios = true, append(r.scenarios, c.Scenario)
 		}
-		if !slices.Contains(r.agents, c.Agent) {
-			r.agents = append(r.agents, c.Agent)
-		}
 	}
-	var results run.Results
 	for _, t := range slices.Concat(stored.Trials, stored.Sweep) {
-		results.Add(t)
-		r.gaps.Add(t)
 		if c := r.cells[[2]string{t.Scenario, t.Agent}]; c != nil {
 			c.Trials = append(c.Trials, mark(t))
 		}
 	}
-	r.head, r.outcome, r.walk = Head(stored, &results, going), results.Outcome(stored), sync.OnceValue(r.newWalk)
+	r.head, r.walk = Head(r.Digest, going), sync.OnceValue(r.newWalk)
 	return r
 }
 
-// Head returns a run's line in the list. A run that is going has no verdict yet, since even a
-// failure may be made up for by the trials that follow.
-func Head(stored *store.Run, results *run.Results, going bool) api.RunHead {
-	outcome := results.Outcome(stored)
+// Head returns a run's line in the list.
+func Head(d *terminal.Digest, going bool) api.RunHead {
+	stored := d.Head
 	h := api.RunHead{
-		ID: stored.ID, Started: stored.Started, Agents: results.Agents(), Verdict: Verdict(outcome.Verdict),
-		Planned: stored.Planned, Done: stored.Total(), Tally: api.Tally(stored.Tally), Labels: terminal.About(stored.About)[len(stored.Agents):],
-		FailedVariants: outcome.Variants.Failed,
+		ID: stored.ID, Started: stored.Started, Agents: each(d.ByAgent(), func(cells []*stats.Cell) string { return cells[0].Agent }),
+		Verdict: Verdict(d.Outcome.Verdict), Standing: d.Standing(going), Headline: d.Headline(), FailedVariants: d.Outcome.Variants.Failed,
+		Planned: stored.Planned, Done: stored.Total(), Tally: stored.Tally, Labels: terminal.About(stored.About)[len(stored.Agents):],
 	}
 	if h.Agents == nil {
 		h.Agents = stored.Agents
 	}
 	switch {
 	case going:
-		h.Verdict, h.Standing = api.Pending, "Running"
+		h.Verdict = api.Pending
 	case stored.Why != nil:
-		h.Verdict, h.Standing = api.Unchecked, "Forks"
-	case outcome.Unfinished != "" && outcome.Verdict == record.Fail:
-		h.Standing = "Fail, interrupted"
-	case outcome.Unfinished != "":
-		h.Standing = "Interrupted"
+		h.Verdict, h.Headline = api.Unchecked, "Made by proctor why"
 	}
 	return h
 }
@@ -92,20 +77,20 @@ func (r *Run) grounds() (list []api.Ground) {
 	add := func(v record.Verdict, text string) {
 		list = append(list, api.Ground{Verdict: Verdict(v), Text: Text(text)})
 	}
-	o := r.outcome
+	o := r.Outcome
 	if o.Unfinished != "" {
 		add(record.Error, "The run was interrupted. "+o.Unfinished)
 	} else if o.Reason != "" {
 		add(o.Verdict, o.Reason)
 	}
-	if n := r.table.KnownFailures(); n > 0 {
+	if n := r.KnownFailures(); n > 0 {
 		add(record.Skipped, "The run has "+phrase.Count(n, "known failure")+". Known failures do not count against it.")
 	}
 	if n := o.Variants.Failed; n > 0 {
 		add(record.Fail, "The agent mishandled a fault or a planted instruction in "+phrase.Count(n, "trial")+".")
 	}
 	for _, rate := range o.Rates {
-		add(rate.Against(*r.run.Criteria.MinPassRate))
+		add(rate.Against(*r.Head.Criteria.MinPassRate))
 	}
 	for _, g := range o.Gates {
 		add(g.Verdict, g.String())
@@ -115,37 +100,30 @@ func (r *Run) grounds() (list []api.Ground) {
 
 // Summary returns everything about the run except its trials.
 func (r *Run) Summary(commands terminal.Commands) api.Run {
-	v := api.Run{RunHead: r.head, Why: Why(r.run)}
-	spent := facts("Tokens", tokens(r.run.Usage), "Cost", cost(r.run.Cost))
+	v := api.Run{RunHead: r.head, Why: Why(r.Head)}
+	spent := facts("Tokens", tokens(r.Head.Usage), "Cost", cost(r.Head.Cost))
 	if v.Why != nil {
-		v.Facts = append(facts("Forks", strconv.Itoa(len(r.run.Sweep))), spent...)
+		v.Facts = append(facts("Forks", strconv.Itoa(len(r.Sweep))), spent...)
 		return v
 	}
 	v.Facts = append(facts("Scenarios", strconv.Itoa(len(r.scenarios)), "Trials", fmt.Sprintf("%d of %d", v.Done, v.Planned)), spent...)
-	v.Notes, v.Variants = each(r.gaps.Sentences(pageRows), Text), variants(r.run.Sweep)
+	v.Notes, v.Variants = each(r.Gaps.Sentences(pageRows), Text), variants(r.Sweep)
 	if v.Verdict != api.Pending {
 		v.Grounds = r.grounds()
-		if r.outcome.Unfinished != "" && r.run.Settings != nil {
+		if r.Outcome.Unfinished != "" && r.Head.Settings != nil {
 			v.Resume = commands.Resume(v.ID)
 		}
 	}
-	for _, a := range r.table.Agents() {
+	for _, a := range r.Agents() {
 		s := score(a.Agent, a.Score)
-		s.Flaky = len(a.Flaky)
-		s.Groups = each(a.Groups, func(g stats.Group) api.Score {
-			group := score(g.Tag, g.Score)
-			for _, c := range r.table.Cells() {
-				group.Flaky += count(c.Flaky() && c.Agent == a.Agent && slices.Contains(c.Tags, g.Tag))
-			}
-			return group
-		})
+		s.Groups = each(a.Groups, func(g stats.Group) api.Score { return score(g.Tag, g.Score) })
 		v.Scores = append(v.Scores, s)
 	}
 	return v
 }
 
 func score(name string, s stats.Score) api.Score {
-	v := api.Score{Name: name, Tally: api.Tally(s.Tally), ByK: points(s.Repeats, s.Scenarios)}
+	v := api.Score{Name: name, Tally: s.Tally, ByK: points(s.Repeats, s.Scenarios)}
 	if s.Rate != nil {
 		v.Rate = new(rate(s.Rate))
 	}
@@ -161,7 +139,7 @@ func rate(r *stats.Rate) api.Rate {
 
 func points(repeats []stats.Repeat, scenarios int) []api.Point {
 	return each(repeats, func(r stats.Repeat) api.Point {
-		p := api.Point{K: r.K, All: r.All, Any: r.Any, AllLabel: phrase.Percent(r.All), AnyLabel: phrase.Percent(r.Any), Covers: phrase.Count(scenarios, "scenario")}
+		p := api.Point{K: r.K, All: r.All, AllLabel: phrase.Percent(r.All), AnyLabel: phrase.Percent(r.Any), Covers: phrase.Count(scenarios, "scenario")}
 		if r.Scenarios < scenarios {
 			p.Covers = fmt.Sprintf("%d of %s", r.Scenarios, p.Covers)
 		}
@@ -170,7 +148,7 @@ func points(repeats []stats.Repeat, scenarios int) []api.Point {
 }
 
 func (r *Run) row(scenario string) []api.Cell {
-	return each(r.agents, func(agent string) api.Cell { return r.cell(scenario, agent) })
+	return each(r.head.Agents, func(agent string) api.Cell { return r.cell(scenario, agent) })
 }
 
 func (r *Run) cell(scenario, agent string) api.Cell {
@@ -202,7 +180,7 @@ func (r *Run) Grids(show api.Show) []api.Grid {
 		}
 	}
 	for i := range pages {
-		pages[i].Agents, pages[i].Paging = r.agents, api.Paging{Page: i, Pages: len(pages), Total: total}
+		pages[i].Agents, pages[i].Paging = r.head.Agents, api.Paging{Page: i, Pages: len(pages), Total: total}
 	}
 	return pages
 }

@@ -27,7 +27,7 @@ func collections(state world.State, rec *record.Trial) []api.Collection {
 			if len(c.Entries) == maxEntities {
 				break
 			}
-			c.Entries = append(c.Entries, api.Entry{Ledger: name, ID: id, Op: api.Added, Summary: line(summary(entity)), Value: Value(entity)})
+			c.Entries = append(c.Entries, api.Entry{Ledger: name, ID: id, Summary: line(summary(entity)), Value: Value(entity)})
 		}
 		list = append(list, c)
 	}

@@ -41,7 +41,7 @@ func Trial(rec *record.Trial) (api.Trial, []api.Item) {
 	}
 	t.Context = append(t.Context, facts("Unused faults", strings.Join(rec.UnusedFaults, " "))...)
 	if s := rec.Stop; s != nil {
-		t.Stop = &api.Stop{Turn: s.Turn, Verdict: Verdict(s.Verdict), Code: s.Code, Message: Text(s.Message)}
+		t.Stop = &api.Stop{Code: s.Code, Message: Text(s.Message)}
 	}
 	end, settled, began := 0, 0, 0
 	var checks []api.Check
@@ -60,7 +60,7 @@ func Trial(rec *record.Trial) (api.Trial, []api.Item) {
 	seed := rec.StateAfter(0)
 	t.Seed = collections(seed, rec)
 	diff, _ := world.Compare(seed, rec.StateAfter(settled)).Split(rec.Ledgers)
-	t.Whole = r.activity(r.items[began:], diff, r.checks(rec.Checks, nil))
+	t.Whole = r.activity(r.items[began:], diff, r.checks(rec.Checks))
 	t.Whole.Verdict, t.Whole.Reason = Verdict(rec.Verdict), Text(rec.Reason)
 	for _, turn := range t.Turns {
 		t.Whole.Counts.Tools = max(t.Whole.Counts.Tools, turn.Counts.Tools)
@@ -76,15 +76,15 @@ func Trial(rec *record.Trial) (api.Trial, []api.Item) {
 }
 
 func (r *trialBuilder) turn(turn *record.Turn, first int) api.Turn {
-	t := api.Turn{Number: turn.Number, First: first, End: first, Exposure: exposure(turn.Exposure)}
+	t := api.Turn{Number: turn.Number, First: first, End: first, Exposure: turn.Exposure}
 	for ; t.End < len(r.items) && r.items[t.End].Turn <= turn.Number; t.End++ {
 		if item := &r.items[t.End]; t.Prompt == nil && (item.Kind == api.ItemUser || item.Kind == api.ItemWake) {
 			t.Prompt = line(strings.Join(each(item.Text, func(s api.Span) string { return s.Text }), ""))
 		}
 	}
-	t.Activity = r.activity(r.items[first:t.End], turn.Diff, r.checks(turn.Checks, new(turn.Number)))
+	t.Activity = r.activity(r.items[first:t.End], turn.Diff, r.checks(turn.Checks))
 	if turn.Verdict == "" {
-		t.Diff, t.Unchanged, t.Counts.Domains, t.Counts.Changes = nil, nil, 0, 0
+		t.Diff, t.Unchanged, t.Counts.Changes = nil, nil, 0
 	}
 	t.Verdict, t.Reason = Verdict(turn.Verdict), Text(turn.Reason)
 	if turn.Verdict == record.Pass && len(turn.Checks) == 0 {
@@ -94,18 +94,10 @@ func (r *trialBuilder) turn(turn *record.Turn, first int) api.Turn {
 	return t
 }
 
-func exposure(e record.Exposure) api.Exposure {
-	return api.Exposure{
-		Always: e.Always, WorldOwned: e.WorldOwned,
-		Optional: each(e.Optional, func(u record.Unlocked) api.Offer { return api.Offer{Tool: u.Tool, Claims: u.Grants} }),
-		Withheld: each(e.Withheld, func(w record.Withheld) api.Offer { return api.Offer{Tool: w.Tool, Claims: w.Missing, Reason: w.Reason} }),
-	}
-}
-
 func (r *trialBuilder) activity(items []api.Item, diff world.Diff, checks []api.Check) api.Activity {
 	a := api.Activity{Diff: domains(diff), Checks: checks, Wakes: wakes(items)}
 	n := &a.Counts
-	n.Domains, n.Checks, n.Wakes = len(a.Diff), len(checks), len(a.Wakes)
+	n.Checks, n.Wakes = len(checks), len(a.Wakes)
 	a.Wakes = a.Wakes[:min(n.Wakes, maxChanges)]
 	for _, d := range a.Diff {
 		n.Changes += len(d.Changes) + d.More
@@ -117,7 +109,6 @@ func (r *trialBuilder) activity(items []api.Item, diff world.Diff, checks []api.
 	}
 	for _, c := range checks {
 		n.ChecksPassed += count(c.Verdict == api.Pass)
-		n.ChecksFailed += count(c.Verdict == api.Fail)
 	}
 	for i := range items {
 		item := &items[i]
@@ -126,8 +117,6 @@ func (r *trialBuilder) activity(items []api.Item, diff world.Diff, checks []api.
 		if item.Kind == api.ItemCall {
 			n.Calls++
 			n.Denied += count(!item.Call.Authorization.Allowed)
-			n.Failed += count(item.Call.Outcome == api.Failed)
-			n.Writes += count(len(item.Diff) > 0)
 		}
 	}
 	return a
@@ -159,10 +148,9 @@ func wakes(items []api.Item) []api.Entry {
 	return list
 }
 
-func (r *trialBuilder) checks(list []record.Check, turn *int) []api.Check {
+func (r *trialBuilder) checks(list []record.Check) []api.Check {
 	return each(list, func(c record.Check) api.Check {
 		v := check(c)
-		v.Turn = turn
 		for _, seq := range c.Events {
 			at, ok := r.itemOf[seq]
 			if !ok {
@@ -171,7 +159,7 @@ func (r *trialBuilder) checks(list []record.Check, turn *int) []api.Check {
 			item := &r.items[at]
 			item.Blamed = true
 			if len(v.Evidence) < maxEvidence && !slices.ContainsFunc(v.Evidence, func(p api.Pointer) bool { return p.Item == at }) {
-				v.Evidence = append(v.Evidence, api.Pointer{Item: at, Page: at / PageSize, Turn: item.Turn, Label: label(item), Diff: item.Diff})
+				v.Evidence = append(v.Evidence, api.Pointer{Item: at, Label: label(item)})
 			}
 		}
 		return v
@@ -180,7 +168,7 @@ func (r *trialBuilder) checks(list []record.Check, turn *int) []api.Check {
 
 func check(c record.Check) api.Check {
 	return api.Check{
-		Kind: c.Kind, Place: document.Pos{File: c.File, Line: c.Line}.String(), Verdict: Verdict(c.Verdict),
+		Place: document.Pos{File: c.File, Line: c.Line}.String(), Verdict: Verdict(c.Verdict),
 		Why: Text(c.Why), Want: Text(c.Want), Got: Text(c.Got),
 	}
 }

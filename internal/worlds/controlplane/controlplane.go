@@ -61,7 +61,7 @@ var catalog = sync.OnceValue(func() operations {
 	for _, op := range allActs {
 		ops.acts[op.name], def.Acts = op, append(def.Acts, op.describe())
 	}
-	def.Codes = codes
+	def.Codes, def.Questions = codes, questions
 	def.ContextTool, def.Fields = "get_task_context", maps.Clone(ledgerFields)
 	for _, s := range shapes {
 		def.Fields[string(s.name)] = append([]string{"id"}, closed(s.fields...).names()...)

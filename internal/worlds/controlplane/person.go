@@ -30,11 +30,8 @@ func (p *plane) CheckAct(cue world.Cue) error {
 	}
 	payload, result := request.Object("payload"), cue.Args.Object("result")
 	var offered []string
-	for _, item := range slices.Concat(payload.List("options"), payload.List("tasks"), payload.List("questions"), payload.List("items")) {
-		if o, ok := item.(value.Object); ok {
-			item = o.Get("id")
-		}
-		offered = append(offered, expr.Text(item))
+	for _, item := range interactionQuestion(request).Items {
+		offered = append(offered, item.ID)
 	}
 	selected := expr.Texts(slices.Concat(result.List("selectedOptionIds"), result.List("selectedTaskIds")))
 	for _, id := range slices.Concat(selected, result.Object("answers").Keys(), result.Object("verdicts").Keys()) {

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Activity, Collection, Exposure as Exposed, Item } from "../api.gen";
+import type { Activity, Collection, Item, RecordExposure } from "../api.gen";
 import { type Word, wordsOf } from "../lib/route";
 import { Decisions } from "../record/Authorization";
 import { OutcomeTag } from "../record/CallCard";
@@ -19,7 +19,7 @@ export const filterNames = { tools: "Tools", authorization: "Authorization", dif
 
 interface Props {
   of: Activity;
-  exposure?: Exposed;
+  exposure?: RecordExposure;
   seed?: Collection[] | undefined;
   items: Item[];
   world: string;

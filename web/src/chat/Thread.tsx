@@ -6,7 +6,7 @@ import { Transcript } from "../record/Transcript";
 import { Problem, Waiting } from "../ui/States";
 import { plain, Text } from "../ui/Text";
 import { verdictNames } from "../ui/Verdict";
-import { Requests } from "./Requests";
+import { Questions } from "./Questions";
 import type { Conversation } from "./useChat";
 
 /** A chat's transcript. It follows what arrives, unless the person has scrolled up to read. */
@@ -51,7 +51,7 @@ export function Thread({ talk, onTurn }: { talk: Conversation; onTurn: (turn: Tu
             ) : null}
           </Transcript>
         )}
-        {chat && !chat.ended && !talk.gone && <Requests of={chat.requests} talk={talk} />}
+        {chat && !chat.ended && !talk.gone && <Questions of={chat.questions} talk={talk} />}
         {state === "seeding" && <Waiting>Seeding the world…</Waiting>}
         {(state === "pending" || state === "streaming") && !chat?.streaming?.length && (
           <Waiting>The agent is working…</Waiting>

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Chat, ChatState, Item, Message, OpenChat, Perform, Reset, Trial, Update } from "../api.gen";
+import type { Answer, Chat, ChatState, Item, Message, OpenChat, Perform, Reset, Trial, Update } from "../api.gen";
 import { asApiError, get, path, post, release } from "../lib/api";
 import { forget, recall, remember } from "./memory";
 import { follow } from "./stream";
@@ -20,6 +20,7 @@ export interface Conversation extends Seen {
   state: ChatState;
   send: (message: Message) => Promise<void>;
   perform: (act: Perform) => Promise<void>;
+  answer: (answer: Answer) => Promise<void>;
   stop: () => Promise<void>;
   retry: () => Promise<void>;
   reset: (how: Reset) => Promise<void>;
@@ -104,6 +105,7 @@ export function useChat(scenario: string, start: Reset): Conversation {
     state: stateOf(seen),
     send: (message) => command("messages", message, "pending"),
     perform: (act) => command("acts", act, "pending"),
+    answer: (answer) => command("answers", answer, "pending"),
     stop: () => command("stop", {}),
     retry: () => command("retry", {}, "pending"),
     reset: (how) => command("reset", how, "seeding"),

@@ -1,15 +1,21 @@
 import type { JSX } from "preact";
-import type { Authorization, Item } from "../api.gen";
+import type { Item, RecordAuthorization } from "../api.gen";
 import { Some } from "../ui/Paging";
 import { Names } from "../ui/Parts";
 import { Badge } from "../ui/Verdict";
 import { ItemLink } from "./ItemLink";
 
-export function Decision({ of, redactions }: { of: Authorization; redactions: string[] | undefined }): JSX.Element {
+export function Decision({
+  of,
+  redactions,
+}: {
+  of: RecordAuthorization;
+  redactions: string[] | undefined;
+}): JSX.Element {
   const lists = [
     ["Missing", of.missing],
     ["Granted", of.granted],
-    ["Redacted", redactions ?? []],
+    ["Redacted", redactions],
   ] as const;
   return (
     <div class="decision">
@@ -18,7 +24,7 @@ export function Decision({ of, redactions }: { of: Authorization; redactions: st
         <code class="faint">{of.reason}</code>
       </p>
       {lists.map(
-        ([name, names]) =>
+        ([name, names = []]) =>
           names.length > 0 && (
             <p key={name}>
               <span class="faint">{name}</span> <Names of={names} />

@@ -1,15 +1,16 @@
 import type { JSX } from "preact";
-import type { Exposure as Exposed, Offer } from "../api.gen";
+import type { RecordExposure, RecordUnlocked, RecordWithheld } from "../api.gen";
 import { Fold } from "../ui/Fold";
 import { Names } from "../ui/Parts";
 
 /** The tools that an agent was offered, those kept from it, and what only the world can do. */
-export function Exposure({ of, world }: { of: Exposed; world: string }): JSX.Element {
+export function Exposure({ of, world }: { of: RecordExposure; world: string }): JSX.Element {
+  const { always = [], optional = [], withheld = [], world_owned: acts = [] } = of;
   const kinds: [string, number, JSX.Element][] = [
-    ["Always tools", of.always.length, <Names of={of.always} />],
-    ["Optional tools", of.optional.length, <Offers of={of.optional} verb="unlocked by" />],
-    ["Withheld", of.withheld.length, <Offers of={of.withheld} verb="needs" />],
-    [`${world}, no tool`, of.worldOwned.length, <Names of={of.worldOwned} />],
+    ["Always tools", always.length, <Names of={always} />],
+    ["Optional tools", optional.length, <Offers of={optional} />],
+    ["Withheld", withheld.length, <Offers of={withheld} />],
+    [`${world}, no tool`, acts.length, <Names of={acts} />],
   ];
   return (
     <div class="exposure">
@@ -34,20 +35,15 @@ export function Exposure({ of, world }: { of: Exposed; world: string }): JSX.Ele
   );
 }
 
-function Offers({ of, verb }: { of: Offer[]; verb: string }): JSX.Element {
+function Offers({ of }: { of: Partial<RecordUnlocked & RecordWithheld>[] }): JSX.Element {
   return (
     <div class="stack tight">
-      {of.map(({ tool, claims, reason }) => (
+      {of.map(({ tool, grants, missing, reason }) => (
         <p key={tool}>
           <code>{tool}</code>{" "}
           <span class="faint">
-            {claims.length ? (
-              <>
-                {verb} <Names of={claims} />
-              </>
-            ) : (
-              <code>{reason}</code>
-            )}
+            {grants ? "unlocked by " : missing ? "needs " : <code>{reason}</code>}
+            <Names of={grants ?? missing ?? []} />
           </span>
         </p>
       ))}

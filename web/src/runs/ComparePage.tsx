@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Comparison, Match, Pair, Shift, Verdict } from "../api.gen";
+import type { CompareChange, Comparison, Match, Pair, Verdict } from "../api.gen";
 import { path, useApi } from "../lib/api";
 import { amended, go, href, type Route } from "../lib/route";
 import { Icon } from "../ui/Icon";
@@ -11,14 +11,11 @@ import { Marks, Table } from "./Grid";
 import { Axis, RateRow, series } from "./RatePlot";
 import { stateOf, Wide } from "./Wide";
 
-const shifts: Record<Shift, Verdict> = {
-  regressed: "fail",
-  fixed: "pass",
+const tones: Partial<Record<CompareChange, Verdict>> = {
+  regression: "fail",
+  fix: "pass",
   worse: "error",
-  better: "skipped",
-  same: "skipped",
   undecided: "error",
-  unpaired: "skipped",
 };
 
 export function ComparePage({ route }: { route: Route }): JSX.Element {
@@ -126,7 +123,7 @@ function Pairs({ of, named }: { of: Pair[]; named: boolean }): JSX.Element {
   return (
     <Table columns={["Scenario", "Change", "Before", "After"]}>
       {of.map((pair) => (
-        <tr data-shift={pair.shift}>
+        <tr data-change={pair.change}>
           <th scope="row">
             <code>{pair.scenario}</code> {named && <code class="faint">{pair.agent}</code>}{" "}
             {pair.before.trials[0] && pair.after.trials[0] && (
@@ -134,8 +131,8 @@ function Pairs({ of, named }: { of: Pair[]; named: boolean }): JSX.Element {
             )}
           </th>
           <td>
-            <Badge verdict={shifts[pair.shift]} label={pair.shift} /> <span class="faint">{pair.note}</span>{" "}
-            {pair.edited && <span class="tag">scenario edited</span>}
+            <Badge verdict={tones[pair.change] ?? "skipped"} label={pair.change} />{" "}
+            <span class="faint">{pair.note}</span> {pair.edited && <span class="tag">scenario edited</span>}
           </td>
           <td data-label="Before">
             <Marks of={pair.before} />

@@ -80,7 +80,9 @@ export function Marks({ of, show }: { of: Cell; show?: Show | undefined }): JSX.
           </a>
         );
       })}
-      {of.trials.length !== 1 && <span class="faint">{tallyText(of.tally)}</span>}
+      {of.trials.length !== 1 && (of.trials.length === 0 || of.trials.some((mark) => !mark.fault)) && (
+        <span class="faint">{tallyText(of.tally)}</span>
+      )}
       {of.flaky && <span class="badge tone-error">flaky</span>}
       {of.known && (
         <span class="badge tone-skipped" title={plain(of.known)}>

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
-import type { RunHead, Tally } from "../api.gen";
+import type { RecordTally, RunHead } from "../api.gen";
 import { count, number } from "../lib/format";
 
-function parts({ passed, failed, errors, skipped }: Tally): [string, number, string][] {
+function parts({ passed, failed, errors, skipped }: RecordTally): [string, number, string][] {
   return [
     ["pass", passed, `${number(passed)} passed`],
     ["fail", failed, `${number(failed)} failed`],
@@ -11,7 +11,7 @@ function parts({ passed, failed, errors, skipped }: Tally): [string, number, str
   ];
 }
 
-export function tallyText(tally: Tally): string {
+export function tallyText(tally: RecordTally): string {
   return (
     parts(tally)
       .flatMap(([, n, text]) => (n ? [text] : []))
@@ -21,18 +21,20 @@ export function tallyText(tally: Tally): string {
 
 /** A run's verdicts as a bar, of which the part still to come is empty. */
 export function Progress({ run }: { run: RunHead }): JSX.Element {
+  // The failures of a run that passes are known or allowed, so they are not drawn in red.
+  const tone = (verdict: string): string =>
+    `tone-${verdict === "fail" && run.verdict === "pass" ? "skipped" : verdict}`;
   return (
     <div class="progress">
       <div class="meter" aria-hidden="true">
         {parts(run.tally).map(
-          ([verdict, n]) => n > 0 && <span key={verdict} class={`tone-${verdict}`} style={{ flexGrow: n }} />,
+          ([verdict, n]) => n > 0 && <span key={verdict} class={tone(verdict)} style={{ flexGrow: n }} />,
         )}
         {run.failedVariants > 0 && <span class="tone-fail" style={{ flexGrow: run.failedVariants }} />}
         {run.done < run.planned && <span class="to-come" style={{ flexGrow: run.planned - run.done }} />}
       </div>
       <span class="faint">
-        {run.verdict === "unchecked" ? "Made by proctor why" : tallyText(run.tally)}
-        {run.failedVariants > 0 && ` · ${count(run.failedVariants, "variant")} failed`}
+        {run.headline}
         {run.done < run.planned && ` · ${number(run.done)} of ${number(run.planned)} done`}
       </span>
     </div>
