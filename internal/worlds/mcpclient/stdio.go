@@ -87,10 +87,18 @@ func (p *stdioTransport) send(ctx context.Context, message value.Object) error {
 	}()
 	select {
 	case err := <-written:
-		if err != nil {
-			return p.closedError()
+		if err == nil {
+			return nil
 		}
-		return nil
+		// The server has gone. What it printed must be read to the end, since the error quotes that.
+		err = p.closedError()
+		soon, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		for {
+			if _, ended := p.receive(soon); ended != nil {
+				return err
+			}
+		}
 	case <-ctx.Done():
 		return ctx.Err()
 	}
