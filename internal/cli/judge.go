@@ -8,7 +8,6 @@ import (
 
 	"github.com/proctor/proctor/internal/analysis/replay"
 	"github.com/proctor/proctor/internal/eval/phrase"
-	"github.com/proctor/proctor/internal/store"
 )
 
 type judgeFlags struct {
@@ -43,11 +42,10 @@ trial could not be judged again.`,
 }
 
 func (a *App) judge(ctx context.Context, id string, targets []string, f judgeFlags) error {
-	db, err := store.Open(ctx, a.storePath())
+	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 	roster, err := a.roster(f.Choice, func(string) {})
 	if err != nil {
 		return err

@@ -27,11 +27,10 @@ func (a *App) runsCommand() *cobra.Command {
 			if limit < 1 {
 				return errors.New("--limit must be 1 or more")
 			}
-			db, err := store.Open(c.Context(), a.storePath())
+			db, err := a.openStore(c.Context())
 			if err != nil {
 				return err
 			}
-			defer db.Close()
 			runs, err := db.Find(c.Context(), limit, func(r *store.Run) bool {
 				fits := true
 				for key, value := range labels {
