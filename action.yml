@@ -11,7 +11,7 @@ inputs:
     description: How many times each scenario is run.
     default: "1"
   args:
-    description: More flags of `proctor run`, one on each line, as `--flag=value`. No shell reads them.
+    description: More flags of `proctor run`, one on each line, such as `--max-cost=5`. No shell reads them.
     default: ""
   working-directory:
     description: The folder to run in, which has proctor.yaml.
