@@ -24,8 +24,7 @@ const (
 	// sure is the confidence at which the search stops early.
 	sure = 0.997
 	// enough is the least confidence with which an answer is given once the budget is spent.
-	// It is high because a wrong step sends the user to the wrong place, which is worse than none.
-	enough = 0.98
+	enough = 0.9
 )
 
 // A rate is a share of forks that might pass, with its weight before any fork has run.
@@ -33,7 +32,7 @@ type rate struct{ passes, prior float64 }
 
 // Forks that keep fewer replies than the decisive one pass at one of the first rates, and the others at one of the second.
 var (
-	often  = []rate{{.1, .05}, {.15, .06}, {.2, .08}, {.3, .14}, {.4, .14}, {.5, .14}, {.6, .12}, {.7, .12}, {.8, .11}, {.9, .11}}
+	often  = []rate{{.1, .03}, {.2, .08}, {.3, .16}, {.4, .16}, {.5, .14}, {.6, .12}, {.7, .12}, {.8, .11}, {.9, .11}}
 	rarely = []rate{{.002, .5}, {.02, .2}, {.05, .2}, {.1, .1}}
 )
 

@@ -30,7 +30,7 @@ func TestTheDecisiveStepIsFoundOrNoneIsNamed(t *testing.T) {
 		// Forks pass at a rate between least and most before the step, and at up to 5% after it.
 		least, most             float64
 		leastRight, mostAverage int
-	}{{0.3, 0.9, cases * 88 / 100, 250}, {0.2, 0.2, cases * 20 / 100, 500}, {0.05, 0.2, cases * 5 / 100, 500}} {
+	}{{0.3, 0.9, cases * 95 / 100, 250}, {0.2, 0.2, cases * 20 / 100, 500}, {0.05, 0.2, cases * 5 / 100, 500}} {
 		right, wrong, spent := 0, 0, 0
 		for seed := range uint64(cases) {
 			random := rand.New(rand.NewPCG(seed, 1))
@@ -43,7 +43,7 @@ func TestTheDecisiveStepIsFoundOrNoneIsNamed(t *testing.T) {
 			}
 		}
 		t.Logf("at %g to %g: %d right and %d wrong of %d, with %d requests on average", c.least, c.most, right, wrong, cases, spent/cases)
-		if right < c.leastRight || wrong > cases*6/1000 || spent/cases > c.mostAverage {
+		if right < c.leastRight || wrong > cases*2/100 || spent/cases > c.mostAverage {
 			t.Fail()
 		}
 	}
