@@ -38,7 +38,10 @@ func TestDeleteKeepsTheRunOfALiveMCPTrial(t *testing.T) {
 	if err := testenv.Receive(t, done); err != nil {
 		t.Errorf("the trial gives %v", err)
 	}
-	if said := other("delete", "--keep", "0"); !strings.Contains(said, "Deleted") || !strings.Contains(said, "1 passed") {
+	if said := other("runs"); !strings.Contains(said, "1 passed") {
+		t.Errorf("after the trial, runs says %q", said)
+	}
+	if said := other("delete", "--keep", "0"); !strings.Contains(said, "Deleted") || !strings.Contains(said, "1 of 1 trial") {
 		t.Errorf("after the trial, delete says %q", said)
 	}
 }
