@@ -32,6 +32,8 @@ type Chat struct {
 	// stopped it.
 	performed []string
 	cut       bool
+	// unanswered is the message of a turn that the agent could not finish.
+	unanswered *agent.Message
 	// stopped has the turns that were cut, as they were judged then.
 	stopped []record.Turn
 
@@ -104,17 +106,19 @@ func (c *Chat) nextIndex() int {
 	return next
 }
 
-// CanRetry reports whether the last turn ended in an error of the agent's provider, and the agent
-// can go on from there.
+// CanRetry reports whether the last turn ended because something under the agent broke, such as
+// its provider.
 func (c *Chat) CanRetry() bool {
-	session, _ := c.trial.session.(gatedSession)
-	_, continues := session.Session.(interface{ ContinuesTurns() })
 	rec, _ := c.Now()
-	return continues && rec.Stop != nil && rec.Stop.Code == "agent_broke" && rec.Stop.Turn > 0
+	return c.unanswered != nil && rec.Stop != nil && rec.Stop.Code == "agent_broke" && rec.Stop.Turn == c.number
 }
 
-// Retry takes up the last turn where its error ended it. CanRetry must hold.
+// Retry tries the last turn again, in the world as that turn left it. A model goes on where the
+// error ended it. A program cannot, so it is given the turn's message again. CanRetry must hold.
 func (c *Chat) Retry(ctx context.Context) {
+	message := *c.unanswered
+	c.unanswered = nil
+	_, continues := c.trial.session.(gatedSession).Session.(interface{ ContinuesTurns() })
 	t := c.trial
 	c.change(func() {
 		open := snapshot(c.judged)
@@ -125,7 +129,12 @@ func (c *Chat) Retry(ctx context.Context) {
 	// The provider may have failed by using up the agent's time.
 	t.budget = bounded.NewBudget(t.scenario.Limits.Time)
 	t.gate.Reopen()
-	t.converse(ctx, agent.Message{Turn: c.number}, nil)
+	if continues {
+		message.Text = ""
+	} else {
+		t.gate.Note("message_sent_again", "The agent cannot go on in the middle of a turn, so it was given the turn's message again.")
+	}
+	t.converse(ctx, message, nil)
 	c.end(ctx)
 }
 

@@ -129,5 +129,8 @@ func (t *trial) converse(ctx context.Context, message agent.Message, during []sc
 		_ = t.gate.Stop(record.Fail, "agent_crashed", "The agent crashed: "+crash.Reason)
 	case err != nil:
 		_ = t.gate.Stop(record.Error, "agent_broke", "The agent could not go on: "+err.Error())
+		if t.chat != nil {
+			t.chat.unanswered = &message
+		}
 	}
 }
