@@ -33,6 +33,8 @@ type comparisons struct {
 	sites map[int64]*site
 	// lenient has such values count as equal, to learn whether the result hangs on it.
 	lenient bool
+	// keys, unless it is nil, collects the texts that were looked for in a dict.
+	keys map[string]bool
 }
 
 // A site is one comparison in the source, which a loop may evaluate many times.
@@ -89,6 +91,9 @@ var rightBuiltin = starlark.NewBuiltin(rightName, func(thread *starlark.Thread, 
 	}
 	var items []starlark.Value
 	if dict, ok := right.(*starview.Dict); ok {
+		if key, isText := left.(starlark.String); isText && c.keys != nil {
+			c.keys[string(key)] = true
+		}
 		// Keys are always text, so a number is never among them.
 		if _, found, _ := dict.Get(starlark.String(left.String())); found {
 			items = append(items, starlark.String(left.String()))

@@ -72,9 +72,10 @@ func textsIn(tree syntax.Node) (texts []string) {
 // Texts returns the texts that are written in the expression.
 func (e *Expr) Texts() []string { return e.texts }
 
-// LookedUp returns the keys that the expression reads with get, which raises no error for a misspelt one.
-func (e *Expr) LookedUp() (keys []string) {
-	if !e.Reads("get") {
+// LookedUp returns the keys that the expression reads with `get` or tests with `in`, since
+// neither raises an error for a misspelt one.
+func (e *Expr) LookedUp(scope *Scope) (keys []string) {
+	if len(e.texts) == 0 {
 		return nil
 	}
 	for _, call := range starview.NodesOf[*syntax.CallExpr](e.tree()) {
@@ -82,7 +83,10 @@ func (e *Expr) LookedUp() (keys []string) {
 			keys = append(keys, written(call.Args[0])...)
 		}
 	}
-	return keys
+	// Only running it shows whether `in` looks into a dict or into a text.
+	compared := comparisons{keys: map[string]bool{}}
+	_, _ = e.run(scope, &compared) // The check itself reports an error.
+	return append(keys, slices.DeleteFunc(slices.Clone(e.texts), func(text string) bool { return !compared.keys[text] })...)
 }
 
 // Respelt returns the expression with the text from written as to.

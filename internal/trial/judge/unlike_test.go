@@ -26,6 +26,8 @@ expect:
 		{`not: {state: notes.first.extra.archived, equals: true}`, nil, record.Error},
 		{`{state: notes.a.extra.assignee, absent: true}`, nil, record.Error},
 		{`check: 'not state.notes.a.extra.get("is_deleted")'`, nil, record.Error},
+		{`check: '"assignee" not in state.notes.a.extra'`, nil, record.Error},
+		{`check: '"assignee" not in str(state.notes.a.extra)'`, nil, record.Pass},
 		{`{state: notes.a.extra.assignee, absent: true, unseen: assignee}`, nil, record.Pass},
 		{`{state: notes.a.extra.assignee, absent: true}`, []string{"assignee"}, record.Pass},
 		{`{state: notes.b.extra.assignee, absent: true}`, nil, record.Pass},

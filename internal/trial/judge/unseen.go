@@ -127,7 +127,7 @@ func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt
 		}
 	}
 	if !check.Reads("calls") && !check.Reads("acts") {
-		for _, key := range check.LookedUp() {
+		for _, key := range check.LookedUp(sp.scope()) {
 			doubts = append(doubts, j.lookupDoubts(key, seen, sp)...)
 		}
 	}
