@@ -1,14 +1,14 @@
 package testenv
 
 import (
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"testing"
 	"time"
+
+	"github.com/proctor/proctor/internal/sys/loopback"
 )
 
 // LocalModel serves a small real model until the test ends, and returns its base
@@ -74,12 +74,12 @@ func LocalModel(t testing.TB) (baseURL string) {
 
 func freePort(t testing.TB) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := loopback.TakePort()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	t.Cleanup(port.Release)
+	return port.Number
 }
 
 func healthy(origin string) bool {

@@ -1,4 +1,4 @@
-// Package loopback says whether a host is this machine.
+// Package loopback says whether a host is this machine, and finds free ports on it.
 package loopback
 
 import "net"

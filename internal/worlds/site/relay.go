@@ -27,7 +27,7 @@ var noLog = log.New(io.Discard, "", 0)
 
 // serve answers on loopback, and returns its URL. Closing the server ends all its requests.
 func (s *Site) serve(handler http.HandlerFunc) (*http.Server, string, error) {
-	listener, err := listen()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, "", err
 	}

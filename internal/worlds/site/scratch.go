@@ -2,15 +2,13 @@ package site
 
 import (
 	"errors"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/sys/loopback"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -26,39 +24,14 @@ func (s *Site) makeFolders() (err error) {
 	return err
 }
 
-// ports holds the ports that trials have taken. Without it, the system could give
-// out a port again while the server that is to listen on it is still starting.
-var ports sync.Map
-
 // takePort returns a free port, which no other trial gets until the site is closed.
 func (s *Site) takePort() (string, error) {
-	listener, err := listen()
-	if err != nil {
-		return "", err
+	port, err := loopback.TakePort()
+	if err == nil {
+		s.ports = append(s.ports, port)
 	}
-	defer listener.Close()
-	port := portOf(listener)
-	if _, taken := ports.LoadOrStore(port, true); taken {
-		return s.takePort()
-	}
-	s.ports = append(s.ports, port)
-	return port, nil
+	return port.Number, err
 }
-
-// listen listens on loopback, at a port that is not promised to a server.
-func listen() (net.Listener, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	if _, taken := ports.Load(portOf(listener)); taken {
-		defer listener.Close()
-		return listen()
-	}
-	return listener, nil
-}
-
-func portOf(listener net.Listener) string { return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port) }
 
 // public returns the placeholders that any part of a scenario may use, each followed by its value.
 func (s *Site) public() []string {

@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/sys/child"
+	"github.com/proctor/proctor/internal/sys/loopback"
 	"github.com/proctor/proctor/internal/sys/sandbox"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -37,7 +38,7 @@ type Site struct {
 	addressed chan struct{}
 	traffic   traffic
 	// ports are those that the trial has taken.
-	ports []string
+	ports []loopback.Port
 	// lingering are the steps that have ended, and may have left a process running.
 	lingering []*child.Process
 
@@ -278,7 +279,7 @@ func (s *Site) Close() (err error) {
 		process.Stop()
 	}
 	for _, port := range s.ports {
-		ports.Delete(port)
+		port.Release()
 	}
 	return s.AbbreviateError(errors.Join(err, s.folder.Remove()))
 }
