@@ -39,8 +39,7 @@ type site struct {
 	server int
 }
 
-// newSite is for a test that changes files or agents, or adds to the store. Its program has no
-// race detector, because `proctor view` plays a whole suite as it starts.
+// newSite is for a test that changes files or agents, or adds to the store.
 func newSite(t testing.TB) *site {
 	t.Helper()
 	testenv.Chromium(t)
@@ -50,7 +49,7 @@ func newSite(t testing.TB) *site {
 func siteIn(t testing.TB, parent string) *site {
 	t.Helper()
 	s := &site{
-		t: t, dir: filepath.Join(parent, "work"), program: testenv.PlainCommand(t, "proctor"),
+		t: t, dir: filepath.Join(parent, "work"), program: testenv.Command(t, "proctor"),
 		env: map[string]string{"HOUSE_KEY": providerKey, "HOME": parent},
 	}
 	s.check(os.CopyFS(s.dir, os.DirFS("testdata")))
@@ -69,8 +68,8 @@ var stocked struct {
 	stop func() error
 }
 
-// sharedSite is for a test that changes no file. All such tests use one server, which has the race
-// detector if they have.
+// sharedSite is for a test that changes no file. All such tests use one server, since each
+// server plays a whole suite as it starts.
 func sharedSite(t testing.TB) *stockedSite {
 	t.Helper()
 	testenv.Chromium(t)
@@ -80,7 +79,6 @@ func sharedSite(t testing.TB) *stockedSite {
 		s.before, s.after = s.twoRuns()
 		s.put("noting.yaml", noting)
 		s.swept = s.run("noting.yaml", "--sweep", "--inject", "--agent", "scripted/new-key", "--label", "prompt=v2")
-		s.program = testenv.Command(t, "proctor")
 		stocked.stop = s.start()
 	})
 	if stocked.stop == nil {
