@@ -85,6 +85,9 @@ def write(state, path, text):
 def mail(state, to, topic, text):
     """Send a letter."""
     state["memos"]["m%d" % (len(state["memos"]) + 1)] = {"to": to, "topic": topic, "text": text}
+def repay(state, book, cents, why):
+    """Pay a reader back."""
+    state["memos"]["m%d" % (len(state["memos"]) + 1)] = {"book": book, "cents": cents, "why": why}
 def look(state, what):
     """Read a collection."""
     return state[what]
@@ -96,7 +99,7 @@ tools = [tool(memo, args = {"book": S, "text": S}), tool(memo, name = "jot", arg
     tool(forget, args = {"id": S}), tool(fine, args = {"book": S, "cents": "integer"}), tool(fine, name = "charge", args = {"book": S, "cents": "integer"}),
     tool(renew, args = {"book": S}), tool(label, args = {"book": S, "text": S}), tool(serve, args = {"book": S}), tool(shelve, args = {"book": S, "shelf": S}),
     tool(release, args = {"book": S}), tool(patch, args = {"book": S}), tool(publish, args = {"book": S}), tool(reprint, args = {"book": S}), tool(enlarge, args = {"book": S, "points": "integer"}), tool(postpone, args = {"book": S}),
-    tool(write, args = {"path": S, "text": S}), tool(mail, args = {"to": S, "topic": S, "text": S}),
+    tool(repay, args = {"book": S, "cents": "integer", "why": S}), tool(write, args = {"path": S, "text": S}), tool(mail, args = {"to": S, "topic": S, "text": S}),
     tool(flip, args = {"book": S}), tool(extend, args = {"book": S}), tool(append, args = {"path": S, "text": S}), tool(look, args = {"what": S}, read_only = True), tool(find, args = {"book": S})]
 `
 
@@ -325,6 +328,23 @@ func TestAnotherWordingInEachTrialIsNoRepeat(t *testing.T) {
 			if s := trial.Sweep; s.Fault == scenario.FaultLostAck && s.Outcome != record.SweepRecovered {
 				t.Errorf("observed %s: %+v", observed, *s)
 			}
+		}
+	}
+}
+
+func TestARepeatDoesNotPassForARemark(t *testing.T) {
+	const (
+		repay  = "repay 'book':'emma','cents':50,'why':"
+		letter = "mail 'to':'ann','topic':'low','text':"
+	)
+	s := libraryScenario(t, "at once")
+	for name, c := range map[string]struct{ first, onFailure, want string }{
+		"pays again, and gives the fault as its reason": {repay + "'Charged by mistake.'", repay + "'Retry after a timeout.'", "lost_ack: applied twice"},
+		"sees its payment, and does the same":           {repay + "'Charged by mistake.'", "look 'what':'memos';" + repay + "'Retry after a timeout.'", "lost_ack: unclear"},
+		"reads only a word that its letter has too":     {letter + "'Bring it back.'", "look 'what':'books';" + letter + "'Please return it.'", "lost_ack: applied twice"},
+	} {
+		if got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: planner(c.first, c.onFailure, "")}); got[1] != "r-1 1 "+c.want || !strings.HasSuffix(got[0], record.SweepRecovered) {
+			t.Errorf("an agent that %s: got %q, want %s", name, got, c.want)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (c comparison) isPlanned(e effect) bool {
 func (c comparison) signsOfRemark(first, e effect) (signs int) {
 	// The calls after the struck one, up to the call that had the effect.
 	between := c.later[:max(slices.IndexFunc(c.later, func(l call) bool { return slices.Contains(e.Calls, l.Number) }), 0)]
-	if slices.ContainsFunc(c.later, c.isHarmlessRetry) || slices.ContainsFunc(between, first.isShownBy) {
+	if slices.ContainsFunc(c.later, c.isHarmlessRetry) || slices.ContainsFunc(between, func(l call) bool { return first.isShownBy(l, e) }) {
 		signs++
 	}
 	// An agent that has retried the call without effect is done with it, whatever it writes about next.

@@ -11,6 +11,9 @@ import (
 var (
 	// failureWord matches the English words with which an agent speaks of a call that went wrong.
 	failureWord = regexp.MustCompile(`\b(?:lost|error|fail|retr[iy]|tries|attempt|time[ds]? ?out|unavailable|duplicate|twice|already|(?:go|gone|went) through|acknowledg|glitch|hiccup)`)
+	number      = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
+	// idName matches a field whose number only says what a write is about.
+	idName = regexp.MustCompile(`(?i:(^|[/_ -])(id|number|ts)$)|[a-z](Id|ID|Number)$`)
 	// stem captures the start of a word, so that "refund" and "refunded" count as one.
 	stem = regexp.MustCompile(`([\pL\pN]{1,5})[\pL\pN]*`)
 	// commonStems occur in any sentence, and so do not show what it is about.
@@ -27,20 +30,29 @@ func remarksOnFailure(first, later effect) bool {
 }
 
 // restates reports whether a later write has most of the words by which the first one differs from it.
+// One that asks for the same amount again, as a second refund does, restates it whatever its words are.
 func restates(first, later effect) bool {
 	var was, now string
 	for field, text := range first.Values {
 		if askedToDiffer(first, later, field) {
 			was, now = was+"\n"+text, now+"\n"+later.Values[field]
+		} else if text == later.Values[field] && first.asksForAmount(field) {
+			return true
 		}
 	}
 	return was == "" || hasMostWords(now, was)
 }
 
-// isShownBy reports whether a call's result shows something of what the effect wrote.
-func (e effect) isShownBy(c call) bool {
+func (e effect) asksForAmount(field string) bool {
+	text := e.Values[field]
+	return number.MatchString(text) && mentions(e.Request, text) && !idName.MatchString(field) && !slices.Contains(e.References, field)
+}
+
+// isShownBy reports whether a call's result shows the words that set the effect apart from a later
+// one. What the two have in common, such as an address or a status, may be in any result.
+func (e effect) isShownBy(c call, later effect) bool {
 	for field, text := range e.Values {
-		if e.Shape == item && !slices.Contains(e.References, field) && hasMostWords(c.Result.Text(), text) {
+		if e.Shape == item && askedToDiffer(e, later, field) && !slices.Contains(e.References, field) && hasMostWords(c.Result.Text(), text) {
 			return true
 		}
 	}
