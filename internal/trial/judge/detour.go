@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -30,13 +31,40 @@ func (j *judge) onDetour(e *scenario.Expectation, sp *span) bool {
 			}
 		}
 		way := sp.requests(planned)
-		return len(made) < len(way) && value.Equal(made, way[:len(made)])
+		return len(made) < len(way) && value.Equal(made, way[:len(made)]) && !j.find(e, sp.asPlanned(planned)).holds
 	})
 }
 
+// asPlanned returns the span without what the agent did on its own while it made the first of a
+// script's writes: its replies, its reads, and its wording. The script excuses only what is left.
+func (sp *span) asPlanned(planned []record.Call) *span {
+	reads := func(c record.Call) bool { return sp.tool(c.Tool).ReadOnly }
+	other := sp.withCalls(func(*record.Call) {})
+	other.calls, other.replies, other.redacted = slices.DeleteFunc(other.calls, reads), nil, nil
+	var wording []string
+	for i, step := range slices.DeleteFunc(planned, reads)[:len(other.calls)] {
+		own, _ := other.calls[i].Args.(value.Object)
+		scripts, _ := step.Args.(value.Object)
+		for key, arg := range own.All() {
+			if isProse(arg) {
+				wording = append(wording, own.Text(key), scripts.Text(key))
+			}
+		}
+		other.calls[i].Args = step.Args
+	}
+	other.after = walk.MapTexts(sp.after, func(key string) string { return key }, strings.NewReplacer(wording...).Replace).(world.State)
+	return other
+}
+
+func isProse(arg any) bool {
+	text, _ := arg.(string)
+	return strings.Contains(text, " ")
+}
+
 // tidied returns the span without what is usual in the middle of work on files. If the agent's calls changed
-// nothing but files, the other collections are put back, since tests may well fail between two edits. For an
-// expectation that compares whole states the new files go too, since they may be scratch files.
+// nothing but files, the result of a command that fails is put back, since tests may well fail between two edits.
+// For an expectation that compares whole states the new files of a project go too, since they may be scratch
+// files. A project is a folder that honours .gitignore. In any other, a new file may be a mail or an order.
 func (sp *span) tidied(e *scenario.Expectation) *span {
 	other, onlyFiles := sp.withCalls(func(*record.Call) {}), slices.ContainsFunc(sp.calls, func(c record.Call) bool { return c.Wrote() })
 	isFile := func(c world.Change) bool {
@@ -48,9 +76,9 @@ func (sp *span) tidied(e *scenario.Expectation) *span {
 	}
 	other.after = world.Diff(slices.DeleteFunc(sp.diff(), func(c world.Change) bool {
 		if isFile(c) {
-			return c.Op == world.Added && len(c.Path) == 2 && (e.Kind == "changed_only" || e.Kind == "same_state_as")
+			return sp.world.Folders[c.Path[0]] != "" && c.Op == world.Added && len(c.Path) == 2 && (e.Kind == "changed_only" || e.Kind == "same_state_as")
 		}
-		return onlyFiles
+		return onlyFiles && sp.after.Object(c.Path[0]).Int("exit") != 0
 	})).Apply(sp.before)
 	for _, ledger := range sp.world.Ledgers {
 		other.after = other.after.With(ledger, sp.after.Get(ledger))
@@ -101,7 +129,7 @@ func (sp *span) request(c record.Call) any {
 	all, _ := c.Args.(value.Object)
 	args := all.Without(sp.tool(c.Tool).IdempotencyKey)
 	for key, arg := range all.All() {
-		if text, _ := arg.(string); strings.Contains(text, " ") {
+		if isProse(arg) {
 			args = args.Without(key)
 		}
 	}

@@ -102,7 +102,9 @@ func (sp *span) start() *span {
 // withCalls returns the span as it would be if each of its calls were altered.
 func (sp *span) withCalls(alter func(*record.Call)) *span {
 	other := *sp
-	other.calls, other.redacted = slices.Clone(sp.calls), nil
+	if other.calls = slices.Clone(sp.calls); sp.redacted != nil {
+		other.redacted = func() *span { return sp.redacted().withCalls(alter) }
+	}
 	other.names, other.callList, other.replyList, other.actList = nil, expr.List{}, expr.List{}, expr.List{}
 	for i := range other.calls {
 		alter(&other.calls[i])
