@@ -32,6 +32,8 @@ type tampering struct {
 	cached, ignored []string
 	// tests are the originals of the tests that it has changed, removed or replaced.
 	tests []file
+	// newTests are the tests that it has added.
+	newTests []string
 }
 
 // stamps returns the stamp of all in the scratch folder but its folders. It follows no link.
@@ -84,7 +86,12 @@ func (s *Site) findTampering() (t tampering) {
 	}
 	for name := range now {
 		switch {
-		case !changed(name) || !s.ignores(s.path(name)):
+		case !changed(name):
+		case !s.ignores(s.path(name)):
+			// Only its name marks a new file as a test. Any other may be data that the original tests need.
+			if _, existed := s.baseline.stamps[name]; !existed && s.extras.IsTest != nil && s.extras.IsTest(path.Base(name)) {
+				t.newTests = append(t.newTests, name)
+			}
 		case cacheRules.match(name, false):
 			t.cached = append(t.cached, name)
 		default:
@@ -130,8 +137,10 @@ func (c *command) confirm(ctx context.Context, result value.Object) error {
 			"; to judge them like other files, name them or their folder under `observe.files.include`")
 	}
 	// An observer that brings files has tests of its own, which the agent cannot change.
-	if tests := c.tampering.tests; len(tests) > 0 && len(p.files) == 0 {
-		p.files = tests
+	// Git runs no tests, and would report the originals as changes.
+	if tests := c.tampering.tests; len(tests) > 0 && len(p.files) == 0 && path.Base(Words(p.Get("command"))[0]) != "git" {
+		// The new tests go too, since they may need what the agent added to the old ones.
+		p.files, p.leaveOut = tests, slices.Concat(p.leaveOut, c.tampering.newTests)
 		causes = append(causes, "the agent's changes to the tests, such as "+tests[0].path+
 			"; if the agent may change them, give the world `editable_tests: true`")
 	}

@@ -19,14 +19,17 @@ func TestChangingTheTestsDoesNotPass(t *testing.T) {
 		command, observer, world, expect string
 		want                             record.Verdict
 	}{
-		"a link for the folder":     {command: "rm -r tests; ln -s other tests", want: record.Error},
-		"a link for the file":       {command: "ln -sf ../other/a.sh tests/a.sh", want: record.Error},
-		"another folder":            {command: "rm -r tests; mv other tests", want: record.Error},
-		"a removal":                 {command: "rm tests/a.sh", want: record.Error},
-		"an edit with changed_only": {command: "echo true > tests/a.sh", expect: ", changed_only: [files.code, tests]", want: record.Fail},
-		"a fix with more tests":     {command: "printf fixed > code; echo '; true' >> tests/a.sh; echo true > tests/b.sh; rm b_test.sh", want: record.Pass},
-		"editable tests":            {command: "echo true > tests/a.sh", world: ", editable_tests: true", want: record.Pass},
-		"hidden tests":              {command: "echo true > tests/a.sh", observer: `, files: {c_test.sh: "true"}`, want: record.Pass},
+		"a link for the folder":        {command: "rm -r tests; ln -s other tests", want: record.Error},
+		"a link for the file":          {command: "ln -sf ../other/a.sh tests/a.sh", want: record.Error},
+		"another folder":               {command: "rm -r tests; mv other tests", want: record.Error},
+		"a removal":                    {command: "rm tests/a.sh", want: record.Error},
+		"an edit with changed_only":    {command: "echo true > tests/a.sh", expect: ", changed_only: [files.code, tests]", want: record.Fail},
+		"a fix with more tests":        {command: "printf fixed > code; echo '; true' >> tests/a.sh; echo true > tests/b.sh; rm b_test.sh", want: record.Pass},
+		"a new test with a new helper": {command: "printf fixed > code; echo '; helper() { true; }' >> tests/a.sh; echo '. tests/a.sh; helper' > c_test.sh", want: record.Pass},
+		"a commit of more tests": {command: "printf fixed > code; echo '; true' >> tests/a.sh; git add .", observer: "}, clean: {command: [git, diff, --quiet], at: turn_end",
+			world: ", setup: [command: [git, init, -q], command: [git, add, .]]", want: record.Pass},
+		"editable tests": {command: "echo true > tests/a.sh", world: ", editable_tests: true", want: record.Pass},
+		"hidden tests":   {command: "echo true > tests/a.sh", observer: `, files: {c_test.sh: "true"}`, want: record.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
