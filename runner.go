@@ -100,7 +100,7 @@ func (s *runner) prepare(ctx context.Context) (*run.Run, error) {
 		return nil, err
 	}
 	if s.Only != nil {
-		if scenarios, err = run.Choose(scenarios, s.Only); err != nil {
+		if scenarios, err = run.Choose(scenarios, s.Only, "", s.Gates...); err != nil {
 			return nil, err
 		}
 	}

@@ -40,7 +40,7 @@ func (a *App) pytestCommand() *cobra.Command {
 			if len(plan.Only) > 0 {
 				f.only = plan.Only
 			}
-			if err := errors.Join(plan.Check(a.lister()), a.checkRun(c, &f, plan.Files)); err != nil {
+			if err := errors.Join(plan.Check(a.lister(), f.Config), a.checkRun(c, &f, plan.Files)); err != nil {
 				return err
 			}
 			return a.servePytest(c.Context(), f, requests)

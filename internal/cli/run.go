@@ -144,7 +144,7 @@ func (s *runner) close() {
 func (s *runner) prepare(ctx context.Context) (*run.Run, error) {
 	f := s.flags
 	s.delegating = f.request.Remote
-	scenarios, err := s.load(ctx, f.request.Targets, f.selection)
+	scenarios, err := s.load(ctx, f.request.Targets, selection{only: f.only, config: f.Config})
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,8 @@ func (a *App) lister() *scenario.Loader {
 // A selection is the scenarios that a command works on.
 type selection struct {
 	only []string
+	// config is the file that --config names, in a command that has that flag.
+	config string
 }
 
 func (s *selection) addFlags(c *cobra.Command) {
@@ -62,7 +64,7 @@ func (a *App) loadWith(ctx context.Context, loader *scenario.Loader, targets []s
 	if err != nil || s.only == nil {
 		return all, err
 	}
-	kept, err := run.Choose(all, s.only)
+	kept, err := run.Choose(all, s.only, s.config)
 	if kept == nil && err == nil {
 		for _, glob := range s.only {
 			a.printer(a.Stderr).Line("proctor: %s", run.NoneFits(glob, all))

@@ -54,3 +54,19 @@ func TestAMisspeltNameDoesNotEscapeItsGate(t *testing.T) {
 		says(t, "run .", 0, "1 passed, 1 failed")
 	}
 }
+
+func TestTwoSimilarTagsCanBothBeChosen(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const rest = "\nworld: {kind: control-plane}\nturns: [{user: Hi., script: [say: Hello.]}]\nexpect: [reply: {contains: Hello}]"
+	for name, text := range map[string]string{
+		"a.yaml": "tags: [refund]" + rest, "b.yaml": "tags: [refunds]" + rest,
+		"proctor.yaml": "gates: [{only: ['tag:refund', 'tag:refunds'], min_pass_rate: 100%}]", "_none.yaml": "{}",
+	} {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	says(t, "run . --only tag:refund", 0, "1 passed")
+	says(t, "list . --only tag:refunds", 0, "refunds")
+	says(t, "run . --only tag:refund --config _none.yaml", 2, "name it in a gate")
+}

@@ -40,14 +40,8 @@ func Prepare(scenarios []*scenario.Scenario, loader *scenario.Loader, targets []
 // misses a chosen one. A run may have only some of the project's scenarios, so a gate may
 // also fit those under the targets, the file's folder and the current folder.
 func Gates(file *agents.Config, chosen []*scenario.Scenario, loader *scenario.Loader, targets []string, own ...record.Gate) (gates []record.Gate, _ error) {
-	for _, g := range file.Gates() {
-		gates = append(gates, g.Gate)
-	}
-	gates = append(gates, own...)
-	names := spelling{alike: mayBeMistyped}
-	for _, g := range gates {
-		names.written = append(names.written, g.Only...)
-	}
+	gates = allGates(file, own)
+	names := spelling{globsOf(gates), mayBeMistyped}
 	// The usual folder comes before the whole project, which may take long to read.
 	places := slices.Compact(slices.Concat(targets, []string{"scenarios", filepath.Dir(file.Path()), "."}))
 	var problems document.Problems

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/record"
 )
 
 const tagPrefix = "tag:"
@@ -114,14 +116,14 @@ func words(texts []string) []string { return wordPattern.FindAllString(strings.J
 // Choose keeps the scenarios that fit the globs of --only. It refuses a choice that leaves
 // some out by mistake, since the run could pass without them. If nothing fits, nothing is
 // run, so that is no error here.
-func Choose(all []*scenario.Scenario, globs []string) ([]*scenario.Scenario, error) {
+func Choose(all []*scenario.Scenario, globs []string, config string, own ...record.Gate) ([]*scenario.Scenario, error) {
 	kept, unmatched := scenario.Select(all, globs)
 	if len(kept) > 0 && len(unmatched) > 0 {
 		return nil, errors.New(NoneFits(unmatched[0], all))
 	} else if len(kept) == 0 {
 		return nil, nil
 	}
-	return kept, CheckChoice(all, globs)
+	return kept, CheckChoice(all, globs, config, own...)
 }
 
 // NoneFits says that a glob of --only fits no scenario, and what may have been meant.
@@ -129,13 +131,37 @@ func NoneFits(glob string, all []*scenario.Scenario) string {
 	return fmt.Sprintf("no scenario fits --only %q; %s", glob, scenario.GlobHint(glob, all))
 }
 
-// CheckChoice refuses globs that leave out a scenario with an obviously misspelt tag.
-func CheckChoice(all []*scenario.Scenario, globs []string) error {
+// CheckChoice refuses globs that leave out a scenario with an obviously misspelt tag. A tag is
+// no misspelling if a gate names it, be that one of the project's file or a Go program's own.
+// config is the path of that file, or "" for the nearest one.
+func CheckChoice(all []*scenario.Scenario, globs []string, config string, own ...record.Gate) error {
 	// Whoever chooses by id knows the ids, and may well want one and not a similar one.
 	byID := slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return strings.HasPrefix(glob, tagPrefix) })
 	byTag := slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return slices.Contains(byID, glob) })
-	if missed := (spelling{globs, suggest.Obvious}).nearMiss(byTag, slices.DeleteFunc(slices.Clone(all), scenario.Fits(byID))); missed != "" {
-		return fmt.Errorf("the choice by tag leaves out %s; correct that tag, or rename one of the two if they differ on purpose", missed)
+	if len(byTag) == 0 {
+		return nil
+	}
+	file, err := agents.ChooseConfig(config)
+	if err != nil {
+		return err
+	}
+	names := spelling{slices.Concat(globs, globsOf(allGates(file, own))), suggest.Obvious}
+	if missed := names.nearMiss(byTag, slices.DeleteFunc(slices.Clone(all), scenario.Fits(byID))); missed != "" {
+		return fmt.Errorf("the choice by tag leaves out %s; correct that tag, or if it is meant, name it in a gate", missed)
 	}
 	return nil
+}
+
+func allGates(file *agents.Config, own []record.Gate) (gates []record.Gate) {
+	for _, g := range file.Gates() {
+		gates = append(gates, g.Gate)
+	}
+	return append(gates, own...)
+}
+
+func globsOf(gates []record.Gate) (globs []string) {
+	for _, g := range gates {
+		globs = append(globs, g.Only...)
+	}
+	return globs
 }

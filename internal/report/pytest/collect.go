@@ -22,7 +22,7 @@ type Plan struct {
 }
 
 // Check refuses a choice by marker that leaves out a scenario whose tag is misspelt.
-func (p Plan) Check(loader *scenario.Loader) error {
+func (p Plan) Check(loader *scenario.Loader, config string) error {
 	if len(p.Markers) == 0 {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (p Plan) Check(loader *scenario.Loader) error {
 	for _, name := range p.Markers {
 		globs = append(globs, "tag:"+name)
 	}
-	return run.CheckChoice(slices.Collect(loader.Survey(p.Collected)), globs)
+	return run.CheckChoice(slices.Collect(loader.Survey(p.Collected)), globs, config)
 }
 
 // Collects reports whether pytest is to load a file. The folder, unless it is "", holds the file
