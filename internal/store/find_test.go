@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -21,4 +22,19 @@ func runsAreFoundByLabel(t *testing.T, address string) {
 		t.Fatalf("found %v, %v", found, err)
 	}
 	equal(t, []any{found[0].About, found[0].Criteria}, []any{about, criteria})
+}
+
+func TestAnImportedRunOfFormat1GetsTheAgentsOfItsTrials(t *testing.T) {
+	s := create(t, filepath.Join(t.TempDir(), "store.db"))
+	_, err := s.Import(t.Context(), Run{Run: record.Run{ID: "r"}}, nil, func(yield func(Record, error) bool) {
+		for i, agent := range []string{"b", "a", "b"} {
+			rec := plain("r", i+1, record.Pass)
+			rec.Agent = agent
+			yield(Record{Position: i + 1, Trial: rec}, nil)
+		}
+	})
+	must(t, err)
+	head, err := s.Head(t.Context(), "r")
+	must(t, err)
+	equal(t, head.Agents, []string{"b", "a"})
 }

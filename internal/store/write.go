@@ -119,6 +119,7 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 		}
 		// current counts the records that are as recent as the store's.
 		current := 0
+		named := len(run.Agents) > 0
 		for rec, err := range records {
 			bad = err
 			if bad == nil && (rec.Trial.Run != run.ID || rec.Position < 1) {
@@ -127,7 +128,13 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 			if bad != nil {
 				return bad
 			}
-			if !own && !created {
+			// The first line of an export in format 1 does not name the run's agents.
+			if !named && rec.Trial.Format == 0 && !slices.Contains(run.Agents, rec.Trial.Agent) {
+				run.Agents = append(run.Agents, rec.Trial.Agent)
+			}
+			if created {
+				current++
+			} else if !own {
 				if recent, err := makeRoom(ctx, tx, rec); err != nil {
 					return err
 				} else if recent {
@@ -145,7 +152,7 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 				added++
 			}
 		}
-		if own || created {
+		if own {
 			return nil
 		}
 		var stored int
