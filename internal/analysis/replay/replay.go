@@ -140,6 +140,9 @@ func (r *Result) agrees(s *scenario.Scenario, was, now *record.Trial) {
 		r.Remarks = append(r.Remarks, now.Reason)
 	default:
 		r.Outcome, r.Now, r.Reason = Differs, now.Verdict, now.Reason
+		if now.Verdict == record.Pass {
+			r.Remarks = append(r.Remarks, "The world answered as recorded, but the trial passes by the present expectations and rules. The recorded reason was: "+was.Reason)
+		}
 	}
 }
 
