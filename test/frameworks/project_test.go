@@ -55,7 +55,7 @@ func (p project) write(name, text string) {
 func (p project) proctor(into any, args ...string) {
 	p.t.Helper()
 	var stderr strings.Builder
-	command := exec.CommandContext(p.t.Context(), testenv.Command(p.t, "proctor"), append(args, "--json")...)
+	command := exec.CommandContext(testenv.Context(p.t), testenv.Command(p.t, "proctor"), append(args, "--json")...)
 	command.Dir, command.Stderr = p.dir, &stderr
 	command.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "PROCTOR_STORE=" + filepath.Join(p.dir, "proctor.db"), testenv.WatchRaces(p.t),

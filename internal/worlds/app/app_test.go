@@ -202,7 +202,7 @@ func TestTheNearestVirtualEnvironmentIsUsed(t *testing.T) {
 	t.Setenv("VIRTUAL_ENV", "")
 	project := t.TempDir()
 	needInterpreters(t)
-	if output, err := exec.Command("python3", "-m", "venv", "--without-pip", filepath.Join(project, ".venv")).CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(testenv.Context(t), "python3", "-m", "venv", "--without-pip", filepath.Join(project, ".venv")).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	if err := os.CopyFS(filepath.Join(project, "src"), os.DirFS("testdata")); err != nil {

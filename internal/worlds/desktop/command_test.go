@@ -187,7 +187,7 @@ func TestNoChildOutlivesProctor(t *testing.T) {
 world: {kind: desktop, app: {command: [sh, -c, "sleep 120 & exec galculator"]}}
 turns: [{user: Wait., script: [{call: computer, args: {action: wait, duration: 60}}]}]
 expect: [{called: computer}]`)
-			proctor := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestNoChildOutlivesProctor$")
+			proctor := exec.CommandContext(testenv.Context(t), os.Args[0], "-test.run=^TestNoChildOutlivesProctor$")
 			for name, text := range c.env {
 				proctor.Env = append(proctor.Env, name+"="+text)
 			}

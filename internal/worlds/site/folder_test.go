@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -36,7 +37,7 @@ func watch(t *testing.T, options, setup string, files ...file) *watched {
 // after runs a script, and lists the files that it changed.
 func (w *watched) after(script string) string {
 	w.t.Helper()
-	cmd := exec.CommandContext(w.t.Context(), "sh", "-ec", script)
+	cmd := exec.CommandContext(testenv.Context(w.t), "sh", "-ec", script)
 	cmd.Dir, cmd.Env = w.scratch, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.t.TempDir()}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		w.t.Fatalf("%s: %v: %s", script, err, out)

@@ -95,7 +95,7 @@ func TestARepositoryIsCopiedUpToItsCommit(t *testing.T) {
 	dir := t.TempDir()
 	origin := filepath.Join(dir, "origin")
 	write(t, origin, "suite/case.yaml", "")
-	setUp := exec.CommandContext(t.Context(), "sh", "-ec", `git init -q; git config user.name A; git config user.email a@example.com
+	setUp := exec.CommandContext(testenv.Context(t), "sh", "-ec", `git init -q; git config user.name A; git config user.email a@example.com
 		for word in first bug; do echo $word > code; git add code; git commit -qm $word; done; git tag start
 		echo solution > code; git add .; git commit -qm solution; git tag later; git gc -q`)
 	setUp.Dir, setUp.Env = origin, []string{"PATH=" + os.Getenv("PATH")}
