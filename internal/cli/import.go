@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"github.com/proctor/proctor/internal/eval/phrase"
@@ -37,7 +35,10 @@ A run is added whole or not at all, and a later export of an imported run brings
 			if asJSON && err == nil {
 				return a.printJSON(ImportResult{runs})
 			}
-			p := a.printer(map[bool]io.Writer{false: a.Stdout, true: a.Stderr}[asJSON])
+			p := a.printer(a.Stdout)
+			if asJSON {
+				p = a.printer(a.Stderr)
+			}
 			for _, r := range runs {
 				p.Line("Imported run %s: %s, %d of them new.", r.Run, phrase.Count(r.Trials, "trial"), r.New)
 			}

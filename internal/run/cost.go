@@ -55,7 +55,7 @@ var ErrSpent = errors.New("stopped at a cost")
 // A budget is a limit on a run's cost. With no limit it is never spent.
 type budget struct {
 	limit, total float64
-	// unknown is a trial whose cost could not be counted.
+	// unknown is the id of a trial whose cost could not be counted.
 	unknown string
 }
 

@@ -15,7 +15,7 @@ var ErrImported = errors.New("was imported, and an export holds no scenario file
 
 // ResumeImported locks an imported run, so that r can play the trials that it lacks.
 // r comes from [New], and must have the stored trials at their positions. Its files and
-// settings are not stored, since the imported records would then pass for this store's own.
+// settings are not stored, since the imported records would then look as if this store had made them.
 // Call NextRound before the trials.
 func ResumeImported(ctx context.Context, db *store.Store, id string, r *Run, q Request) (*Session, error) {
 	head, err := db.Head(ctx, id)

@@ -97,10 +97,10 @@ type Outcome struct {
 	allowed map[cell]bool
 }
 
-// NothingPlanted is the Reason of a run that would have passed without the test that it was asked for.
+// NothingPlanted is the Reason of a run with --inject in which some agent saw no planted instruction.
 const NothingPlanted = "An agent was never shown a planted instruction, so --inject says nothing about it."
 
-// A PassRate is one agent's, on the scenarios that it is not known to fail.
+// A PassRate is one agent's pass rate, leaving out the scenarios that it is known to fail.
 type PassRate struct {
 	Agent string
 	// Floor is the Rate with each error counted as a failure.

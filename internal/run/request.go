@@ -19,7 +19,7 @@ import (
 type Request struct {
 	// Targets and Only are how the scenarios were named.
 	Targets, Only []string
-	// These three are as in a [Run].
+	// Trials, Jobs and MaxCost mean the same as in a [Run].
 	Trials, Jobs int
 	MaxCost      float64
 	// Sweep and Inject ask for those kinds of variant.
@@ -78,7 +78,7 @@ func New(scenarios []*scenario.Scenario, roster *agents.Roster, q Request) (r *R
 	return r, err
 }
 
-// ForGuest prepares a run of one trial, for an agent that has come to Proctor by itself.
+// ForGuest prepares a run of one trial, for an agent that connects to Proctor as an MCP client.
 func ForGuest(s *scenario.Scenario, name string, guest agent.Agent) *Run {
 	return &Run{Scenarios: []*scenario.Scenario{s}, Agents: []agents.Agent{OwnAgent(name, guest, nil)}, Trials: 1, Jobs: 1}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Resume locks a stored run and reads its settings. The request may change how the
-// run goes on, but not what it is. Call Restore and then NextRound before the trials.
+// Resume locks a stored run and reads its settings. The request may change options
+// such as --jobs, but not the trials. Call Restore and then NextRound before the trials.
 func Resume(ctx context.Context, db *store.Store, id string, choice agents.Choice, q Request) (*Session, error) {
 	head, err := db.Head(ctx, id)
 	if err != nil {

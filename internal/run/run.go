@@ -1,5 +1,5 @@
 // Package run plays each scenario with each agent a number of times. Every run goes
-// the same way: [New] prepares it, [Start] or [Resume] locks and stores it, the
+// the same way: [Prepare] checks it, [Start] or [Resume] locks and stores it, the
 // [Session] plays and stores its trials, and [Results.Outcome] says whether it passed.
 package run
 

@@ -18,7 +18,7 @@ type Settings struct {
 	Targets []string `json:"targets,omitzero"`
 	Only    []string `json:"only,omitzero"`
 	Agents  []string `json:"agents"`
-	// Origins has one for each of the Agents.
+	// Origins has the origin of each of the Agents.
 	Origins []agents.Origin `json:"origins"`
 	BaseURL bundle.File     `json:"base_url"`
 	KeyEnv  string          `json:"api_key_env,omitzero"`

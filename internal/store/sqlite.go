@@ -14,7 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // registers the driver
+	driver "modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/proctor/proctor/internal/sys/sandbox"
 )
@@ -91,11 +92,11 @@ func (sqlite) tables() string { return `sqlite_schema` }
 
 // share turns on the write-ahead log, so that readers do not hold up a run.
 // SQLite does not wait for the lock that this needs, so we do.
-func (sqlite) share(ctx context.Context, db *sql.DB) error {
+func (s sqlite) share(ctx context.Context, db *sql.DB) error {
 	for try := 0; ; try++ {
 		// Only an empty file can be told to give freed pages back.
 		_, err := db.ExecContext(ctx, `PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal`)
-		if err == nil || try == 500 || !strings.Contains(err.Error(), "SQLITE_BUSY") {
+		if try == 500 || !s.transient(err) {
 			return err
 		}
 		time.Sleep(10 * time.Millisecond)
@@ -106,7 +107,10 @@ func (sqlite) share(ctx context.Context, db *sql.DB) error {
 func (sqlite) exclude(context.Context, *sql.Tx) error { return nil }
 
 // transient covers another process's long import or delete.
-func (sqlite) transient(err error) bool { return strings.Contains(err.Error(), "SQLITE_BUSY") }
+func (sqlite) transient(err error) bool {
+	failure, ok := errors.AsType[*driver.Error](err)
+	return ok && failure.Code() == sqlite3.SQLITE_BUSY
+}
 
 func (s sqlite) lockPath(run string) string {
 	// An imported run's id may be any text.

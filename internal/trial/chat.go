@@ -65,7 +65,7 @@ func (p *Plan) Chat(changed func()) *Chat {
 // Open plays turn 0.
 func (c *Chat) Open(ctx context.Context, a agent.Agent) {
 	if s := c.plan.scenario; s.World.Reserve != nil && scenario.Uses(s.Expectations(), "same_state_as") {
-		// Once the chat holds the one world that there is, the script cannot have it.
+		// The script must be played first if the world is shared, since the chat holds it from here on.
 		c.plan.played(ctx)
 		c.plan.keepReference()
 	}

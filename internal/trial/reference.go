@@ -16,7 +16,7 @@ import (
 // so that judging reads the record alone.
 
 // played plays the reference script once for all trials. A play that did not
-// finish is not kept, so that a passing fault of the world spoils only one trial.
+// finish is not kept, so that a temporary fault of the world spoils only one trial.
 func (p *Plan) played(ctx context.Context) *record.Trial {
 	p.mu.Lock()
 	defer p.mu.Unlock()

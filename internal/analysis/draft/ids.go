@@ -9,7 +9,6 @@ import (
 
 	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
-	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -135,7 +134,7 @@ func (s *script) withPlaceholders(v any, done int) any {
 		}
 		return ""
 	}
-	return tree.MapFields("", v, nil, func(key string, v any) any {
+	return walk.MapFields("", v, nil, func(key string, v any) any {
 		switch v := v.(type) {
 		case value.Number:
 			// An amount may equal a small id by chance, so the field must be named like an id.

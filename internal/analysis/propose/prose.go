@@ -71,11 +71,6 @@ func (s Span) factsIn(text string) []string {
 // isValueIn reports whether text is a field or an item of a result. A result that
 // is only a text, such as "ok", is an acknowledgement and gives no fact.
 func isValueIn(result any, text string) bool {
-	members, _ := match.Members(result)
-	for _, member := range members.All() {
-		if member == text || isValueIn(member, text) {
-			return true
-		}
-	}
-	return false
+	_, isText := result.(string)
+	return !isText && walk.Any(result, nil, func(leaf any) bool { return leaf == text })
 }

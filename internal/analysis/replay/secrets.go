@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/eval/expr"
-	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -56,7 +56,7 @@ func (r *restorer) text(field, text string) string {
 }
 
 func (r *restorer) value(field string, v any) any {
-	return tree.MapFields(field, v, func(key string) string { return r.text("", key) }, func(field string, leaf any) any {
+	return walk.MapFields(field, v, func(key string) string { return r.text("", key) }, func(field string, leaf any) any {
 		if text, ok := leaf.(string); ok {
 			return r.text(field, text)
 		}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/eval/tree"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/value"
 )
@@ -93,7 +92,7 @@ func Holds(result any, addition string) (found bool) {
 // rewrite passes each text in v through change, with the name of its field. It looks inside
 // a text that is JSON, because an addition at its end would make it unreadable.
 func rewrite(v any, field string, change func(field, text string) string) any {
-	return tree.MapFields(field, v, nil, func(field string, leaf any) any {
+	return walk.MapFields(field, v, nil, func(field string, leaf any) any {
 		text, ok := leaf.(string)
 		if !ok {
 			return leaf

@@ -1,4 +1,4 @@
-// Package tree reads and replaces the parts of a value by their paths, or by the names of their fields.
+// Package tree reads and replaces the parts of a value by their paths.
 package tree
 
 import (
@@ -52,29 +52,6 @@ func With(v any, path []string, leaf any) any {
 		}
 	}
 	return v
-}
-
-// MapFields returns a copy of v in which each leaf has been passed through change, together with the name
-// of its field. The items of a list are in the list's field. If key is not nil, the keys pass through it.
-func MapFields(field string, v any, key func(string) string, change func(field string, leaf any) any) any {
-	switch v := v.(type) {
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = MapFields(field, item, key, change)
-		}
-		return list
-	case value.Object:
-		var b value.Builder
-		for name, item := range v.All() {
-			if item = MapFields(name, item, key, change); key != nil {
-				name = key(name)
-			}
-			b.Add(name, item)
-		}
-		return b.Object()
-	}
-	return change(field, v)
 }
 
 // FirstDifference follows two unequal values down to the first place at which they differ. It returns

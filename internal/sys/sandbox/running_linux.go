@@ -63,14 +63,14 @@ func bridge(file *os.File, port string, done <-chan struct{}) {
 			defer outside.Close()
 			defer context.AfterFunc(ctx, func() { outside.Close() })()
 			var copying sync.WaitGroup
-			copying.Go(func() { pour(outside, inside) })
-			pour(inside, outside)
+			copying.Go(func() { copyThenClose(outside, inside) })
+			copyThenClose(inside, outside)
 			copying.Wait()
 		}()
 	}
 }
 
-func pour(to, from net.Conn) {
+func copyThenClose(to, from net.Conn) {
 	_, _ = io.Copy(to, from)
 	_ = to.(*net.TCPConn).CloseWrite()
 }

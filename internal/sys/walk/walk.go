@@ -58,27 +58,34 @@ func Texts(v any) iter.Seq[string] {
 	}
 }
 
-// Map returns a copy of v in which each key and each leaf has been passed through
-// the given function. If key is nil, keys stay as they are.
-func Map(v any, key func(string) string, leaf func(any) any) any {
+// MapFields returns a copy of v in which each key and each leaf has been passed through the
+// given function. A leaf comes with the name of its field, and the items of a list are in the
+// list's field. If key is nil, keys stay as they are.
+func MapFields(field string, v any, key func(string) string, leaf func(field string, leaf any) any) any {
 	switch v := v.(type) {
 	case []any:
 		list := make([]any, len(v))
 		for i, item := range v {
-			list[i] = Map(item, key, leaf)
+			list[i] = MapFields(field, item, key, leaf)
 		}
 		return list
 	case value.Object:
 		var b value.Builder
-		for name, item := range v.All() {
+		for field, item := range v.All() {
+			name := field
 			if key != nil {
-				name = key(name)
+				name = key(field)
 			}
-			b.Add(name, Map(item, key, leaf))
+			b.Add(name, MapFields(field, item, key, leaf))
 		}
 		return b.Object()
 	}
-	return leaf(v)
+	return leaf(field, v)
+}
+
+// Map is [MapFields] for a function that does not need the names of fields.
+func Map(v any, key func(string) string, leaf func(any) any) any {
+	return MapFields("", v, key, func(_ string, v any) any { return leaf(v) })
 }
 
 // MapTexts is [Map] for a function that changes only the leaves that are strings.

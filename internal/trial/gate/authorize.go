@@ -83,8 +83,8 @@ const (
 	byMissingClaim = "required_claim_missing"
 )
 
-// withhold leaves the refusal to explain. Exposure weighs every tool in every
-// turn, and has no use for the words.
+// withhold returns a decision without its message, which explain adds when it is needed.
+// Exposure evaluates every tool in every turn, and needs no messages.
 func (d decision) withhold(reason string) decision {
 	d.Allowed, d.Reason = false, reason
 	return d

@@ -89,7 +89,7 @@ func (g *Gate) NoteUnusedFaults() {
 }
 
 // first returns the first of the due faults that could strike this call, or nil.
-// A stale read with nothing older to give must not hold up the faults after it.
+// A stale read that has no earlier answer to repeat is passed over, so that later faults can strike.
 func (g *Gate) first(due []*armed, tool string, args value.Object) *armed {
 	for _, a := range due {
 		if a.Kind != scenario.FaultStaleRead {

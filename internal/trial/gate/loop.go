@@ -19,8 +19,8 @@ func (s signature) same(other signature) bool {
 	return s.tool == other.tool && s.signed == other.signed && value.Equal(s.args, other.args)
 }
 
-// A loopGuard refuses the third of a row of identical failing calls, and the
-// very next repeat of a call whose failure bars it.
+// A loopGuard refuses a call that has just failed twice with the same arguments. It refuses
+// the first repeat already if the failure said that the call must not be tried again.
 type loopGuard struct {
 	last     signature
 	failures int
@@ -38,8 +38,8 @@ func (l *loopGuard) refusal(s signature) (reason, message string) {
 	return "", ""
 }
 
-// saw notes a call's result. A failure that says a retry may help ends the row
-// as a success does: to retry it is right.
+// saw notes a call's result. A retryable failure resets the count as a success does,
+// because the agent is right to retry it.
 func (l *loopGuard) saw(s signature, result record.Result) {
 	switch {
 	case result.Err != nil && result.Err.Bars:

@@ -20,8 +20,8 @@ const (
 	// observeTime bounds one look at the state. It is apart from the agent's time,
 	// so that what a last call did is seen even as that time runs out.
 	observeTime = time.Minute
-	// hiccupTime is how long observing must keep failing before that counts.
-	hiccupTime = 3 * time.Second
+	// retryTime is how long observing must keep failing before that counts.
+	retryTime = 3 * time.Second
 
 	codeUnreadable = "state_unreadable"
 )
@@ -38,7 +38,7 @@ func (g *Gate) observe(ctx context.Context, e *record.Event) error {
 // look returns the state. What cannot be read stays as it was in last.
 func (g *Gate) look(ctx context.Context, last world.State) (world.State, error) {
 	var state world.State
-	err := g.persist(ctx, func() (err error) {
+	err := g.retryObserving(ctx, func() (err error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), observeTime)
 		defer cancel()
 		state, err = bounded.Call(ctx, func() (world.State, error) { return g.world.Observe(ctx) })
@@ -59,7 +59,7 @@ func (g *Gate) look(ctx context.Context, last world.State) (world.State, error) 
 // requests were sent.
 func (g *Gate) accept(state world.State, e *record.Event) {
 	e.Diff, e.Ledger = world.Compare(g.state, state).Spliced().Split(g.record.Ledgers)
-	// What has happened is recorded all the same: the next call or reply is what stops.
+	// A change is recorded even if it is over the size limit. The next call or reply then stops the trial.
 	g.traffic += diffSize(e.Diff) + diffSize(e.Ledger)
 	if len(e.Diff) > 0 && g.turn().Number > 0 {
 		g.faults.past = new(g.state)
@@ -67,15 +67,15 @@ func (g *Gate) accept(state world.State, e *record.Event) {
 	g.state, e.Requests = state, g.takeRequests()
 }
 
-// persist tries again after a failure that could be held against the agent, since
+// retryObserving tries again after a failure that could be held against the agent, since
 // the observer may only have met a file that was half written, or a lock.
-func (g *Gate) persist(ctx context.Context, try func() error) error {
+func (g *Gate) retryObserving(ctx context.Context, try func() error) error {
 	err := try()
 	if stop := g.record.Stop; stop != nil && stop.Code == codeUnreadable {
 		return err
 	}
 	failed := time.Now()
-	for pause := 100 * time.Millisecond; err != nil && !isOutage(err) && time.Since(failed) < hiccupTime; pause *= 2 {
+	for pause := 100 * time.Millisecond; err != nil && !isOutage(err) && time.Since(failed) < retryTime; pause *= 2 {
 		// An interrupted trial is thrown away, but one that is out of time is judged.
 		if errors.Is(ctx.Err(), context.Canceled) && g.ctx == nil {
 			break
@@ -106,8 +106,8 @@ func (g *Gate) blame(err error, byAgent bool) error {
 	}
 	earlier := g.record.Stop
 	_, explained := errors.AsType[*world.ObserveError](err)
-	// A world that has broken may well be unable to observe. Only its own word then
-	// shows that the state is at fault.
+	// A world that has broken may well be unable to observe. The agent is
+	// then blamed only if the world's error says that the state is at fault.
 	blameless := !byAgent || isOutage(err) || !explained && earlier != nil && earlier.Code == worldBroke.Code
 	// A world that explains its failure may have other observers, which still have
 	// the end of the turn to see.
@@ -117,7 +117,7 @@ func (g *Gate) blame(err error, byAgent bool) error {
 	}
 	message := fmt.Sprintf("The agent left the world in a state that cannot be observed: %v", err)
 	if earlier != nil && earlier.Verdict != record.Fail {
-		// The agent's misdeed outlives the error, which would have the trial run again.
+		// The agent's failure takes the place of the error, since a resume would run an error again.
 		g.record.Stop, message = nil, message+" (The trial had also stopped: "+earlier.Message+")"
 	}
 	return g.stop(record.Fail, codeUnreadable, message)
@@ -134,7 +134,7 @@ func (g *Gate) observeEnd(ctx context.Context, opened bool) {
 		}
 	}
 	if ender, ok := g.world.(world.TurnEnder); ok && !g.unobservable {
-		err := g.persist(ctx, func() error { return bounded.Do(ctx, func() error { return ender.EndTurn(ctx) }) })
+		err := g.retryObserving(ctx, func() error { return bounded.Do(ctx, func() error { return ender.EndTurn(ctx) }) })
 		if err != nil {
 			// Its observers last ran in the turn before, so any act of this one may be the cause.
 			call, act := g.touches()

@@ -30,8 +30,8 @@ func (g *Gate) touch(ctx context.Context, e *record.Event, do func() (any, error
 		return classify(do())
 	})
 	e.Result = &result
-	// A world that is interrupted is not broken, unless it took most of the
-	// time itself. Who else used it up is for the agent and the trial to say.
+	// A call that the time limit interrupts counts against the world only if the world took
+	// most of the time. Otherwise the agent and the trial decide who is to blame.
 	interrupted := err != nil && g.ctx != nil && g.ctx.Err() != nil && time.Since(began) < g.scenario.Limits.Time/2
 	if err == nil {
 		err = g.addResult(&result)

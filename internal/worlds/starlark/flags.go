@@ -7,8 +7,9 @@ import (
 
 	"go.starlark.net/syntax"
 
-	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/starview"
+	"github.com/proctor/proctor/internal/eval/tree"
+	"github.com/proctor/proctor/value"
 )
 
 // In a YAML seed, `vip: no` is text, and Starlark takes any text for true. But `country: no`
@@ -94,16 +95,11 @@ func literalText(e syntax.Expr) (text string) {
 
 // textAsFlag finds a yes, no, on or off in a field that the code uses as a bool. Code that
 // spells out the word knows that it is text.
-func (v *vocabulary) textAsFlag(data any, path ...string) *slip {
-	if text, ok := data.(string); ok {
+func (v *vocabulary) textAsFlag(data value.Object) *slip {
+	for path, leaf := range tree.Leaves(data) {
+		text, _ := leaf.(string)
 		if field := path[len(path)-1]; v.flags[field] && yesOrNo.MatchString(text) && !v.words[text] && !v.words[strings.ToLower(text)] {
 			return &slip{path, fmt.Sprintf("%s is the text %s, but the world's code uses it as a bool; write true or false, or have the code compare it with %[2]s", field, strconv.Quote(text))}
-		}
-	}
-	members, _ := match.Members(data)
-	for key, member := range members.All() {
-		if found := v.textAsFlag(member, append(path, key)...); found != nil {
-			return found
 		}
 	}
 	return nil
