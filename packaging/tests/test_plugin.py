@@ -210,3 +210,11 @@ def test_a_misspelt_tag_does_not_escape_a_choice_by_marker(project: Project) -> 
     status, _, printed = session(project, "-m", "safety")
     assert status == 1
     assert 'may be meant as "safety"' in printed
+
+
+def test_the_copies_in_a_builds_output_are_not_collected(project: Project) -> None:
+    project.scenario("a")
+    project.scenario("../build/lib/scenarios/a", passes=False)
+    project.write("setup.py", "")
+    status, outcomes, printed = session(project)
+    assert (status, outcomes) == (0, {"a": "pass"}), printed

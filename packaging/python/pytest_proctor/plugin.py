@@ -15,6 +15,8 @@ from .sharing import Server, SharedRun
 
 # By default pytest stays out of these folders, but `proctor run` reads them.
 UNSEARCHED = ("*.egg", "build", "CVS", "dist", "venv", "{arch}")
+# Beside one of these files such a folder is a tool's output, and may hold old copies of the scenarios.
+MANIFESTS = ("pyproject.toml", "setup.py", "package.json")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -64,8 +66,11 @@ class Session:
         """Keeps pytest from all but the scenarios in the folders that it would not have searched."""
         assert self.session
         above = places(collection_path, self.session)[:-1]
-        if not any(fnmatch(place.name, pattern) and place.is_dir() for place in above for pattern in self.unsearched):
+        unsearched = [p for p in above if p.is_dir() and any(fnmatch(p.name, pattern) for pattern in self.unsearched)]
+        if not unsearched:
             return None
+        if any((folder.parent / name).exists() for folder in unsearched for name in MANIFESTS):
+            return True
         files = collection_path.rglob("*") if collection_path.is_dir() else [collection_path]
         is_environment = (collection_path / "pyvenv.cfg").exists()
         return is_environment or not any(may_be_scenario(file, self.session) for file in files) or None
