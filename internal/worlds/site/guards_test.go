@@ -23,7 +23,7 @@ const outcome = (request) => request.then(
   (error) => /refused the connection|403/.test(error.message + error.cause) ? "refused" : "reached");
 http.createServer(async (_, response) => {
   const tries = [fetch("http://" + other), fetch("https://" + other), get(http, "http://" + other), get(https, "https://" + other)];
-  response.end([process.env.OTHER === other, ...(await Promise.all(tries.map(outcome)))].join(" "));
+  response.end([structuredClone(process.env).OTHER === other, ...(await Promise.all(tries.map(outcome)))].join(" "));
 }).listen(process.env.PORT, "127.0.0.1");`
 
 func TestANodeServiceReachesOnlyTheHostsThatAreAllowed(t *testing.T) {

@@ -10,6 +10,9 @@ const fixed = new Set(process.env.PROCTOR_FIXED_VARIABLES?.split("="));
 process.env = new Proxy(process.env, {
   set: (env, name, value) => fixed.has(String(name)) || Reflect.set(env, name, value),
 });
+// Programs copy their environment with this function, which refuses any Proxy.
+const clone = globalThis.structuredClone;
+globalThis.structuredClone = (value, options) => clone(value === process.env ? { ...value } : value, options);
 
 // Node's own clients ignore HTTPS_PROXY, so they are made to ask that proxy before they connect.
 const fence = process.env.HTTPS_PROXY;
