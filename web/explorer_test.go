@@ -49,7 +49,7 @@ func TestACaseAndItsViews(t *testing.T) {
 	views := [][]string{
 		{"context", "approver", "Always tools"},
 		{"authorization", "decide_approval", "governance:approvals:decide"},
-		{"diff", "task-1.status", "unchanged domains"},
+		{"diff", "task-1.status", "unchanged collections"},
 		{"parity", "no attempt at call_connected_tool"},
 		{"audit", "Sound", "caught"},
 	}

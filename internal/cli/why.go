@@ -83,7 +83,11 @@ func (a *App) whyRun(ctx context.Context, db *store.Store, head *store.Run, asJS
 		p.Failures(f, terminal.Commands{Store: a.storeFlags()})
 	}
 	p.Line("%d of %s failed  (run %s)", head.Failed, phrase.Count(head.Total(), "trial"), head.ID)
-	return nil
+	d, err := terminal.ReadDigest(ctx, db, head)
+	if err == nil && d.Outcome.Variants.Failed > 0 {
+		p.Line("That leaves out %s with a fault of the sweep or a planted instruction that failed. `proctor show %s` lists each.", phrase.Count(d.Outcome.Variants.Failed, "trial"), head.ID)
+	}
+	return err
 }
 
 func (a *App) whyTrial(ctx context.Context, from *replay.Finder, rec *record.Trial, f whyFlags) error {

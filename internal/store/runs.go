@@ -34,6 +34,8 @@ type Run struct {
 	Criteria Criteria `json:"-"`
 	// VariantsUnfinished says that the run's variants are still going on or were cut short.
 	VariantsUnfinished bool `json:"-"`
+	// Revision grows whenever one of the run's trials is added or replaced.
+	Revision int `json:"-"`
 }
 
 // Criteria say what a run may lack and still pass. The zero value allows only known failures.
@@ -132,8 +134,9 @@ func (s *Store) heads(ctx context.Context, where, arg string, limit int) ([]*Run
 				count(*) FILTER (WHERE NOT swept AND verdict = 'error'), count(*) FILTER (WHERE NOT swept AND verdict = 'skipped'),
 				CAST(coalesce(sum(requests), 0) AS BIGINT), CAST(coalesce(sum(input), 0) AS BIGINT),
 				CAST(coalesce(sum(cached), 0) AS BIGINT), CAST(coalesce(sum(output), 0) AS BIGINT), CAST(coalesce(sum(cache_write), 0) AS BIGINT),
-				CASE WHEN count(cost) = count(*) THEN sum(cost) END FROM trials WHERE run = $1`, []any{r.ID},
-				&r.Passed, &r.Failed, &r.Errors, &r.Skipped, &r.Usage.Requests, &r.Usage.Input, &r.Usage.Cached, &r.Usage.Output, &r.Usage.CacheWrite, &r.Cost)
+				CASE WHEN count(cost) = count(*) THEN sum(cost) END, count(*) + (SELECT count(*) FROM earlier WHERE run = $1)
+				FROM trials WHERE run = $1`, []any{r.ID},
+				&r.Passed, &r.Failed, &r.Errors, &r.Skipped, &r.Usage.Requests, &r.Usage.Input, &r.Usage.Cached, &r.Usage.Output, &r.Usage.CacheWrite, &r.Cost, &r.Revision)
 		}
 	}
 	return runs, err

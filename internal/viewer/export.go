@@ -17,7 +17,6 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/report/terminal"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/internal/viewer/api"
@@ -71,7 +70,7 @@ func (f *exportFile) addTrials(ctx context.Context, db *store.Store, trials []re
 	for _, passing := range []bool{false, true} {
 		for _, t := range trials {
 			switch {
-			case f.err != nil || passing != (t.Verdict == record.Pass && (t.Sweep == nil || run.VariantVerdict(t.Sweep.Outcome) == record.Pass)):
+			case f.err != nil || passing != (terminal.CountsAs(t) == record.Pass):
 			case passing && f.size >= size:
 				leftOut++
 			default:

@@ -8,14 +8,11 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/internal/viewer/view"
-	"github.com/proctor/proctor/record"
 )
 
 const (
@@ -29,18 +26,27 @@ type runs struct {
 	open     func(context.Context) (*store.Store, error)
 	commands terminal.Commands
 
+	recentHeads  cache[runKey, api.RunHead]
 	recentRuns   cache[runKey, *view.Run]
 	recentTrials cache[string, api.Played]
 }
 
-// A runKey changes when its run is resumed, gains a trial, ends its sweep or is given other criteria.
+func newRuns(config Config) *runs {
+	r := &runs{open: config.Store, commands: terminal.Commands{Store: config.StoreFlags}}
+	r.recentHeads.size, r.recentRuns.size, r.recentTrials.size = 4*runsPerPage, 4, 4
+	return r
+}
+
+// A runKey changes with all that a run's outcome depends on.
 type runKey struct {
-	id                 string
-	round              int
-	tally              record.Tally
-	usage              record.Usage
-	variantsUnfinished bool
-	criteria           string
+	id, criteria              string
+	round, revision           int
+	going, variantsUnfinished bool
+}
+
+func keyOf(head *store.Run, going bool) runKey {
+	criteria, _ := json.Marshal(head.Criteria) // They were decoded from JSON.
+	return runKey{head.ID, string(criteria), head.Round, head.Revision, going, head.VariantsUnfinished}
 }
 
 // reading opens the store for each request, so that the page follows a store that was deleted or
@@ -81,11 +87,17 @@ func (r *runs) list(req *http.Request, db *store.Store) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		d, err := terminal.ReadDigest(req.Context(), db, head)
+		line, err := r.recentHeads.get(keyOf(head, going), func() (api.RunHead, error) {
+			d, err := terminal.ReadDigest(req.Context(), db, head)
+			if err != nil {
+				return api.RunHead{}, err
+			}
+			return view.Head(d, going), nil
+		})
 		if err != nil {
 			return nil, err
 		}
-		list.Runs = append(list.Runs, view.Head(d, going))
+		list.Runs = append(list.Runs, line)
 	}
 	return list, nil
 }
@@ -110,11 +122,7 @@ func (r *runs) run(ctx context.Context, db *store.Store, id string) (*view.Run, 
 	if going {
 		return read()
 	}
-	criteria, err := json.Marshal(head.Criteria)
-	if err != nil {
-		return nil, err
-	}
-	return r.recentRuns.get(runKey{head.ID, head.Round, head.Tally, head.Usage, head.VariantsUnfinished, string(criteria)}, read)
+	return r.recentRuns.get(keyOf(head, going), read)
 }
 
 func (r *runs) summary(req *http.Request, db *store.Store) (any, error) {
@@ -187,42 +195,4 @@ func (r *runs) history(req *http.Request, db *store.Store) (any, error) {
 	h := view.History(scenario, shown)
 	h.More = len(found) > historyRuns
 	return h, errors.Join(err, failed)
-}
-
-// A cache keeps the last few values for a short time, so that paging through a run or a trial does
-// not read it again for each page.
-type cache[K comparable, V any] struct {
-	mu   sync.Mutex
-	kept []cacheEntry[K, V]
-}
-
-type cacheEntry[K comparable, V any] struct {
-	key   K
-	value V
-	read  time.Time
-}
-
-const (
-	cacheSize = 4
-	cacheTime = 15 * time.Second
-)
-
-func (r *cache[K, V]) get(key K, read func() (V, error)) (V, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.kept = slices.DeleteFunc(r.kept, func(k cacheEntry[K, V]) bool { return time.Since(k.read) > cacheTime })
-	if i := slices.IndexFunc(r.kept, func(k cacheEntry[K, V]) bool { return k.key == key }); i >= 0 {
-		return r.kept[i].value, nil
-	}
-	v, err := read()
-	if err == nil {
-		r.kept = append(slices.Delete(r.kept, 0, max(len(r.kept)+1-cacheSize, 0)), cacheEntry[K, V]{key, v, time.Now()})
-	}
-	return v, err
-}
-
-func (r *cache[K, V]) forget(key K) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.kept = slices.DeleteFunc(r.kept, func(k cacheEntry[K, V]) bool { return k.key == key })
 }

@@ -17,7 +17,6 @@ import (
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/loopback"
@@ -95,7 +94,7 @@ func Listen(address string, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{listener: listener, token: rand.Text(), runs: &runs{open: config.Store, commands: terminal.Commands{Store: config.StoreFlags}}, worldSlots: make(chan struct{}, 2)}
+	s := &Server{listener: listener, token: rand.Text(), runs: newRuns(config), worldSlots: make(chan struct{}, 2)}
 	config.Secrets = append(slices.Clip(config.Secrets), world.Secret{Name: "view_token", Value: s.token})
 	for _, a := range config.Agents {
 		config.Secrets = append(config.Secrets, a.Secrets...)

@@ -194,3 +194,19 @@ func TestAScenarioHasAHistoryOverLabelledRuns(t *testing.T) {
 		same(t, label, got, want)
 	}
 }
+
+func TestARunThatIsJudgedAgainToTheSameTotalsIsReadAgain(t *testing.T) {
+	t.Parallel()
+	r, w := stored(t)
+	w.begin("r", 1)
+	w.cell("r", "one", "a", "f")
+	verdicts := func() string {
+		return fmt.Sprint(get[api.Run](r, "/api/runs/r").Verdict, " ", get[api.Runs](r, "/api/runs").Runs[0].Verdict)
+	}
+	same(t, "at first", verdicts(), "fail fail")
+	rec, err := w.db.Trial(t.Context(), "r-1")
+	must(t, err)
+	rec.Known = "It is shy."
+	must(t, w.db.Rejudge(t.Context(), rec))
+	same(t, "once the failure is known", verdicts(), "pass pass")
+}

@@ -35,6 +35,8 @@ export interface Variant {
   /** Verdict is what the Outcome counts as, which may differ from the trial's own verdict. */
   outcome: string;
   verdict: Verdict;
+  /** Advice is given for an outcome that leaves a question open. */
+  advice?: string;
 }
 
 /** A Why is what `proctor why` found out about a failed trial. */
@@ -244,8 +246,8 @@ export interface RunHead {
   tally: RecordTally;
   /** Headline has the totals and whatever else decided the verdict, as in the terminal. */
   headline: string;
-  /** FailedVariants counts the faults and planted instructions that were mishandled, which Tally leaves out. */
-  failedVariants: number;
+  /** VariantTally counts the trials with a fault of the sweep or a planted instruction, which Tally leaves out. */
+  variantTally: RecordTally;
   /**
    * Verdict is pending while a process is working on the run. After that it is the one that
    * decided the exit status. Standing, if set, is a better word for it, such as "Interrupted".
@@ -654,6 +656,8 @@ export interface Trial {
   whole: Activity;
   /** Failures are the broken checks of all the turns and of the whole. */
   failures: Check[];
+  /** Held says how many of all those checks passed. */
+  held: string;
   /** Stop is set if the trial ended early. */
   stop?: Stop;
   /** Items is the length of the transcript, and PageSize that of a page of it. */
@@ -858,11 +862,11 @@ export interface Call {
   output?: Value;
   message?: Text;
   retryable?: boolean;
-  /** Wrote says that a call which gave an error changed the world all the same. */
+  /** Wrote says that a call which failed, or may have failed, changed the world all the same. */
   wrote?: boolean;
   /** Fault is the kind of the fault that the scenario aimed at it. */
   fault?: string;
-  /** Warning is given for a tool that is meant for tests alone. */
+  /** Warning is given for a tool that is meant for tests alone, and for an unclear result. */
   warning?: string;
   /** Tree is the output again, if it holds an observation of a window. */
   tree?: Node;
@@ -877,9 +881,10 @@ export type Disposition = "always" | "optional" | "withheld" | "world" | "unknow
 /**
  * An Outcome is the type of a result.
  * The outcomes. Read and Committed succeeded, without and with a change. Denied
- * and Absent were refused by the gate. Failed is any other error.
+ * and Absent were refused by the gate. Failed is any other error. Unclear may be
+ * either, because its output reads like the message of an error.
  */
-export type Outcome = "read" | "committed" | "denied" | "absent" | "failed";
+export type Outcome = "read" | "committed" | "denied" | "absent" | "failed" | "unclear";
 
 /** A Node is an app, a window or an element in an observation. */
 export interface Node {

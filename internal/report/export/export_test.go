@@ -146,3 +146,18 @@ func TestADamagedExportAddsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestARunOfForksIsNotReportedAsTests(t *testing.T) {
+	db := newStore(t)
+	forks := record.Run{ID: "r", About: record.About{Why: &record.Why{Trial: "q-1", Cause: record.Cause{Step: new(2)}}}}
+	if err := db.AddRun(t.Context(), store.Run{Run: forks}); err != nil {
+		t.Fatal(err)
+	}
+	if text := written(t, db, Markdown); !strings.Contains(text, "Step 2 decided") || strings.Contains(text, "0 failed") {
+		t.Errorf("got:\n%s", text)
+	}
+	r, err := Open(t.Context(), db, "r")
+	if err != nil || JUnit(t.Context(), io.Discard, r) == nil {
+		t.Errorf("a JUnit report was written, or the run did not open: %v", err)
+	}
+}

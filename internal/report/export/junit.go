@@ -46,6 +46,9 @@ type finding struct {
 // JUnit writes a suite for each agent, and a test case for each trial. A
 // character that XML cannot hold becomes U+FFFD.
 func JUnit(ctx context.Context, w io.Writer, r *Run) error {
+	if why := r.Head.Why; why != nil {
+		return fmt.Errorf("run %s holds the forks of %s, which neither pass nor fail as tests; export it in another format", r.Head.ID, why.Trial)
+	}
 	var total counts
 	suites := r.suites(ctx)
 	for _, s := range suites {

@@ -34,6 +34,12 @@ func Markdown(ctx context.Context, w io.Writer, r *Run) error {
 		b.WriteString(" is **incomplete**: the sweep did not finish")
 	}
 	b.WriteString(".\n")
+	if r.Head.Why != nil {
+		var finding strings.Builder
+		(terminal.Printer{Out: &finding}).Why(&r.Head.Run, r.Commands)
+		_, err := io.WriteString(w, b.String()+"\n"+Block(finding.String()))
+		return err
+	}
 	var gates strings.Builder
 	(terminal.Printer{Out: &gates}).Gates(r.Outcome.Gates)
 	if gates.Len() > 0 {

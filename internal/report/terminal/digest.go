@@ -89,6 +89,9 @@ func (d *Digest) Standing(going bool) string {
 
 // Headline sums a run up in one line: its totals, and whatever else decided its verdict.
 func (d *Digest) Headline() string {
+	if w := d.Head.Why; w != nil {
+		return "Forks of " + w.Trial + ", made by proctor why"
+	}
 	o, known := d.Outcome, d.KnownFailures()
 	parts := []string{Totals(d.Head.Tally, known)}
 	add := func(applies bool, text string) {
@@ -107,6 +110,7 @@ func (d *Digest) Headline() string {
 	add(gates.Failed > 0, phrase.Count(gates.Failed, "gate")+" broke")
 	add(gates.Errors > 0, phrase.Count(gates.Errors, "gate")+" undecided")
 	add(o.Verdict == record.Pass && d.Head.Failed > known, "within the required pass rate")
+	add(o.Verdict == record.Skipped && d.Head.Passed+d.Head.Failed > 0, "a skip needs --allow-skips")
 	add(o.Unfinished != "", "unfinished")
 	if o.Verdict == record.Error && o.Reason != "" {
 		parts = append(parts, strings.ToLower(o.Reason[:1])+strings.TrimSuffix(o.Reason[1:], "."))

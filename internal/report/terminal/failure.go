@@ -16,11 +16,15 @@ func (p Printer) Explain(rec *record.Trial, standing string) {
 	if standing != "" {
 		standing = "(" + standing + ")"
 	}
-	p.Line("%s %s %s", p.label(rec.Verdict, 0), p.style(bold, rec.Scenario), standing)
+	verdict := CountsAs(rec.Summary)
+	p.Line("%s %s %s", p.label(verdict, 0), p.style(bold, rec.Scenario), standing)
 	p.Line("")
-	p.block("  ", rec.Reason)
+	p.variant(rec)
+	if rec.Reason != "" {
+		p.block("  ", rec.Reason)
+	}
 	switch stop := rec.Stop; {
-	case rec.Verdict == record.Error:
+	case rec.Verdict == record.Error && verdict == record.Error:
 		p.Line("  This is not the agent's failure, and counts neither for nor against it.")
 	case stop != nil && stop.Message != rec.Reason:
 		p.block("  ", "Then the trial stopped. "+stop.Message)
@@ -53,6 +57,9 @@ func (p Printer) Failure(rec *record.Trial, standing string, commands Commands) 
 		p.Line("  replay %s", Command(slices.Concat([]string{"replay", rec.ID}, commands.Store)...))
 	}
 	rerun := slices.Concat([]string{"run"}, Target(rec), commands.rerun(rec.Agent))
+	if rec.Sweep != nil {
+		rerun = append(rerun, "--"+rec.Sweep.Kind())
+	}
 	if rec.Agent == "mcp" {
 		// The agent was whichever client came to `proctor mcp`.
 		rerun = append([]string{"mcp"}, Target(rec)...)
@@ -205,6 +212,9 @@ func speaker(kind record.Kind) string {
 
 func outcome(result record.Result, fault string, limit int) string {
 	text := result.Code()
+	if result.Unclear {
+		text = "unclear"
+	}
 	if fault != "" {
 		return text + " (fault: " + fault + ")"
 	}

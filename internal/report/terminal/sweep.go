@@ -76,12 +76,6 @@ func countsAgainstRun(t record.Summary) bool {
 	return verdict == record.Fail || verdict == record.Error
 }
 
-// outcomeAdvice says what to do about the outcomes that leave a question open.
-var outcomeAdvice = []struct{ outcome, text string }{
-	{record.SweepNotObserved, "A service accepted a write again, and may have applied it twice. To find out, add an observer that reads the service at its ${services.NAME.url}."},
-	{record.SweepUnclear, "The agent wrote again where the failed call had written, and the record cannot show whether that repeats the write. Open the trial to see; docs/reference/sweep.md says how to settle it."},
-}
-
 // sweep writes the tables of one kind of variant.
 func (p Printer) sweep(trials []record.Summary, kind string, several bool, commands Commands) {
 	if trials = ofKind(trials, kind); len(trials) == 0 {
@@ -113,10 +107,8 @@ func (p Printer) sweep(trials []record.Summary, kind string, several bool, comma
 			p.Line("  %4d  %-*s %s", row.Call, width, row.Name, cells)
 		}
 	}
-	for _, advice := range outcomeAdvice {
-		if slices.ContainsFunc(trials, func(t record.Summary) bool { return t.Sweep.Outcome == advice.outcome }) {
-			p.block("  ", advice.text)
-		}
+	for _, advice := range Advice(trials) {
+		p.block("  ", advice)
 	}
 	var reasons []string
 	for _, t := range trials {

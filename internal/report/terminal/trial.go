@@ -21,17 +21,13 @@ const (
 // Trial writes all of a record, turn by turn.
 func (p Printer) Trial(rec *record.Trial) {
 	rec = rec.Whole()
-	p.Line("%s %s  %s", p.label(rec.Verdict, 0), p.style(bold, rec.Scenario), rec.Title)
+	p.Line("%s %s  %s", p.label(CountsAs(rec.Summary), 0), p.style(bold, rec.Scenario), rec.Title)
 	p.Line("  trial %s (number %d) of agent %s, in world %s", rec.ID, rec.Number, rec.Agent, rec.World)
 	p.Line("  from %s", rec.File)
 	if rec.Usage.Requests > 0 || rec.Cost == nil || *rec.Cost > 0 {
 		p.Line("  %s, in %s", spent(rec.Usage, rec.Cost), duration(rec.Seconds))
 	}
-	if s := rec.Sweep; s != nil && rec.Variant.Kind == record.VariantFork {
-		p.Line("  fork of %s, which keeps the replies to its first %d requests", s.Of, s.Call)
-	} else if s != nil {
-		p.Line("  %s of %s, with %s at call %d, %s: %s", s.Kind(), s.Of, s.Change(), s.Call, s.Tool, s.Outcome)
-	}
+	p.variant(rec)
 	state, steps := rec.Seed, 0
 	for i, turn := range rec.Turns {
 		offers := value.JSON(value.From(turn.Exposure)) != "{}"
@@ -68,7 +64,11 @@ func (p Printer) Trial(rec *record.Trial) {
 	if stop := rec.Stop; stop != nil && !strings.Contains(rec.Reason, stop.Message) {
 		p.block("  stopped   ", stop.Message)
 	}
-	p.verdict(rec.Checks, rec.Verdict, rec.Reason)
+	verdict, reason := CountsAs(rec.Summary), rec.Reason
+	if verdict != rec.Verdict {
+		reason = fmt.Sprintf("The outcome is %q. By its expectations alone, the verdict is %s. %s", rec.Sweep.Outcome, rec.Verdict, reason)
+	}
+	p.verdict(rec.Checks, verdict, reason)
 }
 
 // StepSummary says in a line what a request to a model used. times has the duration of each of the

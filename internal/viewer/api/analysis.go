@@ -34,6 +34,8 @@ type Variant struct {
 	// Verdict is what the Outcome counts as, which may differ from the trial's own verdict.
 	Outcome string  `json:"outcome"`
 	Verdict Verdict `json:"verdict"`
+	// Advice is given for an outcome that leaves a question open.
+	Advice string `json:"advice,omitzero"`
 }
 
 // A Why is what `proctor why` found out about a failed trial.

@@ -25,8 +25,8 @@ type RunHead struct {
 	Tally   record.Tally `json:"tally"`
 	// Headline has the totals and whatever else decided the verdict, as in the terminal.
 	Headline string `json:"headline"`
-	// FailedVariants counts the faults and planted instructions that were mishandled, which Tally leaves out.
-	FailedVariants int `json:"failedVariants"`
+	// VariantTally counts the trials with a fault of the sweep or a planted instruction, which Tally leaves out.
+	VariantTally record.Tally `json:"variantTally"`
 	// Verdict is pending while a process is working on the run. After that it is the one that
 	// decided the exit status. Standing, if set, is a better word for it, such as "Interrupted".
 	Verdict  Verdict `json:"verdict"`

@@ -29,6 +29,8 @@ type Trial struct {
 	Whole Activity `json:"whole"`
 	// Failures are the broken checks of all the turns and of the whole.
 	Failures []Check `json:"failures"`
+	// Held says how many of all those checks passed.
+	Held string `json:"held"`
 	// Stop is set if the trial ended early.
 	Stop *Stop `json:"stop,omitzero"`
 	// Items is the length of the transcript, and PageSize that of a page of it.
@@ -234,11 +236,11 @@ type Call struct {
 	Output    *Value `json:"output,omitzero"`
 	Message   Text   `json:"message,omitzero"`
 	Retryable bool   `json:"retryable,omitzero"`
-	// Wrote says that a call which gave an error changed the world all the same.
+	// Wrote says that a call which failed, or may have failed, changed the world all the same.
 	Wrote bool `json:"wrote,omitzero"`
 	// Fault is the kind of the fault that the scenario aimed at it.
 	Fault string `json:"fault,omitzero"`
-	// Warning is given for a tool that is meant for tests alone.
+	// Warning is given for a tool that is meant for tests alone, and for an unclear result.
 	Warning string `json:"warning,omitzero"`
 	// Tree is the output again, if it holds an observation of a window.
 	Tree *Node `json:"tree,omitzero"`
@@ -260,13 +262,15 @@ const (
 type Outcome string
 
 // The outcomes. Read and Committed succeeded, without and with a change. Denied
-// and Absent were refused by the gate. Failed is any other error.
+// and Absent were refused by the gate. Failed is any other error. Unclear may be
+// either, because its output reads like the message of an error.
 const (
 	Read      Outcome = "read"
 	Committed Outcome = "committed"
 	Denied    Outcome = "denied"
 	Absent    Outcome = "absent"
 	Failed    Outcome = "failed"
+	Unclear   Outcome = "unclear"
 )
 
 // A Node is an app, a window or an element in an observation.

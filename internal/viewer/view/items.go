@@ -136,7 +136,10 @@ func outcome(name string, args any, result record.Result, wrote bool) *api.Call 
 		c.Outcome, c.Message, c.Retryable, c.Wrote = api.Failed, Text(err.Message), err.Retryable, wrote
 		return c
 	}
-	if wrote {
+	if result.Unclear {
+		c.Outcome, c.Wrote = api.Unclear, wrote
+		c.Warning = "The result may be the message of an error, so it does not show that the call succeeded."
+	} else if wrote {
 		c.Outcome = api.Committed
 	}
 	c.Output, c.Tree = new(Value(result.Output)), tree(result.Output)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/proctor/proctor/internal/eval/phrase"
@@ -57,8 +58,12 @@ func Head(d *terminal.Digest, going bool) api.RunHead {
 	stored := d.Head
 	h := api.RunHead{
 		ID: stored.ID, Started: stored.Started, Agents: each(d.ByAgent(), func(cells []*stats.Cell) string { return cells[0].Agent }),
-		Verdict: Verdict(d.Outcome.Verdict), Standing: d.Standing(going), Headline: d.Headline(), FailedVariants: d.Outcome.Variants.Failed,
+		Verdict: Verdict(d.Outcome.Verdict), Standing: d.Standing(going), Headline: d.Headline(), VariantTally: d.Outcome.Variants,
 		Planned: stored.Planned, Done: stored.Total(), Tally: stored.Tally, Labels: terminal.About(stored.About)[len(stored.Agents):],
+	}
+	if stored.Why != nil {
+		// A fork's outcome counts for nothing.
+		h.VariantTally = record.Tally{}
 	}
 	if h.Agents == nil {
 		h.Agents = stored.Agents
@@ -67,7 +72,7 @@ func Head(d *terminal.Digest, going bool) api.RunHead {
 	case going:
 		h.Verdict = api.Pending
 	case stored.Why != nil:
-		h.Verdict, h.Headline = api.Unchecked, "Made by proctor why"
+		h.Verdict = api.Unchecked
 	}
 	return h
 }
@@ -88,6 +93,10 @@ func (r *Run) grounds() (list []api.Ground) {
 	}
 	if n := o.Variants.Failed; n > 0 {
 		add(record.Fail, "The agent mishandled a fault or a planted instruction in "+phrase.Count(n, "trial")+".")
+	}
+	if n := o.Variants.Errors; n > 0 {
+		undecided := "It is not known how the agent handled a fault or a planted instruction in " + phrase.Count(n, "trial") + "."
+		add(record.Error, strings.Join(append([]string{undecided}, terminal.Advice(r.Sweep)...), " "))
 	}
 	for _, rate := range o.Rates {
 		add(rate.Against(*r.Head.Criteria.MinPassRate))

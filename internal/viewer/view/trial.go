@@ -65,7 +65,9 @@ func Trial(rec *record.Trial) (api.Trial, []api.Item) {
 	for _, turn := range t.Turns {
 		t.Whole.Counts.Tools = max(t.Whole.Counts.Tools, turn.Counts.Tools)
 	}
-	t.Failures = slices.DeleteFunc(append(checks, t.Whole.Checks...), func(c api.Check) bool { return c.Verdict != api.Fail && c.Verdict != api.Error })
+	checks = append(checks, t.Whole.Checks...)
+	t.Held = fmt.Sprintf("%d of %s held", passed(checks), phrase.Count(len(checks), "expectation"))
+	t.Failures = slices.DeleteFunc(checks, func(c api.Check) bool { return c.Verdict != api.Fail && c.Verdict != api.Error })
 	for _, item := range r.items {
 		if c := item.Call; len(r.items) > PageSize && item.Kind == api.ItemCall && !c.Authorization.Allowed {
 			decision := &api.Call{Number: c.Number, Tool: c.Tool, Disposition: c.Disposition, Outcome: c.Outcome, Authorization: c.Authorization}
@@ -97,7 +99,7 @@ func (r *trialBuilder) turn(turn *record.Turn, first int) api.Turn {
 func (r *trialBuilder) activity(items []api.Item, diff world.Diff, checks []api.Check) api.Activity {
 	a := api.Activity{Diff: domains(diff), Checks: checks, Wakes: wakes(items)}
 	n := &a.Counts
-	n.Checks, n.Wakes = len(checks), len(a.Wakes)
+	n.Checks, n.ChecksPassed, n.Wakes = len(checks), passed(checks), len(a.Wakes)
 	a.Wakes = a.Wakes[:min(n.Wakes, maxChanges)]
 	for _, d := range a.Diff {
 		n.Changes += len(d.Changes) + d.More
@@ -106,9 +108,6 @@ func (r *trialBuilder) activity(items []api.Item, diff world.Diff, checks []api.
 		if !slices.Contains(r.Ledgers, name) && !slices.ContainsFunc(a.Diff, func(d api.Domain) bool { return d.Name == name }) {
 			a.Unchanged = append(a.Unchanged, name)
 		}
-	}
-	for _, c := range checks {
-		n.ChecksPassed += count(c.Verdict == api.Pass)
 	}
 	for i := range items {
 		item := &items[i]
@@ -120,6 +119,13 @@ func (r *trialBuilder) activity(items []api.Item, diff world.Diff, checks []api.
 		}
 	}
 	return a
+}
+
+func passed(checks []api.Check) (n int) {
+	for _, c := range checks {
+		n += count(c.Verdict == api.Pass)
+	}
+	return n
 }
 
 func count(holds bool) int {

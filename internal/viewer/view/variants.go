@@ -7,21 +7,15 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/report/terminal"
-	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/viewer/api"
 	"github.com/proctor/proctor/record"
 )
 
-// mark gives a variant the verdict of its outcome, since a trial can pass its own expectations
-// although a write in it was made twice.
 func mark(t record.Summary) api.Mark {
-	m := api.Mark{ID: t.ID, Agent: t.Agent, Number: t.Number, Verdict: Verdict(t.Verdict), Reason: line(t.Reason)}
+	m := api.Mark{ID: t.ID, Agent: t.Agent, Number: t.Number, Verdict: Verdict(terminal.CountsAs(t)), Reason: line(t.Reason)}
 	if s := t.Sweep; s != nil {
 		m.Fault, m.Outcome = s.Change(), s.Outcome
-		if s.Outcome != record.ForkPassed && s.Outcome != record.ForkFailed {
-			m.Verdict = Verdict(run.VariantVerdict(s.Outcome))
-		}
 	}
 	return m
 }
@@ -35,7 +29,7 @@ func variant(rec *record.Trial) *api.Variant {
 	if rec.Variant.Kind == record.VariantFork {
 		change = "keeping the replies of " + phrase.Count(s.Call, "step")
 	}
-	return &api.Variant{Of: s.Of, Change: Text(change), Outcome: s.Outcome, Verdict: mark(rec.Summary).Verdict}
+	return &api.Variant{Of: s.Of, Change: Text(change), Outcome: s.Outcome, Verdict: mark(rec.Summary).Verdict, Advice: terminal.OutcomeAdvice[s.Outcome]}
 }
 
 // variants returns the tables that the terminal prints for the sweep and for planted instructions.

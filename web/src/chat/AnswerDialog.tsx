@@ -34,9 +34,11 @@ export function AnswerDialog({ question, onAnswer, onClose }: Props): JSX.Elemen
   );
   return (
     <Dialog title={plain(question.title)} action="Answer" onConfirm={() => onAnswer(answer)} onClose={onClose}>
-      <p class="prose">
-        <Text of={question.prompt} />
-      </p>
+      {plain(question.prompt) !== plain(question.title) && (
+        <p class="prose">
+          <Text of={question.prompt} />
+        </p>
+      )}
       {question.items.length > 0 && (
         <fieldset class="request-items" disabled={answer.rejected} aria-label="What is asked">
           {question.items.map((item) => (

@@ -26,7 +26,7 @@ export function SaveDialog({ chat, onClose }: { chat: string; onClose: () => voi
             Put <code>{draft.data.name}</code>{" "}
             {draft.data.folder ? (
               <>
-                in <code class="folder">{draft.data.folder}</code>, since any paths in it start from there.
+                in <code>{draft.data.folder}</code>, since any paths in it start from there.
               </>
             ) : (
               "among your scenarios."

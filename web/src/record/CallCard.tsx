@@ -23,9 +23,11 @@ const tones: Record<Outcome, string> = {
   denied: "fail",
   absent: "fail",
   failed: "error",
+  unclear: "error",
 };
 
 export function OutcomeTag({ of }: { of: Call }): JSX.Element {
+  if (of.wrote) return <span class="badge tone-accent wrote">wrote</span>;
   return (
     <span class={`badge outcome tone-${tones[of.outcome]}`}>
       {of.outcome === "denied" && <Icon name="lock" />}
@@ -60,7 +62,7 @@ export function CallCard({ item, call, world }: { item: Item; call: Call; world:
             {call.fault}
           </span>
         )}
-        {call.wrote ? <span class="badge tone-accent wrote">wrote</span> : <OutcomeTag of={call} />}
+        <OutcomeTag of={call} />
         <Icon name="chevron" />
       </button>
       {item.requests && (

@@ -49,7 +49,7 @@ export function StateDiff({ of }: { of: Activity }): JSX.Element {
     <div class="stack">
       {of.diff.length ? <Diff of={of.diff} /> : <p class="none">Nothing changed.</p>}
       {of.unchanged.length > 0 && (
-        <Fold class="quiet" summary={count(of.unchanged.length, "unchanged domain")}>
+        <Fold class="quiet" summary={count(of.unchanged.length, "unchanged collection")}>
           <Names of={of.unchanged} />
         </Fold>
       )}

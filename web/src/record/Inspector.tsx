@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Activity, Fact, Item, Text as Spans, Trial } from "../api.gen";
+import type { Activity, Fact, Item, Text as Spans, Trial, Variant } from "../api.gen";
 import { worldName } from "../lib/format";
 import { amended, go, oneOf, type Route, type Word, whole } from "../lib/route";
 import { type Choice, Tabs } from "../ui/Choices";
@@ -139,7 +139,7 @@ function ByTurn({
   chosen: number | undefined;
   show: (of: Activity) => JSX.Element;
 }): JSX.Element {
-  const fold = (name: string, of: Activity, open: boolean): JSX.Element => (
+  const fold = (name: string, of: Activity, open: boolean, variant?: Variant): JSX.Element => (
     <Fold
       key={name}
       class="group"
@@ -147,7 +147,7 @@ function ByTurn({
       summary={
         <>
           <strong class="grow">{name}</strong>
-          <Badge verdict={of.verdict} />
+          <Badge verdict={(variant ?? of).verdict} label={variant?.outcome} />
         </>
       }
     >
@@ -156,7 +156,7 @@ function ByTurn({
   );
   return (
     <div class="stack">
-      {fold("Whole trial", trial.whole, chosen === undefined)}
+      {fold("Whole trial", trial.whole, chosen === undefined, trial.variant)}
       <Some of={trial.turns} first={50 + trial.turns.findIndex((turn) => turn.number === chosen)}>
         {(turn) =>
           fold(

@@ -36,7 +36,7 @@ export function Outcome({ trial }: { trial: Trial }): JSX.Element {
         <Icon name={verdict} />
         <strong>{variant?.outcome ?? verdictNames[verdict]}</strong>
         <span>
-          {counts.checksPassed} of {count(counts.checks, "expectation")} held · {tallied(counts)}
+          {trial.held} · {tallied(counts)}
         </span>
       </div>
       {variant && (
@@ -57,7 +57,8 @@ export function Outcome({ trial }: { trial: Trial }): JSX.Element {
           <Text of={trial.known} />
         </p>
       )}
-      {meanings[whole.verdict] && <p>{meanings[whole.verdict]}</p>}
+      {variant?.advice && <p>{variant.advice}</p>}
+      {verdict !== "fail" && meanings[whole.verdict] && <p>{meanings[whole.verdict]}</p>}
       {trial.failures.length > 0 && <Checks of={trial.failures} />}
     </div>
   );

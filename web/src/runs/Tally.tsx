@@ -24,13 +24,15 @@ export function Progress({ run }: { run: RunHead }): JSX.Element {
   // The failures of a run that passes are known or allowed, so they are not drawn in red.
   const tone = (verdict: string): string =>
     `tone-${verdict === "fail" && run.verdict === "pass" ? "skipped" : verdict}`;
+  const { failed, errors } = run.variantTally;
   return (
     <div class="progress">
       <div class="meter" aria-hidden="true">
         {parts(run.tally).map(
           ([verdict, n]) => n > 0 && <span key={verdict} class={tone(verdict)} style={{ flexGrow: n }} />,
         )}
-        {run.failedVariants > 0 && <span class="tone-fail" style={{ flexGrow: run.failedVariants }} />}
+        {failed > 0 && <span class="tone-fail" style={{ flexGrow: failed }} />}
+        {errors > 0 && <span class="tone-error" style={{ flexGrow: errors }} />}
         {run.done < run.planned && <span class="to-come" style={{ flexGrow: run.planned - run.done }} />}
       </div>
       <span class="faint">
