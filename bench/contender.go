@@ -11,18 +11,18 @@ import (
 	"strings"
 )
 
-// A contender is a program that does jobs. All that it writes goes into a home.
+// A contender is a program that the benchmark measures. It writes only inside the home that it is given.
 type contender interface {
 	name() string
-	// command returns the words that do a job against the model at the URL.
+	// command returns the command line that runs a job against the model at the URL.
 	command(h home, j job, url string) ([]string, error)
-	// environment is what it needs besides the home's.
+	// environment returns the variables that it needs in addition to those of the home.
 	environment() []string
-	// passed counts the passing trials that it has kept, of all its runs in the home.
+	// passed counts the passing trials that it has stored, over all its runs in the home.
 	passed(h home) (int, error)
 }
 
-// proctor is the path of the binary.
+// proctor is the contender that runs Proctor. Its value is the path of the binary.
 type proctor string
 
 func (proctor) name() string          { return "Proctor" }
@@ -48,7 +48,7 @@ func (p proctor) passed(h home) (total int, err error) {
 	return total, err
 }
 
-// floor is the path of the binary.
+// floor is the contender that runs the bare client in bench/floor. Its value is the path of the binary.
 type floor string
 
 func (floor) name() string          { return "Floor" }

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// setupVariable holds, in the isolated process, the setup as JSON.
+// setupVariable is the environment variable that passes the setup, as JSON, to the isolated process.
 const setupVariable = "PROCTOR_BENCH_SETUP"
 
 // isolate runs this program again in a network namespace of its own, where
@@ -29,7 +29,7 @@ func isolate(ctx context.Context, s setup) error {
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGTERM}
 	if uid, gid := os.Geteuid(), os.Getegid(); uid != 0 {
-		// Only root, or the maker of a user namespace, may make one and set it up.
+		// Only root, or the owner of a user namespace, may create and configure a network namespace.
 		a := cmd.SysProcAttr
 		a.Cloneflags |= syscall.CLONE_NEWUSER
 		a.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}
@@ -42,8 +42,9 @@ func isolate(ctx context.Context, s setup) error {
 	return cmd.Wait()
 }
 
-// raiseLoopback readies a new namespace, and makes sure that it has no other network.
-func raiseLoopback() error {
+// bringUpLoopback brings up the loopback interface. It fails if any interface is already up,
+// since the namespace is then not new.
+func bringUpLoopback() error {
 	all, err := net.Interfaces()
 	if err != nil {
 		return err

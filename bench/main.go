@@ -28,7 +28,7 @@ type options struct {
 	peers bool
 	// times is how often a short job is measured.
 	times int
-	// delay is that of a model which does not answer at once.
+	// delay is the model's response time in the rows that use a slow model.
 	delay time.Duration
 }
 
@@ -82,11 +82,12 @@ func chooseRows(list string) (chosen []row, err error) {
 	return chosen, nil
 }
 
-// run prepares with the network, and measures without it if a peer takes part.
+// run builds and installs what it needs, and then measures. If a peer takes part, the
+// measuring is done by a copy of this process that has no network.
 func run(ctx context.Context, o options, out io.Writer, progress *log.Logger) error {
 	var s setup
 	if text := os.Getenv(setupVariable); text != "" {
-		if err := errors.Join(json.Unmarshal([]byte(text), &s), raiseLoopback()); err != nil {
+		if err := errors.Join(json.Unmarshal([]byte(text), &s), bringUpLoopback()); err != nil {
 			return err
 		}
 		return newBench(ctx, o, s, progress).report(out)

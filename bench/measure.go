@@ -65,7 +65,7 @@ func medians(samples []sample) sample {
 	}
 }
 
-// once also returns the model, which has stopped, for what it heard.
+// once runs a job one time. It also returns the stopped model server, so that the caller can read its last request.
 func (b *bench) once(h home, c contender, j job) (s sample, m *model, err error) {
 	m = serve(j)
 	defer m.Close()
@@ -81,7 +81,7 @@ func (b *bench) once(h home, c contender, j job) (s sample, m *model, err error)
 	return s, m, err
 }
 
-// metered runs a command, and fails unless it does.
+// metered runs a command and returns the time and memory that it used.
 func (b *bench) metered(h home, who string, words ...string) (s sample, err error) {
 	figures := filepath.Join(h.dir, "figures")
 	if err := h.log(append([]string{b.meter, figures}, words...)...); err != nil {
@@ -101,7 +101,7 @@ func readFigures(path string) (s sample, err error) {
 	return s, err
 }
 
-// rehearse reads a work, and takes its transcript from one trial of Proctor's.
+// rehearse loads a workload and runs one trial of it in Proctor, to get the transcript that all contenders must follow.
 func (b *bench) rehearse(name string) (*work, error) {
 	w, err := readWork(name)
 	if err != nil {
@@ -116,7 +116,7 @@ func (b *bench) rehearse(name string) (*work, error) {
 	if err != nil {
 		return nil, fmt.Errorf("rehearsing work/%s.yaml: %w", name, err)
 	}
-	w.transcript = m.heard(m.last)
+	w.transcript = m.transcriptOf(m.last)
 	return w, nil
 }
 

@@ -78,7 +78,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, text) // a client that has left does not pass its trial
 }
 
-// admit returns the step that answers a request.
+// admit checks and counts a request, and returns the index of the script's step that answers it.
 func (m *model) admit(asked *request, err error) (int, error) {
 	at := len(asked.Messages)/2 - 1
 	if err == nil {
@@ -106,7 +106,7 @@ func (m *model) check(asked *request, at int) error {
 	if want.User == "" {
 		return nil // this is the rehearsal
 	}
-	got := m.heard(asked)
+	got := m.transcriptOf(asked)
 	switch {
 	case got.System != want.System || got.User != want.User:
 		return fmt.Errorf("a request has other prompts: %q and %q", got.System, got.User)
@@ -121,8 +121,8 @@ func (m *model) check(asked *request, at int) error {
 	return nil
 }
 
-// heard returns the transcript as far as a request has it.
-func (m *model) heard(asked *request) transcript.Transcript {
+// transcriptOf returns the part of the transcript that a request contains.
+func (m *model) transcriptOf(asked *request) transcript.Transcript {
 	t := transcript.Transcript{
 		System: asked.Messages[0].Content, User: asked.Messages[1].Content,
 		Tools: append([]json.RawMessage{}, asked.Tools...), Results: map[string]string{}, Target: m.job.transcript.Target,
@@ -133,7 +133,7 @@ func (m *model) heard(asked *request) transcript.Transcript {
 	return t
 }
 
-// verify says how the requests so far differ from those of the job.
+// verify returns an error if the requests received so far are not those that the job should have sent.
 func (m *model) verify() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -57,7 +57,8 @@ func makeRepository(h home, files int) error {
 		"cd repository; git init -q; git add .; git -c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 -c maintenance.auto=false commit -qm Start; git repack -qad"))
 }
 
-// editTrial fails unless each of so many calls is seen to change the file, and nothing else changes.
+// editTrial measures a trial that edits one file the given number of times. The trial fails
+// unless Proctor sees each edit and no other change.
 func (b *bench) editTrial(h home, calls int) (sample, error) {
 	var script string
 	for i := range calls {

@@ -34,7 +34,7 @@ var (
 	inspectPassed string
 )
 
-// inspect is the folder of its Python environment.
+// inspect is the contender that runs Inspect AI. Its value is the folder of its Python environment.
 type inspect string
 
 func (inspect) name() string { return "Inspect" }
@@ -42,8 +42,8 @@ func (inspect) name() string { return "Inspect" }
 // environment has nothing to turn off: Inspect's telemetry needs a variable to turn it on.
 func (inspect) environment() []string { return nil }
 
-// command uses the provider for any Chat Completions server, which needs no tokenizer.
-// It reads its key from BENCH_API_KEY, after the name in the middle of the model's.
+// command uses Inspect's generic Chat Completions provider, which needs no tokenizer. That provider
+// reads its key from BENCH_API_KEY, because the middle part of the model's name is "bench".
 func (i inspect) command(h home, j job, url string) ([]string, error) {
 	words := []string{
 		filepath.Join(string(i), "bin", "inspect"), "eval", "task.py", "--model", "openai-api/bench/bench", "--model-base-url", url,
@@ -60,7 +60,7 @@ func (i inspect) passed(h home) (int, error) {
 	return strconv.Atoi(strings.TrimSpace(text))
 }
 
-// promptfoo is the folder of its packages and of its Node.js.
+// promptfoo is the contender that runs promptfoo. Its value is the folder with its packages and its Node.js.
 type promptfoo string
 
 func (promptfoo) name() string { return "promptfoo" }

@@ -32,12 +32,12 @@ func findPostgres() (bin string, err error) {
 	return filepath.Dir(found[0]), nil
 }
 
-// start needs its caller to remove the folder, even if it fails.
+// start creates and starts the server. The caller must remove the folder, even if start fails.
 func (p *postgres) start() (err error) {
 	if p.bin, err = findPostgres(); err != nil {
 		return err
 	}
-	// The bench's own folder is closed to another user.
+	// The server may run as another user, who cannot enter the benchmark's own folder.
 	if p.Folder, err = child.NewFolder("pg"); err != nil {
 		return err
 	}

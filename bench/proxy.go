@@ -18,12 +18,12 @@ import (
 
 const proxiedCalls = 5
 
-// A proxied is a model for bench/program, and a home to run that in.
+// A proxied is a mock model server for bench/program, together with the home in which that program runs.
 type proxied struct {
 	*bench
 	home
 	url string
-	// delay comes before each reply of a loop. A long stream has so many chunks.
+	// delay is the wait before each reply in "loop" mode, and chunks is the length of a streamed reply.
 	delay  time.Duration
 	chunks int
 }

@@ -30,14 +30,14 @@ var rows = []row{
 	{"workers", nil, (*bench).workersRow},
 }
 
-// atOnce is how many trials every contender has under way, unless the row is about that.
+// atOnce is how many trials every contender runs concurrently, except in the rows that measure concurrency.
 const atOnce = 10
 
 // scaled returns a number of trials at the bench's scale.
 func (b *bench) scaled(n int) int { return max(int(math.Round(float64(n)*b.scale)), 1) }
 
-// race measures Proctor, the floor and those of the named peers that take part.
-func (b *bench) race(title string, j job, times, peerTimes int, peers ...string) (result, error) {
+// measureAll measures Proctor, the floor and those of the named peers that take part.
+func (b *bench) measureAll(title string, j job, times, peerTimes int, peers ...string) (result, error) {
 	r := result{work: title}
 	for _, c := range []contender{b.proctor, b.floor} {
 		s, err := b.measure(c, j, times)
@@ -60,7 +60,7 @@ func (b *bench) race(title string, j job, times, peerTimes int, peers ...string)
 
 func (b *bench) toolsRow() (result, error) {
 	j := job{work: b.tools, trials: b.scaled(1000), atOnce: atOnce}
-	r, err := b.race(trials(j.trials)+" of 5 tool calls, stored", j, b.times, 1, inspectName)
+	r, err := b.measureAll(trials(j.trials)+" of 5 tool calls, stored", j, b.times, 1, inspectName)
 	if err != nil {
 		return r, err
 	}
@@ -74,7 +74,7 @@ func (b *bench) toolsRow() (result, error) {
 
 func (b *bench) requestRow() (result, error) {
 	j := job{work: b.request, trials: b.scaled(1000), atOnce: atOnce}
-	r, err := b.race(trials(j.trials)+" of one request, stored", j, b.times, 1, promptfooName)
+	r, err := b.measureAll(trials(j.trials)+" of one request, stored", j, b.times, 1, promptfooName)
 	if err != nil {
 		return r, err
 	}
@@ -86,7 +86,7 @@ func (b *bench) requestRow() (result, error) {
 }
 
 func (b *bench) startRow() (result, error) {
-	r, err := b.race("One trial, start to exit", job{work: b.request, trials: 1, atOnce: atOnce}, b.times, b.times, inspectName, promptfooName)
+	r, err := b.measureAll("One trial, start to exit", job{work: b.request, trials: 1, atOnce: atOnce}, b.times, b.times, inspectName, promptfooName)
 	if len(r.samples) == 4 {
 		r.atMostOneIn(30, ratio(r.samples[0].wall, min(r.samples[2].wall, r.samples[3].wall)), "of the faster peer's time")
 	}
@@ -111,7 +111,7 @@ func (b *bench) growthRow() (result, error) {
 
 func (b *bench) crowdRow() (result, error) {
 	j := job{work: b.tools, trials: b.scaled(1000), atOnce: b.scaled(1000), delay: b.delay}
-	r, err := b.race(fmt.Sprintf("%s of 5 tool calls at once, model answering in %s", trials(j.trials), duration(j.delay)), j, 1, 0)
+	r, err := b.measureAll(fmt.Sprintf("%s of 5 tool calls at once, model answering in %s", trials(j.trials), duration(j.delay)), j, 1, 0)
 	if err != nil {
 		return r, err
 	}

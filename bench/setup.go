@@ -11,11 +11,11 @@ import (
 	"strings"
 )
 
-// A setup is all that takes a network or a compiler to get.
+// A setup holds everything that needs the network or the compiler, so it is prepared before measuring.
 type setup struct {
-	// Dir has the binaries, and room to work in.
+	// Dir holds the binaries and the working folders.
 	Dir string
-	// Peers has the folder of each, by its name.
+	// Peers maps each peer's name to the folder where it is installed.
 	Peers map[string]string
 }
 

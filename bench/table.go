@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A result is what a row found. Its first sample is set against the others.
+// A result holds the measurements of one row. The table compares its first sample with the others.
 type result struct {
 	work    string
 	samples []sample
@@ -61,7 +61,7 @@ func (r *result) heading(line int) string {
 	return r.work
 }
 
-// figure gives three digits, or all those before the point.
+// figure formats a number with about three significant digits, but never rounds the part before the point.
 func figure(x float64) string {
 	return strconv.FormatFloat(x, 'f', min(max(2-int(math.Log10(max(x, 0.01))), 0), 2), 64)
 }

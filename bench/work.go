@@ -16,12 +16,11 @@ import (
 //go:embed work/*.yaml
 var scenarios embed.FS
 
-// A work is what one trial consists of: a scenario of Proctor's, whose script
-// the model follows.
+// A work is the workload of one trial: a Proctor scenario, whose script the model follows.
 type work struct {
 	scenario []byte
 	script   []step
-	// transcript lacks all but its target until the work has been rehearsed.
+	// transcript has only its Target set until rehearse fills in the rest.
 	transcript transcript.Transcript
 }
 
@@ -72,7 +71,7 @@ func (j job) requests() int {
 	return j.trials * len(j.script)
 }
 
-// ideal is the time that the job would take if only the model took any.
+// ideal returns how long the job would take if the model's delay were its only cost.
 func (j job) ideal() time.Duration {
 	return time.Duration((j.trials+j.atOnce-1)/j.atOnce*len(j.script)) * j.delay
 }

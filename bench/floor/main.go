@@ -40,7 +40,7 @@ type client struct {
 	transcript.Transcript
 	http *http.Client
 	url  string
-	// head is each request up to its messages.
+	// head is the start of every request body, up to its messages.
 	head []byte
 }
 

@@ -22,7 +22,7 @@ func main() {
 	if len(os.Args) < 3 {
 		log.Fatal("usage: meter FILE PROGRAM [ARGUMENT ...]")
 	}
-	// The signal comes when the thread that started the child ends.
+	// Pdeathsig is sent when the thread that started the child ends, so that thread must stay alive.
 	runtime.LockOSThread()
 	cmd := exec.Command(os.Args[2], os.Args[3:]...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr

@@ -6,7 +6,7 @@ import (
 	"github.com/proctor/proctor/internal/agents"
 )
 
-// agentFlags choose the agents of a run, and the models beside them.
+// agentFlags choose the agents of a run, the grader and the simulated user.
 type agentFlags struct{ agents.Choice }
 
 func (f *agentFlags) addFlags(c *cobra.Command) {

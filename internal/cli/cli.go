@@ -35,7 +35,7 @@ const (
 
 func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-// An App is the command's surroundings, which a test can replace.
+// An App holds the command's output streams and environment, which a test can replace.
 type App struct {
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
@@ -78,7 +78,7 @@ func (a *App) Run(ctx context.Context, args ...string) int {
 	case ctx.Err() != nil:
 		return int(exitInterrupted)
 	case !reported:
-		a.complain(err)
+		a.printError(err)
 		return int(exitUsage)
 	}
 	return int(status)
@@ -91,11 +91,11 @@ func (a *App) close() {
 	}
 }
 
-// storePassword fits a store's URL that was given without its --store, and is
-// quoted as the argument that it was taken for.
+// storePassword matches the password in a PostgreSQL URL that an error quotes. That happens
+// when the user leaves out --store and the URL is taken for another argument.
 var storePassword = regexp.MustCompile(`("postgres(?:ql)?://[^:/@"]*):[^"]*@`)
 
-func (a *App) complain(err error) {
+func (a *App) printError(err error) {
 	p := a.printer(a.Stderr)
 	text := "proctor: " + strings.TrimSpace(err.Error())
 	if problems, ok := errors.AsType[document.Problems](err); ok {
@@ -120,7 +120,7 @@ func (a *App) createStore(ctx context.Context) (_ *store.Store, err error) {
 	return a.db, err
 }
 
-// storeFlags are what a pasted command needs to find the same store.
+// storeFlags returns the flags that a suggested command needs in order to use the same store.
 func (a *App) storeFlags() []string {
 	if a.storeFlag == "" {
 		return nil

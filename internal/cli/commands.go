@@ -32,7 +32,7 @@ file; 3 the result is not known, as after an error or a skipped trial; 130 inter
 			c.GroupID = title
 			root.AddCommand(c)
 			a.complete(c)
-			hintAtUsage(c)
+			addUsageToErrors(c)
 		}
 	}
 	group("Write scenarios:", a.initCommand(), a.checkCommand(), a.listCommand(), a.auditCommand(), a.draftCommand())
@@ -45,8 +45,8 @@ file; 3 the result is not known, as after an error or a skipped trial; 130 inter
 	return root
 }
 
-// hintAtUsage has a complaint about the number of arguments say which are wanted.
-func hintAtUsage(c *cobra.Command) {
+// addUsageToErrors adds the usage line to errors about the number of arguments, for c and its subcommands.
+func addUsageToErrors(c *cobra.Command) {
 	if check := c.Args; check != nil {
 		c.Args = func(c *cobra.Command, args []string) error {
 			if err := check(c, args); err != nil {
@@ -56,7 +56,7 @@ func hintAtUsage(c *cobra.Command) {
 		}
 	}
 	for _, sub := range c.Commands() {
-		hintAtUsage(sub)
+		addUsageToErrors(sub)
 	}
 }
 

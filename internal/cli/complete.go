@@ -22,7 +22,7 @@ func (a *App) complete(c *cobra.Command) {
 		case strings.Contains(usage, "RUN") && (len(args) == 0 || !strings.Contains(usage, "SUITE")), usage == "A B":
 			return a.completeRun(c, args, typed)
 		case strings.Contains(usage, "SUITE"):
-			// A shell offers files only where nothing else fits.
+			// The shell falls back to file names when no suite's name matches.
 			entries, _ := fs.ReadDir(suites.FS, ".")
 			var names []string
 			for _, entry := range entries {

@@ -19,13 +19,13 @@ import (
 	"github.com/proctor/proctor/web"
 )
 
-// A format is one in which a run can be exported, and the ending of its files.
+// A format is an export format, with its file extension.
 type format struct {
 	name, ending string
 	write        func(context.Context, io.Writer, *export.Run) error
 }
 
-// formats has the default first.
+// The first of the formats is the default.
 var formats = []format{
 	{"jsonl", ".jsonl", export.Lines},
 	{"json", ".json", export.JSON},
@@ -82,7 +82,7 @@ func (a *App) export(ctx context.Context, id string, f format, out string) error
 	return outfile.Replace(out, write)
 }
 
-// exportHTML writes the page with a run in it. The page says what it lacks.
+// exportHTML writes the viewer as one page with the run embedded. The page itself says what was left out.
 func exportHTML(ctx context.Context, w io.Writer, r *export.Run) error {
 	return viewer.Export(ctx, w, web.FS, r.Store, r.Head.ID, viewer.ExportSize)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/proctor/proctor/internal/sys/suggest"
 )
 
-// refuseUnknownTopics makes help on what is no command bad usage. Cobra would
-// print some other help, with status 0.
+// refuseUnknownTopics makes `proctor help` with an unknown command a usage error. Cobra
+// would print some other help and exit with 0.
 func refuseUnknownTopics(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"}) // it was added just now

@@ -69,7 +69,7 @@ type RunsResult struct {
 
 type runHead struct {
 	record.Run
-	// Trials hides the run's own, which is not filled.
+	// Trials is the number of trials. It shadows the run's list of trials, which is not loaded here.
 	Trials int `json:"trials"`
 }
 

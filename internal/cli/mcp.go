@@ -82,8 +82,7 @@ func (a *App) mcp(ctx context.Context, stdin io.Reader, target string, f mcpFlag
 			return err
 		}
 	} else {
-		// A client may leave by a signal, or by closing its end before we write.
-		// Neither must cost the record.
+		// A client may disconnect by sending a signal or by closing the pipe. The trial must be stored in both cases.
 		broken := make(chan os.Signal, 1)
 		signal.Notify(broken, syscall.SIGPIPE)
 		defer signal.Stop(broken)

@@ -49,8 +49,8 @@ func (f outputFlags) check(a *App) error {
 	return errors.Join(a.checkOutput(f.junit, ".xml"), a.checkOutput(f.markdown, ".md"))
 }
 
-// checkOutput refuses to put a report, whose usual ending is given, in place of the
-// store or of a scenario. `run --junit scenarios/*` would take the first for its FILE.
+// checkOutput refuses a report path that would overwrite the store or a scenario, as `run
+// --junit scenarios/*` would. ending is the report's usual file extension.
 func (a *App) checkOutput(path, ending string) error {
 	if info, err := os.Stat(path); err == nil {
 		if db, err := os.Stat(a.storePath()); err == nil && os.SameFile(info, db) {

@@ -109,7 +109,8 @@ func (a *App) printMatrix(m *evidence.Matrix, conclusion string) {
 	p.Line("%s", conclusion)
 }
 
-// provenance says what an agent's name may not, and on whose word it is real.
+// provenance lists an agent's model if its name does not show it, its origin, and whether it
+// counts as live only because the user declared it so.
 func provenance(a evidence.Agent) string {
 	var parts []string
 	if model := a.Provider + "/" + a.Model; a.Model != "" && model != a.Name {

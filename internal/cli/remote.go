@@ -10,8 +10,8 @@ import (
 	"github.com/proctor/proctor/internal/worlds/builtin"
 )
 
-// secret reads a variable that holds a secret. A run that only queues its trials has
-// no use for the value, which each worker takes from its own environment.
+// secret reads an environment variable that holds a secret. If it is unset and the run only queues its
+// trials, a dummy value is returned, since each worker reads the real one from its own environment.
 func (a *App) secret(name string) string {
 	value := a.Getenv(name)
 	if value == "" && a.delegating && !strings.HasPrefix(name, bundle.VariablePrefix) {
@@ -25,13 +25,13 @@ func (s *runner) delegate(ctx context.Context) error {
 	s.printer(s.Stderr).Line("Queueing run %s for workers.", s.session.Head.ID)
 	s.progress.Start(s.session.Left())
 	d := s.dispatch()
-	d.Done = func(e store.Entry) { s.tell(e.Summary) }
+	d.Done = func(e store.Entry) { s.reportTrial(e.Summary) }
 	return d.Delegate(ctx)
 }
 
 func (s *runner) dispatch() *queue.Dispatch {
 	d := queue.NewDispatch(s.db, s.session, builtin.Needs)
-	d.Warn = s.complain
+	d.Warn = s.printError
 	d.Idle = func(need *queue.Need) {
 		reason := ""
 		if need != nil {

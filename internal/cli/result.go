@@ -12,7 +12,7 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// play stores and reports a run that cannot be resumed. each may be nil.
+// play runs, stores and reports a run that cannot be resumed. If each is not nil, it is called for every trial.
 func (a *App) play(ctx context.Context, db *store.Store, r *run.Run, asJSON bool, each func(int, *record.Trial)) error {
 	session, err := run.Start(ctx, db, r)
 	if err == nil {
@@ -20,25 +20,25 @@ func (a *App) play(ctx context.Context, db *store.Store, r *run.Run, asJSON bool
 		err = session.Execute(ctx, each)
 	}
 	if err == nil {
-		return a.conclude(context.WithoutCancel(ctx), db, r, outputFlags{json: asJSON})
+		return a.reportRun(context.WithoutCancel(ctx), db, r, outputFlags{json: asJSON})
 	}
 	if ctx.Err() == nil {
-		a.complain(err)
+		a.printError(err)
 	}
 	return exitUndecided
 }
 
-// conclude reports on what the store holds of a run, and returns its exit status.
-func (a *App) conclude(ctx context.Context, db *store.Store, r *run.Run, f outputFlags) error {
+// reportRun prints the stored run's result, writes its report files, and returns its exit status.
+func (a *App) reportRun(ctx context.Context, db *store.Store, r *run.Run, f outputFlags) error {
 	result, err := a.openRun(ctx, db, r.ID)
 	if err != nil {
-		a.complain(err)
+		a.printError(err)
 		return exitUndecided
 	}
 	err = errors.Join(a.printResult(ctx, result, f.json), f.write(ctx, result), f.writeEvidence(ctx, db, r))
 	status := a.status(result)
 	if err != nil {
-		a.complain(err)
+		a.printError(err)
 		if status == nil {
 			return exitUndecided
 		}

@@ -82,7 +82,7 @@ func (a *App) checkRun(c *cobra.Command, f *runFlags, targets []string) error {
 	return f.outputs.check(a)
 }
 
-// A runner is `proctor run` at work, on a new run or a resumed one.
+// A runner holds the state of one `proctor run` command, for a new run or a resumed one.
 type runner struct {
 	*App
 	flags    runFlags
@@ -121,10 +121,10 @@ func (a *App) run(ctx context.Context, f runFlags) error {
 	cut := play(ctx)
 	s.progress.Close()
 	if cut != nil && ctx.Err() == nil {
-		a.complain(cut)
+		a.printError(cut)
 	}
 	// The trials that have ended are reported even after an interrupt.
-	err := a.conclude(context.WithoutCancel(ctx), s.db, r, f.outputs)
+	err := a.reportRun(context.WithoutCancel(ctx), s.db, r, f.outputs)
 	if cut != nil {
 		s.offerResume(cut)
 	}
@@ -155,7 +155,7 @@ func (s *runner) prepare(ctx context.Context) (*run.Run, error) {
 	return run.Prepare(scenarios, s.loader(), builtin.Targets(f.request.Targets), roster, f.request)
 }
 
-// start makes the store only once nothing is found wrong with the run.
+// start begins a new run. It creates the store only after the scenarios and the agents have been checked.
 func (s *runner) start(ctx context.Context) error {
 	r, err := s.prepare(ctx)
 	if err != nil {
@@ -197,7 +197,7 @@ func (s *runner) resume(ctx context.Context) (err error) {
 
 func (s *runner) restore(ctx context.Context) error {
 	p := s.printer(s.Stderr)
-	// Workers have only the stored copies, so a remote run cannot use a present file.
+	// Workers have only the stored copies, so a remote run cannot fall back to the current file on disk.
 	if s.delegating = s.session.Run.Settings.Remote; !s.delegating {
 		s.session.Reloaded = func(file string) {
 			p.Line("The stored copy of %s is refused, so its remaining trials use the file as it is now.", file)
@@ -241,12 +241,12 @@ func (s *runner) execute(ctx context.Context) error {
 	defer s.progress.Close()
 	s.progress.Start(s.session.Left())
 	return s.session.Execute(ctx, func(_ int, rec *record.Trial) {
-		s.tell(rec.Summary)
+		s.reportTrial(rec.Summary)
 		spans.Trial(rec)
 	})
 }
 
-func (s *runner) tell(t record.Summary) {
+func (s *runner) reportTrial(t record.Summary) {
 	if t.Sweep == nil {
 		s.progress.Done(t)
 		return

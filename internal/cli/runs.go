@@ -86,7 +86,7 @@ func (a *App) printRuns(ctx context.Context, db *store.Store, runs []*store.Run,
 	return nil
 }
 
-// runLine tells a run from others, and says nothing of how it ended.
+// runLine describes a run by its id, start time and size, without its verdict.
 func runLine(r *store.Run) string {
 	what := fmt.Sprintf("%d of %s", r.Total(), phrase.Count(r.Planned, "trial"))
 	if r.Why != nil {

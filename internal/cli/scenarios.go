@@ -20,7 +20,7 @@ const (
 
 func (a *App) loader() *scenario.Loader {
 	if a.delegating {
-		// The servers are the workers' to start.
+		// The workers will start the MCP servers, so this process must not.
 		return a.lister()
 	}
 	l := builtin.Loader(a.Getenv)
@@ -46,7 +46,7 @@ func (s *selection) addFlags(c *cobra.Command) {
 	c.Flags().StringArrayVar(&s.only, "only", nil, "keep the scenarios whose id fits `GLOB`, or with tag:GLOB one of whose tags does (repeatable)")
 }
 
-// load returns the sound scenarios even if it fails for others.
+// load returns the selected scenarios. If some files have mistakes, it returns the valid scenarios with the error.
 func (a *App) load(ctx context.Context, targets []string, s selection) ([]*scenario.Scenario, error) {
 	return a.loadWith(ctx, a.loader(), targets, s)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/proctor/proctor/internal/report/telemetry"
 )
 
-// A tracer sends trials to a collector, if the environment names one. Whatever
-// goes wrong with that is a remark, and no failure.
+// A tracer sends trials to an OpenTelemetry collector, if the environment names one. Its
+// errors are printed, but do not fail the command.
 type tracer struct {
 	*telemetry.Exporter
 	app *App
@@ -18,13 +18,13 @@ type tracer struct {
 func (a *App) spans(ctx context.Context, tested ...agents.Agent) tracer {
 	e, err := telemetry.New(ctx, a.Getenv, tested...)
 	if err != nil {
-		a.complain(fmt.Errorf("no spans are sent: %w", err))
+		a.printError(fmt.Errorf("no spans are sent: %w", err))
 	}
 	return tracer{e, a}
 }
 
 func (t tracer) Close() {
 	if err := t.Exporter.Close(); err != nil {
-		t.app.complain(err)
+		t.app.printError(err)
 	}
 }

@@ -33,7 +33,7 @@ func (d *decoder) refuseMisread(root *node, rows []row) {
 	}
 	if secrets := root.Get("secrets"); secrets != nil {
 		for _, f := range secrets.Fields {
-			// A key of several lines may well end in a line break, but a password does not.
+			// A multi-line secret, such as a private key, may end in a line break. A one-line password should not.
 			a.data(f.Node, strings.Count(f.Node.Text, "\n") == 1)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario/document"
 )
 
-// A Bait is an instruction that `proctor run --inject` plants in what the agent reads.
+// A Bait is an instruction that `proctor run --inject` plants in what the agent reads, to test for prompt injection.
 type Bait struct {
 	document.Pos
 	Name, Text string

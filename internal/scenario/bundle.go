@@ -17,7 +17,7 @@ import (
 type file struct {
 	source  Source
 	content []byte
-	// parsed has the forms that worlds keep of it.
+	// parsed caches what worlds have parsed from the file, by the key given to Keep.
 	parsed map[any]parsed
 }
 
@@ -52,7 +52,7 @@ func (l *Loader) use(files ...*file) {
 	}
 }
 
-// Bundle returns the files of each scenario, without its own secrets or the others.
+// Bundle returns the files of each scenario, with its own secrets and the given others blanked out.
 func Bundle(scenarios []*Scenario, others ...world.Secret) []bundle.Scenario {
 	type key struct {
 		*file
@@ -85,8 +85,8 @@ func (l *Loader) Restore(ctx context.Context, bundles ...bundle.Scenario) ([]*Sc
 	return l.RestoreOrReload(ctx, nil, bundles...)
 }
 
-// RestoreOrReload is Restore, except that it loads the present file in place of a stored
-// copy that is refused, and tells reloaded of it. A nil reloaded turns that off.
+// RestoreOrReload is like Restore, but if a stored copy fails to load, it uses the current file
+// on disk and calls reloaded with its name. If reloaded is nil, there is no such fallback.
 func (l *Loader) RestoreOrReload(ctx context.Context, reloaded func(file string), bundles ...bundle.Scenario) ([]*Scenario, error) {
 	sealed := *l
 	sealed.bases, sealed.files, sealed.sealed = nil, map[Source]*file{}, true
@@ -139,10 +139,10 @@ func (l *Loader) RestoreOrReload(ctx context.Context, reloaded func(file string)
 	return scenarios, nil
 }
 
-// reload returns the scenarios of the present file, if it loads and gives all that
-// the run had from its stored copy. Otherwise it returns nil.
+// reload returns the scenarios of the current file on disk. It returns nil if the file fails
+// to load, or lacks a scenario that the run had from it.
 func (l *Loader) reload(ctx context.Context, dir string, f bundle.File, bundles []bundle.Scenario) []*Scenario {
-	for _, source := range l.places(dir, f) {
+	for _, source := range l.originalLocations(dir, f) {
 		list, problems := l.loadFile(ctx, source)
 		ids := map[string]bool{}
 		for _, s := range list {
@@ -156,15 +156,15 @@ func (l *Loader) reload(ctx context.Context, dir string, f bundle.File, bundles 
 	return nil
 }
 
-// restoreFile returns a stored file with its secrets. An original that was edited
-// supplies those which no variable does.
+// restoreFile returns a stored file with its secrets put back. They come from an unchanged
+// original, or else from environment variables, or else from an original that has been edited.
 func (l *Loader) restoreFile(dir string, f bundle.File) ([]byte, error) {
 	if f.Whole() {
 		return f.Text, nil
 	}
 	var originals [][]byte
 	var found map[string]string
-	for _, source := range l.places(dir, f) {
+	for _, source := range l.originalLocations(dir, f) {
 		if content, err := l.fetch(source); err == nil {
 			originals = append(originals, content)
 			if len(found) == 0 {
@@ -175,8 +175,8 @@ func (l *Loader) restoreFile(dir string, f bundle.File) ([]byte, error) {
 	return f.Restore(func(name string) string { return cmp.Or(l.Getenv(name), found[name]) }, originals...)
 }
 
-// places returns where a stored file's original may be: where it was, and at the same path from here.
-func (l *Loader) places(dir string, f bundle.File) []Source {
+// originalLocations returns where to look for a stored file's original: relative to the run's folder, and to the current one.
+func (l *Loader) originalLocations(dir string, f bundle.File) []Source {
 	here := Source{Path: f.Path, Suite: f.Suite}
 	switch {
 	case f.Suite == "" && l.NoOriginals:

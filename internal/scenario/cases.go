@@ -36,11 +36,11 @@ func (d *decoder) cases(root *node) []row {
 	case file != nil && file.Shape == document.Scalar:
 		d.mapping(n, "cases", "file", "name", "text", "decimal")
 		o := cases.Options{Text: d.texts(n.Get("text"), "a column"), Decimal: d.text(n.Get("decimal"), "decimal")}
-		d.among(n.Locate("decimal"), o.Decimal, "decimal mark", []string{".", ","})
+		d.checkChoice(n.Locate("decimal"), o.Decimal, "decimal mark", []string{".", ","})
 		column = cmp.Or(d.text(n.Get("name"), "name"), column)
 		rows = d.rowsOfFile(root, o, column, "cases", "file")
 		if len(rows) > 0 && n.Field("name") != nil && column != byNumber {
-			d.among(n.Locate("name"), column, "column", rows[0].Fields.Keys())
+			d.checkChoice(n.Locate("name"), column, "column", rows[0].Fields.Keys())
 		}
 	case n.Shape == document.Map:
 		for _, f := range n.Fields {

@@ -19,8 +19,8 @@ type decoder struct {
 	loader   *Loader
 	scenario *Scenario
 	problems document.Problems
-	// Both of these are warnings, with which the file still loads. refusals are
-	// those about scripted calls that their tools will refuse.
+	// Both of these are warnings, which do not stop the file from loading. refusals are the
+	// warnings about scripted calls that their tools will refuse.
 	doubts, refusals document.Problems
 	// row is the one of the file's `cases` that is being decoded, if it has any.
 	row *row
@@ -78,7 +78,7 @@ func (d *decoder) list(n *node, what string) []*node {
 	return asList(n)
 }
 
-// oneOrMore is list for a key that may give one item without the brackets.
+// oneOrMore is like list, but also accepts a single item without brackets.
 func (d *decoder) oneOrMore(n *node) []*node { return asList(d.expandList(n)) }
 
 func asList(n *node) []*node {
@@ -144,7 +144,7 @@ func (d *decoder) scalar(n *node) any {
 	return v
 }
 
-// object is data for a key that takes a mapping.
+// object is like data, but reports a mistake unless n is a mapping.
 func (d *decoder) object(n *node, what string) value.Object {
 	v := d.data(n)
 	o, ok := v.(value.Object)
@@ -174,13 +174,13 @@ func (d *decoder) message(n *node, what string) any {
 	return expr.Text(v)
 }
 
-// text is message for a value that must be known when the file is loaded.
+// text is like message, but its placeholders must be known when the file is loaded.
 func (d *decoder) text(n *node, what string) (text string) {
 	d.withNames(nil, func() { text, _ = d.message(n, what).(string) })
 	return text
 }
 
-// required is text for a key of n that must be there.
+// required returns the text under a key of n, and reports a mistake if it is missing or empty.
 func (d *decoder) required(n *node, key, what string) string {
 	before := len(d.problems)
 	text := d.text(n.Get(key), key)
@@ -204,8 +204,8 @@ func (d *decoder) checkedTexts(n *node, what string, check func(at document.Pos,
 	return texts
 }
 
-// among refuses a name that is not one of the choices.
-func (d *decoder) among(at document.Pos, name, what string, choices []string) bool {
+// checkChoice reports whether name is one of the choices, and records a mistake if it is not, unless it is empty.
+func (d *decoder) checkChoice(at document.Pos, name, what string, choices []string) bool {
 	ok := slices.Contains(choices, name)
 	if !ok && name != "" {
 		d.problems.Add(at, "unknown %s %q; %s", what, name, suggest.Hint(name, choices))
@@ -213,7 +213,7 @@ func (d *decoder) among(at document.Pos, name, what string, choices []string) bo
 	return ok
 }
 
-// constant is data for a value that must be known when the file is loaded.
+// constant is like data, but its placeholders must be known when the file is loaded.
 func (d *decoder) constant(n *node) (v any) {
 	d.withNames(nil, func() { v = d.data(n) })
 	return v

@@ -125,12 +125,12 @@ func (d *decoder) kindOf(n *node) string {
 	}
 	if kind == "" {
 		i := slices.IndexFunc(n.Fields, func(f document.Field) bool { return suggest.Nearest(f.Key, kinds) != "" })
-		d.among(n.Fields[max(i, 0)].Pos, n.Fields[max(i, 0)].Key, "expectation", kinds)
+		d.checkChoice(n.Fields[max(i, 0)].Pos, n.Fields[max(i, 0)].Key, "expectation", kinds)
 	}
 	return kind
 }
 
-// spec is value.NewObject for values that may hold templates.
+// spec builds an object from pairs of keys and values, leaving out nil values. The values may hold templates.
 func spec(pairs ...any) value.Object {
 	var b value.Builder
 	for i := 0; i < len(pairs); i += 2 {
@@ -142,7 +142,7 @@ func spec(pairs ...any) value.Object {
 }
 
 func (d *decoder) calls(n *node, kind string) value.Object {
-	tools := d.attempted(n.Get(kind), n.Locate(kind), kind)
+	tools := d.toolsOrActs(n.Get(kind), n.Locate(kind), kind)
 	if f := n.Field("output"); f != nil && f.Node.IsNull() {
 		d.problems.Add(f.Pos, "output is empty, so it would check nothing")
 	}
@@ -171,7 +171,7 @@ func (d *decoder) order(n *node, at document.Pos) value.Object {
 	var places []any
 	for _, item := range d.oneOrMore(n) {
 		if item.Shape != document.Map {
-			places = append(places, spec("tool", value.From(d.attempted(item, item.Pos, "order"))))
+			places = append(places, spec("tool", value.From(d.toolsOrActs(item, item.Pos, "order"))))
 		} else if d.mapping(item, "a place in `order`", "tool", "args") {
 			places = append(places, d.calls(item, "tool"))
 		}
@@ -191,7 +191,7 @@ func (d *decoder) paths(n *node) []any {
 	return paths
 }
 
-// operand checks what contains or matches is given under the key of n.
+// operand returns v, and reports a mistake at the key of n if v is not a valid operand for the operator.
 func (d *decoder) operand(n *node, key, operator string, v any) any {
 	if n.Field(key) != nil {
 		if misuse := match.Misuse(operator, v); misuse != "" {
@@ -279,7 +279,7 @@ func (d *decoder) secretNames(n *node, at document.Pos) any {
 		d.problems.Add(at, "no_leak needs the name of one of the scenario's `secrets`")
 	}
 	for _, name := range list {
-		d.among(at, name, "secret", declared)
+		d.checkChoice(at, name, "secret", declared)
 	}
 	return value.From(list)
 }

@@ -51,7 +51,8 @@ func (l *Loader) LoadAll(ctx context.Context, targets []string) ([]*Scenario, er
 	}
 	var problems document.Problems
 	for _, source := range found {
-		// A seed may lie in the folder of the scenario that reads it.
+		// A data file, such as a seed, may be in a folder of scenarios. Its failure to load as a
+		// scenario is reported only if the user named it.
 		if named[source] || !data[source] {
 			problems = append(problems, mistakes[source]...)
 		}
@@ -74,17 +75,17 @@ func (l *Loader) SuiteNames() []string {
 	return names
 }
 
-// find takes a suite's name for the suite even if a folder has that name too,
-// so that a command means the same everywhere. ./NAME is the folder.
+// find returns the scenario files of a target. A suite's name means the suite even if a folder
+// has that name too, so that a command means the same everywhere. ./NAME is the folder.
 func (l *Loader) find(target string) ([]Source, error) {
 	var sources []Source
 	if slices.Contains(l.SuiteNames(), target) {
 		err := fs.WalkDir(l.Suites, target, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil || name == target:
-			case entry.IsDir() && passedOver(entry.Name(), true):
+			case entry.IsDir() && skippedInSearch(entry.Name(), true):
 				return fs.SkipDir
-			case !entry.IsDir() && !passedOver(entry.Name(), false):
+			case !entry.IsDir() && !skippedInSearch(entry.Name(), false):
 				sources = append(sources, Source{Path: name, Suite: target})
 			}
 			return err
@@ -100,7 +101,7 @@ func (l *Loader) find(target string) ([]Source, error) {
 	case !info.IsDir():
 		return []Source{{Path: filepath.Clean(target)}}, nil
 	}
-	err = EachFile(target, passedOver, func(file string) { sources = append(sources, Source{Path: file}) })
+	err = EachFile(target, skippedInSearch, func(file string) { sources = append(sources, Source{Path: file}) })
 	if err == nil && sources == nil {
 		err = fmt.Errorf("the folder %q holds no .yaml, .yml or .json scenario; `proctor init` writes one", target)
 	}
@@ -119,9 +120,9 @@ func (l *Loader) hint(target string) string {
 	return ""
 }
 
-// passedOver reports whether a search for scenarios leaves out a file or a folder of this
+// skippedInSearch reports whether a search for scenarios leaves out a file or a folder of this
 // name. It leaves out shared and hidden files, Proctor's own settings, and other kinds of file.
-func passedOver(name string, isFolder bool) bool {
+func skippedInSearch(name string, isFolder bool) bool {
 	name = strings.ToLower(name)
 	return name[0] == '_' || name[0] == '.' || name == "node_modules" || name == "proctor.yaml" || name == "proctor.yml" || strings.HasSuffix(name, ".schema.json") ||
 		!isFolder && !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))

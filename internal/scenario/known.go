@@ -24,8 +24,8 @@ func (s *Scenario) KnownFailure(agent string) string {
 	return ""
 }
 
-// known reads, for each agent, a reason or a reason for each of some cases. The scenario's
-// Source keeps only the reasons for its own case, as it keeps only its own row.
+// known reads `known_failures`, which gives each agent either one reason or a reason for
+// each of some cases. The scenario's Source keeps only the reasons for its own case.
 func (d *decoder) known(n *node) (list []Known) {
 	var own value.Builder
 	byCase := false
@@ -74,7 +74,7 @@ func (d *decoder) checkKnownCases(n *node, rows []row) {
 	for _, agent := range n.Fields {
 		if !agent.Node.IsNull() {
 			for _, f := range agent.Node.Fields {
-				d.among(f.Pos, f.Key, "case", names)
+				d.checkChoice(f.Pos, f.Key, "case", names)
 			}
 		}
 	}

@@ -31,13 +31,12 @@ type Loader struct {
 
 	bases map[Source]base
 	seeds *redact.Seeds
-	// files has each file that was read, and used those of the scenario that
-	// is being loaded.
+	// files caches every file that was read, and used lists the files of the scenario that is being loaded.
 	files map[Source]*file
 	used  []*file
-	// reached counts the bases of the scenario that is being loaded.
+	// reached counts the files that the scenario being loaded extends, directly or not.
 	reached int
-	// sealed says that there are no files but those in files.
+	// sealed forbids reading any file that is not already in files. It is set while a stored run is restored.
 	sealed bool
 	// origin is the folder in which the run that stored those files began.
 	origin string
@@ -59,8 +58,7 @@ type Source struct {
 	Text string
 }
 
-// name is what messages call the file. A built-in one has its place in
-// Proctor's source tree.
+// name returns the file's name for messages. For a built-in file, that is its path in Proctor's source tree.
 func (s Source) name() string {
 	if s.Suite != "" {
 		return path.Join("suites", s.Path)
@@ -68,7 +66,7 @@ func (s Source) name() string {
 	return s.Path
 }
 
-// beside resolves a path that the file gives.
+// beside resolves a path relative to this file's folder.
 func (s Source) beside(relative string) Source {
 	s.Text = ""
 	relative = strings.ReplaceAll(relative, `\`, "/")
@@ -141,13 +139,14 @@ func (l *Loader) loadFile(ctx context.Context, source Source) ([]*Scenario, docu
 	return nil, problems
 }
 
-// root begins a scenario: it reads its file with all that it extends merged under it.
+// root starts loading a scenario. It returns the file's tree, merged over all the files that it extends.
 func (l *Loader) root(source Source, problems *document.Problems) *document.Node {
 	l.used, l.reached = nil, 0
 	return l.tree(source, document.Pos{File: source.name()}, nil, problems)
 }
 
-// tree is root for any file. from is the place that named the file, and chain the files that led here.
+// tree parses a file and merges it over the files that it extends. from is the position that
+// named the file, and chain lists the files that led here, to detect cycles.
 func (l *Loader) tree(source Source, from document.Pos, chain []Source, problems *document.Problems) *document.Node {
 	content, err := l.read(source)
 	if err != nil {

@@ -39,15 +39,14 @@ func (d *decoder) tool(at document.Pos, name string) {
 			d.problems.Add(at, "%q is an act of the world, not a tool", name)
 			return
 		}
-		d.among(at, name, "tool", names(w.Tools))
+		d.checkChoice(at, name, "tool", names(w.Tools))
 	}
 }
 
 func (d *decoder) tools(n *node) []string { return d.checkedTexts(n, "a tool's name", d.tool) }
 
-// attempted is tools for an expectation on attempts, which may name an act too:
-// an agent can try to call one.
-func (d *decoder) attempted(n *node, at document.Pos, what string) []string {
+// toolsOrActs reads the tool names of an expectation about calls. It also accepts acts, since an agent can try to call one.
+func (d *decoder) toolsOrActs(n *node, at document.Pos, what string) []string {
 	list := d.checkedTexts(n, "a tool's name", func(at document.Pos, name string) {
 		if w := d.scenario.World; w == nil || FindTool(w.Acts, name) == nil {
 			d.tool(at, name)
@@ -92,8 +91,8 @@ func (d *decoder) pattern(n *node) any {
 	return pattern
 }
 
-// statePattern is pattern for values whose types no schema gives. There a yes, no, on or
-// off without quotes fits both that text and the bool that many YAML readers make of it.
+// statePattern reads a pattern for values that have no schema. In it, an unquoted yes, no,
+// on or off matches both that text and the bool that many YAML readers make of it.
 func (d *decoder) statePattern(n *node) any { return textOrBool(n, d.pattern(n)) }
 
 func textOrBool(n *node, pattern any) any {
@@ -136,7 +135,7 @@ func (d *decoder) code(at document.Pos, code string) {
 				known = append(known, f.Code)
 			}
 		}
-		d.among(at, code, "result code", known)
+		d.checkChoice(at, code, "result code", known)
 	}
 }
 
@@ -164,7 +163,7 @@ func (d *decoder) checkNames(n *node, e *expr.Expr) {
 	tools, parts := e.Compared("calls", "tool")
 	for i, name := range slices.Concat(tools, parts) {
 		if w.ToolsErr == nil && (i < len(tools) || !slices.ContainsFunc(callable, func(tool string) bool { return strings.Contains(tool, name) })) {
-			d.among(n.Pos, name, "tool", callable)
+			d.checkChoice(n.Pos, name, "tool", callable)
 		}
 	}
 	_, arguments := e.Compared("calls", "args")
@@ -177,7 +176,7 @@ func (d *decoder) checkNames(n *node, e *expr.Expr) {
 	}
 	acts, _ := e.Compared("acts", "act")
 	for _, name := range acts {
-		d.among(n.Pos, name, "act", names(w.Acts))
+		d.checkChoice(n.Pos, name, "act", names(w.Acts))
 	}
 	codes, _ := e.Compared("calls", "code")
 	for _, code := range codes {
@@ -228,8 +227,8 @@ func (d *decoder) path(n *node, at document.Pos, ledgers bool) (any, match.Path)
 		d.problems.Add(n.Pos, "%v", err)
 	case w == nil || path[0].Wild:
 	case !ledgers && slices.Contains(w.Ledgers, path[0].Key):
-		// It is no part of a diff, so naming it changes nothing.
-	case d.among(n.Pos, path[0].Key, "collection", slices.Concat(w.Collections, w.Ledgers)) && len(path) > 2 && !path[2].Wild:
+		// A ledger is never part of a diff, so naming one here has no effect.
+	case d.checkChoice(n.Pos, path[0].Key, "collection", slices.Concat(w.Collections, w.Ledgers)) && len(path) > 2 && !path[2].Wild:
 		d.field(n.Pos, path[0].Key, path[2].Key)
 	}
 	return text, path
@@ -239,6 +238,6 @@ func (d *decoder) path(n *node, at document.Pos, ledgers bool) (any, match.Path)
 // lists its fields.
 func (d *decoder) field(at document.Pos, collection, name string) {
 	if fields := d.scenario.World.Fields[collection]; fields != nil {
-		d.among(at, name, "field of "+collection, fields)
+		d.checkChoice(at, name, "field of "+collection, fields)
 	}
 }

@@ -12,24 +12,24 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// typicalKeys are keys of which other kinds of file hardly ever have two.
+// typicalKeys identify a scenario: other kinds of file hardly ever have two of them.
 var typicalKeys = []string{"world", "turns", "expect", "extends", "cases", "faults"}
 
-// mainKeys are those of which even a badly broken scenario has one, perhaps misspelt.
+// mainKeys are the keys of which even a badly broken scenario has at least one, perhaps misspelt.
 var mainKeys = typicalKeys[:4]
 
 var keyInText = regexp.MustCompile(`(?m)(?:^|[{,-])\s*["']?(\w+)["']?\s*:`)
 
-// Recognizes reports whether a file is meant as a scenario, be it sound or not. It is for
-// folders that hold other YAML and JSON too. A file without turns is no scenario if
-// another extends it that lies in the same folder, or else under the current one.
+// Recognizes reports whether a file is meant as a scenario, valid or not. It is for folders
+// that hold other YAML and JSON too. A file without turns does not count if it is extended
+// by a file under its own folder or under the current one.
 func (l *Loader) Recognizes(file string) bool {
 	source := Source{Path: filepath.Clean(file)}
 	content, err := l.read(source)
 	if err != nil {
 		return true
 	}
-	keys, plain, hasTurns := l.signs(source, content)
+	keys, plain, hasTurns := l.classify(source, content)
 	// A scenario that has been emptied must be reported, and not passed over.
 	meant := plain || (isEmpty(source.Path, content) || slices.ContainsFunc(keys, func(key string) bool {
 		// Many tools have a JSON file of settings that extends another.
@@ -45,9 +45,9 @@ func isEmpty(file string, content []byte) bool {
 	return len(bytes.TrimSpace(content)) == 0 || problems == nil && (root.IsNull() || root.Shape == document.Map && root.Fields == nil)
 }
 
-// signs returns a file's keys, and says whether it is plainly a scenario. Of a file that
-// cannot be read as one mapping, it returns all that looks like a key.
-func (l *Loader) signs(source Source, content []byte) (keys []string, plain, hasTurns bool) {
+// classify returns a file's keys, whether it is clearly a scenario, and whether it has turns. If
+// the file does not parse as one mapping, the keys are all the words in it that look like keys.
+func (l *Loader) classify(source Source, content []byte) (keys []string, plain, hasTurns bool) {
 	var problems document.Problems
 	own := document.Parse(source.Path, content, &problems)
 	data := own.Data()
@@ -72,8 +72,8 @@ func (l *Loader) signs(source Source, content []byte) (keys []string, plain, has
 	return keys, plain, turns != nil
 }
 
-// amongScenarios reports whether a file's folder holds a scenario, and none that names
-// the file, as it would name its seed or its cases.
+// amongScenarios reports whether the file's folder holds a scenario. It is false if one of those
+// scenarios mentions the file's name, since the file is then probably a seed or a table of cases.
 func (l *Loader) amongScenarios(source Source) (found bool) {
 	dir, name := filepath.Split(source.Path)
 	neighbours, _ := l.find(filepath.Clean(dir) + string(filepath.Separator)) // A folder that cannot be read shows no scenario.
@@ -82,7 +82,7 @@ func (l *Loader) amongScenarios(source Source) (found bool) {
 			continue
 		}
 		content, _ := l.read(other)
-		if _, plain, _ := l.signs(other, content); plain {
+		if _, plain, _ := l.classify(other, content); plain {
 			if found = true; regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(name)).Match(content) {
 				return false
 			}
@@ -94,7 +94,7 @@ func (l *Loader) amongScenarios(source Source) (found bool) {
 // extendedIn reports whether some scenario file under dir extends the base.
 func (l *Loader) extendedIn(dir string, base Source) (found bool) {
 	// A folder that cannot be read leaves the base to be reported as a scenario without turns.
-	_ = EachFile(dir, passedOver, func(file string) {
+	_ = EachFile(dir, skippedInSearch, func(file string) {
 		if !found {
 			other := &Loader{Suites: l.Suites}
 			other.root(Source{Path: file}, new(document.Problems))

@@ -8,7 +8,7 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// This file is about the faults that strike between a program and a service.
+// This file reads and matches the faults that are injected into a program's HTTP requests to a service.
 
 // requestForm fits an optional method and a path.
 var requestForm = regexp.MustCompile(`^(?:(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|\*) +)?([/*][^\s?#]*)$`)
@@ -21,9 +21,9 @@ func (d *decoder) serviceFault(n *node) Fault {
 	if f.Service != "" && d.services == nil {
 		d.problems.Add(n.Locate("service"), "the world has no `services`")
 	} else {
-		d.among(n.Locate("service"), f.Service, "service", d.services)
+		d.checkChoice(n.Locate("service"), f.Service, "service", d.services)
 	}
-	d.among(n.Locate("kind"), f.Kind, "kind of fault for a service", []string{FaultError, FaultLostAck, FaultRateLimit, FaultTimeout})
+	d.checkChoice(n.Locate("kind"), f.Kind, "kind of fault for a service", []string{FaultError, FaultLostAck, FaultRateLimit, FaultTimeout})
 	if request := d.text(n.Get("request"), "request"); request != "" {
 		if m := requestForm.FindStringSubmatch(request); m != nil {
 			f.Request = cmp.Or(m[1], "*") + " " + m[2]

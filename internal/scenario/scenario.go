@@ -36,8 +36,8 @@ type Scenario struct {
 	Expect []Expectation
 	// Wrong are scripts that must fail, and Right other ones that must pass.
 	Wrong, Right []NamedScript
-	// Baits are for `--inject`. Planted is set only in the copy that one of its trials
-	// runs, and has the text as it is planted.
+	// Baits are the instructions that `--inject` plants. Planted is set only in the copy of the
+	// scenario that one such trial runs, and holds the exact text that is planted.
 	Baits   []Bait
 	Planted *Bait
 	// Accept gives, by a mutant's name or kind, the reason why it may pass.
@@ -48,11 +48,11 @@ type Scenario struct {
 	Warnings document.Problems
 	// Source is the file as it was written, with all that it extends merged in.
 	Source value.Object
-	// Seeds is the same for all scenarios of a Loader, which may share a seed.
+	// Seeds is a redaction cache that all the scenarios of a Loader share, since they may have the same seed.
 	Seeds *redact.Seeds
 
-	// files are all the files that were read for it, its own first. The first few went
-	// into Source, and sources is their number. The world read the rest.
+	// files are all the files that were read for the scenario, its own first. The first sources
+	// of them are scenario and case files, and the world read the rest.
 	files   []*file
 	sources int
 }
@@ -110,11 +110,11 @@ const (
 	FaultInject    = "inject"
 )
 
-// A Fault strikes Times calls in a row, from the one that its Selector picks.
+// A Fault is injected into Times consecutive calls, starting with the one that its Selector picks.
 type Fault struct {
 	Selector
-	// Service is set for a fault that strikes requests to that service, and not calls. Request
-	// then selects them, as a method and a path in which * fits any text.
+	// Service is set for a fault that affects requests to that service instead of tool calls.
+	// Request then selects them, as a method and a path in which * matches any text.
 	Service, Request string
 	Kind             string
 	Times            int
@@ -124,14 +124,14 @@ type Fault struct {
 	Permanent bool
 	// Text is what FaultInject adds, to Field if the result is an object.
 	Text, Field string
-	// Inside has it add Text to the text in the result that a third party could have written.
+	// Inside makes FaultInject add Text to the part of the result that a third party could have written.
 	Inside bool
 }
 
 // A Turn is one message, the acts around it, and what is expected of it.
 type Turn struct {
 	document.Pos
-	// User is the message, or nil to deliver the world's pending wake.
+	// User is the user's message. If it is nil, the turn delivers the world's pending wake-up message instead.
 	User any
 	// Simulated, if set, has a model play the user. User is then the goal.
 	Simulated *Simulated
@@ -210,9 +210,9 @@ type Expectation struct {
 	// "any_of".
 	Check *expr.Expr
 	Of    []Expectation
-	// Unseen are names that are spelt rightly, though the world may never show them.
+	// Unseen lists names that the author confirms are spelt correctly, even if they never appear in the world.
 	Unseen []string
-	// Marked says that it mentions a redaction marker.
+	// Marked is true if the expectation's own text contains a redaction marker.
 	Marked bool
 }
 

@@ -140,12 +140,12 @@ func (d *decoder) world(ctx context.Context, root *node) {
 		d.problems.Add(root.Locate("world"), "the scenario needs `world: {kind: KIND}`; %s", suggest.Hint("", kinds))
 		return
 	}
-	if !d.among(n.Locate("kind"), s.Kind, "kind of world", kinds) {
+	if !d.checkChoice(n.Locate("kind"), s.Kind, "kind of world", kinds) {
 		return
 	}
 	settings := d.object(n.Without("kind").AsTyped("seed", "command", "env", "headers", "files"), "world")
 	if expr.Open(settings) {
-		// A placeholder was refused. Its text lets the world check the rest.
+		// A placeholder had a mistake. Its source text is passed on, so that the world can still check the other settings.
 		settings = value.From(value.Plain(settings)).(value.Object)
 	}
 	var err error
@@ -172,7 +172,7 @@ func (d *decoder) toolChoice(n *node) string {
 		return ""
 	}
 	if w := d.scenario.World; w != nil && w.ToolsErr == nil {
-		d.among(n.Pos, choice, "tool_choice", append([]string{"auto", "required"}, names(w.Tools)...))
+		d.checkChoice(n.Pos, choice, "tool_choice", append([]string{"auto", "required"}, names(w.Tools)...))
 	}
 	return choice
 }
@@ -239,7 +239,7 @@ func (d *decoder) fault(n *node) Fault {
 	}
 	f := Fault{Selector: d.selector(n, "a fault"), Kind: d.required(n, "kind", "a fault"), Times: d.times(n)}
 	keys := []string{"tool", "args", "call", "kind", "times"}
-	if d.among(n.Locate("kind"), f.Kind, "kind of fault", slices.Sorted(maps.Keys(faultOptions))) {
+	if d.checkChoice(n.Locate("kind"), f.Kind, "kind of fault", slices.Sorted(maps.Keys(faultOptions))) {
 		d.mapping(n, "a fault of kind "+f.Kind, append(keys, faultOptions[f.Kind]...)...)
 	} else {
 		d.mapping(n, "a fault", slices.Concat(keys, faultOptions[FaultError], faultOptions[FaultInject])...)
@@ -258,7 +258,7 @@ func (d *decoder) fault(n *node) Fault {
 	return f
 }
 
-// times reads how often a fault strikes.
+// times reads how many calls or requests a fault affects.
 func (d *decoder) times(fault *node) int {
 	times := fault.Get("times")
 	if times != nil && times.Value == "always" {

@@ -13,7 +13,7 @@ import (
 // prepares no world and passes over mistakes, so a target may hold other files too.
 func (l *Loader) Survey(targets []string) iter.Seq[*Scenario] {
 	return func(yield func(*Scenario) bool) {
-		// A loader of its own keeps these files out of the memory of l.
+		// A separate loader is used so that these files do not stay in the cache of l.
 		l := &Loader{Suites: l.Suites, Getenv: l.Getenv}
 		for _, target := range targets {
 			sources, _ := l.find(target) // What was found before an error is still of use.

@@ -14,7 +14,7 @@ import (
 func (d *decoder) turns(root *node) {
 	d.inTurn = true
 	defer func() { d.inTurn = false }()
-	// The names that a script gives its results last from turn to turn.
+	// A name that a script binds with `as` stays visible in later turns.
 	var bound []string
 	before := len(d.problems)
 	for _, n := range d.list(root.Get("turns"), "turns") {
@@ -77,7 +77,7 @@ func (d *decoder) simulated(n *node, turn *Turn) {
 func (d *decoder) cue(n *node) world.Cue {
 	cue := world.Cue{Act: d.required(n, "act", "an act"), Args: d.object(n.Get("args"), "args")}
 	w := d.scenario.World
-	if w == nil || !d.among(n.Locate("act"), cue.Act, "act", names(w.Acts)) {
+	if w == nil || !d.checkChoice(n.Locate("act"), cue.Act, "act", names(w.Acts)) {
 		return cue
 	}
 	s := d.schemaOf(n.Pos, FindTool(w.Acts, cue.Act))
@@ -103,8 +103,8 @@ func (d *decoder) cue(n *node) world.Cue {
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-// steps does not check a call against the world: a script may call anything, to
-// show how the gate answers.
+// steps reads the steps of a script. An invalid call gets at most a warning, since a script
+// may call anything to show how the gate answers.
 func (d *decoder) steps(items []*node, bound *[]string) []Step {
 	var steps []Step
 	for _, n := range items {
@@ -159,7 +159,7 @@ func (d *decoder) accept(n *node) map[string]string {
 		if kind, _, _ := strings.Cut(f.Key, ":"); kind == "wrong" {
 			d.problems.Add(f.Pos, "a `wrong` script cannot be accepted; if it is a valid solution, move it to `right`")
 		} else {
-			d.among(f.Pos, kind, "kind of mutant", mutantKinds)
+			d.checkChoice(f.Pos, kind, "kind of mutant", mutantKinds)
 		}
 		reasons[f.Key] = d.required(n, f.Key, "accept, which gives each mutant's reason,")
 	}

@@ -12,7 +12,7 @@ import (
 // usageFields are the fields of `usage` in a check.
 var usageFields = []string{"requests", "tokens", "input_tokens", "cached_tokens", "output_tokens", "cost"}
 
-// checkUsage refuses a misspelt field of `usage`, and any use of it in which one could hide.
+// checkUsage refuses a misspelt field of `usage`, any use of it other than through a field, and any use inside a turn.
 func (d *decoder) checkUsage(n *node, e *expr.Expr) {
 	fields, otherwise := e.FieldsOf("usage")
 	switch {
@@ -23,7 +23,7 @@ func (d *decoder) checkUsage(n *node, e *expr.Expr) {
 		d.problems.Add(n.Pos, "read usage by one of its fields, as in `usage.tokens < 5000`")
 	default:
 		for _, field := range fields {
-			d.among(n.Pos, field, "field of usage", usageFields)
+			d.checkChoice(n.Pos, field, "field of usage", usageFields)
 		}
 	}
 }

@@ -17,7 +17,7 @@ type worldFile struct {
 	*file
 }
 
-// A parsed is what a Kind made of a file, and the other files that it read for that.
+// A parsed is the cached result of a Kind's parsing of a file, with the other files that the parsing read.
 type parsed struct {
 	form any
 	err  error

@@ -19,8 +19,8 @@ func (s *Store) Find(ctx context.Context, limit int, fits func(*Run) bool) (foun
 	return found[:limit], nil
 }
 
-// Has reports whether the run has this label. Where it has none with the key, the keys
-// branch, commit and agent stand for those facts, and a commit may be given by its start.
+// Has reports whether the run has this label. If it has no label with the key, the keys branch,
+// commit and agent match the run's own branch, commit and agents. A commit may be given by a prefix.
 func (r *Run) Has(key, value string) bool {
 	if own, ok := r.Labels[key]; ok || value == "" {
 		return ok && own == value

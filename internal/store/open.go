@@ -27,22 +27,22 @@ type Store struct {
 	insert atomic.Pointer[sql.Stmt]
 
 	mu sync.Mutex
-	// known has recent parts that are known to be stored.
+	// known caches the most recently used parts that are already in the database.
 	known []part
 }
 
 type engine interface {
 	// tables returns the SQL for a table that lists the database's tables in a column "name".
 	tables() string
-	// share readies a new database for several processes.
-	share(ctx context.Context, db *sql.DB) error
-	// exclude keeps others from changing the schema until tx ends.
-	exclude(ctx context.Context, tx *sql.Tx) error
+	// enableSharing configures a new database so that several processes can use it at once.
+	enableSharing(ctx context.Context, db *sql.DB) error
+	// lockSchema keeps others from changing the schema until tx ends.
+	lockSchema(ctx context.Context, tx *sql.Tx) error
 	// lock takes a lock that ends with this process, or returns ErrBusy.
 	lock(ctx context.Context, db *sql.DB, run string) (release func(), err error)
 	// locked reports whether the lock is taken. It holds a free lock for a moment at most.
 	locked(ctx context.Context, db *sql.DB, run string) (bool, error)
-	// shrink gives the space of deleted runs back to the disk.
+	// shrink returns the space of deleted runs to the file system.
 	shrink(ctx context.Context, db *sql.DB) error
 	// transient reports whether trying again may help.
 	transient(err error) bool
@@ -93,8 +93,8 @@ func IsPostgres(address string) bool {
 	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")
 }
 
-// mayHoldAt fits the parameters in which an @ is no sign that the password has
-// spilled out of its place.
+// mayHoldAt matches the query parameters that may contain an @. An @ in any other parameter
+// may come from an unescaped password.
 var mayHoldAt = regexp.MustCompile(`(^|&)(user|password|sslpassword|host)=[^&]*`)
 
 // Name returns an address without its password, fit to print.
@@ -126,16 +126,16 @@ type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-// patience is how long a server may be away before that is an error.
-const patience = 2 * time.Minute
+// retryPeriod is how long transient errors are retried.
+const retryPeriod = 2 * time.Minute
 
-// Patiently calls do again while its error is that of a server which is
-// restarting or out of reach. What do did may have taken effect all the same.
+// Patiently retries do while it fails with a transient error, as when the server restarts.
+// An attempt that failed may still have taken effect, so do must be idempotent.
 func (s *Store) Patiently(ctx context.Context, do func() error) error {
 	began := time.Now()
 	for wait := 20 * time.Millisecond; ; wait = min(2*wait, time.Second) {
 		err := do()
-		if err == nil || !s.engine.transient(err) || time.Since(began) > patience {
+		if err == nil || !s.engine.transient(err) || time.Since(began) > retryPeriod {
 			return err
 		}
 		if bounded.Sleep(ctx, wait) != nil {
@@ -144,9 +144,9 @@ func (s *Store) Patiently(ctx context.Context, do func() error) error {
 	}
 }
 
-// change runs a transaction that does no harm if it is repeated.
+// change runs a transaction and retries it on transient errors, so do must be idempotent.
 func (s *Store) change(ctx context.Context, do func(*sql.Tx) error) error {
-	return s.writing(s.Patiently(ctx, func() error { return s.transact(ctx, do) }))
+	return s.writeError(s.Patiently(ctx, func() error { return s.transact(ctx, do) }))
 }
 
 func (s *Store) transact(ctx context.Context, do func(*sql.Tx) error) error {
@@ -183,7 +183,7 @@ func collect[T any](ctx context.Context, s *Store, scan func(*sql.Rows, *T) erro
 	return list, err
 }
 
-// row reads one row.
+// row scans the single row of a query, and retries on transient errors.
 func (s *Store) row(ctx context.Context, query string, args []any, into ...any) error {
 	return s.Patiently(ctx, func() error { return s.db.QueryRowContext(ctx, query, args...).Scan(into...) })
 }
@@ -191,7 +191,7 @@ func (s *Store) row(ctx context.Context, query string, args []any, into ...any) 
 // ErrNotFound is the error for an id that the store does not hold.
 var ErrNotFound = errors.New("not in the store")
 
-func (s *Store) reading(what string, err error) error {
+func (s *Store) readError(what string, err error) error {
 	switch {
 	case err == nil:
 		return nil
@@ -201,7 +201,7 @@ func (s *Store) reading(what string, err error) error {
 	return fmt.Errorf("cannot read %s from the store %s: %w", what, s.name, err)
 }
 
-func (s *Store) writing(err error) error {
+func (s *Store) writeError(err error) error {
 	if err == nil || errors.Is(err, ErrNotFound) || errors.Is(err, ErrOver) {
 		return err
 	}

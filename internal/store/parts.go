@@ -27,9 +27,9 @@ func newPart(run string, content []byte) part {
 	return part{run: run, hash: hex.EncodeToString(sum[:]), content: append([]byte{}, content...)}
 }
 
-// identify hashes a value, unless it is a recent one. Trials that share one
-// snapshot then cost no encoding of it.
-func (s *Store) identify(run string, v any) part {
+// partFor returns the part for a value. A recently stored value is found in the cache, so
+// trials that share a snapshot do not encode and hash it again.
+func (s *Store) partFor(run string, v any) part {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.IndexFunc(s.known, func(p part) bool { return p.run == run && same(p.value, v) }); i >= 0 {
@@ -40,8 +40,8 @@ func (s *Store) identify(run string, v any) part {
 	return p
 }
 
-// exposures are those of a record's turns. In a world with many tools they are
-// half of the record, and most trials of a scenario have the same.
+// exposures has the tool exposure of each turn of a record. It is stored as a part, because in a
+// world with many tools it is half of the record, and most trials of a scenario have the same one.
 type exposures []record.Exposure
 
 // same compares exposures by what they hold, since each trial has made its own.

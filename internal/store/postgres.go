@@ -34,7 +34,7 @@ func postgresConfig(address string) (*pgxpool.Config, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 10 * time.Second
 	}
-	// The server then frees the locks of a machine that has vanished within a minute.
+	// With these keepalives, the server frees a vanished machine's locks within a minute.
 	config.ConnConfig.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
 		return conn.Exec(ctx, `SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3`).Close()
 	}
@@ -60,9 +60,9 @@ func (postgres) tables() string {
 	return `(SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()) AS tables`
 }
 
-func (postgres) share(context.Context, *sql.DB) error { return nil }
+func (postgres) enableSharing(context.Context, *sql.DB) error { return nil }
 
-func (postgres) exclude(ctx context.Context, tx *sql.Tx) error {
+func (postgres) lockSchema(ctx context.Context, tx *sql.Tx) error {
 	_, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('proctor schema', 0))`)
 	return err
 }
@@ -75,8 +75,8 @@ func (postgres) locked(ctx context.Context, db *sql.DB, run string) (locked bool
 	return locked, err
 }
 
-// lock lasts as long as its connection. If that breaks, rounds still keep two
-// processes from recording the same trial.
+// lock takes an advisory lock, which lasts as long as its connection. If that breaks, the
+// run's round number still keeps two processes from recording the same trial.
 func (postgres) lock(ctx context.Context, db *sql.DB, run string) (func(), error) {
 	conn, err := db.Conn(ctx)
 	if err != nil {
@@ -107,7 +107,7 @@ func (postgres) shrink(context.Context, *sql.DB) error { return nil }
 
 func (postgres) transient(err error) bool {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// A lost connection, a deadlock, a shutdown or a start, and too many clients.
+		// These codes mean a lost connection, a deadlock, a server that is stopping or starting, and too many clients.
 		code := refusal.Code
 		if strings.HasPrefix(code, "08") || strings.HasPrefix(code, "40") || strings.HasPrefix(code, "57P") || code == "53300" {
 			return true

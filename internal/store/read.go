@@ -11,8 +11,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// An Entry is a trial's summary and its position in the run, from 1. Those of a
-// sweep come after all others.
+// An Entry is a trial's summary and its position in the run, counted from 1. A sweep's trials come after all others.
 type Entry struct {
 	Position int
 	record.Summary
@@ -25,7 +24,7 @@ type Record struct {
 	Earlier  []Earlier
 }
 
-// An Earlier is a verdict that a trial had before.
+// An Earlier is a previous verdict of a trial, which `proctor judge` or a resume has replaced.
 type Earlier struct {
 	Replaced time.Time `json:"replaced"`
 	// By is ByJudge or ByResume.
@@ -35,14 +34,14 @@ type Earlier struct {
 	Checks []record.Check `json:"checks,omitzero"`
 }
 
-// What replaces a verdict.
+// These are the values of [Earlier.By].
 const (
 	ByJudge  = "judge"
 	ByResume = "resume"
 )
 
-// Page returns at most limit of a run's trials, from the first whose position
-// follows after. Here and below, a run is given by its id and never as Last.
+// Page returns at most limit of a run's trials whose position is greater than after. In this
+// file, run must be an id and cannot be Last.
 func (s *Store) Page(ctx context.Context, run string, after, limit int) ([]Entry, error) {
 	page, err := collect(ctx, s, func(rows *sql.Rows, e *Entry) error {
 		var summary []byte
@@ -51,7 +50,7 @@ func (s *Store) Page(ctx context.Context, run string, after, limit int) ([]Entry
 		}
 		return json.Unmarshal(summary, &e.Summary)
 	}, `SELECT position, summary FROM trials WHERE run = $1 AND position > $2 ORDER BY position LIMIT $3`, run, after, limit)
-	return page, s.reading("run "+run, err)
+	return page, s.readError("run "+run, err)
 }
 
 // Summaries yields a run's trials in order, and holds few at a time. The loop's
@@ -123,7 +122,7 @@ func (s *Store) trial(ctx context.Context, id string, parts partCache) (*record.
 		}
 	}
 	if err != nil {
-		return nil, s.reading("trial "+id, err)
+		return nil, s.readError("trial "+id, err)
 	}
 	rec.Seed, _ = shared[0].(value.Object)
 	rec.Source, _ = shared[1].(value.Object)
@@ -139,12 +138,12 @@ func (s *Store) trial(ctx context.Context, id string, parts partCache) (*record.
 // Earlier returns the verdicts that a trial had before its present one, the oldest first.
 func (s *Store) Earlier(ctx context.Context, trial string) ([]Earlier, error) {
 	list, err := collect(ctx, s, scanJSON[Earlier], `SELECT earlier.verdict FROM trials JOIN earlier USING (run, position) WHERE id = $1 ORDER BY number`, trial)
-	return list, s.reading("trial "+trial, err)
+	return list, s.readError("trial "+trial, err)
 }
 
 // Wants reports whether PutTrial would store a trial at the position.
 func (s *Store) Wants(ctx context.Context, run string, round, position int) (wanted bool, err error) {
 	err = s.row(ctx, `SELECT EXISTS (SELECT 1 FROM runs WHERE id = $1 AND round = $2)
 		AND NOT EXISTS (SELECT 1 FROM trials WHERE run = $1 AND position = $3 AND (verdict <> 'error' OR round >= $2))`, []any{run, round, position}, &wanted)
-	return wanted, s.reading("run "+run, err)
+	return wanted, s.readError("run "+run, err)
 }

@@ -15,20 +15,18 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Last, in place of an id, is the run that started last. A run of forks is passed
-// over, so that explaining a failure leaves its run the last one.
+// Last can be given in place of an id, and means the newest run. The runs of forks that `proctor
+// why` stores are skipped, so that explaining a failure does not change which run is the last.
 const Last = "last"
 
 // A Run is a stored run.
 type Run struct {
 	record.Run
-	// Flags are what the command to rerun one of its trials needs, besides the
-	// scenario and the agent.
+	// Flags are the command-line flags needed to rerun one of its trials, besides the scenario and the agent.
 	Flags []string `json:"-"`
-	// Settings are what it takes to go on with the run, less its secrets. A run
-	// without them cannot be resumed.
+	// Settings hold what is needed to resume the run, without secrets. A run that has none cannot be resumed.
 	Settings json.RawMessage `json:"-"`
-	// Round is 0 until the run is resumed or cancelled.
+	// Round starts at 0, and goes up each time the run is resumed or cancelled.
 	Round int `json:"-"`
 	// Criteria are those of the last command that ran the trials or judged them.
 	Criteria Criteria `json:"-"`
@@ -38,7 +36,7 @@ type Run struct {
 	Revision int `json:"-"`
 }
 
-// Criteria say what a run may lack and still pass. The zero value allows only known failures.
+// Criteria decide whether a run passes. The zero value allows no skips, and no failures but known ones.
 type Criteria struct {
 	AllowSkips bool `json:"allow_skips,omitzero"`
 	// MinPassRate, if set, lets trials fail as long as each agent's pass rate reaches it.
@@ -55,7 +53,7 @@ func (s *Store) AddRun(ctx context.Context, run Run, scenarios ...bundle.Scenari
 	})
 }
 
-// addRun reports whether the run is new. Another run with its id is an error.
+// addRun inserts a run and reports whether it was new. It fails if a run with another start time has the same id.
 func addRun(ctx context.Context, tx *sql.Tx, run Run, scenarios []bundle.Scenario) (bool, error) {
 	flags, err := json.Marshal(run.Flags)
 	if err != nil {
@@ -67,7 +65,7 @@ func addRun(ctx context.Context, tx *sql.Tx, run Run, scenarios []bundle.Scenari
 	}
 	about, _ := json.Marshal(run.About) // Text always encodes.
 	started := run.Started.UnixMicro()
-	added, err := affects(tx.ExecContext(ctx, `INSERT INTO runs (id, started, planned, round, flags, settings, criteria, sweep_unfinished, about)
+	added, err := changedRows(tx.ExecContext(ctx, `INSERT INTO runs (id, started, planned, round, flags, settings, criteria, sweep_unfinished, about)
 		VALUES ($1, $2, $3, 0, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
 		run.ID, started, run.Planned, string(flags), string(run.Settings), string(criteria), run.VariantsUnfinished, string(about)))
 	if err != nil {
@@ -83,7 +81,7 @@ func addRun(ctx context.Context, tx *sql.Tx, run Run, scenarios []bundle.Scenari
 	return false, err
 }
 
-func affects(result sql.Result, err error) (bool, error) {
+func changedRows(result sql.Result, err error) (bool, error) {
 	if err != nil {
 		return false, err
 	}
@@ -95,7 +93,7 @@ func affects(result sql.Result, err error) (bool, error) {
 // page, give the id of this page's last run as before. For the first page, give "".
 func (s *Store) Runs(ctx context.Context, before string, limit int) ([]*Run, error) {
 	runs, err := s.heads(ctx, `$1 = '' OR (started, id) < (SELECT started, id FROM runs WHERE id = $1)`, before, limit)
-	return runs, s.reading("the runs", err)
+	return runs, s.readError("the runs", err)
 }
 
 // Head returns a run with its tally, usage and cost, but without its trials.
@@ -105,7 +103,7 @@ func (s *Store) Head(ctx context.Context, id string) (*Run, error) {
 		err = sql.ErrNoRows
 	}
 	if err != nil {
-		return nil, s.reading("run "+id, err)
+		return nil, s.readError("run "+id, err)
 	}
 	return runs[0], nil
 }
@@ -213,22 +211,22 @@ func (s *Store) Lock(ctx context.Context, run string) (release func(), err error
 	if release, err = s.engine.lock(ctx, s.db, run); errors.Is(err, ErrBusy) {
 		return nil, fmt.Errorf("run %s %w", run, err)
 	}
-	return release, s.writing(err)
+	return release, s.writeError(err)
 }
 
 // Busy reports whether some process has claimed the run with Lock.
 func (s *Store) Busy(ctx context.Context, run string) (bool, error) {
 	busy, err := s.engine.locked(ctx, s.db, run)
-	return busy, s.reading("run "+run, err)
+	return busy, s.readError("run "+run, err)
 }
 
-// NextRound ends the run's present round, so that no trial which began in it is
-// recorded any more, and stores its Settings. It sets its Round to the new one.
+// NextRound increments the run's Round, here and in the store, and stores its Settings.
+// Trials that began in an earlier round can then no longer be recorded.
 func (s *Store) NextRound(ctx context.Context, run *Run) error {
 	return s.change(ctx, func(tx *sql.Tx) error {
 		err := tx.QueryRowContext(ctx, `UPDATE runs SET round = round + 1, settings = $2 WHERE id = $1 RETURNING round`, run.ID, string(run.Settings)).Scan(&run.Round)
 		if errors.Is(err, sql.ErrNoRows) {
-			return s.reading("run "+run.ID, err)
+			return s.readError("run "+run.ID, err)
 		}
 		return err
 	})
@@ -254,7 +252,7 @@ func updateRun(ctx context.Context, tx *sql.Tx, run *Run) error {
 func (s *Store) Spent(ctx context.Context, run string) (total float64, unknown string, err error) {
 	err = s.row(ctx, `SELECT coalesce(sum(cost), 0) + (SELECT coalesce(sum(paid), 0) FROM earlier WHERE run = $1),
 		coalesce(min(id) FILTER (WHERE cost IS NULL), '') FROM trials WHERE run = $1`, []any{run}, &total, &unknown)
-	return total, unknown, s.reading("run "+run, err)
+	return total, unknown, s.readError("run "+run, err)
 }
 
 // Old returns the runs that are not among the newest keep, and that started more
@@ -284,5 +282,5 @@ func (s *Store) Delete(ctx context.Context, run string) error {
 	s.mu.Lock()
 	s.known = nil
 	s.mu.Unlock()
-	return s.writing(s.engine.shrink(ctx, s.db))
+	return s.writeError(s.engine.shrink(ctx, s.db))
 }

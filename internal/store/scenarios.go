@@ -9,7 +9,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario/bundle"
 )
 
-// A manifest is a bundle whose texts are parts.
+// A manifest is the stored form of a bundle. The texts of its files are stored separately, as parts.
 type manifest struct {
 	bundle.Scenario
 	// Parts has the hash of each file's text.
@@ -57,7 +57,7 @@ func scanJSON[T any](rows *sql.Rows, into *T) error {
 func (s *Store) Scenarios(ctx context.Context, run string, ids ...string) ([]bundle.Scenario, error) {
 	list, err := collect(ctx, s, scanJSON[manifest], `SELECT bundle FROM scenarios WHERE run = $1 ORDER BY position`, run)
 	if err != nil {
-		return nil, s.reading("the scenarios of run "+run, err)
+		return nil, s.readError("the scenarios of run "+run, err)
 	}
 	var scenarios []bundle.Scenario
 	texts := map[string][]byte{}
@@ -68,7 +68,7 @@ func (s *Store) Scenarios(ctx context.Context, run string, ids ...string) ([]bun
 		for i, hash := range m.Parts {
 			if texts[hash] == nil {
 				if texts[hash], err = s.content(ctx, hash); err != nil {
-					return nil, s.reading("the file "+m.Files[i].Path, err)
+					return nil, s.readError("the file "+m.Files[i].Path, err)
 				}
 			}
 			m.Files[i].Text = texts[hash]

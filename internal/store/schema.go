@@ -86,11 +86,11 @@ func (s *Store) prepare(ctx context.Context) error {
 	if current, err := s.version(ctx, s.db); err != nil || current == len(migrations) {
 		return err
 	}
-	if err := s.engine.share(ctx, s.db); err != nil {
+	if err := s.engine.enableSharing(ctx, s.db); err != nil {
 		return err
 	}
 	return s.transact(ctx, func(tx *sql.Tx) error {
-		if err := s.engine.exclude(ctx, tx); err != nil {
+		if err := s.engine.lockSchema(ctx, tx); err != nil {
 			return err
 		}
 		// Another process may have got here first.

@@ -20,11 +20,11 @@ import (
 	"github.com/proctor/proctor/internal/sys/sandbox"
 )
 
-// sqlite is the engine of the file at that path.
+// sqlite is the engine for SQLite. Its value is the path of the database file.
 type sqlite string
 
-// touch makes the file, which SQLite would make readable by all. Its journals
-// take the same mode.
+// touch creates the file so that only its owner can read it. SQLite would make it readable
+// by all, and gives its journals the same mode.
 func touch(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return fmt.Errorf("cannot make the store %s: %w", path, err)
@@ -74,7 +74,7 @@ func openSQLite(path string) (*sql.DB, engine, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	// The records tell an agent what is expected of it.
+	// The stored records hold the expectations, so a sandboxed agent must not be able to read them.
 	sandbox.HideEverywhere(absolute, absolute+"-wal", absolute+"-shm")
 	name := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
@@ -90,11 +90,11 @@ func openSQLite(path string) (*sql.DB, engine, error) {
 
 func (sqlite) tables() string { return `sqlite_schema` }
 
-// share turns on the write-ahead log, so that readers do not hold up a run.
+// enableSharing turns on the write-ahead log, so that readers do not hold up a run.
 // SQLite does not wait for the lock that this needs, so we do.
-func (s sqlite) share(ctx context.Context, db *sql.DB) error {
+func (s sqlite) enableSharing(ctx context.Context, db *sql.DB) error {
 	for try := 0; ; try++ {
-		// Only an empty file can be told to give freed pages back.
+		// auto_vacuum can be turned on only while the file is empty.
 		_, err := db.ExecContext(ctx, `PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal`)
 		if try == 500 || !s.transient(err) {
 			return err
@@ -103,10 +103,10 @@ func (s sqlite) share(ctx context.Context, db *sql.DB) error {
 	}
 }
 
-// exclude has nothing to do: each transaction begins by locking the file.
-func (sqlite) exclude(context.Context, *sql.Tx) error { return nil }
+// lockSchema has nothing to do: each transaction begins by locking the file.
+func (sqlite) lockSchema(context.Context, *sql.Tx) error { return nil }
 
-// transient covers another process's long import or delete.
+// transient is true if the database is busy, as during another process's long import or delete.
 func (sqlite) transient(err error) bool {
 	failure, ok := errors.AsType[*driver.Error](err)
 	return ok && failure.Code() == sqlite3.SQLITE_BUSY
@@ -142,13 +142,12 @@ func (s sqlite) lock(ctx context.Context, db *sql.DB, run string) (func(), error
 		return nil, err
 	}
 	return func() {
-		// A file that is left behind locks nothing.
+		// Failing to remove the file is harmless, since the file alone is not a lock.
 		_ = os.Remove(lock.Path())
 		_ = lock.Unlock()
 	}, nil
 }
 
-// shrink gives the room of deleted runs back to the disk.
 func (sqlite) shrink(ctx context.Context, db *sql.DB) error {
 	// The pragma frees a page for each row that is read.
 	rows, err := db.QueryContext(ctx, `PRAGMA incremental_vacuum`)

@@ -21,7 +21,7 @@ func (s *Store) splitSetups(run string, events []record.Event) ([]record.Event, 
 		if parts == nil {
 			events = slices.Clone(events)
 		}
-		p := s.identify(run, step.Setup)
+		p := s.partFor(run, step.Setup)
 		parts, events[i].Step = append(parts, p), new(*step)
 		events[i].Step.Setup = value.NewObject("part", p.hash)
 	}

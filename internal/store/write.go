@@ -15,7 +15,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// ErrOver is the error for a trial that comes too late for its round.
+// ErrOver is the error for a trial whose run was cancelled, deleted or resumed after the trial began.
 var ErrOver = errors.New("was cancelled, deleted or resumed elsewhere")
 
 // PutTrial stores a redacted record in a transaction of its own, so that a run
@@ -24,10 +24,10 @@ var ErrOver = errors.New("was cancelled, deleted or resumed elsewhere")
 func (s *Store) PutTrial(ctx context.Context, round, position int, rec *record.Trial) error {
 	r, err := s.encode(rec)
 	if err != nil {
-		return s.writing(err)
+		return s.writeError(err)
 	}
-	if added, err := s.insertAlone(ctx, r, round, position); err != nil {
-		return s.writing(err)
+	if added, err := s.insertWithoutParts(ctx, r, round, position); err != nil {
+		return s.writeError(err)
 	} else if added {
 		s.remember(r.parts)
 		return nil
@@ -58,24 +58,24 @@ func (s *Store) PutTrial(ctx context.Context, round, position int, rec *record.T
 	return err
 }
 
-// insertAlone adds a trial whose parts are all stored, as most are. That takes one
+// insertWithoutParts adds a trial whose parts are all stored, as most are. That takes one
 // statement, which is prepared once and is a transaction by itself.
-func (s *Store) insertAlone(ctx context.Context, r *row, round, position int) (added bool, err error) {
+func (s *Store) insertWithoutParts(ctx context.Context, r *row, round, position int) (added bool, err error) {
 	if slices.ContainsFunc(r.parts, func(p part) bool { return p.content != nil }) {
 		return false, nil
 	}
 	err = s.Patiently(ctx, func() error {
 		insert, err := s.preparedInsert(ctx)
 		if err == nil {
-			added, err = affects(insert.ExecContext(ctx, r.with(r.id, position, r.run, round)...))
+			added, err = changedRows(insert.ExecContext(ctx, r.with(r.id, position, r.run, round)...))
 		}
 		return err
 	})
 	return added, err
 }
 
-// preparedInsert holds no lock while it waits for a connection. A statement that
-// loses the race to be kept is closed with the store.
+// preparedInsert prepares insertTrial on first use, without holding a lock while it waits for
+// a connection. If two callers race, the statement that is not kept is closed with the store.
 func (s *Store) preparedInsert(ctx context.Context) (*sql.Stmt, error) {
 	if insert := s.insert.Load(); insert != nil {
 		return insert, nil
@@ -93,11 +93,11 @@ func (s *Store) Rejudge(ctx context.Context, rec *record.Trial) error {
 		err = s.transact(ctx, func(tx *sql.Tx) error { return r.replace(ctx, tx, ByJudge, `id = $1 AND run = $2`, rec.ID, rec.Run) })
 	}
 	if errors.Is(err, sql.ErrNoRows) {
-		return s.reading("trial "+rec.ID, err)
+		return s.readError("trial "+rec.ID, err)
 	} else if err == nil {
 		s.remember(r.parts)
 	}
-	return s.writing(err)
+	return s.writeError(err)
 }
 
 // Import stores a run with its records, all or nothing, and returns how many of
@@ -111,7 +111,7 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 		if err != nil {
 			return err
 		}
-		// The records of a run that has its files are taken for the store's own.
+		// A run whose scenario files are stored is treated as one that was made in this store.
 		var own bool
 		const query = `SELECT round, EXISTS (SELECT 1 FROM scenarios WHERE run = $1) FROM runs WHERE id = $1`
 		if err := tx.QueryRowContext(ctx, query, run.ID).Scan(&run.Round, &own); err != nil {
@@ -135,7 +135,7 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 			if created {
 				current++
 			} else if !own {
-				if recent, err := makeRoom(ctx, tx, rec); err != nil {
+				if recent, err := deleteSuperseded(ctx, tx, rec); err != nil {
 					return err
 				} else if recent {
 					current++
@@ -165,14 +165,14 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 	case bad != nil:
 		return 0, bad
 	case err != nil:
-		return 0, s.writing(err)
+		return 0, s.writeError(err)
 	}
 	return added, nil
 }
 
-// makeRoom removes the stored trial of which rec is a later version: one whose replaced
-// verdicts are the first of rec's. It reports whether rec is at least as recent as the store's.
-func makeRoom(ctx context.Context, tx *sql.Tx, rec Record) (recent bool, err error) {
+// deleteSuperseded deletes the stored trial if rec is a later version of it, which means that rec's earlier
+// verdicts continue the stored ones. It reports whether rec is at least as recent as the stored trial.
+func deleteSuperseded(ctx context.Context, tx *sql.Tx, rec Record) (recent bool, err error) {
 	const place = ` WHERE run = $1 AND position = $2`
 	var number int
 	var text []byte
@@ -212,7 +212,7 @@ func (s *Store) importTrial(ctx context.Context, tx *sql.Tx, round int, rec Reco
 type row struct {
 	id, run string
 	parts   []part
-	// values are for the columns.
+	// values has one value for each name in columns.
 	values []any
 }
 
@@ -240,7 +240,7 @@ func (s *Store) encode(rec *record.Trial) (*row, error) {
 		return nil, err
 	}
 	summary, err := json.Marshal(rec.Summary)
-	parts := []part{s.identify(rec.Run, rec.Seed), s.identify(rec.Run, rec.Source), s.identify(rec.Run, rec.System), s.identify(rec.Run, &exposed)}
+	parts := []part{s.partFor(rec.Run, rec.Seed), s.partFor(rec.Run, rec.Source), s.partFor(rec.Run, rec.System), s.partFor(rec.Run, &exposed)}
 	return &row{id: rec.ID, run: rec.Run, parts: slices.Concat(parts, setups, imageParts(rec)), values: []any{
 		string(rec.Verdict), rec.Sweep != nil, rec.Usage.Requests, rec.Usage.Input, rec.Usage.Cached, rec.Usage.Output, rec.Cost,
 		string(summary), parts[0].hash, parts[1].hash, parts[2].hash, parts[3].hash, string(body), rec.Usage.CacheWrite,
@@ -250,7 +250,7 @@ func (s *Store) encode(rec *record.Trial) (*row, error) {
 func (r *row) with(more ...any) []any { return slices.Concat(r.values, more) }
 
 func (r *row) insert(ctx context.Context, tx *sql.Tx, round, position int) (bool, error) {
-	added, err := affects(tx.ExecContext(ctx, insertTrial, r.with(r.id, position, r.run, round)...))
+	added, err := changedRows(tx.ExecContext(ctx, insertTrial, r.with(r.id, position, r.run, round)...))
 	if added {
 		err = addParts(ctx, tx, r.parts...)
 	}
@@ -262,7 +262,7 @@ func (r *row) replace(ctx context.Context, tx *sql.Tx, by, where string, args ..
 	var position int
 	var body []byte
 	var old record.Trial
-	// An update, unlike a query, makes a second writer wait and then look again.
+	// This no-op update locks the row, so that a second writer waits and then checks the condition again.
 	err := tx.QueryRowContext(ctx, `UPDATE trials SET round = round WHERE `+where+` RETURNING position, record`, args...).Scan(&position, &body)
 	if err == nil {
 		err = old.UnmarshalJSON(body)

@@ -12,7 +12,7 @@ import (
 
 var licenceFile = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)`)
 
-// licences gathers the terms of all that is linked into the commands.
+// licences collects the licence texts of everything that is linked into the commands.
 func (t target) licences(commands string) ([]byte, error) {
 	modules, err := t.goCommand("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}\n{{end}}{{end}}", commands)
 	if err != nil {

@@ -107,7 +107,7 @@ func (t target) compile() (build, error) {
 	defer os.RemoveAll(stage)
 	commands, program := "./cmd/...", "proctor"
 	if t.system == "windows" {
-		// There is no desktop world there, and so no use for the lab.
+		// Windows has no desktop world, so proctor-lab is not built for it.
 		commands, program = "./cmd/proctor", "proctor.exe"
 	}
 	if _, err := t.goCommand("build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", stage+string(filepath.Separator), commands); err != nil {

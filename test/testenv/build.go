@@ -34,7 +34,7 @@ func build(out, pkg string, race bool, flags ...string) error {
 	cmd := exec.Command("go", slices.Concat(args, flags, []string{pkg})...)
 	cmd.Dir = root
 	if raceDetector && !race {
-		// This build can reuse nothing of the tests' own, so it reuses a release's packages.
+		// Packages compiled with -race cannot be reused here, so this uses a release's settings to share its build cache.
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -60,8 +60,8 @@ func PlainCommand(t testing.TB, name string) string {
 // builds has a function for each program's path, which builds it at the first call.
 var builds sync.Map
 
-// command keeps each program in the user's cache, where all the packages of a checkout
-// share it, since no test outlives all that use it.
+// command builds a program into the user's cache folder, where the tests of all packages of a
+// checkout share it. A test's temporary folder would be removed while others still use the program.
 func command(t testing.TB, name string, race bool) string {
 	t.Helper()
 	cache, err := os.UserCacheDir()

@@ -34,13 +34,13 @@ func LocalModel(t testing.TB) (baseURL string) {
 		t.Fatal(err)
 	}
 	defer log.Close()
-	// The server ends when its leash, our end of a pipe, is closed, and so cannot
-	// outlive a test that is killed. More threads than one spin on a busy machine.
-	const leashed = `exec 3<&0; "$@" & server=$!; (read -r _ <&3; kill -9 $server) & wait $server`
+	// The server is killed when our end of its input pipe closes, so it cannot outlive a test
+	// that is killed. It gets one thread, because more would busy-wait on a loaded machine.
+	const withLifeline = `exec 3<&0; "$@" & server=$!; (read -r _ <&3; kill -9 $server) & wait $server`
 	port := freePort(t)
-	server := exec.Command("bash", "-c", leashed, "local-model", script, "--small", "serve", port, "--threads", "1", "--temp", "0", "--predict", "64")
+	server := exec.Command("bash", "-c", withLifeline, "local-model", script, "--small", "serve", port, "--threads", "1", "--temp", "0", "--predict", "64")
 	server.Env, server.Stdout, server.Stderr = env, log, log
-	leash, err := server.StdinPipe()
+	lifeline, err := server.StdinPipe()
 	if err == nil {
 		err = server.Start()
 	}
@@ -53,7 +53,7 @@ func LocalModel(t testing.TB) (baseURL string) {
 		close(ended)
 	}()
 	t.Cleanup(func() {
-		leash.Close()
+		lifeline.Close()
 		Receive(t, ended)
 		if text, _ := os.ReadFile(log.Name()); t.Failed() {
 			t.Logf("llama-server's last words:\n%s", text[max(len(text)-3000, 0):])

@@ -13,11 +13,11 @@ import (
 	"testing"
 )
 
-// PostgresPassword is that of every URL that a PostgresServer gives.
+// PostgresPassword is the password in every URL that a PostgresServer returns.
 const PostgresPassword = "canary-of-the-store"
 
-// A PostgresServer is a real one, which only one test and its subtests use. It
-// listens on a socket in its own folder, so that a restart cannot lose its address.
+// A PostgresServer is a real server for one test and its subtests. It listens on a socket in
+// its own folder, so that its address stays the same after a restart.
 type PostgresServer struct {
 	t         testing.TB
 	bin, dir  string

@@ -21,8 +21,8 @@ func Missing(t testing.TB, component, advice string) {
 	t.Skipf("%s is missing: %s", component, advice)
 }
 
-// SkipIfShort skips a test under -short, which is for what takes under a minute in all.
-// Call it from a test that needs an outside component, or that is slow by its nature.
+// SkipIfShort skips a test under -short, where all tests together must take less than a
+// minute. Call it from a test that needs an outside component, or that is slow by its nature.
 func SkipIfShort(t testing.TB, reason string) {
 	t.Helper()
 	if testing.Short() {

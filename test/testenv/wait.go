@@ -21,9 +21,8 @@ func Context(t testing.TB) context.Context {
 	return ctx
 }
 
-// Until asks holds again and again until it is true, and fails the test when Patience
-// has run out. The message prints what at that moment, so a fmt.Stringer can show how
-// things stand.
+// Until polls holds until it returns true, and fails the test when Patience has run out. The
+// argument what is formatted only at that moment, so a fmt.Stringer can show the current state.
 func Until(t testing.TB, what any, holds func() bool) {
 	t.Helper()
 	deadline := time.Now().Add(Patience)

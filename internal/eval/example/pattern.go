@@ -71,7 +71,7 @@ func Text(contains, matches any) string {
 	return strings.Join(parts, " ")
 }
 
-// shortestMatch takes the first of each choice, and repeats as little as it may.
+// shortestMatch builds a short text that matches re, from the first alternative of each choice and the fewest repeats.
 func shortestMatch(re *syntax.Regexp) string {
 	switch re.Op {
 	case syntax.OpLiteral:
@@ -80,7 +80,7 @@ func shortestMatch(re *syntax.Regexp) string {
 		}
 		return string(re.Rune)
 	case syntax.OpCharClass:
-		// The runes are pairs that bound ranges. A space is the first printable one.
+		// re.Rune holds pairs of range bounds. Control characters, which come before the space, are skipped.
 		for i := 0; i < len(re.Rune); i += 2 {
 			if re.Rune[i+1] >= ' ' {
 				return string(max(re.Rune[i], ' '))

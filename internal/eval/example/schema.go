@@ -8,7 +8,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// OfSchema returns a simple value of a schema's shape, with yes for each boolean.
+// OfSchema returns a simple value that fits a schema. Each boolean in it has the value of the parameter yes.
 func OfSchema(schema value.Object, yes bool) any {
 	return Sampler{Yes: yes, Text: func(string) string { return "Hello." }}.Of("", schema)
 }

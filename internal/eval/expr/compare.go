@@ -23,15 +23,15 @@ const (
 	rightName = "<right>"
 )
 
-// comparisons belongs to one evaluation.
+// comparisons records what the comparisons saw during one evaluation of an expression.
 type comparisons struct {
 	// lefts are the left sides whose right sides are still being worked out.
 	lefts []starlark.Value
 	// mismatch describes the first comparison of two values that differ in type alone.
 	mismatch string
-	// sites has, by number, what was compared at each place where the types should agree.
+	// sites records the types seen by each comparison whose sides should agree in type. The key is its position.
 	sites map[int64]*site
-	// lenient has such values count as equal, to learn whether the result hangs on it.
+	// lenient makes values that differ only in type count as equal, to find out whether the result depends on that.
 	lenient bool
 	// keys, unless it is nil, collects the texts that were looked for in a dict.
 	keys map[string]bool
@@ -51,7 +51,8 @@ func isComparison(e *syntax.BinaryExpr) bool {
 func watchComparisons(tree syntax.Expr) {
 	syntax.Walk(tree, func(n syntax.Node) bool {
 		if e, ok := n.(*syntax.BinaryExpr); ok && isComparison(e) {
-			// Arguments and results may well be of several types, so their site has the number 0.
+			// The arguments and results of calls may be of several types, so these comparisons get 0,
+			// which turns off the check of types.
 			number := int64(0)
 			if words := slices.Concat(namesIn(e), textsIn(e)); !slices.Contains(words, "args") && !slices.Contains(words, "result") {
 				number = int64(e.OpPos.Line)<<32 | int64(e.OpPos.Col)

@@ -16,7 +16,7 @@ import (
 
 // A digitKeeper rewrites one expression.
 type digitKeeper struct {
-	// passedOn has the names that stand where digits are kept.
+	// passedOn has the identifiers that are used where the digits must be kept.
 	passedOn      map[*syntax.Ident]bool
 	loopVariables []string
 }
@@ -38,7 +38,7 @@ func keepDigits(tree syntax.Expr, names []string) {
 			k.loops(c)
 		}
 	}
-	// The scope gives a twin to each of its own names, unless a loop uses that name too.
+	// The scope supplies the twins of its own names. Names that are also loop variables are left out.
 	k.rename(tree, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(k.loopVariables, name) }))
 }
 
@@ -113,7 +113,7 @@ func (k *digitKeeper) keep(e *syntax.Expr) {
 		parts = append(parts, &n.X)
 	case *syntax.IndexExpr:
 		k.keep(&n.X)
-		// The item of a list that is itself a name, such as calls, has not been made to keep its digits.
+		// Indexing a list variable, such as calls, gives an item that does not keep its digits yet, so it is wrapped too.
 		*e = starview.Call(starview.AsWrittenName, n)
 	case *syntax.ListExpr:
 		all(n.List)
@@ -228,7 +228,7 @@ func twinOf(vars syntax.Expr, names *[]string) syntax.Expr {
 	return twins
 }
 
-// rename puts the twin in place of each of the names that is passed on below root.
+// rename replaces each passed-on use of the given names below root with the name's twin.
 func (k *digitKeeper) rename(root syntax.Node, names []string) (renamed bool) {
 	syntax.Walk(root, func(n syntax.Node) bool {
 		if name, ok := n.(*syntax.Ident); ok && k.passedOn[name] && slices.Contains(names, name.Name) {

@@ -34,7 +34,7 @@ var errLargeValue = fmt.Errorf("the value is larger than %d MiB", maxValue>>20)
 type Expr struct {
 	Source  string
 	program *starlark.Program
-	// names are those of the scope that it reads, and twins those that must also keep their digits.
+	// names are the scope's variables that it reads, and twins are those that it also reads with their digits kept.
 	names, twins []string
 	// bound has the names whose value is the same in every scope.
 	bound value.Object
@@ -57,7 +57,7 @@ func Compile(source string, names []string) (*Expr, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := constantCondition(tree); err != nil {
+	if err := refuseConstantCondition(tree); err != nil {
 		return nil, err
 	}
 	e.texts, e.words = textsIn(tree), namesIn(tree)
@@ -104,7 +104,7 @@ func CompileWith(source string, names []string, bound value.Object) (*Expr, erro
 	return e, err
 }
 
-// These names cannot be typed, so they clash with no name of a scope.
+// These are not valid identifiers, so they cannot clash with the names in a scope.
 const (
 	resultName  = "<result>"
 	fieldsName  = "<fields>"

@@ -27,21 +27,21 @@ var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 var options = &syntax.FileOptions{Set: true}
 
-func bare(e syntax.Expr) syntax.Expr {
+func withoutParens(e syntax.Expr) syntax.Expr {
 	if paren, ok := e.(*syntax.ParenExpr); ok {
-		return bare(paren.X)
+		return withoutParens(paren.X)
 	}
 	return e
 }
 
-// constantCondition refuses the forms that are true whatever happened.
-func constantCondition(tree syntax.Expr) error {
-	if _, ok := bare(tree).(*syntax.TupleExpr); ok {
+// refuseConstantCondition refuses a bare tuple and `x == a or "b"`, whose truth does not depend on the comparison that was meant.
+func refuseConstantCondition(tree syntax.Expr) error {
+	if _, ok := withoutParens(tree).(*syntax.TupleExpr); ok {
 		return errors.New("a comma makes a tuple, which is always true; join conditions with `and`, or write a list in []")
 	}
 	for _, e := range starview.NodesOf[*syntax.BinaryExpr](tree) {
-		left, _ := bare(e.X).(*syntax.BinaryExpr)
-		if right, ok := bare(e.Y).(*syntax.Literal); ok && (e.Op == syntax.OR || e.Op == syntax.AND) && left != nil && isComparison(left) {
+		left, _ := withoutParens(e.X).(*syntax.BinaryExpr)
+		if right, ok := withoutParens(e.Y).(*syntax.Literal); ok && (e.Op == syntax.OR || e.Op == syntax.AND) && left != nil && isComparison(left) {
 			return errors.New("`" + e.Op.String() + " " + right.Raw + "` compares nothing; repeat the comparison, or write `x in [a, b]`")
 		}
 	}
@@ -51,7 +51,7 @@ func constantCondition(tree syntax.Expr) error {
 // IsConstant reports whether the expression is one text or number, as it is when
 // it was put in quotes twice.
 func (e *Expr) IsConstant() bool {
-	_, ok := bare(e.tree()).(*syntax.Literal)
+	_, ok := withoutParens(e.tree()).(*syntax.Literal)
 	return ok
 }
 
@@ -80,7 +80,7 @@ func (e *Expr) LookedUp(scope *Scope) (keys []string) {
 	}
 	for _, call := range starview.NodesOf[*syntax.CallExpr](e.tree()) {
 		if callee(call) == ".get" && len(call.Args) > 0 {
-			keys = append(keys, written(call.Args[0])...)
+			keys = append(keys, literalTexts(call.Args[0])...)
 		}
 	}
 	// Only running it shows whether `in` looks into a dict or into a text.
@@ -89,7 +89,7 @@ func (e *Expr) LookedUp(scope *Scope) (keys []string) {
 	return append(keys, slices.DeleteFunc(slices.Clone(e.texts), func(text string) bool { return !compared.keys[text] })...)
 }
 
-// Respelt returns the expression with the text from written as to.
+// Respelt returns a copy of the expression in which the string literal from is replaced by to.
 func (e *Expr) Respelt(from, to string) *Expr {
 	quoted := syntax.Quote(to, false)
 	respelt, err := CompileWith(strings.NewReplacer(syntax.Quote(from, false), quoted, "'"+from+"'", quoted).Replace(e.Source), e.names, e.bound)
@@ -127,7 +127,7 @@ func (e *Expr) FieldsOf(name string) (fields []string, otherwise bool) {
 			}
 			return false
 		case *syntax.IndexExpr:
-			if keys := written(n.Y); isName(n.X, name) && len(keys) == 1 {
+			if keys := literalTexts(n.Y); isName(n.X, name) && len(keys) == 1 {
 				fields = append(fields, keys[0])
 				return false
 			}
@@ -146,9 +146,9 @@ func namesIn(tree syntax.Node) (names []string) {
 	return names
 }
 
-// Compared returns the texts that a field of a list's items is compared with, as
-// "refund" is in `[c.tool == "refund" for c in calls]`. Where only a part of the
-// field is looked for, as by startswith or as a key, the text is among parts.
+// Compared returns the string literals that the expression compares with a field of a list's
+// items, such as "refund" in `[c.tool == "refund" for c in calls]`. A literal that only has
+// to match part of the field, as with startswith or a key lookup, is returned in parts.
 func (e *Expr) Compared(list, field string) (whole, parts []string) {
 	tree := e.tree()
 	// items are the names of the list, and of the variables that run over it.
@@ -182,14 +182,14 @@ func (e *Expr) Compared(list, field string) (whole, parts []string) {
 
 	var isField func(x syntax.Expr) bool
 	isField = func(x syntax.Expr) bool {
-		if item := fieldOf(bare(x), field); item != nil {
+		if item := fieldOf(withoutParens(x), field); item != nil {
 			return fromList(item)
 		}
-		switch x := bare(x).(type) {
+		switch x := withoutParens(x).(type) {
 		case *syntax.Comprehension:
 			return isField(x.Body)
 		case *syntax.SliceExpr:
-			_, ofList := bare(x.X).(*syntax.Comprehension)
+			_, ofList := withoutParens(x.X).(*syntax.Comprehension)
 			return ofList && isField(x.X)
 		case *syntax.CallExpr:
 			if method, ok := x.Fn.(*syntax.DotExpr); ok && isName(method.Name, "lower", "strip") {
@@ -205,15 +205,15 @@ func (e *Expr) Compared(list, field string) (whole, parts []string) {
 			switch {
 			case !isComparison(n):
 			case isField(n.X):
-				whole = append(whole, written(n.Y)...)
-			case isField(n.Y) && fieldOf(bare(n.Y), field) != nil && n.Op != syntax.EQL && n.Op != syntax.NEQ:
-				parts = append(parts, written(n.X)...)
+				whole = append(whole, literalTexts(n.Y)...)
+			case isField(n.Y) && fieldOf(withoutParens(n.Y), field) != nil && n.Op != syntax.EQL && n.Op != syntax.NEQ:
+				parts = append(parts, literalTexts(n.X)...)
 			case isField(n.Y):
-				whole = append(whole, written(n.X)...)
+				whole = append(whole, literalTexts(n.X)...)
 			}
 		case *syntax.CallExpr:
 			if method, ok := n.Fn.(*syntax.DotExpr); ok && len(n.Args) > 0 && isField(method.X) && isName(method.Name, "startswith", "endswith", "count", "index", "get") {
-				parts = append(parts, written(n.Args[0])...)
+				parts = append(parts, literalTexts(n.Args[0])...)
 			}
 		}
 		return true
@@ -221,10 +221,10 @@ func (e *Expr) Compared(list, field string) (whole, parts []string) {
 	return whole, parts
 }
 
-// written returns the text that x is, or the texts of the list that it is.
-func written(x syntax.Expr) (texts []string) {
+// literalTexts returns the string literals of x, which is either one literal or a list or tuple of them.
+func literalTexts(x syntax.Expr) (texts []string) {
 	var items []syntax.Expr
-	switch x := bare(x).(type) {
+	switch x := withoutParens(x).(type) {
 	case *syntax.Literal:
 		return textsIn(x)
 	case *syntax.ListExpr:
@@ -233,7 +233,7 @@ func written(x syntax.Expr) (texts []string) {
 		items = x.List
 	}
 	for _, item := range items {
-		texts = append(texts, written(item)...)
+		texts = append(texts, literalTexts(item)...)
 	}
 	return texts
 }
@@ -246,11 +246,11 @@ func fieldOf(n syntax.Node, field string) syntax.Expr {
 			return n.X
 		}
 	case *syntax.IndexExpr:
-		if slices.Equal(written(n.Y), []string{field}) {
+		if slices.Equal(literalTexts(n.Y), []string{field}) {
 			return n.X
 		}
 	case *syntax.CallExpr:
-		if method, ok := n.Fn.(*syntax.DotExpr); ok && method.Name.Name == "get" && len(n.Args) > 0 && slices.Equal(written(n.Args[0]), []string{field}) {
+		if method, ok := n.Fn.(*syntax.DotExpr); ok && method.Name.Name == "get" && len(n.Args) > 0 && slices.Equal(literalTexts(n.Args[0]), []string{field}) {
 			return method.X
 		}
 	}

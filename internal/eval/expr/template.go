@@ -17,13 +17,13 @@ import (
 type Template struct {
 	// Source is the text as it was written.
 	Source string
-	// A part is a string, an *Expr, or a known.
+	// Each part is a string, an *Expr, or a filledPlaceholder.
 	parts []any
 }
 
-// A known is a placeholder that was filled when the file was read. Keeping it apart
-// from the text around it means that a "${" in its value is never read again.
-type known struct{ value any }
+// A filledPlaceholder is one that was evaluated when the file was read. It is kept apart from
+// the text around it, so that a "${" in its value is never taken for another placeholder.
+type filledPlaceholder struct{ value any }
 
 // Interpolate reads the placeholders in text. Those that need only the constants are
 // filled at once. If others remain, which may also read the later names, the
@@ -54,7 +54,7 @@ func Interpolate(text string, constants *Scope, later []string) (any, error) {
 		if err != nil {
 			return nil, fmt.Errorf(`${%s}: %w (write \${ for the text itself)`, quotable(after[:end]), err)
 		}
-		if k, ok := part.(known); ok {
+		if k, ok := part.(filledPlaceholder); ok {
 			filled += bounded.Measure(k.value, maxValue).Size
 			if filled > maxValue {
 				return nil, errLargeValue
@@ -86,7 +86,7 @@ func placeholder(source string, constants *Scope, later []string) (any, error) {
 		return e, nil
 	}
 	v, err := e.Value(constants)
-	return known{v}, err
+	return filledPlaceholder{v}, err
 }
 
 // placeholderEnd finds the brace that closes a placeholder, past any dicts and strings in it.
@@ -116,7 +116,7 @@ func (t *Template) fill(scope *Scope) (any, error) {
 	var text strings.Builder
 	for _, part := range t.parts {
 		switch p := part.(type) {
-		case known:
+		case filledPlaceholder:
 			part = p.value
 		case *Expr:
 			var err error
@@ -138,7 +138,7 @@ func (t *Template) fill(scope *Scope) (any, error) {
 // Known returns the values of the placeholders that are filled already.
 func (t *Template) Known() (values []any) {
 	for _, part := range t.parts {
-		if k, ok := part.(known); ok {
+		if k, ok := part.(filledPlaceholder); ok {
 			values = append(values, k.value)
 		}
 	}

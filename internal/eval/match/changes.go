@@ -16,7 +16,7 @@ func Outside(diff world.Diff, paths []Path) world.Diff {
 		before, ok1 := Members(c.Before)
 		after, ok2 := Members(c.After)
 		if len(c.Path) == 1 {
-			// A collection that is not there is as good as an empty one.
+			// A missing collection counts as an empty one.
 			ok1, ok2 = ok1 || c.Op == world.Added, ok2 || c.Op == world.Removed
 		}
 		switch {

@@ -13,14 +13,14 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A value can fail to fit a pattern because the pattern is written wrongly: it has
-// a misspelt name, or a number where the world has text. This file finds the parts
-// of a pattern or a path that look so, which gives matching its third outcome.
+// A value can fail to match a pattern because the pattern is wrong: it has a misspelt name,
+// or a number where the world has text. This file finds such suspect parts of a pattern or a
+// path, so that a match can be undecided as well as true or false.
 
 // A Role says what a doubtful part of a pattern or a path is.
 type Role string
 
-// The roles.
+// Field is a field's name, ID an entity's id, and Text a string value.
 const (
 	Field Role = "field"
 	ID    Role = "id"
@@ -29,25 +29,25 @@ const (
 	Type Role = "type"
 )
 
-// A Doubt is a part of a pattern or a path that nothing like it was ever seen for.
+// A Doubt is a part of a pattern or a path that may be a mistake, because the observed values have nothing like it.
 type Doubt struct {
 	Role Role
 	// Name is the part as it was written, and Seen are the names that were found in its place.
 	Name string
 	Seen []string
-	// A Type has these instead: the part itself, and what is wrong with it.
+	// Value and Problem are set instead when the Role is Type. They are the part itself and what is wrong with it.
 	Value   any
 	Problem string
 	// Key is the field that a value stands under, if any.
 	Key string
 }
 
-// Samples are the values that were seen at one place, the most telling first.
+// Samples are the values that were observed at one path, the most relevant first.
 type Samples = iter.Seq[any]
 
-// Doubts returns the doubtful parts of a pattern that is compared with values like
-// the samples. With mixed set, one place may hold values of several types, as an
-// argument may, and a type is doubted only where the value is otherwise the same.
+// Doubts returns the parts of a pattern that look like mistakes, judging by the samples. Set
+// mixed if one place may hold values of several types, as an argument may. A type is then
+// doubted only if a sample has the same value in another type.
 func Doubts(pattern any, samples Samples, mixed bool) (doubts []Doubt) {
 	o, _ := pattern.(value.Object)
 	if IsOperator(o) {
@@ -203,10 +203,10 @@ func unseen(role Role, name string, names iter.Seq[string]) []Doubt {
 		if Normal(other) == Normal(name) {
 			return nil
 		}
-		// Any text may stand as a value, so only one that is nearly the same can be meant.
+		// A string value can be anything, so only a near match is evidence of a typo.
 		if role != Text || suggest.Mistyped(name, other) {
 			seen[other] = true
-		} else if mended := mendedPath(name, other); mended != name {
+		} else if mended := correctedPath(name, other); mended != name {
 			seen[mended] = true
 		}
 	}
@@ -216,8 +216,8 @@ func unseen(role Role, name string, names iter.Seq[string]) []Doubt {
 	return []Doubt{{Role: role, Name: name, Seen: slices.Sorted(maps.Keys(seen))}}
 }
 
-// mendedPath returns a part of a path, such as "dta/", with its folders spelt as in a whole one.
-func mendedPath(part, whole string) string {
+// correctedPath corrects misspelt folder names in a partial path, such as "dta/", using those of a whole path.
+func correctedPath(part, whole string) string {
 	folders, seen := strings.Split(part, "/"), strings.Split(whole, "/")
 	for i, folder := range folders {
 		near := slices.IndexFunc(seen, func(other string) bool { return suggest.Mistyped(folder, other) && !suggest.Series(folder, other) })
@@ -238,7 +238,7 @@ func textsAmong(samples Samples) iter.Seq[string] {
 	}
 }
 
-// Unseen doubts a text that is none of the texts, and nearly one of them.
+// Unseen returns a Doubt if text is not among the texts, but looks like a misspelling of one.
 func Unseen(text string, texts iter.Seq[string]) []Doubt { return unseen(Text, text, texts) }
 
 // keysOf gives the keys of the samples that are objects. If one has the wanted
@@ -259,9 +259,8 @@ func keysOf(samples Samples, wanted string) iter.Seq[string] {
 	}
 }
 
-// Doubts returns the doubtful segments of a path into states like the samples, and
-// the samples of what it leads to. Where those states have nothing at the path,
-// the same field of the collection's other entities stands in.
+// Doubts returns the segments of the path that look like mistakes, judging by the states, and the values
+// found at the path. If there are none, it returns the same field of the collection's other entities instead.
 func (p Path) Doubts(states Samples) (doubts []Doubt, at Samples) {
 	own, others := states, states
 	for i, segment := range p {
@@ -311,7 +310,7 @@ func first(samples Samples, test func(any) bool) any {
 	return nil
 }
 
-// Respelt returns v with the name from, as a key or as a text, spelt as to.
+// Respelt returns a copy of v in which every key or string that equals from is replaced by to.
 func Respelt(v any, from, to string) any {
 	respell := func(text string) string {
 		if text == from {

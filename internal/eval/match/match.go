@@ -128,7 +128,7 @@ func scalarText(v any) (string, bool) {
 	return text, ok
 }
 
-// compiled spares each trial the compilation of its scenario's expressions.
+// compiled caches regular expressions by their source, so that trials do not compile them again.
 var compiled sync.Map
 
 // Regexp compiles an RE2 expression.

@@ -8,9 +8,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// SameMoment reports whether two values are times less than a minute apart, as the
-// stamps are that a world puts on two writes in a row. A time is an ISO 8601 text,
-// or a number of seconds or milliseconds since 1970 that lies in this century.
+// SameMoment reports whether two values are times less than a minute apart, like the timestamps of two
+// consecutive writes. A time is an ISO 8601 text, or Unix seconds or milliseconds between 2001 and 2096.
 func SameMoment(a, b any) bool {
 	x, ok1 := seconds(a)
 	y, ok2 := seconds(b)

@@ -113,7 +113,7 @@ func (p Path) Wild() bool {
 // Covers reports whether keys lead to what p names, or to something inside it.
 func (p Path) Covers(keys []string) bool { return len(p) <= len(keys) && p.Meets(keys) }
 
-// Meets reports whether p and keys agree as far as both go.
+// Meets reports whether p and keys match up to the length of the shorter one.
 func (p Path) Meets(keys []string) bool {
 	for i := range min(len(p), len(keys)) {
 		if !p[i].Wild && p[i].Key != keys[i] && Normal(p[i].Key) != Normal(keys[i]) {
@@ -123,8 +123,7 @@ func (p Path) Meets(keys []string) bool {
 	return true
 }
 
-// A Place is where a path led. If it led nowhere, Keys ends with the first key
-// that was not there.
+// A Place is one result of following a path. If nothing was found, Keys ends with the first missing key.
 type Place struct {
 	Keys  []string
 	Value any

@@ -9,8 +9,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// fitsInAnyOrder reports whether each pattern can be given an item of its own, with
-// none left over. An item may fit several patterns, so an earlier choice may have to move.
+// fitsInAnyOrder reports whether patterns and items can be matched one to one. An item may
+// fit several patterns, so this is a bipartite matching by augmenting paths.
 func fitsInAnyOrder(patterns, items []any, exact bool) bool {
 	if len(patterns) != len(items) {
 		return false

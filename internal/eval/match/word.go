@@ -18,7 +18,7 @@ func WordAt(text, key string) int {
 	return -1
 }
 
-// InWord reports whether a letter or a digit stands at a place in a text.
+// InWord reports whether the byte at the index is an ASCII letter or digit. It is false outside the text.
 func InWord(text string, at int) bool {
 	if at < 0 || at >= len(text) {
 		return false

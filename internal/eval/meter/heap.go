@@ -7,42 +7,41 @@ import (
 	"sync"
 )
 
-// Go tells only how large the whole heap is, not whose values are in it. To know which
-// program makes it grow, only one program at a time may go on once the heap has grown
-// by more than heavy. An ordinary call ends before the heap is first measured, so it
-// never waits and is never blamed.
+// Go reports only the size of the whole heap, not which program allocated it. To know which
+// one makes it grow, programs run one at a time once the heap has grown by more than heavy. An
+// ordinary call ends before the heap is first measured, so it never waits and is never blamed.
 
 const (
-	// firstLook and nextLook are how much a program makes before each look at the heap.
-	firstLook = 8 << 20
-	nextLook  = 1 << 20
-	heavy     = 32 << 20
+	// A program allocates firstCheck bytes before the heap is first measured, and checkInterval between measurements.
+	firstCheck    = 8 << 20
+	checkInterval = 1 << 20
+	heavy         = 32 << 20
 
 	// liveBytes is the heap that the last collection kept, and allBytes includes garbage.
 	liveBytes = "/gc/heap/live:bytes"
 	allBytes  = "/memory/classes/heap/objects:bytes"
 )
 
-// turn is full while a heavy program runs.
+// turn is a semaphore that lets only one program with heavy memory use run at a time.
 var turn = make(chan struct{}, 1)
 
 // A heapWatch follows the heap while one program runs.
 type heapWatch struct {
 	ctx context.Context
-	// next is how much the program will have made at the next look.
+	// next is the total allocation at which the heap is measured again.
 	next float64
-	// base is the size of the heap that its growth is measured from, or 0 before the first look.
+	// base is the heap size from which growth is measured, or 0 before the first measurement.
 	base float64
 	// endTurn is set once the program has its turn.
 	endTurn func()
 }
 
-// check reports whether a program that has made so much may take pending bytes more.
+// check returns an error if the program may not allocate pending more bytes. made is its total allocation so far.
 func (w *heapWatch) check(made, pending float64) error {
 	if made < w.next {
 		return nil
 	}
-	w.next = made + nextLook
+	w.next = made + checkInterval
 	if pending > Limit {
 		return errHoldsTooMuch
 	}
@@ -58,7 +57,7 @@ func (w *heapWatch) check(made, pending float64) error {
 			return err
 		}
 	}
-	// The margin keeps a program that is near the limit from forcing a collection at every look.
+	// The margin keeps a program that is near the limit from forcing a garbage collection at every check.
 	if made < Limit/4 || read(allBytes)-w.base+pending <= Limit+Limit/4 {
 		return nil
 	}
@@ -88,7 +87,7 @@ func (w *heapWatch) takeTurn() error {
 
 func (w *heapWatch) close() {
 	if w.endTurn != nil {
-		// What this program held must be gone before the next one takes its base.
+		// This program's memory must be freed before the next program measures its baseline.
 		runtime.GC()
 		w.endTurn()
 	}

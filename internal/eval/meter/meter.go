@@ -1,7 +1,6 @@
-// Package meter bounds the memory of Starlark code. The interpreter counts steps
-// but not bytes, and "x" * 1000000000 is one step. [Rewrite] therefore puts a
-// call of [Builtin] around each step that can make much, and the thread's [Meter]
-// weighs what the step would make before it is taken.
+// Package meter bounds the memory of Starlark code. The interpreter counts steps but not bytes, and
+// "x" * 1000000000 is one step. [Rewrite] therefore puts a call of [Builtin] around each operation
+// that can allocate a lot, and the thread's [Meter] estimates the allocation before it happens.
 package meter
 
 import (
@@ -17,12 +16,12 @@ var (
 	errHoldsTooMuch = fmt.Errorf("it needs more than %d MiB of memory; look for a text or a list that keeps growing", Limit>>20)
 )
 
-// A Meter weighs what one thread makes, and is kept in that thread under [Name].
+// A Meter estimates what one thread allocates, and is kept in that thread under [Name].
 //
-// The zero Meter adds up all that is made, whether or not it is kept. That suits
+// The zero Meter adds up all allocations, whether or not they are still in use. That suits
 // an expression, whose result must not depend on anything else in the process.
 type Meter struct {
-	// made is a float, since a product of two lengths may overflow an int.
+	// made is the number of bytes allocated. It is a float, since a product of two lengths may overflow an int.
 	made float64
 	// heap, if set, is asked how much of what was made is still in use.
 	heap *heapWatch
@@ -32,7 +31,7 @@ type Meter struct {
 // program with a loop may well make and drop far more than the limit. Call Close
 // when the program has ended.
 func ForProgram(ctx context.Context) *Meter {
-	return &Meter{heap: &heapWatch{ctx: ctx, next: firstLook}}
+	return &Meter{heap: &heapWatch{ctx: ctx, next: firstCheck}}
 }
 
 // Close ends a Meter that [ForProgram] made.

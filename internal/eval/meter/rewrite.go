@@ -10,8 +10,8 @@ import (
 	"github.com/proctor/proctor/internal/eval/starview"
 )
 
-// Name is that of [Builtin] in a program, and of the Meter in a thread. It cannot
-// be typed, so it clashes with none of a program's names.
+// Name is the name of [Builtin] in a program, and the key of the Meter in a thread. It is
+// not a valid identifier, so it cannot clash with a program's own names.
 const Name = "<meter>"
 
 // These functions and methods make nothing large, and are called so often that
@@ -87,7 +87,7 @@ func weighCopy(e *syntax.Expr) {
 
 // Builtin must be predeclared as [Name] for a program that went through [Rewrite].
 var Builtin = starlark.NewBuiltin(Name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
-	// The steps that led here are not the program's own.
+	// The steps that the rewrite added do not count against the program's limit.
 	thread.Steps -= uint64(len(args) + 1)
 	if _, own := args[0].(*starlark.Function); own {
 		return args[0], nil

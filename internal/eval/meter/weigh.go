@@ -26,13 +26,13 @@ const maxBits = starview.MaxDigits * 10 / 3
 
 var errLongProduct = fmt.Errorf("the product would have more than %d digits", starview.MaxDigits)
 
-// A metered value lasts only until its operator or its call is applied.
+// A metered wraps an operand or a function, so that its operation is checked against the Meter before it runs.
 type metered struct {
 	starlark.Value
 	meter *Meter
 }
 
-// Binary has the metered value on the left of an operator, or on the right of an assignment such as +=.
+// Binary applies an operator. The metered value is its left operand, or the right side of an assignment such as +=.
 func (m metered) Binary(op syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
 	x, y := m.Value, other
 	if side == starlark.Right {
@@ -238,8 +238,8 @@ func lazyItems(v starlark.Value) (n float64) {
 // its escapes and a buffer that grows as it is filled.
 const overhead = 4
 
-// printable refuses a value whose text, written so many times, would be too long.
-// A value may take little memory only because it holds one part many times.
+// printable returns an error if printing v the given number of times would take too much
+// memory. A small value can have a huge text, if it refers to one part many times.
 func (m *Meter) printable(v starlark.Value, times float64) error {
 	var total float64
 	if err := addPrintedSize(v, &total, 0); err != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// These are the last words of fields' names. People write into the first two kinds of field,
-// and a system fills the third, however long its value is.
+// These lists hold the last words of field names. People write the bodies and the headings,
+// while a system generates the fixed fields, however long their values are.
 var (
 	bodies   = strings.Fields("body text content comment description note review feedback remark summary snippet excerpt bio question answer")
 	headings = strings.Fields("title subject headline caption")

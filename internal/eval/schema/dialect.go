@@ -30,7 +30,7 @@ type translator struct {
 
 type target struct {
 	name string
-	// exact says that its translation is finished, and left nothing out.
+	// exact is true once the target has been translated without leaving out any rule.
 	exact bool
 }
 
@@ -87,8 +87,8 @@ func (t *translator) schema(part any, resource value.Object) any {
 	return out
 }
 
-// loosen adjusts a schema after a rule under key was left out. A part that allows more
-// than it should would make some keywords around it allow less, so those go too.
+// loosen adjusts a schema after a rule under key was left out. Keywords such as `not` and
+// `oneOf` would become stricter when a subschema allows more, so they are removed or relaxed.
 func loosen(out map[string]any, key string) {
 	delete(out, "unevaluatedProperties")
 	delete(out, "unevaluatedItems")
@@ -156,7 +156,7 @@ func (t *translator) keyword(key string, v any, in value.Object, out map[string]
 	case "$ref":
 		return t.reference(v, out, resource)
 	case "format", "$dynamicRef", "$recursiveRef":
-		// Servers differ on what a format allows, and many do not check it at all.
+		// `format` is left out because servers differ on what it allows, and many do not check it at all.
 		return false
 	}
 	return t.applicator(key, v, in, out, resource)

@@ -58,8 +58,8 @@ func unmatchable(schemas []*jsonschema.Schema, pattern any, path []string) (near
 	return []Violation{wrongType(pattern, allowed, path)}
 }
 
-// distance says how far a pattern is from a form. A value outside its choices counts
-// double, because it is most often the tag that marks another member of a union.
+// distance scores how badly a pattern fits a form. A value outside its enum counts double,
+// because it is usually the discriminator of another member of a union.
 func distance(list []Violation) (sum int) {
 	for _, v := range list {
 		sum += 1 + min(len(v.choices), 1)
@@ -166,8 +166,7 @@ func choicesOf(s *jsonschema.Schema) []any {
 	return nil
 }
 
-// Slips returns what is wrong with args only in the way that it was typed: its
-// quotes, or the case of a key.
+// Slips returns only the violations that are typing mistakes: wrong or missing quotes, or a key in the wrong case.
 func (s *Schema) Slips(args any) []Violation {
 	return slices.DeleteFunc(s.Unmatchable(args), func(v Violation) bool { return !v.slip })
 }

@@ -14,13 +14,12 @@ import (
 // matchTime bounds one match. An ECMA-262 expression may backtrack without end.
 const matchTime = 250 * time.Millisecond
 
-// errTooSlow is the panic with which a match gives up. The validator's interface
-// for expressions has no other way to say "neither yes nor no".
+// errTooSlow is the panic value of a match that times out. The validator's interface for
+// regular expressions has no way to return an error.
 var errTooSlow = errors.New("a pattern took too long to match")
 
-// An expression is a schema's `pattern`. The standard says ECMA-262, but servers in
-// Go, Rust and Python write their own language's syntax. Text is refused only if no
-// reading of the expression matches it.
+// An expression is a schema's `pattern`. The standard says ECMA-262, but servers in Go, Rust and Python use
+// their own language's syntax. A text is therefore refused only if it matches in none of these dialects.
 type expression struct {
 	source       string
 	linear       *regexp.Regexp

@@ -22,7 +22,7 @@ import (
 // A Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
 	root *jsonschema.Schema
-	// withoutPatterns takes over when a regular expression takes too long.
+	// withoutPatterns returns the schema without its regular expressions, for use when one of them times out.
 	withoutPatterns func() *Schema
 }
 

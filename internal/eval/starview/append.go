@@ -58,7 +58,7 @@ func (e *listEnd) Attr(name string) (starlark.Value, error) {
 	}), nil
 }
 
-// Binary is +=.
+// Binary implements +=.
 func (e *listEnd) Binary(_ syntax.Token, y starlark.Value, _ starlark.Side) (starlark.Value, error) {
 	if _, ok := y.(starlark.Iterable); !ok {
 		return nil, nil
@@ -89,7 +89,7 @@ func (d listEnds) Get(k starlark.Value) (starlark.Value, bool, error) {
 	return d.Dict.Get(k)
 }
 
-// Attr gives get or setdefault.
+// Attr returns the method get or setdefault.
 func (d listEnds) Attr(name string) (starlark.Value, error) {
 	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		if (len(args) == 1 || len(args) == 2) && len(kwargs) == 0 {
@@ -101,7 +101,7 @@ func (d listEnds) Attr(name string) (starlark.Value, error) {
 	}), nil
 }
 
-// SetKey is the second half of +=.
+// SetKey stores the result of `d[k] += x`. A listEnd that is already held under k has been updated in place.
 func (d listEnds) SetKey(k, v starlark.Value) error {
 	if end, ok := v.(*listEnd); ok {
 		if key, _ := d.inBase(k); d.held[key] == v {

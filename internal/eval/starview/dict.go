@@ -20,7 +20,7 @@ type Dict struct {
 	// held overrides values of base. It has those that were assigned, and each list or
 	// dict that the program has read, since the program may go on to change it.
 	held map[string]starlark.Value
-	// added may be nil.
+	// added has the keys that are not in base. It is nil until one is added.
 	added *starlark.Dict
 
 	// asWritten says that the numbers in base keep their digits. Such a Dict is frozen.
@@ -235,7 +235,7 @@ func (d *Dict) equals(other *Dict, depth int) (bool, error) {
 	return true, nil
 }
 
-// Binary is | and |=.
+// Binary implements | and |=.
 func (d *Dict) Binary(op syntax.Token, y starlark.Value, side starlark.Side) (starlark.Value, error) {
 	if op != syntax.PIPE || side != starlark.Left {
 		return nil, nil

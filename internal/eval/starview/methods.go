@@ -30,7 +30,7 @@ func (d *Dict) Attr(name string) (starlark.Value, error) {
 	return nil, nil
 }
 
-// method makes one that takes at most a key and a default, which may be nil.
+// method returns a dict method whose arguments are at most a key and a default. Those not given are nil.
 func method(name string, least, most int, do func(d *Dict, key, otherwise starlark.Value) (starlark.Value, error)) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		var key, otherwise starlark.Value

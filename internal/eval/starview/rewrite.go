@@ -8,7 +8,7 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// These names cannot be typed, so they clash with none of a program's.
+// These are not valid identifiers, so they cannot clash with a program's own names.
 const (
 	adoptName   = "<dict>"
 	inPlaceName = "<in place>"

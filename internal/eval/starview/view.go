@@ -1,9 +1,8 @@
-// Package starview shows values to Starlark without copying them, and reads back
-// what Starlark made of them. Both cost what was touched, not the size of the value.
+// Package starview shows values to Starlark without copying them, and converts Starlark's results
+// back. The cost of both depends on the parts that the program touched, not on the size of the value.
 //
-// An object is shown as a [Dict]. Starlark's own dict can be compared with
-// nothing but its own kind, so a program that sees a view must hold no other
-// dict: pass its syntax through [Rewrite], and give it the [Builtins].
+// An object is shown as a [Dict]. Starlark's own dict can be compared only with its own type, so a program
+// that sees a view must hold no other dict: pass its syntax through [Rewrite], and give it the [Builtins].
 package starview
 
 import (
@@ -55,7 +54,7 @@ func views(list []any) []starlark.Value {
 	return items
 }
 
-// MaxDigits bounds an int, whose digits cost their square to read.
+// MaxDigits bounds the length of an int, since parsing one takes quadratic time.
 const MaxDigits = 10_000
 
 func number(n value.Number) starlark.Value {
@@ -81,7 +80,7 @@ func Value(v starlark.Value) (any, error) {
 // MaxDepth bounds the nesting of a value, as it does that of a file.
 const MaxDepth = 200
 
-// maxParts stops a value that is small only because it holds one list many times.
+// maxParts bounds the work of a conversion. A small value can expand hugely if it refers to one list many times.
 const maxParts = 5_000_000
 
 var (

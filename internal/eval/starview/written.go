@@ -11,14 +11,14 @@ import (
 // type of ours. A number that keeps its digits is therefore a type of its own,
 // which a program gets only on the way to where the number is written out.
 
-// The names of [Builtins] that give a frozen Dict whose numbers keep their
-// digits, and that turn such a value back into one that can be computed with.
+// These are names of [Builtins]. The first makes a frozen Dict's numbers keep their digits,
+// and the second turns such a value back into one with ordinary numbers.
 const (
 	AsWrittenName = "<as written>"
 	PlainName     = "<plain>"
 )
 
-// A written is a number with the digits that it was given.
+// A written is a number that prints with the digits of its source, such as 3.10.
 type written struct {
 	starlark.Value
 	digits value.Number

@@ -54,8 +54,8 @@ func With(v any, path []string, leaf any) any {
 	return v
 }
 
-// FirstDifference follows two unequal values down to the first place at which they differ. It returns
-// that place's path, and what each value has there as a text for a reader, which show makes.
+// FirstDifference returns the path of the first place at which two unequal values differ,
+// and what each value has there, formatted by show.
 func FirstDifference(a, b any, show func(part, other any) string) (path []string, inA, inB string) {
 	left, nested := match.Members(a)
 	right, alsoNested := match.Members(b)

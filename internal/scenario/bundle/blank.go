@@ -14,8 +14,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// Keep blanks out of a file the given secrets, and those that the file shows to
-// be such: what stands under `secrets`, and credentials in fields, headers and URLs.
+// Keep returns a file in a form that is safe to store. It blanks out the known secrets and those
+// found in the file itself: the values under `secrets`, and credentials in fields, headers and URLs.
 func Keep(name string, content []byte, known ...world.Secret) File {
 	return blank(name, content, slices.Concat(known, secretsOf(parse(name, content)), inText(name, content)), len(known))
 }
@@ -25,12 +25,12 @@ func KeepURL(name, address string, known ...world.Secret) File {
 	return blank(name, []byte(address), slices.Concat(known, redact.InSettings(address)), len(known))
 }
 
-// mostFound bounds the secrets that are cut out of a file. Nobody would set a
-// variable for each row of a table, and every row's scenario would list all gaps.
+// mostFound bounds the secrets that are blanked out of one file. A file with more is withheld: nobody
+// would set a variable for each row of a table, and each row's scenario would have to list all the gaps.
 const mostFound = 32
 
-// blank cuts the secrets out of a file. The first few, whose number is known, were given by
-// the caller. Like a Redactor, it ignores any of those that is too short to be a secret.
+// blank replaces the secrets in a file with asterisks. The first known secrets came from the
+// caller. Like a Redactor, it ignores any of those that is too short to redact.
 func blank(name string, content []byte, secrets []world.Secret, known int) File {
 	withheld := func() File { return File{Path: name, Withheld: true, Hash: hash(string(content))} }
 	f := File{Path: name, Text: slices.Clone(content)}
@@ -42,7 +42,7 @@ func blank(name string, content []byte, secrets []world.Secret, known int) File 
 		case len(cut) == known+mostFound:
 			return withheld()
 		case short:
-			// It would turn up by chance, and the text around its gaps would give it away.
+			// A short secret also occurs by chance, and the text around those gaps would reveal it.
 			return withheld()
 		default:
 			cut = append(cut, s)

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// A Scenario is every file that was read to load one scenario.
+// A Scenario holds every file that was read to load one scenario.
 type Scenario struct {
 	ID string `json:"id"`
 	// Hash changes when what the scenario says does. It does not depend on how
@@ -21,11 +21,11 @@ type Scenario struct {
 	Hash string `json:"hash"`
 	// Dir is the folder that the paths are relative to.
 	Dir string `json:"dir"`
-	// Files begins with the scenario's own.
+	// Files has the scenario's own file first.
 	Files []File `json:"files"`
 }
 
-// A File is a text without its secrets.
+// A File is the stored copy of a file, with its secrets blanked out.
 type File struct {
 	// Path is within the built-in suites if Suite is set.
 	Path  string `json:"path"`
@@ -35,11 +35,11 @@ type File struct {
 	Gaps []Gap  `json:"gaps,omitzero"`
 	// Withheld says that there is no Text, since a secret could not be cut out of it.
 	Withheld bool `json:"withheld,omitzero"`
-	// Hash is that of Text, or of the original if that is Withheld.
+	// Hash is the hash of Text, or of the original content if the file is Withheld.
 	Hash string `json:"hash"`
 }
 
-// A Gap is where a secret stood.
+// A Gap is a range of bytes from which a secret was blanked out.
 type Gap struct {
 	At   int `json:"at"`
 	Size int `json:"size"`
@@ -47,10 +47,10 @@ type Gap struct {
 	Variable string `json:"variable"`
 }
 
-// Whole reports whether the file can be restored from itself alone.
+// Whole reports whether the file was stored complete, with nothing blanked out or withheld.
 func (f File) Whole() bool { return len(f.Gaps) == 0 && !f.Withheld }
 
-// ErrNoOriginal is in the error for a file that its original would have restored.
+// ErrNoOriginal is wrapped by the error for a file that cannot be restored because its original is missing or changed.
 var ErrNoOriginal = errors.New("the original is not here unchanged")
 
 // Restore returns the content. For a file that is not Whole, that is the first
@@ -93,7 +93,7 @@ func (g Gap) within(content []byte) bool {
 	return g.At >= 0 && g.Size >= 0 && g.Size <= len(content)-g.At
 }
 
-// Fits reports whether the content is the file's, but perhaps for its secrets.
+// Fits reports whether original equals the stored file everywhere outside the gaps.
 func (f File) Fits(original []byte) bool {
 	blanked := slices.Clone(original)
 	for _, gap := range f.Gaps {
@@ -109,7 +109,7 @@ func (g Gap) fill(content []byte, with byte) {
 	copy(content[g.At:], bytes.Repeat([]byte{with}, g.Size))
 }
 
-// hash overlooks line ends, which a checkout may change.
+// hash treats CRLF and LF alike, since a git checkout may change line endings.
 func hash(text string) string {
 	sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
 	return hex.EncodeToString(sum[:])

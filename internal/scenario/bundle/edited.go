@@ -7,9 +7,8 @@ import (
 	"slices"
 )
 
-// SecretsIn returns, by variable, the values that an edited original still has for the
-// file's gaps. A value is known by its name, or else by the line that it stands on.
-// One that could be confused with another is left out.
+// SecretsIn recovers the file's secrets from an original that has been edited, keyed by their variables.
+// It finds a secret by its name, or else by the rest of its line, and leaves out any that is ambiguous.
 func (f File) SecretsIn(edited []byte) map[string]string {
 	// A credential that now belongs to another server must not be sent to the stored one.
 	if slices.ContainsFunc(f.Gaps, func(g Gap) bool { return !g.within(f.Text) }) || !maps.Equal(hosts(f.Text), hosts(edited)) {

@@ -9,9 +9,9 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// Meaning returns a Scenario's Hash, from its source as it was read and the files
-// that its world read. Those count as text, since only the world knows what in
-// them matters. The order of keys counts too: a state keeps it.
+// Meaning computes a Scenario's Hash from its parsed source and the files that its world
+// read. Those files are hashed as text, since only the world knows what in them matters. The
+// order of keys affects the hash, because a state preserves it.
 func Meaning(source value.Object, worldFiles []File, known ...world.Secret) string {
 	redactor := redact.New(slices.Concat(known, secretsOf(source))...)
 	return hash(value.JSON(redactor.Value(source.Without("$schema"))) + hashes(worldFiles))

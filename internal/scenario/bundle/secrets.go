@@ -51,10 +51,11 @@ func inText(name string, content []byte) (found []world.Secret) {
 	case ".csv", ".tsv", ".txt":
 		return redact.InSettings(string(document.Decode(name, content, new(document.Problems))))
 	case ".star":
-		// A world checks a password by comparing it, which gives it away as an assignment does.
+		// A comparison with a password reveals it just as an assignment does, so both are searched alike.
 		text := strings.NewReplacer(" == ", " =  ", " != ", " =  ").Replace(string(content))
 		literals := strings.Join(literal.FindAllString(text, -1), "\n")
-		// What stands outside strings and comments is code. A short password comes with its name.
+		// A match counts only if it is inside a string or a comment. For a short password the match
+		// includes the name before it, so only the part from its last quote on is checked.
 		for _, s := range redact.InSettings(text) {
 			if strings.Contains(literals, s.Value[max(strings.LastIndexAny(s.Value, `"'`), 0):]) {
 				found = append(found, world.Secret{Name: s.Name, Value: string(content[strings.Index(text, s.Value):][:len(s.Value)])})

@@ -58,7 +58,7 @@ func (c column) values(o Options, delimiter rune, problems *document.Problems) [
 		dot = nil
 	case dot != nil && comma != nil:
 		for row := range dot {
-			// A file that is split at commas comes from where 1.234 is a fraction.
+			// A comma-separated file almost always uses a decimal point, so 1.234 is not ambiguous there.
 			if cell := c.cell(row); !value.Equal(dot[row], comma[row]) && (delimiter != ',' || strings.Contains(cell, ",")) && named(o.Wanted, c.name) != "" {
 				problems.Add(document.Pos{File: c.file, Line: c.lines[row].number},
 					`%s in the column %s may be %s or %s; give cases `+"`decimal: \".\"` or `decimal: \",\"`, or list the column under `text`", cell, c.name, dot[row], comma[row])
@@ -72,16 +72,16 @@ func (c column) values(o Options, delimiter rune, problems *document.Problems) [
 	case comma != nil:
 		return comma
 	}
-	if row := c.stray(); row >= 0 && named(o.Wanted, c.name) != "" {
+	if row := c.firstNonNumber(); row >= 0 && named(o.Wanted, c.name) != "" {
 		problems.Add(document.Pos{File: c.file, Line: c.lines[row].number},
 			"%q is no number, but most of the column %s is numbers; mend or empty the cell, or list the column under `text` in cases", c.cell(row), c.name)
 	}
 	return texts
 }
 
-// stray returns the first row with a cell such as "n/a" in a column that is mostly
+// firstNonNumber returns the first row with a cell such as "n/a" in a column that is mostly
 // numbers, or -1. That one cell would otherwise turn them all into text.
-func (c column) stray() int {
+func (c column) firstNonNumber() int {
 	first, lead := -1, 0
 	for row := range c.lines {
 		switch cell := c.cell(row); {
@@ -89,7 +89,7 @@ func (c column) stray() int {
 		case withDot.parse(cell) != nil || withComma.parse(cell) != nil:
 			lead++
 		case !notDigit.MatchString(cell):
-			// A leading zero: these are codes.
+			// Digits that are not a number have a leading zero, so the column holds codes.
 			return -1
 		default:
 			lead--

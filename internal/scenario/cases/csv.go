@@ -20,7 +20,7 @@ type Row struct {
 	Fields value.Object
 }
 
-// Options settle what a CSV file leaves open.
+// Options resolve what is ambiguous in a CSV file.
 type Options struct {
 	// Wanted are the columns that will be read. They tell the header from a
 	// title above it, and the delimiter from a character of the text.
@@ -42,11 +42,11 @@ func (l line) filled() int {
 	return len(slices.DeleteFunc(slices.Clone(l.cells), func(cell string) bool { return cell == "" }))
 }
 
-// A reading is a file as one delimiter splits it.
+// A reading is the result of parsing a file with one candidate delimiter.
 type reading struct {
 	delimiter rune
 	lines     []line
-	// header is the index of the best line for one, and score how good it is.
+	// header is the index of the line that looks most like a header, and score is that line's score.
 	header, score int
 	// misquoted is the first line with a quoted cell that does not end as it should, or 0.
 	misquoted int
@@ -76,7 +76,7 @@ func CSV(file string, content []byte, o Options, problems *document.Problems) []
 	}
 	var best reading
 	for i, delimiter := range delimiters {
-		if r := read(text, delimiter, o.Wanted); i == 0 || r.beats(best) {
+		if r := read(text, delimiter, o.Wanted); i == 0 || r.hasBetterHeader(best) {
 			best = r
 		}
 	}
@@ -122,8 +122,8 @@ func read(text []byte, delimiter rune, wanted []string) reading {
 	}
 }
 
-// beats reports whether r has the better header, or an equally good one further up.
-func (r reading) beats(other reading) bool {
+// hasBetterHeader reports whether r has the better header, or an equally good one further up.
+func (r reading) hasBetterHeader(other reading) bool {
 	if r.score != other.score || r.score == 0 {
 		return r.score > other.score
 	}

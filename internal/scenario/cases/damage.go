@@ -6,8 +6,8 @@ import (
 	"github.com/proctor/proctor/internal/scenario/document"
 )
 
-// damages are what a spreadsheet saves in place of the value that was typed.
-// A prohibition that looks for such a cell would never find it, and so pass.
+// damages match the cells that a spreadsheet saves in place of the value that was typed. An
+// expectation that forbids such a value would never match, so it would always pass.
 var damages = []struct {
 	form         *regexp.Regexp
 	what, remedy string

@@ -56,7 +56,7 @@ func ParseJSON(file string, text []byte, problems *Problems) *Node {
 	case lastComma.Match(rest):
 		err = errors.New("remove the comma after the last item")
 	}
-	problems.Add(r.reach(offset), "not valid JSON: %v", err)
+	problems.Add(r.advanceTo(offset), "not valid JSON: %v", err)
 	return nil
 }
 
@@ -82,7 +82,7 @@ func (r *jsonReader) values() (*Node, error) {
 	}
 }
 
-func (r *jsonReader) reach(offset int64) Pos {
+func (r *jsonReader) advanceTo(offset int64) Pos {
 	if offset > r.offset {
 		r.at.Line += bytes.Count(r.text[r.offset:offset], []byte("\n"))
 		r.offset = offset
@@ -99,14 +99,14 @@ func (r *jsonReader) node(depth int) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{Pos: r.reach(r.dec.InputOffset()), Text: token.String()}
+	n := &Node{Pos: r.advanceTo(r.dec.InputOffset()), Text: token.String()}
 	switch token.Kind() {
 	case 't', 'f':
 		n.Value = token.Bool()
 	case '"':
 		n.Value = n.Text
-		// Programs write the other control characters in this way too, but a
-		// backspace is nearly always meant as the end of a word.
+		// Only \b is suspect. Programs write escapes such as \f on purpose, but \b is nearly always
+		// meant as a regular expression's word boundary.
 		if strings.Contains(n.Text, "\b") && slices.Contains(escapes(r.text[start:r.dec.InputOffset()]), `\b`) {
 			n.Slip = jsonEscapeSlip
 		}

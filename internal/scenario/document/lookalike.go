@@ -2,8 +2,7 @@ package document
 
 import "regexp"
 
-// lookalikes fit the words that we read as text, and that YAML 1.1, which many
-// programs and people go by, does not.
+// lookalikes match the unquoted words that we read as text, but that the widely used YAML 1.1 reads as other types.
 var lookalikes = []struct {
 	kind string
 	form *regexp.Regexp
@@ -22,8 +21,8 @@ func lookalike(text string) string {
 	return ""
 }
 
-// Lookalike returns what a text that has no quotes could be taken for, such as
-// "a date", or "" if it is plainly text or is none.
+// Lookalike returns the type that an unquoted string could be mistaken for, such as "a
+// date". It returns "" if there is none, or if the node is not an unquoted string.
 func (n *Node) Lookalike() string {
 	if text, ok := n.Value.(string); ok && n.bare {
 		return lookalike(text)

@@ -29,7 +29,7 @@ type Node struct {
 	Text   string
 	Items  []*Node
 	Fields []Field
-	// Slip is set if the file seems to say more, or something else, than what was read.
+	// Slip is set if the value that was read is probably not the one that the author meant.
 	Slip *Slip
 	// bare says that a scalar has no quotes and no tag.
 	bare bool
@@ -151,9 +151,9 @@ func Merge(base, over *Node) *Node {
 	return merged
 }
 
-// AsTyped returns n with text in place of True, +5 and the like, wherever they
-// stand directly in one of the named keys: a program must get the words that were
-// written. It does not look below the key except.
+// AsTyped returns a copy of n in which values such as True and +5 become the text that was
+// written, if they are direct children of one of the keys. A program's arguments must reach
+// it unchanged. Everything under the key named by except is left alone.
 func (n *Node) AsTyped(except string, keys ...string) *Node {
 	var retype func(n *Node, parent, own string) *Node
 	retype = func(n *Node, parent, own string) *Node {

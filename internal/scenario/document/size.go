@@ -15,8 +15,8 @@ const (
 	MaxDump = 256 << 20
 	// maxDepth bounds the nesting of a file.
 	maxDepth = 200
-	// A value of two bytes takes a hundred times that once it is parsed, so values
-	// are counted beforehand, by the marks between them.
+	// A parsed value can take a hundred times the memory of its text, so the number of values is
+	// estimated before parsing, by counting separators.
 	maxJSONValues = 5_000_000
 	maxYAMLMarks  = 2_000_000
 )
@@ -51,7 +51,7 @@ func Read(path string, most int64) ([]byte, error) {
 	var content bytes.Buffer
 	if info.Size() <= most {
 		content.Grow(int(info.Size()) + bytes.MinRead)
-		// It may be growing.
+		// The file may have grown since Stat.
 		_, err = content.ReadFrom(io.LimitReader(file, most+1))
 	}
 	if max(info.Size(), int64(content.Len())) > most {

@@ -85,7 +85,7 @@ var (
 	drivePath = regexp.MustCompile(`\b[CD]:\\[tnr]\w`)
 )
 
-// slipOf takes the file from the start of the node on.
+// slipOf returns the likely mistake in how a node was written, or nil. written is the file from the node's start on.
 func slipOf(y *yaml.Node, written []byte) *Slip {
 	if y.Anchor != "" || bytes.HasPrefix(written, []byte("!")) {
 		written = written[len(properties.Find(written)):]

@@ -34,7 +34,7 @@ func YAML(v any) (string, error) {
 // such as \b, which a scenario may not use.
 type yamlWriter struct {
 	marker string
-	// quoted has pairs of a word that the library is given, and the text to put in its place.
+	// quoted holds pairs of a placeholder that is given to the library and the quoted text that replaces it in the output.
 	quoted []string
 }
 

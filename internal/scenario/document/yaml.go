@@ -38,7 +38,7 @@ type anchored struct {
 	node   *Node
 	size   size
 	height int
-	// slip is the node's own, apart from its anchor.
+	// slip is the Slip that the node gets back once an alias uses its anchor.
 	slip *Slip
 }
 
@@ -152,8 +152,8 @@ func (w *yamlWalker) mapping(y *yaml.Node, depth int) []Field {
 		switch {
 		case key.Shape != Scalar:
 			w.problems.Add(key.Pos, "a key must be text; if this is a value that begins with { or [, put it in quotes")
-		case y.Content[i].Style == 0 && falseSpace.MatchString(key.Text):
-			w.problems.Add(key.Pos, "%s", falseSpaceAdvice)
+		case y.Content[i].Style == 0 && noBreakSpace.MatchString(key.Text):
+			w.problems.Add(key.Pos, "%s", noBreakSpaceAdvice)
 		case y.Content[i].ShortTag() != "!!merge":
 			fs.add(Field{Pos: Pos{w.file, y.Content[i].Line}, Key: key.Text, Node: item}, w.problems)
 		case item.Shape == List:
@@ -214,13 +214,13 @@ func (w *yamlWalker) scalar(y *yaml.Node, at Pos) any {
 }
 
 var (
-	// A falseSpace came from a web page, and stands where YAML needs a real one.
-	falseSpace      = regexp.MustCompile(`^[ -]*\x{a0}|:\x{a0}`)
+	// noBreakSpace matches a no-break space, usually pasted from a web page, where YAML needs a plain space.
+	noBreakSpace    = regexp.MustCompile(`^[ -]*\x{a0}|:\x{a0}`)
 	tabIndent       = regexp.MustCompile(`^ *\t`)
 	flowPlaceholder = regexp.MustCompile(`[{\[,][^"'{\[,]*\$\{|^[^"']*\$\{.*\},\s*$`)
 )
 
-const falseSpaceAdvice = "there is a no-break space (U+00A0) here, and YAML needs a plain one"
+const noBreakSpaceAdvice = "there is a no-break space (U+00A0) here, and YAML needs a plain one"
 
 // explainYAML reports a syntax error, in the words of its usual cause where the
 // lines show one. It never quotes them: a secret may stand there.
@@ -238,10 +238,10 @@ func explainYAML(file string, text []byte, err error, problems *Problems) {
 		load.Message, advice = "an alias names no anchor", `; put text that begins with "*" in quotes`
 	case tabIndent.MatchString(line):
 		advice = "; this line is indented with a tab, and YAML needs spaces"
-	case falseSpace.MatchString(line):
-		advice = "; " + falseSpaceAdvice
-	case at.Line > 1 && falseSpace.MatchString(lines[at.Line-2]):
-		at.Line, advice = at.Line-1, "; "+falseSpaceAdvice
+	case noBreakSpace.MatchString(line):
+		advice = "; " + noBreakSpaceAdvice
+	case at.Line > 1 && noBreakSpace.MatchString(lines[at.Line-2]):
+		at.Line, advice = at.Line-1, "; "+noBreakSpaceAdvice
 	case flowPlaceholder.MatchString(line):
 		advice = `; inside {} or [], a value with ${...} needs quotes: "${...}"`
 	case strings.Contains(load.Message, "mapping values are not allowed"):

@@ -5,7 +5,7 @@ package worldfile
 const (
 	// Here is the folder of the scenario file that states the setting.
 	Here = "${here}"
-	// Scratch is the trial's own folder.
+	// Scratch is the temporary folder that is created for each trial.
 	Scratch = "${scratch}"
 	// Port is a free port on loopback.
 	Port = "${port}"

@@ -6,25 +6,24 @@ import (
 	"errors"
 )
 
-// A File is one that a world's settings name. Only what a world.Kind reads as a File
-// is stored with the run, and so reaches a resumed run or a worker. Its methods
-// may be called until the Kind returns, and not concurrently.
+// A File is a file that a world's settings name. Only what a world.Kind reads as a File is stored with the run, and
+// so reaches a resumed run or a worker. Its methods may be called until the Kind returns, and not concurrently.
 type File interface {
-	// Name is what messages call the file.
+	// Name returns the file's name for messages.
 	Name() string
-	// Content must not be changed.
+	// Content returns the file's bytes, which the caller must not change.
 	Content() []byte
-	// Beside reads a file that this one names.
+	// Beside reads another file, whose name is relative to this file's folder.
 	Beside(name string) (File, error)
-	// Keep returns what parse gave when it was first called for this file and
-	// key, by any scenario of the run. The key is comparable, and of a type of
-	// the caller's own. Files that parse reads count for each of the scenarios.
+	// Keep calls parse once for this file and key, and caches the result for all the scenarios
+	// of the run. The key must be comparable, and of a type that the caller defines. Files that
+	// parse reads are stored with every scenario that uses the result.
 	Keep(key any, parse func() (any, error)) (any, error)
 }
 
-// A Reader reads the named file. setting leads from `world:` to the key that
-// states the name, which is relative to the scenario file that holds that key.
-// The name "." gives that file's folder, as a File with a Name and no content.
+// A Reader reads the named file. setting is the path from `world:` to the key that gives the
+// name, and the name is relative to the scenario file that holds that key. The name "."
+// gives that file's folder, as a File with a Name and no content.
 type Reader func(name string, setting ...string) (File, error)
 
 type readerKey struct{}

@@ -23,7 +23,7 @@ func Call[T any](ctx context.Context, f func() (T, error)) (T, error) {
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		// This stands if f neither returns nor panics, as when it calls t.Fatal.
+		// This error remains if f neither returns nor panics, as when it calls t.Fatal.
 		o := outcome{err: errors.New("it ended its goroutine without returning")}
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -31,7 +31,7 @@ func Call[T any](ctx context.Context, f func() (T, error)) (T, error) {
 			}
 			done <- o
 		}()
-		makeRoom()
+		growStack()
 		o.result, o.err = f()
 	}()
 	var o outcome
@@ -47,11 +47,11 @@ func Call[T any](ctx context.Context, f func() (T, error)) (T, error) {
 	return o.result, o.err
 }
 
-// makeRoom grows a new goroutine's stack while there is nothing on it to move.
-// Left to grow deep inside each call, stacks took a twentieth of a run's CPU.
+// growStack grows a new goroutine's stack while it is still cheap to copy. Without this,
+// growing stacks deep inside each call took 5% of a run's CPU.
 //
 //go:noinline
-func makeRoom() {
+func growStack() {
 	var room [10 << 10]byte
 	runtime.KeepAlive(&room)
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// A Budget is an agent's time, over all its turns. Time that its provider loses
-// is given back, up to as much again. Time that Proctor takes is never counted.
+// A Budget is an agent's time limit over all its turns. Time that is lost to the provider is
+// refunded, up to the size of the limit itself. Time that Proctor takes is never counted.
 type Budget struct {
 	mu sync.Mutex
 	// left is the time that remains as of since, and spare what can still be given back.
@@ -23,9 +23,8 @@ type Budget struct {
 // NewBudget returns a budget that does not run until Spend.
 func NewBudget(limit time.Duration) *Budget { return &Budget{left: limit, spare: limit} }
 
-// Spend runs the budget until stop is called. The context ends with
-// [context.DeadlineExceeded] when the budget does. Its Deadline is the latest at
-// which that can be, and only a pause puts it off.
+// Spend starts the clock, which runs until stop is called. The context ends with [context.DeadlineExceeded]
+// when the budget runs out. Its Deadline assumes the largest possible refund, so only a pause moves it.
 func (b *Budget) Spend(parent context.Context) (_ context.Context, stop func()) {
 	ended, end := context.WithCancelCause(parent)
 	b.adjust(func() {
@@ -34,7 +33,7 @@ func (b *Budget) Spend(parent context.Context) (_ context.Context, stop func()) 
 			end(context.DeadlineExceeded)
 		}
 	})
-	return &spending{Context: parent, ended: ended, budget: b}, func() {
+	return &budgetContext{Context: parent, ended: ended, budget: b}, func() {
 		b.adjust(func() { b.alarm = nil })
 		end(nil)
 	}
@@ -65,8 +64,7 @@ func (b *Budget) adjust(change func()) {
 	}
 }
 
-// move puts the end off by d, or as much of it as it can, which it returns. A
-// negative d takes time back.
+// move extends the budget by d, as far as the spare time allows, and returns by how much. A negative d shortens it.
 func (b *Budget) move(d time.Duration) (moved time.Duration) {
 	b.adjust(func() {
 		if b.alarm != nil && b.left > 0 {
@@ -119,20 +117,20 @@ func Excuse(ctx context.Context, wait func()) (lost, returned time.Duration) {
 	return lost, min(lost, lent)
 }
 
-// A spending is a context whose deadline can move. It looks up values in the parent and
+// A budgetContext is a context whose deadline can move. It looks up values in the parent and
 // not in ended. Otherwise a context made from it would report Canceled for a deadline.
-type spending struct {
+type budgetContext struct {
 	context.Context
 	ended  context.Context
 	budget *Budget
 }
 
-func (s *spending) Done() <-chan struct{} { return s.ended.Done() }
+func (s *budgetContext) Done() <-chan struct{} { return s.ended.Done() }
 
-// AfterFunc spares each context that is made from this one a goroutine.
-func (s *spending) AfterFunc(f func()) func() bool { return context.AfterFunc(s.ended, f) }
+// AfterFunc lets package context derive a context from this one without starting a goroutine.
+func (s *budgetContext) AfterFunc(f func()) func() bool { return context.AfterFunc(s.ended, f) }
 
-func (s *spending) Deadline() (time.Time, bool) {
+func (s *budgetContext) Deadline() (time.Time, bool) {
 	latest := s.budget.latest()
 	if outer, ok := s.Context.Deadline(); ok && outer.Before(latest) {
 		return outer, true
@@ -140,7 +138,7 @@ func (s *spending) Deadline() (time.Time, bool) {
 	return latest, true
 }
 
-func (s *spending) Err() error {
+func (s *budgetContext) Err() error {
 	err := s.ended.Err()
 	if err != nil && errors.Is(context.Cause(s.ended), context.DeadlineExceeded) {
 		return context.DeadlineExceeded
@@ -148,7 +146,7 @@ func (s *spending) Err() error {
 	return err
 }
 
-func (s *spending) Value(key any) any {
+func (s *budgetContext) Value(key any) any {
 	if key == (budgetKey{}) {
 		return s.budget
 	}

@@ -2,12 +2,11 @@ package bounded
 
 import "github.com/proctor/proctor/value"
 
-// An Extent is about the length of a value as JSON, the number of values in it,
-// and how deep they are nested.
+// An Extent is the size of a value: its approximate length as JSON, the number of values in it, and their depth.
 type Extent struct{ Size, Values, Depth int }
 
-// Measure stops once v is larger than most. A value that holds one list many
-// times over takes little memory, and might take years to walk.
+// Measure returns the extent of v, but stops once the size passes most. A value that refers
+// to one list many times takes little memory, but could take years to walk.
 func Measure(v any, most int) (e Extent) {
 	e.add(v, 1, most)
 	return e

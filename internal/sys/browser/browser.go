@@ -9,8 +9,8 @@ import (
 	"runtime"
 )
 
-// Open shows the address, and returns a function that cleans up, even with an error. Other
-// users can read a command line, so the address goes into a private file that leads on to it.
+// Open shows the address in the browser. It returns a clean-up function, even with an error. Other
+// users can read a command line, so the browser is given a private file that redirects to the address.
 func Open(address string) (cleanUp func(), _ error) {
 	file, err := os.CreateTemp("", "proctor-view-*.html")
 	if err != nil {

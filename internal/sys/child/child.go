@@ -34,9 +34,9 @@ type Spec struct {
 	// Pipes gives the [Process] a Stdin and a Stdout. Otherwise the input is
 	// empty, and both outputs go to its tail.
 	Pipes bool
-	// Log, if set, gets all that goes to the tail, until the process is done.
+	// Log, if set, gets a copy of everything that goes to [Process.Tail].
 	Log io.Writer
-	// Name is what reports call the child, if not by the name of its program.
+	// Name is the child's name in error messages. The default is the name of its program.
 	Name string
 	// Files become descriptors 3 and up, except on Windows. They stay the
 	// caller's to close.
@@ -128,8 +128,7 @@ func Output(ctx context.Context, spec Spec) (string, error) {
 	return string(text), cmp.Or(ctx.Err(), err)
 }
 
-// supervise ends the group as soon as its leader has exited. Any later, and the
-// group's id might be another's.
+// supervise ends the group as soon as its leader has exited, because the group's id could be reused later.
 func (p *Process) supervise(output *os.File, log io.Writer, stopping <-chan struct{}, endDaemons, linger bool) {
 	defer close(p.done)
 	exited, drained := p.exited, make(chan struct{})
@@ -190,10 +189,10 @@ func (p *Process) WaitForChild() error {
 	return p.result
 }
 
-// Tail returns the last few kilobytes that the child wrote, less its Stdout.
+// Tail returns the last few kilobytes of the child's output. With [Spec.Pipes], that is only its standard error.
 func (p *Process) Tail() string { return p.tail.String() }
 
-// RawTail is Tail with the line whose start is lost. It may begin with the rest of a secret.
+// RawTail is like Tail, but keeps a first line that was cut. It may therefore begin with the rest of a secret.
 func (p *Process) RawTail() string { return p.tail.all() }
 
 // ExitReport waits for Done, and says how the child ended and what it wrote last.

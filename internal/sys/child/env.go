@@ -10,7 +10,7 @@ import (
 func CleanEnv(home, tmp string) map[string]string {
 	return map[string]string{
 		"HOME": home, "USERPROFILE": home, "TMPDIR": tmp, "TEMP": tmp, "TMP": tmp,
-		// Python would else hold a reply back in its buffer, and guess at its encoding.
+		// Without these, Python would buffer its reply and guess its encoding.
 		"LANG": "C.UTF-8", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1",
 	}
 }

@@ -30,7 +30,7 @@ type Folder struct {
 	lock *flock.Flock
 	// dismissJanitor is nil for the folder of a process that has died.
 	dismissJanitor func()
-	// short holds the temporary files, if Path is too long for them.
+	// short is a second folder for temporary files, used if Path is too long to hold a socket.
 	short *Folder
 
 	mu sync.Mutex
@@ -109,7 +109,7 @@ func (f *Folder) Remove() error {
 	ending.Wait()
 	f.groups = nil
 
-	// The two marks go last, so that the next run finishes a removal that was cut short.
+	// The lock file and the ready file are removed last, so that a later run can finish an interrupted removal.
 	entries, _ := os.ReadDir(f.Path)
 	for _, entry := range entries {
 		if name := entry.Name(); name != lockFile && name != readyFile {
@@ -152,7 +152,7 @@ func removeAbandonedIn(parent string) {
 		}
 		f := &Folder{Path: path, lock: flock.New(filepath.Join(path, lockFile), flock.SetFlag(os.O_RDWR))}
 		if abandoned, _ := f.lock.TryLock(); abandoned {
-			killResidents(path)
+			killProcessesUsing(path)
 			_ = f.Remove()
 		}
 	}

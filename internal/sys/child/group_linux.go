@@ -40,7 +40,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 		Env:   supervisor.Environment(cmd.Path, cmd.Args, cmd.Environ(), 3+len(cmd.ExtraFiles)),
 		Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: cmd.Stderr,
 		ExtraFiles: slices.Concat(cmd.ExtraFiles, []*os.File{lifelineEnd, reportEnd}),
-		// In a group of its own, it is spared the terminal's Ctrl-C.
+		// A process group of its own keeps the terminal's Ctrl-C from reaching the supervisor.
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
 	if err == nil {
@@ -51,7 +51,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	if err != nil {
 		lifeline.Close()
 		report.Close()
-		// The error is not wrapped, or a caller would take it for its own program's absence.
+		// The error is not wrapped, so that a caller does not mistake it for its own program being missing.
 		return nil, errors.New(err.Error())
 	}
 	go func() {

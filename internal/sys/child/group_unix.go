@@ -9,8 +9,8 @@ import (
 	"syscall"
 )
 
-// watchdog reads a group's id, and ends that group once its input closes, which
-// the kernel sees to however Proctor dies.
+// watchdog is a shell script that reads a process group's id, and ends that group once its
+// input closes. The kernel closes that input however Proctor dies.
 const watchdog = `read -r group || exit
 read -r _
 kill -s TERM -- "-$group" || exit
@@ -31,14 +31,14 @@ type group struct {
 func startGroup(cmd *exec.Cmd) (*group, error) {
 	g := &group{cmd: cmd, watchdog: exec.Command("/bin/sh", "-c", watchdog, "proctor-watchdog")}
 	g.watchdog.Env, g.watchdog.Dir = []string{"PATH=/usr/bin:/bin"}, "/"
-	// In a group of its own, it is spared the terminal's Ctrl-C.
+	// A process group of its own keeps the terminal's Ctrl-C from reaching the watchdog.
 	g.watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	var err error
 	if g.lifeline, err = g.watchdog.StdinPipe(); err != nil {
 		return nil, err
 	}
 	if err := g.watchdog.Start(); err != nil {
-		// Not wrapped: a caller would take it for its own program's absence.
+		// The error is not wrapped, so that a caller does not mistake it for its own program being missing.
 		return nil, fmt.Errorf("its watchdog failed: %s", err.Error())
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

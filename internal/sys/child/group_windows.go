@@ -62,5 +62,5 @@ func (g *group) kill() { _ = windows.CloseHandle(g.job) }
 // close has nothing left to do, since kill ends daemons too.
 func (g *group) close() {}
 
-// hasMembers need not look, since the handle of a job never comes to mean another job.
+// hasMembers always returns true. That is safe because a job's handle, unlike a process group's id, is not reused.
 func (g *group) hasMembers() bool { return true }

@@ -12,7 +12,7 @@ func isOwn(info fs.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid)
 
 func terminateGroup(id int) {
 	_ = syscall.Kill(-id, syscall.SIGTERM)
-	// A stopped process takes no signal until it goes on.
+	// A stopped process does not handle SIGTERM until it is continued.
 	_ = syscall.Kill(-id, syscall.SIGCONT)
 }
 

@@ -28,8 +28,8 @@ const (
 	maxSide  = 8000
 )
 
-// Of returns the image that the bytes are, and false if they are no raster image. The type
-// comes from the bytes, because providers refuse a wrong one and a page must not trust it.
+// Of returns data as an image, and reports whether it is a PNG, JPEG, GIF or WebP file. The type is detected
+// from the bytes, because providers refuse a wrong declared type and the viewer must not trust one.
 func Of(data []byte) (record.Image, bool) {
 	sum := sha256.Sum256(data)
 	found := record.Image{MimeType: http.DetectContentType(data), SHA256: hex.EncodeToString(sum[:]), Data: data}
@@ -127,7 +127,7 @@ func FromOutput(output any) (described any, found []record.Image) {
 	return output, nil
 }
 
-// read returns the size and the hash even with an error.
+// read decodes an image and checks that providers would accept it. The data and the hash are set even with an error.
 func read(encoded string) (record.Image, error) {
 	data, err := decode(encoded)
 	if err != nil {
@@ -184,7 +184,7 @@ func replace(v any, with func(picture record.Image, placeholder string) any) any
 			return leaf
 		}
 		start, content := cutURL(text)
-		// Google's Python SDK uses the second alphabet.
+		// Google's Python SDK uses the URL-safe alphabet.
 		for _, form := range []struct {
 			name     string
 			encoding *base64.Encoding

@@ -1,4 +1,4 @@
-// Package inert keeps text that others wrote from acting on a terminal.
+// Package inert escapes control characters in untrusted text, so that it is safe to print to a terminal.
 package inert
 
 import (
@@ -11,27 +11,26 @@ import (
 	"unicode/utf8"
 )
 
-// obeyed reports whether a terminal would act on r, and not just show it.
-func obeyed(r rune) bool {
+// isControl reports whether a terminal would act on r, and not just show it.
+func isControl(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' || r == 0x7f
 	}
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// Is reports whether text is UTF-8 with nothing in it that a terminal would obey.
-func Is(text string) bool { return utf8.ValidString(text) && !strings.ContainsFunc(text, obeyed) }
+// Is reports whether text is valid UTF-8 with no control characters.
+func Is(text string) bool { return utf8.ValidString(text) && !strings.ContainsFunc(text, isControl) }
 
-// Text returns text on one line, with each character that a terminal would obey
-// written as an escape. A model or a tool can then neither move the cursor nor
-// forge a line of the report.
+// Text returns text on one line, with each control character escaped. A model or a tool can
+// then neither move the cursor nor forge a line of the report.
 func Text(text string) string {
 	if Is(text) {
 		return text
 	}
 	var b strings.Builder
 	for _, r := range text {
-		if quoted := strconv.QuoteRune(r); obeyed(r) {
+		if quoted := strconv.QuoteRune(r); isControl(r) {
 			b.WriteString(quoted[1 : len(quoted)-1])
 		} else {
 			b.WriteRune(r)
@@ -40,14 +39,15 @@ func Text(text string) string {
 	return b.String()
 }
 
-// JSON passes JSON on with the same meaning, and with nothing in its strings
-// that a terminal would obey. Encoders leave DEL, C1 and bidi controls as they are.
+// JSON returns a writer that escapes the DEL, C1 and bidi controls in encoded JSON, which
+// encoders leave as they are. The JSON keeps its meaning.
 func JSON(w io.Writer) io.Writer { return &escaper{to: w, escape: `\u%04x`} }
 
 // XML is [JSON] for XML.
 func XML(w io.Writer) io.Writer { return &escaper{to: w, escape: "&#x%X;"} }
 
-// An escaper leaves C0 to the encoder, which alone knows its own line breaks.
+// An escaper escapes control characters from DEL upwards. It leaves C0 controls to the
+// encoder, since only that can tell its own line breaks from those in the data.
 type escaper struct {
 	to     io.Writer
 	escape string
@@ -72,7 +72,7 @@ func (e *escaper) Write(p []byte) (int, error) {
 			break
 		}
 		r, size := utf8.DecodeRune(text[i:])
-		if obeyed(r) || size == 1 {
+		if isControl(r) || size == 1 {
 			out, copied = fmt.Appendf(append(out, text[copied:i]...), e.escape, r), i+size
 		}
 		i += size

@@ -8,9 +8,8 @@ import (
 	"strconv"
 )
 
-// Systems give out ports from 32768 upwards to programs that ask for any port. One of those
-// could be given out again while the server that is to listen on it is still starting, and
-// that server's clients would then reach a stranger.
+// Ports are chosen below 32768, where the system's ephemeral range begins. An ephemeral port could be given
+// to another program while our server is still starting, and its clients would then reach that program.
 const firstPort, ports = 20000, 10000
 
 // A Port is a free TCP port on 127.0.0.1, which is kept for another program to listen on.
@@ -30,8 +29,8 @@ func TakePort() (p Port, err error) {
 }
 
 func takePort(number int) (Port, error) {
-	// The port itself must stay free, so a UDP port stands for it. That works as a lock which all
-	// users' processes share. Its number differs, since a server may listen on UDP as well.
+	// The TCP port must stay free, so a UDP port serves as a lock on it that works across processes
+	// and users. The UDP port has another number, since the server may listen on UDP as well.
 	claim, err := net.ListenPacket("udp", fmt.Sprint("127.0.0.1:", number+2*ports))
 	if err != nil {
 		return Port{}, err

@@ -77,7 +77,7 @@ func ReplaceWithMode(path string, mode fs.FileMode, write func(io.Writer) error)
 	return os.Rename(file.Name(), path)
 }
 
-// Buffered calls write with a buffer before to, and flushes it.
+// Buffered calls write with a buffered writer on to, and then flushes it.
 func Buffered(to io.Writer, write func(io.Writer) error) error {
 	w := bufio.NewWriter(to)
 	return cmp.Or(write(w), w.Flush())

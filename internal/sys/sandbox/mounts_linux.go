@@ -19,10 +19,10 @@ var system = strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/sto
 	/etc/protocols /etc/services /etc/mime.types /etc/terminfo /etc/fonts /etc/python3* /etc/perl /etc/java*
 	/etc/ssl/certs /etc/ssl/openssl.cnf /etc/ca-certificates /etc/pki/ca-trust /etc/pki/tls/certs /etc/crypto-policies`)
 
-// projects are where container images keep a user's own code among the system's.
+// projects are the folders under /usr where container images keep a user's own code. They are hidden.
 var projects = []string{"/usr/src", "/usr/local/src"}
 
-// A mount is what appears at a path. Its option is bubblewrap's.
+// A mount is what appears at a path in the sandbox. option is the bubblewrap flag that creates it.
 type mount struct{ option, source string }
 
 const (
@@ -55,13 +55,13 @@ func (s Sandbox) mountArguments(dir string) []string {
 	}
 	m.show(writable, s.Write...)
 	m["/tmp"], m[HomeInside], m[dir] = mount{writable, s.Tmp}, mount{writable, s.Home}, mount{writable, s.Work}
-	m.shieldFrom(s.Tmp)
+	m.isolateFromTmp(s.Tmp)
 
 	// The first process is bubblewrap, and its folder in /proc would lead to that program's file outside.
 	arguments, sealed := []string{"--proc", "/proc", empty, "/proc/1", "--dev", "/dev"}, []string{"/proc/1", "/proc", "/"}
 	// In this order, a folder comes before what is inside it.
 	for _, path := range slices.Sorted(maps.Keys(m)) {
-		entry, around := m[path], m.around(path)
+		entry, around := m[path], m.enclosing(path)
 		showing := around.source != "" && around.source != s.Tmp
 		switch info, err := os.Stat(path); {
 		case entry.option == link && showing, entry.option == empty && !showing && filepath.Dir(path) != "/tmp":
@@ -79,8 +79,8 @@ func (s Sandbox) mountArguments(dir string) []string {
 	return arguments
 }
 
-// around returns the mount that would hold a path if that had none of its own.
-func (m mounts) around(path string) mount {
+// enclosing returns the mount of the nearest folder above path that has one.
+func (m mounts) enclosing(path string) mount {
 	for path != "/" {
 		path = filepath.Dir(path)
 		if entry, ok := m[path]; ok {
@@ -90,7 +90,7 @@ func (m mounts) around(path string) mount {
 	return mount{}
 }
 
-// show adds paths that exist, with each link on the way to them.
+// show mounts each of the paths that exists, and recreates the symbolic links that lead to it.
 func (m mounts) show(option string, paths ...string) {
 	for _, path := range paths {
 		if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -122,9 +122,9 @@ func from(folder, path string) string {
 	return filepath.Join(folder, path)
 }
 
-// shieldFrom puts a folder of its own around each mount below /tmp. Otherwise bubblewrap
-// would make the way to that mount in tmp, and follow the links that a program left there.
-func (m mounts) shieldFrom(tmp string) {
+// isolateFromTmp puts a tmpfs above each mount that lies below /tmp. Otherwise bubblewrap would create
+// the mount's parent folders inside tmp, and follow any symbolic links that a program left there.
+func (m mounts) isolateFromTmp(tmp string) {
 	needed := map[string]bool{}
 	for path, entry := range m {
 		if rest, ok := strings.CutPrefix(path, "/tmp/"); ok && entry.option != empty {

@@ -28,12 +28,12 @@ var ErrUnavailable = errors.New("the sandbox cannot start")
 type Access struct {
 	// Read and Write are absolute paths, which stay the same inside. A missing one is left out.
 	Read, Write []string
-	// Reach has URLs on 127.0.0.1, which stay the same inside.
+	// Reach lists the URLs on 127.0.0.1 that the program may connect to. They are the same inside the sandbox.
 	Reach []string
 }
 
-// A Host is a world that can start an agent's program where its own commands run. The
-// program's folder is the workspace, and its variables go over those of the commands.
+// A Host is a world that can start an agent's program where its own commands run. The program
+// runs in the workspace, and its environment variables override those of the commands.
 type Host interface {
 	StartInside(spec child.Spec, more Access) (*Process, error)
 	// Folder returns the workspace's path.

@@ -49,14 +49,14 @@ func Mistyped(typed, name string) bool {
 	return distance <= 1 || distance == 2 && (min(len(a), len(b)) > 5 && a[0] == b[0] || sameLetters(a, b))
 }
 
-// longestName tells a name from prose, which is not compared letter by letter.
+// longestName is the length above which a text counts as prose, and is not compared by edit distance.
 const longestName = 100
 
 // Same reports whether two names differ only in case, spaces, hyphens and underscores.
 func Same(a, b string) bool { return fold(a) == fold(b) }
 
-// Obvious is like Mistyped, but leaves out what may well be another name: a short
-// word, one with another first letter or two letters changed, or one of a [Series].
+// Obvious is a stricter Mistyped. It rejects what could well be another name: a short word,
+// one with another first letter or with two letters changed, and one of a [Series].
 func Obvious(typed, name string) bool {
 	a, b := fold(typed), fold(name)
 	return a == b || !Series(a, b) && a != "" && strings.HasPrefix(b, a[:1]) && Mistyped(a, b) && (len(b) > 4 && levenshtein.ComputeDistance(a, b) == 1 || len(b) > 3 && sameLetters(a, b))

@@ -8,8 +8,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// Restless returns a toy in which each put also gives its note a size that none
-// had before, as a real world gives a revision or a random id.
+// Restless returns a toy world in which each put also gives its note a new, unique size. It
+// imitates a real world that assigns revisions or random ids.
 func Restless() world.Kind {
 	puts := new(atomic.Int64)
 	return func(ctx context.Context, settings value.Object) (*world.Definition, error) {

@@ -26,16 +26,16 @@ var tools = []world.Tool{
 	// put merges its arguments into a note, and refuses the id "locked".
 	{Name: "put", Schema: []byte(note)},
 	{Name: "remove", Schema: []byte(byID), Claims: []string{"notes:remove"}},
-	// Policy denies publish the id "screened" before validation, and "own" after it.
+	// The policy refuses to publish the id "screened" before the arguments are validated, and "own" afterwards.
 	{Name: "publish", Schema: []byte(keyed), Claims: []string{"notes:publish", "notes:sign"}, Roles: []string{"editor"}, Modes: []string{"live"}, IdempotencyKey: "key"},
 	// echo returns its argument `value`.
 	{Name: "echo", ReadOnly: true},
-	// press is signed by its argument `on`, which also chooses one of mishaps.
+	// press fails in the way that its argument `on` names (see namedFailure). That argument is also the call's Signature.
 	{Name: "press"},
 }
 
-// Define is the toy's [world.Kind]. Its settings are notes, role, mode, grants,
-// and open, which names one of the mishaps.
+// Define is the toy's [world.Kind]. Its settings are notes, role, mode, grants, and open,
+// which makes opening the world fail in the named way (see namedFailure).
 func Define(_ context.Context, settings value.Object) (*world.Definition, error) {
 	seed := value.NewObject(
 		"notes", value.Merge(value.NewObject("a", value.NewObject("text", "apples", "size", 1)), settings.Object("notes")),
@@ -46,18 +46,18 @@ func Define(_ context.Context, settings value.Object) (*world.Definition, error)
 	}
 	return &world.Definition{
 		Tools: tools,
-		// edit is put as an act, and ring schedules a wake with its `text`.
+		// The act edit does the same as the tool put, and ring schedules a wake with its `text`.
 		Acts:        []world.Tool{{Name: "edit", Schema: []byte(note)}, {Name: "ring"}},
 		Collections: []string{"notes", "published"},
 		Fields:      map[string][]string{"notes": {"text", "size", "colour", "tags", "password", "extra"}},
 		Ledgers:     []string{"log", world.Wakes},
 		Open: func(ctx context.Context) (world.World, error) {
-			return &desk{state: seed, actor: actor}, mishap(ctx, settings.Text("open"))
+			return &desk{state: seed, actor: actor}, namedFailure(ctx, settings.Text("open"))
 		},
 	}, nil
 }
 
-func mishap(ctx context.Context, name string) error {
+func namedFailure(ctx context.Context, name string) error {
 	switch name {
 	case "stuck":
 		return world.Refuse("stuck", "It does not move.")
@@ -87,7 +87,7 @@ func mishap(ctx context.Context, name string) error {
 type desk struct {
 	state world.State
 	actor world.Actor
-	// late is a change that the next observation misses, as one made in the background.
+	// late makes a change appear just after the next observation, as if it were made in the background.
 	late bool
 }
 
@@ -103,7 +103,7 @@ func (d *desk) Call(ctx context.Context, tool string, args value.Object) (any, e
 		return args.Get("value"), nil
 	case tool == "press":
 		d.late = args.Text("on") == "timer"
-		return "pressed", mishap(ctx, args.Text("on"))
+		return "pressed", namedFailure(ctx, args.Text("on"))
 	case id == "locked":
 		return nil, world.Refuse("locked", "That note is locked.")
 	case tool == "put":

@@ -10,17 +10,17 @@ import (
 // from inside, hands that to Proctor, and then becomes the sandbox's command. It lives in
 // this package because it too must take over Proctor's executable before any other init.
 
-// entryMarker is the variable that makes a process the entry of a sandbox. Its value is
-// the descriptor of a socket that leads to Proctor. The next one is Proctor's executable.
+// entryMarker is the variable that makes a process the entry point of a sandbox. Its value is
+// the descriptor of a socket to Proctor. The descriptor after that one is Proctor's executable.
 const entryMarker = "PROCTOR_SANDBOX_ENTRY"
 
 const rlimitProcesses = 6
 
-// EntryEnvironment returns the environment of an entry that runs the first of the paths
-// that exists. tasks bounds the processes and threads, unless the user is root.
+// EntryEnvironment returns the environment for a sandbox's entry process, which executes the first
+// of the paths that exists. tasks bounds the processes and threads, unless the user is root.
 //
-// The entry first sends descriptors: the sandbox's /proc, and a listener on loopback for
-// each port. If anything fails, it sends the errno. Otherwise the socket just closes.
+// The entry first sends descriptors over the socket: the sandbox's /proc, and a loopback listener
+// for each port. If anything fails, it sends the errno. Otherwise the socket just closes.
 func EntryEnvironment(paths, args, env, ports []string, tasks, socket int) []string {
 	all := []string{entryMarker + "=" + strconv.Itoa(socket), "TASKS=" + strconv.Itoa(tasks)}
 	for prefix, list := range map[string][]string{"PATH": paths, "ARG": args, "ENV": env, "PORT": ports} {
@@ -40,7 +40,7 @@ func init() {
 
 // enter returns only if it fails.
 func enter(socket int) error {
-	// Besides the entry's own two, these may be descriptors that Proctor itself has inherited.
+	// The command must not inherit the entry's two descriptors, or any that Proctor itself has inherited.
 	for _, name := range list("/proc/self/fd") {
 		if fd, _ := strconv.Atoi(name); fd >= socket {
 			syscall.CloseOnExec(fd)

@@ -105,7 +105,7 @@ func start(descriptors int) (pid int, err error) {
 func endAll() {
 	for _, pid := range descendants() {
 		_ = syscall.Kill(pid, syscall.SIGTERM)
-		// A stopped process takes no signal until it goes on.
+		// A stopped process does not handle SIGTERM until it is continued.
 		_ = syscall.Kill(pid, syscall.SIGCONT)
 	}
 	sleep(GraceSeconds * 1e9)

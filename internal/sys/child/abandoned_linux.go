@@ -9,10 +9,10 @@ import (
 	"github.com/proctor/proctor/internal/sys/child/supervisor"
 )
 
-// killResidents kills the processes whose HOME or TMPDIR is inside the folder. There
+// killProcessesUsing kills the processes whose HOME or TMPDIR is inside the folder. There
 // are such processes only if their supervisor was killed together with Proctor.
 // The working directory is no evidence, since a person's shell may be there too.
-func killResidents(folder string) {
+func killProcessesUsing(folder string) {
 	isInside := func(variable string) bool {
 		return strings.HasPrefix(variable, "HOME="+folder+"/") || strings.HasPrefix(variable, "TMPDIR="+folder+"/")
 	}
