@@ -22,14 +22,12 @@ const (
 )
 
 // A Folder is a temporary folder for the programs of one trial. It may hold secrets,
-// so it is removed even if Proctor is killed: by its janitor, or else later by [RemoveAbandoned].
+// so if Proctor is killed, [RemoveAbandoned] removes it later.
 type Folder struct {
 	// Path has no symbolic links in it, because programs report real paths.
 	Path string
 
 	lock *flock.Flock
-	// dismissJanitor is nil for the folder of a process that has died.
-	dismissJanitor func()
 	// short is a second folder for temporary files, used if Path is too long to hold a socket.
 	short *Folder
 
@@ -56,7 +54,7 @@ func NewFolderIn(parent, purpose string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{Path: path, lock: flock.New(filepath.Join(path, lockFile)), dismissJanitor: startJanitor(path)}
+	f := &Folder{Path: path, lock: flock.New(filepath.Join(path, lockFile))}
 	if err = f.lock.Lock(); err == nil {
 		err = os.WriteFile(filepath.Join(path, readyFile), nil, 0o600)
 	}
@@ -99,9 +97,6 @@ func (f *Folder) Remove() error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.dismissJanitor != nil {
-		defer f.dismissJanitor()
-	}
 	var ending sync.WaitGroup
 	for _, g := range f.groups {
 		ending.Go(g.close)

@@ -4,6 +4,3 @@ import "io/fs"
 
 // isOwn always holds, because each user has a temporary folder of their own.
 func isOwn(fs.FileInfo) bool { return true }
-
-// startJanitor starts nothing here. [RemoveAbandoned] removes the folder in a later run.
-func startJanitor(string) (dismiss func()) { return func() {} }
