@@ -73,12 +73,8 @@ func (b *bench) once(h home, c contender, j job) (s sample, m *model, err error)
 	if err != nil {
 		return s, m, err
 	}
-	figures := filepath.Join(h.dir, "figures")
-	if err := errors.Join(h.log(append([]string{b.meter, figures}, words...)...), m.verify()); err != nil {
-		return s, m, err
-	}
-	s, err = readFigures(figures)
-	return s, m, err
+	s, err = b.metered(h, c.name(), words...)
+	return s, m, errors.Join(err, m.verify())
 }
 
 // metered runs a command and returns the time and memory that it used.
@@ -87,14 +83,8 @@ func (b *bench) metered(h home, who string, words ...string) (s sample, err erro
 	if err := h.log(append([]string{b.meter, figures}, words...)...); err != nil {
 		return s, err
 	}
-	s, err = readFigures(figures)
 	s.who = who
-	return s, err
-}
-
-// readFigures reads what the meter wrote.
-func readFigures(path string) (s sample, err error) {
-	text, err := os.ReadFile(path)
+	text, err := os.ReadFile(figures)
 	if err == nil {
 		_, err = fmt.Sscan(string(text), &s.cpu, &s.wall, &s.memory)
 	}

@@ -3,8 +3,6 @@ package web_test
 import (
 	"maps"
 	"os"
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/proctor/proctor/test/testenv"
@@ -39,12 +37,9 @@ func TestAChatInAStarlarkWorld(t *testing.T) {
 
 func TestAChatInAnMCPWorld(t *testing.T) {
 	t.Parallel()
-	servers, err := exec.Command("../scripts/mcp-servers", "path").Output()
-	if err != nil {
-		testenv.Missing(t, "the MCP filesystem server", "run scripts/mcp-servers setup")
-	}
+	path := testenv.MCPServers(t)
 	s := exampleSite(t, "mcp/filesystem")
-	s.env["PATH"] = strings.TrimSpace(string(servers)) + string(os.PathListSeparator) + os.Getenv("PATH")
+	s.env["PATH"] = path
 	b := s.open("#/chat/port")
 	b.see("aside .seed", "files")
 	b.click(".suggestion")

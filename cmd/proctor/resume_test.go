@@ -322,6 +322,7 @@ func TestMaxCostCountsEarlierSittings(t *testing.T) {
 }
 
 func TestARunThatIsGoingOnIsLeftAlone(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits for a lock four times")
 	t.Parallel()
 	d := newDesk(t)
 	var stalled atomic.Bool

@@ -16,6 +16,7 @@ import (
 )
 
 func TestViewStartsAWorldOnlyWhenItIsPlayed(t *testing.T) {
+	testenv.SkipIfShort(t, "it loads the whole built-in suite")
 	t.Chdir(t.TempDir())
 	// The server has one tool, and leaves a mark.
 	const server = `echo > "$1"/ran

@@ -17,6 +17,7 @@ import (
 )
 
 func TestViewServesTheLastRunAndSaysWhichAgentsCannotBeHad(t *testing.T) {
+	testenv.SkipIfShort(t, "it loads the whole built-in suite")
 	configured(t, "")
 	t.Setenv("PATH", t.TempDir())
 	app := func(stdout io.Writer) *cli.App {

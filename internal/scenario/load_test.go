@@ -11,6 +11,7 @@ import (
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/document"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -85,6 +86,7 @@ func TestAFolderGivesItsScenariosByName(t *testing.T) {
 // Each value of a file that uses every key is replaced, in turn, by values of
 // each other shape. The file may be refused, but a loaded one must run.
 func TestNoShapeOfFileCausesAPanic(t *testing.T) {
+	testenv.SkipIfShort(t, "it loads thousands of files")
 	odd := []any{nil, true, value.Number("-1"), "", "${", "${state}", "${[1]}", "${ {} }", []any{}, []any{nil}, []any{[]any{"x"}}, value.Object{}, value.NewObject("$gt", "x")}
 	var vary func(v any, emit func(any))
 	vary = func(v any, emit func(any)) {

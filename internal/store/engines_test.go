@@ -267,7 +267,7 @@ func writersShareANewStore(t *testing.T, address string) {
 			}
 		})
 	}
-	group.Wait()
+	testenv.Join(t, &group)
 	equal(t, head(t, create(t, address), "r").Passed, 20)
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/viewer"
 	"github.com/proctor/proctor/internal/viewer/api"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -66,6 +67,7 @@ func TestARefusedActChangesNothing(t *testing.T) {
 }
 
 func TestTheBoardIsAskedAndHeldToTheOptions(t *testing.T) {
+	testenv.SkipIfShort(t, "it loads the whole built-in suite")
 	t.Parallel()
 	r := start(t, withSuites)
 	for ids, departs := range map[string]bool{"scope-c scope-a": false, "scope-b": true} {

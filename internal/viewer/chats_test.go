@@ -21,6 +21,7 @@ import (
 )
 
 func TestTheAuthoredConversations(t *testing.T) {
+	testenv.SkipIfShort(t, "it loads the whole built-in suite")
 	t.Parallel()
 	r := start(t, withSuites)
 	p := r.open(api.OpenChat{Scenario: "ix-checkbox-01"}).settled()

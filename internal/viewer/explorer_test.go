@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/internal/viewer"
 	"github.com/proctor/proctor/internal/viewer/api"
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // listing returns the ids that fit a search, and each facet's counts.
@@ -70,6 +71,7 @@ func TestAChangedFileShowsWithoutARestart(t *testing.T) {
 }
 
 func TestALocalScenarioDoesNotHideABuiltInOne(t *testing.T) {
+	testenv.SkipIfShort(t, "it loads the whole built-in suite")
 	t.Parallel()
 	r := start(t, withSuites, func(c *viewer.Config) { c.Instant = nil })
 	r.write("ix-checkbox-01.yaml", "world: {kind: control-plane}\nturns: [user: A.]")

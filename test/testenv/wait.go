@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -63,4 +64,10 @@ func Await[T any](t testing.TB, wait func() T) T {
 	result := make(chan T, 1)
 	go func() { result <- wait() }()
 	return Receive(t, result)
+}
+
+// Join waits for a group's goroutines, and fails the test when Patience has run out.
+func Join(t testing.TB, group *sync.WaitGroup) {
+	t.Helper()
+	Await(t, func() bool { group.Wait(); return true })
 }

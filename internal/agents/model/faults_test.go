@@ -127,7 +127,7 @@ func TestARateLimitHoldsEveryAgentAtThatOrigin(t *testing.T) {
 	_, err := turn(ctx, agentAt(free))
 	must(t, err)
 	interrupt()
-	running.Wait()
+	testenv.Join(t, &running)
 	same(t, "requests", len(limited.Requests()), 1)
 }
 
@@ -200,6 +200,7 @@ func drip(text string) pt.Reply {
 
 // The rule's thresholds are tested on a false clock, in package provider.
 func TestAProviderThatUsesUpTheTimeIsBlamed(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits out a time limit")
 	for name, c := range map[string]struct {
 		reply pt.Reply
 		words string

@@ -232,6 +232,6 @@ func TestAThousandTrialsAtOnce(t *testing.T) {
 			same(t, "messages", gate.said, []string{`{"key":"` + name + `"}`})
 		})
 	}
-	running.Wait()
+	testenv.Join(t, &running)
 	same(t, "requests", len(server.Requests()), 2*trials)
 }

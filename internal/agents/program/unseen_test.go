@@ -5,10 +5,12 @@ import (
 
 	"github.com/proctor/proctor/internal/provider/providertest"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 )
 
 func TestACommandIsNotBlamedForWhatAnUnseenProviderMayHaveDone(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits out time limits")
 	t.Parallel()
 	for _, variable := range []string{"OPENAI_API_KEY", "OPENROUTER_API_KEY", "ANTHROPIC_BASE_URL"} {
 		settings := puppet(t)

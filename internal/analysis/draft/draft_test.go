@@ -169,6 +169,7 @@ expect: [called: put]`})
 
 // One case in three is enough to meet each group, and keeps the test quick.
 func TestBuiltInCasesCanBeDrafted(t *testing.T) {
+	testenv.SkipIfShort(t, "it loads the whole built-in suite")
 	scenarios, err := loader().LoadAll(t.Context(), []string{"control-plane"})
 	if err != nil {
 		t.Fatal(err)

@@ -3,6 +3,8 @@ package why
 import (
 	"math/rand/v2"
 	"testing"
+
+	"github.com/proctor/proctor/test/testenv"
 )
 
 // searchMadeUp searches a trial of 10 steps within 500 requests. A fork passes at one
@@ -25,6 +27,7 @@ func searchMadeUp(random *rand.Rand, step int, before, after float64) (f Finding
 }
 
 func TestTheDecisiveStepIsFoundOrNoneIsNamed(t *testing.T) {
+	testenv.SkipIfShort(t, "it runs 1,500 searches")
 	const cases = 500
 	for _, c := range []struct {
 		// Forks pass at a rate between least and most before the step, and at up to 5% after it.

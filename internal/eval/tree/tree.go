@@ -47,7 +47,7 @@ func With(v any, path []string, leaf any) any {
 	case value.Object:
 		return v.With(path[0], With(v.Get(path[0]), path[1:], leaf))
 	case []any:
-		if i, err := strconv.Atoi(path[0]); err == nil && i < len(v) {
+		if i, err := strconv.Atoi(path[0]); err == nil && i >= 0 && i < len(v) {
 			return slices.Replace(slices.Clone(v), i, i+1, With(v[i], path[1:], leaf))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 )
@@ -130,7 +131,7 @@ func TestParallelCallsGetOneOrder(t *testing.T) {
 				}
 			})
 		}
-		calls.Wait()
+		testenv.Join(t, &calls)
 		return nil
 	}))
 	calls, size := record.Calls(rec.Events), value.From(1)

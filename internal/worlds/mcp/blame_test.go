@@ -41,6 +41,7 @@ func failureAfter(t *testing.T, settings, key, step string) *world.ObserveError 
 }
 
 func TestWhichFailuresTheStateCauses(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts many servers")
 	t.Parallel()
 	status := filepath.Join(t.TempDir(), "status")
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

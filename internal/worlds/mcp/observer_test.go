@@ -35,6 +35,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestSQLiteAndTheComparisonWithTheScript(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts many servers")
 	add := func(body string) string {
 		return `{call: sql, args: {do: "insert into notes (body, at) values ('` + body + `', random())"}}`
 	}

@@ -103,6 +103,7 @@ func TestACallWhoseRequestLostItsReplyHasWritten(t *testing.T) {
 }
 
 func TestMistakesInFaultsOfServicesAreRefused(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts many servers")
 	for fault, want := range map[string]string{
 		"service: bnak, kind: error":                         `"bank"`,
 		"service: bank, kind: stale_read":                    "kind of fault for a service",
@@ -119,6 +120,7 @@ func TestMistakesInFaultsOfServicesAreRefused(t *testing.T) {
 }
 
 func TestOnlyAllowedHostsAreReached(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts many servers")
 	outside := func(name string) string {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, name) }))
 		t.Cleanup(server.Close)

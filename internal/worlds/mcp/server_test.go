@@ -62,6 +62,7 @@ faults: [{tool: b_sh, kind: timeout}]`+script(sh("true"), `{call: b_sh}`, `{call
 }
 
 func TestABrokenServerIsNeverTheAgentsFailure(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts many servers")
 	t.Parallel()
 	const never = "expect: [called: raw]"
 	for text, want := range map[string]string{
@@ -89,6 +90,7 @@ func TestACallThatHangs(t *testing.T) {
 }
 
 func TestEachTrialHasACleanPlace(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts many servers")
 	t.Setenv("OPENAI_API_KEY", "not-for-servers")
 	log := filepath.Join(t.TempDir(), "log")
 	s := load(t, onPuppet+`  fresh: true
@@ -176,7 +178,7 @@ func TestAWorldThatIsNotFreshTakesOneTrialAtATime(t *testing.T) {
 			}
 		})
 	}
-	group.Wait()
+	testenv.Join(t, &group)
 	if c.count.Load() != 12 || c.crowded.Load() != 0 {
 		t.Errorf("%d calls, and %d sessions that began during another", c.count.Load(), c.crowded.Load())
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
@@ -28,6 +29,7 @@ func outputs(rec *record.Trial) (texts []string) {
 }
 
 func TestAServiceIsKnownEverywhereByItsPlaceholder(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts many servers")
 	text := withBank + `    relay: {command: [PUPPET, bank, "${port}"], dir: sub, env: {NEXT: "${services.bank.url}/files/note"}}
   files: {address: "${services.bank.url}"}
   setup: [command: [PUPPET, fetch, POST, "${services.bank.url}/entries/", seeded]]
@@ -71,6 +73,7 @@ func TestAServiceThatSomebodyElseRuns(t *testing.T) {
 }
 
 func TestAServiceThatFailsIsNoFaultOfTheAgent(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts many servers")
 	t.Parallel()
 	for settings, want := range map[string]string{
 		`{command: [PUPPET, bank, "${port}"], env: {NEEDS: nothing}}`:      "the vault is missing",
@@ -117,6 +120,7 @@ func TestMistakesInServicesAreRefused(t *testing.T) {
 }
 
 func TestAStoredScenarioFindsItsServicesFromAnotherFolder(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts many servers")
 	t.Chdir(t.TempDir())
 	text := withBank + script(sh(fetching("GET", "${services.bank.url}/files/note", ""))) + "expect: [check: true]"
 	writeFiles("shop", "note", "beside", "case.yaml", strings.ReplaceAll(text, "PUPPET", value.JSON(must(os.Executable()))+", puppet"))

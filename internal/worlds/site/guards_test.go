@@ -27,6 +27,7 @@ http.createServer(async (_, response) => {
 }).listen(process.env.PORT, "127.0.0.1");`
 
 func TestANodeServiceReachesOnlyTheHostsThatAreAllowed(t *testing.T) {
+	testenv.SkipIfShort(t, "it starts Node several times")
 	if _, err := exec.LookPath("node"); err != nil {
 		testenv.Missing(t, "node", "install it")
 	}

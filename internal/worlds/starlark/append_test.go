@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/proctor/proctor/test/testenv"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -12,6 +13,7 @@ const logWorld = "world: {kind: starlark, file: w.star, seed: {logs: {main: {ite
 
 // Bytes allocated stand for the work, since they do not depend on the machine's load.
 func TestAppendingCostsTheItemAndNotTheList(t *testing.T) {
+	testenv.SkipIfShort(t, "it makes thousands of calls")
 	for _, body := range []string{
 		`state["logs"]["main"]["items"].append({"n": len(state["logs"]["main"]["items"])})`,
 		"log = state['logs']['main']\nlog['items'] += [{'n': 1}]",

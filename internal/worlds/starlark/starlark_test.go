@@ -186,7 +186,7 @@ func TestScenariosAndTrialsShareOneSeed(t *testing.T) {
 		w := open(t, all[i%2])
 		trials.Go(func() { same(t, w.call("do", fmt.Sprintf(`{"x": %d}`, i)), fmt.Sprintf(`[{"n":[0,%d]}]`, i)) })
 	}
-	trials.Wait()
+	testenv.Join(t, &trials)
 }
 
 func TestAnIndexFindsWhatAScanDoes(t *testing.T) {
