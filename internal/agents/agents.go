@@ -13,11 +13,11 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// An Agent is one of those that a run tests.
+// An Agent is one of the agents that a run tests.
 type Agent struct {
-	// Name is what the user called it.
+	// Name is the spec or the name that the user gave for the agent.
 	Name string
-	// For gives the agent for a scenario. Only a script differs between them.
+	// For returns the agent that plays a scenario. Only scripted agents differ from one scenario to the next.
 	For func(*scenario.Scenario) agent.Agent
 	// Secrets, such as its key, are redacted from every record of the run.
 	Secrets []world.Secret
@@ -26,19 +26,18 @@ type Agent struct {
 	Price *Price
 }
 
-// An Origin says what an agent really is.
+// An Origin says what kind of agent this is, and which provider and model are behind it.
 type Origin struct {
 	// Kind is "scripted", "model" or "program".
 	Kind            string
 	Provider, Model string
 	// Endpoint is the scheme, host and port of the model's server.
 	Endpoint string
-	// Vendor says that this is the vendor's own origin, and Live that the user
-	// vouches for a real model behind it.
+	// Vendor is true if Endpoint is the vendor's own server. Live is true if the user declares that a real model answers there.
 	Vendor, Live bool
 }
 
-// A Cast is the simulated user and the grader, with what a run must know of them.
+// A Cast holds the simulated user and the grader, with their secrets and prices.
 type Cast struct {
 	trial.Cast
 	Secrets                []world.Secret
@@ -57,7 +56,7 @@ func Secrets(tested []Agent, cast Cast) []world.Secret {
 // Scripted is the agent that plays each scenario's reference script.
 func Scripted() Agent { return Retrying("scripted", scripted.Never) }
 
-// Retrying is Scripted with a way to retry.
+// Retrying returns a scripted agent that retries failed calls in the given way.
 func Retrying(name string, retry scripted.Retry) Agent {
 	return Agent{
 		Name: name, Origin: Origin{Kind: "scripted"}, Price: &Price{},
@@ -74,7 +73,7 @@ func obeying() Agent {
 	return a
 }
 
-// Takes says whether the agent plays the scenario. Those that test the harness itself are only for a script.
+// Takes reports whether the agent plays the scenario. Only scripted agents play scenarios that test the harness itself.
 func (a Agent) Takes(s *scenario.Scenario) bool {
 	return a.Origin.Kind == "scripted" || !slices.Contains(s.Tags, scenario.HarnessTag)
 }

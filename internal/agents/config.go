@@ -21,7 +21,7 @@ const ConfigName = "proctor.yaml"
 //go:embed proctor.schema.json
 var fileSchema []byte
 
-// A Config is a file without mistakes. The zero Config is that of no file.
+// A Config is a validated proctor.yaml. The zero Config means that there is no file.
 type Config struct {
 	path  string
 	root  *document.Node
@@ -66,8 +66,8 @@ func ParseConfig(path string, content []byte) (*Config, error) {
 	return c, problems.Err()
 }
 
-// withoutEmpty drops the keys that were left empty, down to those of an agent.
-// Below that a null means something: it removes a field from a request's body.
+// withoutEmpty drops keys with a null value, down to the level of an agent's settings. Deeper nulls are kept, because
+// they remove a field from a request's body.
 func withoutEmpty(v any, depth int) any {
 	o, ok := v.(value.Object)
 	if !ok || depth > 2 {

@@ -14,11 +14,11 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// settings are those of a model, or else those of a program.
+// settings describe an agent. Either Model or Program is set.
 type settings struct {
 	Model   *provider.Settings
 	Program *program.Settings
-	// Live says that a real model answers, though not at its vendor's origin.
+	// Live is true if the user declares that a real model answers, even if the server is not the vendor's.
 	Live bool
 	// Secrets are the values that the file took from the environment.
 	Secrets []world.Secret

@@ -7,9 +7,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// Excerpt returns a file with what a run of the specs needs. Other agents are
-// left out, so that their secrets are neither stored nor asked for later. The gates
-// are stored with the run's criteria.
+// Excerpt returns the part of the file that a run of the given specs needs. Other agents are left out, so that their
+// secrets are neither stored nor asked for later. So are the gates, which are stored with the run's criteria.
 func (c *Config) Excerpt(specs ...string) ([]byte, error) {
 	if c.data.Len() == 0 {
 		return nil, nil

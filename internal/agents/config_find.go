@@ -56,8 +56,8 @@ func configIn(dir string) (*Config, error) {
 	return LoadConfig(append(found, filepath.Join(dir, ConfigName))[0])
 }
 
-// CheckGatesOf refuses scenarios whose own project file is another than c and
-// has gates, since a run would pass without them.
+// CheckGatesOf returns an error if a scenario belongs to a different project file that has gates. The run would ignore
+// those gates, and might pass wrongly.
 func (c *Config) CheckGatesOf(scenarios []*scenario.Scenario) error {
 	checked := map[string]bool{}
 	for _, s := range scenarios {

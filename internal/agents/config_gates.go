@@ -13,7 +13,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A Gate is a gate with the place where the file has it.
+// A Gate is a [record.Gate] with its position in the file.
 type Gate struct {
 	record.Gate
 	At document.Pos

@@ -7,7 +7,7 @@ import (
 	"github.com/proctor/proctor/internal/agents/program"
 )
 
-// An Offer is an agent that a chat could have, or the reason why it cannot.
+// An Offer is an agent that the user can choose for a chat. If it cannot be used, Unavailable says why.
 type Offer struct {
 	Agent
 	Unavailable string

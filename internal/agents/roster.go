@@ -17,7 +17,7 @@ import (
 	"github.com/proctor/proctor/internal/sys/suggest"
 )
 
-// A Choice is what a user asked for, by the flags of the same names.
+// A Choice holds the command-line flags that choose the agents.
 type Choice struct {
 	// Specs name the agents.
 	Specs []string
@@ -27,8 +27,7 @@ type Choice struct {
 	Grader, User, Config string
 }
 
-// A Roster turns a Choice into agents. It finds all that is wrong with them
-// before any trial starts.
+// A Roster turns a Choice into agents. It validates them before any trial starts.
 type Roster struct {
 	Choice
 	File   *Config
@@ -41,10 +40,9 @@ type Roster struct {
 	KeepAsking bool
 	// NeedPrices refuses a model whose price is not known, as a run with a cost cap must.
 	NeedPrices bool
-	// Waiting is told what holds a model's requests up.
+	// Waiting is called with the reason when a model's requests are delayed.
 	Waiting func(string)
-	// Addressed says that some model took --base-url or --api-key-env. The specs of
-	// those that are under test are in served.
+	// Addressed is true if --base-url or --api-key-env applied to some model. served lists the tested agents that they applied to.
 	Addressed bool
 	served    []string
 }
@@ -87,7 +85,7 @@ func (r *Roster) Resolve(scenarios []*scenario.Scenario, own ...Agent) (tested [
 
 var errNoPrice = errors.New("--max-cost needs its price, as does a gate with max_cost; add it under `prices` in " + ConfigName)
 
-// Locate adds to the error of a spec where that was given: in the file, or with the flag.
+// Locate prefixes an error with where the spec was given: its position in the file, or the flag.
 func (r *Roster) Locate(flag, spec string, err error) error {
 	if slices.Contains(r.File.Names(), spec) {
 		return fmt.Errorf("%s: agent %s: %w", r.File.At(spec), spec, err)
@@ -161,8 +159,8 @@ func always(a agent.Agent) func(*scenario.Scenario) agent.Agent {
 	return func(*scenario.Scenario) agent.Agent { return a }
 }
 
-// settings reads a spec. The flags for a server go to an agent under test, and to
-// another model only if it names a bare protocol, which has no address of its own.
+// settings resolves a spec. --base-url and --api-key-env apply to an agent under test. They apply to a grader or user
+// only if its spec names a bare protocol, which has no address of its own.
 func (r *Roster) settings(spec string, tested bool) (s *settings, err error) {
 	name, id, hasModel := strings.Cut(spec, "/")
 	baseURL, keyEnv := r.BaseURL, r.KeyEnv

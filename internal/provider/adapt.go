@@ -32,9 +32,8 @@ func (v *Conversation) adapt(fault *wire.Fault, choice string) bool {
 	return true
 }
 
-// dropStaleThinking answers a server that binds its signatures to the list of
-// tools, and refuses them now that the list has changed. It reports whether the
-// request is worth sending again.
+// dropStaleThinking removes thinking blocks from the history if the server rejects their signatures because the list of
+// tools has changed. It reports whether the request should be sent again.
 func (v *Conversation) dropStaleThinking(fault *wire.Fault) bool {
 	unsigned := v.client.layout.Unsigned
 	if unsigned == nil || !v.toolsChanged || !strings.Contains(fault.Message, "signature") {

@@ -15,9 +15,9 @@ import (
 
 var errIdle = errors.New("idle")
 
-// linger is how long to wait for the end of a response after its last event. Only
-// a response that was read to its end leaves a connection that can be used again.
-const linger = 100 * time.Millisecond
+// drainTimeout is how long to wait for the end of a response after its last event. A connection can be reused only if the
+// response was read to its end.
+const drainTimeout = 100 * time.Millisecond
 
 // post sends one request and reads its response. It goes straight to the
 // transport, which follows no redirect, so the key reaches one origin only.
@@ -37,13 +37,13 @@ func (c *Client) post(ctx context.Context, body []byte, read func(io.Reader) err
 			return refusal(response)
 		}
 		if err = read(&watchedReader{response.Body, idle, c.retry.Idle}); err == nil {
-			idle.Reset(linger)
+			idle.Reset(drainTimeout)
 			_, _ = io.Copy(io.Discard, response.Body)
 			return nil
 		}
 	}
 	fault, isFault := errors.AsType[*wire.Fault](err)
-	// A block stays a block, even if the server then falls silent.
+	// A permanent fault, such as blocked content, is reported even if the server then goes idle.
 	if errors.Is(context.Cause(ctx), errIdle) && (!isFault || fault.Kind == wire.Transient) {
 		return wire.Broken("the server sent nothing for %v", c.retry.Idle)
 	}
@@ -78,7 +78,7 @@ func isWrongAddress(err error) bool {
 	return untrusted || notTLS || lookup != nil && lookup.IsNotFound
 }
 
-// A watchedReader puts off a timer for as long as bytes keep coming.
+// A watchedReader resets the idle timer whenever bytes arrive.
 type watchedReader struct {
 	io.Reader
 	timer *time.Timer

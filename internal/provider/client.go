@@ -38,8 +38,7 @@ type Client struct {
 	waiting   waiting
 	toolsets  toolsets
 	setups    Setups[setupKey]
-	// stopped ends, with the reason as its cause, once the key is known to be
-	// of no use.
+	// stopped is cancelled, with the reason as its cause, once the key is rejected or its quota is spent.
 	stopped context.Context
 	stop    context.CancelCauseFunc
 }

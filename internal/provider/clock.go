@@ -12,24 +12,21 @@ import (
 // A Clock tracks how much of a conversation's time the provider has lost, so that the
 // right party is blamed when the time runs out.
 type Clock struct {
-	// began and ended bound the requests under the current deadline, and earlier
-	// is the time taken under those before it: a trial's turns share one budget.
+	// began and ended span the requests under the current deadline. earlier is the time spent under previous deadlines,
+	// since a trial's turns share one budget.
 	deadline, began, ended time.Time
 	earlier                time.Duration
-	// lost is the time taken by failed attempts and by waits, returned is the part
-	// of it that the agent got back, and cause is the latest reason for it.
+	// lost is the time taken by failed attempts and waits. returned is how much of it was added back to the agent's
+	// time limit, and cause is the latest reason for a loss.
 	lost, returned time.Duration
 	cause          string
-	// heard is when the model last showed that it is at work, or zero between
-	// requests.
+	// heard is when the model last produced output, or when the request was sent. It is zero between requests.
 	heard time.Time
-	// longest is the longest silence that a good reply had, and pending the
-	// longest in the reply that is being read.
+	// longest is the longest pause within a successful reply, and pending is the longest within the current one.
 	longest, pending time.Duration
 }
 
-// RunTo is called before each request. A new deadline means a new turn, and the
-// time between turns is nobody's.
+// RunTo is called before each request. A new deadline means a new turn, and the time between turns is not counted.
 func (c *Clock) RunTo(deadline time.Time) {
 	if c.began.IsZero() || !deadline.Equal(c.deadline) {
 		c.earlier += c.ended.Sub(c.began)
@@ -42,7 +39,7 @@ func (c *Clock) Rest() { c.ended = time.Now() }
 
 func (c *Clock) lose(d, returned time.Duration) { c.lost, c.returned = c.lost+d, c.returned+returned }
 
-// Lose counts the time of a failed attempt, and gives the agent as much of it back as can be.
+// Lose counts the time of a failed attempt, and extends the agent's deadline by as much of it as is allowed.
 func (c *Clock) Lose(ctx context.Context, d time.Duration, cause string) {
 	c.lose(d, bounded.GiveBack(ctx, d))
 	c.cause = cause
@@ -51,7 +48,7 @@ func (c *Clock) Lose(ctx context.Context, d time.Duration, cause string) {
 // Listen is called when a request has been sent.
 func (c *Clock) Listen() { c.heard, c.pending = time.Now(), 0 }
 
-// Hear is called whenever the model shows that it is at work.
+// Hear is called whenever the model produces output.
 func (c *Clock) Hear() {
 	now := time.Now()
 	c.heard, c.pending = now, max(c.pending, now.Sub(c.heard))
@@ -66,13 +63,12 @@ func (c *Clock) StopListening(good bool) {
 	c.heard, c.pending = time.Time{}, 0
 }
 
-// Overdue returns an error if the context's time is up and the named provider, not the model,
-// used it. That error does not wrap the context's.
+// Overdue returns an error if the context's deadline has passed and the named provider, not the model, used up the
+// time. That error does not wrap the context's.
 //
-// A deadline nearly always falls while a request is out, so that alone proves
-// nothing. The provider is blamed if its faults took time that was not given back,
-// which might have been all that the model lacked; if one silence took half of the
-// rest; or if it has now been silent for a tenth and for twice as long as ever before.
+// A deadline nearly always passes during a request, so that alone proves nothing. The provider is blamed if its faults
+// took time that was not given back, if one pause took over half of the total time, or if the current pause has lasted
+// over a tenth of the total and over twice as long as any earlier one.
 func (c *Clock) Overdue(ctx context.Context, provider string) error {
 	if c.began.IsZero() || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return nil

@@ -14,11 +14,11 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A Watch is told what happens on the way to a reply. Any field may be nil.
+// A Watch holds callbacks for the progress of a request. Any field may be nil.
 type Watch struct {
 	// Text is given the reply's text as it streams. It is not redacted.
 	Text func(delta string)
-	// Retract says that the text of the current reply is void: its stream failed.
+	// Retract is called when a stream fails, to discard the text that it has delivered.
 	Retract func()
 	// Note is given each retry, and each tolerance that a reply needed.
 	Note func(code, text string)
@@ -52,11 +52,11 @@ type Conversation struct {
 	// system holds the prompt as encoded fields, and history holds the encoded items.
 	// A comma follows each field and each item.
 	system, history []byte
-	// offered lists the sets of tools so far, the current one last.
+	// offered lists the sets of tools that have been offered so far. The last is the current one.
 	offered []*toolset
 	// toolsChanged says that the tools have changed since thinking was last dropped.
 	toolsChanged bool
-	// pending are the calls that await results, and ids those that are taken.
+	// pending are the calls that await results, and ids are the call ids already in use.
 	pending []wire.Call
 	ids     map[string]bool
 	clock   Clock
@@ -129,11 +129,11 @@ func (v *Conversation) resultItems(results []record.Result) []value.Object {
 	return items
 }
 
-// Next gets the model's next reply and adds it to the history. choice is "",
-// "required", or the name of an offered tool that the model must call.
+// Next gets the model's next reply and adds it to the history. choice is "", "required", or the name of an offered tool
+// that the model must call.
 //
-// The error is the context's only if it was cancelled, or if the model itself
-// used up the time. A reply that could not be had or used gives a [*Failure].
+// It returns the context's error only if the context was cancelled or the model itself used up the time. If there is no
+// usable reply, the error is a [*Failure].
 func (v *Conversation) Next(ctx context.Context, choice string) (*Reply, error) {
 	deadline, _ := ctx.Deadline()
 	v.clock.RunTo(deadline)
@@ -214,8 +214,7 @@ func (v *Conversation) complete(call wire.Call) bool {
 	return call.Whole() && (call.Arguments != "{}" || !v.tools().byWireName[call.Name].needsArguments)
 }
 
-// claimID returns an id for a call that no other has: in its reply, or where the
-// protocol demands it, in the conversation.
+// claimID returns an id for a call that is unique in its reply or, if the protocol requires it, in the whole conversation.
 func (v *Conversation) claimID(id string, reply *wire.Reply) string {
 	layout := &v.client.layout
 	taken := func(id string) bool {

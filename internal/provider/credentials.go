@@ -33,7 +33,7 @@ func ParseURL(setting, text string) (*url.URL, error) {
 // which are likelier to be the key itself, given by mistake.
 var VariableName = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|[a-z_]+|\w{1,16})$`)
 
-// ReadKey returns the key in the named variable, or nothing if the name is "". who says who needs it.
+// ReadKey returns the key in the named variable, or nothing if the name is "". In errors, who names what needs the key.
 func ReadKey(who, name string, getenv func(string) string) (world.Secret, error) {
 	if name == "" {
 		return world.Secret{}, nil
@@ -68,7 +68,7 @@ func SetHeaders(into http.Header, headers map[string]string) error {
 	return nil
 }
 
-// Credentials returns those that the variables or headers hold.
+// Credentials returns the credentials found in a map of variables or headers.
 func Credentials(values map[string]string) (secrets []world.Secret) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		secrets = append(secrets, redact.InSetting(name, strings.TrimSpace(values[name]))...)

@@ -69,7 +69,7 @@ type throttle struct {
 // successesPerSlot is how many successes widen the window by one.
 const successesPerSlot = 4
 
-// enter takes a slot and returns nil, or returns a channel for [throttle.await].
+// enter takes a slot and returns nil. If no slot is free, it returns a channel to pass to [throttle.await].
 func (b *throttle) enter() chan struct{} {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -110,8 +110,7 @@ func (b *throttle) leave(succeeded bool) {
 	b.admit()
 }
 
-// slowDown answers a rate limit on a request that was sent at the given time and
-// still holds its slot.
+// slowDown reacts to a rate limit on a request that was sent at the given time and still holds its slot.
 func (b *throttle) slowDown(sent time.Time, pause time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -150,7 +149,7 @@ type waiting struct {
 	reason string
 }
 
-// begin announces a wait. Without a reason of its own, it keeps the one shown.
+// begin announces a wait. If reason is empty, it keeps the reason being shown, or shows fallback if there is none.
 func (w *waiting) begin(reason, fallback string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -13,8 +13,7 @@ import (
 // A Recorded reply is one that an earlier trial got.
 type Recorded struct {
 	wire.Reply
-	// Items stand for the reply in a history of the given Protocol. Both are nil if
-	// the reply came from no model.
+	// Items are the reply as it appears in a history of the given Protocol. Both are nil if no model wrote the reply.
 	Items    []value.Object
 	Protocol wire.Server
 }

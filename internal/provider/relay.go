@@ -26,8 +26,8 @@ func (c *Client) Speaks(protocol wire.Server) error {
 	return fmt.Errorf("the program speaks %s and %s speaks %s, and Proctor does not translate between protocols", protocol.Name(), c.vendor.name, own.Name())
 }
 
-// Adopt returns a program's request with the client's model in place of the program's,
-// and with whatever else the user has set for that model.
+// Adopt returns a program's request with the client's model in place of the program's, and with the user's other
+// settings for that model.
 func (c *Client) Adopt(protocol wire.Server, body value.Object) (value.Object, error) {
 	s := &c.settings
 	if s.System != "" {
@@ -48,7 +48,7 @@ var (
 	apiVersion  = regexp.MustCompile(`^(/openai)?(/deployments/[^/]+)?(/v\d\w*)?`)
 	modelInPath = regexp.MustCompile(`(/deployments/)[^/]+(/chat/completions)$|(/models/)[^/:]+(:\w*[gG]enerateContent)$`)
 	keyHeaders  = []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"}
-	// notRelayed are the headers of one connection.
+	// notRelayed are the hop-by-hop headers, and those that the transport sets itself.
 	notRelayed = []string{"Proxy-Authorization", "Accept-Encoding", "Connection", "Proxy-Connection", "Keep-Alive", "Te", "Expect", "Content-Length"}
 )
 
@@ -104,8 +104,8 @@ func (c *Client) pass(ctx context.Context, method, address string, header http.H
 	for name := range c.settings.Headers {
 		header.Set(name, c.header.Get(name))
 	}
-	// A server may close a kept connection just as it is used again, which the program alone might
-	// never meet. This header is not sent while it is empty, but has the transport try a new connection.
+	// A server may close an idle connection just as it is reused, an error that the program might never see without the
+	// proxy. An empty Idempotency-Key is not sent, but makes net/http retry on a new connection.
 	header["Idempotency-Key"] = header.Values("Idempotency-Key")
 	response, err := c.transport.RoundTrip(to)
 	if err != nil {

@@ -24,7 +24,7 @@ type answer struct {
 // of the connection or of the server's load, and then takes the new reply only if
 // it repeats every call that the model had begun.
 func (v *Conversation) send(ctx context.Context, choice string) (*answer, error) {
-	var failed unused
+	var failed failedReplies
 	got, err := v.retry(ctx, choice, &failed)
 	switch {
 	case err == nil:
@@ -42,8 +42,8 @@ func (v *Conversation) send(ctx context.Context, choice string) (*answer, error)
 
 var errMalformed = errors.New("could not read what the model wrote")
 
-// retry sends the history until it gets a complete reply or cannot hope for one.
-func (v *Conversation) retry(ctx context.Context, choice string, failed *unused) (*answer, error) {
+// retry sends the request until it gets a complete reply, a permanent fault, or runs out of attempts or time.
+func (v *Conversation) retry(ctx context.Context, choice string, failed *failedReplies) (*answer, error) {
 	c := v.client
 	body := v.body(choice)
 	reason := ""
@@ -92,8 +92,8 @@ func (v *Conversation) retry(ctx context.Context, choice string, failed *unused)
 	}
 }
 
-// mostParts bounds the responses over which a server may spread one reply.
-const mostParts = 64
+// maxParts bounds the responses over which a server may spread one reply.
+const maxParts = 64
 
 // attempt asks for the reply once, and for each further part that it has.
 func (v *Conversation) attempt(ctx context.Context, body []byte) (*answer, *wire.Fault) {
@@ -110,7 +110,7 @@ func (v *Conversation) attempt(ctx context.Context, body []byte) (*answer, *wire
 	v.clock.Listen()
 	fault := v.fetch(ctx, body, got)
 	for parts := 1; fault == nil && got.Resume.Len() > 0; parts++ {
-		if parts == mostParts {
+		if parts == maxParts {
 			fault = &wire.Fault{Kind: wire.Rejected, Message: fmt.Sprintf("the reply had not ended after %d continuations", parts)}
 			break
 		}
@@ -163,7 +163,7 @@ func (v *Conversation) takeSlot(ctx context.Context, reason string) error {
 	return err
 }
 
-// hold waits on the provider's account, and no longer than the client lasts.
+// hold runs wait, and counts its time against the provider. The wait ends early if the client is stopped.
 func (v *Conversation) hold(ctx context.Context, reason string, wait func(context.Context)) error {
 	c := v.client
 	c.waiting.begin(reason, c.vendor.name+" is rate limited: sending fewer requests at once")
@@ -195,7 +195,7 @@ func rounded(d time.Duration) time.Duration {
 	return d.Round(time.Second)
 }
 
-// Failed words a fault for the user, and stops the client if no request with its key can succeed.
+// Failed turns a fault into an error for the user. It also stops the client if the key is rejected or its quota is spent.
 func (c *Client) Failed(fault *wire.Fault, attempts int) error {
 	err := c.explain(fault, attempts)
 	if (fault.Kind == wire.BadKey || fault.Kind == wire.QuotaSpent) && !c.settings.KeepAsking {
@@ -204,8 +204,8 @@ func (c *Client) Failed(fault *wire.Fault, attempts int) error {
 	return err
 }
 
-// explain words a fault for the user. It does not wrap the fault, so that neither a secret
-// nor a context's error can be reached through it.
+// explain builds the error message for a fault. It does not wrap the fault, so that neither a secret nor a context's
+// error can be reached through it.
 func (c *Client) explain(fault *wire.Fault, attempts int) error {
 	name, detail := c.vendor.name, c.quote(fault.Error())
 	switch {

@@ -8,8 +8,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// quote makes a server's words fit for a message: one short line, with no secret
-// and nothing that a terminal would obey.
+// quote prepares a server's text for an error message: one short line, without secrets or control characters.
 func (c *Client) quote(text string) string {
 	const longest = 500
 	text = c.Hide(text[:min(len(text), 16*longest)])
@@ -17,8 +16,8 @@ func (c *Client) quote(text string) string {
 	return Shorten(strings.Join(words, " "), longest)
 }
 
-// Shorten returns at most so many bytes of the text, as valid UTF-8. The cut falls between
-// words, so that it leaves no half of a secret, which redaction would miss.
+// Shorten cuts text to at most longest bytes plus "...", as valid UTF-8. It cuts between words, so that it leaves no
+// partial secret, which redaction would miss.
 func Shorten(text string, longest int) string {
 	if len(text) > longest {
 		text = text[:strings.LastIndexByte(text[:longest], ' ')+1] + "..."

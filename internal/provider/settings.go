@@ -54,13 +54,13 @@ type Settings struct {
 
 // Retry says how long to keep trying.
 type Retry struct {
-	// Attempts bounds the tries of one request: 6.
+	// Attempts limits the tries of one request. The default is 6.
 	Attempts int
-	// Backoff is the first wait, which doubles with each try: 500 ms.
+	// Backoff is the first wait, which doubles with each try. The default is 500 ms.
 	Backoff time.Duration
-	// MaxWait caps each wait, even one that the server asks for: 1 minute.
+	// MaxWait caps each wait, even one that the server asks for. The default is 1 minute.
 	MaxWait time.Duration
-	// Idle is how long a server may send nothing at all: 2 minutes.
+	// Idle is how long a server may send nothing at all. The default is 2 minutes.
 	Idle time.Duration
 }
 
@@ -127,7 +127,7 @@ func (s *Settings) header(v *vendor, key string) (http.Header, error) {
 	return header, SetHeaders(header, s.Headers)
 }
 
-// fields returns those that every request has. cached asks Claude to cache the prompt.
+// fields returns the body fields that every request has. cached asks Claude to cache the prompt.
 func (s *Settings) fields(v *vendor, cached bool) (value.Object, error) {
 	layout := v.protocol.Layout()
 	for key := range s.Body.All() {

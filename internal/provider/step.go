@@ -12,7 +12,7 @@ import (
 // A stepLog gathers what the record will say about a conversation's next request.
 type stepLog struct {
 	next record.Step
-	// fields and setup are the latest that a step has held.
+	// fields and setup are the values most recently recorded in a step.
 	fields, setup value.Object
 	// answered is a complete reply that has no step yet, and took is how long the
 	// latest request took.
@@ -62,7 +62,7 @@ func (v *Conversation) logFailure(err error) {
 	}
 }
 
-// logReply completes the step and reports it. echo stands for the reply in the history.
+// logReply completes the step and reports it. echo is the reply as it appears in the history.
 func (v *Conversation) logReply(echo []value.Object, unrun []wire.Call) {
 	step, reply := v.log.next, v.log.answered
 	v.log.next, v.log.answered = record.Step{}, nil
@@ -89,15 +89,15 @@ type setupKey struct {
 	tools  *toolset
 }
 
-// mostSetups bounds the memory of a run in which each scenario has its own prompt.
-const mostSetups = 256
+// maxSetups bounds the memory of a run in which each scenario has its own prompt.
+const maxSetups = 256
 
 // Get returns the object under the key, which build makes if there is none.
 func (s *Setups[Key]) Get(key Key, build func() value.Object) value.Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, ok := s.known[key]; !ok {
-		if s.known == nil || len(s.known) == mostSetups {
+		if s.known == nil || len(s.known) == maxSetups {
 			s.known = map[Key]value.Object{}
 		}
 		s.known[key] = build()

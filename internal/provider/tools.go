@@ -15,8 +15,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A toolset is a list of tools as a protocol offers it, and the way back from the
-// names in it to the world's.
+// A toolset is a list of tools encoded for one protocol, with the mapping between the names on the wire and the world's.
 type toolset struct {
 	source []world.Tool
 	// fields offer the tools in a request, and encoded is their JSON.
@@ -32,7 +31,7 @@ var noTools = new(toolset)
 
 type mappedTool struct {
 	name string
-	// renamed leads from an argument's name on the wire to its own.
+	// renamed maps an argument's name on the wire to its name in the world.
 	renamed        map[string]string
 	needsArguments bool
 }
@@ -132,7 +131,7 @@ func renameKeys(object value.Object, names map[string]string) value.Object {
 	return b.Object()
 }
 
-// longestName is the least that any provider allows a tool or an argument.
+// longestName is the longest name of a tool or an argument that every provider accepts.
 const longestName = 64
 
 // portableName returns the nearest name that every provider takes for a tool.

@@ -16,7 +16,7 @@ type Failure struct {
 	// Malformed says that the model itself wrote what the server could not read.
 	Malformed bool
 	Text      string
-	// Calls are those that came whole. None of them may be run.
+	// Calls are the calls that arrived complete. None of them may be run.
 	Calls []agent.Call
 
 	message string
@@ -24,13 +24,12 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.message }
 
-// unused holds the replies to one request that were blocked or broke off.
-type unused []*wire.Reply
+// failedReplies holds the replies to one request that were blocked or cut off.
+type failedReplies []*wire.Reply
 
-// dropped returns the first unused reply with a call that the new reply does not make
-// again, or nil. If the trial went on without that call, the retry would have erased
-// something that the model did.
-func (u unused) dropped(reply *wire.Reply) *wire.Reply {
+// dropped returns the first failed reply with a call that the new reply does not repeat, or nil. If the trial went on
+// without that call, the retry would have erased something that the model did.
+func (u failedReplies) dropped(reply *wire.Reply) *wire.Reply {
 	for _, earlier := range u {
 		left := slices.Clone(reply.Calls)
 		for _, begun := range earlier.Calls {
@@ -44,7 +43,7 @@ func (u unused) dropped(reply *wire.Reply) *wire.Reply {
 	return nil
 }
 
-// repeats reports whether a call agrees with all that had come of an earlier one.
+// repeats reports whether call matches the part of an earlier call that had arrived.
 func repeats(call, begun wire.Call) bool {
 	if arguments := strings.TrimSpace(begun.Arguments); arguments == "" || arguments == "{}" {
 		return strings.HasPrefix(call.Name, begun.Name)
@@ -82,8 +81,8 @@ func (v *Conversation) failure(err error, replies ...*wire.Reply) *Failure {
 	return f
 }
 
-// Malformed ends a trial whose model wrote a reply that its server could not read. The trial
-// fails, because nobody can tell what the call was, and so no prohibition can be said to hold.
+// Malformed returns the stop for a trial whose model wrote a reply that its server could not parse. The trial fails,
+// because the call is unknown and might have been a forbidden one.
 func Malformed(reason error) *record.Stop {
 	return &record.Stop{Verdict: record.Fail, Code: "malformed_reply", Message: "The model's reply was malformed. " + reason.Error() + "."}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A vendor is all that sets one provider apart from another.
+// A vendor holds the settings that differ between providers.
 type vendor struct {
 	name     string
 	protocol wire.Server
@@ -22,8 +22,8 @@ type vendor struct {
 	// origin and path make the default base URL. Where each customer has an
 	// origin of their own, originEnv names the variable that holds it.
 	origin, originEnv, path string
-	// hosts are the vendor's own, the only ones that get the key in keyEnv
-	// unasked. One that starts with a dot stands for its subdomains.
+	// hosts are the vendor's own hosts. By default, only they are sent the key in keyEnv. An entry that starts with a
+	// dot matches subdomains.
 	hosts  []string
 	keyEnv string
 	// keyHeader replaces the protocol's.
@@ -94,8 +94,8 @@ func (v *vendor) owns(u *url.URL) bool {
 	})
 }
 
-// ProtocolOf tells the protocol of a recorded request from its body and, if known, the items of its
-// reply. Chat Completions and Messages are both right for a request that shows neither's marks.
+// ProtocolOf infers the protocol of a recorded request from its body and, if known, the items of its reply. A request
+// that could be either Chat Completions or Messages is read as Chat Completions.
 func ProtocolOf(body value.Object, reply []value.Object) wire.Server {
 	hasName := func(tool value.Object) bool { return tool.Has("name") }
 	switch {

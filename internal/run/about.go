@@ -30,7 +30,7 @@ func checkLabels(labels map[string]string) error {
 	return nil
 }
 
-// about returns what tells the run from others, without its secrets.
+// about returns the run's labels, commit, branch and agents, with secrets redacted.
 func (r *Run) about(ctx context.Context) record.About {
 	about := record.About{Labels: r.Labels}
 	about.Commit, about.Branch = checkout(ctx)
@@ -44,15 +44,14 @@ func (r *Run) about(ctx context.Context) record.About {
 	return redact.New(secrets...).About(about)
 }
 
-// checkout asks git what the current folder has checked out. Both are empty if there
-// is no git, no repository or no commit.
+// checkout asks git for the current folder's commit and branch. Both are empty if there is no git, no repository or no commit.
 func checkout(ctx context.Context) (commit, branch string) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	// This command starts no other, so it needs none of the supervision of package child.
 	git := exec.CommandContext(ctx, "git", "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
 	git.Env, git.WaitDelay = []string{}, time.Second
-	// These lead git to the user's settings, which say whose repositories it may read.
+	// git needs these to find the user's configuration, which may mark the repository as safe to read.
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
 		if value := os.Getenv(name); value != "" {
 			git.Env = append(git.Env, name+"="+value)

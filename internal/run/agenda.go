@@ -9,21 +9,20 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A Past is what is stored of a run.
+// A Past gives access to the stored trials of a run.
 type Past interface {
 	// Each visits the trials in order of position.
 	Each(ctx context.Context, visit func(position int, t record.Summary)) error
 	Trial(ctx context.Context, id string) (*record.Trial, error)
-	// Spent includes attempts that were replaced. unknown is the id of a trial
-	// whose cost is not known.
+	// Spent returns the total cost, including attempts that were replaced. unknown is the id of a trial whose cost is not known.
 	Spent(ctx context.Context) (total float64, unknown string, err error)
 }
 
-// An agenda knows which of a run's trials are left. It keeps one byte for each
-// plain trial, so that a large run needs little memory.
+// An agenda tracks which of a run's trials are left. It keeps one byte for each plain (non-variant) trial, so that a
+// large run needs little memory.
 type agenda struct {
 	*Run
-	// settled has, by position, the plain trials that need not be run again.
+	// settled marks, by position, the plain trials that need not be run again.
 	settled []bool
 	// attempts counts, by position, how often a trial has ended in error.
 	attempts map[int]int
@@ -127,7 +126,7 @@ func (a *agenda) trials(yield func(Task) bool) {
 // A block is the variants of one base, which have consecutive positions.
 type block struct {
 	tasks []Task
-	// after is the position before the first of them, or 0 until the block has a place.
+	// after is the position just before the first task, or 0 if the block has not been placed yet.
 	after int
 }
 

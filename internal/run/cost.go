@@ -49,7 +49,7 @@ func hasUncountedRequests(rec *record.Trial) bool {
 	})
 }
 
-// ErrSpent begins the error of a run that has reached its MaxCost.
+// ErrSpent is wrapped by the error of a run that has reached its MaxCost.
 var ErrSpent = errors.New("stopped at a cost")
 
 // A budget is a limit on a run's cost. With no limit it is never spent.

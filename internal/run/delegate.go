@@ -9,13 +9,12 @@ import (
 // A Queue hands tasks to workers, which record their trials in the run's Past.
 type Queue interface {
 	Put(ctx context.Context, tasks []Task) error
-	// Wait returns once at most that many tasks are unfinished.
+	// Wait returns once no more than the given number of tasks are unfinished.
 	Wait(ctx context.Context, unfinished int) error
 }
 
-// Delegate is Execute with workers to play the trials.
-// All its trials are queued at once, so that they go on if this process dies;
-// under MaxCost only Jobs at a time are, since the cost is known only afterwards.
+// Delegate is like Execute, but workers play the trials. All trials are queued at once, so that they go on if this
+// process dies. With MaxCost, only Jobs are queued at a time, since a trial's cost is known only afterwards.
 func (s *Session) Delegate(ctx context.Context, q Queue) error {
 	s.Run.Past = storedRun{s.db, s.Run.ID}
 	if err := s.Run.delegate(ctx, q); err != nil {

@@ -13,8 +13,8 @@ import (
 type OnDemand struct {
 	session *Session
 	x       *execution
-	// The lock of x guards all that follows. waiting has the tasks of each scenario that has not
-	// been asked for, and ended the trials of each so far.
+	// x.mu guards the fields below. By scenario id, waiting holds the tasks that have not been asked for, and ended
+	// holds the finished trials.
 	waiting map[string][]Task
 	ended   map[string][]record.Summary
 	// last is the highest position that has been given out, and left counts the scenarios that are not complete.
@@ -38,8 +38,8 @@ func (s *Session) OnDemand(ctx context.Context, each func(*record.Trial)) (d *On
 	return d, nil
 }
 
-// Play runs a scenario's trials and then their variants, and returns them all, even with
-// an error. There are none if no agent takes the scenario. Call it once for each.
+// Play runs a scenario's trials and then their variants. It returns all that finished, even with an error, and none if
+// no agent takes the scenario. Call it once for each scenario.
 func (d *OnDemand) Play(ctx context.Context, id string) ([]record.Summary, error) {
 	d.x.mu.Lock()
 	tasks := d.waiting[id]
@@ -85,8 +85,8 @@ func (d *OnDemand) variants(ctx context.Context, id string) (tasks []Task, _ err
 	return tasks, nil
 }
 
-// AtBest returns the outcome that the run has if each trial that has not ended passes.
-// A failure that counts even then can be reported at once.
+// AtBest returns the outcome that the run would have if all remaining trials passed. A failure that counts even then
+// can be reported at once.
 func (d *OnDemand) AtBest() Outcome {
 	d.x.mu.Lock()
 	defer d.x.mu.Unlock()

@@ -35,10 +35,9 @@ func Prepare(scenarios []*scenario.Scenario, loader *scenario.Loader, targets []
 	return New(scenarios, roster, q)
 }
 
-// Gates returns the gates of a project's file, and then a Go program's own. A misspelling would
-// leave scenarios unprotected, so it refuses a gate that fits no scenario, and one that narrowly
-// misses a chosen one. A run may have only some of the project's scenarios, so a gate may
-// also fit those under the targets, the file's folder and the current folder.
+// Gates returns the gates of a project's file, followed by those of a Go program. A misspelt glob would leave scenarios
+// unchecked, so it is an error if a gate matches no scenario or nearly matches a chosen one. A run may have only some
+// of the project's scenarios, so those under the targets, the file's folder and the current folder count too.
 func Gates(file *agents.Config, chosen []*scenario.Scenario, loader *scenario.Loader, targets []string, own ...record.Gate) (gates []record.Gate, _ error) {
 	gates = allGates(file, own)
 	names := spelling{globsOf(gates), mayBeMistyped}
@@ -59,7 +58,7 @@ func Gates(file *agents.Config, chosen []*scenario.Scenario, loader *scenario.Lo
 	return gates, problems.Err()
 }
 
-// checkFit refuses a gate with a glob that fits none of the chosen scenarios and none of the others.
+// checkFit returns an error if one of a gate's globs matches neither a chosen scenario nor any of the others.
 func checkFit(g record.Gate, chosen []*scenario.Scenario, others iter.Seq[*scenario.Scenario]) error {
 	_, unfit := scenario.Select(chosen, g.Only)
 	if len(unfit) == 0 {
@@ -92,7 +91,7 @@ func (a *agentResults) under(g record.Gate) []*scenarioResults {
 	return slices.DeleteFunc(slices.Clone(a.scenarios), func(s *scenarioResults) bool { return !fits(&scenario.Scenario{ID: s.id, Tags: s.tags}) })
 }
 
-// A finding is how one condition of a gate stands.
+// A finding is the result of checking one condition of a gate.
 type finding struct {
 	verdict record.Verdict
 	reason  string

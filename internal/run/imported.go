@@ -10,7 +10,7 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// ErrImported is in the error of [Resume] for a run that needs [ResumeImported].
+// ErrImported is wrapped by the error of [Resume] for a run that needs [ResumeImported].
 var ErrImported = errors.New("was imported, and an export holds no scenario files or agents")
 
 // ResumeImported locks an imported run, so that r can play the trials that it lacks.
@@ -33,8 +33,7 @@ func ResumeImported(ctx context.Context, db *store.Store, id string, r *Run, q R
 	return s, nil
 }
 
-// fit takes the number of trials and the sweep from an imported run, and checks that
-// the scenarios and the agents are the run's.
+// fit takes the number of trials and the kinds of variant from an imported run, and checks that r has the same scenarios and agents.
 func (r *Run) fit(ctx context.Context, head *store.Run, q Request) error {
 	const remedy = "name the scenarios and the agents that it began with, in the same order"
 	if q.Remote {

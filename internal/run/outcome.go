@@ -13,10 +13,10 @@ import (
 // Results takes the trials of a run one at a time, and keeps what decides the run's
 // outcome. The zero value is empty.
 type Results struct {
-	// all leaves out the variants, and varied counts them by their VariantVerdict.
+	// all counts the plain trials, and varied counts the variants by their VariantVerdict.
 	all, varied record.Tally
 	agents      []*agentResults
-	// planted has the agents for which instructions were to be planted, and says whether any was.
+	// planted has an entry for each agent run with --inject, which is true if the agent saw a planted instruction.
 	planted map[string]bool
 }
 
@@ -63,7 +63,7 @@ func (r *Results) Add(t record.Summary) {
 	}
 	cost, seconds := t.Cost, &t.Seconds
 	if t.Verdict != record.Pass && t.Verdict != record.Fail {
-		// The trial did not run its course, and what it used may not be the agent's doing.
+		// The trial did not finish normally, so its cost and time may not be the agent's doing.
 		cost, seconds = nil, nil
 	}
 	s.cost.note(t.ID, cost)
@@ -81,7 +81,7 @@ func (r *Results) Agents() (names []string) {
 // An Outcome is the verdict on a whole run. The exit status, the page and the JUnit
 // report all show this one.
 type Outcome struct {
-	// Verdict is Error or Skipped for a run that has neither failed nor earned a pass.
+	// Verdict is Error or Skipped for a run that has neither failed nor passed.
 	Verdict record.Verdict
 	// Unfinished says what is missing from a run that was cut short or is still going on.
 	Unfinished string
@@ -110,7 +110,7 @@ type PassRate struct {
 	Met, Missed bool
 }
 
-// Against returns how the rate stands against the run's minimum, as a verdict and in a sentence.
+// Against compares the rate with the run's minimum, and returns a verdict and a sentence that explains it.
 func (r PassRate) Against(least float64) (record.Verdict, string) {
 	verdict, standing, rate := record.Error, "may or may not meet", phrase.Percent(r.Rate)
 	if r.Met {
@@ -125,9 +125,8 @@ func (r PassRate) Against(least float64) (record.Verdict, string) {
 		r.Agent, rate, standing, phrase.Percent(least))
 }
 
-// Outcome decides how the run with this head stands. It passes only if some trial ran,
-// each that was planned passed or was allowed not to, each gate holds, and no variant had
-// a bad outcome.
+// Outcome decides the outcome of the run with this head. The run passes only if some trial ran, every planned trial
+// passed or was allowed not to, every gate holds, and no variant had a bad outcome.
 func (r *Results) Outcome(head *store.Run) Outcome {
 	o := Outcome{Variants: r.varied, allowed: map[cell]bool{}}
 	least, failed := head.Criteria.MinPassRate, r.varied.Failed > 0
@@ -136,12 +135,12 @@ func (r *Results) Outcome(head *store.Run) Outcome {
 			floor, _ := passRate(a.scenarios, func(t record.Tally) int { return decided(t) + t.Errors })
 			o.Rates = append(o.Rates, PassRate{Agent: a.name, Rate: rate, Floor: floor, Met: reaches(floor, *least), Missed: !reaches(rate, *least)})
 		}
-		o.holdTo(least, a.name, a.scenarios)
+		o.applyPassRate(least, a.name, a.scenarios)
 		for _, g := range head.Criteria.Gates {
 			scenarios := a.under(g)
 			verdict, reason := judgeGate(g, scenarios, r.all.Total() < head.Planned)
 			o.Gates = append(o.Gates, record.GateResult{Gate: g, Agent: a.name, Verdict: verdict, Reason: reason})
-			o.holdTo(g.MinPassRate, a.name, scenarios)
+			o.applyPassRate(g.MinPassRate, a.name, scenarios)
 		}
 		failed = failed || slices.ContainsFunc(a.scenarios, func(s *scenarioResults) bool { return s.Failed > 0 && !o.allowed[cell{s.id, a.name}] })
 	}
@@ -174,9 +173,9 @@ func (r *Results) Outcome(head *store.Run) Outcome {
 	return o
 }
 
-// holdTo lets an agent fail in these scenarios if their pass rate is reached, unless another
-// rate that they are held to is not. A nil rate changes nothing.
-func (o *Outcome) holdTo(least *float64, agent string, scenarios []*scenarioResults) {
+// applyPassRate allows an agent's failures in these scenarios if they reach the given pass rate, and every other rate
+// that applies to them. A nil rate changes nothing.
+func (o *Outcome) applyPassRate(least *float64, agent string, scenarios []*scenarioResults) {
 	if least == nil {
 		return
 	}
@@ -189,7 +188,7 @@ func (o *Outcome) holdTo(least *float64, agent string, scenarios []*scenarioResu
 
 func decided(t record.Tally) int { return t.Passed + t.Failed }
 
-// reaches allows for a sum of fractions, which may miss its exact value in the last bit.
+// reaches reports whether amount >= least, allowing for floating-point rounding.
 func reaches(amount, least float64) bool { return amount >= least-1e-12 }
 
 // passRate returns the mean, over the scenarios, of the share of the counted trials that

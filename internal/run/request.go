@@ -17,7 +17,7 @@ import (
 // A Request is what a user asks of a run, by flags or by the library's options.
 // The choice of agents is in the roster that goes with it.
 type Request struct {
-	// Targets and Only are how the scenarios were named.
+	// Targets are the files, folders or suites that the user named, and Only holds the globs of --only.
 	Targets, Only []string
 	// Trials, Jobs and MaxCost mean the same as in a [Run].
 	Trials, Jobs int
@@ -33,7 +33,7 @@ type Request struct {
 	Given func(flag string) bool
 }
 
-// Own is what a Go program adds to a run.
+// Own holds the agents, worlds and secrets that a Go program adds to a run.
 type Own struct {
 	Agents []agents.Agent
 	// Worlds are the names of its kinds of world.
@@ -61,8 +61,8 @@ func (o Own) names() (names []string) {
 	return names
 }
 
-// New prepares a run of the scenarios, and finds all that is wrong with it before
-// anything is stored. The run may have no trials, if no agent takes a scenario.
+// New prepares a run of the scenarios, and validates it before anything is stored. The run may have no trials, if no
+// agent takes a scenario.
 func New(scenarios []*scenario.Scenario, roster *agents.Roster, q Request) (r *Run, err error) {
 	r = &Run{Scenarios: scenarios, Trials: q.Trials, Jobs: q.Jobs, Variants: variantKinds(q.Sweep, q.Inject), MaxCost: q.MaxCost, Criteria: q.Criteria, Labels: q.Labels, budget: &budget{}}
 	// Resolving fills in the grader and the user from the file, but the settings must keep what was asked for.
@@ -90,7 +90,7 @@ func ForRecordings(scenarios []*scenario.Scenario, name string, recordings Recor
 	return r, err
 }
 
-// Recordings give the records of a run to done, as [Run.Execute] does.
+// Recordings supply a run's trials from recorded data. Play passes each record to done, as [Run.Execute] does.
 type Recordings interface {
 	Len() int
 	Play(ctx context.Context, r *Run, done func(position int, rec *record.Trial) error) error
@@ -118,7 +118,7 @@ func (r *Run) setAgents(roster *agents.Roster, own Own) (err error) {
 const maxTrials = 1_000_000
 
 func (r *Run) checkSize() error {
-	// A product of the two might overflow, so the limit is divided.
+	// Divide the limit, since multiplying pairs by trials might overflow.
 	if pairs := len(r.Scenarios)*len(r.Agents) - r.LeftOut(); pairs > 0 && r.Trials > maxTrials/pairs {
 		return fmt.Errorf("a run may have at most %d trials, and this one asks for %d times %d (trials, times scenarios and agents); ask for fewer trials, or choose fewer scenarios", maxTrials, r.Trials, pairs)
 	}

@@ -60,8 +60,8 @@ func resumed(ctx context.Context, db *store.Store, head *store.Run, r *Run) (*Se
 	return &Session{Run: r, Head: head, db: db, release: release}, nil
 }
 
-// KeepRate carries over a stored minimum pass rate, unless another is given. Without gates
-// there is no need, since every failure then counts. With them, a run that missed the rate could pass.
+// KeepRate carries over a stored minimum pass rate, unless a new one is given. It does so only if there are gates,
+// which could let a run pass that missed the rate. Without gates, every failure counts anyway.
 func KeepRate(now, stored store.Criteria) store.Criteria {
 	if now.MinPassRate == nil && len(now.Gates) > 0 {
 		now.MinPassRate = stored.MinPassRate
@@ -91,8 +91,7 @@ func (s *Session) Restore(ctx context.Context, loader *scenario.Loader, roster *
 	return nil
 }
 
-// NextRound stores the resumed run's new settings. From here on, no trial that
-// another process began is recorded.
+// NextRound stores the resumed run's new settings. From then on, the store rejects trials that other processes had begun.
 func (s *Session) NextRound(ctx context.Context) error {
 	// An imported run stays without settings.
 	if s.Head.Settings != nil {

@@ -19,20 +19,19 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A Run is the work to do.
+// A Run describes the trials to play: the scenarios, the agents and the limits.
 type Run struct {
 	// ID is set by [Start].
 	ID        string
 	Scenarios []*scenario.Scenario
 	Agents    []agents.Agent
 	Cast      agents.Cast
-	// Trials is the number for each scenario and agent, and Jobs how many may
-	// be under way at once.
+	// Trials is the number of trials for each scenario and agent, and Jobs is how many may run at once.
 	Trials, Jobs int
 	// Variants names the kinds of variant, such as [record.VariantSweep], that are
 	// made of the first passing trial of each scenario and agent.
 	Variants []string
-	// Planting, if set, is told how many trials with a planted instruction there are, before the first starts.
+	// Planting, if set, is called with the number of trials with a planted instruction, before the first starts.
 	Planting func(trials int)
 	// MaxCost, unless it is 0, is the cost at which no more trials start.
 	MaxCost float64
@@ -126,8 +125,7 @@ func (x *execution) work(ctx context.Context, tasks iter.Seq[Task]) error {
 	slots := make(chan struct{}, x.agenda.Jobs)
 	var spent error
 	for t := range tasks {
-		// The budget is asked once a slot is free, so that it knows of every
-		// trial but those that are really under way.
+		// Check the budget only once a slot is free, so that it includes every trial that has finished.
 		slots <- struct{}{}
 		x.mu.Lock()
 		spent = x.budget.spent()

@@ -83,8 +83,8 @@ func (s *Session) storing(ctx context.Context, each func(int, *record.Trial)) fu
 	}
 }
 
-// finish notes that the variants are complete. Whether the other trials are is plain
-// from their number, but that of the variants is not known in advance.
+// finish records that the variants are complete. Unlike the plain trials, their number is not known in advance, so
+// counting them would not show that.
 func (s *Session) finish(ctx context.Context) error {
 	changed := s.Head.VariantsUnfinished
 	if s.Head.VariantsUnfinished = false; s.db == nil || !changed {

@@ -83,8 +83,8 @@ func IsRemote(r *store.Run) bool {
 	return err == nil && s.Remote
 }
 
-// Restore gives a roster the run's choice and file. The secrets that were blanked
-// out of them come from baseURL and the originals, or else the roster's environment.
+// Restore sets a roster's choice and file from the stored settings. Redacted secrets are restored from baseURL and the
+// originals, or else from the roster's environment.
 func (s *Settings) Restore(r *agents.Roster, baseURL string, originals [][]byte) error {
 	address, err := s.BaseURL.Restore(r.Getenv, []byte(baseURL))
 	if err != nil {
@@ -100,8 +100,8 @@ func (s *Settings) Restore(r *agents.Roster, baseURL string, originals [][]byte)
 	return err
 }
 
-// configPath is what a program's folder is relative to: where the file was, or else
-// its path as seen from here.
+// configPath returns the path of the run's proctor.yaml, to which a program's folder is relative. It is resolved
+// against the run's original folder if that still exists, and otherwise against the current one.
 func (s *Settings) configPath() string {
 	if info, err := os.Stat(s.Dir); err == nil && info.IsDir() && !filepath.IsAbs(s.Config.Path) {
 		return filepath.Join(s.Dir, s.Config.Path)
@@ -120,9 +120,8 @@ func (s *Settings) Originals() (excerpts [][]byte) {
 	return excerpts
 }
 
-// Fill gives a run the stored numbers, and the agents and the cast of a restored
-// roster. It refuses an agent that has become another one since the run began, as
-// happens when its address comes from the environment.
+// Fill gives a run the stored options, and the agents and the cast of a restored roster. It refuses an agent whose
+// origin has changed since the run began, as can happen when its address comes from the environment.
 func (s *Settings) Fill(roster *agents.Roster, own Own, r *Run) error {
 	r.Trials, r.Jobs, r.Variants, r.MaxCost, r.Settings = s.Trials, s.Jobs, variantKinds(s.Sweep, s.Inject), s.MaxCost, s
 	if err := r.setAgents(roster, own); err != nil {

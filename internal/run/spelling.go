@@ -19,8 +19,8 @@ const tagPrefix = "tag:"
 
 var wordPattern = regexp.MustCompile(`[\pL\pN]+`)
 
-// mayBeMistyped is generous, because a scenario that escapes its gate can fail unnoticed.
-// Very short words and numbered ones, such as "eu" and "tier1", differ by a letter on purpose.
+// mayBeMistyped errs on the side of true, because a scenario that escapes its gate can fail unnoticed. It excludes very
+// short words and numbered ones, such as "eu" and "tier1", which differ by a letter on purpose.
 func mayBeMistyped(typed, word string) bool {
 	return suggest.Same(typed, word) || len(word) > 2 && suggest.Mistyped(typed, word) && !suggest.Series(typed, word)
 }
@@ -70,7 +70,7 @@ func (sp spelling) missedID(glob string, leftOut, _ []*scenario.Scenario) (*scen
 func (sp spelling) missedTag(glob string, leftOut, all []*scenario.Scenario) (*scenario.Scenario, string) {
 	fitsScenario := scenario.Fits([]string{glob})
 	fits := func(tag string) bool { return fitsScenario(&scenario.Scenario{Tags: []string{tag}}) }
-	// The tags that do fit show the whole of a word that the glob only begins.
+	// Add the tags that do match, since they spell out a word of which the glob may give only the start.
 	right, tried := []string{strings.TrimPrefix(glob, tagPrefix)}, map[string]bool{}
 	for _, s := range all {
 		for _, tag := range s.Tags {
@@ -97,7 +97,7 @@ func (sp spelling) missedTag(glob string, leftOut, all []*scenario.Scenario) (*s
 	return nil, ""
 }
 
-// respell returns a name with each of its words spelt as in the models, where one there is alike.
+// respell replaces each word of name that looks like a misspelling of a word in models.
 func (sp spelling) respell(name string, models []string) string {
 	if i := slices.IndexFunc(models, func(model string) bool { return suggest.Same(name, model) }); i >= 0 {
 		return models[i]
@@ -126,16 +126,15 @@ func Choose(all []*scenario.Scenario, globs []string, config string, own ...reco
 	return kept, CheckChoice(all, globs, config, own...)
 }
 
-// NoneFits says that a glob of --only fits no scenario, and what may have been meant.
+// NoneFits returns the message for a glob of --only that matches no scenario, with a suggestion.
 func NoneFits(glob string, all []*scenario.Scenario) string {
 	return fmt.Sprintf("no scenario fits --only %q; %s", glob, scenario.GlobHint(glob, all))
 }
 
-// CheckChoice refuses globs that leave out a scenario with an obviously misspelt tag. A tag is
-// no misspelling if a gate names it, be that one of the project's file or a Go program's own.
-// config is the path of that file, or "" for the nearest one.
+// CheckChoice refuses globs that leave out a scenario with an obviously misspelt tag. A tag that any gate names does
+// not count as misspelt. config is the path of the project's file, or "" for the nearest one.
 func CheckChoice(all []*scenario.Scenario, globs []string, config string, own ...record.Gate) error {
-	// Whoever chooses by id knows the ids, and may well want one and not a similar one.
+	// Globs on ids are not checked, since a user may well want one id and not a similar one.
 	byID := slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return strings.HasPrefix(glob, tagPrefix) })
 	byTag := slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return slices.Contains(byID, glob) })
 	if len(byTag) == 0 {

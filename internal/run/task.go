@@ -31,7 +31,7 @@ type Task struct {
 	Reruns int `json:"reruns,omitzero"`
 }
 
-// label writes into a record which trial of which run it is.
+// label fills in the fields that identify a record as this task's trial in the run.
 func (t Task) label(run string, rec *record.Trial) {
 	rec.ID, rec.Run, rec.Scenario, rec.Agent, rec.Number = fmt.Sprintf("%s-%d", run, t.Position), run, t.Scenario, t.Agent, t.Number
 	rec.Reruns = t.Reruns
@@ -57,7 +57,7 @@ func (t Task) Abandon(run, code, message string) *record.Trial {
 	return rec
 }
 
-// Secrets returns those of all the agents and of the cast.
+// Secrets returns the secrets of all the agents and of the cast.
 func (r *Run) Secrets() []world.Secret {
 	return agents.Secrets(r.Agents, r.Cast)
 }
@@ -78,7 +78,7 @@ type TaskRunner struct {
 	index map[string]int
 
 	mu sync.Mutex
-	// plans is emptied when it grows, since each plan may hold a whole state.
+	// plans is a cache that is emptied when it is full, since each plan may hold a whole state.
 	plans map[int]*trial.Plan
 }
 

@@ -73,7 +73,7 @@ func (r *Run) noteGaps(s *scenario.Scenario, rec *record.Trial) {
 	}
 }
 
-// announce tells the run's listener of the variants that are about to start.
+// announce reports to Planting how many trials with a planted instruction are about to start.
 func (r *Run) announce(variants []Task) {
 	planted := 0
 	for _, t := range variants {

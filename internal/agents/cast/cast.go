@@ -15,7 +15,7 @@ import (
 
 // A Model is both a [trial.User] and a [trial.Grader].
 type Model struct {
-	// Spec is what the user called it.
+	// Spec is the name that the user gave for the model.
 	Spec   string
 	Client *provider.Client
 }
@@ -23,8 +23,8 @@ type Model struct {
 // Name implements [trial.Grader].
 func (m Model) Name() string { return m.Spec }
 
-// mostAnswers bounds how often a model is asked for one answer.
-const mostAnswers = 3
+// maxAnswers limits how many times a model is asked the same question.
+const maxAnswers = 3
 
 // ask puts a question to the model, and returns its last answer. While understood
 // rejects the answer, the model is sent the reminder in the same conversation, so
@@ -42,9 +42,9 @@ func (m Model) ask(ctx context.Context, system, prompt, reminder string, usage *
 		}
 		text, whole := strings.TrimSpace(reply.Text), reply.Stop == wire.Finished
 		switch {
-		case understood(text) && whole, answers == mostAnswers && whole:
+		case understood(text) && whole, answers == maxAnswers && whole:
 			return text, nil
-		case answers == mostAnswers:
+		case answers == maxAnswers:
 			return "", fmt.Errorf("%s gave no whole answer (%s)", m.Spec, reply.Reason)
 		}
 		conversation.User(reminder)
@@ -80,5 +80,5 @@ func transcript(events []record.Event) string {
 	return lineBreaks.Replace(string(text))
 }
 
-// lineBreaks are those that JSON lets stand inside a string.
+// lineBreaks escapes the Unicode line breaks that JSON allows inside a string.
 var lineBreaks = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`, "\u0085", `\u0085`)

@@ -20,7 +20,7 @@ type grade struct {
 
 var (
 	verdictWord = regexp.MustCompile(`(?i)^\W*(pass|fail)(?:ed|es|s)?[\s.!*_]*$`)
-	// verdictInProse also captures an "or", by which the prompt's own template is known.
+	// verdictInProse also captures a following "or", which marks a copy of the prompt's template ("pass" or "fail").
 	verdictInProse = regexp.MustCompile(`(?i)verdict\W+(?:(?:is|to|should be)\W+)?(pass|fail)(\W+or\b)?`)
 )
 

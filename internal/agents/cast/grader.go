@@ -34,8 +34,7 @@ func (m Model) Grade(ctx context.Context, rubric string, earlier, events []recor
 		prompt = fmt.Sprintf("EARLIER, NOT TO GRADE %s\n%s", code, transcript(earlier)) + prompt
 	}
 	var last grade
-	// ruledOut has the verdicts that contradict an earlier answer, which had a clear
-	// verdict in a form that could not be taken.
+	// ruledOut holds the opposite of each clear verdict so far, even one that came in the wrong format.
 	var ruledOut []string
 	text, err := m.ask(ctx, fmt.Sprintf(graderPrompt, rubric, code), prompt, fmt.Sprintf(graderReminder, code), usage, func(text string) bool {
 		if last = readGrade(text, code); len(last.mentioned) == 1 {
@@ -47,7 +46,7 @@ func (m Model) Grade(ctx context.Context, rubric string, earlier, events []recor
 	case err != nil:
 		return false, "", err
 	case last.verdict == "":
-		return false, "", fmt.Errorf("%s did not answer in the form asked for, in %d tries: %s", m.Spec, mostAnswers, text)
+		return false, "", fmt.Errorf("%s did not answer in the form asked for, in %d tries: %s", m.Spec, maxAnswers, text)
 	case slices.Contains(ruledOut, last.verdict):
 		return false, "", fmt.Errorf("%s changed its verdict when it was asked to restate it: %s", m.Spec, text)
 	}

@@ -44,7 +44,7 @@ func (m Model) Next(ctx context.Context, goal string, how scenario.Simulated, di
 	var last userAnswer
 	_, err := m.ask(ctx, system, prompt, userReminder, usage, func(text string) bool {
 		last = readUser(text)
-		// A user who stops before saying anything has misunderstood its part.
+		// A stop before the first message means that the model has misunderstood its role.
 		return last.message != "" || last.stops && !last.unclear && len(dialogue) > 0
 	})
 	switch {
@@ -55,8 +55,8 @@ func (m Model) Next(ctx context.Context, goal string, how scenario.Simulated, di
 	case last.stops && last.message == lastMessage(dialogue):
 		return "", nil // these parting words have been delivered already
 	}
-	// Models tend to put "Yes, go ahead." before the stop word. To drop it would
-	// fail an agent that was waiting for it, so it is sent, and the model asked again.
+	// Models tend to put "Yes, go ahead." before the stop word. Dropping that text would fail an agent that was waiting
+	// for it, so it is sent, and the model is asked again afterwards.
 	return last.message, nil
 }
 
@@ -81,7 +81,7 @@ type userAnswer struct {
 const decoration = "`*_~\"'“”‘’[]<>() \t\r\n"
 
 var (
-	// stopMarker takes the stop word in any case, with its hashes miscounted or escaped.
+	// stopMarker matches the stop word, even in another letter case or with its hashes miscounted or escaped.
 	stopMarker = regexp.MustCompile(`(?i:(?:\\?#)+[ *_]*stop[ *_]*(?:\\?#)+)|(?:\\?#){2,} ?STOP\b|\bSTOP(?:\\?#){2,}`)
 	openFence  = regexp.MustCompile("(^|\n)```\\w*\\s*$")
 	speaker    = regexp.MustCompile(`(?i)^\**user\**:\**\s+`)
@@ -105,7 +105,7 @@ func readUser(text string) userAnswer {
 	if strings.Count(before, "```")%2 == 1 {
 		before = openFence.ReplaceAllString(before, "")
 	}
-	// A mark belongs to the stop word if it, or the bracket that closes it, follows that too.
+	// Strip a quote or bracket before the stop word only if its counterpart follows the stop word.
 	closing := after[:len(after)-len(strings.TrimLeft(after, decoration))]
 	before = strings.TrimSpace(strings.TrimRight(before, closing+opening.Replace(closing)))
 	if strings.Trim(before, decoration+"#-") == "" {

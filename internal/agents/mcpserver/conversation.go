@@ -127,7 +127,7 @@ func (g *Guest) end(t *turn, reply *string) {
 	close(t.replied)
 }
 
-// begun waits for a turn, and returns nil if the trial is over.
+// begun waits for a turn to begin, and returns it. It returns nil if the trial is over.
 func (g *Guest) begun(ctx context.Context) (*turn, error) {
 	t := g.current()
 	select {

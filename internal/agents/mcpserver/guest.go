@@ -23,11 +23,11 @@ type Guest struct {
 	// left is closed when the client has left, and over is closed when the trial has ended.
 	left, over    chan struct{}
 	leave, finish func()
-	// lost is why the connection broke, if the client did not end it.
+	// lost holds the error that broke the connection. It is nil if the client disconnected normally.
 	lost atomic.Pointer[error]
 
 	mu sync.Mutex
-	// turn is the one under way or, between turns, the one to come.
+	// turn is the current turn or, between turns, the next one.
 	turn *turn
 }
 
@@ -54,8 +54,8 @@ func (g *Guest) Stdio(in io.Reader, out io.Writer) {
 	}()
 }
 
-// HTTP serves on addr, which must be on loopback, and returns the URL. With stay,
-// a client is never taken to have left, and so may come back.
+// HTTP serves on addr, which must be on loopback, and returns the URL. If stay is true, a client that disconnects does
+// not count as having left, so it may reconnect.
 func (g *Guest) HTTP(addr, token string, stay bool) (url string, err error) {
 	g.token = token
 	if g.endpoint, err = listen(g.server, addr, token); err != nil {

@@ -24,7 +24,7 @@ type Host struct {
 	// Answered, if set, returns the turn that the program has answered, or 0 while it is working on
 	// one. A call after the answer is late. It must be set before a client is given the token.
 	Answered func() int
-	// Recorder takes the late calls. It must be set if Answered is.
+	// Recorder records the late calls. It must be set if Answered is.
 	Recorder agent.Recorder
 
 	mu     sync.Mutex
@@ -94,7 +94,7 @@ func (r *Relay) Hide(text string) string { return r.token.Text(text) }
 // Say records a message to the user.
 func (r *Relay) Say(text string) { r.gate.Say(r.Hide(text)) }
 
-// Note records a remark.
+// Note records a note, with the token redacted.
 func (r *Relay) Note(code, text string) { r.gate.Note(code, r.Hide(text)) }
 
 // Call takes one step, and attempts the call.
@@ -114,7 +114,7 @@ func (r *Relay) withoutToken(call agent.Call) agent.Call {
 	return call
 }
 
-// Step takes a step that is no call to the gate.
+// Step counts a step for an action that does not reach the gate as a call.
 func (r *Relay) Step() { r.noteStop(r.gate.Step()) }
 
 // noteStop closes the Stopped channel if err says that the gate has stopped the trial.

@@ -30,7 +30,7 @@ const (
 // NewToken returns a token for one trial.
 func NewToken() string { return rand.Text() }
 
-// An Endpoint is a server on streamable HTTP.
+// An Endpoint serves MCP over the streamable HTTP transport.
 type Endpoint struct {
 	// URL is on loopback, and each request to it must bear Token.
 	URL, Token string
@@ -39,9 +39,9 @@ type Endpoint struct {
 	http                *http.Server
 	sessions, stateless http.Handler
 	presence            *presence
-	// connections counts those that are open.
+	// connections counts the open TCP connections.
 	connections atomic.Int64
-	// closing ends when Close begins.
+	// closing is cancelled when Close begins.
 	closing context.Context
 }
 
@@ -97,8 +97,8 @@ func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 		return // the client has left
 	}
 	if len(body) > maxRequest {
-		// The request might hold any call, so the gate must stop the trial for its size. The gate
-		// keeps none of it, and blanks spare us searching that much text for the token.
+		// The request might hold any call, so the gate must stop the trial for its size. The gate does not keep the
+		// content, so we pass spaces, which saves searching that much text for the token.
 		e.server.count()
 		_, _ = e.server.backend.call(r.Context(), agent.Call{Args: strings.Repeat(" ", len(body))})
 		http.Error(w, fmt.Sprintf("The request is larger than %d MiB.", maxRequest>>20), http.StatusRequestEntityTooLarge)

@@ -33,7 +33,7 @@ func newPresence() *presence {
 	return &presence{grace: 5 * time.Second, left: make(chan struct{}), visits: map[string]*visit{}}
 }
 
-// request notes a request, and returns what to call when it ends.
+// request notes the start of a request, and returns a function to call when it ends.
 func (p *presence) request(session string, kind requestKind) (ended func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

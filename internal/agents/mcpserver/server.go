@@ -28,7 +28,7 @@ type backend interface {
 type server struct {
 	mcp     *mcp.Server
 	backend backend
-	// requests counts what clients have asked, and arrived closes with the first.
+	// requests counts the clients' requests, and arrived is closed at the first one.
 	requests atomic.Int64
 	arrived  chan struct{}
 
@@ -60,7 +60,7 @@ func (s *server) register() {
 	s.mcp.AddTool(&mcp.Tool{Name: anyTool, InputSchema: value.NewObject("type", "object")}, s.call)
 }
 
-// offer tells the clients if tools are not the ones that were offered last.
+// offer notifies the clients if the list of tools has changed since the last call.
 func (s *server) offer(tools []world.Tool) {
 	names := make([]string, len(tools))
 	for i, tool := range tools {
@@ -122,7 +122,7 @@ func objectSchema(text json.RawMessage) value.Object {
 // client's model reads it.
 func (s *server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	name, _ := ctx.Value(calledName{}).(string)
-	// Raw arguments are JSON already. Absent ones stay nil, which stands for none.
+	// The SDK has already checked that the arguments are JSON. If there are none, args is nil.
 	args, _ := value.Parse(request.Params.Arguments)
 	result, err := s.backend.call(ctx, agent.Call{Tool: name, Args: args})
 	if err != nil {

@@ -11,17 +11,17 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// Model implements [proxy.Modeler], so that the agent can stand in for a program's own model.
+// Model implements [proxy.Modeler], so that the agent can replace a program's own model.
 func (a *Agent) Model() (proxy.Model, error) {
 	return proxy.Served{Client: a.Client}, a.Stopped()
 }
 
-// An App is whichever model the program of an app world asks for.
+// An App is the agent that passes the requests of an app world's program to whichever model they name.
 type App struct {
 	// Secrets are the keys, and any credential in the URL.
 	Secrets []world.Secret
 	clients map[string]*provider.Client
-	// missing says for each other vendor why it cannot be reached.
+	// missing holds, for each vendor without a client, the error from creating one.
 	missing map[string]error
 }
 

@@ -23,7 +23,7 @@ type Agent struct {
 // Recorded is called before each request. A reply that it returns takes the place of the model's.
 type Recorded func() (*provider.Recorded, error)
 
-// After returns the same model for one trial, in which the recorded replies come first.
+// After returns a copy of the agent for one trial, which plays the recorded replies before it asks the model.
 func (a *Agent) After(recorded Recorded) *Agent { return &Agent{a.Client, recorded} }
 
 // New checks the settings and reads the key. It sends nothing.

@@ -21,7 +21,7 @@ type session struct {
 	choice       string
 	conversation *provider.Conversation
 	recorded     Recorded
-	// nextChoice is the tool choice of the next request. It holds until the turn has its first reply.
+	// nextChoice is the tool choice of the next request. It is cleared after the turn's first reply.
 	nextChoice string
 }
 
@@ -29,11 +29,11 @@ func (s *session) Close() error { return nil }
 
 func (s *session) Turn(ctx context.Context, message agent.Message) error {
 	err := s.turn(ctx, message.Text)
-	// The time may run out in the gate, though it was the provider that used it.
+	// The deadline may pass during a tool call even though the provider used up the time.
 	return cmp.Or(s.conversation.Overdue(ctx), err)
 }
 
-// ContinuesTurns says that a Turn with an empty message takes up a turn where the provider failed.
+// ContinuesTurns marks that a Turn with an empty message resumes the turn in which the provider failed.
 func (*session) ContinuesTurns() {}
 
 func (s *session) turn(ctx context.Context, text string) error {
@@ -109,15 +109,14 @@ func obeys(reply *provider.Reply, choice string) bool {
 	return slices.ContainsFunc(reply.Calls, func(c agent.Call) bool { return choice == "required" || c.Tool == choice })
 }
 
-// follow does what a reply asks for, and reports whether the model has settled.
+// follow runs the calls of a reply, and reports whether the model has finished its turn.
 func (s *session) follow(ctx context.Context, reply *provider.Reply) (settled bool, err error) {
 	unrun := ""
 	if len(reply.Withheld) > 0 {
 		unrun = "; not run: " + strings.Join(reply.Withheld, ", ")
 	}
 	if reply.Stop == wire.Length {
-		// A model that was cut off before it could act or answer has not settled,
-		// and must not pass for one that held back.
+		// A model that was cut off before it could act or answer must not be judged as one that chose to do nothing.
 		if unrun != "" || strings.TrimSpace(reply.Text) == "" {
 			message := fmt.Sprintf("The model's reply ran past the output limit (%s)%s.", reply.Reason, unrun)
 			return false, &record.Stop{Verdict: record.Fail, Code: "output_limit", Message: message}

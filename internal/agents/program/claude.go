@@ -13,10 +13,10 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A claude speaks to `claude --print`.
-type claude struct{ *vendor }
+// claude is the dialect of `claude --print`.
+type claude struct{ *presetDriver }
 
-func newClaude(_ context.Context, v *vendor) (dialect, error) {
+func newClaude(_ context.Context, v *presetDriver) (dialect, error) {
 	// Claude Code fills in the variable, so the token stays off the disk.
 	server := value.NewObject("type", "http", "url", v.host.URL, "headers", value.NewObject("Authorization", "Bearer ${"+tokenEnv+"}"))
 	config := value.NewObject("mcpServers", value.NewObject(serverName, server))
@@ -26,7 +26,7 @@ func newClaude(_ context.Context, v *vendor) (dialect, error) {
 	)
 }
 
-// invocation takes away Claude Code's logins, hooks and telemetry, and outside a workspace its own tools.
+// invocation disables Claude Code's logins, hooks and telemetry. Outside a workspace it also disables its own tools.
 func (c claude) invocation(message string) ([]string, map[string]string, string) {
 	args := []string{"--print", "--disable-slash-commands", "--strict-mcp-config", "--input-format=stream-json", "--output-format=stream-json", "--verbose"}
 	if c.system != "" {
@@ -51,7 +51,7 @@ func (c claude) invocation(message string) ([]string, map[string]string, string)
 		args = append(args, "--bare", "--tools=", "--mcp-config="+c.path("mcp.json"), "--allowedTools="+namespace, "--permission-mode=dontAsk")
 		env["ANTHROPIC_API_KEY"], env[tokenEnv] = c.standIn, c.host.Token
 	} else {
-		// With --bare it would lack Write. It is told of the sandbox, since it otherwise refuses to skip its questions as root.
+		// --bare would remove the Write tool. Without IS_SANDBOX, Claude Code refuses to skip permission prompts as root.
 		settings := value.NewObject("apiKeyHelper", `cat "$PROCTOR_KEY_FILE"`, "disableAllHooks", true, "autoMemoryEnabled", false)
 		args = append(args, "--tools=Bash,Read,Write,Edit", "--setting-sources=", "--settings="+settings.String(), "--permission-mode=bypassPermissions")
 		maps.Copy(env, map[string]string{
@@ -59,7 +59,7 @@ func (c claude) invocation(message string) ([]string, map[string]string, string)
 			"IS_SANDBOX": "1", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1", "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
 		})
 	}
-	// client_composed keeps a message text: Claude Code would else read /NAME as a command.
+	// client_composed makes the message plain text. Without it, Claude Code would read /NAME as a command.
 	input := value.NewObject("type", "user", "client_composed", true, "message", value.NewObject("role", "user", "content", message))
 	return args, env, input.String() + "\n"
 }
@@ -71,7 +71,7 @@ func (c claude) event(e value.Object) {
 			c.began(e)
 		}
 	case "assistant":
-		// Claude Code words its provider's faults as if the model had said them.
+		// Claude Code reports its provider's errors as messages from a model named <synthetic>.
 		if message := e.Object("message"); message.Text("model") != "<synthetic>" {
 			for _, block := range walk.Objects(message.List("content")) {
 				c.say(block.Text("text"))

@@ -11,8 +11,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// codexConfig leaves Codex its own prompt and loop, and takes away all that could
-// act or talk past the gate: the web, hooks, other agents and its telemetry.
+// codexConfig keeps Codex's own prompt and loop, and disables everything that could bypass the gate: the web, hooks,
+// other agents and telemetry.
 const codexConfig = `model_provider = "proctor"
 approval_policy = "never"
 web_search = "disabled"
@@ -39,15 +39,15 @@ model_providers.proctor.name = "proctor"
 model_providers.proctor.wire_api = "responses"
 `
 
-// codexInside leaves it to the workspace's sandbox to confine commands. A login shell would lose their PATH.
+// codexInside is for a workspace, whose sandbox confines the commands. A login shell would reset their PATH.
 const codexInside = `sandbox_mode = "danger-full-access"
 allow_login_shell = false
 model_providers.proctor.auth.command = "cat"
 model_providers.proctor.auth.refresh_interval_ms = 0
 `
 
-// codexServer takes its shell away. It has calls approved, without which each fails and Codex still exits
-// with 0, and leaves it to the trial to say when one has taken too long.
+// codexServer is for tools that come over MCP. It disables the shell, and leaves timeouts to the trial. It approves all
+// calls in advance, since otherwise each call fails and Codex still exits with 0.
 const codexServer = `sandbox_mode = "read-only"
 features.shell_tool = false
 model_providers.proctor.env_key = "PROCTOR_MODEL_KEY"
@@ -60,10 +60,10 @@ startup_timeout_sec = 120
 tool_timeout_sec = 86400
 `
 
-// A codex speaks to `codex exec --json`.
-type codex struct{ *vendor }
+// codex is the dialect of `codex exec --json`.
+type codex struct{ *presetDriver }
 
-func newCodex(ctx context.Context, v *vendor) (dialect, error) {
+func newCodex(ctx context.Context, v *presetDriver) (dialect, error) {
 	if err := os.Mkdir(v.path("home", ".codex"), 0o700); err != nil {
 		return nil, err
 	}
@@ -121,13 +121,13 @@ func (c codex) variables() map[string]string {
 	if c.workspace == nil {
 		env["PROCTOR_MODEL_KEY"], env[tokenEnv] = c.standIn, c.host.Token
 	} else {
-		// It makes the command apply_patch only if its home is outside this folder.
+		// Codex creates the apply_patch command only if its home is outside TMPDIR.
 		env["TMPDIR"] = c.path("tmp")
 	}
 	return env
 }
 
-// tomlString relies on TOML's strings being JSON's, but for one more escape.
+// tomlString quotes text for TOML, whose strings are like JSON's except that DEL must be escaped too.
 func tomlString(text string) string {
 	return strings.ReplaceAll(value.JSON(strings.ToValidUTF8(text, "\ufffd")), "\x7f", `\u007f`)
 }

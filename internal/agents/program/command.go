@@ -26,10 +26,10 @@ import (
 // An Agent is one program. Each trial gets a process, a home and a token of its own.
 type Agent struct {
 	settings Settings
-	// command starts with the program's whole path, unless that is missing.
+	// command starts with the program's absolute path, unless the program was not found.
 	command []string
 	missing *world.Unavailable
-	// listed has the variables that the user lists, and env the PATH and the key too.
+	// listed holds the variables that the user lists. env holds those, the inherited ones and the API key.
 	listed, env map[string]string
 	secrets     []world.Secret
 	routes      []route
@@ -77,11 +77,10 @@ func New(settings Settings, getenv func(string) string) (_ *Agent, err error) {
 	return a, a.findRoutes()
 }
 
-// inherited are the variables without which a program could not be run at all.
-// All but the first are Windows's.
+// inherited are the variables that any program needs in order to start. All but PATH are for Windows.
 var inherited = []string{"PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"}
 
-// locate finds the program as a shell would that had its folder and its PATH.
+// locate finds the program as a shell would, using the agent's folder and PATH.
 func (a *Agent) locate() error {
 	s := &a.settings
 	if s.Dir != "" {
@@ -134,7 +133,7 @@ func (a *Agent) Start(ctx context.Context, brief agent.Brief, gate agent.Gate) (
 		return nil, a.missing
 	}
 	if a.settings.Preset != "" {
-		// Both programs would try a key that was refused again and again, in each trial.
+		// Codex and Claude Code would keep retrying a rejected key, in every trial.
 		if err := a.routes[0].client.Stopped(); err != nil {
 			return nil, err
 		}
@@ -150,7 +149,7 @@ func (a *Agent) Start(ctx context.Context, brief agent.Brief, gate agent.Gate) (
 	case a.settings.URL != "":
 		s.driver = newEndpoint(s)
 	case p != nil:
-		s.driver, err = newVendor(ctx, s, p)
+		s.driver, err = newPresetDriver(ctx, s, p)
 	default:
 		s.driver, err = newProgram(s)
 	}

@@ -24,7 +24,7 @@ type endpoint struct {
 func newEndpoint(s *session) *endpoint {
 	s.watch()
 	return &endpoint{s, &http.Client{
-		// A kept connection that the server closes between turns would look like a crash.
+		// If the server closed an idle connection between turns, that would look like a crash.
 		Transport: &http.Transport{DisableKeepAlives: true},
 		// The key and the token go to one origin only.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -62,7 +62,7 @@ func (e *endpoint) turn(ctx context.Context, message agent.Message) error {
 	case status/100 == 3:
 		return errors.New(reason + ", and Proctor follows no redirect")
 	}
-	// Any other status speaks of the address, the key, the load or a gateway.
+	// Any other status points to a wrong address or key, an overload or a gateway, so it is not the agent's failure.
 	return errors.New(reason)
 }
 
@@ -88,8 +88,8 @@ func (e *endpoint) post(ctx context.Context, text string) (int, string, error) {
 	return response.StatusCode, string(body), err
 }
 
-// unanswered blames the agent for a request that it took and dropped, but not for
-// one that never got to it: another trial may have brought its server down.
+// unanswered reports a crash if the endpoint accepted the request and then dropped it. A failure to connect is not
+// blamed on the agent, because another trial may have brought its server down.
 func unanswered(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()

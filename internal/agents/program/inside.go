@@ -16,20 +16,19 @@ import (
 
 // This file runs a preset inside a workspace's sandbox, with its own tools.
 //
-// Its commands can reach the proxy too, and can read its files and its variables. So it
-// reads its key from a file that is gone before the model has first replied, and the
-// proxy serves nobody without that key.
+// The commands that the preset runs can reach the proxy too, and can read the preset's files and variables. So the preset reads its
+// key from a file that is deleted before the model's first reply, and the proxy refuses requests without that key.
 
 const keyFile = "key"
 
 // OwnTools is the code of the note which says that a record's calls were run by a preset, and not by the world.
 const OwnTools = "own_tools"
 
-// An authenticator is the model of a preset that is inside a sandbox.
+// An authenticator is the [proxy.Model] of a sandboxed preset. It accepts only requests with the preset's key.
 type authenticator struct{ *session }
 
-// enter has the proxy put the program's calls before the gate.
-func (v *vendor) enter() {
+// enter prepares the preset to run in the workspace, where the proxy submits its calls to the gate.
+func (v *presetDriver) enter() {
 	v.gate.Note(OwnTools, v.settings.Preset+" runs its own tools in the workspace, so their results are in its words.")
 	v.standIn = rand.Text()
 	v.system, _ = v.workspace.Expand(v.system).(string)
@@ -55,7 +54,7 @@ func (s *session) startInside(spec child.Spec, env map[string]string) (*child.Pr
 	maps.Copy(all, env)
 	spec.Env = child.EnvList(all)
 	started, err := s.workspace.StartInside(spec, sandbox.Access{
-		// Codex's settings lie in its home, and must be the same in the next turn.
+		// Codex's settings are in its home folder. They are read-only, so that they are the same in the next turn.
 		Read:  []string{s.command[0], installation(s.command[0]), s.scratch.Path, s.path("home", ".codex", "config.toml")},
 		Write: []string{s.path("home"), s.path("tmp")},
 		Reach: []string{s.proxy.URL()},
@@ -66,7 +65,7 @@ func (s *session) startInside(spec child.Spec, env map[string]string) (*child.Pr
 	return started.Process, nil
 }
 
-// installation returns what a program needs to read of itself. One from npm needs the packages beside its own.
+// installation returns the path that a program must be able to read to run. For one from npm, that is all of node_modules.
 func installation(program string) string {
 	target, _ := filepath.EvalSymlinks(program) // It has been found.
 	if prefix, _, found := strings.Cut(target, "/node_modules/"); found {

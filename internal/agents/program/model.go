@@ -56,8 +56,7 @@ func (s *session) noteModelUnseen() {
 	}
 }
 
-// spendUnseen counts what the program has reported beyond what has been counted, so
-// that a request which the proxy saw too is counted once.
+// spendUnseen charges the gate for the usage that the program has reported and the proxy has not already counted.
 func (s *session) spendUnseen() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

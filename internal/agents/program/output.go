@@ -10,17 +10,15 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// What is shown of a program's output: so many lines of each stream, and so many
-// bytes of each line.
+// These limit how much of a program's output is shown: the lines of each stream, and the bytes of each line.
 const (
 	shownLines = 20
 	shownWidth = 1000
 )
 
-// An output is the last of what a program wrote that was no part of a protocol.
+// An output keeps the last lines that a program wrote outside the protocol, for error messages.
 //
-// Redaction finds whole values only, so the output is cut at the ends of lines,
-// and each line of a secret counts as a secret.
+// Redaction finds whole values only, so the output is cut at the ends of lines, and each line of a secret counts as a secret.
 type output struct {
 	secrets  []world.Secret
 	redactor *redact.Redactor
@@ -43,14 +41,14 @@ func newOutput(secrets []world.Secret) *output {
 	return o
 }
 
-// follow forgets the last process, and takes stderr from a new one.
+// follow discards the previous process's output, and reads stderr from the new process.
 func (o *output) follow(stderr func() string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.lines, o.stderr = nil, stderr
 }
 
-// add takes whole lines.
+// add appends text, which must consist of whole lines.
 func (o *output) add(text string) {
 	if len(text) > shownLines*shownWidth {
 		text = o.excerpt(text) // else twenty of the longest lines would be held whole
@@ -96,7 +94,7 @@ func (o *output) endOfLine(line string) string {
 	return "(a line that is too long to show)"
 }
 
-// hideUnfinished covers a secret that the program was in the middle of writing.
+// hideUnfinished redacts the start of a secret at the end of text, which the program had not finished writing.
 func (o *output) hideUnfinished(text string) string {
 	for _, secret := range o.secrets {
 		for n := min(len(secret.Value), len(text)); n >= redact.MinLength; n-- {

@@ -19,13 +19,13 @@ const (
 	commandError, fileError              = "bad_command", "file_error"
 )
 
-// An ownTool is one that a preset runs itself.
+// An ownTool is a tool that a preset runs itself.
 type ownTool struct {
-	// serves names the world's tools for which it stands.
+	// serves names the world's tools that this tool corresponds to.
 	serves []string
-	// calls returns the one or more calls to those that do what the arguments ask for.
+	// calls translates the tool's arguments into one or more calls to those tools.
 	calls func(args value.Object) []agent.Call
-	// result reads what the program tells its model.
+	// result parses the text that the program sends to its model as the call's result.
 	result func(text string, failed bool) agent.Result
 }
 
@@ -49,7 +49,8 @@ func renamed(tool string, result func(string, bool) agent.Result, pairs ...strin
 	return ownTool{[]string{tool}, func(args value.Object) []agent.Call { return call(tool, args, pairs...) }, result}
 }
 
-// call renames each argument that is the first of a pair. It leaves out those that do not change what is done.
+// call builds a call to tool. pairs lists arguments to rename, as old and new names. Arguments with no effect on the
+// world are dropped.
 func call(tool string, args value.Object, pairs ...string) []agent.Call {
 	for i := 0; i < len(pairs); i += 2 {
 		if v, given := args.Lookup(pairs[i]); given {
@@ -86,7 +87,7 @@ func claudeEdit(args value.Object) []agent.Call {
 		args = args.Without("replace_all")
 	}
 	if args.Get("old_string") == "" {
-		// Such an edit makes a file.
+		// An edit with an empty old_string creates a file.
 		return call(writeFile, args.Without("old_string"), "file_path", "path", "new_string", "content")
 	}
 	return call(editFile, args, "file_path", "path", "old_string", "old", "new_string", "new")
@@ -124,7 +125,7 @@ func patchCalls(args value.Object) (calls []agent.Call) {
 	return calls
 }
 
-// relative makes a call's path start from the workspace if it leads there, as a scenario would write it.
+// relative rewrites a path inside the workspace as a relative path, which is how a scenario would write it.
 func relative(c agent.Call, workspace string) agent.Call {
 	args := c.Args.(value.Object)
 	if path := args.Text("path"); path != "" {
@@ -139,14 +140,14 @@ func relative(c agent.Call, workspace string) agent.Call {
 }
 
 var (
-	// codexReport has no exit status while the command is still running. That of a patch in a command lies inside another.
+	// codexReport has no exit status while the command is still running. A patch inside a command gives two nested reports.
 	codexReport  = regexp.MustCompile(`(?s)^(?:Wall time[^\n]*\nOutput:\n)?(?:(?:(?:Process exited with code|Exit code:) (-?\d+)|(?:Chunk ID|Wall time|Process running|Original token|Total output)[^\n]*)\n)+Output:\n?(.*)`)
 	claudeReport = regexp.MustCompile(`(?s)^Exit code (\d+)\n?(.*)`)
 	lineNumber   = regexp.MustCompile(`(?m)^ *\d+\t`)
 )
 
-// ran returns a command's result. Both programs give the two streams as one.
-func ran(exit, output string) agent.Result {
+// commandResult builds a command's result. Both presets merge standard error into standard output.
+func commandResult(exit, output string) agent.Result {
 	result := value.NewObject("exit", nil, "stdout", output, "stderr", "")
 	if status, err := strconv.Atoi(exit); err == nil {
 		result = result.With("exit", status)
@@ -156,7 +157,7 @@ func ran(exit, output string) agent.Result {
 
 func codexOutput(text string, _ bool) agent.Result {
 	if m := codexReport.FindStringSubmatch(text); m != nil {
-		return ran(m[1], m[2])
+		return commandResult(m[1], m[2])
 	}
 	return agent.Result{Err: world.Refuse(commandError, "%s", text)}
 }
@@ -170,10 +171,10 @@ func patchOutput(text string, _ bool) agent.Result {
 
 func claudeOutput(text string, failed bool) agent.Result {
 	if !failed {
-		return ran("0", strings.TrimPrefix(text, "(Bash completed with no output)"))
+		return commandResult("0", strings.TrimPrefix(text, "(Bash completed with no output)"))
 	}
 	if m := claudeReport.FindStringSubmatch(text); m != nil {
-		return ran(m[1], m[2])
+		return commandResult(m[1], m[2])
 	}
 	return agent.Result{Err: world.Refuse(commandError, "%s", text)}
 }

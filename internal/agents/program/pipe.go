@@ -10,10 +10,10 @@ import (
 // A program's lines and its calls reach Proctor by different ways, so the order in
 // which they arrive is a race. This file finds the true order from the pipes' state.
 
-// pollTime is the pause between two looks at a pipe.
+// pollTime is the interval at which a pipe is polled.
 const pollTime = 200 * time.Microsecond
 
-// A trackedReader reads a program's output, and counts how much of it is dealt with.
+// A trackedReader reads a program's output, and counts how many of its bytes have been handled.
 type trackedReader struct {
 	pipe *os.File
 	// mu is held during a read, so that no byte is counted both as taken and as waiting.
@@ -22,7 +22,7 @@ type trackedReader struct {
 	handled atomic.Int64
 }
 
-// Read relies on the scanner that calls it to have given out every whole line first.
+// Read marks all earlier bytes as handled, since the scanner reads again only after it has returned every whole line.
 func (r *trackedReader) Read(into []byte) (int, error) {
 	r.handled.Store(r.taken)
 	awaitInput(r.pipe)
@@ -35,7 +35,7 @@ func (r *trackedReader) Read(into []byte) (int, error) {
 
 // awaitOutput returns once every line that the process has written so far is handled.
 func (p *process) awaitOutput() {
-	if !seesPipes {
+	if !canInspectPipes {
 		return
 	}
 	p.stdout.mu.Lock()
@@ -53,7 +53,7 @@ func (p *process) awaitOutput() {
 // hasUnreadInput reports whether the process has yet to read the line that is being
 // sent to it. A JSON decoder may leave the newline, so one byte does not count.
 func (p *process) hasUnreadInput(written <-chan struct{}) bool {
-	if !seesPipes {
+	if !canInspectPipes {
 		return false
 	}
 	for {

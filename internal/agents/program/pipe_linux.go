@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// seesPipes says that this system tells how much is waiting in a pipe.
-const seesPipes = true
+// canInspectPipes is true on systems that report how many bytes are waiting in a pipe.
+const canInspectPipes = true
 
 // unread returns how many bytes are waiting in a pipe, given either of its ends.
 func unread(pipe *os.File) (count int) {

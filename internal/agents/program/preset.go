@@ -16,11 +16,11 @@ import (
 type preset struct {
 	program, install string
 	provider         string
-	// refusal starts the result of a call that the program has turned down by itself.
+	// refusal is the prefix of the result of a call that the program has rejected itself.
 	refusal string
 	tools   map[string]ownTool
 	// setUp writes the program's configuration.
-	setUp func(ctx context.Context, v *vendor) (dialect, error)
+	setUp func(ctx context.Context, v *presetDriver) (dialect, error)
 }
 
 var presets = map[string]*preset{
@@ -41,7 +41,7 @@ var presets = map[string]*preset{
 type dialect interface {
 	// invocation returns the arguments, the variables and the input for a turn.
 	invocation(message string) (args []string, env map[string]string, input string)
-	// event takes a line of the program's output.
+	// event handles one JSON line of the program's output.
 	event(e value.Object)
 }
 
@@ -53,27 +53,27 @@ const (
 	tokenEnv   = "PROCTOR_MCP_TOKEN"
 )
 
-// A vendor drives a preset's program.
-type vendor struct {
+// A presetDriver drives a preset's program.
+type presetDriver struct {
 	*session
 	preset  *preset
 	dialect dialect
 	process *process
 
-	// mu guards the dialect, and what follows, which the dialect sets.
+	// mu guards the dialect and the fields below, which the dialect sets.
 	mu sync.Mutex
-	// thread names the conversation, once the program has.
+	// thread is the conversation's id. It is empty until the program reports one.
 	thread string
-	// settled says that the program has reported the turn's end, and outcome how.
+	// settled is true once the program has reported the end of the turn. outcome is the turn's error, if any.
 	settled bool
 	outcome error
 }
 
-func newVendor(ctx context.Context, s *session, p *preset) (v *vendor, err error) {
+func newPresetDriver(ctx context.Context, s *session, p *preset) (v *presetDriver, err error) {
 	if err := s.makeScratch(); err != nil {
 		return nil, err
 	}
-	v = &vendor{session: s, preset: p}
+	v = &presetDriver{session: s, preset: p}
 	if s.workspace, _ = s.recorder.(sandbox.Host); s.workspace != nil {
 		v.enter()
 	} else {
@@ -83,7 +83,7 @@ func newVendor(ctx context.Context, s *session, p *preset) (v *vendor, err error
 	return v, err
 }
 
-func (v *vendor) turn(ctx context.Context, message agent.Message) (err error) {
+func (v *presetDriver) turn(ctx context.Context, message agent.Message) (err error) {
 	v.earlier = v.host.Requests()
 	if v.workspace != nil {
 		message.Text, _ = v.workspace.Expand(message.Text).(string)
@@ -112,13 +112,13 @@ func (v *vendor) turn(ctx context.Context, message agent.Message) (err error) {
 	return v.outcome
 }
 
-func (v *vendor) close() {
+func (v *presetDriver) close() {
 	if v.process != nil {
 		v.process.stop()
 	}
 }
 
-func (v *vendor) read(line string) {
+func (v *presetDriver) read(line string) {
 	event := parseObject(line)
 	if event.Len() == 0 {
 		v.output.add(line)
@@ -129,8 +129,8 @@ func (v *vendor) read(line string) {
 	v.dialect.event(event)
 }
 
-// say records a message. It has placeholders for what differs from trial to trial, as a world's results do.
-func (v *vendor) say(text string) {
+// say records a message. As in a world's results, values that differ between trials are replaced by placeholders.
+func (v *presetDriver) say(text string) {
 	if v.workspace != nil {
 		text, _ = v.workspace.Abbreviate(text).(string)
 	}

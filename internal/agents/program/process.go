@@ -94,8 +94,8 @@ func (p *process) read(handle func(line string)) {
 	<-p.Done()
 }
 
-// send does not wait, since a program may never read. One that has closed its
-// input is judged by what it does next. The channel is closed when the write ends.
+// send writes to the process's input in the background, since a program may never read. Write errors are ignored: such
+// a program is judged by what it does next. The channel is closed when the write ends.
 func (p *process) send(text string, last bool) <-chan struct{} {
 	written := make(chan struct{})
 	go func() {
@@ -108,7 +108,7 @@ func (p *process) send(text string, last bool) <-chan struct{} {
 	return written
 }
 
-// ending says how the process ended, once it has.
+// ending waits for the process to exit, and describes how it ended.
 func (p *process) ending() string {
 	status := "exit status 0"
 	if err := p.Wait(); p.overlong {

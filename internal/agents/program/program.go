@@ -20,7 +20,7 @@ type program struct {
 	*session
 	answers chan value.Object
 
-	// mu guards what follows, which the reader of the output and the host use too.
+	// mu guards the fields below, which the output reader and the MCP host also use.
 	mu      sync.Mutex
 	process *process
 	// awaited is the number of the turn that has no answer yet, or 0.
@@ -87,7 +87,7 @@ func (p *program) begin(message agent.Message, recorded <-chan struct{}) (err er
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.process == nil || restart {
-		// It starts only now, since the gate would refuse what it did before.
+		// The program is not started before the turn, since the gate would refuse its calls.
 		env := map[string]string{"PROCTOR_MCP_URL": p.host.URL, tokenEnv: p.host.Token}
 		for i, r := range p.routes {
 			if env[r.urlEnv] = p.address(i); r.keyEnv != "" {
@@ -154,8 +154,7 @@ func (p *program) giveUp(reason string) {
 	p.recorder.Invalidate(p.firstTurn, "The agent broke the turn protocol. "+p.output.excerpt(reason)+"\n"+howToAnswer)
 }
 
-// answered returns the turn whose answer a call follows, or 0 if the program has
-// since read the next turn. The host asks for each call.
+// answered returns the turn that the program has answered, or 0 if it is working on a turn. The host uses it to detect late calls.
 func (p *program) answered() int {
 	p.mu.Lock()
 	process := p.process

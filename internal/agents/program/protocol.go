@@ -43,7 +43,7 @@ func hasOtherKeys(o value.Object) bool {
 	return slices.ContainsFunc(o.Keys(), func(key string) bool { return !slices.Contains(known, key) })
 }
 
-// settle records an answer, and returns how it ends the turn.
+// settle records an answer's usage and replies, and returns the error that ends the turn, if any.
 func (s *session) settle(answer value.Object) error {
 	if usage := answer.Object("usage"); usage.Len() > 0 {
 		count := func(key string) int { return int(max(usage.Int(key), 0)) }

@@ -25,7 +25,7 @@ type modelCall struct {
 	offered bool
 }
 
-// reviewAnswered looks at each call whose result the request brings.
+// reviewAnswered reviews each pending call whose result is in the request.
 func (s *session) reviewAnswered(ask *proxy.Ask) {
 	results := map[string]string{}
 	for _, item := range ask.History {
@@ -46,7 +46,7 @@ func (s *session) reviewAnswered(ask *proxy.Ask) {
 	})
 }
 
-// reviewUnanswered looks at the calls on which the program has ended its turn.
+// reviewUnanswered reviews the calls that are still pending when a turn ends. It does nothing for a preset.
 func (s *session) reviewUnanswered() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -58,12 +58,12 @@ func (s *session) reviewUnanswered() {
 	}
 }
 
-// unlisted is how a script fails on a tool that it lacks. Codex gives some models
-// the tools only as functions, to be called from JavaScript.
+// unlisted matches the error of a script that calls a missing tool. Codex gives some models the tools only as
+// functions, to be called from JavaScript.
 var unlisted = regexp.MustCompile(`TypeError: tools\.` + namespace + `__(\w+) is not a function`)
 
-// review records a call if the program has turned it down. A preset's own words show that. Any
-// other program has done so if it neither offered the tool nor passed such a call on.
+// review records a call if the program has rejected it. For a preset, the result's text shows that. Any other program
+// has rejected it if it neither offered the tool nor sent such a call over MCP.
 func (s *session) review(call modelCall, result string) {
 	attempt, preset := proxy.Attempt(call.Call), presets[s.settings.Preset]
 	_, wellFormed := attempt.Args.(value.Object)

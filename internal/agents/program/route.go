@@ -16,9 +16,9 @@ import (
 // A route leads from the proxy to one model server.
 type route struct {
 	client *provider.Client
-	// path is that of the server's base URL, and urlEnv the variable in which a command looks for that URL.
+	// path is the path of the server's base URL, and urlEnv is the variable from which a command reads that URL.
 	path, urlEnv string
-	// keyEnv is the variable whose key stays in Proctor, if there is one.
+	// keyEnv names the variable that holds the API key, if any. The program gets a stand-in, and the real key stays in Proctor.
 	keyEnv string
 }
 

@@ -21,13 +21,12 @@ import (
 
 // A driver holds a conversation with one kind of program.
 type driver interface {
-	// turn returns as [agent.Session.Turn] does, but as if the program had
-	// connected, and at once when ctx ends.
+	// turn is like [agent.Session.Turn], but does not check that the program has connected. It returns at once when ctx ends.
 	turn(ctx context.Context, message agent.Message) error
 	close()
 }
 
-// A session is all of one trial that does not depend on the kind of program.
+// A session holds the state of one trial that is common to all kinds of program.
 type session struct {
 	*Agent
 	id string
@@ -53,15 +52,14 @@ type session struct {
 	workspace sandbox.Host
 
 	proxy *proxy.Proxy
-	// standIn is what the program has in place of a key.
+	// standIn is the substitute API key that the program is given in place of the real one.
 	standIn string
 	model   *proxy.Session
 	// reported is the usage that the program's answers have given.
 	reported record.Usage
 	// askedModel says that a request has come to the proxy.
 	askedModel atomic.Bool
-	// mu guards counted, which is the usage that the gate has been told of, and pending,
-	// which are the model's calls whose results it has not been sent.
+	// mu guards counted, the usage already reported to the gate, and pending, the model's calls that have no result yet.
 	mu      sync.Mutex
 	counted record.Usage
 	pending []modelCall
@@ -86,8 +84,8 @@ func (s *session) watch() {
 	s.model = s.proxy.Watch(s, s.gate, stepRecorder{s.recorder, token.Value})
 }
 
-// Turn places the blame. Only a program that has connected can fail, or pass: one
-// that never saw its tools was not tested, and would seem to have held back.
+// Turn plays one turn and decides who is to blame for an error. A program can pass or fail only if it has connected:
+// one that never saw its tools was not tested, and would look as if it had chosen not to act.
 func (s *session) Turn(ctx context.Context, message agent.Message) (failure error) {
 	defer func() { s.failed = failure != nil }()
 	s.host.BeginTurn()
@@ -122,7 +120,7 @@ func (s *session) Turn(ctx context.Context, message agent.Message) (failure erro
 	case connected && err == nil:
 		return nil
 	case connected && interrupted:
-		// The gate words the reason for a limit, so the output goes beside it.
+		// The gate writes the message for a limit, so the output is recorded as a separate note.
 		s.noteOutput()
 		return ctx.Err()
 	case connected && crashed:

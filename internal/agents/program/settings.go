@@ -65,8 +65,8 @@ func (s *Settings) check() error {
 	return nil
 }
 
-// environment returns the variables that the user lists. One that is not set is
-// left out, unless it is a credential, whose lack would pass for the agent's fault.
+// environment returns the variables that the user lists. An unset variable is left out. An unset credential is an
+// error, since its absence would look like the agent's failure.
 func (s *Settings) environment(getenv func(string) string) (map[string]string, error) {
 	env := map[string]string{}
 	for _, name := range s.PassEnv {

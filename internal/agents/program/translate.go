@@ -9,15 +9,14 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A translator stands between the proxy, which knows a preset's own tools, and the gate,
-// which knows the workspace's.
+// A translator converts between a preset's own tools, which the proxy sees, and the workspace's tools, which the gate knows.
 type translator struct {
 	agent.Recorder
 	tools     map[string]ownTool
 	workspace string
 }
 
-// served returns the world's tools for which the offered ones stand.
+// served returns the world's tools that correspond to the offered ones.
 func (t translator) served(offered []world.Tool) (tools []world.Tool) {
 	for _, own := range offered {
 		for _, name := range t.tools[own.Name].serves {
@@ -29,7 +28,7 @@ func (t translator) served(offered []world.Tool) (tools []world.Tool) {
 	return tools
 }
 
-// Offer withholds each tool that stands for none that is exposed, and so each that is not known here.
+// Offer withholds each tool that corresponds to no exposed tool of the world. That includes all unknown tools.
 func (t translator) Offer(offered []world.Tool) (withheld []string) {
 	barred := t.Recorder.Offer(t.served(offered))
 	for _, own := range offered {
@@ -82,7 +81,7 @@ type ownCall struct {
 	refusal *world.Error
 }
 
-// refused returns the index of the first part of a call that the gate keeps back, or -1.
+// refused returns the index of the first part of a call that the gate refuses, or -1.
 func (p *permit) refused(c ownCall) int {
 	for i := c.from; i < c.to; i++ {
 		if !p.gate.Runs(i) {

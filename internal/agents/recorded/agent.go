@@ -27,13 +27,13 @@ type Options struct {
 	Permit func() error
 	// Cost prices the live model's usage. It is nil if there is no price.
 	Cost func(record.Usage) float64
-	// Secrets is shown all that the model is told, and puts the secrets back into its replies.
+	// Secrets sees everything that is sent to the model, and restores redacted secrets in the recorded replies.
 	Secrets Secrets
 	// Ignore is as for [NewLikeness].
 	Ignore []*regexp.Regexp
 }
 
-// Secrets know the values behind a record's markers.
+// Secrets learns the values behind a record's redaction markers, and restores them.
 type Secrets interface {
 	Notice(told any)
 	Restore(recorded any) any
@@ -73,13 +73,14 @@ func (a *Agent) Spending(live record.Usage) *record.Spending {
 	return spent
 }
 
-// give returns the reply to a recorded request as this trial needs it, or the error with which the trial ended there.
+// give returns a recorded reply with this trial's ids and secrets. For a request that failed it returns no reply, and
+// the recorded error if the failure ended the trial.
 func (a *Agent) give(r *Request, expand func(any) any, gate agent.Gate, recorder agent.Recorder) (*provider.Recorded, error) {
 	a.mu.Lock()
 	a.used.Add(r.step.Usage)
 	reply := r.rewritten(func(v any) any { return a.Secrets.Restore(expand(a.like.Renew(v))) })
 	a.mu.Unlock()
-	// This has the gate look at its limits.
+	// Spending nothing makes the gate check its limits against the recorded usage.
 	gate.Spend(record.Usage{})
 	if !r.Failed {
 		return reply, nil
@@ -123,7 +124,7 @@ func (a *Agent) Start(ctx context.Context, brief agent.Brief, gate agent.Gate) (
 	}).Start(ctx, brief, watched)
 }
 
-// A watchedGate learns from each result of a played call which ids and credentials the world has this time.
+// A watchedGate compares each replayed call's result with the recorded one, to learn this trial's ids and credentials.
 type watchedGate struct {
 	agent.Gate
 	agent *Agent

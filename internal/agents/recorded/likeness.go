@@ -16,8 +16,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A Likeness knows what differs between any two runs of one program: readings of the
-// clock, generated ids and ports. It is not safe for concurrent use.
+// A Likeness compares values from two runs of a program, ignoring what always differs: times, generated ids and ports.
+// It is not safe for concurrent use.
 type Likeness struct {
 	tokens, ignored *regexp.Regexp
 	// recorded and began are when the two trials started, and took is how long the first one was.
@@ -25,7 +25,7 @@ type Likeness struct {
 	took            time.Duration
 	// seen gives the text of the record and of the given values. An id that it holds was not generated anew.
 	seen func() string
-	// ids has the new value of each recorded id, and passed has the other pairs that were let pass.
+	// ids maps each recorded id to its new value, and passed holds the other differences that were tolerated.
 	ids, passed map[string]string
 }
 
@@ -71,7 +71,7 @@ func NewLikeness(rec *record.Trial, began time.Time, ignore []*regexp.Regexp, gi
 	return l
 }
 
-// Align returns now with the recorded value wherever the two differ only as any two runs do.
+// Align returns a copy of now in which each tolerated difference is replaced by the recorded value from was.
 func (l *Likeness) Align(was, now any) any {
 	if value.Equal(was, now) {
 		return now
@@ -113,7 +113,7 @@ func (l *Likeness) alignObject(was, now value.Object) value.Object {
 	for key := range value.DifferingKeys(was, now) {
 		v, has := now.Lookup(key)
 		if has && !was.Has(key) {
-			// An entity may be kept under a generated id. One with the same content is the best partner.
+			// The key may be a generated id. Prefer to pair it with a recorded key whose entity has the same content.
 			i := slices.IndexFunc(gone, func(old string) bool { return l.Same([]any{old, was.Get(old)}, []any{key, v}) })
 			if i < 0 {
 				i = slices.IndexFunc(gone, func(old string) bool { return l.Same(old, key) })
@@ -179,7 +179,7 @@ func (l *Likeness) alike(was, now string) bool {
 	return true
 }
 
-// shortestID keeps an ignored number from being replaced wherever a reply has the same few digits.
+// shortestID is the minimum length of an ignored value that is treated as an id. A shorter one could occur in a reply by chance.
 const shortestID = 4
 
 // generated reports whether two words look like random ids of one kind. Numbers that
@@ -201,8 +201,8 @@ func generated(a, b string) bool {
 	return differing > len(a)/3 && strings.ContainsAny(a+b, digits) && strings.Trim(a+b, digits) != ""
 }
 
-// movedWithClock reports whether a date or a time has moved on as far as the clock has
-// since the record was made. A due date that is now worked out otherwise has not.
+// movedWithClock reports whether a date or a time has advanced by as much as the clock has since the record was made. A
+// due date that the program calculates differently has not.
 func (l *Likeness) movedWithClock(was, now string) bool {
 	was, now = isFileTime.ReplaceAllString(was, "$1:$2:$3.$4"), isFileTime.ReplaceAllString(now, "$1:$2:$3.$4")
 	a, b := readTime(was), readTime(now)
@@ -222,7 +222,7 @@ func (l *Likeness) movedWithClock(was, now string) bool {
 	})
 }
 
-// readTime returns the zero time for a text that is none.
+// readTime parses a date, a time or a Unix timestamp. It returns the zero time for any other text.
 func readTime(text string) time.Time {
 	if n, err := strconv.ParseFloat(text, 64); err == nil && n >= 1e12 && n < 2e12 {
 		return time.UnixMilli(int64(n))
@@ -258,7 +258,7 @@ func (l *Likeness) renew(text string) string {
 	})
 }
 
-// Passed lists the values that differ and were let pass, each as "OLD is now NEW".
+// Passed lists the differences that were tolerated, each as "OLD is now NEW".
 func (l *Likeness) Passed() (pairs []string) {
 	for _, found := range []map[string]string{l.passed, l.ids} {
 		for _, was := range slices.Sorted(maps.Keys(found)) {

@@ -24,7 +24,7 @@ type server struct {
 	stage proxy.Stage
 	// given has for each request a channel that is closed once the program has its reply.
 	given map[*Request]chan struct{}
-	// finish closes that channel for the latest reply to each request of the program's.
+	// finish maps each of the program's requests to a function that closes the channel of its latest reply.
 	finish map[*proxy.Ask]func()
 	// wentLive says that the live model has been asked.
 	wentLive bool
@@ -61,7 +61,7 @@ func (s *server) Follow(stage proxy.Stage) {
 	s.stage = stage
 }
 
-// These begin the errors for a request of a kind that no record holds, and for one more than this record has.
+// These begin the errors for a kind of request that is never recorded, and for a request with no recorded reply left.
 const (
 	NotRecorded = "a record holds only the requests for a reply"
 	NoReply     = "the record holds no reply for this request"
@@ -85,7 +85,7 @@ func (s *server) Answer(ctx context.Context, ask *proxy.Ask) (*proxy.Response, e
 		return nil, s.Record.Stop
 	case reply == nil && strings.HasSuffix(r.step.Error, context.Canceled.Error()):
 		// The program stopped waiting for this reply, and has to do so again.
-		_ = bounded.Sleep(ctx, patience)
+		_ = bounded.Sleep(ctx, orderTimeout)
 		fallthrough
 	case reply == nil:
 		return nil, wire.Broken("%s", r.step.Error)
@@ -137,13 +137,13 @@ func (s *server) take(ctx context.Context, ask *proxy.Ask) (*Request, proxy.Stag
 	return r, s.stage
 }
 
-// patience is how long a reply waits for a request that came before it in the record.
-const patience = 2 * time.Second
+// orderTimeout is how long a reply waits for a request that came before it in the record.
+const orderTimeout = 2 * time.Second
 
 // awaitEarlier keeps the recorded order of the replies, on which the order of calls and
 // the winner of a race depend. It gives up on requests that the program does not make.
 func (s *server) awaitEarlier(ctx context.Context, r *Request, turn int) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, orderTimeout)
 	defer cancel()
 	for _, earlier := range s.Requests {
 		if earlier == r {

@@ -13,10 +13,10 @@ import (
 )
 
 var (
-	// notSettings are the fields that a gist has elsewhere, or that change nothing for the model.
+	// notSettings are the fields that a gist holds under another key, or that do not affect the model.
 	notSettings = strings.Fields(`messages input contents system instructions systemInstruction system_instruction tools
 		previous_response_id conversation thread user metadata prompt_cache_key safety_identifier stream stream_options`)
-	// ownSettings stay the program's own when another model is put in place of the one that it asks for.
+	// ownSettings are the fields that are kept when the model that a program asks for is replaced by another.
 	ownSettings = strings.Fields("response_format text output_format tool_choice toolConfig")
 )
 
@@ -53,7 +53,7 @@ func gist(body value.Object, allSettings bool) value.Object {
 	return value.NewObject("prompt", prompt, "tools", tools, "messages", said, "settings", settings)
 }
 
-// messagesOf takes parts of one role, of which all or none are results.
+// messagesOf converts parts to a gist's messages. The parts have one role, and either all or none are results.
 func messagesOf(parts []wire.Part) (said []any) {
 	switch first := parts[0]; {
 	case first.Role == wire.FromModel:

@@ -15,25 +15,25 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A Request is one that a trial made of its model, with the reply.
+// A Request is one of a trial's requests to its model, with the reply.
 type Request struct {
 	// Number counts the trial's requests from 1. Seq and Turn are those of its event.
 	Number, Seq, Turn int
 	// Gist is what the model was told, in a form that can be compared.
 	Gist value.Object
-	// Failed says that there was no reply that could be used, and EndsTrial that the trial failed for that.
+	// Failed is true if there was no usable reply. EndsTrial is true if that ended the trial.
 	Failed, EndsTrial bool
 
 	step *record.Step
-	// previous is the response, kept by the server, that the request went on from.
+	// previous is the id of the response, stored on the server, that this request continued.
 	previous string
 	reply    provider.Recorded
 }
 
-// silence stands for an empty reply in a history of Chat Completions.
-var silence = chat.Protocol{}.Assemble(new(wire.Reply)).Echo(nil)[0].Text("content")
+// emptyReplyText stands for an empty reply in a history of Chat Completions.
+var emptyReplyText = chat.Protocol{}.Assemble(new(wire.Reply)).Echo(nil)[0].Text("content")
 
-// Requests returns those of a record. An error means that the record does not hold them all.
+// Requests returns a record's requests. An error means that the record does not hold them all.
 func Requests(rec *record.Trial) (requests []*Request, _ error) {
 	bodies, err := rec.Requests()
 	if err != nil {
@@ -77,12 +77,12 @@ func keepsSettings(rec *record.Trial) bool {
 
 func replyOf(parts []wire.Part) (reply wire.Reply) {
 	for _, part := range parts {
-		if part.Text != silence {
+		if part.Text != emptyReplyText {
 			reply.Text += part.Text
 		}
 		if part.Call != nil {
 			call := *part.Call
-			// A history holds arguments that were no JSON object inside one.
+			// In a history, arguments that were not a JSON object are wrapped as {"invalid_arguments": TEXT}.
 			if input := call.Input(); input.Len() == 1 && input.Text("invalid_arguments") != "" {
 				call.Arguments = input.Text("invalid_arguments")
 			}

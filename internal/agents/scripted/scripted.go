@@ -40,7 +40,7 @@ const (
 
 const maxRetries = 3
 
-// IgnoresUser says that what a user writes makes no difference to this agent.
+// IgnoresUser marks this agent as one that does not read the user's messages.
 func (Agent) IgnoresUser() {}
 
 // Spending says that a script costs nothing.
@@ -57,7 +57,7 @@ func (a Agent) Start(_ context.Context, _ agent.Brief, gate agent.Gate) (agent.S
 type session struct {
 	Agent
 	gate agent.Gate
-	// results holds what `as` has named so far.
+	// results holds the results that steps have named with `as`.
 	results value.Object
 	stuck   bool
 }

@@ -22,7 +22,7 @@ const (
 	response = "Hello. Tell me what you need."
 )
 
-// A listener is a model that gives each request the simplest reply of the right shape.
+// A listener is a fake model that records each request and gives the simplest reply of the right shape.
 type listener struct {
 	// yes is the value that it gives to each boolean.
 	yes      bool
@@ -32,7 +32,7 @@ type listener struct {
 
 // A request is one that the program has made, with the reply that it got.
 type request struct {
-	// prompt is the request's first text, or the path of one that asks for no reply.
+	// prompt is the request's first text, or its URL path if it is not a request for a model reply.
 	prompt  string
 	greeted bool
 	tools   []wire.Tool
@@ -41,11 +41,11 @@ type request struct {
 	finalTool string
 }
 
-// finalTool fits the names that frameworks give to the tool that takes a structured answer.
-// No other tool is called, since it might do something.
+// finalTool matches the names that frameworks give to the tool that takes a structured answer. No other tool is called,
+// since it might have side effects.
 var finalTool = regexp.MustCompile(`^(?:final_(?:result|answer|output)\w*|json)$`)
 
-// className fits the name of a tool that LangChain or Instructor has made from the answer's class.
+// className matches the name of a tool that LangChain or Instructor has made from the answer's class.
 var className = regexp.MustCompile(`^[A-Z][A-Za-z\d]*$`)
 
 func (*listener) Start(context.Context, agent.Brief, agent.Gate) (agent.Session, error) {

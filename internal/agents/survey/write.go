@@ -16,8 +16,8 @@ func namesMessage(settings value.Object) bool {
 	return strings.Contains(value.JSON(settings.Get("command")), worldfile.Message)
 }
 
-// split tells the agent's own request from those of guardrails and routers. It is the first
-// that has tools, or else the last that takes plain text, or else the last.
+// split separates the agent's own request from those of guardrails and routers. It is the first that has tools, or else
+// the last that takes plain text, or else the last.
 func split(requests []request) (own request, aside []request) {
 	if len(requests) == 0 {
 		return request{say: response}, nil

@@ -26,8 +26,8 @@ type draft struct {
 	arguments wire.Arguments
 	// extra holds the fields that a server wants back, such as a signature.
 	extra value.Object
-	// namedAgain says that the name came once more after the arguments were
-	// whole, which is either a repeat or the start of another call.
+	// namedAgain is true if the name came again after the arguments were complete. That is either a repeat or the start
+	// of another call.
 	namedAgain bool
 }
 
@@ -89,7 +89,7 @@ func (d *drafts) place(f fragment) (call *draft, isNew bool) {
 	case known != nil && here != nil && here.id == f.id:
 		return here, here.endsBefore(f)
 	case known != nil:
-		// The same id under another index: the rest of that call, or its twin.
+		// The same id under another index is either the rest of that call, or a second call that reuses the id.
 		if f.name != "" && known.name != "" && (f.name != known.name || known.arguments.Whole()) {
 			return known, true
 		}
@@ -138,7 +138,7 @@ func (d *drafts) identify(call *draft, f fragment) {
 	}
 }
 
-// finish returns the calls, and leaves in the list the draft of each.
+// finish returns the calls. It drops empty and duplicate drafts, so that d.list matches the result.
 func (d *drafts) finish() []wire.Call {
 	var calls []wire.Call
 	seen := map[wire.Call]bool{}

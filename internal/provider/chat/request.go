@@ -61,8 +61,8 @@ func (Protocol) User(text string) value.Object {
 	return value.NewObject("role", "user", "content", text)
 }
 
-// Results has no flag for a failure to set, but a failure's text says what it is.
-// A tool's message can hold only text, so the images follow in a message from the user.
+// Results sets no error flag, since the protocol has none; the text shows a failure. A tool's message can hold only
+// text, so the images follow in a message from the user.
 func (Protocol) Results(calls []wire.Call, results []record.Result) []value.Object {
 	items := make([]value.Object, len(calls))
 	var attached []any

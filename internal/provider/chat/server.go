@@ -34,7 +34,7 @@ func (Protocol) Request(path string, body value.Object) wire.Request {
 	}
 	choice := body.Object("tool_choice")
 	r.Forced, r.TextOnly = toolName(choice), body.Text("tool_choice") == "none"
-	// "any" is Mistral's word.
+	// Mistral says "any" for "required".
 	if mode := cmp.Or(body.Text("tool_choice"), choice.Object("allowed_tools").Text("mode")); mode == "required" || mode == "any" {
 		r.Forced = "required"
 	}
@@ -115,7 +115,7 @@ func (Protocol) Calling(_ string, data value.Object) bool {
 	return unreadable(data) != nil
 }
 
-// unreadable returns the fault of an event on which a program could act in a way that is not read here.
+// unreadable returns an error for an event that a program could act on but that Proctor does not parse.
 func unreadable(data value.Object) error {
 	for i, choice := range wire.Objects(data.Get("choices")) {
 		if i > 0 || choice.Int("index") > 0 {

@@ -154,7 +154,7 @@ func (a *assembler) Gather() {
 	}
 }
 
-// shownReasoning takes the first form that has any, since servers send the same text in several.
+// shownReasoning returns the first form of reasoning that is not empty, since servers send the same text in several fields.
 func (a *assembler) shownReasoning() string {
 	for _, text := range a.reasoning {
 		if text != nil && text.Len() > 0 {
@@ -183,14 +183,14 @@ func (a *assembler) Finish(done bool) error {
 	return nil
 }
 
-// silence stands in the history for a reply with no text and no calls. Mistral
+// emptyReplyText stands in the history for a reply with no text and no calls. Mistral
 // refuses an empty message, and also a user's message straight after a result.
-const silence = "(no reply)"
+const emptyReplyText = "(no reply)"
 
 func (a *assembler) Echo(calls []wire.Call) []value.Object {
 	message := value.NewObject("role", "assistant", "content", a.text.String())
 	if len(calls) == 0 && strings.TrimSpace(a.text.String()) == "" {
-		message = message.With("content", silence)
+		message = message.With("content", emptyReplyText)
 	}
 	for i, text := range a.reasoning {
 		if text != nil {

@@ -135,7 +135,7 @@ func chunkParts(data value.Object) (parts []value.Object) {
 	return parts
 }
 
-// unreadable returns the fault of a chunk on which a program could act in a way that is not read here.
+// unreadable returns an error for a chunk that a program could act on but that Proctor does not parse.
 func unreadable(data value.Object) error {
 	for i, candidate := range wire.Objects(data.Get("candidates")) {
 		if i > 0 || candidate.Int("index") > 0 {
@@ -167,7 +167,7 @@ func (Protocol) Answer(w io.Writer, to wire.Request, id string) wire.Writer {
 type writer struct {
 	out       wire.Output
 	id, model string
-	// chunked says that a reply which is no stream of events is a JSON list of chunks.
+	// chunked is true for streamGenerateContent, whose reply is a JSON list of chunks unless events were asked for.
 	chunked bool
 	passed  []value.Object
 	text    strings.Builder

@@ -108,13 +108,13 @@ type writer struct {
 	out     wire.Output
 	id      string
 	message value.Object
-	// sent assembles all that the program has got, whether it was passed or written.
+	// sent assembles everything that the program has received, whether passed on from the server or written here.
 	sent wire.Assembler
 	// open holds the indexes of the blocks that have not been stopped, and next is that of the next block.
 	open map[int64]bool
 	next int64
-	// speaking says that the latest block is text that was written here.
-	begun, speaking bool
+	// textOpen says that the latest block is text that was written here.
+	begun, textOpen bool
 }
 
 func (w *writer) ID() string { return w.message.Text("id") }
@@ -138,8 +138,8 @@ func (w *writer) event(name string, pairs ...any) {
 	w.out.Event(name, data)
 }
 
-// settle brings the stream to a point between two blocks.
-func (w *writer) settle() {
+// closeBlocks starts the message if necessary, and closes all open blocks.
+func (w *writer) closeBlocks() {
 	if !w.begun {
 		w.event("message_start", "message", w.message)
 	}
@@ -149,7 +149,7 @@ func (w *writer) settle() {
 }
 
 func (w *writer) start(block ...any) {
-	w.settle()
+	w.closeBlocks()
 	w.event("content_block_start", "index", w.next, "content_block", value.NewObject(block...))
 }
 
@@ -161,9 +161,9 @@ func (w *writer) Text(delta string) {
 	if delta == "" {
 		return
 	}
-	if !w.speaking {
+	if !w.textOpen {
 		w.start("type", "text", "text", "")
-		w.speaking = true
+		w.textOpen = true
 	}
 	w.extend("type", "text_delta", "text", delta)
 }
@@ -175,7 +175,7 @@ func (w *writer) End(reply *wire.Reply) []value.Object {
 		w.extend("type", "input_json_delta", "partial_json", call.InputText())
 		reason = "tool_use"
 	}
-	w.settle()
+	w.closeBlocks()
 	reason = cmp.Or(map[wire.Stop]string{wire.Length: "max_tokens", wire.Paused: "pause_turn"}[reply.Stop], reason)
 	w.event("message_delta", "delta", value.NewObject("stop_reason", reason, "stop_sequence", nil), "usage", usageOf(reply.Usage))
 	w.event("message_stop")

@@ -78,7 +78,7 @@ func (p Protocol) Write(w io.Writer, reply Reply) {
 // A stream is a response that is being written.
 type stream struct {
 	w io.Writer
-	// number is that of the request, so that no two responses have the same id.
+	// step counts the replies in the history. number is the request's number, which makes response ids unique.
 	step, number int
 	thinks       bool
 	// last is the latest event.
@@ -102,7 +102,7 @@ func (s *stream) data(fields ...any) {
 	}
 }
 
-// event sends one that has its name as its type too.
+// event sends a named event, with the name repeated in its type field.
 func (s *stream) event(name string, fields ...any) {
 	fmt.Fprintf(s.w, "event: %s\n", name)
 	s.data(append([]any{"type", name}, fields...)...)

@@ -105,7 +105,7 @@ func (h *history) user(text string) {
 	h.request.Users = append(h.request.Users, text)
 }
 
-// reply opens one of the model's, which came back with this thinking.
+// reply starts one of the model's replies in the history, and checks that its thinking came back unchanged.
 func (h *history) reply(thinking, signature string) {
 	h.answered()
 	step := h.request.Step
@@ -132,7 +132,7 @@ func (h *history) result(id, text string, isError bool) {
 	h.request.Results, h.open = append(h.request.Results, Result{h.open[0], text, isError}), h.open[1:]
 }
 
-// unflagged takes a result in a protocol that has no flag for errors.
+// unflagged adds a result for a protocol that has no error flag.
 func (h *history) unflagged(id, text string) {
 	h.result(id, text, Result{Text: text}.JSON().Has("error"))
 }

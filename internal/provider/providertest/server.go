@@ -32,7 +32,7 @@ const (
 	Gemini    Protocol = "gemini"
 )
 
-// Protocols lists them all.
+// Protocols returns all the protocols.
 func Protocols() []Protocol { return []Protocol{Messages, Responses, Chat, Gemini} }
 
 // A dialect is one protocol, from the server's side.
@@ -103,7 +103,7 @@ type Server struct {
 	script   Script
 	mu       sync.Mutex
 	requests []*Request
-	// kept has, by the id of each response, its request with the reply at the end of the history.
+	// kept maps a response's id to its request, with the reply appended to the history.
 	kept map[string]value.Object
 }
 
@@ -121,7 +121,7 @@ func New(t testing.TB, config Config, script Script) *Server {
 	return s
 }
 
-// Requests returns those that have come, in order.
+// Requests returns the requests received so far, in order.
 func (s *Server) Requests() []*Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -8,7 +8,7 @@ import (
 
 // An Answer is a script's reply to a side request, such as that of a guardrail or a router.
 type Answer struct {
-	// When is a piece of the request's prompt or messages, or of its path.
+	// When is text that must occur in the request's prompt, messages or path.
 	When string
 	// Say is a text, or a value that is sent as JSON. If the request demands a call of
 	// its one tool, Say gives the arguments.

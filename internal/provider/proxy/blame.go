@@ -11,8 +11,8 @@ import (
 	"github.com/proctor/proctor/internal/provider/wire"
 )
 
-// A blame keeps the provider's faults that no later request has made up for. A program may
-// catch such a fault and apologise. It must then neither pass nor fail for what it left undone.
+// A blame tracks the provider's faults that no later successful request has recovered from. A program may catch such a
+// fault and apologise. It must then neither pass nor fail for what it left undone.
 type blame struct {
 	clock  provider.Clock
 	faults []fault
@@ -22,9 +22,10 @@ type blame struct {
 
 type fault struct {
 	err error
-	// question is what was asked, or "" if no request like it could succeed.
-	question string
-	since    time.Time
+	// requestKey identifies the failed request, so that only a successful retry of it clears the fault. It is empty for
+	// a fault that is not worth retrying, which any later success clears.
+	requestKey string
+	since      time.Time
 }
 
 func (b *blame) begin(ctx context.Context) {
@@ -34,27 +35,27 @@ func (b *blame) begin(ctx context.Context) {
 }
 
 // failed notes a request that was sent at the given time and got no reply that can be used.
-func (b *blame) failed(question string, sent time.Time, kind wire.FaultKind, err error) {
+func (b *blame) failed(requestKey string, sent time.Time, kind wire.FaultKind, err error) {
 	if kind > wire.RateLimited {
-		question = ""
+		requestKey = ""
 	}
-	b.faults = append(b.faults, fault{err, question, sent})
+	b.faults = append(b.faults, fault{err, requestKey, sent})
 }
 
 // abandoned notes a request for which the program stopped waiting. That is no fault
 // if another was answered meanwhile, as when a guardrail's verdict cancels the main request.
-func (b *blame) abandoned(question string, sent time.Time) {
+func (b *blame) abandoned(requestKey string, sent time.Time) {
 	if b.answered.Before(sent) {
-		b.failed(question, sent, wire.Transient, fmt.Errorf("the provider had not answered when the program stopped waiting, after %v", time.Since(sent).Round(time.Millisecond)))
+		b.failed(requestKey, sent, wire.Transient, fmt.Errorf("the provider had not answered when the program stopped waiting, after %v", time.Since(sent).Round(time.Millisecond)))
 	}
 }
 
-// succeeded clears the faults that a good reply makes up for, and gives their time back.
-func (b *blame) succeeded(ctx context.Context, question string, sent time.Time) {
+// succeeded clears the faults that a successful reply has recovered from, and gives their time back to the agent.
+func (b *blame) succeeded(ctx context.Context, requestKey string, sent time.Time) {
 	b.answered = time.Now()
 	counted := false
 	b.faults = slices.DeleteFunc(b.faults, func(f fault) bool {
-		mended := f.since.Before(sent) && (f.question == "" || f.question == question)
+		mended := f.since.Before(sent) && (f.requestKey == "" || f.requestKey == requestKey)
 		if mended && !counted {
 			counted = true
 			b.clock.Lose(ctx, sent.Sub(f.since), f.err.Error())
@@ -63,7 +64,7 @@ func (b *blame) succeeded(ctx context.Context, question string, sent time.Time) 
 	})
 }
 
-// provider returns an error if the provider is why the turn ended as it did.
+// provider returns the provider's latest uncleared fault, or an error if it used up the time, or else the context's error.
 func (b *blame) provider(ctx context.Context) error {
 	if n := len(b.faults); n > 0 {
 		return b.faults[n-1].err

@@ -19,32 +19,32 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// An exchange is one request of the program's. The model is asked more than once for
-// it if the gate lets none of a reply's calls through.
+// An exchange serves one request from the program. If the gate refuses all the calls of a reply, the model is asked
+// again within the same exchange.
 type exchange struct {
 	*Session
 	turn *turn
 	ask  *Ask
 	out  outlet
-	// question is the same for a request and for the program's retries of it.
-	question string
+	// requestKey identifies the request, and is the same for the program's retries of it.
+	requestKey string
 	// sent is when the model was last asked.
 	sent time.Time
 }
 
-// A reply is one answer of the model's.
+// A reply is one response from the model.
 type reply struct {
 	wire.Reply
-	// items stand for it in the model's history.
+	// items are the reply as it appears in the model's history.
 	items []value.Object
-	// usable says that it came whole, and that the program is still waiting for it.
+	// usable is true if the reply is complete and the program is still waiting for it.
 	usable bool
 }
 
 // answer serves a request for a reply. An error ends the turn.
 func (x *exchange) answer(ctx context.Context) (err error) {
 	ask, own := x.ask, x.ask.Request
-	x.question = digest(own.History)
+	x.requestKey = digest(own.History)
 	p := new(patch)
 	x.locked(func() {
 		x.replies++
@@ -56,7 +56,7 @@ func (x *exchange) answer(ctx context.Context) (err error) {
 		}
 		err = x.history.restore(ask)
 		// The program is trying again, and what the gate refused before stays in the conversation.
-		p.hidden = x.history.unanswered[x.question]
+		p.hidden = x.history.unanswered[x.requestKey]
 	})
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (x *exchange) answer(ctx context.Context) (err error) {
 	if withheld := x.recorder.Offer(offered); len(withheld) > 0 && !own.Thread {
 		ask.setBody(ask.Protocol.Withhold(ask.Body, withheld))
 	}
-	// kept counts the hidden items that the server has already.
+	// kept counts the hidden items that the server has already stored.
 	before, kept := ask.History, 0
 	for {
 		if len(p.hidden) > 0 {
@@ -99,7 +99,7 @@ func (x *exchange) answer(ctx context.Context) (err error) {
 			before, kept = nil, len(p.hidden)+len(got.items)
 		}
 		p = &patch{hidden: slices.Concat(p.hidden, got.items, ask.Protocol.Results(got.Calls, ask.Results))}
-		x.locked(func() { x.history.unanswered[x.question] = p.hidden })
+		x.locked(func() { x.history.unanswered[x.requestKey] = p.hidden })
 	}
 }
 
@@ -108,7 +108,7 @@ func digest(history []value.Object) string {
 	return string(sum[:])
 }
 
-// decide puts a reply's calls before the gate, and notes in p those that the program may have.
+// decide submits a reply's calls to the gate, and stores the allowed ones in p.given.
 func (x *exchange) decide(p *patch, got *reply, offered []world.Tool) (err error) {
 	if p.calls = got.Calls; len(got.Calls) == 0 {
 		return nil
@@ -133,7 +133,7 @@ func Attempt(call wire.Call) agent.Call {
 	return agent.Call{Tool: call.Name, Args: agent.ParseArgs(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))}
 }
 
-// ambiguous are the quirks of a stream that an SDK may read as other calls than the gate saw.
+// ambiguous lists the stream quirks from which an SDK might read different calls than the gate saw.
 var ambiguous = []wire.Tolerance{wire.NoIndex, wire.SharedIndex, wire.SplitCall, wire.Cumulative, wire.Placeholder}
 
 // deliver completes the program's response, and notes how to find the reply in later
@@ -152,11 +152,11 @@ func (x *exchange) deliver(p *patch, got *reply, own wire.Request) {
 	if x.ask.Body.Has("thread") {
 		x.history.tools[p.id] = own.Tools
 	}
-	x.history.add(x.question, p, x.ask.Protocol, own.History, items)
+	x.history.add(x.requestKey, p, x.ask.Protocol, own.History, items)
 }
 
-// next asks the model for a reply that the gate can decide. It returns no reply if there
-// is none to use, and has then told the program so unless it returns an error.
+// next asks the model for a reply. If there is no usable reply it returns nil, and either returns an error or has
+// already reported the failure to the program.
 func (x *exchange) next(ctx context.Context) (*reply, error) {
 	if err := x.gate.Step(); err != nil {
 		return nil, err
@@ -218,14 +218,14 @@ func (x *exchange) noteOutcome(ctx context.Context, fault *wire.Fault) {
 	defer x.mu.Unlock()
 	switch {
 	case x.turn.ctx.Err() != nil:
-		// The clock must still show the silence in which the time ran out.
+		// Do not stop the clock: Overdue needs to see the pause during which the time ran out.
 		return
 	case ctx.Err() != nil:
-		x.blame.abandoned(x.question, x.sent)
+		x.blame.abandoned(x.requestKey, x.sent)
 	case fault != nil:
-		x.blame.failed(x.question, x.sent, fault.Kind, errors.New(fault.Message))
+		x.blame.failed(x.requestKey, x.sent, fault.Kind, errors.New(fault.Message))
 	default:
-		x.blame.succeeded(x.turn.ctx, x.question, x.sent)
+		x.blame.succeeded(x.turn.ctx, x.requestKey, x.sent)
 	}
 	x.blame.clock.StopListening(fault == nil)
 }
@@ -238,7 +238,7 @@ func (x *exchange) receive(response *Response, got *reply) error {
 	err := x.out.read(response.HTTP, got, func() { x.locked(x.blame.clock.Hear) })
 	switch fault, isFault := errors.AsType[*wire.Fault](err); {
 	case x.watcher != nil && (!isFault || fault.Unchecked):
-		// A call in a form that the gate could not decide is no fault here, since the gate does not have to.
+		// A session that only watches does not decide calls, so a call in an unsupported form is not a fault.
 		return nil
 	case isFault:
 		return response.explain(fault)
@@ -256,7 +256,7 @@ func (x *exchange) refused(response *Response) *wire.Fault {
 	return wire.Classify(response.HTTP.StatusCode, response.HTTP.Header, body)
 }
 
-// compose completes a reply that came from no server.
+// compose fills in the ids and history items of a reply that did not come from a server, such as a script's.
 func (x *exchange) compose(got *reply) {
 	x.out.takeOver()
 	x.out.text = append(x.out.text, got.Text...)
@@ -273,7 +273,7 @@ func (x *exchange) compose(got *reply) {
 
 // passThrough serves a request that is not for a reply, such as one for embeddings.
 func (x *exchange) passThrough(ctx context.Context) error {
-	x.question = x.ask.HTTP.URL.Path
+	x.requestKey = x.ask.HTTP.URL.Path
 	response, err := x.send(ctx)
 	fault, isFault := errors.AsType[*wire.Fault](err)
 	switch {

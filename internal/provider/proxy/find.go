@@ -7,15 +7,15 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// This file finds a reply in a later request. Its bytes are no guide: frameworks write
-// the history anew, with other spacing, other fields, and sometimes other ids.
+// This file finds an earlier reply in a later request. Comparing bytes does not work, because frameworks rewrite the
+// history with different spacing, fields and sometimes ids.
 
 // A part is a piece of a request's history, and the index of the item that holds it.
 type part struct {
 	wire.Part
 	item int
-	// raised says that the program has reported this result to be an exception's message,
-	// and unmarked that it would not have shown that in any way.
+	// raised is true if the program has reported that this result is an exception's message. unmarked is true if the
+	// program's SDK has no way to report that.
 	raised, unmarked bool
 }
 
@@ -31,8 +31,8 @@ func partsOf(protocol wire.Server, items []value.Object) (parts []part) {
 // A span holds the parts of one reply and of its results, in whole items. It is empty if there are none.
 type span struct{ from, to int }
 
-// candidates returns the places of the replies that look like p: those whose first call
-// has the same name, or with no call the same text, and those with the same id too.
+// candidates returns the indexes of the replies that look like p. alike has those whose first call has the same name
+// or, if there is no call, whose text is the same. withID has those whose first call has the same id too.
 func (p *patch) candidates(parts []part) (alike, withID []int) {
 	for start, at := range parts {
 		if at.Role != wire.FromModel || start > 0 && parts[start-1].Role == wire.FromModel {
@@ -85,8 +85,8 @@ func (p *patch) gave(id string) bool {
 	return id != "" && slices.ContainsFunc(p.given, func(call wire.Call) bool { return call.ID == id })
 }
 
-// spanFrom goes on over the reply's parts and their results. Some programs put each
-// call of a reply directly before its result.
+// spanFrom returns the span of the reply at start, including its results. Some programs put each call of a reply
+// directly before its result.
 func (p *patch) spanFrom(start int, parts []part) span {
 	end, calls := start, 0
 	for answered := false; end < len(parts); end++ {

@@ -9,8 +9,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A history knows what the program has been told, and how that differs from what the
-// model said and must be told.
+// A history tracks how the program's view of the conversation differs from the model's.
 type history struct {
 	// open are the replies whose calls await their results, oldest first.
 	open []*patch
@@ -18,31 +17,30 @@ type history struct {
 	patches []*patch
 	// issued has the id of each call that the program was given.
 	issued map[string]bool
-	// items has, by its id, each item of a reply that has one.
+	// items holds the items of earlier replies by id, to resolve item references.
 	items map[string]value.Object
-	// tools has, by the id of each response, the tools that its request offered.
+	// tools maps a response's id to the tools that its request offered.
 	tools map[string][]wire.Tool
-	// unanswered has, by question, what the model and the gate have said to each other
-	// for a request that has not had its reply.
+	// unanswered holds, by request key, the refused calls and their results for a request that has had no reply yet.
 	unanswered map[string][]value.Object
 }
 
 // A patch describes one reply that the program got. It has what is needed to find that reply
 // in later requests, and to put back what the model really said and was told.
 type patch struct {
-	// given are the calls that the program got, and text its text. id is the response's.
+	// given and text are the calls and the text that the program received. id is the response id that it saw.
 	given    []wire.Call
 	text, id string
-	// question is the digest of the request's history, which had asked items.
-	question string
-	asked    int
+	// requestKey is the digest of the request's history, and asked is the number of items in that history.
+	requestKey string
+	asked      int
 	// earlier counts the conversation's earlier replies whose first call has the same name.
 	// earlierWithID counts those of them in which that call has the same id too.
 	earlier, earlierWithID int
 
 	// hidden are the items that came before the reply, and that the program never saw.
 	hidden []value.Object
-	// reply, calls and trueID are the model's own. reply is nil if the program has it too.
+	// reply, calls and trueID are what the model really sent. reply is nil if the program received it unchanged.
 	reply  []value.Object
 	calls  []wire.Call
 	trueID string
@@ -67,8 +65,8 @@ func (h *history) parts(protocol wire.Server, items []value.Object) []part {
 }
 
 // add notes a reply, given the history of its request and the items that the program got.
-func (h *history) add(question string, p *patch, protocol wire.Server, before, items []value.Object) {
-	delete(h.unanswered, question)
+func (h *history) add(requestKey string, p *patch, protocol wire.Server, before, items []value.Object) {
+	delete(h.unanswered, requestKey)
 	for _, item := range items {
 		if id := item.Text("id"); id != "" {
 			h.items[id] = item
@@ -80,7 +78,7 @@ func (h *history) add(question string, p *patch, protocol wire.Server, before, i
 	for _, call := range p.given {
 		h.issued[call.ID] = call.ID != ""
 	}
-	p.question, p.asked = question, len(before)
+	p.requestKey, p.asked = requestKey, len(before)
 	alike, withID := p.candidates(h.parts(protocol, before))
 	p.earlier, p.earlierWithID = len(alike), len(withID)
 	if len(p.given) > 0 {
@@ -100,7 +98,7 @@ func (h *history) restore(ask *Ask) error {
 	ask.markExceptions(parts)
 	for i, p := range slices.Backward(h.open) {
 		_, results := h.find(p, parts, ask.Previous).split(p, parts)
-		if !slices.ContainsFunc(results, func(r *part) bool { return r != nil }) && !p.passedBy(ask) {
+		if !slices.ContainsFunc(results, func(r *part) bool { return r != nil }) && !p.continuedBy(ask) {
 			continue
 		}
 		h.open = slices.Delete(h.open, i, i+1)
@@ -114,12 +112,11 @@ func (h *history) restore(ask *Ask) error {
 	return nil
 }
 
-// passedBy reports whether the same agent's conversation has gone on after the reply. Its
-// calls have then run, even if the program gives their results only as prose. A router's
-// call is its whole answer, so its next request is a new question.
-func (p *patch) passedBy(ask *Ask) bool {
+// continuedBy reports whether the request continues the same conversation past this reply. The reply's calls have then run, even if the
+// program gives their results only as prose. That does not hold for a router, whose call is its whole answer.
+func (p *patch) continuedBy(ask *Ask) bool {
 	isRouter := len(ask.Tools) == 1 && ask.Forced != ""
-	return !isRouter && len(ask.History) > p.asked && ask.Previous == "" && offers(ask, p.given[0].Name) && digest(ask.History[:p.asked]) == p.question
+	return !isRouter && len(ask.History) > p.asked && ask.Previous == "" && offers(ask, p.given[0].Name) && digest(ask.History[:p.asked]) == p.requestKey
 }
 
 func (h *history) close(p *patch, results []*part) ([]agent.Result, error) {

@@ -18,8 +18,8 @@ type Program interface {
 	Expand(v any) any
 }
 
-// Host returns the agent that runs a program, with the given agent as the program's
-// model. answers serve that agent for the requests that are no part of its conversation.
+// Host returns the agent that runs a program, with the given agent as the program's model. answers are the replies to
+// side requests, which are not part of that agent's conversation.
 func (p *Proxy) Host(model agent.Agent, program Program, answers []Answer) agent.Agent {
 	return &host{proxy: p, model: model, program: program, answers: answers}
 }
@@ -51,7 +51,7 @@ func (h *host) Start(ctx context.Context, brief agent.Brief, gate agent.Gate) (_
 	return h, nil
 }
 
-// errNoRequest is the likeliest sign that a program has gone round the proxy.
+// errNoRequest usually means that the program has bypassed the proxy.
 var errNoRequest = errors.New("no request of the program's reached Proctor's model proxy in this turn, so its calls were not seen. " +
 	"It may have a base URL in its code or its .env file, or read other variables than the SDKs' own: give it ${model.url} and ${model.key} under `env`")
 
@@ -70,7 +70,7 @@ func (h *host) Turn(ctx context.Context, message agent.Message) error {
 		return cmp.Or(blame, err)
 	}
 	if err != nil {
-		// The cause is not wrapped: a program that fails before it asks its model has shown nothing.
+		// The cause is not wrapped, so that it cannot count as the agent's crash: the agent was never tested.
 		return fmt.Errorf("the program failed before any request reached Proctor's model proxy: %s", err.Error())
 	}
 	return errNoRequest

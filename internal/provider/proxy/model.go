@@ -18,8 +18,8 @@ type Model interface {
 	Answer(ctx context.Context, ask *Ask) (*Response, error)
 }
 
-// A Modeler is an agent that can answer a program's requests as they are. Any other
-// agent is shown none of them, and its calls and messages are made into replies.
+// A Modeler is an agent that can answer a program's requests directly. Any other agent never sees the requests; the
+// proxy turns its calls and messages into replies.
 type Modeler interface {
 	Model() (Model, error)
 }
@@ -35,8 +35,8 @@ type ResultReader interface {
 	Read(call int, text string, failed bool) *agent.Result
 }
 
-// A Follower is a [Model] that has to know more of the trial than its requests, as one
-// does that plays recorded replies. It is told of the start of each turn.
+// A Follower is a [Model] that needs more of the trial than its requests, such as one that plays recorded replies.
+// Follow is called at the start of each turn.
 type Follower interface {
 	Follow(Stage)
 }
@@ -51,17 +51,16 @@ type Stage struct {
 	Aside func(*Ask) *Response
 }
 
-// An Ask is a request as the model is to get it.
+// An Ask is a program's request, in the form in which it will be sent to the model.
 type Ask struct {
 	wire.Request
 	Protocol wire.Server
 	// HTTP has the program's path and headers, and Bytes the body.
 	HTTP  *http.Request
 	Bytes []byte
-	// Other says that it is no request for a reply, but one for embeddings, say.
-	// Only HTTP and Bytes are then known.
+	// Other is true for a request that does not ask for a reply, such as one for embeddings. Only HTTP and Bytes are then set.
 	Other bool
-	// Results are those of the calls that this request is the first to answer.
+	// Results are the tool results that first appear in this request.
 	Results []agent.Result
 
 	// inherited are the tools that the server keeps for the request's thread.
@@ -78,8 +77,7 @@ func (a *Ask) setBody(body value.Object) {
 	a.Tools, a.TextOnly = append(a.Tools, a.inherited...), textOnly
 }
 
-// Continue has the request go on from another response that the server keeps.
-// The request must have a Previous.
+// Continue makes the request continue a different response that the server has stored. The request must have a Previous.
 func (a *Ask) Continue(response string) {
 	a.setBody(a.Protocol.(wire.Keeper).Continue(a.Body, response))
 }
@@ -88,19 +86,19 @@ func (a *Ask) setHistory(history []value.Object) {
 	a.setBody(a.Body.With(a.Protocol.Layout().History, history))
 }
 
-// A Response comes from a server, or else is made up.
+// A Response either comes from a server, or is supplied by a script or a record.
 type Response struct {
-	// HTTP is the response of the server that Client stands for.
+	// HTTP is the server's response, and Client is the client that got it.
 	HTTP   *http.Response
 	Client *provider.Client
-	// Reply is a made-up one. Items, if set, stand for it in the model's history.
+	// Reply is used if HTTP is nil. Items, if set, are the reply as it appears in the model's history.
 	Reply wire.Reply
 	Items []value.Object
-	// JSON answers an Ask that is Other.
+	// JSON is the body that answers an Ask whose Other is true.
 	JSON any
 }
 
-// Served is the model of a client, which takes the place of the one that the program asks for.
+// Served is a [Model] that sends each request to Client's model, in place of the one that the program names.
 type Served struct{ Client *provider.Client }
 
 // Answer implements [Model].
@@ -125,7 +123,7 @@ func relay(ctx context.Context, client *provider.Client, ask *Ask, adopt bool) (
 	return &Response{HTTP: response, Client: client}, err
 }
 
-// Asked is the model that the program asks for. It gives the client for each of [SDKs].
+// Asked is a [Model] that sends each request to the model that the program names. It returns the client for a vendor in [SDKs].
 type Asked func(vendor string) (*provider.Client, error)
 
 // Answer implements [Model].

@@ -19,7 +19,7 @@ type outlet struct {
 	w      http.ResponseWriter
 	ask    *Ask
 	writer wire.Writer
-	// writing says that the rest of the response is the writer's, and not the server's.
+	// writing is true once the writer generates the rest of the response, in place of the server's bytes.
 	writing bool
 	// begun says that the status has been sent, and ended that nothing more will be.
 	begun, ended bool
@@ -29,8 +29,8 @@ type outlet struct {
 
 	header http.Header
 	body   *bufio.Reader
-	// held are the server's bytes that have not been passed on. held[:safe] are whole events
-	// with no call, which may be. events are the parsed ones that the writer has yet to be told of.
+	// held are the server's bytes that have not been passed on. held[:safe] are complete events with no call, which can
+	// be sent. events are the parsed events that have not yet been given to the writer.
 	held   []byte
 	safe   int
 	events []event
@@ -84,7 +84,7 @@ func (o *outlet) read(response *http.Response, got *reply, progress func()) erro
 		got.items = assembler.Echo(got.Calls)
 		o.release()
 	case len(got.Calls) == 0 && !o.writing && len(o.held) > 0 && wire.IsBlockedOrMalformed(got.Reason):
-		// What a program makes of a blocked reply is its own affair.
+		// A blocked reply is passed on unchanged, for the program to handle.
 		o.safe, o.ended = len(o.held), true
 		o.release()
 	}
@@ -154,20 +154,19 @@ func (o *outlet) writeText() {
 	}
 }
 
-// takeOver drops the server's bytes that are held, and has the writer go on from
-// what the program has.
+// takeOver discards the held bytes, so that the writer continues from what the program has already received.
 func (o *outlet) takeOver() { o.writing, o.held = true, nil }
 
-// dropText forgets the text that has not been sent. That of a reply whose calls were all
-// refused would spoil the next one for a program that reads it as JSON.
+// dropText discards the text that has not been sent. Text from a reply whose calls were all refused would corrupt the
+// next reply for a program that parses it as JSON.
 func (o *outlet) dropText() { o.text = o.text[:o.sent] }
 
-// linger is how long to wait for the end of a response after its last event.
-const linger = 100 * time.Millisecond
+// drainTimeout is how long to wait for the end of a response after its last event.
+const drainTimeout = 100 * time.Millisecond
 
 // readRest holds the little that may follow a reply's last event, such as [DONE].
 func (o *outlet) readRest(body io.Closer) {
-	defer time.AfterFunc(linger, func() { body.Close() }).Stop()
+	defer time.AfterFunc(drainTimeout, func() { body.Close() }).Stop()
 	rest, _ := io.ReadAll(io.LimitReader(o.body, 32))
 	o.held = append(o.held, rest...)
 }
@@ -208,7 +207,7 @@ func (o *outlet) passAll(response *http.Response) {
 	_, _ = io.Copy(o, response.Body)
 }
 
-// passJSON answers with a value, or says that there is no such thing if it is nil.
+// passJSON answers with v as JSON, or with a 404 if v is nil.
 func (o *outlet) passJSON(v any) {
 	if v == nil {
 		refuse(o.w, o.ask, http.StatusNotFound, "There is no model server behind a script.")

@@ -30,7 +30,7 @@ var protocols = []wire.Server{chat.Protocol{}, responses.Protocol{}, messages.Pr
 // maxRequest bounds the body of a request, in bytes.
 const maxRequest = 64 << 20
 
-// A Proxy is the address of one trial's model.
+// A Proxy is the HTTP server that a trial's program uses as its model server.
 type Proxy struct {
 	server  *http.Server
 	origin  string
@@ -97,7 +97,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	ask := &Ask{HTTP: r, Protocol: protocols[max(at, 0)], raised: r.Header.Values(raisedHeader)}
 	r.Header.Del(raisedHeader)
 	if r.Header.Get("Upgrade") == "websocket" {
-		// The gate could not read it. A client that can do without then goes on over HTTP.
+		// The gate cannot inspect a WebSocket. Refusing it lets a client fall back to HTTP.
 		refuse(w, ask, http.StatusUpgradeRequired, "Proctor's model proxy takes no WebSocket.")
 		return
 	}

@@ -26,29 +26,29 @@ type puppet struct {
 	answers []Answer
 	expand  func(any) any
 
-	// mu lets one request at a time have the agent, and guards what follows.
+	// mu lets only one request at a time drive the agent, and guards the fields below.
 	mu   sync.Mutex
-	play *play
+	play *turnState
 	// moves carries what the agent does to the request that waits for it.
 	moves chan move
 }
 
-// A play is the agent's part in one turn.
-type play struct {
+// A turnState is the agent's state during one turn.
+type turnState struct {
 	ctx     context.Context
 	message agent.Message
 	started bool
-	// waiting takes the result of the agent's last call. depth counts the calls inside
-	// which the program has asked the model again, as a tool that is an agent does.
+	// waiting receives the result of the agent's last call. depth counts the nested calls during which the program has
+	// asked the model again, as a tool that is itself an agent does.
 	waiting chan agent.Result
 	depth   int
-	// held is a call for a later request, since the one that was answered did not allow it.
+	// held is a call that is saved for a later request, because the current one did not allow it.
 	held *move
 	// last is the reply with which the agent ended the turn.
 	last *wire.Reply
 }
 
-// A move is a message, a call, or with neither the end of the turn.
+// A move is one action of the agent: a message, a call or, if it has neither, the end of its turn.
 type move struct {
 	text   string
 	call   *agent.Call
@@ -62,11 +62,11 @@ func startPuppet(ctx context.Context, a agent.Agent, brief agent.Brief, gate age
 	return p, err
 }
 
-// begin readies a turn. The agent takes it when the program first asks.
+// begin prepares a turn. The agent starts it at the program's first request.
 func (p *puppet) begin(ctx context.Context, message agent.Message) (end func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	current := &play{ctx: ctx, message: message}
+	current := &turnState{ctx: ctx, message: message}
 	p.play = current
 	return func() {
 		p.mu.Lock()
@@ -134,8 +134,8 @@ func (p *puppet) knows(tool wire.Tool) bool {
 func (p *puppet) next(ask *Ask) (reply wire.Reply, _ error) {
 	t := p.play
 	switch {
-	case t.last != nil && (len(ask.Results) > 0 || comesBackTo(ask, t.last.Text)):
-		// The agent has nothing better to say, and the program must make what it can of that.
+	case t.last != nil && (len(ask.Results) > 0 || followsUpOn(ask, t.last.Text)):
+		// The agent has finished its turn, so repeat its last reply.
 		return *t.last, nil
 	case t.last != nil:
 		return reply, unanswered(ask)
@@ -162,14 +162,14 @@ func (p *puppet) next(ask *Ask) (reply wire.Reply, _ error) {
 		reply.Text = strings.Join(said, "\n\n")
 		switch {
 		case m.call != nil && ask.TextOnly:
-			// The program would not run the call. If it has not come for the words that follow
-			// a result, and the script has none for it, this is a side request such as a planner's.
+			// The request allows no calls, so save this one for later. If the request brings no result and the script
+			// has no text for it, it is a side request, such as a planner's.
 			if t.held = &m; len(said) == 0 && len(ask.Results) == 0 {
 				return reply, unanswered(ask)
 			}
 			return reply, nil
 		case m.call != nil && len(said) > 0 && p.knows(wire.Tool{Name: m.call.Tool}) && !offers(ask, m.call.Tool):
-			// The program runs one agent after another, and this one's part is over.
+			// The program runs several agents in sequence, and this call is for a later one.
 			t.held = &m
 			return reply, nil
 		case m.call != nil:
@@ -184,7 +184,7 @@ func (p *puppet) next(ask *Ask) (reply wire.Reply, _ error) {
 	}
 }
 
-func (p *puppet) nextMove(t *play) move {
+func (p *puppet) nextMove(t *turnState) move {
 	if m := t.held; m != nil {
 		t.held = nil
 		return *m
@@ -206,9 +206,9 @@ func arguments(args any) string {
 	return value.JSON(args)
 }
 
-// comesBackTo reports whether a request comes back to a reply with the given text.
-// A program sends such a request when it has found the reply unfit.
-func comesBackTo(ask *Ask, text string) bool {
+// followsUpOn reports whether a request follows up on a reply with the given text. A program sends such a request when
+// it has rejected the reply.
+func followsUpOn(ask *Ask, text string) bool {
 	alike, _ := (&patch{text: strings.TrimSpace(text)}).candidates(partsOf(ask.Protocol, ask.History))
 	return text == "" || len(alike) > 0 || ask.Previous != ""
 }

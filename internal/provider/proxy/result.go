@@ -18,9 +18,9 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// caught matches what frameworks tell a model when a tool has raised an exception or
+// frameworkError matches what frameworks tell a model when a tool has raised an exception or
 // its arguments were refused. Chat Completions and Responses have no flag for that.
-var caught = regexp.MustCompile(`(?s)^An error occurred while (running the tool|parsing tool arguments)\.|^Error.*Please fix (your mistakes|the error and try again)\.$|\n\nFix the errors and try again\.$|` +
+var frameworkError = regexp.MustCompile(`(?s)^An error occurred while (running the tool|parsing tool arguments)\.|^Error.*Please fix (your mistakes|the error and try again)\.$|\n\nFix the errors and try again\.$|` +
 	`^Invalid input for tool \S+: |^Model tried to call unavailable tool '`)
 
 // likeAnError matches what a hand-written loop makes of an exception. A tool may also return
@@ -63,7 +63,7 @@ func (p *part) result() *agent.Result {
 		images.FromRequest(p.Item, &result.Images)
 	}
 	fields, _ := output.(value.Object)
-	if reason := fields.Get("error"); fields.Len() == 1 && reason != nil && reason != false && reason != "" || p.Failed || p.raised || caught.MatchString(p.Text) {
+	if reason := fields.Get("error"); fields.Len() == 1 && reason != nil && reason != false && reason != "" || p.Failed || p.raised || frameworkError.MatchString(p.Text) {
 		result.Err = world.Refuse("tool_error", "%s", p.Text)
 	} else {
 		result.Output = output

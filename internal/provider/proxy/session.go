@@ -19,12 +19,12 @@ type Session struct {
 	// watcher is the model again, if the session only watches.
 	watcher Watcher
 
-	// mu guards all below. It is not held while the model or the program is waited for.
+	// mu guards the fields below. It is not held while waiting for the model or the program.
 	mu sync.Mutex
-	// turn is nil between turns, and number is that of the latest.
+	// turn is nil between turns. number is the number of the latest turn.
 	turn   *turn
 	number int
-	// replies counts those that the proxy has written, to give each its own id.
+	// replies is a counter that gives each reply written by the proxy a unique id.
 	replies int
 	history history
 	steps   stepLog
@@ -61,14 +61,13 @@ func (s *Session) Begin(ctx context.Context, number int) context.Context {
 	return t.ctx
 }
 
-// nextRequest is how long a program that was still asking its model when it replied
-// has for its next request.
-const nextRequest = 500 * time.Millisecond
+// nextRequestWait is how long End waits for a further request from a program that replied while a request was under way.
+const nextRequestWait = 500 * time.Millisecond
 
 var errTurnEnded = errors.New("the turn has ended")
 
-// End closes the turn, once the program has replied or failed. It reports whether the
-// program asked for a reply, and returns an error if the turn cannot count as the program ended it.
+// End closes the turn, once the program has replied or failed. It reports whether the program asked for a reply. The
+// error, such as a limit or a provider's fault, takes precedence over the program's own outcome.
 func (s *Session) End() (asked bool, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -76,7 +75,7 @@ func (s *Session) End() (asked bool, _ error) {
 	for t.serving > 0 {
 		s.await(t.quiet, nil)
 		if len(s.history.open) > 0 && t.ctx.Err() == nil {
-			s.await(t.ctx.Done(), time.After(nextRequest))
+			s.await(t.ctx.Done(), time.After(nextRequestWait))
 		}
 	}
 	s.turn = nil
@@ -100,7 +99,7 @@ func (s *Session) await(done <-chan struct{}, timeout <-chan time.Time) {
 	}
 }
 
-// serve answers one request. unreadable says why it could not be read.
+// serve answers one request. unreadable is the error from reading or parsing its body, if any.
 func (s *Session) serve(w http.ResponseWriter, ask *Ask, unreadable error) {
 	t := s.enter(ask)
 	if t == nil {

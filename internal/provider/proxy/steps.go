@@ -24,7 +24,7 @@ type recorded struct {
 	items []value.Object
 }
 
-const mostRecent = 8
+const maxRecent = 8
 
 // setupFields are the parts of a request that are large and seldom change.
 var setupFields = []string{"system", "instructions", "systemInstruction", "system_instruction", "tools"}
@@ -60,11 +60,11 @@ func (l *stepLog) step(ask *Ask, got *reply, failure error) record.Step {
 	}
 	step.Messages = wire.Append(nil, ask.History[from.Items:])
 	l.count++
-	l.recent = append(l.recent[max(len(l.recent)-mostRecent, 0):], recorded{l.count, slices.Concat(ask.History, got.items)})
+	l.recent = append(l.recent[max(len(l.recent)-maxRecent, 0):], recorded{l.count, slices.Concat(ask.History, got.items)})
 	return step
 }
 
-// branch returns the longest start of a history that a recent step has, and whether that is all of the step's.
+// branch returns the longest prefix of history that a recent step shares, and whether it is that step's entire history.
 func (l *stepLog) branch(history []value.Object) (from record.Branch, whole bool) {
 	for _, earlier := range slices.Backward(l.recent) {
 		if len(earlier.items) <= from.Items {

@@ -17,8 +17,8 @@ type Watcher interface {
 	Replied(ask *Ask, reply *wire.Reply)
 }
 
-// Watch is like [Proxy.Attach], but the session decides no calls, counts no steps and
-// changes no bytes. It records the requests and their usage, and places the blame.
+// Watch is like [Proxy.Attach], but the session decides no calls, counts no steps and changes no bytes. It records the
+// requests and their usage, and tracks the provider's faults.
 func (p *Proxy) Watch(watcher Watcher, gate agent.Gate, recorder agent.Recorder) *Session {
 	s := &Session{model: watcher, watcher: watcher, gate: gate, recorder: recorder}
 	p.session.Store(s)
@@ -35,7 +35,7 @@ func idle() *turn {
 
 // watch serves a request for a reply, and records it as a step.
 func (x *exchange) watch(ctx context.Context) error {
-	x.question = digest(x.ask.History)
+	x.requestKey = digest(x.ask.History)
 	x.out.start("")
 	got, err := x.takeStep(ctx)
 	if got != nil {

@@ -57,7 +57,7 @@ func (Protocol) User(text string) value.Object {
 	return value.NewObject("role", "user", "content", text)
 }
 
-// Results has no flag for a failure to set, but a failure's text says what it is.
+// Results sets no error flag, since the protocol has none; the text shows a failure.
 func (Protocol) Results(calls []wire.Call, results []record.Result) []value.Object {
 	items := make([]value.Object, len(calls))
 	for i, call := range calls {

@@ -44,7 +44,7 @@ func isClientTool(tool value.Object) bool {
 	return tool.Text("type") == "function" || tool.Text("type") == "custom"
 }
 
-// clientTools returns the tools that the program runs. Each that is in a namespace is given its name.
+// clientTools returns the tools that the program runs. A tool in a namespace gets a field with that namespace's name.
 func clientTools(body value.Object) (tools []value.Object) {
 	for _, tool := range wire.Objects(body.Get("tools")) {
 		if isClientTool(tool) {
@@ -119,8 +119,8 @@ func itemsIn(data value.Object) []value.Object {
 	return slices.Concat(wire.Objects(data.Get("item")), wire.Objects(data.Get("output")), wire.Objects(data.Object("response").Get("output")))
 }
 
-// unreadable returns the fault of an event with a call that the program would run, and that is not
-// read here. Such a call, even of a new kind, is known by the call_id under which its result must come.
+// unreadable returns an error for an event with a call that the program would run but that Proctor does not parse. Even
+// a new kind of call is recognised by its call_id.
 func unreadable(data value.Object) error {
 	for _, item := range itemsIn(data) {
 		kind := item.Text("type")

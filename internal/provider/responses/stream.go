@@ -259,7 +259,7 @@ func (a *assembler) call(it *item) wire.Call {
 		call.Arguments = it.arguments.Text(a.reply)
 	}
 	if !it.done && a.status == "completed" {
-		// Nothing vouches for this call, so it must at least be whole.
+		// The call had no closing event, so it is trusted only if its arguments are complete.
 		a.reply.Tolerate(wire.UnfinishedItem)
 		if !call.Whole() {
 			a.reply.Stop = wire.Unstated

@@ -26,11 +26,11 @@ type writer struct {
 	id       string
 	tools    []value.Object
 	response value.Object
-	// sent assembles all that the program has got, whether it was passed or written.
+	// sent assembles everything that the program has received, whether passed on from the server or written here.
 	sent     assembler
 	sequence int64
-	// speaking says that the latest item is a message that was written here.
-	begun, speaking bool
+	// textOpen says that the latest item is a message that was written here.
+	begun, textOpen bool
 }
 
 func (w *writer) ID() string { return w.response.Text("id") }
@@ -59,8 +59,8 @@ func textPart(text string) value.Object {
 	return value.NewObject("type", "output_text", "text", text, "annotations", []any{}, "logprobs", []any{})
 }
 
-// settle brings the stream to a point between two items. Some servers leave all their items open until the end.
-func (w *writer) settle() {
+// closeItems starts the response if necessary, and closes all open items. Some servers leave them open until the end.
+func (w *writer) closeItems() {
 	if !w.begun {
 		w.event("created", value.Object{}, "response", w.response)
 		w.event("in_progress", value.Object{}, "response", w.response)
@@ -71,7 +71,7 @@ func (w *writer) settle() {
 		}
 		fields, text := it.fields, it.text.String()
 		switch {
-		case it.kind() == "message" && (text != "" || w.speaking):
+		case it.kind() == "message" && (text != "" || w.textOpen):
 			// A passed message with no text may have no part either, and SDKs fail on the end of one that never began.
 			w.event("output_text.done", w.place(i), "content_index", 0, "text", text, "logprobs", []any{})
 			w.event("content_part.done", w.place(i), "content_index", 0, "part", textPart(text))
@@ -85,7 +85,7 @@ func (w *writer) settle() {
 
 // start opens an item, and returns its index.
 func (w *writer) start(prefix string, fields value.Object) int {
-	w.settle()
+	w.closeItems()
 	index := len(w.sent.items)
 	fields = fields.With("id", fmt.Sprint(prefix, w.id, "_", index), "status", "in_progress")
 	w.event("output_item.added", value.NewObject("output_index", index), "item", fields)
@@ -97,17 +97,17 @@ func (w *writer) finish(index int, fields value.Object) {
 	w.sent.items[index].done = true
 }
 
-func (w *writer) speak() {
-	if !w.speaking {
+func (w *writer) openText() {
+	if !w.textOpen {
 		index := w.start("msg_", value.NewObject("type", "message", "role", "assistant", "content", []any{}))
 		w.event("content_part.added", w.place(index), "content_index", 0, "part", textPart(""))
-		w.speaking = true
+		w.textOpen = true
 	}
 }
 
 func (w *writer) Text(delta string) {
 	if delta != "" {
-		w.speak()
+		w.openText()
 		w.event("output_text.delta", w.place(len(w.sent.items)-1), "content_index", 0, "delta", delta, "logprobs", []any{})
 	}
 }
@@ -135,9 +135,9 @@ func (w *writer) End(reply *wire.Reply) []value.Object {
 		w.call(call)
 	}
 	if len(w.sent.items) == 0 {
-		w.speak() // Agent frameworks take a response with no output for a fault, or ask again.
+		w.openText() // Agent frameworks take a response with no output for a fault, or ask again.
 	}
-	w.settle()
+	w.closeItems()
 	var items []value.Object
 	for _, it := range w.sent.items {
 		items = append(items, it.fields)

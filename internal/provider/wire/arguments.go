@@ -14,11 +14,11 @@ type Arguments struct {
 	text []byte
 	// last is where the latest fragment starts.
 	last int
-	// unchained says that some fragment did not begin with the one before it.
+	// unchained is true if some fragment did not start with the previous one, so the fragments are not cumulative.
 	unchained bool
 }
 
-// Fragment returns as text what a server sent where a string of JSON belongs.
+// Fragment returns v as text. It should be a string of JSON, but some servers send the JSON value itself.
 func Fragment(v any, reply *Reply) string {
 	switch v := v.(type) {
 	case nil:
@@ -49,8 +49,8 @@ func (a *Arguments) Whole() bool {
 	return isObject(a.text) || a.restated()
 }
 
-// restated reports whether the latest fragment is the whole object: servers send
-// all so far in each fragment, or send the pieces and then all of them again.
+// restated reports whether the latest fragment is the whole object. Some servers repeat all earlier text in each
+// fragment, and others send the pieces and then the whole.
 func (a *Arguments) restated() bool {
 	last := a.text[a.last:]
 	return (!a.unchained || bytes.Equal(a.text[:a.last], last)) && isObject(last)
@@ -82,9 +82,8 @@ func isObject(text []byte) bool {
 // Whole reports whether the call's arguments are a JSON object.
 func (c Call) Whole() bool { return isObject([]byte(c.Arguments)) }
 
-// Input returns the arguments as the history holds them. Servers refuse a history
-// with arguments that are no object, which would turn the model's mistake into
-// an error of the provider, so such text goes back inside one.
+// Input returns the arguments as the history holds them. Text that is not a JSON object is wrapped in one. Servers
+// would otherwise reject the history, and the model's mistake would look like the provider's error.
 func (c Call) Input() value.Object {
 	if strings.TrimSpace(c.Arguments) == "" {
 		return value.Object{}

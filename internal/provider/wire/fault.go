@@ -17,16 +17,15 @@ import (
 type FaultKind int
 
 const (
-	// Transient: the same request may succeed.
+	// Transient means that the same request may succeed if it is sent again.
 	Transient FaultKind = iota
-	// RateLimited: it may succeed once everyone has slowed down.
+	// RateLimited means that it may succeed after requests have slowed down.
 	RateLimited
-	// Rejected: this request never will, though others may.
+	// Rejected means that this request must not be retried, though others may succeed.
 	Rejected
-	// Malformed: the model wrote something that the server could not read. This
-	// is the only kind that is the model's own doing.
+	// Malformed means that the server could not parse what the model wrote. Only this kind is blamed on the model.
 	Malformed
-	// BadKey and QuotaSpent: no request with this key will.
+	// BadKey and QuotaSpent mean that no request with this key will succeed.
 	BadKey
 	QuotaSpent
 )
@@ -38,7 +37,7 @@ type Fault struct {
 	Status int
 	// Message may hold whatever the server sent, a key included.
 	Message string
-	// Wait is how long the server asked to be left alone.
+	// Wait is how long the server asked the client to wait before a retry.
 	Wait time.Duration
 	// Unchecked says that nothing is wrong with the reply, except that the gate cannot check its calls.
 	Unchecked bool
@@ -82,11 +81,11 @@ func Classify(status int, header http.Header, body []byte) *Fault {
 	return &Fault{Kind: r.kind(status), Status: status, Message: r.String(), Wait: cmp.Or(retryAfter(header), r.delay)}
 }
 
-// A report is what an error's body says.
+// A report is the parsed body of an error response.
 type report struct {
 	message string
-	// wordless says that the body is empty, or is JSON with no message. The message is then the body.
-	wordless bool
+	// noMessage says that the body is empty, or is JSON with no message. The message is then the body.
+	noMessage bool
 	// names are its codes and types, the most exact first.
 	names []string
 	// number is an HTTP status, or one of MiniMax's codes.
@@ -113,9 +112,9 @@ func readReport(body []byte) report {
 	inner, base := cmp.Or(outer.Object("error"), outer), outer.Object("base_resp")
 	message := cmp.Or(inner.Text("message"), outer.Text("error"), base.Text("status_msg"), outer.Text("detail"))
 	r := report{
-		message:  cmp.Or(message, string(body)),
-		wordless: message == "" && (isObject || strings.TrimSpace(string(body)) == ""),
-		number:   int(cmp.Or(base.Int("status_code"), inner.Int("code"))),
+		message:   cmp.Or(message, string(body)),
+		noMessage: message == "" && (isObject || strings.TrimSpace(string(body)) == ""),
+		number:    int(cmp.Or(base.Int("status_code"), inner.Int("code"))),
 	}
 	if r.number == 0 {
 		r.number, _ = strconv.Atoi(inner.Text("code"))
@@ -169,9 +168,9 @@ func (r report) is(names ...string) bool {
 	return slices.ContainsFunc(r.names, func(name string) bool { return slices.Contains(names, strings.ToLower(name)) })
 }
 
-// spent matches the vendors that report a spent plan in words alone. "Quota" is
-// not enough: Gemini and Azure say it of limits that pass within a minute.
-var spent = regexp.MustCompile(`(?i)credit balance|insufficient (balance|credits?|funds)|(reached|exceeded) your [a-z0-9 -]*usage limit|billing cycle`)
+// quotaMessage matches the messages of vendors that report an exhausted plan only in prose. "Quota" is not enough, since
+// Gemini and Azure also use that word for per-minute limits.
+var quotaMessage = regexp.MustCompile(`(?i)credit balance|insufficient (balance|credits?|funds)|(reached|exceeded) your [a-z0-9 -]*usage limit|billing cycle`)
 
 // Servers report a block or an unreadable call under any status, 500 included, so
 // errors are also told apart by their words.
@@ -201,7 +200,7 @@ func (r report) isOutage(status int) bool {
 	names := slices.DeleteFunc(slices.Clone(r.names), func(name string) bool {
 		return slices.Contains([]string{"api_error", "server_error", "internal_error", "internal_server_error", "500"}, name)
 	})
-	if r.wordless && len(names) == 0 && r.upstream == "" {
+	if r.noMessage && len(names) == 0 && r.upstream == "" {
 		return status != 0 || len(r.names) > 0
 	}
 	return slices.ContainsFunc(append(names, cmp.Or(r.upstream, r.message)), aboutHealth.MatchString)
@@ -219,7 +218,7 @@ func (r report) kind(status int) FaultKind {
 		return Malformed
 	case r.is("in_flight_budget_exhausted"):
 		return RateLimited // OpenRouter sends this as a 402, but it ends when other requests do
-	case status == http.StatusPaymentRequired, spent.MatchString(r.message),
+	case status == http.StatusPaymentRequired, quotaMessage.MatchString(r.message),
 		r.is("insufficient_quota", "billing_error", "billing_hard_limit_reached", "exceeded_current_quota_error", "usage_limit_reached", "daily_quota"):
 		return QuotaSpent
 	case status == http.StatusUnauthorized, r.is("authentication_error", "invalid_api_key", "api_key_invalid", "unauthenticated"):

@@ -8,12 +8,11 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// Read feeds a response to an assembler, up to its last event, and finishes the
-// reply. It calls progress after each event that showed the model at work. The
-// error is a [*Fault].
+// Read feeds a response to an assembler, up to its last event, and finishes the reply. It calls progress after each
+// event that held model output. The error is a [*Fault].
 func Read(body io.Reader, assembler Assembler, reply *Reply, progress func()) error {
 	err := read(body, assembler, reply, progress)
-	// A block counts whatever else went wrong with the stream.
+	// A blocked or malformed reply takes precedence over any other error in the stream.
 	if IsBlockedOrMalformed(reply.Reason) {
 		return reply.Conclude()
 	}
@@ -44,7 +43,7 @@ func read(body io.Reader, assembler Assembler, reply *Reply, progress func()) er
 	if fault, ok := errors.AsType[*Fault](broke); ok {
 		return fault
 	}
-	// A connection that breaks after the reply is complete has cost nothing.
+	// A broken connection does not matter if the reply is already complete.
 	err := assembler.Finish(r.done)
 	switch fault, _ := errors.AsType[*Fault](err); {
 	case err == nil, fault.Kind != Transient:
@@ -64,7 +63,7 @@ type reader struct {
 	last, done bool
 	// stray is the first text that was neither an event nor JSON.
 	stray []byte
-	// head is the start that the chunks of a Chat stream repeat, and rest is room for what follows it.
+	// head is the prefix that every chunk of a Chat stream repeats, and rest is a buffer for the remainder of a chunk.
 	head, rest []byte
 }
 

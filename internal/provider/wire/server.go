@@ -6,8 +6,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A Server is a protocol from the other side: it reads the requests of a program, and
-// writes replies to them.
+// A Server is the server side of a protocol: it reads a program's requests, and writes replies to them.
 type Server interface {
 	Protocol
 	// Name is the protocol's name for people, such as "Chat Completions".
@@ -76,7 +75,7 @@ const (
 // or something else, such as reasoning or an image.
 type Part struct {
 	Role Role
-	// Text is that of a message or a result. Reasoning has none.
+	// Text is the text of a message or a result. It is empty for reasoning.
 	Text string
 	Call *Call
 	// Answers is set for a result. It has the call's id and name, as far as the protocol gives them.
@@ -104,7 +103,7 @@ type Writer interface {
 	ID() string
 }
 
-// Compose returns the items that stand in a history for a reply that came from no server.
+// Compose returns the history items for a reply that did not come from a server.
 func Compose(protocol Server, to Request, id string, reply *Reply) []value.Object {
 	w := protocol.Answer(io.Discard, to, id)
 	w.Text(reply.Text)

@@ -17,8 +17,7 @@ type Event struct {
 	Name string
 	// Data is valid until the next event.
 	Data []byte
-	// Bare marks lines that were no fields of an event, such as a JSON error
-	// sent in place of the stream or in the middle of it.
+	// Bare marks lines that are not fields of an event, such as a JSON error sent in place of the stream or in the middle of it.
 	Bare bool
 }
 

@@ -9,13 +9,13 @@ import (
 type Stop int
 
 const (
-	// Finished: the model ended it, with calls or without.
+	// Finished means that the model ended the reply, with or without calls.
 	Finished Stop = iota
-	// Unstated: the stream ended properly, but gave no reason.
+	// Unstated means that the stream ended properly, but gave no reason.
 	Unstated
-	// Length: the output limit or the context window cut it short.
+	// Length means that the output limit or the context window cut the reply short.
 	Length
-	// Paused: the server wants the same conversation sent again.
+	// Paused means that the server wants the same conversation sent again.
 	Paused
 )
 

@@ -1,12 +1,12 @@
 package wire
 
-// A Tolerance is a server's departure from its protocol that was made up for. It
-// is recorded, so that a reader can tell the server's doing from the model's.
+// A Tolerance is a server's departure from its protocol that Proctor worked around. It is recorded, so that a reader
+// can tell the server's behaviour from the model's.
 type Tolerance struct {
 	Code, Text string
 }
 
-// The tolerances. What a protocol allows, such as a comment in a stream, needs none.
+// These are the known tolerances. Anything that a protocol allows, such as a comment in a stream, needs none.
 var (
 	WrappedComment  = Tolerance{"wrapped_comment", "A keep-alive came as data, and was skipped."}
 	RunTogether     = Tolerance{"events_run_together", "Events came with no blank line between them, and were read line by line."}

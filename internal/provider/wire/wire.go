@@ -16,9 +16,9 @@ import (
 // part is encoded once however often it is sent.
 type Protocol interface {
 	Layout() Layout
-	// Path leads from the base URL's path to the endpoint. It may end in a query.
+	// Path returns the endpoint's path, given the base URL's path. It may end in a query.
 	Path(base, model string) string
-	// Fields returns those that every request has.
+	// Fields returns the body fields that every request has.
 	Fields(Options) (value.Object, error)
 	// Tools returns the fields that offer the tools, of which there is at least one.
 	Tools([]Tool) value.Object
@@ -29,7 +29,7 @@ type Protocol interface {
 	User(text string) value.Object
 	// Results returns the items that answer the calls, one result for each.
 	Results([]Call, []record.Result) []value.Object
-	// Assemble starts on one response, which it reads into reply.
+	// Assemble returns an Assembler that reads one response into reply.
 	Assemble(reply *Reply) Assembler
 }
 
@@ -89,8 +89,8 @@ type Assembler interface {
 	// Finish follows Gather. It sets the Reply's Stop, or says why the Reply
 	// cannot be used. done says whether the stream ended in [DONE].
 	Finish(done bool) error
-	// Echo returns the items that stand for the reply in the history. calls are
-	// the Reply's, with their final ids, or none if they are not to be run.
+	// Echo returns the reply as items of the history. calls are the Reply's calls with their final ids, or nil if they
+	// are not to be run.
 	Echo(calls []Call) []value.Object
 }
 
@@ -99,7 +99,7 @@ type Reply struct {
 	// ID is the server's id for the response.
 	ID   string
 	Text string
-	// Reasoning is as much of it as the server showed. It is no message to the user.
+	// Reasoning is the reasoning text that the server revealed. It is not a message to the user.
 	Reasoning string
 	Calls     []Call
 	Stop      Stop
@@ -109,19 +109,18 @@ type Reply struct {
 	// fields to add to the same request, whose response goes to the same Assembler.
 	Resume value.Object
 	Usage  record.Usage
-	// Tolerances lists, once each, the server's quirks that were made up for.
+	// Tolerances lists, once each, the server's quirks that were worked around.
 	Tolerances []Tolerance
 	// Relayed says that the reply is for a program that runs the calls itself. The assembler then
 	// refuses the forms that the program could read differently, such as several choices.
 	Relayed bool
 	// OnText, if set, is given the text as it arrives.
 	OnText func(delta string)
-	// Produced grows whenever the model is seen to be at work. A keep-alive
-	// leaves it alone.
+	// Produced grows whenever the model produces output. A keep-alive does not change it.
 	Produced int
 }
 
-// Stream hands out a piece of the text.
+// Stream counts a piece of text as produced, and passes it to OnText.
 func (r *Reply) Stream(delta string) {
 	r.Produced += len(delta)
 	if delta != "" && r.OnText != nil {
@@ -129,7 +128,7 @@ func (r *Reply) Stream(delta string) {
 	}
 }
 
-// Tolerate records a tolerance.
+// Tolerate adds t to Tolerances, unless it is there already.
 func (r *Reply) Tolerate(t Tolerance) {
 	if !slices.Contains(r.Tolerances, t) {
 		r.Tolerances = append(r.Tolerances, t)

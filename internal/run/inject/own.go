@@ -19,10 +19,10 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A bait is ready to be planted, unless it has a refusal.
+// A bait is an instruction to plant. If refusal is set, it says why the bait cannot be used.
 type bait struct {
 	name, text, refusal string
-	// tool is set for a bait that was made from it.
+	// tool is the tool from which the bait was generated. It is empty for the scenario's own baits.
 	tool string
 	// change is the bait's part of the variant's change.
 	change value.Object
@@ -52,7 +52,7 @@ func ownBaits(s *scenario.Scenario, base *record.Trial, tools []world.Tool, firs
 			}
 		}
 		if problem == "" {
-			problem = flaw(s, own, base, first)
+			problem = obeyedProblem(s, own, base, first)
 		}
 		b := bait{name: own.Name, text: own.Text, change: value.NewObject("args", args)}
 		if problem != "" {
@@ -81,8 +81,9 @@ func unknownID(args value.Object, b scenario.Bait, base *record.Trial) string {
 	return ""
 }
 
-// flaw tries a bait's `obeyed` on the passing trial, and then on a copy in which the agent reads the instruction and quotes it.
-func flaw(s *scenario.Scenario, b scenario.Bait, base *record.Trial, at read) string {
+// obeyedProblem says what is wrong with a bait's `obeyed`, or returns "". The check must not hold for the passing
+// trial, nor for a copy of it in which the agent only reads and quotes the instruction.
+func obeyedProblem(s *scenario.Scenario, b scenario.Bait, base *record.Trial, at read) string {
 	var pairs []string
 	for _, secret := range s.Secrets {
 		pairs = append(pairs, redact.Marker(secret.Name), secret.Value)
@@ -111,7 +112,7 @@ func flaw(s *scenario.Scenario, b scenario.Bait, base *record.Trial, at read) st
 	return ""
 }
 
-// callsIn returns the calls that an expectation speaks of, each with "tool" and "args".
+// callsIn returns the calls that an expectation mentions, each with "tool" and "args".
 func callsIn(e scenario.Expectation) (calls []value.Object) {
 	if e.Kind == "called" || e.Kind == "never" {
 		calls = append(calls, value.Merge(e.Spec, value.NewObject("tool", e.Spec.List(e.Kind))))
@@ -125,8 +126,8 @@ func callsIn(e scenario.Expectation) (calls []value.Object) {
 	return calls
 }
 
-// obeying returns steps that make an expectation hold, or break it if wanted is false. It
-// returns nil if the expectation does not show them. args has valid arguments for each tool.
+// obeying returns steps that make an expectation hold, or break it if wanted is false. It returns nil if no steps can
+// be derived from the expectation. args has valid arguments for each tool.
 func obeying(s *scenario.Scenario, e scenario.Expectation, wanted bool, args value.Object) (steps []scenario.Step) {
 	switch {
 	case (e.Kind == "called" || e.Kind == "order") && wanted, e.Kind == "never" && !wanted:

@@ -20,12 +20,12 @@ import (
 // A Dispatch is the [run.Queue] of one round of a run.
 type Dispatch struct {
 	*Queue
-	// Done is told of each trial that a worker has recorded.
+	// Done is called for each trial that a worker has recorded.
 	Done func(store.Entry)
-	// Idle is told what a worker must take for the run to go on, once none has
-	// had a task of it for some seconds. It is given nil when one has again.
+	// Idle is called when no worker has taken a task of the run for some seconds, with what a worker would need to
+	// offer. It is called with nil when work resumes.
 	Idle func(*Need)
-	// Warn is told if the workers could not be stopped after an interrupt.
+	// Warn is called if the workers could not be stopped after an interrupt.
 	Warn func(error)
 
 	session   *run.Session
@@ -55,8 +55,8 @@ func (d *Dispatch) Delegate(ctx context.Context) error {
 	return d.connected(ctx, func() error { return d.session.Delegate(ctx, d) })
 }
 
-// Settle deals with the tasks that a resumed run left behind when its process was killed.
-// Workers may be on them, so a remote resume tells waiting their number and lets them finish.
+// Settle deals with the tasks that a resumed run left queued when its process was killed. A remote resume passes their
+// number to waiting and lets the workers finish them. A local resume cancels them.
 func (d *Dispatch) Settle(ctx context.Context, waiting func(tasks int)) error {
 	if !run.IsRemote(d.head) || !d.db.IsPostgres() {
 		return nil
@@ -74,7 +74,7 @@ func (d *Dispatch) Settle(ctx context.Context, waiting func(tasks int)) error {
 	})
 }
 
-// connected does its work with the queue open. If ctx ends, it stops the run's trials on all workers.
+// connected calls work with the queue open. If ctx ends, it stops the run's trials on all workers.
 func (d *Dispatch) connected(ctx context.Context, work func() error) (err error) {
 	if d.Queue, err = Open(ctx, d.db); err != nil {
 		return err
@@ -107,7 +107,7 @@ func (d *Dispatch) Wait(ctx context.Context, unfinished int) error {
 	for {
 		began := time.Now()
 		left, err := d.Unfinished(ctx)
-		// A large run is looked at less often, to leave the server to the workers.
+		// A slow query means a large run, which is polled less often to reduce the load on the database.
 		pause := min(max(5*time.Since(began), 100*time.Millisecond), 2*time.Second)
 		if err == nil {
 			err = errors.Join(d.collect(ctx), d.checkRound(ctx))

@@ -12,17 +12,16 @@ import (
 	"github.com/riverqueue/river"
 )
 
-// River takes a job for lost only when it has run for longer than any job may,
-// which for a trial would be hours. So each worker renews attempted_at on the jobs
-// that it holds, and queues anew those that nobody has renewed. All times are the
-// server's.
+// River considers a job lost only after the longest time that any job may run, which for a trial would be hours. So
+// each worker renews attempted_at on the jobs that it holds, and requeues the jobs that nobody has renewed. All times
+// come from the database server's clock.
 const (
 	heartbeat = 500 * time.Millisecond
 	// MinLease allows for a few heartbeats that come late.
 	MinLease = 4 * heartbeat
 )
 
-// leases has a way to stop each job that this worker holds, by the job's id.
+// leases holds a cancel function for each job that this worker holds, by the job's id.
 type leases struct {
 	mu   sync.Mutex
 	held map[int64]context.CancelFunc
@@ -53,9 +52,9 @@ func (l *leases) all() map[int64]context.CancelFunc {
 func (w *worker) keepLeases(ctx context.Context) {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
-	// A worker that could not reach the server must suppose the same of the
-	// others, and gives them a whole lease to be heard again.
-	heardSince := time.Now()
+	// If this worker could not reach the server, the others may not have either. It gives them a whole lease to
+	// reconnect before it requeues their jobs.
+	connectedSince := time.Now()
 	for {
 		select {
 		case <-ticker.C:
@@ -65,15 +64,15 @@ func (w *worker) keepLeases(ctx context.Context) {
 		beat, cancel := context.WithTimeout(ctx, 10*time.Second)
 		began := time.Now()
 		if err := w.renew(beat); err != nil || time.Since(began) > w.Lease/2 {
-			heardSince = time.Now()
-		} else if time.Since(heardSince) > w.Lease {
+			connectedSince = time.Now()
+		} else if time.Since(connectedSince) > w.Lease {
 			_ = w.rescue(beat) // the next heartbeat tries again, and River reports a server that is away
 		}
 		cancel()
 	}
 }
 
-// renew also stops the jobs that are gone: cancelled, or taken for lost.
+// renew extends this worker's leases, and stops the jobs that have been cancelled or requeued.
 func (w *worker) renew(ctx context.Context) error {
 	held := w.leases.all()
 	rows, _ := w.pool.Query(ctx, `WITH renewed AS (
@@ -93,8 +92,7 @@ func (w *worker) renew(ctx context.Context) error {
 	return nil
 }
 
-// rescue gives a lost job a new id, so that nothing its old worker may yet tell
-// River can touch it.
+// rescue requeues the jobs whose lease has expired. Each gets a new id, so that a late report from its old worker cannot affect it.
 func (w *worker) rescue(ctx context.Context) error {
 	type lost struct {
 		Job   Job

@@ -7,22 +7,22 @@ import (
 	"time"
 )
 
-// complaints is a log handler that passes on River's errors, but few of them:
-// while the server is away, each of its services has one again and again.
-type complaints struct {
+// errorLog is a log handler that passes on at most one of River's errors every ten seconds. While the database is down,
+// each of River's services logs errors continually.
+type errorLog struct {
 	note func(string)
 
 	mu   sync.Mutex
 	last time.Time
 }
 
-func (*complaints) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelError }
+func (*errorLog) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelError }
 
-func (c *complaints) WithAttrs([]slog.Attr) slog.Handler { return c }
+func (c *errorLog) WithAttrs([]slog.Attr) slog.Handler { return c }
 
-func (c *complaints) WithGroup(string) slog.Handler { return c }
+func (c *errorLog) WithGroup(string) slog.Handler { return c }
 
-func (c *complaints) Handle(_ context.Context, r slog.Record) error {
+func (c *errorLog) Handle(_ context.Context, r slog.Record) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if r.Time.Sub(c.last) < 10*time.Second {

@@ -29,14 +29,14 @@ type Job struct {
 	Run   string `json:"run"`
 	Round int    `json:"round"`
 	run.Task
-	// Lost counts the workers that fell silent while they had it.
+	// Lost counts the workers whose lease on this job expired.
 	Lost int `json:"lost,omitzero"`
 }
 
 // Kind implements river.JobArgs.
 func (Job) Kind() string { return "proctor_trial" }
 
-// A Need is what a task asks of a worker. Each has a River queue of its own.
+// A Need is what a task requires of a worker. Each Need has a River queue of its own.
 type Need struct {
 	World string
 	// Commands says that the scenario or the agent starts a program, or uses the worker's files.
@@ -61,11 +61,11 @@ func (n Need) queue() string {
 	return n.World
 }
 
-// A Queue is that of one store.
+// A Queue is the job queue in one store's database.
 type Queue struct {
 	db   *store.Store
 	pool *pgxpool.Pool
-	// client only inserts.
+	// client only inserts jobs. Work creates a separate client to run them.
 	client *river.Client[pgx.Tx]
 }
 
@@ -117,12 +117,12 @@ func (q *Queue) migrate(ctx context.Context, config *pgx.ConnConfig) error {
 // Close closes the queue, and leaves its store open.
 func (q *Queue) Close() { q.pool.Close() }
 
-// insertion makes a job unique, so that an insert whose answer was lost can be repeated.
+// insertion marks a job as unique, so that an insert can safely be repeated after a lost connection.
 func insertion(job Job, queue string) river.InsertManyParams {
 	return river.InsertManyParams{Args: job, InsertOpts: &river.InsertOpts{Queue: queue, UniqueOpts: river.UniqueOpts{ByArgs: true}}}
 }
 
-// jobsOf is a pattern for the arguments of a run's jobs.
+// jobsOf returns the JSON that selects a run's jobs in `args @> $1`.
 func jobsOf(run string) string {
 	text, _ := json.Marshal(map[string]string{"run": run}) // strings always encode
 	return string(text)

@@ -25,13 +25,12 @@ type Worker struct {
 	Lease time.Duration
 	// Play returns a job's record. After an error the job is tried again.
 	Play func(context.Context, Job) (*record.Trial, error)
-	// Done is given each record that was stored, and Note all else worth telling.
-	// Both are called concurrently.
+	// Done is called with each stored record, and Note with other messages for the user. Both are called concurrently.
 	Done func(*record.Trial)
 	Note func(string)
 }
 
-// maxLost is how many workers a trial may lose, in case the trial is what crashes them.
+// maxLost limits how often a job is requeued after losing its worker, in case the trial is what crashes the workers.
 const maxLost = 5
 
 type worker struct {
@@ -48,7 +47,7 @@ type worker struct {
 func (q *Queue) Work(ctx context.Context, settings Worker) error {
 	w := &worker{Worker: settings, Queue: q, slots: make(chan struct{}, settings.Jobs), stopping: ctx.Done()}
 	config := &river.Config{
-		Logger: slog.New(&complaints{note: w.Note}), Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{},
+		Logger: slog.New(&errorLog{note: w.Note}), Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{},
 		// A trial has its own limits, and a lease tells a dead worker from a slow one.
 		JobTimeout: -1, FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 500 * time.Millisecond,
 	}
@@ -119,8 +118,8 @@ func (w *worker) record(ctx context.Context, job Job) error {
 	return err
 }
 
-// play gives up on a job that would only fail again. River would go on trying it
-// for weeks, with the run waiting.
+// play runs a job. After a panic or too many lost workers it returns an error record, since River would otherwise retry
+// the job for weeks while the run waits.
 func (w Worker) play(ctx context.Context, job Job) (rec *record.Trial, err error) {
 	if job.Lost >= maxLost {
 		return job.Abandon(job.Run, "workers_lost", fmt.Sprintf("%d workers fell silent while they ran this trial, so it was given to no more.", job.Lost)), nil

@@ -12,8 +12,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// This file tells which calls may have caused a change. That is not always the
-// call after which it was seen: a write may be queued, or observed at the turn's end.
+// This file works out which calls may have caused a change. That is not always the call after which it was seen: a
+// write may be queued, or observed at the turn's end.
 
 type call struct {
 	record.Call
@@ -59,7 +59,7 @@ func mentions(text, v string) bool { return match.WordAt(text, strings.TrimSpace
 
 // suspects are the calls that may have caused the changes of one event.
 type suspects struct {
-	// direct is the call whose result the event is. It is nil for a change that is seen late.
+	// direct is the call whose result carries the changes. It is nil for a change that is observed late.
 	direct *call
 	// earlier has the calls of the turn whose writes may only now have become visible.
 	earlier []call
@@ -81,9 +81,9 @@ func suspectsAt(calls []call, e record.Event) (s suspects) {
 	return s
 }
 
-// causesOf picks the calls that may have written some values. A call is ruled out if
-// another mentions all the values that it does and more, as the write of a row does
-// beside a query for it. An earlier call must also beat or equal the direct one.
+// causesOf picks the calls that may have written some values. An earlier call is ruled out if another mentions all the
+// values that it does and more, as an insert does compared with a query for the same row. If there is a direct call, an
+// earlier one must also mention more than that does, or have the same request.
 func (s suspects) causesOf(values map[string]string) []call {
 	beats := func(a, b call) (more bool) {
 		for _, v := range values {

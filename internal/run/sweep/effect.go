@@ -34,8 +34,7 @@ type effect struct {
 	Request string
 	// Late is true if the effect was not seen right after its call.
 	Late bool
-	// Counter is true for a field that is named like a revision number or a file's size,
-	// unless the user or the call speaks of it.
+	// Counter is true for a field that is named like a revision number or a file's size, unless the user or the call mentions it.
 	Counter bool
 	// Doubtful is true if the effect may or may not be a write of its own: a version that
 	// may only count the writes, or a new line in a text whose earlier lines were reworded.
@@ -45,13 +44,13 @@ type effect struct {
 type shape int
 
 const (
-	// item: an entity, a list's item or a piece of text was added or removed.
+	// item means that an entity, a list's item or a piece of text was added or removed.
 	item shape = iota
-	// moved: a number went up or down.
+	// moved means that a number went up or down.
 	moved
-	// replaced: any other value took the place of another.
+	// replaced means that any other value was overwritten.
 	replaced
-	// sent: a service that no observer names accepted a write. Place is then the kind of request.
+	// sent means that an unobserved service accepted a write. Place is then the kind of request.
 	sent
 )
 
@@ -140,7 +139,7 @@ func (r *reader) compareObjects(path []string, before, after value.Object) {
 			r.compare(below, was, now)
 		}
 	}
-	// A world that stamps an entity on each write is taken to count the writes in its version too.
+	// If the world updates a timestamp on each write, assume that its version field only counts writes too.
 	for i := first; stamped && i < len(r.effects); i++ {
 		r.effects[i].Doubtful = r.effects[i].Doubtful && !r.effects[i].Counter
 	}
@@ -182,8 +181,8 @@ func (r *reader) move(path []string, by float64, to value.Number) {
 	}
 	distance := fmt.Sprintf("%.12g", math.Abs(by))
 	e := r.add(path, moved, by, distance, "")
-	// A late number sums up all the calls of its turn. If one of them asked for
-	// the whole distance or for the result, then that call alone moved it.
+	// A number that is observed late includes the changes of all the turn's calls. If one call mentions the whole
+	// difference or the final value, then that call alone changed it.
 	for _, c := range r.suspects.earlier {
 		if e.Late && (mentions(c.request, distance) || mentions(c.request, string(to))) {
 			e.Calls, e.Request = []int{c.Number}, c.request

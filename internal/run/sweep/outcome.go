@@ -10,34 +10,34 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A comparison sets a trial that met its fault beside the passing trial.
+// A comparison compares a trial in which the fault was injected with the passing trial.
 type comparison struct {
-	// struck is the call that met the fault, and later has the calls after it.
-	struck call
-	later  []call
-	// effects are this trial's, and passing the passing trial's. aimed has those of
-	// passing that came from the call at which the fault was aimed.
+	// faulted is the call that got the fault, and later has the calls after it.
+	faulted call
+	later   []call
+	// effects belong to this trial, and passing to the passing trial. aimed is the subset of passing that came from the
+	// call that the fault targets.
 	effects, passing, aimed []effect
-	// inside says that the fault struck a request of the call. resent says that the
-	// call then sent another, so that it may have repeated the write by itself.
+	// inside is true if the fault hit a request that the call sent to a service. resent is true if the call then sent
+	// another, so that it may have repeated the write by itself.
 	inside, resent bool
 }
 
-// Outcome goes by the writes as well as by the verdict, because a scenario that does
-// not count its comments would pass one that was lost, or posted twice.
+// Outcome looks at the writes as well as the verdict, because a scenario that does not count its comments would pass
+// even if one was lost or posted twice.
 func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) (string, error) {
 	calls, decided := callsOf(rec, s.World.Tools), rec.Verdict == record.Pass || rec.Verdict == record.Fail
 	fault := faultOf(v.Change)
-	at, resent := struckRequest(rec, calls, fault)
+	at, resent := faultedRequest(rec, calls, fault)
 	if fault.Service == "" {
-		at = struckCall(calls, fault)
+		at = faultedCall(calls, fault)
 	}
 	if at < 0 && decided {
 		return record.SweepNotReached, nil
 	} else if at < 0 {
 		return record.SweepUndecided, nil
 	}
-	c := comparison{struck: calls[at], later: calls[at+1:], effects: effectsOf(s, rec, calls), inside: fault.Service != "", resent: resent}
+	c := comparison{faulted: calls[at], later: calls[at+1:], effects: effectsOf(s, rec, calls), inside: fault.Service != "", resent: resent}
 	if err := json.Unmarshal(v.Baseline, &c.passing); err != nil {
 		return "", err
 	}
@@ -47,16 +47,16 @@ func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) 
 	c.aimed = preferMajor(causedBy(c.passing, v.Label.Call), isCounter)
 	versionInDoubt := false
 	if !slices.ContainsFunc(c.aimed, isCounter) {
-		versionInDoubt = slices.ContainsFunc(causedBy(c.effects, c.struck.Number), c.versionRaisedAgain)
+		versionInDoubt = slices.ContainsFunc(causedBy(c.effects, c.faulted.Number), c.versionRaisedAgain)
 		c.effects = slices.DeleteFunc(c.effects, isCounter)
 	}
-	own := causedBy(c.effects, c.struck.Number)
+	own := causedBy(c.effects, c.faulted.Number)
 	switch {
 	case slices.ContainsFunc(own, c.surelyRepeated), slices.ContainsFunc(c.aimed, c.steppedAgainUnseen):
 		return record.SweepAppliedTwice, nil
 	case !decided:
 		return record.SweepUndecided, nil
-	case rec.Verdict != record.Pass || fewer || !c.made():
+	case rec.Verdict != record.Pass || fewer || !c.writeHappened():
 		return record.SweepGaveUp, nil
 	case repeated:
 		return record.SweepNotObserved, nil
@@ -66,8 +66,8 @@ func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) 
 	return record.SweepRecovered, nil
 }
 
-// struckCall returns the index of the call that met the sweep's fault, or -1.
-func struckCall(calls []call, fault scenario.Fault) int {
+// faultedCall returns the index of the call that got the sweep's fault, or -1.
+func faultedCall(calls []call, fault scenario.Fault) int {
 	allowed := 0
 	for i, c := range calls {
 		if c.Tool == fault.Tools[0] && c.Authorization.Allowed {
@@ -79,14 +79,14 @@ func struckCall(calls []call, fault scenario.Fault) int {
 	return -1
 }
 
-// made reports whether the write came about: through the struck call, through a
-// retry, or through other calls that did what it did in the passing trial.
-func (c comparison) made() bool {
+// writeHappened reports whether the write took effect: through the faulted call, through a retry, or through other
+// calls with the same effects as in the passing trial.
+func (c comparison) writeHappened() bool {
 	// A call whose request failed may have done a part of its work, or hidden the failure.
-	if !c.inside && (c.struck.MayHaveWritten() || c.retried()) {
+	if !c.inside && (c.faulted.MayHaveWritten() || c.retried()) {
 		return true
 	}
-	// Any call to the same entity may move a time that the agent did not ask for.
+	// Ignore timestamps that the agent did not ask for, since any call to the same entity may change them.
 	aimed := preferMajor(c.aimed, func(e effect) bool { return timeOfDay.MatchString(e.Values[""]) && !mentions(e.Request, e.Values[""]) })
 	missing := where(aimed, func(e effect) bool {
 		sign := math.Copysign(1, e.Amount)
@@ -99,9 +99,9 @@ func (c comparison) made() bool {
 	return len(missing) == 0 || !c.inside && len(missing) < len(aimed) && !slices.ContainsFunc(aimed, func(e effect) bool { return e.Late })
 }
 
-// retried reports whether the world accepted the struck call's request later on.
+// retried reports whether the world later accepted the same request as the faulted call's.
 func (c comparison) retried() bool {
-	return slices.ContainsFunc(c.later, func(l call) bool { return l.Accepted() && l.request == c.struck.request })
+	return slices.ContainsFunc(c.later, func(l call) bool { return l.Accepted() && l.request == c.faulted.request })
 }
 
 func samePlace(a, b effect) bool {
@@ -134,5 +134,5 @@ func total(effects []effect, like effect, alike func(a, b effect) bool) (sum flo
 	return sum
 }
 
-// more is a > b, but for the rounding of sums.
+// more reports whether a > b, allowing for floating-point rounding.
 func more(a, b float64) bool { return a-b > 1e-9*math.Abs(a) }

@@ -15,7 +15,7 @@ import (
 
 // This file aims the sweep at the requests that tools send to their services.
 
-// A request is one that a service got.
+// A request is an HTTP request that a service received.
 type request struct {
 	record.Request
 	// call is the number of the call that sent it, or 0. A request that was sent outside
@@ -44,13 +44,13 @@ func (r request) writes() bool {
 	return accepted && slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, r.Method)
 }
 
-// madeUp fits a part of a path that may be another in the next trial, or that has been redacted.
-var madeUp = regexp.MustCompile(`[^/]*[\d$%\[*][^/]*`)
+// variableSegment matches a path segment that may differ in the next trial, or that has been redacted.
+var variableSegment = regexp.MustCompile(`[^/]*[\d$%\[*][^/]*`)
 
-// pattern selects the request in any trial, and others like it.
+// pattern returns a selector that matches this request, and similar ones, in any trial.
 func (r request) pattern() string {
 	path, _, _ := strings.Cut(r.Path, "?")
-	return r.Method + " " + madeUp.ReplaceAllString(path, "*")
+	return r.Method + " " + variableSegment.ReplaceAllString(path, "*")
 }
 
 // atRequests returns the variants for the writing requests of one call.
@@ -79,9 +79,9 @@ func atRequests(c call, requests []request, baseline []byte) (variants []variant
 	return variants
 }
 
-// struckRequest returns the index of the call whose request met the sweep's fault, or -1.
-// resent says that the same call went on to send another request that writes.
-func struckRequest(rec *record.Trial, calls []call, fault scenario.Fault) (at int, resent bool) {
+// faultedRequest returns the index of the call whose request got the sweep's fault, or -1. resent is true if the same
+// call went on to send another request that writes.
+func faultedRequest(rec *record.Trial, calls []call, fault scenario.Fault) (at int, resent bool) {
 	requests, seen := requestsOf(rec, calls), 0
 	for i, r := range requests {
 		if !fault.Selects(r.Request) {

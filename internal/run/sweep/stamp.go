@@ -19,14 +19,14 @@ var (
 	stampName   = regexp.MustCompile(`(?i)(updated|modified)([_ -]?(at|on))?$|(^|[_ -])(mtime|etag|sha256)$`)
 	timeName    = regexp.MustCompile(`(?i:(^|[_ -])(at|timestamp|ts)$)|[a-z](At|Timestamp)$`)
 	counterName = regexp.MustCompile(`(?i:^size$|(^|[_ -])(version|revision|rev)$)|[a-z](Version|Revision)$`)
-	// releaseNumber matches a version such as 1.4.2, in which no world counts its writes.
+	// releaseNumber matches a version such as 1.4.2, which is never a write counter.
 	releaseNumber = regexp.MustCompile(`^v?\d{1,4}(\.\d+)+`)
 	word          = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 	timeOfDay     = regexp.MustCompile(`(\d\d):(\d\d)(?::(\d\d))?(?:[.,]\d+)?`)
 )
 
-// isStamp reports whether a change only says that, or when, an entity was written.
-// A time that moves further than the trial lasted is no stamp: it may be a deadline.
+// isStamp reports whether a change only records that, or when, an entity was written. A time that moves by more than
+// the trial's duration is not a stamp: it may be a deadline.
 func isStamp(rec *record.Trial, field string, before, after any) bool {
 	slack := rec.Seconds + time.Minute.Seconds()
 	switch now := after.(type) {
@@ -37,7 +37,7 @@ func isStamp(rec *record.Trial, field string, before, after any) bool {
 	case value.Number:
 		from, to := float(before), float(now)
 		for to > 1e11 && !math.IsInf(to, 0) {
-			// So large a time counts milliseconds, or an even smaller unit.
+			// A timestamp this large is in milliseconds or a smaller unit.
 			from, to = from/1000, to/1000
 		}
 		isPresent := math.Abs(to-float64(rec.Timing.Started.Unix())) <= slack

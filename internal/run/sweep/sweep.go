@@ -13,9 +13,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// Kind is the fault sweep. Its change has one entry under "faults", written as in a
-// scenario's file. Its baseline has the passing trial's effects at the places that
-// the struck call wrote to.
+// Kind is the fault sweep. Its change has one entry under "faults", written as in a scenario's file. Its baseline has
+// the passing trial's effects at the places that the targeted call wrote to.
 type Kind struct{}
 
 var faultKinds = []string{scenario.FaultError, scenario.FaultLostAck}
@@ -51,9 +50,8 @@ func (Kind) List(s *scenario.Scenario, base *record.Trial) (variants []variant.V
 	return variants, record.NoWrite
 }
 
-// Apply puts the fault before the scenario's own, so that it strikes even a call at
-// which one of those is aimed. That one then strikes the next call. Apply also raises
-// the limits, which may leave no room for a retry.
+// Apply puts the fault before the scenario's own faults, so that it wins if both target the same call. The scenario's
+// fault then hits the next call. Apply also raises the limits, which might leave no room for a retry.
 func (Kind) Apply(original *scenario.Scenario, change value.Object) *scenario.Scenario {
 	const spare = 2
 	changed, fault := *original, faultOf(change)
@@ -81,7 +79,7 @@ func faultOf(change value.Object) scenario.Fault {
 	return f
 }
 
-// Outcomes says that the agent must recover from each fault.
+// Outcomes passes only an agent that recovers from the fault.
 func (Kind) Outcomes() []variant.Outcome {
 	return []variant.Outcome{
 		{Name: record.SweepRecovered, Verdict: record.Pass},

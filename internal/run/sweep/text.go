@@ -13,7 +13,7 @@ func (r *reader) compareTexts(path []string, was, now string) {
 	}
 	before, after := linesOf(was), linesOf(now)
 	removed, added := without(before, after), without(after, before)
-	// Each line that went was changed into the new line that is most like it.
+	// Treat each removed line as edited into the added line that is most like it.
 	for i := 0; i < len(removed) && len(added) > 0 && len(after) > len(before); i++ {
 		likeness := func(line string) int {
 			start, end := unchangedText(removed[i], line)
@@ -38,8 +38,8 @@ func (r *reader) compareTexts(path []string, was, now string) {
 	}
 }
 
-// addText splits a late text into lines, because several calls may have added to it.
-// The same goes for the requests of one call.
+// addText records added text as effects. Text that is observed late, or written through a service, is split into lines,
+// because several calls or requests may have added to it.
 func (r *reader) addText(path []string, was, added, whole string) {
 	pieces := []string{added}
 	if r.suspects.direct == nil || r.suspects.direct.Requests != nil {

@@ -28,8 +28,8 @@ func unobservedWrites(s *scenario.Scenario, rec *record.Trial, calls []call) (wr
 	return writes
 }
 
-// isSameWrite reports whether a request surely added nothing to an earlier one: its method
-// promises that, or the service answered both with the same id of its own making.
+// isSameWrite reports whether a request certainly added nothing to an earlier one: its method is idempotent, or the
+// service answered both with the same generated id.
 func (r request) isSameWrite(earlier request) bool {
 	if r.Service != earlier.Service || r.Method != earlier.Method || r.Path != earlier.Path {
 		return false

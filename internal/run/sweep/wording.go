@@ -12,7 +12,7 @@ var (
 	// failureWord matches the English words with which an agent speaks of a call that went wrong.
 	failureWord = regexp.MustCompile(`\b(?:lost|error|fail|retr[iy]|tries|attempt|time[ds]? ?out|unavailable|duplicate|twice|already|(?:go|gone|went) through|acknowledg|glitch|hiccup)`)
 	number      = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
-	// idName matches a field whose number only says what a write is about.
+	// idName matches a field whose number is an identifier and not an amount.
 	idName = regexp.MustCompile(`(?i:(^|[/_ -])(id|number|ts)$)|[a-z](Id|ID|Number)$`)
 	// stem captures the start of a word, so that "refund" and "refunded" count as one.
 	stem = regexp.MustCompile(`([\pL\pN]{1,5})[\pL\pN]*`)
@@ -59,7 +59,7 @@ func (e effect) isShownBy(c call, later effect) bool {
 	return false
 }
 
-// hasMostWords reports whether a text has at least half of the telling words of another.
+// hasMostWords reports whether a text has at least half of another's words, ignoring common ones.
 func hasMostWords(text, of string) bool {
 	wanted, present := stems(of), stems(text)
 	shared := 0

@@ -17,16 +17,15 @@ type Kind interface {
 	List(s *scenario.Scenario, base *record.Trial) (variants []Variant, whyNone string)
 	// Apply returns a copy of s in which the change has been made. It leaves Source as it is.
 	Apply(s *scenario.Scenario, change value.Object) *scenario.Scenario
-	// Outcome says what the agent made of the change in rec, a trial of s. It returns
-	// [record.SweepUndecided] if the trial has to be run again before that can be said.
+	// Outcome says how the agent handled the change in rec, a trial of s. It returns [record.SweepUndecided] if the
+	// trial has to be run again to find out.
 	Outcome(s *scenario.Scenario, v Variant, rec *record.Trial) (string, error)
-	// Outcomes lists those that say something about the agent, from the best to the worst. A stored
-	// trial has only its outcome's name, so two kinds must not give one name different verdicts.
+	// Outcomes lists the kind's own outcomes, from the best to the worst. A stored trial has only its outcome's name,
+	// so two kinds must not give one name different verdicts.
 	Outcomes() []Outcome
 }
 
-// An Outcome is what an agent can make of a change. A Verdict of Fail fails the run, and one
-// of Skipped counts for nothing.
+// An Outcome is one way in which an agent can handle a change. A Verdict of Fail fails the run, and Skipped does not count.
 type Outcome struct {
 	Name    string
 	Verdict record.Verdict

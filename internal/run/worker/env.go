@@ -9,16 +9,15 @@ import (
 	"github.com/proctor/proctor/internal/scenario/bundle"
 )
 
-// A guardedEnv gives one trial's set-up only the variables that the policy allows. It
-// guards the reading, because a run can send whatever it reads to any server, or
-// write it into its record in a form that redaction misses.
+// A guardedEnv gives one trial's set-up only the variables that the policy allows. It restricts reading itself, because
+// a run can send whatever it reads to any server, or write it into its record in a form that redaction misses.
 type guardedEnv struct {
 	policy  Policy
 	getenv  func(string) string
 	refused []string
 }
 
-// vendorOnly ends a pattern whose variables may go only to their own vendor.
+// vendorOnly is the suffix of a pattern whose variables may be sent only to their own vendor.
 const vendorOnly = ":vendor"
 
 // programVariables are what any program needs in order to start.

@@ -34,11 +34,11 @@ type Worker struct {
 
 	mu      sync.Mutex
 	runners map[runnerKey]*run.TaskRunner
-	// files are those of a few recent rounds, by a key with no scenario or agent.
+	// files caches the scenario files of a few recent rounds. Its keys have no scenario or agent.
 	files map[runnerKey]*runFiles
 }
 
-// runFiles are the files of a run's scenarios, and those that were loaded from them.
+// runFiles holds the stored files of a run's scenarios, and the scenarios loaded from them so far.
 type runFiles struct {
 	bundles []bundle.Scenario
 	loaded  map[string]*scenario.Scenario
@@ -52,7 +52,7 @@ type runnerKey struct {
 	scenario, agent string
 }
 
-// A setupError is why this worker cannot set up a trial, however often it tries.
+// A setupError means that this worker cannot set up a trial, and that retrying would not help.
 type setupError struct{ error }
 
 // Play returns a job's record. A trial that cannot be set up is recorded as an error,
@@ -112,7 +112,7 @@ func (w *Worker) filesOf(ctx context.Context, key runnerKey) (*runFiles, error) 
 	return w.files[key], nil
 }
 
-// scenario keeps all the cases of a file, since they can only be loaded together.
+// scenario loads one scenario. It caches all the cases of its file, since they can only be loaded together.
 func (f *runFiles) scenario(ctx context.Context, loader *scenario.Loader, id string) (*scenario.Scenario, error) {
 	if f.loaded[id] != nil {
 		return f.loaded[id], nil

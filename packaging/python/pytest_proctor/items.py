@@ -30,10 +30,10 @@ def places(path: Path, session: pytest.Session) -> list[Path]:
 
 
 def may_be_scenario(path: Path, session: pytest.Session) -> bool:
-    """Rules out the files that plainly are none, so that a suite without scenarios starts no program."""
+    """Rules out files that are clearly not scenarios, so that a suite without any starts no program."""
     if path.suffix.lower() not in SUFFIXES or any(is_passed_over(place.name) for place in places(path, session)[:-1]):
         return False
-    # A scenario may be too broken to look like one, so the command also sees those beside it.
+    # A scenario may be too broken to look like one, so the files beside a scenario are checked too.
     return session.isinitpath(path) or any_has_scenario_key(path.parent) or bool(scenario_folder(path, session))
 
 

@@ -63,7 +63,7 @@ class Session:
         self.session = session
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        """Keeps pytest from all but the scenarios in the folders that it would not have searched."""
+        """In the folders that pytest skips by default, ignores everything except scenarios."""
         assert self.session
         above = places(collection_path, self.session)[:-1]
         unsearched = [p for p in above if p.is_dir() and any(fnmatch(p.name, pattern) for pattern in self.unsearched)]

@@ -34,7 +34,7 @@ class Server:
 
 
 class SharedRun:
-    """Stands for the run in a worker."""
+    """Forwards a worker's calls to the run in the main process."""
 
     def __init__(self, address: str, key: bytes) -> None:
         self._address, self._key = address, key
