@@ -36,7 +36,7 @@ func hide(text string, secret world.Secret) string {
 			n++
 		}
 		if n > shortest {
-			hidden.WriteString(redact.MarkerPrefix + secret.Name + "]")
+			hidden.WriteString(redact.Marker(secret.Name))
 			text = text[n-1:]
 		} else {
 			hidden.WriteByte(text[0])

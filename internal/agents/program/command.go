@@ -45,7 +45,7 @@ func New(settings Settings, getenv func(string) string) (_ *Agent, err error) {
 	if a.listed, err = settings.environment(getenv); err != nil {
 		return nil, err
 	}
-	for _, name := range inherited {
+	for _, name := range Inherited {
 		if text := getenv(name); text != "" {
 			a.env[name] = text
 		}
@@ -77,8 +77,8 @@ func New(settings Settings, getenv func(string) string) (_ *Agent, err error) {
 	return a, a.findRoutes()
 }
 
-// inherited are the variables that any program needs in order to start. All but PATH are for Windows.
-var inherited = []string{"PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"}
+// Inherited are the variables that any program needs in order to start. All but PATH are for Windows.
+var Inherited = []string{"PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"}
 
 // locate finds the program as a shell would, using the agent's folder and PATH.
 func (a *Agent) locate() error {

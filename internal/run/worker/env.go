@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/agents/program"
 	"github.com/proctor/proctor/internal/scenario/bundle"
 )
 
@@ -20,12 +21,9 @@ type guardedEnv struct {
 // vendorOnly is the suffix of a pattern whose variables may be sent only to their own vendor.
 const vendorOnly = ":vendor"
 
-// programVariables are what any program needs in order to start.
-var programVariables = []string{"PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"}
-
 // get reads a variable that the run may then send anywhere.
 func (e *guardedEnv) get(name string) string {
-	if e.allows(name, false) || e.policy.Commands && slices.Contains(programVariables, name) {
+	if e.allows(name, false) || e.policy.Commands && slices.Contains(program.Inherited, name) {
 		return e.getenv(name)
 	}
 	return e.refuse(name)
