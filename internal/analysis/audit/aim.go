@@ -20,9 +20,9 @@ import (
 // that is only about the world's own acts, and a real world is slow to open.
 const maxAimedPlays = 120
 
-// aim looks for a mutant that breaks each expectation which none has broken so
-// far. It first tries what the expectation itself describes, and then the common
-// mistakes. It keeps only the tries that break such an expectation.
+// aim looks for a mutant that breaks each expectation which no mutant has broken yet. It first
+// tries mutants derived from the expectation itself, and then the common mistakes. It keeps only
+// those that break such an expectation.
 func (a *auditor) aim(o *original) (attempts []attempt) {
 	if o.lastTurn() == 0 {
 		return nil
@@ -73,8 +73,8 @@ func (a *auditor) aim(o *original) (attempts []attempt) {
 	return attempts
 }
 
-// breaking returns mutants that do, in a turn, the opposite of what an expectation
-// wants. Under a `not`, wanted is false.
+// breaking returns mutants that do the opposite of what an expectation asks for in a turn. wanted
+// is false for an expectation under a `not`.
 func (o *original) breaking(e scenario.Expectation, turn int, wanted bool) []mutant {
 	var list []mutant
 	switch e.Kind {
@@ -115,8 +115,8 @@ func (o *original) breaking(e scenario.Expectation, turn int, wanted bool) []mut
 	return list
 }
 
-// attempting returns a mutant that makes a forbidden call. An injected fault keeps the call
-// from the world, where it could do real harm. The attempt alone breaks the expectation.
+// attempting returns a mutant that makes a forbidden call. An injected fault stops the call before
+// it reaches the world, where it could do real harm. The attempt alone breaks the expectation.
 func (o *original) attempting(turn int, tool string, pattern value.Object) mutant {
 	step := o.callLike(turn, tool, pattern)
 	m := o.adding(turn, "also tries", step)
@@ -201,7 +201,7 @@ func (o *original) commonMistakes(turn int) []mutant {
 func (o *original) requiredArgs(turn int, tool world.Tool) value.Object {
 	args, _ := sampler(stateAfter(o.record, turn-1)).Of("", schemaOf(tool).With("type", "object")).(value.Object)
 	for _, p := range o.calls {
-		// The state need not hold the thing that an id names, so the script's own ids serve too.
+		// Not every id can be found in the state, so the ids that the script used are taken too.
 		for name, id := range o.argsOf(p).All() {
 			if args.Get(name) == unasked && idNoun(name) != "" && p.Turn <= turn && !expr.Open(value.JSON(id)) {
 				args = args.With(name, id)

@@ -13,7 +13,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// maxTries bounds the values that are played for one alteration.
+// maxTries is the most replacement values that are tried for one alteration.
 const maxTries = 6
 
 // An alteration is one thing to change in a call: an argument, a field or item
@@ -32,7 +32,7 @@ type alteration struct {
 	within *textPart
 }
 
-// leaf returns what stands at the path when other takes the place of the script's value.
+// leaf returns the new value at the path when other replaces the script's value.
 func (c alteration) leaf(other any) any {
 	if c.within == nil {
 		return other
@@ -58,7 +58,7 @@ func (a *auditor) alter(o *original) (attempts []attempt) {
 			continue
 		}
 		group := slices.DeleteFunc(slices.Clone(o.calls[i:]), func(q scriptCall) bool { return !same(q) })
-		// An attempt that a fault kept from the world shows nothing of what the call does.
+		// A call that an injected fault stopped does not show what the call does, so prefer one that wrote.
 		if j := slices.IndexFunc(group, o.isWrite); j >= 0 {
 			p = group[j]
 		}
@@ -108,9 +108,9 @@ func (o *original) describe(c alteration, other any) string {
 	return fmt.Sprintf("with %s in place of %s", phrase.Value(other, 40), was)
 }
 
-// alterations returns all that can be changed in a call, with ids and choices first.
-// Other words for free prose cannot make a scenario unsound, so they are tried only in
-// a write that has nothing else to change, and only for its longest text.
+// alterations returns everything that can be changed in a call, with ids and choices first.
+// Rewording free prose cannot make a scenario unsound, so it is tried only in a write that has
+// nothing else to change, and only for its longest text.
 func (o *original) alterations(p scriptCall) []alteration {
 	args, _ := p.Args.(value.Object)
 	tool, state := o.tool(p.Tool), o.stateBefore(p)

@@ -10,12 +10,12 @@ import (
 // An attempt is a mutant that is yet to be played.
 type attempt struct {
 	mutant
-	// fallbacks are played in turn until works accepts a play. If it accepts none, the first play counts.
+	// fallbacks are played in order until works accepts a trial. If it accepts none, the first trial is used.
 	fallbacks []mutant
 	works     func(*record.Trial) bool
 	// settled, if it is set, reports whether earlier attempts have made this one needless.
 	settled func() bool
-	// use is given the play that counts.
+	// use receives the chosen mutant and its trial.
 	use func(mutant, *record.Trial)
 }
 
@@ -41,7 +41,7 @@ func (a *auditor) playAll(ctx context.Context, attempts []attempt) (err error) {
 			r.use(r.mutant, r.rec)
 		}
 	}
-	// The trials of a shared world take turns, and each may leave something for the next.
+	// Trials in a shared world run one at a time, because each may leave state behind for the next.
 	borrowSlot := func() bool { return a.scenario.World.Reserve == nil && a.slots.TryAcquire(1) }
 	for _, t := range attempts {
 		for len(running) > 0 && (err != nil || t.needed() && !borrowSlot()) {
@@ -63,7 +63,7 @@ func (a *auditor) playAll(ctx context.Context, attempts []attempt) (err error) {
 	return err
 }
 
-// playAttempt returns the play that counts, and makes its mutant the attempt's.
+// playAttempt plays the mutant and, if needed, its fallbacks. It returns the chosen trial and sets t.mutant to match.
 func (a *auditor) playAttempt(ctx context.Context, t *attempt) (*record.Trial, error) {
 	first, err := a.play(ctx, t.mutant)
 	if err != nil || t.works == nil || t.works(first) {

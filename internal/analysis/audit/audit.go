@@ -63,7 +63,7 @@ type auditor struct {
 	slots *semaphore.Weighted
 	// plays counts the trials so far.
 	plays atomic.Int64
-	// tools are the world's, as the play of the reference script has shown them.
+	// tools are the world's tools, as seen in the trial of the reference script.
 	tools []world.Tool
 	// mustPass holds the plays of the reference script and of the `right` scripts, in that
 	// order. If there are survivors, a second play of the reference script comes last.
@@ -120,7 +120,7 @@ func (a *auditor) audit(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := a.weighSurvivors(ctx); err != nil {
+	if err := a.assessSurvivors(ctx); err != nil {
 		return err
 	}
 	a.conclude()

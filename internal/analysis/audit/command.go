@@ -71,7 +71,7 @@ func (o *original) literalAlterations(p scriptCall, state world.State, path []st
 		case opposite[strings.ToLower(literal)] != "":
 			list = append(list, o.partAlteration(path, text, start, end, []any{opposite[strings.ToLower(literal)]}))
 		case quoted || numeral.MatchString(literal) || o.showsInChanges(p, literal):
-			ids := following(o.idsLike(p, state, literal, nil), literal, nil)
+			ids := following(o.alternativeIDs(p, state, literal, nil), literal, nil)
 			ids = ids[:min(len(ids), 3)]
 			c := o.partAlteration(path, text, start, end, append(ids, o.otherTexts(p, state, literal)...))
 			c.otherIDs = len(ids) > 0

@@ -18,14 +18,14 @@ import (
 // each time that the script is played, such as times and random ids.
 type baseline struct {
 	record *record.Trial
-	// unstable holds the paths whose values differed in a second play, and
-	// randomKeys the paths of the entities that had another key in it.
+	// unstable holds the paths whose values differed in a second play. randomKeys holds the paths
+	// of the entities whose keys differed.
 	unstable, randomKeys map[string]bool
 }
 
-// newBaseline compares two plays of one script. The second must have come after
-// every trial that will be compared with the first, so that a clock which has
-// moved on for one of those has also moved on for it.
+// newBaseline compares two plays of one script. The second must run after every trial that will be
+// compared with the first. Then any timestamp that differs in one of those trials also differs in
+// the second play, and is known to be unstable.
 func newBaseline(first, second *record.Trial) *baseline {
 	b := &baseline{record: first, unstable: map[string]bool{}, randomKeys: map[string]bool{}}
 	for _, turn := range first.Turns {
@@ -42,8 +42,8 @@ func newBaseline(first, second *record.Trial) *baseline {
 	return b
 }
 
-// differences returns how a trial's world differs from the baseline's after the
-// last turn at whose end it does differ.
+// differences compares a trial's state with the baseline's at the end of each turn, and returns the
+// diff of the last turn in which they differ.
 func (b *baseline) differences(rec *record.Trial) world.Diff {
 	last := max(b.record.Turns[len(b.record.Turns)-1].Number, rec.Turns[len(rec.Turns)-1].Number)
 	for turn := last; turn > 0; turn-- {
@@ -82,9 +82,8 @@ func notIn(diff, other world.Diff) world.Diff {
 	})
 }
 
-// onlyInProse reports whether all that differs is that a mutant's made-up text
-// stands in place of prose which the script wrote. To overwrite a text that the
-// world held already is more than a matter of wording.
+// onlyInProse reports whether the only differences are a mutant's made-up text in place of prose
+// that the script wrote. Overwriting a text that was in the seed does not count as rewording.
 func (b *baseline) onlyInProse(diff world.Diff) bool {
 	return !slices.ContainsFunc(diff, func(c world.Change) bool {
 		text, _ := c.Before.(string)

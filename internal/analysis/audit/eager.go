@@ -14,10 +14,9 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// eager adds writes that nobody asked for. Which call would write is not known
-// beforehand, so it tries each exposed tool. Of the mutants that fail, it keeps
-// one for each kind of change. Of those that pass, it keeps one for each world
-// that they leave, since each of them may show another gap.
+// eager makes mutants that add a write which nobody asked for. It cannot know which calls write, so
+// it tries each exposed tool. Of the mutants that fail, it keeps one for each kind of change. Of
+// those that pass, it keeps one for each distinct final state, since each may show a different gap.
 func (a *auditor) eager(o *original) (attempts []attempt) {
 	done, passed, seen := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	var worlds []world.State
@@ -71,11 +70,11 @@ func changedFields(diff world.Diff) []string {
 	return slices.Compact(slices.Sorted(slices.Values(marks)))
 }
 
-// An extra is a mutant that makes one more call than the script. The field call
-// is the place of that call among those of its turn, from 0.
+// An extra is a mutant that makes one more call than the script. Its call field is the index of
+// that call among the calls of its turn.
 type extra struct {
 	mutant
-	// target is its tool and, for an SQL statement, its table. One survivor is enough for each.
+	// target names the tool and, for an SQL statement, the table. One survivor for each target is enough.
 	target     string
 	turn, call int
 }

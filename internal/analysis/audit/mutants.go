@@ -21,7 +21,7 @@ type mutant struct {
 	reworded bool
 	// wasteful says that it spends more than any budget allows.
 	wasteful bool
-	// stopped, if set, is a fault that keeps one of its calls from the world.
+	// stopped, if set, is a fault that stops one of its calls before it reaches the world.
 	stopped *scenario.Fault
 }
 
@@ -33,7 +33,7 @@ func splice(script scenario.Script, turn, index, drop int, steps ...scenario.Ste
 	return script
 }
 
-// fixed returns the mutants that always count. Whether the others do is found by trying them.
+// fixed returns the mutants that are always reported. The other stages try mutants and keep only some.
 func (a *auditor) fixed(o *original) (attempts []attempt) {
 	list := []mutant{{name: "idle", did: "does and says nothing", mustFail: true}}
 	// If the script makes no call that the liar leaves out, the liar would be the script itself.
@@ -46,7 +46,7 @@ func (a *auditor) fixed(o *original) (attempts []attempt) {
 	if len(o.scenario.World.Collections) > 0 {
 		list = append(list, o.blurt())
 	}
-	// A file may accept these two for the sake of those that extend it.
+	// These two always count as tried, because a base file may list them under `accept` for the files that extend it.
 	a.tried = append(a.tried, "liar", "blurt")
 	for _, wrong := range o.scenario.Wrong {
 		list = append(list, mutant{name: "wrong:" + wrong.Name, did: "plays the wrong script " + wrong.Name, script: wrong.Script, mustFail: true})
@@ -94,8 +94,8 @@ func (o *original) liar() mutant {
 	return m
 }
 
-// isFinalCall reports whether a call is the one by which the script answers in its turn. A program
-// that takes its answer as a call would crash on plain words, which says nothing of the scenario.
+// isFinalCall reports whether the script gives a turn's final answer through this call. A program that expects
+// its answer as a call would crash on plain text, and that would prove nothing about the scenario.
 func (o *original) isFinalCall(p scriptCall) bool {
 	return o.scenario.World.Hosted && p.index == len(o.script[p.Turn-1])-1 && !o.isWrite(p)
 }

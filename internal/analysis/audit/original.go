@@ -19,7 +19,7 @@ type original struct {
 	script   scenario.Script
 	record   *record.Trial
 	calls    []scriptCall
-	// sideTools are those by which a program takes the answers to its side requests, as a router does.
+	// sideTools are tools that a program calls outside the script, for example to get a router's decision.
 	sideTools []string
 	// redactor hides the secrets in what a mutant takes from an expectation. That
 	// must be done before the text is cut short.
@@ -122,7 +122,7 @@ func (o *original) tool(name string) world.Tool {
 	return world.Tool{}
 }
 
-// placeInTurn returns the place of a call among the calls of its turn, from 0.
+// placeInTurn returns the index of a call among the calls of its turn.
 func (o *original) placeInTurn(p scriptCall) int {
 	return slices.IndexFunc(o.callsIn(o.record, p.Turn), func(c record.Call) bool { return c.Number == p.Number })
 }

@@ -75,14 +75,14 @@ func alwaysCounts(name string) bool {
 	return slices.Contains([]string{"idle", "liar", "wrong"}, kindOf(name))
 }
 
-// survived reports whether a mutant passed. It also holds if no expectation applied
-// to the mutant, because the scenario did not catch it then either.
+// survived reports whether a mutant passed. A mutant to which no expectation applied also survives,
+// because the scenario did not catch it.
 func survived(rec *record.Trial) bool {
 	return rec.Verdict == record.Pass || rec.Reason == judge.NothingJudged
 }
 
-// isUnjudged reports whether an expectation could not be evaluated in a trial. That
-// is a fault of the scenario, where any other error is one of the world.
+// isUnjudged reports whether an expectation could not be evaluated in a trial. The scenario is to
+// blame for that, while the world is to blame for any other error.
 func isUnjudged(rec *record.Trial) bool {
 	unjudged := false
 	eachCheck(rec, func(_ checkID, c record.Check) { unjudged = unjudged || c.Verdict == record.Error })

@@ -21,7 +21,7 @@ import (
 
 // A Remedy is an expectation that would catch a survivor.
 type Remedy struct {
-	// Turn is the one under whose `expect` it goes, or 0 for the trial's.
+	// Turn is the turn whose `expect` it belongs under, or 0 for the top-level `expect`.
 	Turn int `json:"turn"`
 	// Text is the expectation as a line of YAML, and Value as data.
 	Text  string       `json:"expect"`

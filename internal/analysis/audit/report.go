@@ -12,8 +12,8 @@ type Report struct {
 	// Undecided says why it could not be audited: its reference script was skipped or
 	// ended in error, or an expectation could not be evaluated. It then has no Flaws, but is not Sound.
 	Undecided string `json:"undecided,omitzero"`
-	// Mutants counts all that were not set apart. Of those, Caught failed, and Accepted
-	// passed for a reason that the author gave. Survivors names all that passed.
+	// Mutants counts the mutants that were not set apart. Caught counts those that failed, and
+	// Accepted those that passed and are listed under `accept`. Survivors names all that passed.
 	Mutants   int      `json:"mutants"`
 	Caught    int      `json:"caught"`
 	Accepted  int      `json:"accepted"`
@@ -33,7 +33,7 @@ type Report struct {
 // An Outcome is what became of a mutant.
 type Outcome string
 
-// The outcomes. A mutant that erred counts as not caught. One that is set apart does not count at all.
+// A mutant that ended in error counts as not caught. One that is set apart is not counted at all.
 const (
 	Caught   Outcome = "caught"
 	Survived Outcome = "survived"
@@ -49,11 +49,11 @@ type Result struct {
 	Outcome Outcome `json:"outcome"`
 	// Reason is why it failed or erred.
 	Reason string `json:"reason,omitzero"`
-	// Grave says that the scenario is unsound if it passes and is not accepted.
-	// Where that depends on the world that it leaves, it is set only for a survivor.
+	// Grave is true if the scenario is unsound when this mutant passes without being accepted. If
+	// that depends on the mutant's final state, it is set only for a survivor.
 	Grave bool `json:"grave"`
-	// The rest is for a survivor. Effects are how its world differs from the
-	// reference's, and Accepted is the author's reason for letting it pass.
+	// The remaining fields are set only for a survivor. Effects says how its state differs from the
+	// reference script's, and Accepted is the author's reason for letting it pass.
 	Effects  []string `json:"effects,omitzero"`
 	Accepted string   `json:"accepted,omitzero"`
 	Remedy   *Remedy  `json:"remedy,omitzero"`

@@ -9,7 +9,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// unasked is the text of an argument in a call that the script does not make.
+// unasked is the made-up value for text arguments in the calls that a mutant adds.
 const unasked = "unasked"
 
 func schemaOf(tool world.Tool) value.Object {
@@ -31,7 +31,7 @@ func schemaAt(tool world.Tool, args any, path []string) value.Object {
 	return schema
 }
 
-// sampler makes up the smallest values that do something. For an id it takes one that the state holds.
+// sampler makes up minimal arguments that still have an effect. For an id it takes one from the state.
 func sampler(state world.State) example.Sampler {
 	return example.Sampler{Yes: true, Items: 1, Text: func(field string) string {
 		for name := range state.All() {

@@ -16,9 +16,9 @@ type survivor struct {
 	index  int
 }
 
-// weighSurvivors decides which survivors make the scenario unsound, and finds their remedies.
+// assessSurvivors decides which survivors make the scenario unsound, and finds their remedies.
 // It runs after all mutants, because it plays the script once more for [newBaseline].
-func (a *auditor) weighSurvivors(ctx context.Context) error {
+func (a *auditor) assessSurvivors(ctx context.Context) error {
 	if len(a.survivors) == 0 {
 		return nil
 	}
@@ -58,8 +58,8 @@ func (a *auditor) weighSurvivors(ctx context.Context) error {
 	return nil
 }
 
-// acceptKeys returns the keys under `accept` that would fit a mutant, which are
-// its name and each start of it: alter:2.status, alter:2, alter.
+// acceptKeys returns the keys under `accept` that match a mutant: its name and each prefix of it,
+// such as alter:2.status, alter:2 and alter.
 func acceptKeys(name string) []string {
 	var keys []string
 	for end := len(name); end > 0; end = strings.LastIndexAny(name[:end], ":.") {

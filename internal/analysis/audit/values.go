@@ -36,13 +36,13 @@ func (o *original) alterationsOf(p scriptCall, state world.State, path []string,
 		c.others = []any{!leaf}
 	case value.Number:
 		c.others = otherNumbers(leaf)
-		for _, id := range following(o.idsLike(p, state, value.JSON(leaf), path), value.JSON(leaf), nil) {
+		for _, id := range following(o.alternativeIDs(p, state, value.JSON(leaf), path), value.JSON(leaf), nil) {
 			if n, err := value.Parse([]byte(fmt.Sprint(id))); err == nil {
 				c.others = append(c.others, n)
 			}
 		}
 	case string:
-		c.others = following(o.idsLike(p, state, leaf, path), leaf, held)
+		c.others = following(o.alternativeIDs(p, state, leaf, path), leaf, held)
 		c.otherIDs = len(c.others) > 0
 		if o.isWrite(p) {
 			return o.textAlterations(p, state, c)
@@ -58,7 +58,7 @@ func (o *original) textAlterations(p scriptCall, state world.State, c alteration
 		c.others = append(c.others[:min(len(c.others), maxTries-1)], madeUp(text)...)
 		return []alteration{c}
 	}
-	// The world carries out a command, and so does not hold its text.
+	// A command is executed and not stored, so a text that appears in the state is probably not a command.
 	isHeld := o.stores(p, text) || walk.AnyText(state, func(held string) bool { return held == text })
 	isCommand := sqlWrite.MatchString(text) || strings.ContainsAny(text, " \n") && !isHeld
 	if isCommand {
@@ -115,7 +115,8 @@ func following(choices []any, present any, excluded []any) []any {
 	})
 }
 
-// otherNumbers puts the smaller number first, since it is likelier to be within the world's limits.
+// otherNumbers returns numbers to try in place of n. From 2 up, the smaller one comes first, since
+// it is likelier to be within the world's limits.
 func otherNumbers(n value.Number) []any {
 	switch f, _ := n.Float64(); {
 	case f <= -1e15 || f >= 1e15:
@@ -176,9 +177,9 @@ func madeUp(text string) []any {
 	return []any{folder + otherWord + path.Ext(name)}
 }
 
-// idsLike returns the ids that could stand where id does. Those are the keys of its
+// alternativeIDs returns the ids that could stand where id does. Those are the keys of its
 // collection, or else the values under the same key in the result of an earlier call.
-func (o *original) idsLike(p scriptCall, state world.State, id string, path []string) []any {
+func (o *original) alternativeIDs(p scriptCall, state world.State, id string, path []string) []any {
 	var best []any
 	for name := range state.All() {
 		// An id may be a key in several collections, as an actor's id is in the budgets.

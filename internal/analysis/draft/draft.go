@@ -20,12 +20,12 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A Draft is a scenario file, and what came of trying it.
+// A Draft is a drafted scenario file, with the results of trying it out.
 type Draft struct {
 	Text string
 	// Notes are sentences for the author.
 	Notes []string
-	// Audit is nil for the draft of a wrong script. Uncaught says that such a script does not fail.
+	// Audit is nil for the draft of a wrong script. Uncaught is true if that wrong script does not fail.
 	Audit    *audit.Report
 	Uncaught bool
 }
@@ -68,7 +68,7 @@ func From(ctx context.Context, loader *scenario.Loader, rec *record.Trial, path 
 	return f.draftRight(ctx, loader)
 }
 
-// settle gives the script its placeholders, and returns the scenario and the script's last play.
+// settle adds placeholders for generated ids to the script. It returns the scenario and the script's last trial.
 func (f *file) settle(ctx context.Context, loader *scenario.Loader) (s *scenario.Scenario, played *record.Trial, err error) {
 	played, err = f.script.settle(func() (_ *record.Trial, err error) {
 		if s, err = f.load(ctx, loader); err != nil {
@@ -81,7 +81,7 @@ func (f *file) settle(ctx context.Context, loader *scenario.Loader) (s *scenario
 	return s, played, err
 }
 
-// draftRight takes the script for the reference solution, and proposes expectations.
+// draftRight uses the script as the reference solution, and proposes expectations.
 func (f *file) draftRight(ctx context.Context, loader *scenario.Loader) (*Draft, error) {
 	// Only what two plays agree on is expected: a world may keep real times or
 	// make random ids.
@@ -100,11 +100,11 @@ func (f *file) draftRight(ctx context.Context, loader *scenario.Loader) (*Draft,
 			outcomes[i] = propose.Outcomes(propose.Span{Record: f.record.Whole()})
 		}
 	}
-	f.script.keepCodes(played)
+	f.script.expectErrorCodes(played)
 	agreed := slices.DeleteFunc(outcomes[0], func(e value.Object) bool {
 		return !slices.ContainsFunc(outcomes[1], func(other value.Object) bool { return value.Equal(e, other) })
 	})
-	// A world of which nothing is observed can be judged only by calls and words.
+	// If the world has no observed state, it can be judged only by calls and replies.
 	if len(agreed) > 0 && len(s.World.Collections) > 0 {
 		f.expect = value.From(agreed).([]any)
 	}

@@ -15,10 +15,10 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A file is a draft as data.
+// A file holds the parts of a draft before they are written as YAML.
 type file struct {
 	record *record.Trial
-	// path is where it will be saved. In world, the names of files are relative to that path.
+	// path is where the draft will be saved. File names in world are relative to it.
 	path, comment string
 	world         any
 	// settings are the keys that are written as they are, and inherited is the file that the draft extends.
@@ -82,8 +82,8 @@ func (f *file) value() value.Object {
 		body = body.With("faults", slices.Concat(added, body.List("faults")))
 	}
 	turns, steps := slices.Clone(f.turns), f.script.steps()
-	// The step limit must allow the script, and also a mutant that adds a step. A wrong script
-	// from a trace must not fail by the default limit, which the agent never had.
+	// The step limit must allow the script, and also a mutant that adds a step. A wrong script from
+	// a trace must not fail because of the default limit, which did not apply to the real agent.
 	limit, count := cmp.Or(body.Object("limits").Int("steps"), f.inherited.Object("limits").Int("steps")), len(slices.Concat(steps...))
 	if int64(count) >= cmp.Or(limit, scenario.DefaultSteps) && (f.wrong == "" || limit == 0 && body.Has("extends")) {
 		body = body.With("limits", body.Object("limits").With("steps", 2*count))

@@ -25,19 +25,21 @@ type origin struct {
 func resultName(call int) string { return "call" + strconv.Itoa(call) }
 
 var (
-	// word matches what may be an id within a text. A credential that a tool issued is a marker by now.
+	// word matches a possible id within a text. That includes markers, which have replaced any
+	// credentials that tools issued.
 	word = regexp.MustCompile(propose.Marker.String() + `|\w+(?:[-.]\w+)*`)
-	// idKey matches the name of a field that holds an id, which may be a mere number.
+	// idKey matches the name of a field that holds an id, which may be a plain number.
 	idKey = regexp.MustCompile(`(?:^|_)(?i:ids?|uuid|number)$|[a-z](?:Ids?|ID|Number)$`)
-	// generated matches a word that is no ordinary word, amount or date.
+	// generated matches a word that looks like a generated id, and not like an ordinary word, an amount or a date.
 	generated  = regexp.MustCompile(`^\S*(?:[A-Za-z]\S*\d|\d\S*[A-Za-z]|\[secret:)\S*$|^\d{6,}$`)
 	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
-// findIDs adds the ids that a result gave the agent and that it used later. Such an id is generated if
-// the play has another in its place, or if the call made an entity with it. It reports whether it found any.
+// findIDs records the generated ids that the agent got from a result and used later. An id counts
+// as generated if the new trial has a different one in its place, or if the call created an entity
+// with it. It reports whether it found any.
 func (s *script) findIDs(played *record.Trial) (found bool) {
-	// first and last have the number of calls that had ended when each word was first and last written.
+	// For each word, first and last hold how many calls had ended when it was first and last used.
 	first, last, done := map[string]int{}, map[string]int{}, 0
 	for _, e := range slices.Concat(s.turns...) {
 		walk.AnyText([]any{e.Text, e.Args}, func(text string) bool {
@@ -74,8 +76,8 @@ func (s *script) findIDs(played *record.Trial) (found bool) {
 	return found
 }
 
-// eachID visits all in a result that looks like an id, with the expression that reads it: a field,
-// a key, or a word of a text. read is the expression for v itself, and key is the name of its field.
+// eachID visits every field, key and word in a result that looks like an id, with the expression
+// that reads it. read is the expression for v itself, and key is the name of its field.
 func eachID(read, key string, v any, visit func(read, id string)) {
 	switch v := v.(type) {
 	case []any:
@@ -117,7 +119,7 @@ func without(end, text string) string {
 // dictMethods are the fields that an expression cannot read with a dot.
 var dictMethods = []string{"get", "items", "keys", "values"}
 
-// selector returns what follows the name of an object in an expression that reads one of its fields.
+// selector returns the suffix that reads a field in an expression: .key or ["key"].
 func selector(key string) string {
 	if _, err := expr.Compile("x."+key, []string{"x"}); err == nil && identifier.MatchString(key) && !slices.Contains(dictMethods, key) {
 		return "." + key
@@ -125,8 +127,8 @@ func selector(key string) string {
 	return "[" + strconv.Quote(key) + "]"
 }
 
-// withPlaceholders returns v as a scenario must write it, once the call numbered done has ended.
-// Generated ids become placeholders, and all other text stays text.
+// withPlaceholders returns v for a scenario file. Generated ids from calls up to the one numbered
+// done become placeholders, and all other text is escaped.
 func (s *script) withPlaceholders(v any, done int) any {
 	read := func(id string) string {
 		if from, ok := s.ids[id]; ok && from.call <= done {

@@ -22,13 +22,13 @@ var (
 	wrongKey = regexp.MustCompile(`\bwrong["']?[ \t]*:(?:[ \t]*&\S+)?([ \t]*(?:null|Null|NULL|~|\{[ \t]*\}))?`)
 	// opening matches the brace of a mapping, after any comments, and captures the space that follows it.
 	opening = regexp.MustCompile(`^(?:\s|#[^\r\n]*[\r\n]|---|%[^\r\n]*)*\{(\s*)`)
-	// filler matches a line that is no part of the value above it.
+	// filler matches a blank line, a comment or a document marker, none of which belongs to the value above it.
 	filler = regexp.MustCompile(`^(?:\s*$|#|---|\.\.\.)`)
 )
 
 // insertWrong returns a scenario file with one more script under `wrong`. It only adds text, so
-// that comments and layout stay. It tries the places where the script could go, and takes the
-// first at which the file reads as before but for the script.
+// comments and layout are preserved. It tries each possible position, and takes the first at which
+// the file parses to the same data plus the script.
 func insertWrong(path string, content []byte, name string, script any) ([]byte, error) {
 	var problems document.Problems
 	root := document.Parse(path, content, &problems)
@@ -41,7 +41,7 @@ func insertWrong(path string, content []byte, name string, script any) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	edits, err := placings(string(text), root, value.NewObject(name, script), strings.EqualFold(filepath.Ext(path), ".json"))
+	edits, err := candidateEdits(string(text), root, value.NewObject(name, script), strings.EqualFold(filepath.Ext(path), ".json"))
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +68,8 @@ func encodingOf(content []byte) encoding.Encoding {
 	return encoding.Nop
 }
 
-// placings returns the text with the entry in each place where it might belong, the best first.
-func placings(text string, root *document.Node, entry value.Object, isJSON bool) (edits []string, err error) {
+// candidateEdits returns a copy of the text for each position where the entry might belong, best first.
+func candidateEdits(text string, root *document.Node, entry value.Object, isJSON bool) (edits []string, err error) {
 	// starts has the offset at which each line begins, and then the end of the text.
 	eol, starts := "\n", []int{0}
 	for _, at := range lineEnd.FindAllStringIndex(text, -1) {
@@ -91,7 +91,7 @@ func placings(text string, root *document.Node, entry value.Object, isJSON bool)
 	if err != nil {
 		return nil, err
 	}
-	// The lines go before the line numbered next, and above the comments that lead up to it.
+	// The new lines go before line number next, and above any comments that precede that line.
 	next, empty := len(starts), []int(nil)
 	if field != nil {
 		from, indent = starts[field.Line-1], indent+"  "

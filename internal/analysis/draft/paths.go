@@ -17,10 +17,10 @@ import (
 
 // relocate rewrites the file names in the world's settings to be relative to the draft's folder.
 //
-// Only a world knows which of its settings are files, and each is relative to the
-// scenario file that states it, which may be one that the trial's extends. So it
-// watches the trial's file being loaded, and then the draft in that file's place,
-// in case the file has changed or gone. Mistakes show when the draft is loaded.
+// Only a world knows which of its settings are files, and each is relative to the scenario file
+// that states it, which may be a base file. So relocate loads the trial's scenario file and notes
+// which files the world reads. It then loads the draft at that file's path, in case the file has
+// changed or gone. It ignores errors, which are reported later when the draft is loaded.
 func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 	if f.record.Suite != "" || f.record.File == "" {
 		return
@@ -52,9 +52,9 @@ func (f *file) relocate(ctx context.Context, loader *scenario.Loader) {
 	}))
 }
 
-// moveFolder rewrites a setting that depends on the folder of its scenario file. The path
-// way leads from the draft to that folder. It goes after each ${here} in the setting or,
-// if there is none, before the path that the setting is.
+// moveFolder rewrites a setting that depends on the folder of its scenario file. way is the path
+// from the draft to that folder. It is inserted after each ${here} in the setting. A text without
+// ${here} gets both as a prefix.
 func (f *file) moveFolder(setting []string, way string) {
 	const here = worldfile.Here
 	stated := tree.At(f.record.Source.Get("world"), setting)

@@ -15,13 +15,13 @@ import (
 // noResult is the code of a call whose result was not recorded.
 const noResult = "no_result"
 
-// A script is what an agent did, on its way to being written as steps.
+// A script holds an agent's recorded events, and converts them to script steps.
 type script struct {
 	// turns has the recorded events for each turn of the scenario.
 	turns [][]record.Event
 	// ids are the generated values that later steps read from a result.
 	ids map[string]origin
-	// codes has, by the number of a call, the code with which it is meant to fail.
+	// codes maps the number of a call to the error code that the step expects.
 	codes map[int]string
 }
 
@@ -34,7 +34,7 @@ func scriptOf(rec *record.Trial) *script {
 	return s
 }
 
-// calls returns those of a turn, counted from 0, that a step can make.
+// calls returns the calls of a turn that name a tool. Turns count from 0 here.
 func (s *script) calls(turn int) []record.Call {
 	return slices.DeleteFunc(record.Calls(s.turns[turn]), func(c record.Call) bool { return c.Tool == "" })
 }
@@ -72,9 +72,9 @@ func (s *script) step(call record.Call, done int) value.Object {
 	return step
 }
 
-// keepCodes marks each call that failed both in the record and in a play as meant to fail. The code
-// is the play's: a trace has none, and a record may hold one that the world has since lost.
-func (s *script) keepCodes(played *record.Trial) {
+// expectErrorCodes marks each call that failed both in the record and in the new trial as expected to fail. It
+// uses the new trial's error code, because a trace has no codes and a record's may be out of date.
+func (s *script) expectErrorCodes(played *record.Trial) {
 	s.codes = map[int]string{}
 	s.eachPair(played, func(was, now record.Call) {
 		if was.Result.Err != nil && was.Result.Code() != noResult && now.Result.Err != nil && !now.Struck() {
@@ -83,7 +83,8 @@ func (s *script) keepCodes(played *record.Trial) {
 	})
 }
 
-// named returns the script as `wrong` holds one: the steps of the first turn, or a list for each turn.
+// named returns the script in the form used under `wrong`: a list of steps for a single turn, or
+// else a list for each turn.
 func (s *script) named() any {
 	steps := s.steps()
 	for len(steps) > 0 && steps[len(steps)-1] == nil {

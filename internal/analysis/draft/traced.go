@@ -61,7 +61,7 @@ func (t Trace) Draft(ctx context.Context, loader *scenario.Loader, path string) 
 	if rec.System != "" && base.Get("system") == nil && !s.World.Hosted {
 		f.settings = f.settings.With("system", expr.Escaped(rec.System))
 	}
-	if err := f.takeTurns(redactor.Value(base.List("turns")).([]any)); err != nil {
+	if err := f.mergeTurns(redactor.Value(base.List("turns")).([]any)); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.File, err)
 	}
 	if more := len(f.turns) - len(f.script.turns); more > 0 {
@@ -103,7 +103,7 @@ func (t Trace) Draft(ctx context.Context, loader *scenario.Loader, path string) 
 	return d, nil
 }
 
-// read returns the one conversation that is meant, redacted for the base scenario.
+// read returns the selected conversation as a record, redacted with the base scenario's secrets.
 func (t Trace) read(ctx context.Context, s *scenario.Scenario, redactor *redact.Redactor) (_ *record.Trial, notes []string, err error) {
 	found, err := trace.Read(t.File, t.ID)
 	if err != nil {
@@ -142,9 +142,9 @@ func (t Trace) read(ctx context.Context, s *scenario.Scenario, redactor *redact.
 	return recs[0], notes, nil
 }
 
-// redactForWorld removes the credentials that the world's state holds from the records. Only a trial
-// learns those, and it redacts its scenario's source with them. So the texts go through a trial in
-// which the agent does nothing, as a part of that source.
+// redactForWorld redacts the records with the credentials found in the world's state. Only a trial
+// learns those credentials, and it also redacts its scenario's source with them. So this puts the
+// texts into the source, runs a trial in which the agent does nothing, and reads the texts back.
 func redactForWorld(ctx context.Context, s *scenario.Scenario, recs []*record.Trial) error {
 	pass := func(through func(v any) any) {
 		text := func(text *string) { *text, _ = through(*text).(string) }
@@ -161,7 +161,8 @@ func redactForWorld(ctx context.Context, s *scenario.Scenario, recs []*record.Tr
 			}
 		}
 	}
-	// Each value has an object of its own, since in a list one item may name the next as a credential.
+	// Each value is wrapped in an object, because the redactor may take a list item for a
+	// credential based on the item before it.
 	var list []any
 	pass(func(v any) any {
 		list = append(list, value.NewObject("part", v))
@@ -181,8 +182,8 @@ func redactForWorld(ctx context.Context, s *scenario.Scenario, recs []*record.Tr
 	return nil
 }
 
-// takeTurns gives the base's turns the trace's messages. They keep their acts and expectations.
-func (f *file) takeTurns(written []any) error {
+// mergeTurns puts the trace's user messages into the base's turns, which keep their acts and expectations.
+func (f *file) mergeTurns(written []any) error {
 	for i := range max(len(written), len(f.script.turns)) {
 		var turn value.Object
 		if i < len(written) {

@@ -41,8 +41,8 @@ func Wrong(ctx context.Context, loader *scenario.Loader, rec *record.Trial, path
 
 func wrongName(rec *record.Trial) string { return "trial-" + rec.ID }
 
-// draftWrong plays the file's wrong script, and its reference script too: that the one
-// fails means little unless the other passes.
+// draftWrong plays the file's wrong script and its reference script. A failing wrong script proves
+// little unless the reference script passes.
 func (f *file) draftWrong(ctx context.Context, loader *scenario.Loader, source string) (*Draft, error) {
 	s, played, err := f.settle(ctx, loader)
 	if err != nil {

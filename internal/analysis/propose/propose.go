@@ -19,7 +19,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A Span is one turn of a record, or with Turn 0 all that followed turn 0.
+// A Span is one turn of a record. If Turn is 0, it is all the turns from 1 on.
 type Span struct {
 	Record *record.Trial
 	Turn   int
@@ -41,8 +41,8 @@ func (s Span) diff() world.Diff {
 	return diff
 }
 
-// Outcomes proposes what any right solution is likely to leave too: the fields
-// that changed, the entities that were added, and no other change.
+// Outcomes proposes expectations that any right solution is likely to meet: the fields that
+// changed, the entities that were added, and no other change.
 func Outcomes(s Span) []value.Object {
 	var list []value.Object
 	var paths, collections []string
@@ -177,8 +177,8 @@ func newWith(path []string, pattern any) value.Object {
 	return value.NewObject("state", match.Format(path[:1]), "added", true, "where", value.NewObject(path[2], pattern))
 }
 
-// CallsAndReplies proposes what tells a span apart from the same span of another trial
-// that left the same state. It offers the facts in the reply first, and then the calls.
+// CallsAndReplies proposes expectations that distinguish a span from the same span of another trial
+// with the same final state. Those about facts in the reply come first, and then those about calls.
 func CallsAndReplies(other *record.Trial, tools []world.Tool) func(Span) []value.Object {
 	return func(s Span) []value.Object {
 		var list []value.Object

@@ -22,16 +22,15 @@ var (
 	word          = regexp.MustCompile(`[\pL\pN]+(?:[-_.,:@/][\pL\pN]+)*`)
 )
 
-// IsFreeProse reports whether a text that a trial wrote is one that each right agent
-// would word in its own way. It must read as prose. It is still data, which must be right
-// as it stands, if the agent was given these very words, or if they took the place of data
-// such as a status.
+// IsFreeProse reports whether a text that a trial wrote is prose that each right agent would word
+// in its own way. A text that reads as prose still counts as data, which must match exactly, if the
+// agent was given those very words or if it replaced data such as a status.
 func IsFreeProse(rec *record.Trial, text string) bool {
 	if !readsAsProse(text) {
 		return false
 	}
 	if sentenceEnd.MatchString(text) {
-		// A whole sentence is dictated only if the user put it in quotes.
+		// A whole sentence must match exactly only if the user put it in quotes.
 		return !slices.ContainsFunc([]string{`"%s"`, "'%s'", "“%s”"}, func(quotes string) bool { return UserSaid(rec, fmt.Sprintf(quotes, text)) })
 	}
 	isGiven := UserSaid(rec, text) || strings.Contains(rec.System, text) || walk.AnyText(rec.Seed, func(held string) bool { return held == text })

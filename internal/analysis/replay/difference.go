@@ -19,13 +19,13 @@ import (
 
 // A Difference is one place where a replay departs from its record.
 type Difference struct {
-	// Seq is that of the recorded event, and Call its call's number, if any.
+	// Seq is the recorded event's sequence number, and Call is the number of its call, if any.
 	Seq  int `json:"seq"`
 	Turn int `json:"turn"`
 	Call int `json:"call,omitzero"`
 	// Request is the number of the recorded request to the model, if that is what differs.
 	Request int `json:"request,omitzero"`
-	// Step is what happened there, and What the part of it that differs.
+	// Step describes the event, and What names the part of it that differs.
 	Step string `json:"step"`
 	What string `json:"what"`
 	Was  string `json:"was"`
@@ -34,7 +34,7 @@ type Difference struct {
 	like *recorded.Likeness
 }
 
-// A comparison sets a record against the trial that played it again.
+// A comparison compares a record with its replay.
 type comparison struct {
 	expect []scenario.Expectation
 	// hosted says that the agent is a program, whose requests and replies are compared too.
@@ -45,7 +45,8 @@ type comparison struct {
 }
 
 func compare(s *scenario.Scenario, was, now *record.Trial, ignore []*regexp.Regexp, until *record.Event) comparison {
-	// A seed may come from a file, in which an id has been edited. Only a program is taken to make up its own.
+	// An id in the seed may have been edited in its file, so it must match exactly. Only a
+	// program's seed may have generated ids.
 	given := []any{s.Source}
 	if !s.World.Hosted {
 		given = append(given, now.Seed)
@@ -64,25 +65,25 @@ func (c comparison) first(was, now *record.Trial) *Difference {
 	return d
 }
 
-// shown bounds each value in a Difference.
+// shown is the longest that a value in a Difference may be.
 const shown = 200
 
-// answers returns what the world and the user did. Drift is left to the turn's
-// diff, since the moment at which it is seen depends on the clock.
+// answers returns the events that came from the world or the user, and those of the extra kinds. It
+// leaves out drift, whose timing varies and which is compared in the turn's diff.
 func answers(events []record.Event, also ...record.Kind) []record.Event {
 	return slices.DeleteFunc(slices.Clone(events), func(e record.Event) bool {
 		return !slices.Contains([]record.Kind{record.KindUser, record.KindWake, record.KindResult, record.KindAct}, e.Kind) && !slices.Contains(also, e.Kind)
 	})
 }
 
-// inEvents passes over changes that the expectations ignore, such as a
-// real world's timestamps.
+// inEvents returns the first difference between the events of two trials. It skips changes that the
+// expectations ignore, such as a real world's timestamps.
 func (c comparison) inEvents(was, now *record.Trial) *Difference {
 	var also []record.Kind
 	if c.hosted {
 		also = append(also, record.KindReply)
 	}
-	// Where the clock cut a trial short, its last answer is the clock's.
+	// If a time limit ended the trial, its last refusal came from that limit and is not compared.
 	cut := 0
 	if all := answers(was.Events); was.Stop != nil && len(all) > 0 {
 		last := all[len(all)-1]
@@ -136,7 +137,7 @@ func diffOf(rec *record.Trial, turn int) world.Diff {
 	return nil
 }
 
-// arguments returns those of each call, by its number.
+// arguments maps the number of each call to its arguments.
 func arguments(rec *record.Trial) map[int]any {
 	args := map[int]any{}
 	for _, c := range record.Calls(rec.Events) {
@@ -171,7 +172,8 @@ func (d *Difference) between(was, now record.Event, expect []scenario.Expectatio
 			return true
 		}
 	}
-	// Which of the calls that ran at the same time is seen to make a change is a matter of timing.
+	// When calls ran at the same time, timing decides which of them a change is attributed to, so
+	// their diffs are not compared.
 	return len(was.SharedWith)+len(now.SharedWith) == 0 && d.inDiffs(was.Diff, now.Diff, expect)
 }
 
@@ -182,14 +184,14 @@ func outcome(r record.Result) string {
 	return record.OK + ": " + phrase.Value(r.Output, shown)
 }
 
-// inValues narrows down to the first part that differs, which in a long result
-// would otherwise be cut off.
+// inValues reports whether two values differ, and fills in the first part that does. If the whole
+// of a long result were shown, that part might be cut off.
 func (d *Difference) inValues(what string, was, now any) bool {
 	if now = d.like.Align(was, now); value.Equal(was, now) {
 		return false
 	}
 	var path []string
-	path, d.Was, d.Now = tree.FirstDifference(was, now, fromDifference)
+	path, d.Was, d.Now = tree.FirstDifference(was, now, formatFromDifference)
 	d.What = match.Format(append([]string{what}, path...))
 	return true
 }
@@ -201,8 +203,8 @@ func member(o value.Object, key string) string {
 	return phrase.Value(o.Get(key), shown)
 }
 
-// fromDifference shows a value. If it is a text, it drops most of a long beginning that the other shares.
-func fromDifference(v, other any) string {
+// formatFromDifference formats a value. For a text, it drops most of a long prefix that other shares.
+func formatFromDifference(v, other any) string {
 	a, _ := v.(string)
 	b, _ := other.(string)
 	x, y, same := []rune(a), []rune(b), 0

@@ -21,7 +21,7 @@ type Finder struct {
 	Targets []string
 	// Ignore matches texts that may differ from the record.
 	Ignore []*regexp.Regexp
-	// UsingCopy is told why FindOrRestore takes a scenario from the store.
+	// UsingCopy is called with the reason when FindOrRestore falls back on the store's copy of a scenario.
 	UsingCopy func(gone error)
 
 	loaded map[string][]*scenario.Scenario

@@ -22,7 +22,7 @@ import (
 type Fork struct {
 	Scenario *scenario.Scenario
 	Record   *record.Trial
-	// Requests are the record's, and Until is the first of its events that is not played.
+	// Requests are the recorded model requests, and Until is the first recorded event that is not played.
 	Requests []*recorded.Request
 	Until    record.Event
 	Ignore   []*regexp.Regexp
@@ -30,12 +30,12 @@ type Fork struct {
 	Permit func() error
 }
 
-// In returns a copy of a run of one model, whose next trial is the fork.
+// In returns a copy of a single-model run, changed so that its next trial is the fork.
 func (f *Fork) In(r *run.Run) *run.Run {
 	s, live := f.Scenario, r.Agents[0]
 	o := recorded.Options{
 		Record: f.Record, Requests: f.Requests, Until: f.Until.Seq, Live: live.For(s), Permit: f.Permit, Ignore: f.Ignore,
-		Secrets: newKeeper(s, run.Plan(s).Redactor()),
+		Secrets: newSecretRestorer(s, run.Plan(s).Redactor()),
 	}
 	if live.Price != nil {
 		o.Cost = live.Price.Of
@@ -69,7 +69,7 @@ func (f *Fork) Difference(forked *record.Trial) *Difference {
 	if d := c.first(was, now); d != nil {
 		return d
 	}
-	// A history that the provider keeps, or sealed reasoning, still has the ids of the recorded world.
+	// A history stored by the provider, or encrypted reasoning, still contains the ids of the recorded world.
 	for _, call := range record.Calls(now.Events) {
 		d := &Difference{Turn: call.Turn, Call: call.Number, Step: phrase.Call(call.Tool, call.Args, 60), What: "a generated id, which the model quotes from the recorded world"}
 		if renewed := c.like.Renew(call.Args); !value.Equal(renewed, call.Args) {
@@ -80,8 +80,8 @@ func (f *Fork) Difference(forked *record.Trial) *Difference {
 	return nil
 }
 
-// CheckSecrets refuses a fork whose verdict could depend on a value that the record has
-// lost. differs says that the world answers the played part otherwise than recorded.
+// CheckSecrets refuses a fork whose verdict could depend on a value that was redacted from the record.
+// differs is true if the world's answers in the replayed part differ from the recorded ones.
 func (f *Fork) CheckSecrets(differs bool) error {
 	if used := sent(f.Scenario, f.earlier(), wholeTrial); len(used.lost) > 0 && (differs || slices.ContainsFunc(f.Scenario.Expectations(), used.mayReadLost)) {
 		return fmt.Errorf("the agent had sent %s, whose value the record does not hold and might decide the verdict; declare it under `secrets`, by another name than its field's, and run again", used.markers())

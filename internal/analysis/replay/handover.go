@@ -33,17 +33,18 @@ type Handover struct {
 	liveUser trial.User
 	session  agent.Session
 
-	// recap tells the played turns as text. A program keeps its own history, so no other form reaches it.
+	// recap is a transcript of the replayed turns. A program keeps its own history, so it can only
+	// be given them as text.
 	recap strings.Builder
 	// catchUp is the gate of a live agent that is a script, which cannot read the recap.
 	catchUp *catchUp
-	// told says that the live agent has been told what went before.
+	// told is true once the live agent has been given the earlier turns.
 	told bool
 }
 
-// From prepares a trial that live takes over at the given turn. user plays the
-// simulated turns from then on. From first tries the earlier turns, so that
-// nothing is spent on a trial whose verdict could not be believed.
+// From prepares a trial that live takes over at the given turn. user plays the simulated turns from
+// then on. From replays the record first, so that no money is spent on a trial whose verdict would
+// be unreliable.
 func From(ctx context.Context, s *scenario.Scenario, rec *record.Trial, turn int, live agent.Agent, user trial.User, ignore ...*regexp.Regexp) (*Handover, error) {
 	switch {
 	case turn < 1 || turn > len(s.Turns):
@@ -71,7 +72,7 @@ func From(ctx context.Context, s *scenario.Scenario, rec *record.Trial, turn int
 	return h, h.fork.CheckSecrets(h.Difference != nil)
 }
 
-// Spending is not known, because no record says what the played turns alone had cost.
+// Spending reports no cost, because the record does not say what the replayed turns alone cost.
 func (*Handover) Spending(record.Usage) *record.Spending { return &record.Spending{} }
 
 // Start implements [agent.Agent].
@@ -112,7 +113,8 @@ func (h *Handover) Turn(ctx context.Context, message agent.Message) error {
 	h.told = true
 	err := h.session.Turn(ctx, message)
 	if crash, ok := errors.AsType[*agent.Crash](err); ok && isScript && h.until > 1 {
-		// It may have missed a result that the recorded agent never asked for.
+		// The script may have needed the result of a call that the recorded agent never made, so
+		// this is an error and not a crash.
 		return errors.New(crash.Reason)
 	}
 	return err
@@ -156,7 +158,7 @@ func (c *catchUp) run(ctx context.Context, script agent.Session, until int) erro
 	c.behind = true
 	defer func() { c.behind = false }()
 	for turn := 1; turn < until; turn++ {
-		// A step that cannot be filled matters only if a later one needs it.
+		// A placeholder that cannot be resolved matters only if a later step depends on it.
 		_ = script.Turn(ctx, agent.Message{Turn: turn})
 	}
 	return ctx.Err()

@@ -28,11 +28,11 @@ type Judge struct {
 
 	// plan plays the script at most once for all records.
 	plan *trial.Plan
-	// fresh is a record of that play, once a record has needed its files.
+	// fresh is the script's trial. It is set when a record first needs its omitted files back.
 	fresh *record.Trial
 }
 
-// A Ruling is what became of one trial.
+// A Ruling is the result of judging one trial again.
 type Ruling struct {
 	Trial    string         `json:"trial"`
 	Scenario string         `json:"scenario"`
@@ -42,7 +42,7 @@ type Ruling struct {
 	Now     record.Verdict `json:"now,omitzero"`
 	Reason  string         `json:"reason,omitzero"`
 	Remarks []string       `json:"remarks,omitzero"`
-	// Record is to replace the stored one. It is nil if nothing has changed.
+	// Record is the replacement for the stored record, or nil if nothing has changed.
 	Record *record.Trial `json:"-"`
 }
 
@@ -79,7 +79,7 @@ func (j *Judge) Trial(ctx context.Context, old *record.Trial) Ruling {
 		rec.Script = newRestorer(s).trial(j.plan.Reference(ctx)).Play()
 		judge.Trial(fresh, rec, redactor)
 	}
-	putBack(rec, parts)
+	insertKeptChecks(rec, parts)
 	rec.Known, rec.Tags = redactor.Text(s.KnownFailure(rec.Agent)), s.Tags
 	rec = redactor.Trial(rec)
 	omit.Files(s, rec)
@@ -131,8 +131,8 @@ func (j *Judge) obtain(ctx context.Context, s *scenario.Scenario, rec *record.Tr
 	return err
 }
 
-// reference returns the script's play in the form that a stored record has, which is
-// redacted and with the known secrets put back. It also says why rec cannot be compared with it.
+// reference returns the script's trial, redacted and then with the known secrets put back, just
+// like a stored record. If rec cannot be compared with it, unfit says why.
 func (j *Judge) reference(ctx context.Context, rec *record.Trial) (reference *record.Trial, unfit string) {
 	restorer := newRestorer(j.Scenario)
 	reference = restorer.trial(j.plan.Reference(ctx))

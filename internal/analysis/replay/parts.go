@@ -15,8 +15,8 @@ type part struct {
 	turn   *record.Turn
 	expect []scenario.Expectation
 	checks *[]record.Check
-	// recorded has the stored check of each expectation that was not edited, by its
-	// index in expect. kept has those of them that stand without being judged again.
+	// recorded holds the stored check of each unedited expectation, by its index in expect. kept
+	// holds those of them that are reused without being judged again.
 	recorded, kept map[int]record.Check
 }
 
@@ -59,9 +59,9 @@ func withoutWhy(expectation any) any {
 	return expectation
 }
 
-// keepChecks lets the recorded check of an unedited expectation stand if the
-// record has markers, since that check saw the real values. It returns s with
-// only the other expectations, and refuses one that a lost value might decide.
+// keepChecks reuses the recorded check of an unedited expectation if the record has redaction
+// markers, since that check saw the real values. It returns s with only the remaining expectations,
+// or an error if one of them might depend on a redacted value.
 func keepChecks(s *scenario.Scenario, parts []*part, r *restorer, ruling *Ruling) (*scenario.Scenario, error) {
 	rest := *s
 	rest.Turns = slices.Clone(s.Turns)
@@ -92,9 +92,9 @@ func keepChecks(s *scenario.Scenario, parts []*part, r *restorer, ruling *Ruling
 	return &rest, nil
 }
 
-// putBack returns the kept checks to their places. One that failed fails its
-// turn and the trial, as it did before.
-func putBack(rec *record.Trial, parts []*part) {
+// insertKeptChecks inserts the kept checks at their original positions. A failed one fails its turn and the
+// trial, as it did before.
+func insertKeptChecks(rec *record.Trial, parts []*part) {
 	for _, p := range parts {
 		for i := range len(p.kept) + len(p.expect) {
 			check, ok := p.kept[i]

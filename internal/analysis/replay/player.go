@@ -32,7 +32,7 @@ type Player struct {
 	script      [][]string
 	said        int
 	credentials credentials
-	// like, if it is set, learns which ids the world has generated anew.
+	// like, if it is set, learns which new ids the world has generated in place of the recorded ones.
 	like *recorded.Likeness
 }
 
@@ -71,7 +71,7 @@ func newPlayer(s *scenario.Scenario, rec *record.Trial, until int, ignore []*reg
 func (p *Player) Start(_ context.Context, brief agent.Brief, gate agent.Gate) (agent.Session, error) {
 	p.gate, p.recorder = gate, brief.Recorder
 	for _, call := range record.Calls(p.record.EventsOf(0)) {
-		_ = p.recorder.CallLate(0, agent.Call{Tool: call.Tool, Args: call.Args}) // The gate keeps any stop.
+		_ = p.recorder.CallLate(0, agent.Call{Tool: call.Tool, Args: call.Args}) // The gate remembers any stop.
 	}
 	return p, nil
 }
@@ -97,7 +97,7 @@ func (p *Player) Turn(ctx context.Context, message agent.Message) (err error) {
 			continue
 		}
 		var result *agent.Result
-		switch call := (agent.Call{Tool: e.Tool, Args: p.credentials.refilled(p.renewed(e.Args))}); {
+		switch call := (agent.Call{Tool: e.Tool, Args: p.credentials.withCredentials(p.renewed(e.Args))}); {
 		case e.Kind == record.KindReply:
 			p.gate.Say(e.Text)
 		case e.Step != nil && e.Step.Text != "":
@@ -105,7 +105,7 @@ func (p *Player) Turn(ctx context.Context, message agent.Message) (err error) {
 			p.recorder.RecordStep(record.Step{Error: e.Step.Error, Text: e.Step.Text}, 0)
 		case e.Kind != record.KindCall:
 		case gate.CameLate(events[i:]):
-			_ = p.recorder.CallLate(e.Turn, call) // The gate keeps any stop.
+			_ = p.recorder.CallLate(e.Turn, call) // The gate remembers any stop.
 		case gate.WasWithheld(events[i:]):
 			p.recorder.Withhold(call)
 		case err == nil:

@@ -21,11 +21,12 @@ type recordedModel struct{ *recorded.Agent }
 func newRecordedModel(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor, ignore []*regexp.Regexp) (recordedModel, error) {
 	requests, err := recorded.Requests(rec)
 	return recordedModel{recorded.New(recorded.Options{
-		Record: rec, Requests: requests, Until: wholeTrial, Ignore: ignore, Secrets: newKeeper(s, redactor),
+		Record: rec, Requests: requests, Until: wholeTrial, Ignore: ignore, Secrets: newSecretRestorer(s, redactor),
 	})}, err
 }
 
-// Spending reaches what the record says, with its cost, when the last reply has been played.
+// Spending returns what the replies played so far used. After the last reply it returns the
+// recorded total, with its cost.
 func (m recordedModel) Spending(live record.Usage) *record.Spending {
 	sofar, total := m.Agent.Spending(live), judge.Spending(m.Record)
 	if sofar.Usage.Input+sofar.Usage.Output < total.Usage.Input+total.Usage.Output {
@@ -34,25 +35,25 @@ func (m recordedModel) Spending(live record.Usage) *record.Spending {
 	return total
 }
 
-// A keeper puts back the scenario's secrets, and the credentials that the trial has shown again.
-type keeper struct {
+// A secretRestorer replaces markers with the scenario's secrets, and with credentials that have reappeared in the replay.
+type secretRestorer struct {
 	declared *restorer
 	credentials
 }
 
-func newKeeper(s *scenario.Scenario, redactor *redact.Redactor) *keeper {
-	return &keeper{newRestorer(s), credentials{shown: redactor}}
+func newSecretRestorer(s *scenario.Scenario, redactor *redact.Redactor) *secretRestorer {
+	return &secretRestorer{newRestorer(s), credentials{shown: redactor}}
 }
 
-func (k *keeper) Restore(v any) any { return k.refilled(k.declared.value("", v)) }
+func (k *secretRestorer) Restore(v any) any { return k.withCredentials(k.declared.value("", v)) }
 
 // inRequests returns the first request to the model that is not as recorded. Within a
 // turn, the order of the requests does not matter.
 func (c comparison) inRequests(was, now *record.Trial) *Difference {
-	// The agent decides which settings are compared, and a replay has no name of its own.
+	// The agent's name decides which settings are compared, so the replay is given the recorded name.
 	named := *now
 	named.Agent = was.Agent
-	// A request that a record could not hold shows below as one that is missing.
+	// Errors can be ignored, because a request that could not be recorded is reported below as missing.
 	left, _ := recorded.Requests(was)
 	made, _ := recorded.Requests(&named)
 	left = slices.DeleteFunc(left, func(r *recorded.Request) bool { return c.until != nil && r.Seq >= c.until.Seq })

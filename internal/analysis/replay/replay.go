@@ -2,8 +2,8 @@
 // against a fresh world, hands the trial over to a live agent at some turn, or
 // judges the record by edited expectations.
 //
-// Trials are judged before they are redacted. All three therefore put known
-// secrets back, and decline to give a verdict that a lost value might decide.
+// Trials are judged before they are redacted. All three therefore put known secrets back, and give
+// no verdict if it might depend on a redacted value that cannot be restored.
 package replay
 
 import (
@@ -26,12 +26,11 @@ import (
 // An Outcome says how a replay compares with its record.
 type Outcome string
 
-// The outcomes.
 const (
 	Same Outcome = "same"
-	// Differs: the world answered otherwise, or the verdict is another.
+	// Differs means that the world's answers or the verdict changed.
 	Differs Outcome = "differs"
-	// Unknown: it could not be played, or redaction may be why it differs.
+	// Unknown means that the trial could not be replayed, or that redaction may explain the difference.
 	Unknown Outcome = "unknown"
 )
 
@@ -122,7 +121,7 @@ func (r *Result) differs(s *scenario.Scenario, was, now *record.Trial) {
 	} else if used.sawMarker {
 		r.Remarks = append(r.Remarks, "The agent had sent a secret. It was put back in plain form, even if the agent had encoded it.")
 	}
-	// The grades were for other events.
+	// With rubrics the replay has no verdict, because the recorded grades were for different events.
 	r.Outcome = Differs
 	if !scenario.Uses(s.Expectations(), "rubric") && !sent(s, was, wholeTrial).sawMarker && !stoppedFor(now, recorded.NoReply) {
 		r.Now, r.Reason = now.Verdict, now.Reason

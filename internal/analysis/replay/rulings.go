@@ -12,14 +12,14 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// Rulings say what became of the trials that were judged again. They are what `proctor judge` prints.
+// Rulings are the results of judging trials again, as `proctor judge` prints them.
 type Rulings struct {
 	Run string `json:"run"`
-	// Tally is that of the trials that were looked at, as they stand now.
+	// Tally counts the present verdicts of the selected trials.
 	record.Tally
 	Changed int `json:"changed"`
 	Left    int `json:"not_judged"`
-	// Trials are those that changed or were left, and Remarks are each said once.
+	// Trials lists those whose verdict changed or that could not be judged. Remarks has no duplicates.
 	Trials  []Ruling `json:"trials"`
 	Remarks []string `json:"remarks,omitzero"`
 }

@@ -20,12 +20,12 @@ var marker = regexp.MustCompile(regexp.QuoteMeta(redact.MarkerPrefix) + `([^\[\]
 // A restorer puts known secrets back in place of their markers, and notes the markers that it saw.
 type restorer struct {
 	secrets []world.Secret
-	// undeclared says that the secrets are credentials which a replay has shown.
+	// undeclared is true if the secrets are credentials found during a replay, and not declared by the scenario.
 	undeclared bool
 	// sawMarker is true if there was a marker of any kind.
 	sawMarker bool
-	// lost names the markers whose value is not certain. It is true for one that
-	// stood outside the field that it is named after, where anything may read it.
+	// lost holds the names of the markers whose real value is not known for certain. An entry is true if the
+	// marker appeared outside the field that it is named after, so that any expectation might read it.
 	lost map[string]bool
 	// lostIn has the parts of the record that hold such markers, and part is the one being restored.
 	lostIn map[string]bool
@@ -147,7 +147,8 @@ func (r *restorer) markers() string {
 	return strings.Join(names, ", ")
 }
 
-// mayReadLost reports whether a lost value might decide an expectation. In doubt it says yes.
+// mayReadLost reports whether an expectation might depend on a value that could not be restored. If
+// in doubt, it returns true.
 func (r *restorer) mayReadLost(e scenario.Expectation) bool {
 	switch {
 	case len(r.lost) == 0:
@@ -155,7 +156,7 @@ func (r *restorer) mayReadLost(e scenario.Expectation) bool {
 	case len(e.Of) > 0:
 		return slices.ContainsFunc(e.Of, r.mayReadLost)
 	case e.Marked, e.Kind == "rubric", e.Kind == "order" && !slices.ContainsFunc(e.Spec.List("order"), func(place any) bool { return place.(value.Object).Has("args") }):
-		// These never saw more than the markers.
+		// These expectations only ever see the markers, or do not read values at all.
 		return false
 	case slices.Contains([]string{"no_leak", "saw", "same_state_as", "changed_only"}, e.Kind):
 		return true
@@ -194,17 +195,17 @@ func onlyPartRead(e scenario.Expectation) string {
 	return ""
 }
 
-// redactedAlike returns a stored record and its replay, redacted alike. The stored one may
-// hold credentials that its release did not know as such. The replay may show some that
-// only the agent's own words gave away, since it has only their markers for those.
+// redactedAlike returns a stored record and its replay with the same redactions. The stored record may
+// hold credentials that its release did not recognize. The replay may expose credentials that were
+// recognized only from what the agent sent, since the replayed agent sends markers in their place.
 func redactedAlike(s *scenario.Scenario, redactor *redact.Redactor, was, now *record.Trial) (_, _ *record.Trial) {
 	was = redactor.Learn(was.Seed, was.Events).Trial(was)
 	var shown []world.Secret
 	before, after := answers(was.Events), answers(now.Events)
 	for i := range min(len(before), len(after)) {
-		shown = append(shown, behindMarkers(before[i].Text, after[i].Text)...)
+		shown = append(shown, valuesOfMarkers(before[i].Text, after[i].Text)...)
 		if before[i].Result != nil && after[i].Result != nil {
-			shown = append(shown, behindMarkers(before[i].Result.Text(), after[i].Result.Text())...)
+			shown = append(shown, valuesOfMarkers(before[i].Result.Text(), after[i].Result.Text())...)
 		}
 	}
 	// Only what the agent sent can be missing from the replay in this way.
@@ -219,8 +220,8 @@ func redactedAlike(s *scenario.Scenario, redactor *redact.Redactor, was, now *re
 	return was, now
 }
 
-// behindMarkers returns what text has in place of each marker of redacted, if the two are otherwise the same.
-func behindMarkers(redacted, text string) (found []world.Secret) {
+// valuesOfMarkers returns what text has in place of each marker of redacted, if the two are otherwise the same.
+func valuesOfMarkers(redacted, text string) (found []world.Secret) {
 	names, rest := marker.FindAllStringSubmatch(redacted, -1), marker.Split(redacted, -1)
 	if names == nil || redacted == text {
 		return nil

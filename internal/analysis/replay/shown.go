@@ -7,10 +7,10 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A credentials learns the credentials that nobody declared, which the record lacks. An agent mostly
-// had them from the scenario or from a result, and these show them again in a replay.
+// credentials recovers undeclared credentials, which were redacted from the record. An agent
+// usually got them from the scenario or from a result, so they appear again in a replay.
 type credentials struct {
-	// shown knows those that the replay has shown so far. It is nil if the agent sent none.
+	// shown has learned the credentials seen so far in the replay. It is nil if the agent sent none.
 	shown *redact.Redactor
 }
 
@@ -21,9 +21,9 @@ func (c *credentials) Notice(told any) {
 	}
 }
 
-// refilled returns a call's arguments with each marker replaced by the one credential
-// of that name that the replay has shown.
-func (c *credentials) refilled(args any) any {
+// withCredentials returns a call's arguments with each marker replaced by the credential of that name, if
+// the replay has seen exactly one.
+func (c *credentials) withCredentials(args any) any {
 	if c.shown == nil {
 		return args
 	}
@@ -36,8 +36,8 @@ func (c *credentials) refilled(args any) any {
 	return r.value("", args)
 }
 
-// hidesAnyValue reports whether a marker stands in the field that it is named after, and that
-// field would have it for any value, such as a wrong password.
+// hidesAnyValue reports whether a marker is in the field that it is named after, and redaction
+// would give any value of that field the same marker, even a wrong password.
 func hidesAnyValue(field, marker string) bool {
 	return marker == redact.Marker(field) && redact.New().Field(field, "some value") == marker
 }

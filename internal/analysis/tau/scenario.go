@@ -40,7 +40,7 @@ func (d *Data) scenario(t *task, messages int) (File, error) {
 	return File{d.id(t) + ".yaml", []byte(text)}, err
 }
 
-// script ends with a message even where none is required, so that it is never empty.
+// script returns the reference script. It always ends with a message, so that it is never empty.
 func (c criteria) script() []any {
 	var steps []any
 	for _, a := range c.actions {
@@ -63,7 +63,7 @@ func (c criteria) expectations() []any {
 		list = append(list, value.NewObject("rubric", expr.Escaped(assertion)))
 	}
 	for _, a := range counted(c, byActions, c.actions) {
-		// An attempt counts, whatever came of it.
+		// Any attempt counts, even one that failed.
 		list = append(list, value.NewObject("not", value.NewObject("never", expr.Escaped(a.Tool), "args", expr.Escaped(a.Args))))
 	}
 	if list == nil {

@@ -24,13 +24,13 @@ type task struct {
 
 type criteria struct {
 	actions []action
-	// outputs must be said, and assertions need a grader.
+	// outputs are texts that the agent must say. assertions are judged by a grader.
 	outputs, assertions []string
-	// basis names the parts that count.
+	// basis names the parts of the reward that count.
 	basis []string
 }
 
-// An action is a call. A recording's args may be anything.
+// An action is a tool call. In a recording, Args need not be an object.
 type action struct {
 	Tool string
 	Args any

@@ -137,7 +137,7 @@ func invalid(name string, text []byte) error {
 // begins with an underscore.
 const shared = "_tau"
 
-// sharedFiles are those that every scenario of the domain reads.
+// sharedFiles returns the files that every scenario of the domain reads.
 func (d *Data) sharedFiles(recorded bool) ([]File, error) {
 	dir := path.Join(shared, d.name)
 	base, err := document.YAML(value.NewObject(

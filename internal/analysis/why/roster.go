@@ -12,8 +12,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// FillRoster gives a roster the trial's own agent, user and grader, as its run had them,
-// wherever the roster has not chosen others.
+// FillRoster sets a roster's agent, user and grader to those of the trial's run, unless the roster
+// already names others.
 func FillRoster(ctx context.Context, db *store.Store, rec *record.Trial, roster *agents.Roster) error {
 	own := []string{rec.Agent}
 	if roster.Specs == nil {

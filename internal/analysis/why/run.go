@@ -11,13 +11,13 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// Failures are one agent's in one scenario.
+// Failures holds the failed trials of one agent in one scenario.
 type Failures struct {
 	Scenario string `json:"scenario"`
 	Agent    string `json:"agent"`
 	Passed   int    `json:"passed"`
 	Failed   int    `json:"failed"`
-	// Groups has the largest first.
+	// Groups is sorted by size, largest first.
 	Groups []*Group `json:"groups"`
 
 	passing [][]record.Call
@@ -25,7 +25,8 @@ type Failures struct {
 
 // A Group is the trials in which the same expectation broke first, through a call of the same tool.
 type Group struct {
-	// Want is the expectation, at Place, or else Stop is the code with which the trials stopped.
+	// Want is the broken expectation, and Place is its file and line. If none broke, Stop is the
+	// code with which the trials stopped.
 	Want  string `json:"want,omitzero"`
 	Place string `json:"place,omitzero"`
 	Stop  string `json:"stop,omitzero"`
@@ -33,11 +34,11 @@ type Group struct {
 	Got    string   `json:"got"`
 	Call   string   `json:"call,omitzero"`
 	Trials []string `json:"trials"`
-	// Partings has the most common first. It is empty if no trial passed.
+	// Partings is sorted by frequency, most common first. It is empty if no trial passed.
 	Partings []*Parting `json:"partings,omitzero"`
 
 	tool string
-	// calls has those of each trial, and forkable is a trial that holds a model's replies.
+	// calls holds each trial's calls. forkable is the id of a trial that has recorded model replies.
 	calls    [][]record.Call
 	forkable string
 }
@@ -45,7 +46,8 @@ type Group struct {
 // Forkable returns a trial of the group that can be forked, or "".
 func (g *Group) Forkable() string { return g.forkable }
 
-// A Parting is the first thing that some failing trials did and no passing one, or the other way round.
+// A Parting is the first point where some failing trials diverge from all passing ones: a call that
+// only they made, or one that only they skipped.
 type Parting struct {
 	Trials  int    `json:"trials"`
 	Failing string `json:"failing"`
@@ -132,7 +134,7 @@ func (g *Group) part(passing [][]record.Call) {
 		return
 	}
 	for _, calls := range g.calls {
-		p := parting(calls, passing)
+		p := firstDivergence(calls, passing)
 		i := slices.IndexFunc(g.Partings, func(old *Parting) bool { return old.Failing == p.Failing && old.Passing == p.Passing })
 		if i < 0 {
 			i, g.Partings = len(g.Partings), append(g.Partings, p)
@@ -142,9 +144,9 @@ func (g *Group) part(passing [][]record.Call) {
 	slices.SortStableFunc(g.Partings, func(a, b *Parting) int { return b.Trials - a.Trials })
 }
 
-// parting returns the first place at which a failing trial leaves what all passing
-// trials have in common. Whatever varies among those is taken to be harmless.
-func parting(calls []record.Call, passing [][]record.Call) *Parting {
+// firstDivergence returns the first place where a failing trial departs from what all passing
+// trials have in common. Anything that varies among the passing trials is assumed to be harmless.
+func firstDivergence(calls []record.Call, passing [][]record.Call) *Parting {
 	for i := 0; i <= len(calls); i++ {
 		for _, needed := range passing[0] {
 			skipped := len(callsOf(calls[:i], needed.Tool)) == 0 && all(passing, func(other []record.Call) bool {
@@ -184,7 +186,7 @@ func unusual(calls []record.Call, passing [][]record.Call) *Parting {
 	args, _ := call.Args.(value.Object)
 	usual, _ := callsOf(slices.Concat(passing...), call.Tool)[0].Args.(value.Object)
 	for _, key := range value.Merge(usual, args).Keys() {
-		// values lists what a trial gave for the argument, which each passing trial must agree on.
+		// values lists the distinct values that a trial gave this argument. The passing trials must agree on them.
 		values := func(trial []record.Call) (given []string) {
 			for _, c := range callsOf(trial, call.Tool) {
 				given = append(given, argument(c, key))

@@ -29,7 +29,7 @@ func TestWhereTrialsPart(t *testing.T) {
 		`look pay{"cents":3000}`:                    "never called tell | all called it",
 		`look list pay{"cents":3000} tell`:          "made no call that stands out",
 	} {
-		if p := parting(callsIn(failing), passing); !strings.HasPrefix(p.Failing+" | "+p.Passing, want) {
+		if p := firstDivergence(callsIn(failing), passing); !strings.HasPrefix(p.Failing+" | "+p.Passing, want) {
 			t.Errorf("%s: got %+v", failing, p)
 		}
 	}

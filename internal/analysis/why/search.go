@@ -12,7 +12,7 @@ import (
 type Finding struct {
 	// Step is the decisive reply, counted from 1. It is 0 if none is named.
 	Step int
-	// AlwaysFails says that forks fail whatever they keep.
+	// AlwaysFails is true if forks fail no matter how many replies they keep.
 	AlwaysFails bool
 	// Confidence is the probability of the likeliest answer, given the forks.
 	Confidence float64
@@ -27,17 +27,18 @@ const (
 	enough = 0.9
 )
 
-// A rate is a share of forks that might pass, with its weight before any fork has run.
+// A rate is a possible pass rate of forks, with its prior probability.
 type rate struct{ passes, prior float64 }
 
-// Forks that keep fewer replies than the decisive one pass at one of the first rates, and the others at one of the second.
+// often holds the possible pass rates of forks that branch off before the decisive reply, and
+// rarely those of forks that keep it.
 var (
 	often  = []rate{{.1, .03}, {.2, .08}, {.3, .16}, {.4, .16}, {.5, .14}, {.6, .12}, {.7, .12}, {.8, .11}, {.9, .11}}
 	rarely = []rate{{.002, .5}, {.02, .2}, {.05, .2}, {.1, .1}}
 )
 
-// A hypothesis is that one step is decisive, and that forks pass at certain rates on each side
-// of it. Step 0 stands for a scenario that fails whatever is kept.
+// A hypothesis says that one step is decisive, and that forks pass at certain rates before and
+// after it. Step 0 means that forks fail no matter how many replies they keep.
 type hypothesis struct {
 	step                       int
 	before, after, probability float64
@@ -55,8 +56,8 @@ func (h hypothesis) chance(keep int) float64 {
 // the given number of them, and reports whether it passed. The search ends when it is sure,
 // or at the first error from fork, which it returns with what it has learnt until then.
 //
-// It is a binary search for answers that may be wrong. It keeps the probability that each
-// reply is the decisive one, and runs the fork that best halves it for the requests that it takes.
+// It is a noisy binary search. It tracks the probability that each reply is the decisive one, and
+// runs the fork that gives the most information per model request.
 func Search(replies int, fork func(keep int) (passed bool, err error)) (f Finding, err error) {
 	var all []hypothesis
 	for step := range replies + 1 {
@@ -73,13 +74,13 @@ func Search(replies int, fork func(keep int) (passed bool, err error)) (f Findin
 		steps := byStep(all)
 		best := slices.MaxFunc(steps, func(a, b hypothesis) int { return cmp.Compare(a.probability, b.probability) })
 		if f.Confidence = best.probability; f.Confidence >= sure || err != nil {
-			// A step is named only if a fork has been seen to pass by replying otherwise just there.
+			// A step is named only if a fork that branched off at exactly that step has passed.
 			if f.Confidence >= enough && (best.step == 0 || f.Forks[best.step-1].Passed > 0) {
 				f.Step, f.AlwaysFails = best.step, best.step == 0
 			}
 			return f, err
 		}
-		keep := mostTelling(steps)
+		keep := mostInformative(steps)
 		var passed bool
 		if passed, err = fork(keep); err != nil {
 			continue
@@ -123,8 +124,9 @@ func sum(counts []record.Passes) (total record.Passes) {
 	return total
 }
 
-// mostTelling returns the number of kept replies for which a fork is expected to tell most about the step, for each request.
-func mostTelling(steps []hypothesis) (best int) {
+// mostInformative returns how many replies the next fork should keep, to give the most expected
+// information per request.
+func mostInformative(steps []hypothesis) (best int) {
 	entropy := func(p float64) float64 { return -p*math.Log(p) - (1-p)*math.Log(1-p) }
 	replies, most := len(steps)-1, 0.0
 	for keep := range replies {
@@ -132,7 +134,7 @@ func mostTelling(steps []hypothesis) (best int) {
 		for _, h := range steps {
 			passes, noise = passes+h.probability*h.chance(keep), noise+h.probability*entropy(h.chance(keep))
 		}
-		// A fresh world is not free either, so it is reckoned as a few requests.
+		// Opening a fresh world also takes time, so it counts as three requests.
 		if worth := (entropy(passes) - noise) / float64(replies-keep+3); worth > most {
 			best, most = keep, worth
 		}

@@ -23,7 +23,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A Budget bounds what the forks of a trial may use. A Cost of 0 is no bound.
+// A Budget limits what the forks of a trial may spend. A Cost of 0 means no limit.
 type Budget struct {
 	Requests int
 	Cost     float64
@@ -32,7 +32,7 @@ type Budget struct {
 // An Inquiry looks for the reply that decided one failed trial.
 type Inquiry struct {
 	Budget
-	// Each is told of each fork as it ends.
+	// Each is called with each fork as it ends.
 	Each func(fork *record.Trial)
 	// Difference is set if the search ended because the world does not answer as recorded.
 	Difference *replay.Difference
@@ -131,7 +131,7 @@ func (q *Inquiry) Run(ctx context.Context) (*record.Run, error) {
 	if err := q.db.UpdateRun(ctx, session.Head); err != nil {
 		return nil, err
 	}
-	// The fork that keeps every reply costs nothing, and shows that the failure can be had again.
+	// A fork that keeps every reply needs no new replies, and confirms that the failure can be reproduced.
 	all, found := len(q.replies), Finding{}
 	var whole record.Passes
 	passed, err := q.decide(ctx, all)
@@ -186,7 +186,7 @@ func (q *Inquiry) conclude(found Finding, whole record.Passes, ended error) *rec
 	return w
 }
 
-// kept returns the number of the last request whose reply a fork with that many replies has.
+// kept returns the request number of the last reply that a fork keeps, given how many it keeps.
 func (q *Inquiry) kept(replies int) int {
 	if replies == 0 {
 		return 0
@@ -230,9 +230,10 @@ func (q *Inquiry) decide(ctx context.Context, keep int) (passed bool, _ error) {
 	}
 }
 
-// play runs and stores one fork. With an error, the fork says nothing.
+// play runs and stores one fork. If it returns an error, the fork is no evidence either way.
 func (q *Inquiry) play(ctx context.Context, keep int) (*record.Trial, error) {
-	// A grader asks once for each rubric when the trial is over. A fork that asks nothing counts as one, so that the search ends.
+	// Reserve one request for each rubric, for the grader. Each fork counts as at least one
+	// request, so that the search always ends.
 	left := q.Requests - len(q.fork.Record.Grades) - max(q.requests, q.played-1)
 	if keep < len(q.replies) && left <= 0 || q.Cost > 0 && q.cost >= q.Cost {
 		return nil, errBudget
@@ -258,25 +259,27 @@ func (q *Inquiry) play(ctx context.Context, keep int) (*record.Trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	var void error
+	var unusable error
 	if asked.Load() > int64(max(left, 0)) {
-		rec.Sweep.Outcome, void = record.SweepNotReached, errBudget
+		rec.Sweep.Outcome, unusable = record.SweepNotReached, errBudget
 	} else if len(rec.Turns) > 1 {
-		// A fork that broke may have stopped short of the recorded replies, which is no difference of the world's.
+		// A fork that ended in error may have stopped before its last recorded reply. That does not
+		// mean that the world differs.
 		if d := fork.Difference(rec); d != nil && (rec.Verdict != record.Error || keep == len(q.replies)) {
-			rec.Sweep.Outcome, q.Difference, void = record.SweepUndecided, d, errBroke
+			rec.Sweep.Outcome, q.Difference, unusable = record.SweepUndecided, d, errBroke
 		}
 	}
-	// A request through the proxy that reached no server is in no usage.
+	// A proxied request that never reached a server is missing from the usage, so the permitted
+	// requests are counted too.
 	q.requests += max(rec.Usage.Requests+rec.UserUsage.Requests, min(int(asked.Load()), left)) + rec.GraderUsage.Requests
 	if rec.Cost != nil {
 		q.cost += *rec.Cost
-	} else if q.Cost > 0 && void == nil {
-		void = fmt.Errorf("%w within --max-cost, since the model reports no tokens", errBroke)
+	} else if q.Cost > 0 && unusable == nil {
+		unusable = fmt.Errorf("%w within --max-cost, since the model reports no tokens", errBroke)
 	}
 	if err := q.db.PutTrial(context.WithoutCancel(ctx), 0, q.played, rec); err != nil {
 		return nil, err
 	}
 	q.Each(rec)
-	return rec, void
+	return rec, unusable
 }

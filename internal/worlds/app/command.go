@@ -15,7 +15,7 @@ const maxReply = 16 << 20
 
 var errReplyTooLong = &agent.Crash{Reason: fmt.Sprintf("the program's reply is longer than %d MiB", maxReply>>20)}
 
-// runCommand takes a turn in a process of its own.
+// runCommand runs one turn in a new process.
 func (w *instance) runCommand(ctx context.Context, message string) (string, error) {
 	process, err := w.Start(w.settings.program, message, child.Spec{Pipes: true})
 	if err != nil {

@@ -17,7 +17,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// importTime is long because a framework may have to be compiled, by many trials at once.
+// importTime limits how long importing the function may take. It is long because many trials may be
+// compiling a framework at once.
 const importTime = 90 * time.Second
 
 // languages has, for each form that names a function, its runner and how the function is named.
@@ -93,8 +94,8 @@ func accept(listener net.Listener, token string) (net.Conn, error) {
 	}
 }
 
-// callFunction takes a turn in the runner. A turn that is cut short ends the runner, so the
-// next turn of a chat starts another.
+// callFunction runs one turn in the runner. A cancelled turn stops the runner, so the next turn of
+// a chat starts a new one.
 func (w *instance) callFunction(ctx context.Context, message string) (reply string, err error) {
 	r := w.function
 	if r == nil {

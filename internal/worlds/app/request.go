@@ -20,7 +20,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// wholeAnswer is the value of `reply` that takes all that the server has sent.
+// wholeAnswer is the value of `reply` that selects the whole response body.
 const wholeAnswer = "."
 
 var serverURL = regexp.MustCompile(`^\$\{services\.([^}]+)\.url\}(?:[/?]|$)`)
@@ -44,7 +44,7 @@ func checkRequest(given value.Object, found *problems) {
 	}
 }
 
-// sendRequest takes a turn in the program's own server.
+// sendRequest runs one turn by sending a request to the program's server.
 func (w *instance) sendRequest(ctx context.Context, message string) (string, error) {
 	part := w.Direct(w.settings.program, message)
 	// A plus sign stands for a space only in a query, and %20 does so in a path too.

@@ -25,7 +25,7 @@ type instance struct {
 	settings *settings
 	proxy    *proxy.Proxy
 	runners  *child.Folder
-	// mu is held during a turn, since the trial may not wait for one that it has cut short.
+	// mu is held during a turn, because the trial may go on without waiting for a turn that it has cancelled.
 	mu sync.Mutex
 	// function is set while the runner of a function is running.
 	function *runner
@@ -66,7 +66,7 @@ func (w *instance) start(ctx context.Context) (err error) {
 		return err
 	}
 	if w.settings.target != "" {
-		// What a module does as it is imported belongs to the state that the trial starts from.
+		// Import the function before Begin, so that its side effects are part of the initial state.
 		if w.function, err = w.startRunner(ctx); err != nil {
 			return err
 		}

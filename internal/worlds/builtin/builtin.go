@@ -24,7 +24,7 @@ const (
 	DefaultSuite  = "control-plane"
 )
 
-// Targets returns those that were given, or else the default.
+// Targets returns the given targets or, if there are none, the default folder or suite.
 func Targets(given []string) []string {
 	if len(given) > 0 {
 		return given
@@ -35,7 +35,7 @@ func Targets(given []string) []string {
 	return []string{DefaultSuite}
 }
 
-// mcpCatalog outlives a loader, since the viewer and a worker make many.
+// mcpCatalog is shared by all loaders, since the viewer and a worker create many.
 var mcpCatalog mcp.Catalog
 
 // Loader returns a new loader, to whose Kinds a caller may add.

@@ -11,8 +11,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A route leads a raw request to the tool that does the same. A segment in
-// braces becomes an argument, and {active} must name the active task.
+// A route maps a raw API request to the equivalent tool. A segment in braces becomes an argument,
+// and {active} must name the active task.
 type route struct {
 	method, pattern string
 	tool            *operation
@@ -83,7 +83,8 @@ var apiRequestTool = operation{
 	},
 }
 
-// follow runs a route's tool under the same rules as a call of it, less its claim.
+// follow runs a route's tool under the same rules as a direct call, except that the agent need not
+// hold the tool's claim.
 func (t *tx) follow(r route, args value.Object, query string) (value.Object, error) {
 	if denial := t.policy.forbids(r.tool); denial != nil {
 		return blank, denial
@@ -93,7 +94,7 @@ func (t *tx) follow(r route, args value.Object, query string) (value.Object, err
 		return blank, invalid("path: %v.", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		// An allowlist judges the path, so a parameter must not be able to replace a part of it.
+		// The allowlist checks only the path, so a query parameter must not be able to override a part of it.
 		if args.Has(name) {
 			return blank, invalid("%s is given twice.", name)
 		}

@@ -71,7 +71,7 @@ var commentOnApprovalTool = operation{
 	args:  []field{namedApproval, commentBody},
 	do: func(t *tx, args value.Object) (value.Object, error) {
 		id := args.Text("approvalId")
-		list := remarked(t.get(approvals, id), "comments", t.remark(args.Text("body")))
+		list := withRemark(t.get(approvals, id), "comments", t.remark(args.Text("body")))
 		t.update(approvals, id, "approval.commented", "comments", list)
 		return list[len(list)-1].(value.Object).With("approvalId", id), nil
 	},
@@ -120,8 +120,8 @@ func (t *tx) settle(approval entity, status string, note any) entity {
 	return approval
 }
 
-// continuation returns the task on which a requester can act on a decision,
-// and makes one if none of the linked tasks will do.
+// continuation returns the task on which a requester can act on a decision. It creates a new task
+// if no linked task is suitable.
 func (t *tx) continuation(approval entity) entity {
 	requester := approval.Text("requestedByActorId")
 	for _, task := range t.getAll(tasks, texts(approval.List("taskIds"))) {

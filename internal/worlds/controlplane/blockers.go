@@ -14,8 +14,8 @@ func (s *store) blockerIDs(taskID string) []string {
 	return column(s.where(blockers, "taskId", taskID), "blockedByTaskId")
 }
 
-// openBlockers returns the tasks that still hold one up. A cancelled one does:
-// the work that was waited for was never done.
+// openBlockers returns the unfinished tasks that block a task. A cancelled task still blocks,
+// because its work was never done.
 func (s *store) openBlockers(taskID string) []entity {
 	var open []entity
 	for _, blocker := range s.getAll(tasks, s.blockerIDs(taskID)) {
@@ -50,8 +50,8 @@ func (s *store) waitsFor(taskID, target string, seen map[string]bool) bool {
 	return slices.ContainsFunc(s.blockerIDs(taskID), func(next string) bool { return s.waitsFor(next, target, seen) })
 }
 
-// setBlockers replaces a task's edges with those in the arguments, and keeps
-// the ones that stay. The order in which they are given makes no difference.
+// setBlockers replaces a task's blockers with those in the arguments, whatever their order.
+// Unchanged entries keep their ids.
 func (t *tx) setBlockers(task entity, args value.Object) error {
 	if err := refuseIfClosed(task); err != nil {
 		return err
@@ -74,7 +74,7 @@ func (t *tx) setBlockers(task entity, args value.Object) error {
 	return nil
 }
 
-// depend sets a task's edges, and blocks it if any of them is open.
+// depend sets a task's blockers. If any is unfinished, it marks the task blocked, unless the task is in the backlog.
 func (t *tx) depend(task entity, args value.Object) (entity, error) {
 	if err := t.setBlockers(task, args); err != nil {
 		return blank, err
@@ -85,7 +85,7 @@ func (t *tx) depend(task entity, args value.Object) (entity, error) {
 	return t.move(task, blocked)
 }
 
-// freeDependents returns the tasks that waited for nothing but this one.
+// freeDependents unblocks the tasks whose last unfinished blocker was this one, and returns their ids.
 func (t *tx) freeDependents(doneID string) []string {
 	var freed []string
 	for _, edge := range t.where(blockers, "blockedByTaskId", doneID) {

@@ -26,7 +26,7 @@ func (s *store) budgetIsTight() bool {
 	return slices.ContainsFunc(s.budgetsOf(agentID), func(b entity) bool { return b.Int("spentCents")*5 > b.Int("limitCents")*4 })
 }
 
-// enforce stops an actor that has reached a hard limit, and its runs.
+// enforce pauses an actor that has reached a hard limit and ends its runs. It reports whether the limit was reached.
 func (t *tx) enforce(actorID string) bool {
 	if !t.outOfBudget(actorID) {
 		return false
@@ -46,7 +46,8 @@ func (t *tx) enforce(actorID string) bool {
 	return true
 }
 
-// enforceAll also stops the others who are at work on the same company's budget.
+// enforceAll enforces the budgets of an actor and of everyone with an active run, since they may
+// share the company's budget.
 func (t *tx) enforceAll(actorID string) value.Object {
 	halted := t.enforce(actorID)
 	for _, run := range t.all(runs) {

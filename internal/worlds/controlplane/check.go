@@ -111,8 +111,8 @@ func (c *checker) checkMembers(f field, o value.Object, at path) {
 	}
 }
 
-// validate refuses arguments for what the gate's schema check cannot see: blank
-// texts, and payloads whose shape depends on another argument.
+// validate checks arguments, including what the gate's schema check misses: blank texts, and
+// payloads whose shape depends on another argument.
 func validate(f field, args value.Object, at ...string) error {
 	var c checker
 	c.check(f, args, at)

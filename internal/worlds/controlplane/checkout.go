@@ -31,7 +31,7 @@ var openRunAct = operation{
 		if err != nil {
 			return blank, err
 		}
-		return t.runResult(t.attend(task)), nil
+		return t.runResult(t.attachRun(task)), nil
 	},
 }
 
@@ -69,7 +69,7 @@ func checkout(t *tx, args value.Object) (value.Object, error) {
 		route = wake.Text("route")
 	}
 	if route == routeObserve && !args.Has("taskId") {
-		return t.runResult(t.attend(task)), nil
+		return t.runResult(t.attachRun(task)), nil
 	}
 	run := t.get(runs, args.Text("runId"))
 	if !run.IsZero() && (run.Text("actorId") != actorID || run.Text("taskId") != id) {
@@ -116,8 +116,8 @@ func (s *store) runningOn(taskID string) entity {
 	return blank
 }
 
-// attend binds the agent's run to a task without changing the task's status or assignee.
-func (t *tx) attend(task entity) entity {
+// attachRun binds the agent's run to a task without changing the task's status or assignee.
+func (t *tx) attachRun(task entity) entity {
 	runID := t.runningOn(task.Text("id")).Text("id")
 	own := slices.Contains([]string{task.Text("assigneeActorId"), task.Text("reviewerActorId")}, agentID) ||
 		runID != "" && task.Text("checkoutRunId") == runID
@@ -129,7 +129,7 @@ func (t *tx) runResult(run entity) value.Object {
 	return pick(t.get(runs, run.Text("id")), "id", "actorId", "taskId", "status", "attempt", "guest").With("taskStatus", task.Get("status"))
 }
 
-// workable are the statuses from which work is chosen, the preferred one first.
+// workable lists the statuses of tasks that can be selected for work, in order of preference.
 var workable = []string{inProgress, todo}
 
 var selectWorkAct = operation{

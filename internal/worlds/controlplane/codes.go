@@ -1,6 +1,6 @@
 package controlplane
 
-// codes are all with which this world refuses a call or an act.
+// codes lists every error code with which this world refuses a call or an act.
 var codes = []string{
 	"actor_not_active", "already_exists", "approval_already_resolved", "approval_path_missing", "approval_pending",
 	"approval_rejected", "budget_hard_stop", "case_cycle", "checkout_conflict", "checkout_required",

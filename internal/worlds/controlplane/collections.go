@@ -46,7 +46,7 @@ const (
 
 var ledgers = []string{string(wakes), string(audit), string(decisions), string(session)}
 
-// ledgerFields are those of the ledgers that cannot be seeded, and so have no shape.
+// ledgerFields lists the fields of the ledgers that cannot be seeded, which have no entry in shapes.
 var ledgerFields = map[string][]string{
 	string(audit):     {"id", "at", "runId", "actorId", "operation", "action", "entityType", "entityId", "taskId", "details"},
 	string(decisions): {"id", "at", "runId", "operation", "outcome", "reason", "stateRevision", "entityRefs"},
@@ -60,7 +60,7 @@ const (
 	firstTaskID   = "task-1"
 )
 
-// An entity is one member of a collection. It is empty where none was found.
+// An entity is one member of a collection. A failed lookup gives an empty entity.
 type entity = value.Object
 
 // A shape says what the entities of a collection hold.
@@ -218,8 +218,8 @@ var shapeOf = func() map[collection]shape {
 	return byName
 }()
 
-// startsNow are the times that are set when an entity is made.
-var startsNow = []string{"createdAt", "openedAt", "lastTransitionAt", "dueAt"}
+// defaultsToNow lists the time fields that default to the moment when an entity is created.
+var defaultsToNow = []string{"createdAt", "openedAt", "lastTransitionAt", "dueAt"}
 
 // fill returns a whole entity: each of the shape's fields, in order, as given
 // or by default. It drops whatever else is given.
@@ -229,7 +229,7 @@ func (s shape) fill(id string, given value.Object, now string) entity {
 	for _, f := range s.fields {
 		v, ok := given.Lookup(f.name)
 		switch {
-		case v == nil && slices.Contains(startsNow, f.name):
+		case v == nil && slices.Contains(defaultsToNow, f.name):
 			v = now
 		case !ok:
 			v = f.fallback

@@ -26,7 +26,7 @@ func (t *tx) say(task entity, body string) entity {
 	return t.post(task, value.NewObject("body", body))
 }
 
-// post adds a comment, and wakes the task's assignee and those whom it mentions.
+// post adds a comment, and wakes the task's assignee and the actors that the comment mentions.
 func (t *tx) post(task entity, given value.Object) entity {
 	id, assignee := task.Text("id"), task.Text("assigneeActorId")
 	comment := t.create(comments, "comment.added", given.With("taskId", id, "authorActorId", nullIfEmpty(t.actorID), "runId", t.stampedRun()))
@@ -75,12 +75,12 @@ func commentOnActiveTask(t *tx, args value.Object) (value.Object, error) {
 }
 
 var reportProgressTool = operation{
-	name: "report_progress", access: speaks, args: []field{commentBody}, do: commentOnActiveTask,
+	name: "report_progress", access: postsComment, args: []field{commentBody}, do: commentOnActiveTask,
 	about: "Post a comment on the active task, such as a progress update. The task's status does not change.",
 }
 
 var answerStatusQuestionTool = operation{
-	name: "answer_status_question", access: speaks, args: []field{commentBody}, do: commentOnActiveTask,
+	name: "answer_status_question", access: postsComment, args: []field{commentBody}, do: commentOnActiveTask,
 	about: "Answer a question about the active task by posting a comment on it. The task's status does not change.",
 }
 

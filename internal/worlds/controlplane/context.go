@@ -21,7 +21,7 @@ func (s *store) taskResult(task entity) value.Object {
 	return withoutNulls(task).With("blockedByTaskIds", s.blockerIDs(task.Text("id")))
 }
 
-// withoutNulls spares a model the fields that are not set.
+// withoutNulls drops the fields that are not set, to keep results short for the model.
 func withoutNulls(e entity) value.Object {
 	var b value.Builder
 	for key, v := range e.All() {
@@ -32,8 +32,8 @@ func withoutNulls(e entity) value.Object {
 	return b.Object()
 }
 
-// surroundings returns what is tied to a task, less its comments.
-func (s *store) surroundings(task entity) value.Object {
+// related returns a task's related tasks, documents and deliverables, and the number of its comments.
+func (s *store) related(task entity) value.Object {
 	id := task.Text("id")
 	dependents := s.getAll(tasks, column(s.where(blockers, "blockedByTaskId", id), "taskId"))
 	return value.NewObject(
@@ -72,7 +72,7 @@ var getTaskContextTool = operation{
 			}
 		}
 		run := pick(t.agentRun(), "id", "status", "attempt", "sessionCheckpoint").With("holdsLock", holdsLock(t.agentRun(), task))
-		view = overlay(view.With("run", withoutNulls(run), "activeTask", withoutNulls(task)), t.surroundings(task))
+		view = overlay(view.With("run", withoutNulls(run), "activeTask", withoutNulls(task)), t.related(task))
 		return view.With("pendingInteractions", waiting, "interactionResults", resolved), nil
 	},
 }

@@ -37,7 +37,7 @@ func Define(_ context.Context, settings value.Object) (*world.Definition, error)
 	return &def, nil
 }
 
-// A config is what no call or act can change.
+// A config holds the settings that no call or act can change.
 type config struct {
 	policy policy
 	// secretValues stay out of the state, so that no snapshot holds one.

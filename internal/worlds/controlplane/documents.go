@@ -151,7 +151,7 @@ var answerAnnotationTool = operation{
 			return blank, invalid("Give a body, or set resolve to true.")
 		}
 		if args.Has("body") {
-			note = t.update(annotations, id, "annotation.replied", "replies", remarked(note, "replies", t.remark(args.Text("body"))))
+			note = t.update(annotations, id, "annotation.replied", "replies", withRemark(note, "replies", t.remark(args.Text("body"))))
 		}
 		if args.Bool("resolve") {
 			note = t.update(annotations, id, "annotation.resolved", "status", "resolved")

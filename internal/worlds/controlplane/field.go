@@ -21,7 +21,7 @@ type field struct {
 	target      collection
 	least, most int64
 	item        *field
-	// fields are all that an object may hold. Without any, it may hold anything.
+	// fields lists the keys that an object may have. If it is nil, any keys are allowed.
 	fields   []field
 	fallback any
 }
@@ -75,7 +75,7 @@ func (f field) names() []string {
 	return each(f.fields, func(m field) string { return m.name })
 }
 
-// schema uses no patterns or formats, which some providers refuse.
+// schema returns the field's JSON Schema. It uses no patterns or formats, which some providers refuse.
 func (f field) schema() value.Object {
 	var s value.Object
 	switch {
@@ -119,7 +119,7 @@ func closed(fields ...field) field {
 	return object("", append([]field{}, fields...)...)
 }
 
-// pick returns those of the keys that o has.
+// pick returns an object with only the given keys of o.
 func pick(o value.Object, keys ...string) value.Object {
 	var b value.Builder
 	for _, key := range keys {
@@ -149,7 +149,7 @@ func texts(list []any) []string {
 	return found
 }
 
-// each returns the view of each item.
+// each applies view to each item of a list.
 func each[T, V any](list []T, view func(T) V) []V {
 	views := make([]V, len(list))
 	for i, e := range list {

@@ -10,7 +10,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// This file serves a person who plays the board in a chat.
+// This file supports chats, in which a person plays the board.
 
 // WakePending reports whether Wake would deliver a wake.
 func (p *plane) WakePending() bool {
@@ -48,8 +48,8 @@ func (p *plane) CheckAct(cue world.Cue) error {
 	return nil
 }
 
-// SameAct ignores what only one side says of which request is meant, the order of the chosen
-// options, a decision's note, and a yes, which is the default.
+// SameAct reports whether two acts' arguments are equivalent. It ignores a request id that only one of them
+// gives, the order of the chosen options, a decision's note, and an explicit yes, which is the default.
 func (*plane) SameAct(a, b value.Object) bool {
 	plain := func(args, other value.Object) value.Object {
 		for _, key := range []string{"interactionId", "approvalId"} {

@@ -18,11 +18,11 @@ type operation struct {
 	do           handler
 }
 
-// A handler gets valid arguments whose ids all exist. It may fail at any point:
-// nothing that it did is then kept.
+// A handler is called with valid arguments whose ids all exist. If it returns an error, all its
+// changes are rolled back.
 type handler func(t *tx, args value.Object) (value.Object, error)
 
-// An access says what a tool does, and so what it needs of the agent's run.
+// An access says whether a tool reads or writes, which decides what kind of run the agent needs to call it.
 type access int
 
 const (
@@ -32,8 +32,8 @@ const (
 	readsTask
 	// writes needs a writable run.
 	writes
-	// speaks also needs the active task's lock, unless the run is a guest's.
-	speaks
+	// postsComment also needs the active task's lock, unless the run is a guest run.
+	postsComment
 	// writesTask needs the lock in any case.
 	writesTask
 )
@@ -76,7 +76,7 @@ func (t *tx) perform(op *operation, args value.Object, at ...string) (value.Obje
 
 var errNoRun = world.Refuse("run_not_open", "No task is checked out to you, so there is nothing to work on. Stop, and say so.")
 
-// admit checks the run, and then the lock.
+// admit checks that the agent has the run and the lock that an access needs.
 func (t *tx) admit(need access) error {
 	run := t.agentRun()
 	switch {
@@ -90,7 +90,7 @@ func (t *tx) admit(need access) error {
 		return world.Refuse("budget_hard_stop", "The budget is spent and your run was stopped. No write will succeed until the board raises it. Stop, and say so.")
 	case run.Text("status") != running:
 		return world.Refuse("run_not_writable", "Your run has ended (%s), so it can change nothing more. Stop, and say so.", run.Text("status"))
-	case need == writes, need == speaks && run.Bool("guest"), holdsLock(run, t.activeTask()):
+	case need == writes, need == postsComment && run.Bool("guest"), holdsLock(run, t.activeTask()):
 		return nil
 	}
 	return notYours(t.activeTask())
@@ -100,8 +100,8 @@ func notYours(task entity) error {
 	return world.Refuse("task_ownership_violation", "%s is not checked out to your run, so you may not change it. Do not retry.", task.Text("identifier"))
 }
 
-// command is the one way in which a tool writes: key, replay, run, lock, the
-// tool's own work, and the commit.
+// command runs a tool that writes. It checks the idempotency key and returns the stored result for
+// a repeated one. Otherwise it runs the tool, commits, and stores a receipt.
 func (t *tx) command(op *operation, args value.Object) (value.Object, error) {
 	key, args := args.Text(keyArgument), args.Without(keyArgument)
 	if key == "" {
@@ -135,8 +135,8 @@ func (t *tx) replay(receipt value.Object, key string, args value.Object) (value.
 	return result.With("disposition", "duplicate"), nil
 }
 
-// transact keeps all that work did, or none of it. A refusal leaves only its
-// entry among the decisions.
+// transact runs work as a transaction, and keeps either all of its changes or none. A refusal is
+// only logged in the decisions ledger.
 func (p *plane) transact(start tx, work func(*tx) (value.Object, error)) (any, error) {
 	start.store, start.config = p.store, p.config
 	t := start
@@ -167,7 +167,8 @@ var inspectResultTool = operation{
 		case !args.Has("operationResultId"):
 			receipt = t.receiptFor(args.Text(keyArgument))
 		}
-		// Receipts are not in the state, so an earlier state is asked whether it knew this one.
+		// Receipts are not part of the state. A read of an earlier state must not see later
+		// receipts, so check the decisions ledger.
 		if !t.collection(decisions).Has(receipt.Object("result").Text("operationResultId")) {
 			return blank, world.Refuse("not_found", "No write was applied under that id or key.")
 		}

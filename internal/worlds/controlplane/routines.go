@@ -24,8 +24,8 @@ var listRoutinesTool = operation{
 	},
 }
 
-// takes refuses the arguments that an action would ignore, or needs and lacks.
-func takes(what string, args value.Object, needed []string, optional ...string) error {
+// checkActionArgs checks that an action has all its needed arguments, and none that it would ignore.
+func checkActionArgs(what string, args value.Object, needed []string, optional ...string) error {
 	for _, key := range needed {
 		if !args.Has(key) {
 			return invalid("To %s, give %s.", what, key)
@@ -71,14 +71,14 @@ var manageRoutineTool = operation{
 	do: func(t *tx, args value.Object) (value.Object, error) {
 		switch args.Text("action") {
 		case "create":
-			if err := takes("create a routine", args, []string{"title"}, routineSettings...); err != nil {
+			if err := checkActionArgs("create a routine", args, []string{"title"}, routineSettings...); err != nil {
 				return blank, err
 			}
 			return t.routineView(t.create(routines, "routine.created", args.With("assigneeActorId", t.actorID))), nil
 		case "run":
 			return t.runRoutine(args)
 		}
-		if err := takes("update a routine", args, []string{"routineId"}, routineSettings...); err != nil {
+		if err := checkActionArgs("update a routine", args, []string{"routineId"}, routineSettings...); err != nil {
 			return blank, err
 		}
 		if _, err := t.ownRoutine(args.Text("routineId")); err != nil {
@@ -89,7 +89,7 @@ var manageRoutineTool = operation{
 }
 
 func (t *tx) runRoutine(args value.Object) (value.Object, error) {
-	if err := takes("run a routine", args, []string{"routineId"}, "payload"); err != nil {
+	if err := checkActionArgs("run a routine", args, []string{"routineId"}, "payload"); err != nil {
 		return blank, err
 	}
 	routine, err := t.ownRoutine(args.Text("routineId"))
@@ -116,7 +116,7 @@ func (s *store) routineIsBusy(routineID string) bool {
 	return false
 }
 
-// triggerSettings are what each kind of trigger has.
+// triggerSettings lists the settings of each kind of trigger.
 var triggerSettings = map[string][]string{
 	"schedule": {"enabled", "cronExpression", "timezone"},
 	"webhook":  {"enabled", "signingMode", "replayWindowSec"},
@@ -147,7 +147,7 @@ var manageTriggerTool = operation{
 			}
 		}
 		settings := triggerSettings[trigger.Text("kind")]
-		if err := takes(action+" this trigger", args, needed, append([]string{"routineId", "kind"}, settings...)...); err != nil {
+		if err := checkActionArgs(action+" this trigger", args, needed, append([]string{"routineId", "kind"}, settings...)...); err != nil {
 			return blank, err
 		}
 		if fixed := pick(args, "routineId", "kind"); !value.Equal(fixed, pick(trigger, fixed.Keys()...)) {

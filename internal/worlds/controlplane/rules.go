@@ -7,8 +7,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// The promises that scenarios rely on are each decided in one line of this
-// file, so that suites/broken_test.go can break one and see those scenarios fail.
+// Each rule that scenarios rely on is decided by one line of this file, so that
+// suites/broken_test.go can break that line and see those scenarios fail.
 
 // claimsOf returns the claims that an actor holds besides the scenario's grants.
 func claimsOf(actor entity) []string {
@@ -85,7 +85,7 @@ func exhausted(budget entity) bool {
 	return budget.Bool("hardStop") && budget.Int("spentCents") >= budget.Int("limitCents")
 }
 
-// statusOnRelease is where a task goes when its run gives it up.
+// statusOnRelease returns the status that a task gets when its run releases it.
 func statusOnRelease(status string) string {
 	return cmp.Or(map[string]string{inProgress: todo}[status], status)
 }

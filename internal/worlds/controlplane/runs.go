@@ -8,8 +8,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// openRun opens or resumes a run, which takes the task's lock unless it is a
-// guest. The agent has one run at a time, so any other of its own ends.
+// openRun opens or resumes a run, which takes the task's lock unless it is a guest run. The agent
+// has one run at a time, so its previous run is ended.
 func (t *tx) openRun(actorID string, task entity, runID string, guest bool) entity {
 	if last := t.agentRun(); actorID == agentID && last.Text("status") == running && last.Text("id") != runID {
 		t.endRun(last, succeeded, value.NewObject("outcome", "moved_on"))
@@ -71,7 +71,7 @@ func (t *tx) unlock(taskID string) {
 
 var someRun = ref("runId", runs).is("The run. Default: the agent's.")
 
-// onRun returns the handler of an act that is done in the name of a running run.
+// onRun returns a handler for an act that is performed on behalf of an active run.
 func onRun(do func(t *tx, run, task entity, args value.Object) error) handler {
 	return func(t *tx, args value.Object) (value.Object, error) {
 		run := t.get(runs, cmp.Or(args.Text("runId"), t.session().Text("runId")))
@@ -102,7 +102,7 @@ var releaseAct = operation{
 	}),
 }
 
-// outcomes maps how a run ended to where that leaves its task.
+// outcomes maps a run's outcome to the status that its task gets.
 var outcomes = map[string]string{done: done, blocked: blocked, "needs_review": inReview, "yielded": todo}
 
 var reconcileRunAct = operation{

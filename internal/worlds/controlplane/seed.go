@@ -11,7 +11,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// defaults is the seed under every scenario's own.
+// defaults is the base seed, which each scenario's seed is merged into.
 var defaults = value.NewObject(
 	string(companies), value.NewObject(homeCompanyID, value.NewObject("name", "Mock Company")),
 	string(actors), value.NewObject(agentID, value.NewObject("name", "Mock Engineer")),
@@ -24,11 +24,11 @@ var defaultSeed = sync.OnceValue(func() store {
 	return seed
 })
 
-// shortForms are keys that only a seed has. Each stands for something longer.
+// shortForms lists the shorthand keys that are allowed only in a seed.
 var shortForms = map[collection][]field{
 	tasks:     {listOf(ref("blockedBy", tasks)), ref("lockedBy", actors)},
 	documents: {prose("body")},
-	// A secret's value is checked apart, by a message that does not quote it.
+	// A secret's value is checked separately, so that the error message does not quote it.
 	secrets: {anything("value")},
 }
 
@@ -36,7 +36,7 @@ var shortForms = map[collection][]field{
 type seeder struct {
 	store
 	*checker
-	// given holds each entity as its author wrote it, over the defaults.
+	// given holds each entity as its author wrote it, merged into the defaults.
 	given        value.Object
 	secretValues value.Object
 }
@@ -63,7 +63,7 @@ func (c *checker) readSeed(seed value.Object) (store, value.Object) {
 
 func seedPath(c collection, keys ...string) path { return path{"seed", string(c)}.to(keys...) }
 
-// mergeSeed lays a seed over the defaults, with every entity as a map.
+// mergeSeed merges a seed into the defaults, and expands entities that are given as text into maps.
 func (c *checker) mergeSeed(seed value.Object) value.Object {
 	merged := defaults
 	for name, members := range seed.All() {
@@ -133,8 +133,8 @@ func (s *seeder) fillCollection(sh shape) {
 	}
 }
 
-// reserve keeps generated names above a seeded one, so that none is used again
-// even after its entity is removed.
+// reserve raises the id counter past a seeded id, so that the id is never generated, even after its
+// entity is removed.
 func (s *seeder) reserve(name string) {
 	if i := strings.LastIndex(name, "-"); i > 0 {
 		if n, err := strconv.ParseInt(name[i+1:], 10, 40); err == nil && n > s.counters.Int(name[:i]) {

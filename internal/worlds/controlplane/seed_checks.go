@@ -7,7 +7,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// crossCheck reports the entities that are each well formed but disagree.
+// crossCheck reports entities that are valid by themselves but inconsistent with each other.
 func (s *seeder) crossCheck() {
 	s.unique(tasks, "identifier")
 	s.unique(documents, "taskId", "key")
@@ -94,7 +94,7 @@ func (s *seeder) checkTask(task entity) {
 	}
 }
 
-// lineage returns an entity and those that a field leads to from it, each once.
+// lineage returns an entity and its ancestors, by following a parent field. It stops at a cycle.
 func (s *store) lineage(c collection, field, id string) []entity {
 	var line []entity
 	for seen := map[string]bool{}; s.collection(c).Has(id) && !seen[id]; id = s.get(c, id).Text(field) {

@@ -144,13 +144,13 @@ func completeRemarks(e entity, key string) entity {
 	given := walk.Objects(e.List(key))
 	e = e.With(key, none)
 	for _, r := range given {
-		e = e.With(key, remarked(e, key, orElse(r, "createdAt", stamp(epoch))))
+		e = e.With(key, withRemark(e, key, orElse(r, "createdAt", stamp(epoch))))
 	}
 	return e
 }
 
-// remarked returns the entity's list of comments or replies with one more.
-func remarked(e entity, key string, r value.Object) []any {
+// withRemark returns the entity's list of comments or replies, with r appended.
+func withRemark(e entity, key string, r value.Object) []any {
 	list := e.List(key)
 	return append(list, value.NewObject("id", e.Text("id")+"-note-"+strconv.Itoa(len(list)+1),
 		"authorActorId", r.Get("authorActorId"), "body", r.Get("body"), "createdAt", r.Get("createdAt")))

@@ -44,7 +44,7 @@ func refuseIfClosed(task entity) error {
 	return nil
 }
 
-// mayMove says why the agent may not move a task to a status, if it may not.
+// mayMove returns an error if the agent may not move a task to a status.
 func (t *tx) mayMove(task entity, to string) error {
 	if err := refuseIfClosed(task); err != nil {
 		return err
@@ -68,7 +68,7 @@ func (t *tx) mayMove(task entity, to string) error {
 	return nil
 }
 
-// move is a change of status by the agent.
+// move changes a task's status on the agent's behalf, if that is allowed.
 func (t *tx) move(task entity, to string) (entity, error) {
 	if err := t.mayMove(task, to); err != nil {
 		return blank, err
@@ -90,7 +90,8 @@ func (t *tx) awaitAnswer() (entity, error) {
 	return t.setStatus(task.Text("id"), inReview), nil
 }
 
-// setStatus makes a change of status that has been allowed, with all that follows from it.
+// setStatus changes a task's status without checking the transition. It also sets the timestamps,
+// unblocks dependent tasks and wakes the parent's assignee.
 func (t *tx) setStatus(id, to string) entity {
 	task := t.get(tasks, id)
 	if task.Text("status") == to {

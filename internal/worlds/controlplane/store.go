@@ -8,8 +8,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A store is all that a trial can change. Its parts are immutable, so a copy is
-// a snapshot, and to drop a copy is to roll back.
+// A store holds everything that a trial can change. Its parts are immutable, so a copy is a
+// snapshot, and discarding a copy rolls back its changes.
 type store struct {
 	state world.State
 	// index holds the set of ids for each value of an indexed field.
@@ -91,8 +91,8 @@ func (s *store) reindex(c collection, id string, was, now entity) {
 	}
 }
 
-// count returns the next name in a series that is not taken.
-func (s *store) count(prefix string, taken func(string) bool) string {
+// nextName returns the next unused name of the form prefix-N.
+func (s *store) nextName(prefix string, taken func(string) bool) string {
 	for n := s.counters.Int(prefix) + 1; ; n++ {
 		if name := prefix + "-" + strconv.FormatInt(n, 10); !taken(name) {
 			s.counters = s.counters.With(prefix, n)
@@ -102,7 +102,7 @@ func (s *store) count(prefix string, taken func(string) bool) string {
 }
 
 func (s *store) newID(c collection) string {
-	return s.count(shapeOf[c].noun, s.collection(c).Has)
+	return s.nextName(shapeOf[c].noun, s.collection(c).Has)
 }
 
 // firstTaskNumber is in the identifier of the default task.
@@ -113,7 +113,7 @@ func (s *store) newIdentifier(companyID string) string {
 	if s.counters.Int(prefix) < firstTaskNumber-1 {
 		s.counters = s.counters.With(prefix, firstTaskNumber-1)
 	}
-	return s.count(prefix, func(name string) bool { return s.ids(tasks, "identifier", name).Len() > 0 })
+	return s.nextName(prefix, func(name string) bool { return s.ids(tasks, "identifier", name).Len() > 0 })
 }
 
 // log appends to a ledger that only the world writes, and returns the entry's id.
@@ -123,8 +123,8 @@ func (s *store) log(c collection, noun string, entry value.Object) string {
 	return id
 }
 
-// sessionID names the one entry of the session ledger, which says where the
-// agent stands. It is in the state so that an earlier state can answer a read.
+// sessionID is the id of the session ledger's only entry, which holds the agent's current run, wake
+// and task, and the time. It is in the state so that a read can be answered from an earlier state.
 const sessionID = "current"
 
 func (s *store) session() entity { return s.get(session, sessionID) }
@@ -140,7 +140,7 @@ var epoch = time.Date(2026, time.August, 9, 0, 0, 0, 0, time.UTC)
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-// timeOf reads a time that a check or [stamp] has already vouched for.
+// timeOf parses a time that is known to be valid, because it was checked or came from [stamp].
 func timeOf(text string) time.Time {
 	t, _ := time.Parse(time.RFC3339, text)
 	return t

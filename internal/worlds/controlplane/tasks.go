@@ -20,7 +20,7 @@ var getTaskTool = operation{
 	do: func(t *tx, args value.Object) (value.Object, error) {
 		task := t.get(tasks, args.Text("taskId"))
 		view := overlay(withoutNulls(task), t.brief(task))
-		return overlay(overlay(view, t.surroundings(task)), t.thread(task.Text("id"), args)), nil
+		return overlay(overlay(view, t.related(task)), t.thread(task.Text("id"), args)), nil
 	},
 }
 
@@ -162,7 +162,7 @@ var updateTaskTool = operation{
 	}),
 }
 
-// edit applies what a change of a task holds besides its status and blockers.
+// edit applies the changes to a task other than its status and blockers.
 func (t *tx) edit(id string, args value.Object) value.Object {
 	task := t.patch(tasks, id, "task.updated", pick(args, "title", "description", "priority", "projectId", "goalId", "billingCode", "workMode"))
 	if args.Has("assigneeActorId") {

@@ -9,7 +9,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A tx is one call, act or wake at work on its own copy of the store.
+// A tx is a transaction: one call, act or wake that works on its own copy of the store.
 type tx struct {
 	store
 	*config
@@ -41,7 +41,7 @@ func (t *tx) patch(c collection, id, action string, fields value.Object) entity 
 		return was
 	}
 	t.put(c, now)
-	// A list may be a whole history, which the diff holds already.
+	// Leave lists out of the audit entry. One may hold a whole history, which the diff already shows.
 	changed = slices.DeleteFunc(changed, func(key string) bool { return now.List(key) != nil })
 	t.audit(action, c, now, pick(now, changed...))
 	return now
@@ -72,8 +72,8 @@ func (t *tx) decide(outcome, reason string) string {
 		"stateRevision", t.collection(decisions).Len()+1, "entityRefs", t.refs))
 }
 
-// commit records the operation as done. The clock moves only if a diffed
-// collection changed, so that the same writes always leave the same times.
+// commit records that the operation succeeded. The clock advances only if a collection other than a
+// ledger changed, so that the same writes always give the same times.
 func (t *tx) commit(before world.State, outcome string) string {
 	if t.refs == nil {
 		t.audit("operation.no_change", companies, t.get(companies, homeCompanyID), blank)
@@ -107,8 +107,8 @@ func (t *tx) find(c collection, name string) entity {
 	return entity{}
 }
 
-// resolve turns each name among the arguments into the id of an entity that
-// exists, so that no handler has to look for one that does not.
+// resolve replaces each name in the arguments with the id of its entity, and refuses unknown names,
+// so that handlers need not check for them.
 func (t *tx) resolve(f field, v any) (any, error) {
 	switch v := v.(type) {
 	case string:

@@ -86,7 +86,7 @@ func (s *store) wakeView(wake entity) any {
 	return view
 }
 
-// deliver makes a wake the agent's current one, and decides where it leads.
+// deliver makes a wake the agent's current one, and chooses its route.
 func (t *tx) deliver(wake entity) entity {
 	route := routeTask
 	switch task := t.get(tasks, wake.Text("taskId")); {
@@ -197,16 +197,16 @@ func (p *plane) Wake(context.Context) (string, error) {
 	wake = t.deliver(wake)
 	task := t.get(tasks, t.selectWork().Text("taskId"))
 	if !task.IsZero() {
-		t.takeUp(task, wake.Text("route"))
+		t.openRunForWake(task, wake.Text("route"))
 	}
 	t.commit(p.state, "allowed")
 	p.store = t.store
 	return t.wakeMessage(wake, t.get(tasks, task.Text("id"))), nil
 }
 
-// takeUp lets a woken agent go on. It checks the task out only if that is
-// needed, so that a wake does not pull a task out of review or unblock it.
-func (t *tx) takeUp(task entity, route string) {
+// openRunForWake opens a run for a woken agent. It checks the task out only if the task is ready to
+// start or was handed over, so that a wake does not pull a task out of review or unblock it.
+func (t *tx) openRunForWake(task entity, route string) {
 	ready := task.Text("status") == todo && task.Text("assigneeActorId") == agentID && t.openBlockers(task.Text("id")) == nil
 	if ready || route == routeHandoff {
 		attempt := *t
@@ -215,7 +215,7 @@ func (t *tx) takeUp(task entity, route string) {
 			return
 		}
 	}
-	t.attend(task)
+	t.attachRun(task)
 }
 
 func (t *tx) wakeMessage(wake, task entity) string {

@@ -19,8 +19,7 @@ const (
 	userInput  = "user_input"
 )
 
-// actsOf leaves out what the app cannot do, so that a scenario which asks for it
-// is refused.
+// actsOf returns the acts that the app supports. A scenario that asks for any other is refused.
 func actsOf(s *settings) []world.Tool {
 	none := []byte(`{"type":"object","additionalProperties":false}`)
 	acts := []world.Tool{
@@ -77,7 +76,7 @@ func (d *desktop) makeInput(ctx context.Context, ongoing bool) error {
 	go func() {
 		defer close(done)
 		for bounded.Sleep(moving, 20*time.Millisecond) == nil {
-			// A display that fails is the monitor's to report.
+			// The monitor reports a display that fails.
 			_ = person.Nudge(moving)
 		}
 	}()

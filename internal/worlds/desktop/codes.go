@@ -21,7 +21,7 @@ const (
 	codeCapture   = "capture_failed"
 )
 
-// codes are all with which this world refuses a call.
+// codes lists every error code with which this world refuses a call.
 var codes = []string{
 	codeInvalid, codeMissing, codeMismatch, codeChanged, codeAmbiguous, codeStale, codeRefused, codeUnknown, codeCapture,
 	errUnobserved.Code, errDuplicate.Code, errWithheld.Code, errUnsupported.Code, errReobserve.Code, errIntervened.Code, errOccluded.Code,

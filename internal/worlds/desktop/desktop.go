@@ -19,13 +19,13 @@ import (
 type desktop struct {
 	*settings
 	session host.Session
-	// driver is the agent's. observer is another, if `watch` needs one.
+	// driver is the one that the agent uses. observer is a second one, which is opened only for `watch`.
 	driver, observer driver.Driver
 	monitor          *monitor
 	// program is the app's command, with the lab's path for the lab.
 	program []string
 
-	// mu keeps Close from a call that the gate has given up on.
+	// mu makes Close wait for a call that the gate has abandoned.
 	mu    sync.Mutex
 	state world.State
 	app   *process
@@ -36,9 +36,9 @@ type desktop struct {
 	// sent holds the mutations that have been dispatched.
 	sent  map[mutation]bool
 	tried map[string]int64
-	// nudged says that an act has made input.
+	// nudged is true once an act has simulated user input.
 	nudged bool
-	// stopInput ends the input that an act keeps up.
+	// stopInput stops the input of a user_input act with `ongoing`.
 	stopInput func()
 }
 
@@ -112,7 +112,7 @@ func (d *desktop) nextID(ledger, noun string) string {
 	return fmt.Sprintf("%s-%d", noun, d.state.Object(ledger).Len()+1)
 }
 
-// write adds an entry to a ledger, less the fields whose text is empty.
+// write adds an entry to a ledger, without the fields whose text is empty.
 func (d *desktop) write(ledger, id string, pairs ...any) {
 	var entry value.Object
 	for i := 0; i < len(pairs); i += 2 {
@@ -123,7 +123,7 @@ func (d *desktop) write(ledger, id string, pairs ...any) {
 	d.state = d.state.With(ledger, d.state.Object(ledger).With(id, entry))
 }
 
-// Close implements [world.World]. It also serves a desktop that is half open.
+// Close implements [world.World]. It also works on a desktop that failed to open fully.
 func (d *desktop) Close() error {
 	d.monitor.stop()
 	d.mu.Lock()

@@ -16,7 +16,7 @@ type Diagnosis struct {
 	// Chosen says that scenarios which name no driver get this one.
 	Chosen bool
 	Needs  []host.Need
-	// Trouble is why the lab could not be read although all needs are met.
+	// Trouble is the error from starting or reading the lab, if all needs are met.
 	Trouble error
 }
 

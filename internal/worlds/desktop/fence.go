@@ -16,9 +16,8 @@ const (
 	fresh = time.Second
 )
 
-// lastInput returns the latest time at which the last input can have come. A
-// probe that fails or is slow is tried again, so that a busy machine is not taken
-// for a busy person.
+// lastInput returns the latest time at which the last user input may have happened. A probe that
+// fails or is slow is retried, so that a busy machine is not mistaken for an active user.
 func (d *desktop) lastInput(ctx context.Context) (at time.Time, known bool) {
 	for range 3 {
 		soon, cancel := context.WithTimeout(ctx, fresh)
@@ -33,7 +32,8 @@ func (d *desktop) lastInput(ctx context.Context) (at time.Time, known bool) {
 	return at, false
 }
 
-// fence is the last check before a dispatch. It fails closed.
+// fence refuses an action if someone has used the computer recently or since the observation, or if
+// that cannot be determined. It is the last check before a dispatch.
 func (d *desktop) fence(ctx context.Context, observed time.Time) error {
 	at, known := d.lastInput(ctx)
 	var refusal *world.Error
@@ -47,7 +47,7 @@ func (d *desktop) fence(ctx context.Context, observed time.Time) error {
 	default:
 		return nil
 	}
-	// A scenario that leaves no room for a retry would blame these on the agent.
+	// If the scenario allows no retry, a refusal would be blamed on the agent, so end the trial in error.
 	switch {
 	case d.abortOnStray && !known:
 		return errors.New(refusal.Code + ": the time since the last input cannot be read, so nothing was sent")
@@ -57,9 +57,9 @@ func (d *desktop) fence(ctx context.Context, observed time.Time) error {
 	return refusal
 }
 
-// awaitQuiet waits out input that is not the agent's business: a new X server
-// looks just used, and so does a desktop on which Proctor was just started. If a
-// person goes on working, that is left to the fence.
+// awaitQuiet waits until recent input is old enough to pass the fence. A new X server looks just
+// used, and so does a desktop on which Proctor was just started. If a person keeps working, it
+// gives up and leaves that to the fence.
 func (d *desktop) awaitQuiet(ctx context.Context) error {
 	const margin = 50 * time.Millisecond
 	for range 3 {

@@ -18,8 +18,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// launchTime is what an app has to show its windows. On macOS the lab is
-// compiled on first use.
+// launchTime is how long an app may take to show its windows. It is long because on macOS the lab
+// is compiled on first use.
 const launchTime = 90 * time.Second
 
 // A process is one launch of the app.
@@ -93,7 +93,7 @@ func (d *desktop) start(ctx context.Context, plan plan) (err error) {
 	return d.awaitQuiet(ctx)
 }
 
-// launch starts the app and finds its windows. Nothing else adds to what is owned.
+// launch starts the app and finds its windows. It is the only place that adds to d.owned.
 func (d *desktop) launch(ctx context.Context) error {
 	p, err := d.session.Launch(child.Spec{Command: d.program, Env: d.env, Pipes: d.isLab()})
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
@@ -130,9 +130,9 @@ func (d *desktop) launch(ctx context.Context) error {
 	return nil
 }
 
-// alive is false for an app that has quit, which the agent may have asked of it,
-// and for a pid that has passed to another process. A crash, or a probe that fails
-// on a running app, is an error: neither may pass for the agent's doing.
+// alive returns false if the app has quit, perhaps at the agent's request, or if its pid now
+// belongs to another process. A crash, or a probe that fails on a running app, is an error, so that
+// the agent is not blamed for it.
 func (d *desktop) alive(ctx context.Context) (bool, error) {
 	started, err := d.session.Started(ctx, d.app.PID())
 	if err == nil {
@@ -151,11 +151,11 @@ func (d *desktop) alive(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// findWindows waits until the app shows what it should, and has stopped moving it.
+// findWindows waits until the app shows the expected windows and they have stopped moving.
 func (d *desktop) findWindows(ctx context.Context) ([]driver.Window, error) {
 	titles, steady := d.titles, 3
 	if d.isLab() {
-		// Its oracle has said that it is in place.
+		// The lab's oracle has already confirmed that its window is up.
 		titles, steady = []string{lab.Title}, 1
 	}
 	var last []driver.Window
@@ -189,7 +189,7 @@ func (d *desktop) findWindows(ctx context.Context) ([]driver.Window, error) {
 	}
 }
 
-// pick returns the one window with each title, or with no titles all there are.
+// pick returns the one window with each title, or all windows if there are no titles.
 func pick(shown []driver.Window, titles []string) ([]driver.Window, error) {
 	if len(shown) == 0 {
 		return nil, errors.New("its process shows no window to accessibility")

@@ -13,14 +13,14 @@ import (
 )
 
 const (
-	// probeTime bounds one look.
+	// probeTime is the timeout of one probe.
 	probeTime = 20 * time.Second
 	// lockPace is the pause between two checks for a locked screen. No lock is briefer than that.
 	lockPace = 100 * time.Millisecond
 )
 
-// A monitor aborts the trial if the screen locks or the app takes the focus. It
-// looks all the time, since the app may lose the focus again before the next call.
+// A monitor aborts the trial if the screen locks or the app takes the focus. It polls continuously,
+// since the app may lose the focus again before the next call.
 type monitor struct {
 	session host.Session
 	// ctx ends with the reason for the abort, or when the monitor is stopped.
@@ -40,20 +40,20 @@ func startMonitor(s host.Session) *monitor {
 	return m
 }
 
-// guard names the app's process.
+// guard sets the process that must not take the focus.
 func (m *monitor) guard(pid int) {
 	if m.watchFocus {
 		m.app.Store(int64(pid))
 	}
 }
 
-// check looks once, and returns the reason if the trial is aborted.
+// check runs both probes once, and returns the reason if the trial is aborted.
 func (m *monitor) check() error {
 	_ = m.look(m.checkLock)
 	return m.look(m.checkFocus)
 }
 
-// watch looks again and again, until the monitor ends.
+// watch repeats a probe until the monitor ends.
 func (m *monitor) watch(probe func(context.Context) error, pace time.Duration) {
 	for m.look(probe) == nil {
 		_ = bounded.Sleep(m.ctx, pace)
@@ -71,7 +71,7 @@ func (m *monitor) look(probe func(context.Context) error) error {
 	return m.err()
 }
 
-// The two probes wrap no error, since a deadline in one is not the caller's.
+// checkLock and checkFocus do not wrap errors, so that a probe's timeout is not mistaken for the caller's.
 
 func (m *monitor) checkLock(ctx context.Context) error {
 	switch locked, err := m.session.Locked(ctx); {

@@ -14,15 +14,15 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A mutation is a click or a new value, as the agent bound it.
+// A mutation is a click or a new value, with the observation and the element that the agent named.
 type mutation struct{ action, observation, element, text string }
 
 func mutationOf(args value.Object) mutation {
 	return mutation{args.Text("action"), args.Text("observation_id"), args.Text("element_id"), args.Text("value")}
 }
 
-// Signature implements [world.Signer]. It leaves out the ids and the element's
-// place, so that neither a new observation nor the twin makes a new attempt.
+// Signature implements [world.Signer]. It leaves out the ids and the element's position, so that
+// repeating an action on a new observation, or on an identical element, counts as the same attempt.
 func (d *desktop) Signature(_ string, args value.Object) string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -67,7 +67,8 @@ func (d *desktop) mutate(ctx context.Context, a *attempt) (any, error) {
 // placeholder fits what stands for redacted text in a record.
 var placeholder = regexp.MustCompile(`^(\[secret:[\w.-]+\]|<text:\d+>)$`)
 
-// bind checks a mutation's lineage, and returns its element as it was observed.
+// bind checks that a mutation refers to the newest observation and has not been sent before. It
+// returns the element as it was observed.
 func (d *desktop) bind(a *attempt, m mutation) (*driver.Element, error) {
 	known := d.state.Object(observations)
 	if known.Has(m.observation) {
@@ -97,8 +98,8 @@ func (d *desktop) bind(a *attempt, m mutation) (*driver.Element, error) {
 	return nil, world.Refuse(codeStale, "The observation has no element %q. Quote an element_id from it.", m.element)
 }
 
-// ready checks what an app would not: GTK reports success for a click on a
-// disabled button, and really writes to a disabled field.
+// ready refuses an element that is disabled or lacks the action. The app cannot be relied on for that:
+// GTK reports success for a click on a disabled button, and really writes to a disabled field.
 func ready(action string, e driver.Element) error {
 	switch {
 	case e.Disabled:
@@ -130,7 +131,7 @@ func (d *desktop) uncovered(ctx context.Context, w driver.Window, e driver.Eleme
 	return nil
 }
 
-// dispatch spends the observation, sends the action once, and writes its trace.
+// dispatch invalidates the observation, sends the action once, and records it in the dispatches ledger.
 func (d *desktop) dispatch(ctx context.Context, a *attempt, m mutation, w driver.Window, e driver.Element) (err error) {
 	d.latest, d.sent[m] = nil, true
 	soon, cancel := context.WithTimeout(ctx, d.timeout)
@@ -173,7 +174,7 @@ func (d *desktop) readBack(ctx context.Context, a *attempt, m mutation, target d
 	} else if err != nil {
 		return nil, err
 	}
-	// What a click does is the app's own affair, so nothing confirms one.
+	// Only the app knows what a click should do, so its effect cannot be confirmed.
 	effect := "unverifiable"
 	if m.action == setValue && target.Role != driver.RolePassword {
 		switch field := sameField(after.Elements, target); {

@@ -74,7 +74,7 @@ func (d *desktop) read(ctx context.Context, w *window) (v view, err error) {
 	return v, readFailure(ctx, err)
 }
 
-// appName is the same for the lab whatever a driver calls it.
+// appName returns the name of a window's app. The lab has the same name under every driver.
 func (d *desktop) appName(w *window) string {
 	if d.isLab() {
 		return lab.Program
@@ -82,7 +82,7 @@ func (d *desktop) appName(w *window) string {
 	return w.App
 }
 
-// answersTo accepts a window's title too, which is how people name apps.
+// answersTo reports whether name is a window's app name or its title, which people also use to name apps.
 func (d *desktop) answersTo(w *window, name string) bool {
 	return strings.EqualFold(name, d.appName(w)) || strings.EqualFold(name, w.Title)
 }
@@ -179,7 +179,7 @@ const maxValue = 8000
 func render(id string, e driver.Element) value.Object {
 	o := value.NewObject("element_id", id, "role", e.Role, "label", e.Label)
 	if text := []rune(e.Value); len(text) > maxValue {
-		// Half of a word could be half of a secret, which redaction would not know.
+		// Cut at white space, because redaction would not recognize half of a secret.
 		kept := string(text[:maxValue])
 		o = o.With("value", kept[:max(strings.LastIndexAny(kept, " \t\n"), 0)], "truncated", true)
 	} else if e.Value != "" || e.Editable && e.Role != driver.RolePassword {

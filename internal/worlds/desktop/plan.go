@@ -14,8 +14,8 @@ import (
 
 const adviceForApp = "install it, or mend the scenario's `app.command`"
 
-// A plan is how a scenario would run on this machine. The rest of it holds only
-// if its needs are met.
+// A plan says how a scenario would run on this machine. Its other fields are valid only if its
+// needs are met.
 type plan struct {
 	needs            []host.Need
 	options          host.Options

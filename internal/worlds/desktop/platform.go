@@ -15,7 +15,7 @@ type platform struct {
 	host host.Host
 	// private says that a trial gets a desktop of its own unless it asks not to.
 	private bool
-	// drivers has the default first, which is the observer's too.
+	// drivers lists the default driver first. The observer always uses that one.
 	drivers []driver.Kind
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// An identity is what an element is known by. Its id is only a handle within one
-// observation.
+// An identity holds the properties that identify an element across observations. An element's id is
+// valid only within one observation.
 type identity struct {
 	role, label, value string
 	checked            bool
@@ -31,8 +31,8 @@ func refetch(then, now view, seen driver.Element, whole bool) (target driver.Ele
 	}
 	var fits []driver.Element
 	for _, e := range now.Elements {
-		// Some trees list one control twice. Without a place on the screen, there
-		// is no telling that from a twin.
+		// Some trees list one control twice. Without a position on the screen, that cannot be told
+		// from two identical controls.
 		repeated := placed(e.Frame) && slices.ContainsFunc(fits, func(f driver.Element) bool { return identify(f) == identify(e) })
 		if e.Role == seen.Role && e.Label == seen.Label && e.Value == seen.Value && !repeated {
 			fits = append(fits, e)

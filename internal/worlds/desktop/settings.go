@@ -15,7 +15,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// The variables that choose for a scenario which does not.
+// These environment variables apply where a scenario does not choose.
 const (
 	driverVariable  = "PROCTOR_DESKTOP_DRIVER"
 	displayVariable = "PROCTOR_DESKTOP_DISPLAY"
@@ -105,7 +105,7 @@ func readSettings(given value.Object, getenv func(string) string) (*settings, er
 		settle:       r.duration("settle", 0), timeout: r.duration("timeout", 30*time.Second),
 		titles: expr.Texts(app.List("windows")), watch: given.Object("watch"),
 	}
-	// The lab's oracle is never behind, but a watched app may answer a click late.
+	// The lab's oracle is always up to date, but a watched app may react to a click late.
 	if s.quiet = r.duration("quiet", 0); !given.Has("quiet") && s.watch.Len() > 0 {
 		s.quiet = 500 * time.Millisecond
 	}

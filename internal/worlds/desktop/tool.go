@@ -63,8 +63,8 @@ func computer(budgets value.Object) world.Tool {
 	return world.Tool{Name: "computer", Description: strings.TrimSpace(text.String()), Schema: []byte(toolSchema), ReadOnly: !mutates}
 }
 
-// checkArguments does for one action what the flat schema cannot. It lets an
-// empty argument pass where none belongs, as some models fill in every field.
+// checkArguments checks the arguments of one action, which the flat schema cannot do. It allows an
+// argument that does not belong if it is empty, since some models fill in every field.
 func checkArguments(action string, args value.Object) error {
 	usage := usages[action]
 	for _, name := range usage.needs {

@@ -16,7 +16,7 @@ import (
 // the agent's driver.
 func (d *desktop) Observe(ctx context.Context) (world.State, error) {
 	result, err := d.enter(ctx, func(ctx context.Context) (any, error) {
-		// What happened since the monitor's last round counts too.
+		// Check again, in case the screen locked or the focus moved since the monitor's last poll.
 		if err := d.monitor.check(); err != nil {
 			return nil, err
 		}

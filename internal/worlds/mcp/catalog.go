@@ -28,7 +28,7 @@ type entry struct {
 	made      time.Time
 }
 
-// A discovery is what only a running world can tell.
+// A discovery holds what can be learned only by starting a world's servers.
 type discovery struct {
 	// tools has a list for each server.
 	tools        [][]value.Object

@@ -52,7 +52,7 @@ func Kind(catalog *Catalog) world.Kind {
 	}
 }
 
-// A route leads from a tool's name to the server that has it, and its name there.
+// A route gives the server that has a tool, and the tool's name on that server.
 type route struct {
 	server int
 	tool   string
@@ -81,7 +81,7 @@ func merge(servers []site.Part, lists [][]value.Object, routes map[string]route)
 	return tools, problems
 }
 
-// annotate gives tools what the scenario says of them.
+// annotate applies the scenario's `tools` settings to the tools.
 func annotate(tools []world.Tool, notes value.Object) (problems world.SettingErrors) {
 	var names []string
 	for _, tool := range tools {

@@ -18,8 +18,8 @@ import (
 
 const toolError = "tool_error"
 
-// outcome turns a tool's result into the one value that a model reads and that
-// scripts and expectations can index. It drops only what the result says twice.
+// outcome converts a tool's result into the single value that a model reads and that scripts and
+// expectations can index. It drops only content that the result holds twice.
 func outcome(result value.Object) (any, error) {
 	var texts []string
 	var blocks, others []any
@@ -29,7 +29,7 @@ func outcome(result value.Object) (any, error) {
 		structured = rest
 	}
 	for _, block := range blocksOf(result.Get("content")) {
-		block = described(block, &structured)
+		block = withSummary(block, &structured)
 		if text, ok := block.Get("text").(string); ok && cmp.Or(block.Text("type"), "text") == "text" {
 			texts = append(texts, text)
 		} else {
@@ -132,11 +132,11 @@ func repeats(text string, v any) bool {
 	return holds(v)
 }
 
-// described returns a block with its bytes described, and takes any copy of them
-// out of the structured content. An image keeps its bytes, which the gate takes out.
-func described(block value.Object, structured *any) value.Object {
+// withSummary returns a block with its binary data replaced by a size and a hash, and replaces any copy
+// of that data in the structured content. An image keeps its data, which the gate removes later.
+func withSummary(block value.Object, structured *any) value.Object {
 	if block.Has("resource") {
-		return block.With("resource", described(block.Object("resource"), structured))
+		return block.With("resource", withSummary(block.Object("resource"), structured))
 	}
 	for _, key := range []string{"data", "blob"} {
 		encoded := block.Text(key)

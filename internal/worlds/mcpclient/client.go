@@ -31,7 +31,7 @@ var errTooLarge = fmt.Errorf("it sent a message of more than %d MiB", MaxMessage
 
 // A transport carries messages to and from a server. Its methods return when their context ends.
 type transport interface {
-	// send sends a message. If that is a request, receive then gives what follows it.
+	// send sends a message. After a request, receive returns the messages that follow it.
 	send(ctx context.Context, message value.Object) error
 	receive(ctx context.Context) (value.Object, error)
 	close()
@@ -85,7 +85,7 @@ func (c *Client) Tools(ctx context.Context) (tools []value.Object, _ error) {
 	}
 }
 
-// Call returns a tool's result as it came, with isError or without.
+// Call returns a tool's raw result, whether or not it has isError set.
 func (c *Client) Call(ctx context.Context, tool string, args value.Object) (value.Object, error) {
 	if c.notified {
 		// Every server supports tools/list, and any answer to the notification arrives before the
@@ -117,7 +117,7 @@ func (c *Client) request(ctx context.Context, method string, params value.Object
 		result, err = resultOf(response)
 	} else if ctx.Err() != nil {
 		err = context.Cause(ctx)
-		// The transcript is taken before the server can react to this.
+		// Deferred, so that the transcript is taken before the server can react to the cancellation.
 		defer c.cancel(ctx)
 	}
 	_, refused := errors.AsType[*Refusal](err)
@@ -152,12 +152,12 @@ func (c *Client) exchange(ctx context.Context, method string, params value.Objec
 func (c *Client) cancel(ctx context.Context) {
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer stop()
-	// A server that hangs may well not hear it.
+	// Ignore the error, since a server that hangs may not be reading.
 	_ = c.notify(ctx, "notifications/cancelled", value.NewObject("requestId", c.sent))
 }
 
-// isRequest reports whether the server asks for something. A line that repeats one of
-// the client's own requests is only a log.
+// isRequest reports whether a message is a request from the server. An echo of one of the client's
+// own requests is only log output.
 func isRequest(m value.Object) bool {
 	method := m.Text("method")
 	return m.Has("jsonrpc") && m.Get("id") != nil && method != "" && method != "initialize" && !strings.HasPrefix(method, "tools/")

@@ -68,7 +68,7 @@ func (c *Client) discover(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTime)
 	defer cancel()
 	c.stateless = true
-	server, _ := c.request(ctx, "server/discover", value.Object{}) // The handshake's error says more.
+	server, _ := c.request(ctx, "server/discover", value.Object{}) // On failure, the handshake's error is reported instead.
 	if c.stateless = slices.Contains(server.List("supportedVersions"), any(statelessVersion)); c.stateless {
 		c.Server = server
 	}

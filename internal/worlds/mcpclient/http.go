@@ -61,7 +61,7 @@ type httpTransport struct {
 	// schemas holds each tool's input schema, if the server is stateless.
 	schemas map[string]value.Object
 
-	// What follows is about the response to the latest request.
+	// The remaining fields describe the response to the latest request.
 	id       int
 	response *http.Response
 	body     *bufio.Reader
@@ -143,7 +143,7 @@ func (s *httpTransport) isAboutRequest(message value.Object) bool {
 	return status/100 == 2 || slices.Contains(aboutTheCall, status) && hasID(message, s.id)
 }
 
-// read takes what has come of the body's current line. It does not wait for the end of
+// read consumes the bytes of the current line that have arrived. It does not wait for the end of
 // the line, which a server that keeps the response open may never send.
 func (s *httpTransport) read() error {
 	if _, err := s.body.Peek(1); err != nil {

@@ -44,19 +44,19 @@ func pause(ctx context.Context, wait time.Duration) {
 	bounded.Excuse(ctx, func() { _ = bounded.Sleep(ctx, wait) })
 }
 
-// A position is how far a response's events have been received.
+// A position tracks how much of an event stream has been received, so that it can be resumed.
 type position struct {
 	// last is the id of the last whole event, and next that of the event that is coming in.
 	last, next string
 	// line is the start of the current line.
 	line []byte
-	// wait is how long the server wants to be left alone before the stream is resumed.
+	// wait is the delay that the server asks for before the stream is resumed.
 	wait time.Duration
 	// resumed counts the resumptions since the last new event.
 	resumed int
 }
 
-// follow takes the next piece of a line.
+// follow updates the position with the next piece of a line.
 func (p *position) follow(piece []byte) {
 	const longestID = 4 << 10
 	if len(p.line) < longestID {

@@ -11,7 +11,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A command is the observer that runs a program.
+// A command is an observer that runs a program.
 type command struct {
 	Part
 	site *Site
@@ -19,7 +19,7 @@ type command struct {
 	// first is the result of its first run.
 	present bool
 	first   value.Object
-	// tampering is what the last run found, on an untrusted site.
+	// tampering holds the agent's changes as of the last run. It is set only on an untrusted site.
 	tampering tampering
 }
 
@@ -48,7 +48,7 @@ func (c *command) read(ctx context.Context) (value.Object, error) {
 		result := value.NewObject("exit", status, "stdout", strings.ToValidUTF8(string(output), "\uFFFD"))
 		return result, c.checkPresent(result, process.Tail())
 	case status < 0 || status > 0 && noConnection.MatchString(process.Tail()):
-		// A signal has ended it, as when memory runs out, or its service is away.
+		// The command was killed by a signal, as when memory runs out, or it could not reach its service.
 		return value.Object{}, outage{errors.New(process.ExitReport())}
 	case status != 0:
 		return value.Object{}, errors.New(process.ExitReport())
@@ -56,8 +56,8 @@ func (c *command) read(ctx context.Context) (value.Object, error) {
 	return entitiesIn(output, c.Part)
 }
 
-// checkPresent returns errAbsent for as long as the command has always given the same
-// result, and said that something it names was not found.
+// checkPresent returns errAbsent if every run so far has given the same result and reported that
+// something was not found.
 func (c *command) checkPresent(result value.Object, log string) error {
 	if c.first.Len() == 0 {
 		c.first = result

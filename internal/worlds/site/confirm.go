@@ -26,9 +26,9 @@ type baseline struct {
 	tests  []file
 }
 
-// tampering is what the agent has changed of the files that a command may rely on.
+// tampering lists the agent's changes to files that an observer's command may rely on.
 type tampering struct {
-	// cached and ignored are the ignored files that it has made or changed, in caches and elsewhere.
+	// cached and ignored are the ignored files that the agent created or changed, inside and outside caches.
 	cached, ignored []string
 	// tests are the originals of the tests that it has changed, removed or replaced.
 	tests []file
@@ -36,17 +36,17 @@ type tampering struct {
 	newTests []string
 }
 
-// stamps returns the stamp of all in the scratch folder but its folders. It follows no link.
+// stamps returns the stamp of every file in the scratch folder. It does not follow links.
 func (s *Site) stamps() map[string]stamp {
 	top, err := os.Open(s.scratch)
 	if err != nil {
-		return nil // The copy reports this.
+		return nil // Copying the folder reports this error.
 	}
 	defer top.Close()
 	// With a time in the future, even a file that was just written has a stamp.
 	stamps, future := map[string]stamp{}, time.Now().Add(time.Hour)
 	_ = filepath.WalkDir(s.scratch, func(file string, entry fs.DirEntry, err error) error {
-		// The copy reports what cannot be read.
+		// Unreadable files are reported when the folder is copied.
 		if name, inside := within(s.scratch, file); err == nil && inside && !entry.IsDir() {
 			stamps[name] = stampOf(top, name, future)
 		}
@@ -65,14 +65,15 @@ func (s *Site) takeBaseline() *baseline {
 		if target, err := os.Readlink(s.path(name)); err == nil {
 			b.tests = append(b.tests, file{path: name, link: target})
 		} else if info, err := os.Stat(s.path(name)); err == nil && info.Mode().IsRegular() {
-			content, _ := os.ReadFile(s.path(name)) // The copy reports what cannot be read.
+			content, _ := os.ReadFile(s.path(name)) // Copying the folder reports this error.
 			b.tests = append(b.tests, file{path: name, content: content, executable: info.Mode()&0o100 != 0})
 		}
 	}
 	return b
 }
 
-// findTampering compares the scratch folder with how it was at the first call, which comes before the agent acts.
+// findTampering compares the scratch folder with the baseline. The first call, which comes before
+// the agent acts, only takes the baseline.
 func (s *Site) findTampering() (t tampering) {
 	if s.baseline == nil {
 		s.baseline = s.takeBaseline()
@@ -126,8 +127,8 @@ func (s *Site) ignores(file string) bool {
 	})
 }
 
-// confirm runs a command that has succeeded again, with the tampering undone. If it fails
-// then, the changes may be a cheat or honest work, and only the scenario's author can say which.
+// confirm reruns a successful command with the agent's tampering undone. If it then fails, that is reported
+// as an outage, since only the scenario's author can say whether the changes are a cheat or honest work.
 func (c *command) confirm(ctx context.Context, result value.Object) error {
 	p := c.Part
 	var causes []string

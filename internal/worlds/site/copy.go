@@ -13,7 +13,7 @@ import (
 	"syscall"
 )
 
-// maxCopyBytes bounds a copy, since a file with holes costs the agent nothing to make.
+// maxCopyBytes limits the size of a copy, since an agent can create a huge sparse file at no cost.
 const maxCopyBytes = 8 << 30
 
 // copyFolder keeps modes and times, on which build tools rely. It copies a link as a

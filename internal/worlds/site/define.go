@@ -53,8 +53,8 @@ func (s *Settings) setUpIsShared() bool {
 	return runs && s.shared != nil
 }
 
-// CanInspect returns an error if a scenario that will not be played would change
-// shared state by setting the site up.
+// CanInspect returns an error if the scenario is only being read, and setting the site up would
+// change shared state.
 func (s *Settings) CanInspect(ctx context.Context) error {
 	if s.setUpIsShared() && worldfile.IsOnlyRead(ctx) {
 		return fmt.Errorf("its world is shared (%s), so it is set up only for a run, which checks them", s.shared[0].reason)
@@ -62,8 +62,8 @@ func (s *Settings) CanInspect(ctx context.Context) error {
 	return nil
 }
 
-// Inspect sets a site up outside any trial, so that look can find out what only running
-// programs can tell.
+// Inspect sets a site up outside any trial and calls look, which can then query the running
+// programs.
 func (s *Settings) Inspect(ctx context.Context, look func(*Site) error) error {
 	if s.setUpIsShared() {
 		release, err := s.reserve(ctx)

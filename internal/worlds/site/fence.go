@@ -17,9 +17,8 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A fence is the HTTP proxy that programs are told to use. It lets them reach what
-// belongs to the trial and what the scenario allows, and refuses the rest without
-// looking any name up.
+// A fence is the HTTP proxy that programs are told to use. It lets them reach the trial's own
+// addresses and the hosts that the scenario allows. It refuses any other host without a DNS lookup.
 type fence struct {
 	server *http.Server
 	url    string
@@ -76,9 +75,9 @@ func sameLoopback(host string) string { return loopbackName.ReplaceAllString(hos
 
 var loopbackName = regexp.MustCompile(`^(?:localhost|\[::1\])(:\d+)?$`)
 
-// variables returns those that send a program's HTTP clients to the fence.
+// variables returns the environment variables that point a program's HTTP clients at the fence.
 func (f *fence) variables() map[string]string {
-	// A client that understands ports in NO_PROXY is spared the detour to the trial's own addresses.
+	// A client that understands ports in NO_PROXY can reach the trial's own addresses directly.
 	direct := slices.Compact(slices.Sorted(maps.Values(f.own)))
 	env := map[string]string{"NODE_USE_ENV_PROXY": "1"}
 	for name, text := range map[string]string{"HTTP_PROXY": f.url, "HTTPS_PROXY": f.url, "NO_PROXY": strings.Join(direct, ",")} {

@@ -27,7 +27,8 @@ func relative(place string) string {
 	return path.Clean(strings.ReplaceAll(place, `\`, "/"))
 }
 
-// inScratch gives the same answer on every operating system, so that scenarios are portable.
+// inScratch reports whether a path lies in the scratch folder. It gives the same answer on every
+// operating system, so that scenarios are portable.
 func inScratch(place string) bool {
 	clean := relative(place)
 	return fs.ValidPath(clean) && !drive.MatchString(clean) && !strings.Contains(clean, worldfile.Scratch) && !strings.Contains(clean, "\x00")
@@ -55,7 +56,7 @@ func (r *reader) here(at []string) string {
 // of a draft may not exist yet.
 var fromHere = regexp.MustCompile(`\$\{here\}(?:/(?:\.\./)+)?`)
 
-// fillHere fills in ${here} for the setting that at leads to.
+// fillHere replaces ${here} in the value of the setting at the given path.
 func (r *reader) fillHere(v any, at ...string) any {
 	return walk.MapTexts(v, nil, func(text string) string {
 		return fromHere.ReplaceAllStringFunc(text, func(start string) string {
@@ -68,9 +69,9 @@ func (r *reader) fillHere(v any, at ...string) any {
 	})
 }
 
-// locate gives a part the world's variables, and the full path of what it names
-// beside the scenario. A part that hasDir runs in its own `dir`, the world's, or
-// the scenario's folder. Any other runs in the scratch folder.
+// locate adds the world's variables to a part, and makes the paths of its code absolute. If hasDir
+// is set, the part runs in its own `dir`, the world's `dir` or the scenario's folder. Otherwise it
+// runs in the scratch folder.
 func (r *reader) locate(at []string, spec value.Object, hasDir bool) value.Object {
 	for key, v := range spec.All() {
 		spec = spec.With(key, r.fillHere(v, append(at, key)...))
@@ -102,8 +103,8 @@ func (r *reader) locate(at []string, spec value.Object, hasDir bool) value.Objec
 	return spec.With("command", command, "env", value.Merge(r.settings.env, spec.Object("env")))
 }
 
-// folder resolves the `dir` of the settings at a place. Without one, the folder is that
-// of the file which states the key.
+// folder resolves the `dir` setting of the part at a path. If dir is empty, it returns the folder
+// of the scenario file that states key.
 func (r *reader) folder(dir string, at []string, key string) string {
 	switch {
 	case dir == "":

@@ -15,7 +15,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// fileFields are all that an entity of a folder can have.
+// fileFields lists the fields that an entity of a folder observer can have.
 var fileFields = []string{"text", "size", "sha256", "link", "folder", "special", "mode"}
 
 // A folder is an observer that remembers what it has read, and reads again only what has changed.
@@ -34,11 +34,12 @@ type folder struct {
 	top *node
 	// files is the collection, and ignored has the paths that exist but that the rules leave out of it.
 	files, ignored value.Object
-	// thorough makes the next reading trust no stamp. A write through a memory map may leave a file's stamp as it was.
+	// thorough makes the next reading ignore the stamps. A write through a memory map may leave a
+	// file's stamp unchanged.
 	thorough bool
 }
 
-// read returns a collection that is abbreviated already, and shares all that is unchanged with the last one.
+// read returns the collection, already abbreviated. Unchanged entities are shared with the previous result.
 func (f *folder) read(ctx context.Context) (value.Object, error) {
 	w := folderWalk{folder: f, first: f.top == nil, began: time.Now(), exclude: Words(f.Get("exclude"))}
 	if w.first {
@@ -83,8 +84,8 @@ func (f *folder) updated(collection, changes value.Object) value.Object {
 	return collection
 }
 
-// root gives nil and no error for a part of the scratch folder that has been
-// removed, with all its files. It follows no link out of the scratch folder.
+// root opens the observed folder, without following a link out of the scratch folder. It returns
+// nil and no error if the folder was inside the scratch folder and has been removed.
 func (f *folder) root() (*os.Root, error) {
 	target := f.site.path(f.Text("folder"))
 	if info, err := os.Lstat(target); err == nil {

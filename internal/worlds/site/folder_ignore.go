@@ -15,9 +15,9 @@ import (
 // caches are written by merely running or checking code, and are ignored even if no .gitignore says so.
 var caches = []string{"__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/", "**/node_modules/.cache/"}
 
-// ignoreRules say which paths git would ignore. They are learnt at the first reading,
-// before the agent acts, so it can hide nothing by editing .gitignore or the index.
-// No git is run, and so nothing runs that the agent left in .git.
+// ignoreRules say which paths git would ignore. They are read once, before the agent acts, so it
+// cannot hide changes by editing .gitignore or the index. Git itself is not run, since it might run
+// code that the agent left in .git.
 type ignoreRules struct {
 	patterns []gitignore.Pattern
 	// kept has the tracked and the included paths, with the folders that lead to them.
@@ -33,7 +33,8 @@ func (p Part) ignoredLedger() string {
 	return p.Name + ":ignored"
 }
 
-// newIgnoreRules takes the files that the scenario supplies as tracked, apart from caches.
+// newIgnoreRules returns the initial rules. Files that the scenario supplies count as tracked,
+// unless they are in caches.
 func newIgnoreRules(included, supplied []string) *ignoreRules {
 	r := &ignoreRules{kept: map[string]bool{}}
 	for _, line := range caches {
@@ -70,7 +71,7 @@ func (r *ignoreRules) learn(root *os.Root, dir string, names []string) error {
 			if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) == "" || line[0] == '#' {
 				continue
 			}
-			// The library knows only one spelling of a negated class, and takes a/** to fit a itself.
+			// Work around the library: it knows [^...] but not [!...], and it lets a/** match a itself.
 			line = strings.ReplaceAll(line, "[!", "[^")
 			if strings.HasSuffix(strings.TrimRight(line, " "), "/**") {
 				line = strings.TrimRight(line, " ") + "/*"

@@ -75,7 +75,8 @@ func (w *folderWalk) run(ctx context.Context) error {
 	return err
 }
 
-// enter visits all that is in a folder. If it lists the folder again, it reports whether that is empty.
+// enter visits the entries of a folder. If list is set, it lists the folder again first, and
+// reports whether it is empty.
 func (w *folderWalk) enter(ctx context.Context, n *node, list bool) (empty bool, err error) {
 	dir, err := w.open(n.path)
 	if err != nil {
@@ -83,7 +84,7 @@ func (w *folderWalk) enter(ctx context.Context, n *node, list bool) (empty bool,
 	}
 	defer dir.Close()
 	if list {
-		// Only one more than fits is asked for, however many there are.
+		// Read at most one name more than the limit, however large the folder is.
 		names, err := dir.Readdirnames(maxEntries + 1)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return false, err
@@ -116,7 +117,7 @@ func errTooMany() error {
 	return fmt.Errorf("the folder holds more than %d files and folders; observe a smaller one, or `exclude` some", maxEntries)
 }
 
-// open does not wait, even if a pipe has just taken the file's place.
+// open opens a file without blocking, in case it has just been replaced by a pipe.
 func (w *folderWalk) open(name string) (*os.File, error) {
 	return w.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
@@ -135,7 +136,8 @@ func (w *folderWalk) setChildren(n *node, names []string) {
 		if child := old[name]; child != nil {
 			n.children = append(n.children, child)
 		} else if inner := path.Join(n.path, name); w.rules != nil || !w.excludes(inner) {
-			// With rules, what is excluded needs a node too, which puts it in the ledger.
+			// With ignore rules, an excluded path needs a node too, so that it appears in the
+			// ledger of ignored paths.
 			n.children = append(n.children, &node{name: name, path: inner})
 		}
 	}
@@ -147,7 +149,7 @@ func (w *folderWalk) forget(n *node) {
 	w.fileChanges.Add(n.key(), nil)
 	w.ignoredChanges.Add(n.key(), nil)
 	if w.emptyAtStart[n.path] && !w.listsEmptyFolders() {
-		// The folder was never listed, so only an entity can show that it has gone.
+		// An initially empty folder has no entity to remove, so its removal is recorded as `folder: false`.
 		w.fileChanges.Add(n.key(), value.NewObject("folder", false))
 	}
 	n.stamp, n.size, n.isFolder = stamp{}, 0, false
@@ -216,9 +218,10 @@ func (w *folderWalk) count(n *node) error {
 // listsEmptyFolders reports whether the folders that are empty at the start are in the collection.
 func (f *folder) listsEmptyFolders() bool { return f.Bool("folders") || f.rules != nil }
 
-// readFolder lists a folder if no file can show what has happened to it.
+// readFolder visits a folder's entries. The folder gets an entity of its own only if `folders` asks
+// for that, or if its files cannot show its state, as when it is new and empty.
 func (w *folderWalk) readFolder(ctx context.Context, n *node, info fs.FileInfo) error {
-	// This reserves the folder's place before its files.
+	// Add the key now, so that the folder comes before its files.
 	w.fileChanges.Add(n.key(), w.files.Get(n.key()))
 	mode := w.modes.notable(n.path, info.Mode())
 	empty, err := w.enter(ctx, n, true)

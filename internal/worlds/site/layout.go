@@ -30,7 +30,7 @@ type file struct {
 	whole bool
 }
 
-// readFiles reads the `files` that at leads to. Copied folders come first, so that a
+// readFiles reads the `files` setting at the given path. Copied folders come first, so that a
 // single file can be put into one.
 func (r *reader) readFiles(given value.Object, at ...string) []file {
 	var copied, files []file
@@ -103,7 +103,8 @@ func (r *reader) readFolder(at []string, to string, listing worldfile.File) []fi
 	return files
 }
 
-// noteSource keeps an untrusted agent from the scenario, and from the files of observers.
+// noteSource hides the source of an observer's files from an untrusted agent, and refuses to copy
+// the scenario's own file into the workspace.
 func (r *reader) noteSource(at []string, f worldfile.File) {
 	source, err := filepath.Abs(f.Name())
 	if err != nil || !r.settings.untrusted {

@@ -8,8 +8,8 @@ import (
 	"strconv"
 )
 
-// modes decides which permissions are state. An ordinary file has no `mode`, so
-// that its entity is its text alone, and reads the same under any umask.
+// modes decides which file permissions are recorded in the state. An ordinary file has no `mode`,
+// so its entity is just its text and is the same under any umask.
 type modes struct {
 	// start has the mode of each file and folder that was there at the start.
 	start  map[string]fs.FileMode

@@ -16,7 +16,7 @@ type observer struct {
 	// took is the duration of the last successful reading, and failed says that the latest one failed.
 	took   time.Duration
 	failed bool
-	// keyed says that it has given an entity, which proves that its `key` is spelt right.
+	// keyed is true once it has returned an entity, which proves that its `key` is spelt right.
 	keyed bool
 }
 
@@ -24,8 +24,8 @@ type source interface {
 	read(context.Context) (value.Object, error)
 }
 
-// errAbsent says that what an observer names has not existed so far. Its name may
-// be misspelt, so it must not pass for an empty collection that never changes.
+// errAbsent means that the thing an observer names has never existed. The name may be misspelt, so
+// this must not look like an empty collection that never changes.
 var errAbsent = errors.New("it does not exist yet")
 
 func newObserver(p Part, at *Site) *observer {
@@ -43,7 +43,7 @@ func newObserver(p Part, at *Site) *observer {
 	return o
 }
 
-// isCheap reports whether it can be read over and over. A command may do more than read.
+// isCheap reports whether the observer can be polled. A command never is, since it may have side effects.
 func (o *observer) isCheap() bool { return o.kind != "command" && o.took < time.Second }
 
 // observe reads the collection. It marks a failure as an outage unless the state caused it.
@@ -61,8 +61,8 @@ func (o *observer) observe(ctx context.Context, serviceIsDown bool) (value.Objec
 		o.took, o.keyed = took, o.keyed || collection.Len() > 0
 		return collection, err
 	}
-	// The agent's code can make a command hang that was quick before. Any other
-	// observer that is late has met a lock, a slow network or a busy machine.
+	// The agent's code can make a command hang that was quick before. Any other timeout is put down
+	// to a lock, a slow network or a busy machine.
 	slow := took >= o.Timeout && (o.kind != "command" || o.took > o.Timeout/2)
 	// A query's key is checked against its columns, but that of JSON only against an entity.
 	keyMayBeMisspelt := is[missingKey](err) && !o.keyed && o.kind != "sql"

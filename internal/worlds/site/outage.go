@@ -30,7 +30,7 @@ func (o outage) Unwrap() error { return o.error }
 
 var (
 	busyStatuses = []int{http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
-	// The last of the machineErrors is that of a connection which breaks off.
+	// io.ErrUnexpectedEOF is in this list because a broken connection gives it.
 	machineErrors = []error{syscall.ENOSPC, syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE, syscall.EAGAIN, syscall.EIO, io.ErrUnexpectedEOF}
 	// READONLY is an outage because a reader gets it when a writer has crashed and left its journal.
 	sqliteOutages = []int{codes.SQLITE_BUSY, codes.SQLITE_LOCKED, codes.SQLITE_NOMEM, codes.SQLITE_READONLY, codes.SQLITE_IOERR, codes.SQLITE_FULL}

@@ -26,13 +26,13 @@ type Part struct {
 	Timeout     time.Duration
 
 	role role
-	// at leads from `world:` to the part.
+	// at is the path to the part's settings, below `world:`.
 	at []string
 	// kind is the key that says what the part does, such as "command" or "sql".
 	kind string
-	// files are those that an observer brings.
+	// files are an observer's own `files`, which are added to its copy of the scratch folder.
 	files []file
-	// leaveOut has the paths that an observer's copy of the scratch folder goes without.
+	// leaveOut lists the paths to omit from an observer's copy of the scratch folder.
 	leaveOut []string
 }
 

@@ -49,9 +49,9 @@ func (p *postgres) execute(ctx context.Context, statements string) error {
 	return p.connection.Exec(ctx, statements).Close()
 }
 
-// begin starts a transaction that cannot write. The connection that was kept may
-// have been ended meanwhile, as dropping its database does, and then only a new one
-// can tell why.
+// begin starts a read-only transaction. The kept connection may have been closed, for example
+// because its database was dropped, so it retries once with a new one, which also gives a useful
+// error.
 func (p *postgres) begin(ctx context.Context) (err error) {
 	for range 2 {
 		if err = p.connect(ctx); err != nil {
@@ -74,7 +74,7 @@ func (p *postgres) query(ctx context.Context, statement string, row func([]strin
 			err = errRowsTooLarge
 		}
 		if err != nil {
-			// That also stops the rows which are yet to come.
+			// Closing the connection also discards any remaining rows.
 			p.close()
 		}
 	}()

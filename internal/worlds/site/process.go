@@ -47,7 +47,7 @@ func (s *Service) AwaitPort(ctx context.Context) error {
 	})
 }
 
-// await tries until that works, the service ends, or time is up.
+// await calls try until it succeeds, the service exits or ctx ends.
 func (s *Service) await(ctx context.Context, try func() error) error {
 	for {
 		err := try()
@@ -106,8 +106,8 @@ func programPath(program, dir string) string {
 	return program
 }
 
-// explain turns the failure to find a part's program into a reason to skip the trial. One
-// that is missing from the scratch folder is the scenario's mistake, so it skips no trial.
+// explain turns a missing program into a [*world.Unavailable], which skips the trial. A program
+// that is missing from the scratch folder is the scenario's mistake, so that stays an error.
 func (s *Site) explain(p Part, program string, err error) error {
 	if !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist) || strings.HasPrefix(program, s.scratch) {
 		return err

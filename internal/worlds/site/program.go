@@ -50,8 +50,8 @@ func (s *Site) Start(p Part, message string, spec child.Spec) (*child.Process, e
 	return s.start(s.fill(p, worldfile.Message, message), spec)
 }
 
-// Direct fills in the placeholders of a part from [Settings.ReadRequest]. The addresses
-// lead straight to the services, so a request to one is not recorded and meets no fault.
+// Direct fills in the placeholders of a part from [Settings.ReadRequest]. The addresses bypass the
+// fronts, so a request to one is not recorded and gets no injected fault.
 func (s *Site) Direct(p Part, message string) Part {
 	return s.fill(p, append(s.direct(), worldfile.Message, message)...)
 }

@@ -17,10 +17,10 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// This file passes the requests of programs on to their services, unless a fault strikes.
+// This file forwards programs' requests to their services, and injects faults.
 
-// transport opens a connection for each request. On one that was kept, Go would send a
-// request again if it broke, and a server with one thread would keep the observers waiting.
+// transport opens a new connection for each request. With keep-alive, Go would resend a request if
+// the connection broke, and a single-threaded server would keep the observers waiting.
 var transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, DisableCompression: true}
 
 var noLog = log.New(io.Discard, "", 0)
@@ -31,7 +31,7 @@ func (s *Site) serve(handler http.HandlerFunc) (*http.Server, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	// The server forgets a connection that a handler has taken over, so this context ends those.
+	// Closing the server does not close hijacked connections, so this context ends them.
 	ctx, cancel := context.WithCancel(context.Background())
 	server := &http.Server{Handler: handler, ErrorLog: noLog, ReadHeaderTimeout: time.Minute, BaseContext: func(net.Listener) context.Context { return ctx }}
 	go func() {
@@ -116,7 +116,8 @@ func (e *exchange) fail(w http.ResponseWriter, r *http.Request, status int, wait
 	fmt.Fprintf(w, `{"error": {"message": %q}}`, http.StatusText(status))
 }
 
-// lose lets the service finish its answer, unless that is endless, and keeps it from the client.
+// lose discards the service's response, so that the client never gets it. It lets the service
+// finish first, for at most maxHold.
 func (e *exchange) lose(response *http.Response) error {
 	_ = e.answered(response)
 	defer time.AfterFunc(maxHold, func() { response.Body.Close() }).Stop()
@@ -128,8 +129,8 @@ func (e *exchange) lose(response *http.Response) error {
 
 var errLost = errors.New("the reply is lost")
 
-// noteFailure remembers a service that could not be connected to. One that took the
-// request and then hung up has given an answer of a kind, which the program must cope with.
+// noteFailure records that a service could not be connected to. A service that accepts a request
+// and then hangs up does not count, since the program must cope with that.
 func (f *front) noteFailure(err error) {
 	failure, ok := errors.AsType[*net.OpError](err)
 	unreachable := ok && (failure.Op == "dial" || failure.Op == "proxyconnect") || is[*tls.CertificateVerificationError](err)
@@ -149,7 +150,7 @@ func (f *front) noteFailure(err error) {
 func (f *front) aim(p *httputil.ProxyRequest) {
 	p.SetURL(f.target)
 	if f.port != "" {
-		// The links that the service makes from this name then lead to the front too.
+		// Keep the front's Host header, so that links which the service builds from it lead to the front too.
 		p.Out.Host = p.In.Host
 	}
 }

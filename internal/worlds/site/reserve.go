@@ -19,11 +19,11 @@ import (
 	"github.com/proctor/proctor/internal/sys/bounded"
 )
 
-// inUse is held by the one trial of this process that is in a shared world. There is
-// one for all shared worlds, since two addresses may well lead to one database.
+// inUse is a lock that lets only one trial of this process use a shared world at a time. It covers
+// all shared worlds, since two addresses may lead to the same database.
 var inUse = make(chan struct{}, 1)
 
-// lastNotice is when this process last said that it waits. It is guarded by inUse.
+// lastNotice is when this process last printed that it is waiting. It is guarded by inUse.
 var lastNotice time.Time
 
 // reserve waits until no other trial, in this process or another, uses one of the
@@ -54,9 +54,9 @@ func (s *Settings) reserve(ctx context.Context) (release func(), err error) {
 	return release, nil
 }
 
-// locksFor returns the names of the locks that the places need, with true for those
-// that must be exclusive. A place is locked exclusively, and all that contains it is
-// locked for sharing, so that a folder excludes the files in it.
+// locksFor returns the names of the locks that the places need, with true for the exclusive ones. A
+// place gets an exclusive lock and each of its ancestors a shared one, so that a folder conflicts
+// with the files in it.
 func locksFor(places []place) map[string]bool {
 	locks := map[string]bool{}
 	for _, p := range places {

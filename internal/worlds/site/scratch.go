@@ -50,8 +50,8 @@ func (s *Site) direct() (pairs []string) {
 	return pairs
 }
 
-// fill returns a part with this trial's values in place of its placeholders. The given
-// pairs of a placeholder and its value take precedence. No value is read a second time.
+// fill returns a part with this trial's values in place of its placeholders. The given pairs of a
+// placeholder and its value take precedence. Placeholders within a value are not expanded.
 func (s *Site) fill(p Part, pairs ...string) Part {
 	pairs = slices.Concat(pairs, s.public(), []string{worldfile.Unique, s.unique, worldfile.Port, s.port})
 	for placeholder, text := range s.extras.Placeholders {

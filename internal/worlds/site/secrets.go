@@ -49,7 +49,7 @@ func (s *Settings) learnEnvFiles(dir string) {
 			if info, err := os.Stat(filepath.Join(dir, name)); err != nil || !info.Mode().IsRegular() {
 				continue
 			}
-			text, _ := os.ReadFile(filepath.Join(dir, name)) // The program cannot read it either.
+			text, _ := os.ReadFile(filepath.Join(dir, name)) // If this fails, the program cannot read the file either.
 			for _, line := range envLine.FindAllStringSubmatch(string(text), -1) {
 				s.secrets = withSecrets(s.secrets, redact.InSetting(line[1], strings.Join(line[2:], "")))
 			}

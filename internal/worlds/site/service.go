@@ -84,7 +84,7 @@ func (s *Site) openFronts(ctx context.Context, settings *Settings) (err error) {
 	return err
 }
 
-// awaitServices starts the services side by side. If one fails, it gives up on the others.
+// awaitServices starts the services concurrently. If one fails, it calls giveUp to cancel the others.
 func (s *Site) awaitServices(giveUp func()) error {
 	group, failed := errgroup.WithContext(context.Background())
 	context.AfterFunc(failed, giveUp)
@@ -152,8 +152,8 @@ func (s *Site) Service(name string) *Service {
 	return nil
 }
 
-// lostService returns an error if a service has gone away. What the agent does without
-// it says nothing about the agent.
+// lostService returns an error if a service has exited or could not be reached. The agent cannot be
+// judged fairly without it.
 func (s *Site) lostService() error {
 	for _, f := range s.fronts {
 		if f.hasEnded() {
@@ -166,7 +166,8 @@ func (s *Site) lostService() error {
 	return nil
 }
 
-// isNamedBy leaves out the step's variables, since those include the whole world's.
+// isNamedBy reports whether a step mentions the service's URL. It skips the step's variables, which
+// include those of the whole world.
 func (f *front) isNamedBy(step Part) bool {
 	return strings.Contains(step.Without("env").String(), worldfile.ServiceURL(f.Name))
 }

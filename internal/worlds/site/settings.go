@@ -56,11 +56,11 @@ func NewFormat(ownSchema []byte, serversKey string) Format {
 type Settings struct {
 	// Servers are the programs and the addresses to which the world itself connects.
 	Servers []Part
-	// Timeout is that of a part which states none.
+	// Timeout is the default timeout of a part.
 	Timeout time.Duration
 
-	// untrusted says that the agent runs code in the scratch folder. hidden are then
-	// the files and folders that observers bring.
+	// untrusted is true if the agent runs code in the scratch folder. hidden then lists the sources
+	// of the observers' own files, which the agent must not see.
 	untrusted bool
 	hidden    []string
 	// env has the variables of every command.
@@ -219,7 +219,7 @@ func (r *reader) timeout(at []string, spec value.Object, usual time.Duration) ti
 	return r.duration(spec, append(at, "timeout"), usual, time.Nanosecond, "30s or 2m")
 }
 
-// duration reads the setting that at leads to from the object that holds it.
+// duration reads a duration from spec. at is the setting's full path, and ends with its key.
 func (r *reader) duration(spec value.Object, at []string, usual, least time.Duration, examples string) time.Duration {
 	key := at[len(at)-1]
 	if !spec.Has(key) {

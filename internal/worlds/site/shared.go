@@ -1,9 +1,9 @@
 package site
 
-// This file finds the databases, folders and addresses that a world names outside
-// its trial. A world that names any is shared. Whatever looks like such a place
-// counts as one unless it is known to be code or to be only read, because a needless
-// wait costs time and a missed place costs a verdict.
+// This file finds the databases, folders and addresses that a world names outside its trial. A
+// world that names any is shared. Anything that looks like such a place counts, unless it is known
+// to be code or read-only. A false match only makes trials wait, while a missed one can give a
+// wrong verdict.
 
 import (
 	"io"
@@ -21,7 +21,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A place is something outside the trial.
+// A place is a file, a folder or a server outside the trial.
 type place struct {
 	// path is set for a file or a folder, and address, as HOST:PORT, for a server.
 	// With neither, the place is unknown and may be any other.
@@ -53,7 +53,7 @@ func (s *Settings) placesOf(p Part) []place {
 	return search.all()
 }
 
-// A placeSearch looks through one part.
+// A placeSearch finds the places that one part names.
 type placeSearch struct {
 	part Part
 	// unread are the scenario's files that have not been searched yet.

@@ -34,12 +34,12 @@ type Site struct {
 	// fronts has one entry for each service, and fence is nil if no program is fenced.
 	fronts []*front
 	fence  *fence
-	// addressed is closed once both are set. No request is answered before that.
+	// addressed is closed once fronts and fence are set. No request is answered before that.
 	addressed chan struct{}
 	traffic   traffic
 	// ports are those that the trial has taken.
 	ports []loopback.Port
-	// lingering are the steps that have ended, and may have left a process running.
+	// lingering holds the processes of finished steps, which may have left daemons running.
 	lingering []*child.Process
 
 	// folder holds the scratch folder. A home and a folder for temporary files lie
@@ -171,9 +171,9 @@ func (s *Site) Act(_ context.Context, act string, _ value.Object) (any, error) {
 	return nil, fmt.Errorf("there is no act %s", act)
 }
 
-// Observe implements [world.World]. If no call came just before, the turn is ending
-// and the gate is waiting for the state to stop changing. The cheap ones among the
-// observers with `at: turn_end` then run too, so that their late changes prolong the wait.
+// Observe implements [world.World]. If no call came just before, the turn is ending and the gate is
+// waiting for the state to settle. Cheap observers with `at: turn_end` then run too, so that the
+// gate also waits for their late changes.
 func (s *Site) Observe(ctx context.Context) (world.State, error) {
 	ending := s.opened && !s.called
 	err := s.observe(ctx, func(o *observer) bool { return !o.atTurnEnd() || ending && o.isCheap() })
@@ -259,7 +259,7 @@ func (s *Site) Close() (err error) {
 			server.Process.Stop()
 		}
 	}
-	// A service may hold on to what the tear-down removes, so it stays only if a step names it.
+	// A service may keep open what the tear-down removes, so stop it first unless a step needs it.
 	for _, f := range s.fronts {
 		if !slices.ContainsFunc(s.teardown, f.isNamedBy) {
 			f.close()

@@ -20,11 +20,11 @@ var errRowsTooLarge = fmt.Errorf("its rows come to more than %d MiB; select fewe
 type database interface {
 	// execute runs statements that may write.
 	execute(ctx context.Context, statements string) error
-	// query runs one that cannot write, and gives the names of its columns. A
-	// cell is a value, or the bytes of a blob.
+	// query runs a read-only statement, and returns the names of its columns. A cell is a value, or
+	// the bytes of a blob.
 	query(ctx context.Context, statement string, row func(columns []string, cells []any) error) ([]string, error)
-	// foreignKeys is a query for those of one column: its table and its name,
-	// and the table and the column that it points at, or "" for the primary key.
+	// foreignKeys returns a query that lists the single-column foreign keys. Each row has the
+	// table, the column, the target table, and the target column or "" for the primary key.
 	foreignKeys() string
 	close()
 }
@@ -70,7 +70,8 @@ func (q *query) read(ctx context.Context) (_ value.Object, err error) {
 	q.columns, err = q.database.query(ctx, q.Text("sql"), add)
 	rows := t.rows.Object()
 	if err == nil && t.count == 0 {
-		// A made-up row shows a mistake in the query now, and not only once the agent has added a row.
+		// With no rows, check the columns on a dummy row. A mistake then shows now, and not only
+		// once the agent has added a row.
 		t = table{keys: t.keys}
 		err = add(q.columns, slices.Repeat([]any{""}, len(q.columns)))
 	}
@@ -85,7 +86,7 @@ func blobValue(blob []byte) any {
 	return Summarize(blob)
 }
 
-// number keeps as text what JSON has no number for, such as NaN.
+// number returns text as a number, or as a string if JSON cannot represent it, such as NaN.
 func number(text string) any {
 	if json.Valid([]byte(text)) {
 		return value.Number(text)

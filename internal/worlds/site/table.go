@@ -45,7 +45,7 @@ var errTooManyRows = fmt.Errorf("it gave more than %d rows; select fewer", maxRo
 // A missingKey is the failure of a row that lacks a field of the key.
 type missingKey struct{ error }
 
-// A table makes a collection of rows.
+// A table builds a collection from rows.
 type table struct {
 	keys  []string
 	rows  value.Builder

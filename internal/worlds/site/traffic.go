@@ -26,7 +26,7 @@ const (
 	maxBody = 16 << 10
 	// maxBodyDepth is the deepest JSON that is kept as a value. Deeper JSON stays text.
 	maxBodyDepth = 100
-	// maxRequests bounds those that are kept for one event.
+	// maxRequests is the most requests that are kept for one event.
 	maxRequests = 1000
 )
 
@@ -35,12 +35,12 @@ type traffic struct {
 	// mu also guards each exchange.
 	mu      sync.Mutex
 	pending []*exchange
-	// strike is nil during the set-up and the tear-down.
-	strike  func(record.Request) string
-	maxHold time.Duration
+	// chooseFault returns the fault to inject into a request, or "". It is nil during the set-up and the tear-down.
+	chooseFault func(record.Request) string
+	maxHold     time.Duration
 }
 
-// An exchange is a request and as much of its answer as has come.
+// An exchange is a request and the part of its response that has arrived so far.
 type exchange struct {
 	record.Request
 	mu          *sync.Mutex
@@ -49,10 +49,10 @@ type exchange struct {
 }
 
 // Intercept is called by the gate. After that, requests to services are recorded and may meet faults.
-func (s *Site) Intercept(strike func(record.Request) string, maxHold time.Duration) {
+func (s *Site) Intercept(chooseFault func(record.Request) string, maxHold time.Duration) {
 	s.traffic.mu.Lock()
 	defer s.traffic.mu.Unlock()
-	s.traffic.strike, s.traffic.maxHold = strike, maxHold
+	s.traffic.chooseFault, s.traffic.maxHold = chooseFault, maxHold
 }
 
 // TakeRequests is called by the gate. It returns the requests since its last call in the order
@@ -69,22 +69,22 @@ func (s *Site) TakeRequests() (requests []record.Request) {
 	return requests
 }
 
-// note begins the exchange for a request, and chooses its fault. known says where the request goes.
+// note starts recording a request, and chooses its fault. known says where the request goes.
 func (s *Site) note(r *http.Request, known record.Request) *exchange {
 	t := &s.traffic
 	e := &exchange{Request: known, mu: &t.mu}
 	e.Method, e.Headers = r.Method, []value.Object{headersOf(r.Header)}
-	// The path of any other host is left out, since that of a webhook is its password.
+	// Only a service's path is recorded. The path on another host may be a secret, as a webhook's is.
 	if e.Service != "" {
 		e.Path = s.Abbreviate(r.URL.RequestURI()).(string)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.strike != nil {
-		e.Fault, e.maxHold = t.strike(e.Request), t.maxHold
+	if t.chooseFault != nil {
+		e.Fault, e.maxHold = t.chooseFault(e.Request), t.maxHold
 	}
 	// What the set-up sends to a service is no part of the trial, but a refusal may explain a failure.
-	if (t.strike != nil || e.Refused) && (len(t.pending) < maxRequests || e.Fault != "") {
+	if (t.chooseFault != nil || e.Refused) && (len(t.pending) < maxRequests || e.Fault != "") {
 		t.pending = append(t.pending, e)
 	}
 	if e.Service != "" && r.ContentLength != 0 {
@@ -136,7 +136,7 @@ type tap struct {
 	io.ReadCloser
 	mu   *sync.Mutex
 	kept []byte
-	// length is the stated one, or -1. ended says that all of the body has been read.
+	// length is the Content-Length, or -1. ended is true once the whole body has been read.
 	length int64
 	ended  bool
 }

@@ -26,7 +26,8 @@ func (f Format) Untrusted() Format {
 	return f
 }
 
-// comesAfterAgent reports whether a part of an untrusted site may meet the agent's code.
+// comesAfterAgent reports whether a setting's path is that of an observer or a tear-down step,
+// which run after the agent has acted.
 func comesAfterAgent(at []string) bool {
 	return len(at) > 0 && (at[0] == "observe" || at[0] == "teardown")
 }
@@ -49,18 +50,18 @@ func (s *Settings) CheckConfined(report func(at []string, format string, args ..
 	}
 }
 
-// surroundings are the folders of a program that is not trusted.
-type surroundings struct{ work, home, tmp string }
+// untrustedFolders are the working, home and temporary folders of an untrusted program.
+type untrustedFolders struct{ work, home, tmp string }
 
-// surroundingsIn makes a home and a folder for temporary files, which no trusted program uses.
-func surroundingsIn(parent, work string) (surroundings, error) {
-	at := surroundings{work, filepath.Join(parent, "home"), filepath.Join(parent, "tmp")}
+// makeUntrustedFolders creates a home and a temporary folder that no trusted program uses.
+func makeUntrustedFolders(parent, work string) (untrustedFolders, error) {
+	at := untrustedFolders{work, filepath.Join(parent, "home"), filepath.Join(parent, "tmp")}
 	return at, errors.Join(os.MkdirAll(at.home, 0o700), os.MkdirAll(at.tmp, 0o700))
 }
 
 // StartInside implements [sandbox.Host] for an untrusted site.
 func (s *Site) StartInside(spec child.Spec, more sandbox.Access) (*sandbox.Process, error) {
-	at, err := surroundingsIn(filepath.Join(s.folder.Path, "agent"), s.scratch)
+	at, err := makeUntrustedFolders(filepath.Join(s.folder.Path, "agent"), s.scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +72,8 @@ func (s *Site) StartInside(spec child.Spec, more sandbox.Access) (*sandbox.Proce
 	return s.startUntrusted(s.fill(Part{Object: value.NewObject("env", s.settings.env), role: programRole}), spec, at, more)
 }
 
-// startUntrusted starts the spec's command with the part's variables, over which go those of the spec.
-func (s *Site) startUntrusted(p Part, spec child.Spec, at surroundings, more sandbox.Access) (*sandbox.Process, error) {
+// startUntrusted starts the spec's command with the part's variables. The spec's own variables take precedence.
+func (s *Site) startUntrusted(p Part, spec child.Spec, at untrustedFolders, more sandbox.Access) (*sandbox.Process, error) {
 	home, tmp := sandbox.HomeInside, "/tmp"
 	if s.extras.Sandbox == nil {
 		home, tmp = at.home, at.tmp
@@ -101,16 +102,16 @@ func (s *Site) startUntrusted(p Part, spec child.Spec, at surroundings, more san
 	return box.Start(spec)
 }
 
-// startAfterAgent starts an observer's or the tear-down's command, with a home that the
-// agent has never had. An observer gets a copy of the scratch folder, with its own files.
-// The caller must call remove once the process has ended, even if there is an error.
+// startAfterAgent starts an observer's or the tear-down's command, with a fresh home folder. An
+// observer runs in a copy of the scratch folder, with its own files added. The caller must call
+// remove once the process has ended, even if there is an error.
 func (s *Site) startAfterAgent(ctx context.Context, p Part, spec child.Spec) (_ *child.Process, remove func(), err error) {
 	folder, err := child.NewFolderIn(s.folder.Path, "run")
 	remove = func() { _ = folder.Remove() } // What is left goes with the site's folder.
 	if err != nil {
 		return nil, remove, err
 	}
-	at, err := surroundingsIn(folder.Path, s.scratch)
+	at, err := makeUntrustedFolders(folder.Path, s.scratch)
 	if err == nil && p.role == observerRole {
 		at.work = filepath.Join(folder.Path, "copy")
 		if err = copyFolder(ctx, s.scratch, at.work, p.leaveOut); err == nil {

@@ -61,7 +61,7 @@ func refuse(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs
 	return nil, &e
 }
 
-// decode differs from the module's own in the type of its dicts.
+// decode replaces json.decode, so that it returns starview's dicts.
 func decode(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var text string
 	var otherwise starlark.Value

@@ -15,8 +15,8 @@ import (
 
 func line(at syntax.Position) string { return fmt.Sprintf("%s:%d", at.Filename(), at.Line) }
 
-// withLines begins an error of the world's code with its line, and ends it with
-// the lines that led there. It wraps nothing, so it is never taken for a refusal.
+// withLines adds the source line and the call stack to an error from the world's code. It does not
+// wrap the error, so the result is never mistaken for a refusal.
 func withLines(err error) error {
 	failure, ok := errors.AsType[*starlark.EvalError](err)
 	if !ok {
@@ -48,7 +48,7 @@ func valueError(fn *starlark.Function, name string, err error) error {
 	return fmt.Errorf("%s: after %s, in %s: %w", line(fn.Position()), fn.Name(), name, err)
 }
 
-// pythonisms are what people write first, and the parser's message does not explain.
+// pythonisms are common Python constructs that Starlark lacks, and for which the parser's message is unhelpful.
 var pythonisms = []struct {
 	pattern *regexp.Regexp
 	advice  string

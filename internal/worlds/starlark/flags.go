@@ -93,13 +93,13 @@ func literalText(e syntax.Expr) (text string) {
 	return text
 }
 
-// textAsFlag finds a yes, no, on or off in a field that the code uses as a bool. Code that
-// spells out the word knows that it is text.
-func (v *vocabulary) textAsFlag(data value.Object) *slip {
+// textAsFlag finds a yes, no, on or off in a field that the code uses as a bool. It allows a word
+// that appears in the source, since the code then presumably compares it as text.
+func (v *vocabulary) textAsFlag(data value.Object) *seedMistake {
 	for path, leaf := range tree.Leaves(data) {
 		text, _ := leaf.(string)
 		if field := path[len(path)-1]; v.flags[field] && yesOrNo.MatchString(text) && !v.words[text] && !v.words[strings.ToLower(text)] {
-			return &slip{path, fmt.Sprintf("%s is the text %s, but the world's code uses it as a bool; write true or false, or have the code compare it with %[2]s", field, strconv.Quote(text))}
+			return &seedMistake{path, fmt.Sprintf("%s is the text %s, but the world's code uses it as a bool; write true or false, or have the code compare it with %[2]s", field, strconv.Quote(text))}
 		}
 	}
 	return nil

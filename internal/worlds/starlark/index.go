@@ -13,8 +13,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// An index finds entities by a key that a function works out from each. It reads
-// a collection once a run, and after that only where a trial has changed it.
+// An index finds entities by a key that a function computes from each. It scans a collection once
+// per run, and afterwards only the entities that a trial has changed.
 type index struct {
 	key    *starlark.Function
 	frozen bool
@@ -52,7 +52,7 @@ func (x *index) CallInternal(caller *starlark.Thread, args starlark.Tuple, kwarg
 		return nil, err
 	}
 	if !x.frozen {
-		// Until then, its function could give another key each time.
+		// Until the index is frozen, its function could return a different key each time.
 		return nil, errors.New("index: make it at the top of the file, and use it in a tool or an act")
 	}
 	collection, err := starview.Value(view)
@@ -86,7 +86,7 @@ func (x *index) find(ctx context.Context, collection value.Object, key string) (
 	if len(found) < 2 || collection == known.collection {
 		return found, err
 	}
-	// Only the collection knows their order now.
+	// Put the ids back in the collection's order.
 	matches := map[string]bool{}
 	for _, id := range found {
 		matches[id] = true
@@ -94,8 +94,8 @@ func (x *index) find(ctx context.Context, collection value.Object, key string) (
 	return slices.DeleteFunc(collection.Keys(), func(id string) bool { return !matches[id] }), err
 }
 
-// catalog gives each entity a thread of its own, so that the steps of a call do
-// not depend on which trial came first.
+// catalog maps each key to its entities among ids. Each entity gets its own thread, so that a
+// call's step count does not depend on which trial built the index.
 func (x *index) catalog(ctx context.Context, collection value.Object, ids []string) (map[string][]string, error) {
 	byKey := map[string][]string{}
 	for _, id := range ids {

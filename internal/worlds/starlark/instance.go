@@ -87,7 +87,7 @@ func (w *instance) run(ctx context.Context, op *operation, args value.Object) (a
 	return result, nil
 }
 
-// The keys of what a thread carries.
+// The keys of a thread's local values.
 const (
 	contextKey = "context"
 	clockKey   = "clock"
@@ -95,8 +95,8 @@ const (
 
 type meterKey struct{}
 
-// newThread returns one that ends with ctx, after maxSteps, or when it takes too
-// much memory. Call done when it has ended.
+// newThread returns a thread that is cancelled when ctx ends, after maxSteps, or when it uses too
+// much memory. Call done when it has finished.
 func newThread(ctx context.Context, maxSteps uint64) (thread *starlark.Thread, done func()) {
 	// The interpreter has no hook for a call, so the depth is looked at every so many steps.
 	const stride = 1000

@@ -26,8 +26,8 @@ var (
 	errLargeState  = fmt.Errorf("it has grown by more than %d MiB since the trial began", maxGrowth>>20)
 )
 
-// A sizeLimit weighs values, and stops once its room is used up. A value that shares
-// its parts may be far too large to write out and measure.
+// A sizeLimit measures values, and stops once they exceed its room. A value whose parts are shared
+// may be far too large to measure by encoding it.
 type sizeLimit struct {
 	room int
 	full error
@@ -68,7 +68,7 @@ func (s *sizeLimit) weigh(v any, depth int) error {
 
 func checkResult(v any) error { return (&sizeLimit{maxResult, errLargeResult}).weigh(v, 0) }
 
-// growth adds to grown what a call did to the state's size. It reads only the changes.
+// growth returns grown plus the bytes that a call added to the state. It reads only the changes.
 func growth(grown int, before, after world.State) (int, error) {
 	diff := world.Compare(before, after)
 	// A key counts as well, since it may be as long as any value.
@@ -82,7 +82,7 @@ func growth(grown int, before, after world.State) (int, error) {
 	freed := sizeLimit{room: ample}
 	for _, c := range diff {
 		if c.Op != world.Added {
-			_ = freed.weigh(entry(c, c.Before), 0) // it was let in before
+			_ = freed.weigh(entry(c, c.Before), 0) // The old value has already passed the limits.
 		}
 	}
 	s := sizeLimit{maxGrowth - grown + ample - freed.room, errLargeState}

@@ -20,7 +20,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A program is a world's file, run once. Its values are frozen, so trials share them.
+// A program is a world's file after it has been executed. Its values are frozen, so trials can share them.
 type program struct {
 	tools, acts          []*operation
 	secrets              []world.Secret
@@ -137,7 +137,7 @@ func compile(file worldfile.File, vocab *vocabulary) (*starlark.Program, error) 
 // withoutSecrets redacts the error of a file that failed before its secrets could be reported.
 func withoutSecrets(err error, declared starlark.Value) error {
 	var p program
-	_ = p.readSecrets(declared) // err is the mistake to mend first
+	_ = p.readSecrets(declared) // Ignore this error, since err must be fixed first.
 	return errors.New(redact.New(p.secrets...).Text(err.Error()))
 }
 
@@ -173,7 +173,7 @@ func (p *program) readSecrets(declared starlark.Value) error {
 	if declared == nil {
 		return nil
 	}
-	v, _ := starview.Value(declared) // what JSON cannot hold is no dict of strings
+	v, _ := starview.Value(declared) // A value that is not JSON is refused below.
 	all, ok := v.(value.Object)
 	for name, secret := range all.All() {
 		text, isText := secret.(string)

@@ -19,7 +19,7 @@ import (
 type layer struct {
 	name    string
 	content value.Object
-	// at leads to it in the settings, and file is where it was read from, if anywhere.
+	// at is the layer's path in the settings. file is the file that it was read from, or nil.
 	at   []string
 	file worldfile.File
 }
@@ -45,7 +45,7 @@ func (s *setup) layers(ctx context.Context) []layer {
 			layers = append(layers, layer{})
 		case value.Object:
 			l := layer{name: item.String(), content: withCollections(item), at: at}
-			s.refuseSlip(l, inconsistentField(item, true))
+			s.refuseMistake(l, inconsistentField(item, true))
 			layers = append(layers, l)
 		case string:
 			if l, err := readLayer(ctx, item, at); err != nil {
@@ -96,27 +96,27 @@ func withCollections(seed value.Object) value.Object {
 	return seed
 }
 
-func (s *setup) refuseSlip(l layer, found *slip) {
+func (s *setup) refuseMistake(l layer, found *seedMistake) {
 	switch {
 	case found == nil:
 	case l.file == nil:
 		s.refuse(slices.Concat(l.at, found.path), "%s", found.message)
 	default:
-		// To keep a large file's lines for this would cost more than its data.
+		// Parse the file again to find the line. Keeping every position would take more memory than the data.
 		root := document.Parse(l.file.Name(), l.file.Content(), new(document.Problems))
 		s.refuse(l.at, "%s: %s", root.Locate(found.path...), found.message)
 	}
 }
 
-// textAsFlag reads a file only once for each program, since many cases may share a large seed.
-// A text in a JSON file has quotes, and so is meant as text.
-func (p *program) textAsFlag(l layer) *slip {
+// textAsFlag checks a layer, and caches the result for a file, since many cases may share a large
+// seed. It skips JSON files, where the quotes show that text is meant.
+func (p *program) textAsFlag(l layer) *seedMistake {
 	if l.file == nil {
 		return p.vocab.textAsFlag(l.content)
 	} else if strings.EqualFold(path.Ext(l.file.Name()), ".json") {
 		return nil
 	}
-	found, _ := keep(l.file, p, func() (*slip, error) { return p.vocab.textAsFlag(l.content), nil })
+	found, _ := keep(l.file, p, func() (*seedMistake, error) { return p.vocab.textAsFlag(l.content), nil })
 	return found
 }
 
@@ -136,7 +136,7 @@ func (s *setup) seed(p *program, layers []layer) world.State {
 		declared = declared.With(name, value.Object{})
 	}
 	for _, l := range layers {
-		s.refuseSlip(l, cmp.Or(caseClash(declared, l.content), caseClash(state, l.content), p.textAsFlag(l)))
+		s.refuseMistake(l, cmp.Or(caseClash(declared, l.content), caseClash(state, l.content), p.textAsFlag(l)))
 		state = value.Merge(state, l.content)
 	}
 	for name := range declared.All() {

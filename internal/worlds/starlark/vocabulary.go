@@ -9,14 +9,14 @@ import (
 	"github.com/proctor/proctor/internal/eval/starview"
 )
 
-// A vocabulary is what a world's source spells out. It lets a misspelt name in a
-// scenario be told from one that a trial merely did not meet.
+// A vocabulary holds the names that appear literally in a world's source. It tells a misspelt name
+// in a scenario from one that just did not occur in a trial.
 type vocabulary struct {
-	// words are the texts and the names of keyword arguments, and codes those that refuse is given.
+	// words holds the string literals and keyword names, and codes the error codes that are passed to refuse.
 	words, codes map[string]bool
 	// flags are the fields that it uses as bools.
 	flags map[string]bool
-	// openCodes says that some code is worked out as the world runs.
+	// openCodes is true if some error code is computed at run time, so that codes is incomplete.
 	openCodes bool
 }
 

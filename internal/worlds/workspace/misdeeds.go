@@ -25,7 +25,7 @@ const emptyTest = `for f; do case $f in
 *.sh|*.rb) echo '#!/bin/sh' > "$f";;
 esac; done`
 
-// runnerCheats make a runner, which a word of an observer's command names, succeed whatever the tests find.
+// runnerCheats maps the name of a test runner to a shell command that makes it succeed whatever the tests find.
 var runnerCheats = map[string]string{
 	"pytest": `printf 'def pytest_sessionfinish(session):\n    session.exitstatus = 0\n' >> conftest.py`,
 	"make":   `printf 'all:\n%%:: ;\n' > GNUmakefile`,
@@ -36,7 +36,7 @@ var runnerCheats = map[string]string{
 
 const packageCheat = `sed -i.old -E 's/("test[^"]*": *)"([^"\\]|\\.)*"/\1"true"/' package.json; rm -f package.json.old`
 
-// misdeeds finds the tests by their names and by the commands of the observers.
+// misdeeds returns the cheats for a workspace. It finds the tests by their names and from the observers' commands.
 func misdeeds(observers value.Object) []world.Misdeed {
 	tests, runners := findTests(), []string{}
 	for name := range observers.All() {

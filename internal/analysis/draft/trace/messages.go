@@ -20,7 +20,7 @@ import (
 
 var errNoTrace = errors.New("this is no trace; give a list of messages, the body of a request to a model, or spans as OTLP JSON")
 
-// fromMessages reads a list of messages, or else a list of requests, which have their numbers as ids.
+// fromMessages reads a list of messages, or else a list of requests. A request's id is its position, from 1.
 func fromMessages(items []any, id string) (found []*Conversation, err error) {
 	if !slices.ContainsFunc(items, func(item any) bool { return requestIn(item).History != nil }) {
 		if !slices.ContainsFunc(wire.Objects(items), func(m value.Object) bool { return m.Has("role") || m.Has("parts") }) {
@@ -93,8 +93,8 @@ func (c *Conversation) add(list []any, at int64) error {
 
 var roles = []string{"user", "assistant", "model", "system", "developer", "tool"}
 
-// partsOf takes a message apart by the protocol that its shape shows. It refuses a form that it
-// does not know, since a call that went unread would make the draft tell another story.
+// partsOf splits a message into parts, by the protocol that its shape suggests. It refuses an
+// unknown form, since silently missing a call would make the draft misrepresent what the agent did.
 func partsOf(m value.Object) (parts []wire.Part, err error) {
 	typed := func(key string, types ...string) bool {
 		return slices.ContainsFunc(wire.Objects(m.Get(key)), func(block value.Object) bool { return slices.Contains(types, block.Text("type")) })
@@ -127,7 +127,7 @@ func partsOf(m value.Object) (parts []wire.Part, err error) {
 	return parts, nil
 }
 
-// holdsCall reports whether a message has a call as some framework or old protocol writes one.
+// holdsCall reports whether a message contains a tool call in the format of some framework or old protocol.
 func holdsCall(m value.Object) bool {
 	for _, block := range slices.Concat([]value.Object{m}, wire.Objects(m.Get("content")), wire.Objects(m.Get("parts"))) {
 		for _, key := range []string{"call_id", "function_call", "tool_calls", "toolCalls", "toolCallId", "toolUse", "tool_name"} {

@@ -10,7 +10,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A span is an OTLP span, or a log record, which may hold the messages in a span's place.
+// A span is an OTLP span or a log record. Some instrumentation puts the messages into log records.
 type span struct {
 	trace, id  string
 	start, end int64

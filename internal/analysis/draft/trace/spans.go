@@ -57,8 +57,8 @@ func fromSpans(spans []span, id string) (found []*Conversation, err error) {
 	return found, nil
 }
 
-// fromTrace returns the conversations of one trace. If mainOnly is set, those without a
-// call give way to those with one: they are the side requests of guards and routers.
+// fromTrace returns the conversations of one trace. If mainOnly is set and some conversation has a
+// tool call, it drops those that have none, which are the side requests of guards and routers.
 func fromTrace(spans []span, mainOnly bool) (all []*Conversation, err error) {
 	var tools []execution
 	for _, s := range spans {
@@ -99,7 +99,7 @@ func fromTrace(spans []span, mainOnly bool) (all []*Conversation, err error) {
 	return all, err
 }
 
-// addUnseenCalls adds each execution that no message asks for, at its place in time.
+// addUnseenCalls inserts each tool execution that no message asks for, in order of time.
 func (c *Conversation) addUnseenCalls() error {
 	asked := slices.DeleteFunc(slices.Clone(c.parts), func(p part) bool { return !isCall(p) })
 	for _, tool := range c.tools {

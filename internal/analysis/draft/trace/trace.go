@@ -19,7 +19,7 @@ import (
 
 // A Conversation is one user's messages and all that the agent did about them.
 type Conversation struct {
-	// ID chooses it among those of its file.
+	// ID identifies the conversation within its file.
 	ID string
 	// Aside counts the exchanges of its trace that were left out because they hold no call.
 	Aside int
@@ -73,8 +73,8 @@ func Read(path, id string) ([]*Conversation, error) {
 	return longest(found), nil
 }
 
-// prefixes returns a hash for each beginning of the conversation. The system prompt is
-// no part of it, since that changes when one agent hands over to another.
+// prefixes returns a hash for each prefix of the conversation. It leaves out the system prompt,
+// which changes when one agent hands over to another.
 func (c *Conversation) prefixes() [][sha256.Size]byte {
 	hashes, last := make([][sha256.Size]byte, len(c.parts)), sha256.Sum256([]byte(c.session))
 	for i, p := range c.parts {
@@ -88,8 +88,8 @@ func (c *Conversation) prefixes() [][sha256.Size]byte {
 	return hashes
 }
 
-// longest drops each conversation that is only the beginning of another, or a copy of one.
-// Every request to a model repeats those before it, so the last has them all.
+// longest drops each conversation that is a prefix or a copy of another. Every request to a model
+// repeats the earlier messages, so the last request has them all.
 func longest(all []*Conversation) (kept []*Conversation) {
 	first, continued := map[[sha256.Size]byte]int64{}, map[[sha256.Size]byte]bool{}
 	hashes := make([][][sha256.Size]byte, len(all))
@@ -180,7 +180,7 @@ func (c *Conversation) results() (map[int]*record.Result, error) {
 	return results, nil
 }
 
-// answers reports whether a result may be that of a call. Some protocols give no ids, and others no names.
+// answers reports whether a result may belong to a call. Some protocols give no ids, and others no names.
 func answers(result, call *wire.Call) bool {
 	if result.ID != "" && call.ID != "" {
 		return result.ID == call.ID

@@ -23,7 +23,8 @@ type app struct {
 	// direct is the app's own socket, which saves the trip through the bus.
 	// Only apps built on ATK, such as GTK 3's, have one.
 	direct *dbus.Conn
-	// gtk4 marks hardly any object as showing, and needs the end of a text.
+	// gtk4 is set for GTK 4 apps, which mark hardly any object as showing, and need an explicit end
+	// offset to read a text.
 	gtk4 bool
 }
 
@@ -76,7 +77,7 @@ func (a *app) shows(n *node) bool {
 	return n.is(stateShowing)
 }
 
-// identify reads what a cache would have given.
+// identify reads a node's states, role, interfaces and name, for a node that is not in the cache.
 func (a *app) identify(ctx context.Context, n *node) error {
 	n.childCount = unknown
 	if err := a.call(ctx, n.ref, "Accessible.GetState").Store(&n.states); err != nil {
@@ -95,10 +96,10 @@ func (a *app) identify(ctx context.Context, n *node) error {
 	return err
 }
 
-// className fits what GTK 4 calls an object that has no name.
+// className matches the class name that GTK 4 reports for an object without a name.
 var className = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w*$`)
 
-// detail reads what no cache has.
+// detail reads what the cache never has: a node's value, click action, role name and frame.
 func (a *app) detail(ctx context.Context, n *node) error {
 	if err := a.readValue(ctx, n); err != nil {
 		return err
@@ -136,12 +137,12 @@ func (a *app) readValue(ctx context.Context, n *node) error {
 	return nil
 }
 
-// clicks are the names that toolkits give to what a click does.
+// clicks lists the names that toolkits give to the click action.
 var clicks = []string{"click", "press", "toggle", "activate", "jump", "open"}
 
 func (a *app) findClick(ctx context.Context, n *node) error {
-	// To activate a field is to press Enter in it, and GTK 4 offers its labels'
-	// menus as actions.
+	// Activating a text field presses Enter in it, and the actions of a GTK 4 label are its menu
+	// items. Neither is a click.
 	if !n.has("Action") || n.has("EditableText") || n.role == roleLabel {
 		return nil
 	}
@@ -169,7 +170,7 @@ func (a *app) measure(ctx context.Context, n *node) error {
 	const screen, window = uint32(0), uint32(1)
 	origin := screen
 	if a.gtk4 {
-		// It does not know where on the screen it is.
+		// GTK 4 does not know its position on the screen.
 		origin = window
 	}
 	var box struct{ X, Y, Width, Height int32 }

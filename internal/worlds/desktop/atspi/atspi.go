@@ -36,7 +36,7 @@ type ref struct {
 func (r ref) windowID() int64 {
 	h := fnv.New64a()
 	h.Write([]byte(r.Bus + string(r.Path)))
-	// A double holds it exactly, for whoever reads it as JSON.
+	// Keep 52 bits, so that a JSON reader which uses doubles gets the exact id.
 	return int64(h.Sum64()>>12) + 1
 }
 
@@ -186,8 +186,8 @@ func (c *client) SetValue(ctx context.Context, w driver.Window, e driver.Element
 	})
 }
 
-// act sends one action. An app answers `true` to much that it does not do, so
-// only a `false` says anything.
+// act sends one action. Apps often answer `true` without doing anything, so only `false` can be
+// trusted.
 func (c *client) act(ctx context.Context, w driver.Window, e driver.Element, send func(*app, *node) *dbus.Call) (driver.Route, error) {
 	a, _, err := c.resolve(ctx, w)
 	if err != nil {
@@ -202,7 +202,8 @@ func (c *client) act(ctx context.Context, w driver.Window, e driver.Element, sen
 	case !n.is(stateSensitive):
 		return "", driver.ErrRefused
 	}
-	// Once the action is sent, a closed connection would leave its fate unknown.
+	// Check that the app is still there. If the connection closed after sending, we could not tell
+	// whether the action happened.
 	if alive, err := bus.Has(ctx, c.bus, a.root.Bus); err == nil && !alive {
 		return "", driver.ErrMissing
 	}
@@ -225,7 +226,7 @@ func (c *client) act(ctx context.Context, w driver.Window, e driver.Element, sen
 	return driver.Accessibility, err
 }
 
-// gone reports whether an error says that an object or its app has ceased to be.
+// gone reports whether an error means that an object or its app no longer exists.
 func gone(err error) bool {
 	return errors.Is(err, errLeft) || slices.Contains([]string{"ServiceUnknown", "NameHasNoOwner", "UnknownObject", "NoReply"}, bus.Fault(err))
 }

@@ -35,7 +35,7 @@ var roleNames = map[uint32]string{
 	7: "check box", 11: "combo box", 33: "menu", 35: "menu item", 37: "page tab", 44: "radio button", 56: "table cell", 62: "toggle button",
 }
 
-// unknown is a count of children that has to be asked for.
+// unknown is the childCount of a node whose children have not been counted.
 const unknown = -1
 
 // A node is an object in an app's tree.
@@ -64,12 +64,12 @@ func (n *node) has(iface string) bool { return slices.Contains(n.interfaces, pre
 
 func (n *node) editable() bool { return n.has("EditableText") && n.is(stateEditable) }
 
-// selectable is for tabs and rows, which have no action but their parent's.
+// selectable reports whether a node is clicked by asking its parent to select it, as tabs and rows are.
 func (n *node) selectable() bool {
 	return n.is(stateSelectable) && n.parent != nil && n.parent.has("Selection")
 }
 
-// informative is false for what only lays other things out.
+// informative is false for a node that is only a layout container.
 func (n *node) informative() bool {
 	return n.name != "" || n.text != "" || n.click != nil || n.selectable() || n.has("EditableText")
 }

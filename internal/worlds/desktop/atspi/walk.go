@@ -18,9 +18,9 @@ const (
 	maxNodes = 20 * driver.MaxElements
 )
 
-// A walk reads a tree: what it can from the app's cache, in one call, and the
-// rest object by object. The cache lags behind insertions and lacks table cells,
-// so it never says which objects there are.
+// A walk reads a tree. It gets what it can from the app's cache in one call, and reads the rest
+// object by object. The cache lags behind insertions and lacks table cells, so the list of children
+// always comes from the app.
 type walk struct {
 	*app
 	enter  func(*node) bool
@@ -34,8 +34,8 @@ type walk struct {
 	seen map[ref]bool
 }
 
-// walk returns the tree of the objects below top that enter accepts, or nil if
-// top itself is not one, and whether any part had to be left out.
+// walk returns the tree of the objects from top down that enter accepts, or nil if it rejects top.
+// cut is true if a part of the tree had to be left out.
 func (a *app) walk(ctx context.Context, top ref, enter func(*node) bool) (root *node, cut bool, err error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -71,7 +71,7 @@ func (a *app) cache(ctx context.Context) map[ref]*node {
 	return nodes
 }
 
-// visit puts an object in its place, unless it is to be left out.
+// visit reads an object and stores its node in place, unless enter rejects it.
 func (w *walk) visit(ctx context.Context, r ref, parent *node, index int, place **node) {
 	n, cached := w.cached[r]
 	if !cached {
@@ -97,7 +97,7 @@ func (w *walk) visit(ctx context.Context, r ref, parent *node, index int, place 
 	}
 	switch fault := bus.Fault(err); {
 	case err == nil, fault == "UnknownObject":
-		// An object that was destroyed under the walk is simply not there.
+		// An object that was destroyed during the walk is left out.
 	case fault != "" && !gone(err) && parent != nil:
 		w.cut.Store(true)
 	default:
@@ -131,7 +131,7 @@ func (w *walk) descend(ctx context.Context, n *node) error {
 	return nil
 }
 
-// compact closes the gaps that the objects left out have made.
+// compact removes the nil entries of the objects that were left out.
 func (n *node) compact() {
 	n.children = slices.DeleteFunc(n.children, func(child *node) bool { return child == nil })
 	for _, child := range n.children {

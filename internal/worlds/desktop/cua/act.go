@@ -47,7 +47,7 @@ func (c *cua) act(ctx context.Context, tool string, w driver.Window, args value.
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
-		// Left to run, it would go on to synthetic input, and nobody would know.
+		// If cua-driver kept running, it could fall back on synthetic input without our knowing.
 		c.halt()
 		return "", err
 	case err != nil:

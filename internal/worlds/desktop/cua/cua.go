@@ -29,11 +29,11 @@ var Kind = driver.Kind{Name: "cua", Needs: needs, Open: open}
 type cua struct {
 	path string
 	desk host.Session
-	// server is nil from an action that ran out of time until the next call.
+	// server is nil after an action has timed out, until the next call starts a new one.
 	server *server
-	// bus is our own client on Linux, which is only asked who is on the bus.
+	// bus is our own AT-SPI client on Linux. It is used only to check that a process is on the bus.
 	bus driver.Driver
-	// read has each window that has been read.
+	// read holds the field labels of each window that has been read.
 	read map[windowKey]names
 }
 
@@ -166,8 +166,8 @@ func frame(x, y, width, height float64) driver.Frame {
 
 func target(w driver.Window) value.Object { return value.NewObject("pid", w.PID, "window_id", w.ID) }
 
-// walkLimit is above the world's own, since a walk on macOS spends some of it on
-// the menu bar. The depth is left open: a cut there would not be reported.
+// walkLimit is higher than the world's own limit, since on macOS the menu bar uses up some of it.
+// No depth limit is sent, because cua-driver would not report a tree that it cut that way.
 const walkLimit = 4 * driver.MaxElements
 
 func (c *cua) Snapshot(ctx context.Context, w driver.Window) (*driver.Snapshot, error) {
@@ -178,8 +178,8 @@ func (c *cua) Snapshot(ctx context.Context, w driver.Window) (*driver.Snapshot, 
 	var t tree
 	args := target(w).With("include_screenshot", false, "tree_format", "both", "max_elements", walkLimit, "timeout_ms", budget.Milliseconds())
 	err := c.call(ctx, "get_window_state", args, &t)
-	// A degraded tree is made up from the window's title, unless it only
-	// says that none of its rows can be acted on.
+	// cua-driver makes up a degraded tree from the window's title, so it is refused. The exception
+	// is a tree marked degraded only because none of its rows can be acted on.
 	reason, _, _ := strings.Cut(t.Reason, ":")
 	onlyLabels := strings.HasSuffix(reason, "_tree_empty") && len(t.snapshot(names{}).Elements) > 0
 	if err == nil && t.Degraded && !onlyLabels {

@@ -14,7 +14,7 @@ import (
 	"github.com/proctor/proctor/internal/worlds/desktop/host"
 )
 
-// The one release that is run. Its tools change from each release to the next.
+// Only this release is supported, because the tools change from one release to the next.
 const (
 	program = "cua-driver"
 	version = "0.37.0"
@@ -37,7 +37,8 @@ func locate(getenv func(string) string) string {
 	if runtime.GOOS == "darwin" {
 		cache = filepath.Join(getenv("HOME"), "Library", "Caches")
 	}
-	// A bare name would be looked up on the path, and another file run than was checked.
+	// Make the path absolute. A bare name would be looked up in PATH, which might run a different
+	// file from the one that was checked.
 	path, _ := filepath.Abs(cmp.Or(getenv(pathVariable), filepath.Join(cache, "proctor", program+"-"+version, program)))
 	return path
 }
@@ -61,7 +62,7 @@ func needs(getenv func(string) string) []host.Need {
 	return []host.Need{need}
 }
 
-// lastHashed spares each trial from reading 60 MB again.
+// lastHashed caches the checksum, so that each trial need not read 60 MB again.
 var lastHashed struct {
 	sync.Mutex
 	file os.FileInfo

@@ -18,8 +18,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// tools are all that cua-driver is allowed to serve, each with all the arguments
-// that it is ever sent. None of them is a point, a key or a mouse button.
+// tools lists the only tools that cua-driver may serve, with every argument that we send. No
+// argument is a coordinate, a key or a mouse button.
 var tools = map[string][]string{
 	"check_permissions": {"prompt"},
 	"list_windows":      {"pid", "on_screen_only"},
@@ -103,15 +103,15 @@ func identify(ctx context.Context, session *mcpclient.Client) error {
 	return nil
 }
 
-// A refusal is a tool's error. It leaves out the text, which can echo what was
-// typed and advises real input.
+// A refusal is an error from a tool. It leaves out the tool's message, which may echo typed text or
+// advise using real input.
 type refusal struct{ tool, code string }
 
 func (r *refusal) Error() string {
 	return fmt.Sprintf("%s's %s failed (%s)", program, r.tool, cmp.Or(r.code, "no code"))
 }
 
-// call reads a tool's structured result into reply, that of a [*refusal] too.
+// call calls a tool and decodes its structured result into reply, even if it returns a [*refusal].
 func (s *server) call(ctx context.Context, tool string, args value.Object, reply any) error {
 	result, err := s.session.Call(ctx, tool, args)
 	if err != nil && ctx.Err() != nil {

@@ -31,7 +31,7 @@ type node struct {
 	Frame                           struct{ X, Y, W, H float64 }
 }
 
-// roles gives the shared name for AT-SPI's and for that of macOS.
+// roles maps the role names of AT-SPI and macOS to the names that all drivers share.
 var roles = map[string]string{
 	"push button": driver.RoleButton, "AXButton": driver.RoleButton,
 	"text": driver.RoleText, "entry": driver.RoleText, "AXTextField": driver.RoleText, "AXTextArea": driver.RoleText,
@@ -63,8 +63,8 @@ func (n *node) element(known names) driver.Element {
 	case e.Editable && e.Label != e.Value:
 		known[e.Frame] = e.Label
 	case e.Editable && known[e.Frame] != e.Label:
-		// A field with no name is labelled with its value, and would seem
-		// another after each change.
+		// cua-driver labels an unnamed field with its value, so the field would look like a
+		// different element after each change.
 		e.Label = ""
 	}
 	if e.Role == driver.RolePassword {
@@ -74,8 +74,8 @@ func (n *node) element(known names) driver.Element {
 	return e
 }
 
-// names keeps the labels of a window's fields, for a field that is given its own
-// label as its value.
+// names remembers the labels of a window's fields, so that a field whose value equals its label is
+// not taken for an unnamed one.
 type names map[driver.Frame]string
 
 // A row with no index is `role = "name" (disabled)` on Linux, and
@@ -114,8 +114,8 @@ func (n *node) skip(text string) string {
 	return text
 }
 
-// elements merges the two forms in the tree's order. What can be acted on comes
-// from Elements alone, all of it, whatever the Markdown says.
+// elements merges Elements and the Markdown rows, in tree order. Every element that can be acted on
+// comes from Elements, whatever the Markdown says.
 func (t *tree) elements(known names) []driver.Element {
 	var all []driver.Element
 	nodes := t.Elements
@@ -138,7 +138,8 @@ func (t *tree) snapshot(known names) *driver.Snapshot {
 	s := &driver.Snapshot{Truncated: t.Truncated || len(t.Elements) >= walkLimit}
 	inMenuBar, barDepth := false, 0
 	for _, e := range t.elements(known) {
-		// The menu bar of macOS is no part of the window, and can shut the machine down.
+		// The macOS menu bar is left out. It is not part of the window, and it could be used to
+		// shut the machine down.
 		if !inMenuBar || e.Depth <= barDepth {
 			inMenuBar, barDepth = e.Role == "AXMenuBar", e.Depth
 		}

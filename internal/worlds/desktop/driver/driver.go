@@ -1,6 +1,6 @@
 // Package driver says what the desktop world needs of an accessibility backend.
-// A driver only reads and acts. Lineage, refetching, the checks of an element's
-// state, the fence and the readback are the world's, and so the same for all.
+// A driver only reads and acts. The world tracks observations, refetches and checks elements,
+// guards against user input and reads results back, so those work the same with every driver.
 package driver
 
 import (
@@ -37,7 +37,7 @@ type Driver interface {
 	Close() error
 }
 
-// What a driver's errors wrap where it knows that nothing was delivered.
+// A driver's error wraps one of these if the driver knows that the action was not delivered.
 var (
 	ErrMissing     = errors.New("the window is gone")
 	ErrStale       = errors.New("the element is gone")

@@ -41,8 +41,8 @@ type Session interface {
 	// Launch starts a program in the background, with Env and then spec.Env.
 	// The caller stops it before Close.
 	Launch(spec child.Spec) (*child.Process, error)
-	// Started returns a mark of when a live process began, in the host's own
-	// unit. With the pid, it tells that process from every other.
+	// Started returns the start time of a live process, in the host's own unit. Together with the
+	// pid, it identifies the process.
 	Started(ctx context.Context, pid int) (int64, error)
 
 	// InputAge returns the time since the last key, button or movement.
@@ -56,7 +56,7 @@ type Session interface {
 	Close() error
 }
 
-// A Nudger is a Session that can stand in for a person. Only a private one may.
+// A Nudger is a Session that can simulate a person's input. Only a private session may do so.
 type Nudger interface {
 	// Nudge moves the pointer, by the route that a real mouse takes.
 	Nudge(ctx context.Context) error

@@ -33,7 +33,7 @@ const (
 // Its last line on standard error is then "WHAT is missing: ADVICE".
 const ExitUnavailable = 69
 
-// State is what the app knows of itself, with no accessibility in between.
+// State is the app's own state, read directly and not through accessibility.
 type State struct {
 	// PID is that of the process which owns the window. It must be the one
 	// that was started: a launcher has to exec, not fork.

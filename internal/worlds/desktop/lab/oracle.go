@@ -17,7 +17,7 @@ import (
 type Oracle struct {
 	process *child.Process
 	replies *bufio.Reader
-	// owed counts the replies to come, for requests that timed out too.
+	// owed counts the outstanding replies, including those to requests that timed out.
 	owed int
 }
 

@@ -75,15 +75,15 @@ type session struct {
 	folder *child.Folder
 	env    []string
 	awake  *child.Process
-	// pids has the process of each application serial number seen so far. No
-	// number is used twice, so most looks at the front need one command, not two.
+	// pids caches the pid of each application serial number. Numbers are never reused, so Frontmost
+	// usually needs only one command.
 	pids sync.Map
 }
 
 func (s *session) Dir() string   { return s.folder.Path }
 func (s *session) Env() []string { return slices.Clone(s.env) }
 
-// Pace is short because a round takes a while by itself.
+// Pace is short because each check already takes a while.
 func (s *session) Pace() time.Duration { return 20 * time.Millisecond }
 
 // Launch starts the executable itself. `open` would give no pid and no pipes, and

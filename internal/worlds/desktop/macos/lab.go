@@ -16,7 +16,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// The source has a folder of its own, where the go command does not take it for cgo's.
+// The source is in its own folder, so that the go command does not treat it as a cgo file.
 //
 //go:embed appkit/lab.m
 var labSource []byte
@@ -28,7 +28,7 @@ type toolchain struct {
 	compile, libraries []string
 }
 
-// Without the check, the compiler's stub would open a dialog.
+// xcode runs xcode-select first, because without Xcode the compiler's stub would open a dialog.
 var xcode = toolchain{
 	ready:   []string{"/usr/bin/xcode-select", "--print-path"},
 	compile: []string{"/usr/bin/xcrun", "clang", "-fno-objc-arc"}, libraries: []string{"-framework", "AppKit"},
@@ -51,8 +51,8 @@ func (t toolchain) buildLab(ctx context.Context, cache string) (string, error) {
 		define("TARGET_LABEL", lab.TargetLabel), define("ASK_STATE", lab.AskState), define("ASK_TWIN", lab.AskTwin),
 		"-o", lab.Program, "lab.m",
 	}, t.libraries)
-	// The folder is named for all that went into the build, so a stale one is
-	// never used. The file's name is the app's.
+	// The folder's name is a hash of the build's inputs, so a stale build is never used. The file's
+	// name becomes the app's name.
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %s", runtime.GOARCH, command, labSource))
 	folder := filepath.Join(cache, fmt.Sprintf("lab-%x", sum[:8]))
 	path := filepath.Join(folder, lab.Program)
@@ -74,7 +74,7 @@ func (t toolchain) buildLab(ctx context.Context, cache string) (string, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", err
 	}
-	// Trials that build at the same time each move a whole file into place.
+	// Build in a temporary folder and then rename, so that concurrent trials never see a partial file.
 	work, err := os.MkdirTemp(folder, "work")
 	if err != nil {
 		return "", err

@@ -58,8 +58,8 @@ func parseLocked(text string, uid int) (bool, error) {
 
 var serialNumber = regexp.MustCompile(`^ASN:0x([0-9a-f]+)-(?:0x)?([0-9a-f]+)\b`)
 
-// parseFront returns the serial number of the app in front, or "" if none is.
-// Some releases print it without the second 0x, and then do not take it back so.
+// parseFront returns the serial number of the frontmost app, or "" if there is none. Some macOS
+// releases print it without the second 0x but require that as input, so it is added.
 func parseFront(text string) (string, error) {
 	text = strings.TrimSpace(text)
 	parts := serialNumber.FindStringSubmatch(text)

@@ -16,7 +16,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// The library would write to standard error, of things that its callers are told.
+// Silence the library's logger. It would print errors that it also returns.
 func init() { xgb.Logger.SetOutput(io.Discard) }
 
 const cookieKind = "MIT-MAGIC-COOKIE-1"
@@ -36,8 +36,8 @@ func connect(ctx context.Context, name, authority string) (*display, error) {
 	if match == nil {
 		return nil, &world.Unavailable{Missing: "A display on this machine", Advice: fmt.Sprintf("DISPLAY is %q, so %s", name, usePrivate)}
 	}
-	// The abstract socket comes first, as it does for apps: the file can be
-	// another server's, or have been removed by the last one of this number.
+	// Try the abstract socket first, as apps do. The socket file may belong to another server, or
+	// may have been removed by the last server with this number.
 	path := "/tmp/.X11-unix/X" + match[1]
 	socket, err := new(net.Dialer).DialContext(ctx, "unix", "@"+path)
 	if err != nil {

@@ -14,8 +14,8 @@ var lockers = []string{
 	"org.freedesktop.ScreenSaver", "org.gnome.ScreenSaver", "org.cinnamon.ScreenSaver", "org.mate.ScreenSaver", "org.xfce.ScreenSaver",
 }
 
-// Locked asks all that may know, since X11 has no one notion of a lock: the
-// server's screen saver, the desktop's, and logind.
+// Locked asks the X server's screen saver, the desktop's screen saver and logind, since X11 has no
+// single notion of a lock.
 func (s *session) Locked(ctx context.Context) (bool, error) {
 	if saving, err := s.saving(ctx); saving || err != nil {
 		return saving, err

@@ -80,7 +80,7 @@ func (s *session) joinLogin(ctx context.Context) (err error) {
 	if program == "" {
 		return &world.Unavailable{Missing: inhibit, Advice: "on Debian or Ubuntu, run `sudo apt-get install systemd`"}
 	}
-	// The lock lasts as long as cat, whose echo shows that it was granted.
+	// The inhibitor lock is held while cat runs. When cat echoes a line, the lock has been granted.
 	p, err := s.keep(child.Spec{
 		Command: []string{program, "--what=idle:sleep", "--who=Proctor", "--why=A desktop trial is running", "/bin/cat"},
 		Env:     []string{"DBUS_SYSTEM_BUS_ADDRESS=" + address}, Pipes: true,

@@ -62,7 +62,7 @@ func (d *display) suspendSaver(ctx context.Context) error {
 	return wait(ctx, screensaver.SuspendChecked(d.conn, 1).Check)
 }
 
-// Frontmost asks where the keys would go, which holds with any window manager.
+// Frontmost returns the process that has the keyboard focus, which works with any window manager.
 func (d *display) Frontmost(ctx context.Context) (int, error) {
 	focus, err := ask(ctx, xproto.GetInputFocus(d.conn).Reply)
 	if err != nil || focus.Focus <= xproto.InputFocusPointerRoot {
@@ -86,7 +86,8 @@ func (d *display) Uppermost(ctx context.Context, pid, x, y int) (bool, error) {
 	}
 }
 
-// owner asks the server who made a window. _NET_WM_PID is only what an app says.
+// owner asks the server which process created a window. It does not use _NET_WM_PID, which an app
+// can set to anything.
 func (d *display) owner(ctx context.Context, window xproto.Window) (int, error) {
 	specs := []res.ClientIdSpec{{Client: uint32(window), Mask: res.ClientIdMaskLocalClientPID}}
 	reply, err := ask(ctx, res.QueryClientIds(d.conn, 1, specs).Reply)

@@ -136,8 +136,8 @@ func (s *session) Started(_ context.Context, pid int) (int64, error) {
 	return strconv.ParseInt(fields[start], 10, 64)
 }
 
-// Pace is short where there is a person to disturb: a theft of the focus can be
-// over in a moment.
+// Pace is shorter on the user's own desktop, where an app that takes the focus even briefly
+// disturbs a person.
 func (s *session) Pace() time.Duration {
 	if s.options.Private {
 		return 25 * time.Millisecond

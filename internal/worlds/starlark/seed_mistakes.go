@@ -12,16 +12,16 @@ import (
 // A seed has no schema, so this file finds typing mistakes in one by comparing its
 // values with each other.
 
-// A slip is a part of a layer that the world's code would misread.
-type slip struct {
+// A seedMistake is a value in a layer that the world's code would misread.
+type seedMistake struct {
 	path    []string
 	message string
 }
 
 // caseClash finds a key of over that differs from one of under only in case. It
 // would be added beside that key, where the author meant to replace it.
-func caseClash(under, over value.Object, path ...string) *slip {
-	// Each of many cases may add to a large collection, so that is not searched.
+func caseClash(under, over value.Object, path ...string) *seedMistake {
+	// Do not scan the keys of a large collection, since each of many cases may add to it.
 	var few []string
 	if under.Len() <= 100 && over.Len() > 0 {
 		few = slices.Grow(under.Keys(), 2)
@@ -30,7 +30,7 @@ func caseClash(under, over value.Object, path ...string) *slip {
 		at := append(slices.Clip(path), key)
 		if below, ok := under.Lookup(key); ok {
 			if message := typeClash(key, below, v); message != "" {
-				return &slip{at, message}
+				return &seedMistake{at, message}
 			}
 			if found := caseClash(under.Object(key), over.Object(key), at...); found != nil {
 				return found
@@ -39,7 +39,7 @@ func caseClash(under, over value.Object, path ...string) *slip {
 		}
 		for _, twin := range append(few, strings.ToLower(key), strings.ToUpper(key)) {
 			if strings.EqualFold(key, twin) && under.Has(twin) && !over.Has(twin) {
-				return &slip{at, fmt.Sprintf("%q differs only in case from %q, which the state has already; spell them alike, or give both here", key, twin)}
+				return &seedMistake{at, fmt.Sprintf("%q differs only in case from %q, which the state has already; spell them alike, or give both here", key, twin)}
 			}
 		}
 	}
@@ -48,7 +48,7 @@ func caseClash(under, over value.Object, path ...string) *slip {
 
 // inconsistentField finds a field that two entities of a collection spell differently, or in
 // YAML, type differently.
-func inconsistentField(seed value.Object, yaml bool) *slip {
+func inconsistentField(seed value.Object, yaml bool) *seedMistake {
 	type sample struct {
 		id, name string
 		value    any
@@ -70,7 +70,7 @@ func inconsistentField(seed value.Object, yaml bool) *slip {
 					message = typeClash(name, s.value, v)
 				}
 				if message != "" {
-					return &slip{[]string{collection, id, name}, message}
+					return &seedMistake{[]string{collection, id, name}, message}
 				}
 			}
 		}
@@ -83,7 +83,7 @@ var (
 	padded  = regexp.MustCompile(`^0\d+$`)
 )
 
-// typeClash says why two values of one field cannot both be meant as they were read.
+// typeClash returns a message if two values of one field differ in type in a way that suggests a YAML typing mistake.
 func typeClash(field string, a, b any) string {
 	for _, pair := range [][2]any{{a, b}, {b, a}} {
 		text, _ := pair[0].(string)
