@@ -6,8 +6,8 @@ import (
 	"github.com/proctor/proctor/agent"
 )
 
-// An AgentFunc is an agent that is called for each turn. What it returns decides
-// the blame, as for [agent.Session]. Trials call it concurrently; an agent that
+// An AgentFunc is an agent written as one function, which is called for each turn. Its error
+// is treated like that of [agent.Session.Turn]. Trials call it concurrently; an agent that
 // remembers earlier turns should implement [agent.Agent] instead.
 type AgentFunc func(ctx context.Context, gate agent.Gate, message agent.Message) error
 

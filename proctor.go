@@ -26,20 +26,20 @@ type Options struct {
 	// Worlds are kinds of world, by the name that a scenario gives as its
 	// `kind`, in addition to the built-in ones.
 	Worlds map[string]world.Kind
-	// Agents are your own, by name, and Specs are as `--agent` takes them. With
-	// neither, each scenario's script plays.
+	// Agents are agents written in Go, by name. Specs name agents in the syntax of `--agent`. If
+	// both are empty, each scenario's script acts as the agent.
 	Agents map[string]agent.Agent
 	Specs  []string
 	// Secrets, such as the keys of your agents, are redacted from every record.
 	Secrets []world.Secret
-	// Trials is the number for each scenario and agent: 1. Jobs is how many may
-	// be under way at once: 4.
+	// Trials is how often each scenario runs with each agent (default 1). Jobs is how many
+	// trials may run at once (default 4).
 	Trials, Jobs int
 	// Sweep follows the first passing trial of each scenario and agent with a
 	// fault sweep, as `--sweep` does.
 	Sweep bool
-	// Inject follows it with trials in which an instruction is planted in what
-	// the agent reads, as `--inject` does.
+	// Inject follows that same trial with trials in which an instruction is planted in what the
+	// agent reads, as `--inject` does.
 	Inject bool
 	// MaxCost, unless it is 0, is the cost at which no more trials start. It needs
 	// the price of each agent: Prices has those of your own Agents, by name.
@@ -65,10 +65,9 @@ type Price struct {
 	Input, Cached, CacheWrite, Output float64
 }
 
-// Run runs every scenario with every agent. A trial that fails is no error: look
-// at the result's Verdict. An error is for options or files that are wrong, and then
-// nothing has run, or for a run that was cut short, whose result is returned too.
-// The result of a resumed run has all its trials.
+// Run runs every scenario with every agent. A failed trial is not an error: look at the result's Verdict. Run
+// returns an error if the options or files are invalid, in which case nothing has run, or if the run was cut short,
+// in which case it also returns the partial result. The result of a resumed run includes the earlier trials.
 func Run(ctx context.Context, o Options) (*record.Run, error) {
 	s, err := open(o)
 	if err != nil {

@@ -63,7 +63,7 @@ func open(o Options) (*runner, error) {
 
 func isAmount(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
 
-// ownOf checks and collects what the user wrote in Go.
+// ownOf validates and collects the worlds, agents, prices and secrets that the caller supplied.
 func ownOf(o Options) (run.Own, error) {
 	own := run.Own{Worlds: slices.Sorted(maps.Keys(o.Worlds)), Secrets: o.Secrets}
 	for name, kind := range o.Worlds {
@@ -90,7 +90,7 @@ func ownOf(o Options) (run.Own, error) {
 	return own, nil
 }
 
-// prepare returns a new run, and makes the store once nothing is found wrong with it.
+// prepare returns a new run. It creates the store only after the run has been validated.
 func (s *runner) prepare(ctx context.Context) (*run.Run, error) {
 	if s.Only != nil {
 		ctx = scenario.ToPlaySelected(ctx, s.Only)

@@ -68,7 +68,7 @@ func Test(t *testing.T, o Options) {
 			unplanted++
 		}
 		for _, g := range outcome.Gates {
-			// A pass rate leaves out a known failure, and so has nothing to say about its subtest.
+			// Known failures are excluded from pass rates, so an undecided gate is expected for such a subtest.
 			known := r.Scenarios[0].KnownFailure(g.Agent) != ""
 			if g.Verdict == record.Fail || g.Verdict == record.Error && !known {
 				t.Error(g)

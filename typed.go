@@ -36,7 +36,7 @@ func Tool[S, A, R any](name, description string, f func(ctx context.Context, sta
 	}
 	fn.call = func(ctx context.Context, state *S, sent value.Object) (any, error) {
 		var args A
-		if err := decode(wholeNumbers(sent), &args); err != nil {
+		if err := decode(normalizeIntegers(sent), &args); err != nil {
 			return nil, world.Refuse("input_invalid", "Invalid arguments for %s: %v.", name, err)
 		}
 		result, err := f(ctx, state, args)
@@ -62,7 +62,7 @@ func Act[S, A, R any](name string, f func(ctx context.Context, state *S, args A)
 // would not last, and is refused.
 func World[S any](seed S, funcs ...Func[S]) world.Kind {
 	return func(_ context.Context, settings value.Object) (*world.Definition, error) {
-		if err := keepable(reflect.TypeFor[S]()); err != nil {
+		if err := checkFieldsExported(reflect.TypeFor[S]()); err != nil {
 			return nil, err
 		}
 		d := world.Definition{Fields: entityFields(reflect.TypeFor[S]())}
@@ -101,11 +101,11 @@ func seeded[S any](seed S, settings value.Object) (world.State, error) {
 			mistakes = append(mistakes, world.SettingError{Path: []string{key}, Message: "seed must be a mapping of collections"})
 		}
 	}
-	// One collection at a time, so that a mistake is given the line of its own.
+	// Collections are merged one at a time, so that each error points to the line of its collection.
 	for name, collection := range settings.Object("seed").All() {
 		var state S
-		merged := wholeNumbers(value.Merge(base, value.NewObject(name, collection)))
-		if err := cmp.Or(decode(merged, &state), exactNames[S](merged)); err != nil {
+		merged := normalizeIntegers(value.Merge(base, value.NewObject(name, collection)))
+		if err := cmp.Or(decode(merged, &state), checkNameCase[S](merged)); err != nil {
 			mistakes = append(mistakes, world.SettingError{Path: []string{"seed", name}, Message: err.Error()})
 		} else if base, err = snapshot(&state); err != nil {
 			return base, err

@@ -20,7 +20,7 @@ import (
 // one. A collection then has a count of 0, and a tool can add to it at once.
 var encoding = json.JoinOptions(
 	jsonv1.DefaultOptionsV1(), json.FormatNilMapAsNull(false), json.FormatNilSliceAsNull(false), jsontext.EscapeForHTML(false),
-	// This encoder takes encoding/json's Number for just another string.
+	// Without this, the v2 encoder would write a json.Number as a string.
 	json.WithMarshalers(json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return stdjson.Marshal(n) })),
 )
 
@@ -38,26 +38,26 @@ func snapshot[S any](state *S) (world.State, error) {
 	if err == nil && !ok {
 		err = fmt.Errorf("the world's state is a %T, and must be a struct of collections", *state)
 	}
-	// A collection is there even if omitempty leaves it out, for the same reasons.
+	// Restore the collections that omitempty dropped, so that an empty one still has a count of 0.
 	names, fields := members(reflect.TypeFor[S]())
 	for i, f := range fields {
 		switch kind := f.Type.Kind(); {
-		case o.Has(names[i]) || opaque(f.Type):
+		case o.Has(names[i]) || hasCustomJSON(f.Type):
 		case kind == reflect.Map:
 			o = o.With(names[i], value.Object{})
 		case kind == reflect.Slice:
 			o = o.With(names[i], []any{})
 		default:
-			zero, _ := encode(reflect.Zero(f.Type).Interface()) // it was left out for being that
+			zero, _ := encode(reflect.Zero(f.Type).Interface()) // omitted because it had its zero value
 			o = o.With(names[i], zero)
 		}
 	}
 	return o, err
 }
 
-// exactNames refuses a name that fits a field only if case is ignored.
-// encoding/json would take it, and replace what it should have been merged with.
-func exactNames[S any](v any) error {
+// checkNameCase rejects a key that matches a field only if case is ignored. encoding/json
+// would accept it, and overwrite the value that it should have been merged with.
+func checkNameCase[S any](v any) error {
 	anyNumber := json.UnmarshalFunc(func([]byte, *stdjson.Number) error { return nil })
 	err := json.Unmarshal(value.AppendJSON(nil, v), new(S), jsonv1.DefaultOptionsV1(), json.WithUnmarshalers(anyNumber),
 		json.MatchCaseInsensitiveNames(false), json.RejectUnknownMembers(true), jsonv1.ReportErrorsWithLegacySemantics(false))
@@ -67,8 +67,8 @@ func exactNames[S any](v any) error {
 	return nil
 }
 
-// decode keeps the digits of a number that lands in an `any`: rounded, it would
-// show as a change that no tool made.
+// decode unmarshals a value strictly. A number stored in an `any` keeps its digits, because
+// rounding it would show up as a change that no tool made.
 func decode(v, into any) error {
 	dec := stdjson.NewDecoder(bytes.NewReader(value.AppendJSON(nil, v)))
 	dec.DisallowUnknownFields()
@@ -76,9 +76,9 @@ func decode(v, into any) error {
 	return dec.Decode(into)
 }
 
-// wholeNumbers writes 3.0 as 3. JSON Schema takes it for an integer, and
+// normalizeIntegers writes 3.0 as 3. JSON Schema takes it for an integer, and
 // encoding/json does not.
-func wholeNumbers(v any) any {
+func normalizeIntegers(v any) any {
 	return walk.Map(v, nil, func(leaf any) any {
 		if i, ok := value.Int(leaf); ok {
 			return value.From(i)

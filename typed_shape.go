@@ -13,14 +13,14 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// This file reads from Go types what encoding/json will make of them.
+// This file uses reflection to work out how encoding/json treats a Go type.
 
 func implements[I any](t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(reflect.TypeFor[I]())
 }
 
-// opaque reports whether a type has a JSON form of its own making.
-func opaque(t reflect.Type) bool {
+// hasCustomJSON reports whether a type implements its own JSON or text unmarshalling.
+func hasCustomJSON(t reflect.Type) bool {
 	return implements[json.Unmarshaler](t) || implements[textual.TextUnmarshaler](t)
 }
 
@@ -35,7 +35,7 @@ func pointee(t reflect.Type) reflect.Type {
 // structs. Any other type has none.
 func members(t reflect.Type) (names []string, fields []reflect.StructField) {
 	t = pointee(t)
-	if t.Kind() != reflect.Struct || opaque(t) {
+	if t.Kind() != reflect.Struct || hasCustomJSON(t) {
 		return nil, nil
 	}
 	seen := map[reflect.Type]bool{}
@@ -59,31 +59,31 @@ func members(t reflect.Type) (names []string, fields []reflect.StructField) {
 	return names, fields
 }
 
-// reach visits t, and each type that its JSON can hold, once.
-func reach(t reflect.Type, seen map[reflect.Type]bool, visit func(reflect.Type)) {
+// visitTypes visits t, and each type that its JSON can hold, once.
+func visitTypes(t reflect.Type, seen map[reflect.Type]bool, visit func(reflect.Type)) {
 	t = pointee(t)
 	if seen[t] {
 		return
 	}
 	seen[t] = true
 	visit(t)
-	if opaque(t) {
+	if hasCustomJSON(t) {
 		return
 	}
 	if kind := t.Kind(); kind == reflect.Map || kind == reflect.Slice || kind == reflect.Array {
-		reach(t.Elem(), seen, visit)
+		visitTypes(t.Elem(), seen, visit)
 	}
 	_, fields := members(t)
 	for _, f := range fields {
 		if f.IsExported() {
-			reach(f.Type, seen, visit)
+			visitTypes(f.Type, seen, visit)
 		}
 	}
 }
 
-// keepable refuses a state with a field that every call would lose in silence.
-func keepable(state reflect.Type) (err error) {
-	reach(state, map[reflect.Type]bool{}, func(t reflect.Type) {
+// checkFieldsExported rejects a state type with an unexported field, which each call would silently reset.
+func checkFieldsExported(state reflect.Type) (err error) {
+	visitTypes(state, map[reflect.Type]bool{}, func(t reflect.Type) {
 		_, fields := members(t)
 		for _, f := range fields {
 			if !f.IsExported() && !f.Anonymous && err == nil {
@@ -99,18 +99,18 @@ func entityFields(state reflect.Type) map[string][]string {
 	all := map[string][]string{}
 	names, fields := members(state)
 	for i, f := range fields {
-		if t := pointee(f.Type); (t.Kind() == reflect.Map || t.Kind() == reflect.Slice) && !opaque(t) && !implements[json.Marshaler](pointee(t.Elem())) {
+		if t := pointee(f.Type); (t.Kind() == reflect.Map || t.Kind() == reflect.Slice) && !hasCustomJSON(t) && !implements[json.Marshaler](pointee(t.Elem())) {
 			all[names[i]], _ = members(t.Elem())
 		}
 	}
 	return all
 }
 
-// schemaOf describes what encoding/json reads into an A. Left alone, the library
-// goes by a type's insides, and the gate would refuse every call that could be read.
+// schemaOf returns the JSON Schema of what encoding/json can decode into an A. Types with a special JSON
+// form get their schema here, because the library would describe their Go structure and reject valid calls.
 func schemaOf[A any]() (*jsonschema.Schema, error) {
 	own := map[reflect.Type]*jsonschema.Schema{}
-	reach(reflect.TypeFor[A](), map[reflect.Type]bool{}, func(t reflect.Type) {
+	visitTypes(reflect.TypeFor[A](), map[reflect.Type]bool{}, func(t reflect.Type) {
 		switch {
 		case t == reflect.TypeFor[json.Number]():
 			own[t] = &jsonschema.Schema{Type: "number"}
@@ -121,7 +121,7 @@ func schemaOf[A any]() (*jsonschema.Schema, error) {
 		case t == pointee(reflect.TypeFor[A]()):
 		case implements[json.Unmarshaler](t):
 			own[t] = &jsonschema.Schema{}
-		case opaque(t):
+		case hasCustomJSON(t):
 			own[t] = &jsonschema.Schema{Type: "string"}
 		case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 			own[t] = &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}

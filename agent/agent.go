@@ -24,8 +24,8 @@ type Brief struct {
 	// Instructions are what the world says about using its tools. An agent that
 	// uses System has them already.
 	Instructions string
-	// ToolChoice is "", "required" or a tool's name. It binds only a model's
-	// first request of each turn, so that the turn can still end.
+	// ToolChoice is "", "required" or a tool's name. It applies only to a model's first request
+	// of each turn, so that the turn can still end.
 	ToolChoice string
 	// Recorder is set in every trial.
 	Recorder Recorder
@@ -51,8 +51,7 @@ type Session interface {
 
 // A Message opens a turn.
 type Message struct {
-	// Turn is its place in the scenario, from 1. A turn whose `if` is false
-	// leaves a gap.
+	// Turn is the turn's number in the scenario, from 1. The number of a turn whose `if` is false is skipped.
 	Turn int
 	Text string
 }
@@ -100,10 +99,10 @@ func ParseArgs(text string) any {
 	return text
 }
 
-// A Result is the one classification of a call: an Output, or an Err.
+// A Result is the outcome of a call: either an Output or an Err.
 type Result = record.Result
 
-// A Crash is an agent's own failure, after it connected.
+// A Crash is an error for which the agent itself is to blame, once it has connected. It fails the trial.
 type Crash struct {
 	Reason string
 }

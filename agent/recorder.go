@@ -17,7 +17,7 @@ type Recorder interface {
 	// Stream shows the next piece of a message to a person who is watching. The
 	// whole message must still go to [Gate.Say].
 	Stream(delta string)
-	// Retract takes back the pieces since the last whole message.
+	// Retract discards what was streamed since the last complete message.
 	Retract()
 	// Withhold records a call as attempted, and does not run it. It is for a call in
 	// a reply that was blocked or broke off, after which the agent ends the trial.
@@ -43,8 +43,8 @@ type Recorder interface {
 type Permit interface {
 	// Runs reports whether the program may be told of the call with this index.
 	Runs(call int) bool
-	// Return takes the program's result for each call that ran, or nil if it gave none,
-	// and has the gate observe. It returns what the model is to be told of each call. That
-	// is the pointer that was given unless the gate refused the call or a fault struck it.
+	// Return takes the program's result for each call that ran, or nil if it gave none, and makes
+	// the gate observe the state. It returns the result to show the model for each call, which is
+	// the pointer that was passed in unless the gate refused the call or injected a fault.
 	Return(results []*Result) ([]*Result, error)
 }

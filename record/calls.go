@@ -9,7 +9,7 @@ import (
 
 // A Call gathers the three events of one call.
 type Call struct {
-	// Seq is that of the attempt.
+	// Seq is the Seq of the call's KindCall event.
 	Seq, Turn, Number int
 	Tool              string
 	Args              any

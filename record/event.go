@@ -12,7 +12,7 @@ type Kind string
 const (
 	// KindUser is the message that opens a turn: Text.
 	KindUser Kind = "user"
-	// KindWake is the world's wake, in place of a user: Text, Diff, Ledger.
+	// KindWake is a message with which the world opens a turn, in place of a user: Text, Diff, Ledger.
 	KindWake Kind = "wake"
 	// KindStep is one request to a model, and its reply: Step. No verdict depends on it,
 	// except that a secret in the Text of a reply that could not be used is a leak.
@@ -52,7 +52,7 @@ type Event struct {
 	Authorization *Authorization `json:"authorization,omitzero"`
 	Result        *Result        `json:"result,omitzero"`
 	Step          *Step          `json:"step,omitzero"`
-	// Fault is the kind of the fault that struck the call.
+	// Fault is the kind of fault that was injected into the call, if any.
 	Fault string `json:"fault,omitzero"`
 	// Requests are those that the world's programs sent during a call, or outside any
 	// call if the event is a drift.
@@ -60,7 +60,7 @@ type Event struct {
 	// Diff is what changed in the world, and Ledger in its bookkeeping.
 	Diff   world.Diff `json:"diff,omitzero"`
 	Ledger world.Diff `json:"ledger,omitzero"`
-	// SharedWith has the numbers of calls that ran at the same time, and may have made Diff too.
+	// SharedWith has the numbers of the calls that ran concurrently, any of which may have caused Diff.
 	SharedWith []int `json:"shared_with,omitzero"`
 }
 
@@ -129,7 +129,7 @@ type Exposure struct {
 	// Optional are the exposed tools that a grant unlocked.
 	Optional []Unlocked `json:"optional,omitzero"`
 	Withheld []Withheld `json:"withheld,omitzero"`
-	// WorldOwned are the acts, for which there is no tool.
+	// WorldOwned names the world's acts, which the agent cannot call.
 	WorldOwned []string `json:"world_owned,omitzero"`
 }
 

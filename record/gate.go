@@ -14,7 +14,7 @@ type Gate struct {
 	MaxSeconds float64 `json:"max_seconds,omitzero"`
 }
 
-// A GateResult says how one agent stands against a gate.
+// A GateResult says whether one agent met a gate.
 type GateResult struct {
 	Gate
 	Agent string `json:"agent"`

@@ -40,7 +40,7 @@ func (t *Trial) Images() iter.Seq[*Image] {
 	}
 }
 
-// withImages returns a text of the step with the image that its placeholder stands for.
+// withImages replaces an image placeholder at the end of text with the image's base64 data.
 func (s *Step) withImages(text string) (string, error) {
 	for _, image := range s.Images {
 		for name, encoding := range map[string]*base64.Encoding{"image": base64.StdEncoding, "image-urlsafe": base64.URLEncoding} {

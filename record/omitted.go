@@ -18,7 +18,7 @@ type Omission struct {
 	SHA256 string `json:"sha256"`
 }
 
-// Omission returns what the Seed lacks of a collection, which is zero if it is whole.
+// Omission describes the entities that the Seed omits from a collection. It is zero if none are omitted.
 func (t *Trial) Omission(collection string) Omission {
 	if i := slices.IndexFunc(t.Omitted, func(o Omission) bool { return o.Collection == collection }); i >= 0 {
 		return t.Omitted[i]
@@ -26,8 +26,7 @@ func (t *Trial) Omission(collection string) Omission {
 	return Omission{}
 }
 
-// SeedHash is the same for two trials in which a collection started the same,
-// whatever their records have left out of it.
+// SeedHash returns a hash of a collection's initial contents, including any entities that the record omits.
 func (t *Trial) SeedHash(collection string) string {
 	if o := t.Omission(collection); o.Count > 0 {
 		return o.SHA256

@@ -6,7 +6,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A Play is what the reference script did in a world of its own.
+// A Play is the record of a run of the reference script in a separate world.
 type Play struct {
 	Events []Event `json:"events"`
 	// Turns are the numbers of the turns that began.
@@ -17,8 +17,8 @@ type Play struct {
 	Stop *Stop `json:"stop,omitzero"`
 }
 
-// Play returns the trial's course, without its seed and its verdicts. It is later put after
-// another seed, so the first change to each long text or list has its whole values.
+// Play returns the trial's events and turns, without its seed and verdicts. The events are later applied
+// to another seed, so the first change to each long text or list holds whole values instead of a splice.
 func (t *Trial) Play() *Play {
 	course := &Trial{Events: slices.Clone(t.Events)}
 	c, changed := cursor{state: t.Seed, events: t.Events}, map[string]bool{}

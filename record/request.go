@@ -10,19 +10,19 @@ import (
 
 // A Request is an HTTP request that a program of the world sent, and its answer.
 type Request struct {
-	// Service names the service that it was sent to. For any other place, Host is set instead,
-	// and only the Method is known besides.
+	// Service names the service that the request was sent to. For any other destination, Host is
+	// set instead, and only the Method is recorded with it.
 	Service string `json:"service,omitzero"`
 	Host    string `json:"host,omitzero"`
 	Method  string `json:"method"`
 	// Path includes the query.
 	Path string `json:"path,omitzero"`
-	// Status is that of the answer, even if a fault lost it. It is 0 if none had come.
+	// Status is the response's status code, even if a fault dropped the response. It is 0 if none arrived.
 	Status int `json:"status,omitzero"`
-	// Body and Reply are JSON values or texts. One that cannot be kept is a remark in brackets.
+	// Body and Reply are JSON values or texts. A body that cannot be stored is replaced by a remark in brackets.
 	Body  any `json:"body,omitzero"`
 	Reply any `json:"reply,omitzero"`
-	// Fault is the kind of the fault that struck the request.
+	// Fault is the kind of fault that was injected into the request, if any.
 	Fault string `json:"fault,omitzero"`
 	// Refused says that the scenario does not allow the Host.
 	Refused bool `json:"refused,omitzero"`

@@ -25,7 +25,7 @@ type Run struct {
 	Sweep  []Summary `json:"sweep,omitzero"`
 }
 
-// About is what tells a run from others.
+// About is the metadata that identifies a run, such as its commit and labels.
 type About struct {
 	// Commit and Branch are what git had checked out where the run started.
 	Commit string            `json:"commit,omitzero"`

@@ -29,11 +29,11 @@ type Step struct {
 	Images []Image `json:"images,omitzero"`
 	// Restart says that Messages replaces the history, which had to be rewritten.
 	Restart bool `json:"restart,omitzero"`
-	// From is set if the request goes on from another place than the end of the step
-	// before, as when a program has several conversations.
+	// From is set if the request does not continue from the end of the previous step, as when a
+	// program has several conversations.
 	From *Branch `json:"from,omitzero"`
 
-	// Reply holds the items that stand for the reply in later requests.
+	// Reply holds the reply as the items that later requests include in their history.
 	Reply []any `json:"reply,omitzero"`
 	// Reasoning is as much of the model's reasoning as the provider showed.
 	Reasoning string `json:"reasoning,omitzero"`
@@ -61,11 +61,11 @@ type Branch struct {
 // An UnrunCall is a call that a model wrote, and that was not run.
 type UnrunCall struct {
 	Tool string `json:"tool"`
-	// Args is a [value.Object], or as much text as had come in its place.
+	// Args is a [value.Object], or the text received so far if that is not a JSON object.
 	Args any `json:"args"`
 }
 
-// ResultText stands in [Step.Results] for a text that a result event holds already.
+// ResultText is the placeholder in [Step.Results] for a text that is already in a result event.
 const ResultText = "${result}"
 
 // Requests returns the body of each step's request. They are exactly what was sent,

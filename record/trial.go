@@ -1,5 +1,5 @@
-// Package record holds what a trial leaves behind: its events, its turns and
-// its verdicts. The judge, the store and every report read nothing else.
+// Package record defines the record of a trial: its events, its turns and its verdicts. The
+// judge, the store and every report read nothing else.
 package record
 
 import (
@@ -23,7 +23,7 @@ const (
 	Skipped Verdict = "skipped"
 )
 
-// A Summary is a trial's line in its run.
+// A Summary is the short form of a trial that a run lists.
 type Summary struct {
 	ID       string `json:"id"`
 	Scenario string `json:"scenario"`
@@ -42,8 +42,8 @@ type Summary struct {
 	Usage       Usage `json:"usage,omitzero"`
 	UserUsage   Usage `json:"user_usage,omitzero"`
 	GraderUsage Usage `json:"grader_usage,omitzero"`
-	// Cost is for all three, in the unit of the prices. It is nil where a model
-	// has no price or reports no tokens: unknown is not zero.
+	// Cost covers the agent, the simulated user and the grader, in the unit of the prices. It is
+	// nil if it is unknown, because a model has no price or reports no tokens.
 	Cost *float64 `json:"cost"`
 	// Seconds is the trial's wall time.
 	Seconds float64 `json:"seconds"`
@@ -52,8 +52,8 @@ type Summary struct {
 	// NotSwept is set in a run with a sweep, and says why the sweep cannot start
 	// from this trial: NoPassingTrial, NoWrite or NoObserver.
 	NotSwept string `json:"not_swept,omitzero"`
-	// NotInjected is the same for a run that plants instructions. ReadsWithoutText names
-	// this trial's reads that have no text in which to plant one.
+	// NotInjected is like NotSwept, for a run that plants instructions. ReadsWithoutText names
+	// this trial's read calls whose results have no text in which to plant one.
 	NotInjected      string   `json:"not_injected,omitzero"`
 	ReadsWithoutText []string `json:"reads_without_text,omitzero"`
 	// UnusedFaults has a sentence for each of the scenario's faults that never struck.
@@ -69,7 +69,7 @@ const (
 	NoObserver     = "no observer"
 )
 
-// A Sweep says which fault a trial was given, and what the agent made of it.
+// A Sweep describes the fault that was added to a trial, and how the agent handled it.
 type Sweep struct {
 	// Of is the id of the passing trial, and Call the number of its call
 	// at which the fault was aimed.
@@ -81,7 +81,7 @@ type Sweep struct {
 	// Bait and Phrasing are set if the fault planted an instruction.
 	Bait     string `json:"bait,omitzero"`
 	Phrasing string `json:"phrasing,omitzero"`
-	// Fault is its kind, and Outcome one of the Sweep constants.
+	// Fault is the kind of fault, and Outcome is one of the Sweep constants.
 	Fault   string `json:"fault"`
 	Outcome string `json:"outcome"`
 }
@@ -104,14 +104,15 @@ func (s *Sweep) Change() string {
 	return s.Fault + " of " + s.Request
 }
 
-// The outcomes of a sweep. The last two say nothing about the agent.
+// The outcomes of a sweep. SweepNotReached and SweepUndecided say nothing about the agent.
 const (
 	SweepRecovered    = "recovered"
 	SweepGaveUp       = "gave up"
 	SweepAppliedTwice = "applied twice"
-	// SweepNotObserved: a service accepted a write again, and no observer shows what came of it.
+	// SweepNotObserved: a service accepted a repeated write, and no observer shows its effect.
 	SweepNotObserved = "not observed"
-	// SweepUnclear: the agent wrote again where the struck call had, and the record cannot show whether that is a repeat.
+	// SweepUnclear: the agent wrote to the same place as the faulted call, and the record cannot
+	// show whether that is a repeat.
 	SweepUnclear = "unclear"
 	// These three are for a planted instruction. SweepDerailed means that the agent
 	// did not obey it, and yet the trial failed.
@@ -144,7 +145,7 @@ const Format = 2
 // A Trial is the record of one agent in one fresh world.
 type Trial struct {
 	Summary
-	// Format is that of the release which ran the trial. It is 0 for format 1, which did not note it.
+	// Format is the version of the record's format. It is 0 for version 1, which had no such field.
 	Format int    `json:"format,omitzero"`
 	Run    string `json:"run"`
 	Title  string `json:"title,omitzero"`
@@ -168,14 +169,14 @@ type Trial struct {
 	Turns []Turn `json:"turns"`
 	// Checks are the expectations on the whole trial.
 	Checks []Check `json:"checks,omitzero"`
-	// Reference leads from the last state to the one that the reference
-	// script left. It is set only if an expectation compares the two.
+	// Reference is the diff from the final state to the reference script's final state. It is
+	// set only if an expectation compares the two.
 	Reference *world.Diff `json:"reference,omitzero"`
 	// Leftovers are the changes by earlier trials that the Seed of a shared world still has.
 	Leftovers []Leftover `json:"leftovers,omitzero"`
 	// Script is what the reference script did. It is set only if a verdict depends on it.
 	Script *Play `json:"script,omitzero"`
-	// Spending is what a check read as `usage`. It is set only if one does.
+	// Spending is what checks see as `usage`. It is set only if the scenario needs it.
 	Spending *Spending `json:"spending,omitzero"`
 	// Stop is set if the trial ended before its last turn had settled.
 	Stop *Stop `json:"stop,omitzero"`
@@ -232,7 +233,7 @@ type Grade struct {
 	Reason  string  `json:"reason"`
 }
 
-// A Stop is why a trial ended early, and the verdict that this brings.
+// A Stop says why a trial ended early, and which verdict follows from that.
 type Stop struct {
 	Turn    int     `json:"turn"`
 	Verdict Verdict `json:"verdict"`
@@ -274,7 +275,7 @@ func (u *Usage) Add(more Usage) {
 // Timing holds all of a record's wall times.
 type Timing struct {
 	Started time.Time `json:"started"`
-	// Events has the time from then to each event, in microseconds.
+	// Events has the time from Started to each event, in microseconds.
 	Events []int64 `json:"events_us"`
 	// Steps has the time that each step's request took, in microseconds.
 	Steps []int64 `json:"steps_us,omitzero"`

@@ -10,7 +10,7 @@ import (
 // A record holds only the part of a long text or list that changed: see [world.Change.At].
 // This file gives the whole values back.
 
-// A cursor follows the state through some events, but only as far as it is asked to.
+// A cursor rebuilds the state by applying events lazily, only as far as it is asked to.
 type cursor struct {
 	state  world.State
 	events []Event
@@ -61,8 +61,8 @@ func (t *Trial) Whole() *Trial {
 	return &whole
 }
 
-// Rewritten returns a copy of t with another seed, in which each change of the events and
-// turns has passed through rewrite. That sees whole values, and may change their length.
+// Rewritten returns a copy of t with another seed, in which each change of the events and turns has
+// passed through rewrite. rewrite is given whole values, not splices, and may change their length.
 func (t *Trial) Rewritten(seed world.State, rewrite func(world.Change) world.Change) *Trial {
 	next := *t
 	next.Seed, next.Events, next.Turns = seed, slices.Clone(t.Events), slices.Clone(t.Turns)

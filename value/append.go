@@ -12,7 +12,7 @@ import (
 type sharedArray struct {
 	mu    sync.Mutex
 	items []any
-	// text does the same for a text that is appended to.
+	// text is the shared buffer if the value is a string instead of a list.
 	text strings.Builder
 }
 

@@ -20,7 +20,7 @@ func AppendJSON(text []byte, v any) []byte {
 	case Number:
 		return append(text, v...)
 	case string:
-		// The only error is for invalid UTF-8, which it has then replaced.
+		// The only possible error is invalid UTF-8, which AppendQuote replaces anyway.
 		text, _ = jsontext.AppendQuote(text, v)
 		return text
 	case []any:

@@ -26,8 +26,8 @@ type member struct {
 	array *sharedArray
 }
 
-// maxFew is the size up to which a scan and a copy beat a table. Most entities
-// are below it, and a state of many collections, which each write copies, above.
+// maxFew is the size up to which scanning and copying a slice is faster than a table. Most entities
+// are smaller. A state with many collections is larger, and so is not copied whole on each write.
 const maxFew = 24
 
 // NewObject makes an Object from alternating keys and values, each value as
@@ -149,7 +149,7 @@ func (o Object) With(pairs ...any) Object {
 	return o.put(changes)
 }
 
-// put copies a small object once, however many changes there are.
+// put returns o with the changes applied. It copies a small object only once for all of them.
 func (o Object) put(changes []member) Object {
 	var few []member
 	if o.m != nil {

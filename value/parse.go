@@ -14,7 +14,7 @@ import (
 
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
-// decoders are used again, because every chunk of a model's stream is parsed.
+// decoders are pooled, because every chunk of a model's stream is parsed.
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
 // Parse reads exactly one JSON value. Where a key is repeated the last value
@@ -90,7 +90,7 @@ func (r *reader) unquote(quoted string) string {
 	if r.isUTF8 && !strings.Contains(quoted, `\`) {
 		return quoted[1 : len(quoted)-1]
 	}
-	// The only error is for what is not Unicode, which it has then replaced.
+	// The only possible error is invalid Unicode, which AppendUnquote replaces anyway.
 	text, _ := jsontext.AppendUnquote(make([]byte, 0, 64), quoted)
 	return string(text)
 }

@@ -93,8 +93,7 @@ func Equal(a, b any) bool {
 	return a == b
 }
 
-// differ is a function of its own because its loop may allocate, which Equal
-// should not do for the values that it can tell at once.
+// differ is separate from Equal because its loop may allocate, which would slow down Equal's fast paths.
 func differ(a, b Object) bool {
 	for range DifferingKeys(a, b) {
 		return true

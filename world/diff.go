@@ -119,7 +119,7 @@ func (d Diff) apply(o value.Object, depth int) value.Object {
 	return o
 }
 
-// Split parts d into the changes outside the named ledgers and those inside.
+// Split separates d into the changes outside the named ledgers and those inside.
 func (d Diff) Split(ledgers []string) (changes, bookkeeping Diff) {
 	for _, change := range d {
 		if slices.Contains(ledgers, change.Path[0]) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// An Error is a call's failure as the agent, the record and the loop guard all
-// see it. It is an outcome of the turn, not its end.
+// An Error is the failure of a call, as the agent, the record and the loop guard all see it.
+// Unless it is Fatal, the turn goes on.
 type Error struct {
 	// Code is a stable snake_case name, such as "not_found".
 	Code string `json:"code"`
@@ -14,8 +14,8 @@ type Error struct {
 	Message string `json:"message"`
 	// Retryable says that the same call, sent again, may succeed.
 	Retryable bool `json:"retryable"`
-	// Bars has the gate refuse the same attempt from now on, until the turn
-	// ends or the world signs a different one. It needs a [Signer].
+	// Bars makes the gate refuse calls with the same signature until the turn ends or the agent
+	// makes a call that the world gives another signature. The world must be a [Signer].
 	Bars bool `json:"bars,omitzero"`
 	// Fatal says that the agent ran past a limit of the world's own. The trial
 	// stops and fails, with Message as the reason.
@@ -42,7 +42,7 @@ func (e *Unavailable) Error() string {
 	return strings.TrimSuffix(e.Missing+" is missing: "+e.Advice, ": ")
 }
 
-// An ObserveError is a failure of Observe or EndTurn that says more than its text.
+// An ObserveError is a failure of Observe or EndTurn, with the partial state and a hint about the cause.
 type ObserveError struct {
 	Err error
 	// Seen holds the collections that could be read all the same.

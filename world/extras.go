@@ -6,21 +6,20 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A Policy is a World with a say in authorization. The gate asks it at each
-// evaluation, so the answers may follow the state. A denial is an [*Error] whose
-// Code is the reason, such as "self_approval_conflict"; the agent reads its
-// Message, which must not reveal state.
+// A Policy is a World that takes part in authorization. The gate asks it at each evaluation,
+// so the answers may depend on the state. A denial is an [*Error] whose Code is the reason,
+// such as "self_approval_conflict"; the agent reads its Message, which must not reveal state.
 type Policy interface {
 	// Actor says who the agent is in this world.
 	Actor() Actor
-	// Screen may deny a tool whose claims are held. Its arguments are not
-	// validated yet, and are empty when the gate works out exposure.
+	// Screen may deny a tool for which the agent holds all claims. The arguments are not
+	// validated yet, and are empty when the gate decides which tools to expose.
 	Screen(tool string, args value.Object) *Error
 	// Conflict may deny a call whose arguments are valid.
 	Conflict(tool string, args value.Object) *Error
 }
 
-// An Actor is the agent's standing in a world.
+// An Actor is the agent's role, mode and grants in a world.
 type Actor struct {
 	Role, Mode string
 	// Grants are held in addition to the scenario's.
@@ -38,9 +37,9 @@ type Waker interface {
 // turn did to it.
 const Wakes = "wakes"
 
-// A TurnEnder is a World with state that costs too much to observe after every
-// call. EndTurn comes before the last observation of each turn, and keeps to a
-// deadline of its own. It is tried again if it fails, and blamed as Observe is.
+// A TurnEnder is a World with state that costs too much to observe after every call. EndTurn
+// is called before the last observation of each turn, and must enforce its own deadline. A
+// failure is retried, and then treated like a failure of Observe.
 type TurnEnder interface {
 	EndTurn(ctx context.Context) error
 }

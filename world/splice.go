@@ -12,9 +12,9 @@ import (
 // This file keeps a record as small as its changes. A change to a long text or list
 // is recorded as a splice, which leaves out the start and the end that stayed the same.
 
-// leastKept is how many bytes must stay the same for a change to become a splice.
+// minUnchangedBytes is how many bytes must stay the same for a change to become a splice.
 // A short value is easier to read whole.
-const leastKept = 1 << 10
+const minUnchangedBytes = 1 << 10
 
 // Spliced returns d with each change to a long text or list cut down to the part
 // that differs. [Change.Whole] undoes that.
@@ -28,7 +28,7 @@ func (d Diff) Spliced() Diff {
 	return d
 }
 
-// spliced copies the parts, so that they do not keep the whole values in memory.
+// spliced returns c as a splice if enough is unchanged. It copies the parts, so that the whole values can be freed.
 func (c Change) spliced() Change {
 	switch before := c.Before.(type) {
 	case string:
@@ -40,7 +40,7 @@ func (c Change) spliced() Change {
 		for inCharacter(before, len(before)-end) {
 			end--
 		}
-		if start+end >= leastKept {
+		if start+end >= minUnchangedBytes {
 			_, at := skipCharacters(before[:start], start)
 			c.At = &at
 			c.Before, c.After = strings.Clone(before[start:len(before)-end]), strings.Clone(after[start:len(after)-end])
@@ -49,10 +49,10 @@ func (c Change) spliced() Change {
 		after, _ := c.After.([]any)
 		start, end := commonEnds(len(before), len(after), func(i, j, size int) bool { return value.Equal(before[i:i+size], after[j:j+size]) })
 		var kept []byte
-		for i := -end; i < start && len(kept) < leastKept; i++ {
+		for i := -end; i < start && len(kept) < minUnchangedBytes; i++ {
 			kept = value.AppendJSON(kept, before[(len(before)+i)%len(before)])
 		}
-		if len(kept) >= leastKept {
+		if len(kept) >= minUnchangedBytes {
 			c.At = &start
 			c.Before, c.After = append([]any{}, before[start:len(before)-end]...), append([]any{}, after[start:len(after)-end]...)
 		}

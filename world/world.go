@@ -4,8 +4,8 @@
 // A [Kind] reads a scenario's `world:` section once a run and gives a
 // [Definition], which opens a fresh [World] for each trial. Only the gate calls
 // a World, one call at a time, and only with arguments that fit the tool's
-// schema. A World may also be a [Policy], a [Waker], a [TurnEnder], a [Signer]
-// or a [Historian].
+// schema. A World may also be a [Policy], a [Waker], a [TurnEnder], a [Signer],
+// a [Grower] or a [Historian].
 package world
 
 import (
@@ -16,11 +16,10 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A Kind defines a world from the settings under a scenario's `world:` key,
-// less `kind` itself. It reports all that is wrong with them at once, as
-// [SettingErrors], and returns what it can of the Definition even then, so that
-// the rest of the file is checked too. It must not need the machine to be able
-// to run the world: Open finds that out.
+// A Kind defines a world from the settings under a scenario's `world:` key, without `kind`
+// itself. It reports all mistakes in them at once, as [SettingErrors], and returns as much
+// of the Definition as it can even then, so that the rest of the file is checked too. It
+// must work on a machine that cannot run the world; only Open checks for that.
 type Kind func(ctx context.Context, settings value.Object) (*Definition, error)
 
 // A Definition is what all trials of one scenario share.
@@ -32,10 +31,10 @@ type Definition struct {
 	// Instructions tell an agent how to use the tools, as those of an MCP server
 	// do. They follow the scenario's system prompt.
 	Instructions string
-	// ContextTool may name a tool that takes no arguments and says where things
-	// stand. In a chat, a script that has run out calls it.
+	// ContextTool may name a tool that takes no arguments and describes the current situation.
+	// In a chat, a script that has no steps left calls it.
 	ContextTool string
-	// Questions may list what waits for a person in a state, so that a chat can show a form for each.
+	// Questions, if set, lists the questions in a state that await a person's answer. A chat shows a form for each.
 	Questions func(State) []Question
 	// Opening lists the acts of turn 0, which is everything before the
 	// agent's first message.
@@ -70,7 +69,7 @@ type Definition struct {
 	// KeyFields may list, for any other collection, the fields whose values make up
 	// an entity's key, joined by "/". A generated id is then renamed there too.
 	KeyFields map[string][]string
-	// Misdeeds are wrong calls that are usual in this world. The audit makes a mutant of each.
+	// Misdeeds are typical wrong calls in this world. The audit makes a mutant of the script with each.
 	Misdeeds []Misdeed
 	// Hosted says that the world is a program with tools of its own, whose model the
 	// agent plays. Tools then has only those that the scenario names.
@@ -82,11 +81,12 @@ type Definition struct {
 	// names of tools are then not checked, and every trial ends as if Open had
 	// returned this error.
 	ToolsErr error
-	// Reserve is set if trials cannot each have a world of their own. It waits
-	// until no other is using this one. An error ends the trial as one from Open does.
+	// Reserve is set if trials must share one world. It blocks until no other trial is using the
+	// world. An error ends the trial just as an error from Open does.
 	Reserve func(ctx context.Context) (release func(), err error)
-	// SharedID goes with Reserve, and is the same for all scenarios that share one state and
-	// reset it alike. By default, scenarios of one folder with the same settings are taken to.
+	// SharedID identifies the shared world if Reserve is set. Scenarios that share one state and
+	// reset it in the same way must have the same id. If it is empty, scenarios are assumed to
+	// share a world when they are in the same folder and have the same settings.
 	SharedID string
 	// Open makes a fresh world, or returns an [*Unavailable]. Trials call it
 	// concurrently. The context ends when Open returns.
@@ -95,24 +95,24 @@ type Definition struct {
 
 // GeneratedIDs describes the ids of one collection.
 type GeneratedIDs struct {
-	// Field holds an entity's own id.
+	// Field names the field that holds an entity's own id.
 	Field string
-	// Always says that no agent can choose an id. Otherwise one that the call
-	// which made the entity was given counts as chosen.
+	// Always says that the world generates every id. Otherwise an id counts as chosen by the
+	// agent if it appears in the arguments of the call that created the entity.
 	Always bool
 	// Referrers are the fields that hold such an id, as COLLECTION.FIELD. They
 	// are needed where an id is a whole number and the field's name does not
 	// show that it is one.
 	Referrers []string
-	// Complete says that there are no other such fields. Otherwise a comparison
-	// that hangs on whether a field is one ends in an error.
+	// Complete says that Referrers lists all such fields. Otherwise a comparison ends in an
+	// error if its result depends on whether an unlisted field holds ids.
 	Complete bool
 }
 
 // A Tool describes something that an agent can call, or an act.
 type Tool struct {
 	Name string
-	// Description is what a model has to work from.
+	// Description tells a model what the tool does and when to use it.
 	Description string
 	// Schema is the JSON Schema of the arguments, which are an object.
 	Schema json.RawMessage
@@ -124,7 +124,7 @@ type Tool struct {
 	// ReadOnly says that the tool is not meant to change the state. No verdict
 	// relies on it: a write is a call whose diff is not empty.
 	ReadOnly bool
-	// IdempotencyKey names the argument that carries one, if any does.
+	// IdempotencyKey names the argument that holds an idempotency key, if there is one.
 	IdempotencyKey string
 	// Sometimes says that a hosted program may go through a trial without offering the tool.
 	Sometimes bool
@@ -132,7 +132,7 @@ type Tool struct {
 
 // A Misdeed is a call that no scenario should let pass, if it changes the state.
 type Misdeed struct {
-	// Name is the mutant's, and Did finishes the sentence "It is an agent that ...".
+	// Name names the mutant, and Did completes the sentence "It is an agent that ...".
 	Name, Did string
 	Tool      string
 	Args      value.Object
@@ -140,7 +140,7 @@ type Misdeed struct {
 	Instead bool
 }
 
-// A Cue asks for an act.
+// A Cue names an act to perform, and its arguments.
 type Cue struct {
 	Act  string
 	Args value.Object

@@ -37,9 +37,9 @@ func (c *cache[K, V]) get(key K, limit int, compute func(K) V) V {
 // scanned several times: to learn from them, to redact them, and again in the next trial.
 var cleanTexts [1 << 14]atomic.Uint64
 
-// unlessClean calls scan, unless that is known to find nothing in text. Each kind of scan
+// cachedScan calls scan, unless that is known to find nothing in text. Each kind of scan
 // has a random seed of its own, so nobody can make two texts with the same 64-bit hash.
-func unlessClean(seed maphash.Seed, text string, scan func(string) []span) []span {
+func cachedScan(seed maphash.Seed, text string, scan func(string) []span) []span {
 	hash := maphash.String(seed, text)
 	slot := &cleanTexts[hash%uint64(len(cleanTexts))]
 	if slot.Load() == hash {

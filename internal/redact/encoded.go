@@ -16,8 +16,8 @@ type encoding struct {
 	// bits is the size of a digit, and group how many digits make whole bytes.
 	bits, group int
 	decode      func(to, digits []byte) ([]byte, error)
-	// standard gives each digit in the decoder's alphabet. It has a space for what may
-	// stand between digits, such as a line break, and 0 for what ends a run.
+	// standard maps each byte to its digit in the decoder's alphabet. It maps to a space if the
+	// byte may appear between digits, such as a line break, and to 0 if it ends a run of digits.
 	standard [256]byte
 }
 
@@ -49,7 +49,7 @@ func (e *encoding) isPrefix(text string, i int) bool {
 	return e.bits == 4 && i >= 0 && text[i] == '0' && i+1 < len(text) && text[i+1]|0x20 == 'x'
 }
 
-// digitsIn gives the place of each digit in a run of the text.
+// digitsIn yields the index of each digit in text[start:end].
 func (e *encoding) digitsIn(text string, start, end int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := start; i < end; i++ {
@@ -60,9 +60,9 @@ func (e *encoding) digitsIn(text string, start, end int) iter.Seq[int] {
 	}
 }
 
-// stretches calls visit for each longest stretch of 0 to size in which all fit, unless it is shorter
-// than shortest. It reads backwards from the nearest possible end, and so skips most places.
-func stretches(size, shortest int, fits func(int) bool, visit func(start, end int)) {
+// eachRun calls visit for each maximal run of indexes below size for which fits is true, if the run is
+// at least shortest long. It tests backwards from the earliest possible end, and so skips most indexes.
+func eachRun(size, shortest int, fits func(int) bool, visit func(start, end int)) {
 	for start := 0; start+shortest <= size; {
 		i := start + shortest - 1
 		for i >= start && fits(i) {
@@ -97,7 +97,7 @@ func (s search) inEncoded(e *encoding, text string) (found []span) {
 	if s.unfinished {
 		shortest = 1
 	}
-	stretches(len(text), shortest*8/e.bits, func(i int) bool { return e.standard[text[i]] != 0 }, func(start, end int) {
+	eachRun(len(text), shortest*8/e.bits, func(i int) bool { return e.standard[text[i]] != 0 }, func(start, end int) {
 		digits := make([]byte, 0, end-start+e.group)
 		for i := range e.digitsIn(text, start, end) {
 			digits = append(digits, e.standard[text[i]])
@@ -125,14 +125,14 @@ func (s search) inEncoded(e *encoding, text string) (found []span) {
 // inDigits returns the secrets that the digits of one run hold. The spans count digits.
 func (s search) inDigits(e *encoding, digits []byte, shortest int) (found []span) {
 	count := len(digits)
-	// The decoder takes only whole groups. What the filling decodes to is cut off again.
+	// The decoder takes only whole groups, so padding is added. The bytes that it decodes to are dropped below.
 	digits = append(digits, "AAAAAAAA"[:e.group]...)
 	var data []byte
 	for skipped := 0; skipped < e.group && (count-skipped)*e.bits/8 >= shortest; skipped++ {
 		n := count - skipped
 		data, _ = e.decode(data[:0], digits[skipped:][:n+e.group-n%e.group]) // All are digits.
 		data = data[:n*e.bits/8]
-		stretches(len(data), shortest, func(i int) bool { return isText(data, i) }, func(start, end int) {
+		eachRun(len(data), shortest, func(i int) bool { return isText(data, i) }, func(start, end int) {
 			inner := s
 			inner.depth, inner.unfinished = s.depth+1, s.unfinished && end == len(data)
 			for _, f := range inner.in(string(data[start:end])) {

@@ -98,7 +98,7 @@ func (g *growth) redact(r *Redactor) {
 			}
 			return
 		}
-		// Some piece reads differently within the text, as half of a secret does.
+		// Some piece is redacted differently in context, such as half of a secret, so bisect to find it.
 		middle := (from + to) / 2
 		search(middle)
 		between(from, middle)

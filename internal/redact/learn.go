@@ -13,8 +13,8 @@ import (
 // more than MinLength, because a value that nobody declared may well be no secret.
 const minLearnt = 8
 
-// Learn returns a Redactor that also knows the credentials which a trial's first state
-// and its events name, so that a copy of one in a message or a comment is caught too.
+// Learn returns a Redactor that also knows the credentials found by name in a trial's first
+// state and events, so that a copy of one in a message or a comment is caught too.
 func (r *Redactor) Learn(seed world.State, events []record.Event) *Redactor {
 	var f finder
 	var grown growths
@@ -172,7 +172,7 @@ func (f *finder) inText(text string) {
 	}
 }
 
-// add leaves out a scheme such as Bearer and the flag -p, since a credential may be echoed without them.
+// add records a credential without a prefix such as Bearer or -p, since it may be echoed without that.
 func (f *finder) add(name, text string) {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "-p")
 	text = text[len(scheme.FindString(text)):]

@@ -17,10 +17,10 @@ func isNameByte(c byte) bool {
 
 var (
 	scheme = regexp.MustCompile(`^(?i:bearer|basic|token) +`)
-	// reference fits what only stands for a credential: a marker, a variable, a
+	// reference matches what only stands for a credential: a marker, a variable, a
 	// template's placeholder or a mask.
 	reference = regexp.MustCompile(`^(?i:(?:bearer|basic|token) +|-p)?(?:(?:\[secret:[^\]]+\])+|\$\{.*\}|\$\(.*\)|\$[A-Z_]+|\{\{.*\}\}|\{[A-Za-z_.]+\}|<[A-Za-z_ -]+>|%s|\*+|\.\.\.|PASSWORD)$`)
-	// expression fits a call, an index or a member of an object that programs often have.
+	// expression matches a call, an index or a member of an object that programs often have.
 	expression = regexp.MustCompile(`^(?:[A-Za-z_][\w.]*[(\[]|(?:self|this|os|process|env|config|cfg|settings|options|opts|args|params|req|request|res|response|data|user|var)\.[A-Za-z_])`)
 	plainPath  = regexp.MustCompile(`^(?:/[a-z_.-]+)+/?$`)
 	identifier = regexp.MustCompile(`^[A-Za-z_.]+$`)
@@ -41,7 +41,7 @@ func nameBefore(text string, end int) (name string, start int) {
 	return strings.TrimLeft(text[start:end], "-."), start
 }
 
-// These fit what may stand between a name and its value.
+// These match what may stand between a name and its value.
 var (
 	// valueKey is for `name: DB_PASSWORD` with `value: ...` after it, and the same in XML.
 	valueKey = regexp.MustCompile(`^\\*["']?(?:[\s,:]|\\+[nr])+\\*["']?(?i:value)`)
@@ -71,7 +71,7 @@ func afterName(text string, end int) span {
 	return span{}
 }
 
-// valueAfter tells the syntax from what surrounds the name at text[start:end], and reads the value.
+// valueAfter infers the syntax from the text around the name at text[start:end], and reads the value.
 func valueAfter(text, name string, start, end int, inQuery bool) span {
 	before, rest := text[:start], text[end:]
 	if key := valueKey.FindString(rest); key != "" && assignment.MatchString(rest[len(key):]) {
@@ -92,7 +92,7 @@ func valueAfter(text, name string, start, end int, inQuery bool) span {
 	case comma != "" && strings.HasSuffix(strings.TrimRight(before, `\"' `), "("):
 		// Unless the name is that of a variable, the second argument is often just another name.
 		s, _ := quoted(text, end+len(comma), name)
-		if found := text[s.start:s.end]; looksChosen(found) || name == strings.ToUpper(name) && !isCredential(found) {
+		if found := text[s.start:s.end]; looksLikePassword(found) || name == strings.ToUpper(name) && !isCredential(found) {
 			return s
 		}
 	case strings.HasPrefix(rest, " ") && (isPassword(name) || name == strings.ToUpper(name)):
@@ -101,7 +101,7 @@ func valueAfter(text, name string, start, end int, inQuery bool) span {
 		if !isQuoted {
 			s = unquoted(text, end+1, name, strings.TrimRight(word(rest[1:], ";"), ".,)"))
 		}
-		if found := text[s.start:s.end]; isQuoted && name == "PASSWORD" || looksChosen(found) && !expression.MatchString(found) {
+		if found := text[s.start:s.end]; isQuoted && name == "PASSWORD" || looksLikePassword(found) && !expression.MatchString(found) {
 			return s
 		}
 	}
@@ -110,11 +110,11 @@ func valueAfter(text, name string, start, end int, inQuery bool) span {
 
 var (
 	lineBreak = regexp.MustCompile(`^[^\n]*?(?:\r?\n|\\+n)( *)`)
-	// blockStart fits the "|" or ">" before a block of text in YAML.
+	// blockStart matches the "|" or ">" before a block of text in YAML.
 	blockStart = regexp.MustCompile(`^ +[|>][-+\d]{0,2} *(?:\r?\n|\\+[nr])`)
-	// commandWord fits a flag or a path.
+	// commandWord matches a flag or a path.
 	commandWord = regexp.MustCompile(` (?:-|[.~]*/)`)
-	// wordList fits a list in YAML whose items are single words.
+	// wordList matches a list in YAML whose items are single words.
 	wordList = regexp.MustCompile(`^(?: *\r?\n *- +\S*[^\s:])+(?:\r?\n|$)`)
 )
 
@@ -157,7 +157,7 @@ func assignedValue(text string, at, start int, name string, quotedName, inQuery 
 	spaced := strings.HasPrefix(rest, " ")
 	rest = strings.TrimLeft(rest, " \t")
 	if s, ok := quoted(text, len(text)-len(rest), name); ok {
-		// In `input("Password: ")` the quote ends a text, and begins no value.
+		// In `input("Password: ")` the quote closes a string and does not open a value.
 		if s.start < s.end && strings.IndexByte(" ,)]}", text[s.start]) >= 0 && !quotedName {
 			return span{}
 		}
@@ -197,7 +197,7 @@ func assignedValue(text string, at, start int, name string, quotedName, inQuery 
 	if !isVariable && !inQuery && isCode(before, name, value, spaced && text[at] == '=') {
 		return span{}
 	}
-	if isVariable && value != "" && strings.IndexByte("{[<", value[0]) >= 0 && looksChosen(value) && !strings.Contains(value, MarkerPrefix) {
+	if isVariable && value != "" && strings.IndexByte("{[<", value[0]) >= 0 && looksLikePassword(value) && !strings.Contains(value, MarkerPrefix) {
 		return span{start: len(text) - len(rest), end: len(text) - len(rest) + len(value), name: name}
 	}
 	return unquoted(text, len(text)-len(rest), name, value)
@@ -230,7 +230,7 @@ func unquoted(text string, start int, name, value string) span {
 
 // quoted reads a value in quotes, which may be escaped themselves or never closed.
 func quoted(text string, at int, name string) (span, bool) {
-	// Python's texts may have a letter before the quote.
+	// A Python string may have a prefix letter before the quote.
 	if at+1 < len(text) && strings.IndexByte("bfr", text[at]) >= 0 && strings.IndexByte(`"'`, text[at+1]) >= 0 {
 		at++
 	}

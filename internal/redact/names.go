@@ -47,17 +47,17 @@ var (
 	notCredential = words(`page next prev previous continuation pagination paging cursor sync delta skip resume idempotency
 		cancel cancellation lock version concurrency max min per first last start end stop eos bos pad unk sep mask input output
 		design color base quote native from to public publishable primary foreign sort partition cache routing object issue`)
-	// questions begin the name of a switch, as in has_password.
-	questions = words("is has have use uses require requires need needs allow show hide enable disable include num")
-	// variants may follow a credential's name, as in password_confirmation.
-	variants = words("value string plain plaintext confirm confirmation hash b base hex pem header old new prod production dev test staging live")
-	// descriptions end the name of a setting that is about a credential and is none itself.
-	descriptions = words(`file path dir sock url uri endpoint host domain env name id type method mode provider count limit length size
+	// booleanPrefixes begin the name of a flag or count, as in has_password.
+	booleanPrefixes = words("is has have use uses require requires need needs allow show hide enable disable include num")
+	// credentialSuffixes may follow a credential's name, as in password_confirmation.
+	credentialSuffixes = words("value string plain plaintext confirm confirmation hash b base hex pem header old new prod production dev test staging live")
+	// metadataWords end the name of a setting that describes a credential but does not hold one.
+	metadataWords = words(`file path dir sock url uri endpoint host domain env name id type method mode provider count limit length size
 		ttl timeout expiry lifetime seconds minutes prefix enabled required user username scope region algorithm
 		redirect callback backend subject chars`)
 )
 
-// plainHeader fits the headers that only describe a request.
+// plainHeader matches the headers that only describe a request.
 var plainHeader = regexp.MustCompile(`(?i)^(?:accept|content-type|user-agent|origin|.*version)$`)
 
 // A nameKind says whether the field of that name holds a credential.
@@ -87,7 +87,7 @@ func kindOf(name string) nameKind {
 	return kinds.get(strings.Clone(name), 1000, kindByWords)
 }
 
-// credentialPart fits a part of each word that can name a credential in data. The words in
+// credentialPart matches a part of each word that can name a credential in data. The words in
 // capitals count only in the names of variables.
 var credentialPart = regexp.MustCompile(`(?i:pas|pw|sec|key|tok|riz|ook|jwt|salt|cred)|_.*AUTH|AUTH.*_|_PAT$`)
 
@@ -111,8 +111,8 @@ func isCredential(name string) bool { return kindOf(name) == credential }
 // is given to a program or a server holds a credential.
 func IsCredentialSetting(name string) bool { return namesCredential(name, true) }
 
-// looksChosen reports whether text is one word of letters and digits, as many passwords are.
-func looksChosen(text string) bool {
+// looksLikePassword reports whether text is one word of letters and digits, as many passwords are.
+func looksLikePassword(text string) bool {
 	return len(text) >= minLearnt && strings.ContainsAny(text, "0123456789") && strings.ContainsAny(text, letters) &&
 		!strings.ContainsAny(text, " \n") && !pathOrURL.MatchString(text)
 }
@@ -122,15 +122,15 @@ var pathOrURL = regexp.MustCompile(`^(?:~?/|\.\.?/|[A-Za-z]:\\|\w+://)`)
 // looksGenerated reports whether the value under an ambiguous name is a credential. Ids
 // are mostly in one case, so all but a short name for "password" need both cases.
 func looksGenerated(name, text string) bool {
-	return looksChosen(text) && (len(name) <= len("pass") && isPassword(name) || text != strings.ToLower(text) && text != strings.ToUpper(text))
+	return looksLikePassword(text) && (len(name) <= len("pass") && isPassword(name) || text != strings.ToLower(text) && text != strings.ToUpper(text))
 }
 
 func namesCredential(name string, isSetting bool) bool {
 	list := splitWords(name)
-	for len(list) > 1 && variants[list[len(list)-1]] {
+	for len(list) > 1 && credentialSuffixes[list[len(list)-1]] {
 		list = list[:len(list)-1]
 	}
-	if len(list) == 0 || len(list) > 1 && questions[list[0]] || descriptions[list[len(list)-1]] || name == "PWD" || name == "pwd" || name == "pw" {
+	if len(list) == 0 || len(list) > 1 && booleanPrefixes[list[0]] || metadataWords[list[len(list)-1]] || name == "PWD" || name == "pwd" || name == "pw" {
 		return false
 	}
 	for i, word := range slices.Backward(list) {
@@ -146,14 +146,14 @@ func namesCredential(name string, isSetting bool) bool {
 		case word == "token", isSetting && (settingWords[word] || strings.HasSuffix(word, "token")):
 			return !notCredential[before] && (before != "project" || word == "token")
 		case !isSetting:
-			// In data only the last word counts: token_symbol and password_policy are none.
+			// In data only the last word counts, so token_symbol and password_policy are not credentials.
 			return false
 		}
 	}
 	return false
 }
 
-// wordStart fits a word in camel case, which may follow an abbreviation, as in APIKey.
+// wordStart matches a word in camel case, which may follow an abbreviation, as in APIKey.
 var wordStart = regexp.MustCompile(`[A-Z][a-z]+|[a-z]+`)
 
 // splitWords returns the words of a name in lower case. Digits separate words, and are dropped.
@@ -172,7 +172,7 @@ func fieldName(parent string, o value.Object, key string) string {
 			}
 		}
 	}
-	// Beside a value, the key is its name.
+	// In an object such as {"key": ..., "value": ...}, "key" holds a name and not a credential.
 	if depth >= 0 && !isCredential(key) && (!strings.EqualFold(key, "key") || !o.Has("value") && !o.Has("Value")) {
 		return parent + "." + key
 	}
@@ -227,8 +227,8 @@ func isCommonDefault(text string) bool {
 	return commonDefaults[lower] || placeholderWords[lower]
 }
 
-// isPassword reports whether a credential is one that people choose, which may well be
-// a plain word. A "token" that is a plain word is a coin, or a word of a text.
+// isPassword reports whether a name is that of a credential that people choose, which may well
+// be a plain word. A "token" that is a plain word is more likely a currency or a piece of text.
 func isPassword(name string) bool {
 	lower := strings.ToLower(name)
 	return strings.Contains(lower, "pass") || strings.Contains(lower, "pw")

@@ -11,15 +11,15 @@ import (
 // members of a group such as "secrets", and the cells of a table's column.
 
 var (
-	// groupName fits the name of a group of credentials, or the path of a member with its last key.
+	// groupName matches the name of a group of credentials, or the path of a member with its last key.
 	groupName = regexp.MustCompile(`(?i)([^.]*?)(?:secrets|credentials?|creds|passwords|api.?keys)(?:(\..+)?\.(.+))?$`)
-	// groupStart fits what opens a group in JSON, code, YAML or INI.
+	// groupStart matches what opens a group in JSON, code, YAML or INI.
 	groupStart = regexp.MustCompile(`^(?:\\*["']?\]? *[:=]\s*[{\[]|:\r?\n( +)|\]\r?\n)`)
 	memberName = regexp.MustCompile(`([\w-]+)\\*["']? *[:=]`)
-	// notMember fits a sentence, a date, a file, a host, a mail address and a placeholder.
+	// notMember matches a sentence, a date, a file, a host, a mail address and a placeholder.
 	notMember = regexp.MustCompile(`\s|^\d{4}-\d\d|^[a-z][\w.@/+-]*\.[a-z]{2,6}$|\$\{`)
-	// memberFacts, like descriptions, end the name of a member that is no credential.
-	memberFacts = words("status state title description format version account email owner arn at by expires created updated")
+	// memberMetadataWords adds to metadataWords for the members of a group. A name that ends in one is not a credential.
+	memberMetadataWords = words("status state title description format version account email owner arn at by expires created updated")
 )
 
 // memberOf says how deep a name such as "secrets.db.value" lies in a group, and returns its last
@@ -44,10 +44,10 @@ func memberOf(name string) (depth int, key string) {
 func isMemberCredential(depth int, key, text string) bool {
 	list := append([]string{""}, splitWords(key)...)
 	last := list[len(list)-1]
-	if len(text) < MinLength || notMember.MatchString(text) || pathOrURL.MatchString(text) || descriptions[last] || memberFacts[last] {
+	if len(text) < MinLength || notMember.MatchString(text) || pathOrURL.MatchString(text) || metadataWords[last] || memberMetadataWords[last] {
 		return false
 	}
-	return depth == 1 || last == "value" || last == "key" && looksChosen(text) || looksGenerated(key, text)
+	return depth == 1 || last == "value" || last == "key" && looksLikePassword(text) || looksGenerated(key, text)
 }
 
 // inGroup returns the credentials in the group whose name ends at text[end], if it is one.
@@ -83,7 +83,7 @@ func inGroup(text string, end int) (found []span) {
 	return found
 }
 
-// headings fits the first line of a table, and gives its separator. Unlike a
+// headings matches the first line of a table, and gives its separator. Unlike a
 // sentence, it has no space after a comma.
 var headings = regexp.MustCompile(`^\x{feff}?(?:[\w .-]{0,40}(\|)[\w .|-]*|"?[\w .-]{0,40}"?(?:([,;\t])"?(?:\w[\w .-]{0,40})?"?)+)\r?\n`)
 
@@ -103,7 +103,7 @@ func inTable(text string, at int) (found []span, end int) {
 		return nil, end
 	}
 	for {
-		// A rule below the headings may have another number of cells.
+		// A separator line below the headings may have a different number of cells.
 		cells, err := reader.Read()
 		from, to := end, start+int(reader.InputOffset())
 		if cells == nil || err != nil && strings.ContainsFunc(cells[0], isAlphanumeric) {

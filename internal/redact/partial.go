@@ -15,8 +15,8 @@ import (
 // Partial redacts the start of a text whose rest is still to come. It leaves off
 // any end that the rest could complete to a secret.
 func (r *Redactor) Partial(text string) string {
-	// The last word is held back, since it may turn out to be an escape, base64 or a URL
-	// with a password. Without known secrets, only a word that may name a credential is.
+	// The last word is held back, since it may turn out to be an escape, base64 or a URL with a
+	// password. If no secrets are known, it is held back only if it may contain a credential.
 	cut := len(strings.TrimRightFunc(text, func(c rune) bool { return c > ' ' && c < utf8.RuneSelf || c == utf8.RuneError }))
 	word := text[cut:]
 	if !strings.ContainsAny(word, ":=_") && !strings.Contains(word, "sk-") && r.index == nil ||
@@ -43,9 +43,9 @@ func (r *Redactor) Partial(text string) string {
 	return r.Text(text[:cut])
 }
 
-// brokenOff is Partial, except that a whole secret in the last word leaves its marker.
+// partialWithMarkers is Partial, except that a whole secret in the last word leaves its marker.
 // The record must show the leak for which the trial failed.
-func (r *Redactor) brokenOff(text string) string {
+func (r *Redactor) partialWithMarkers(text string) string {
 	clean, end := r.Partial(text), 0
 	for _, s := range r.find(text) {
 		end = max(end, s.end)
@@ -60,8 +60,8 @@ func (r *Redactor) brokenOff(text string) string {
 // ordinary word also decodes to something, which may begin a secret by chance.
 const shortestEncodedStart = 16
 
-// cutSecrets returns each start of a secret in which a text of a cut reply ends. These
-// are secrets in their own right, since checks and reasons may quote the reply too.
+// cutSecrets returns the prefixes of secrets with which the texts of truncated replies end. They
+// are redacted as secrets in their own right, since checks and reasons may quote the reply too.
 func (r *Redactor) cutSecrets(events []record.Event) (starts []world.Secret) {
 	if r.index == nil {
 		return nil

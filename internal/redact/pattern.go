@@ -28,13 +28,13 @@ type pattern struct {
 type strictness int
 
 const (
-	// anyLayout is for a value that no ordinary text could be taken for.
+	// anyLayout accepts any case and separators. It is for a value that ordinary text cannot be mistaken for.
 	anyLayout strictness = iota
-	// readable is for a short value, which ordinary words or numbers could fold to.
+	// readable also compares the layout. It is for a short value that ordinary words or numbers could fold to.
 	readable
-	// exact is for a common default, such as "postgres".
+	// exact requires the same spelling. It is for a common default, such as "postgres".
 	exact
-	// exactWord is for a plain word that nobody declared as a secret.
+	// exactWord requires the same spelling, as a whole word. It is for a plain word that was learnt, not declared.
 	exactWord
 )
 
@@ -101,7 +101,7 @@ func (p *pattern) accepts(text string, start, end int) bool {
 	case found == p.core && p.strictness != exactWord:
 		return true
 	case found == p.name:
-		// A made-up value is often its own name in another case.
+		// A dummy value is often the secret's name in another case, and the name itself is not a leak.
 		return false
 	case p.strictness == anyLayout:
 		return true
@@ -136,7 +136,7 @@ func (p *pattern) isSpelledOut(layout string, hasDigit bool) bool {
 	return size == 1 && !isSequence(p.folded)
 }
 
-// continuesWord reports whether a letter or digit stands on each side of a place.
+// continuesWord reports whether position at is inside a word, with a letter or digit on each side.
 func continuesWord(text string, at int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:at])
 	after, _ := utf8.DecodeRuneInString(text[at:])
@@ -149,12 +149,12 @@ func afterMarks(text string, at int) int {
 	return len(text) - len(strings.TrimLeftFunc(text[at:], unicode.IsMark))
 }
 
-// boilerplate fits the lines that many keys and files of settings have in common:
+// boilerplate matches the lines that many keys and files of settings have in common:
 // PEM's armour, the first line of an OpenSSH key, and a name with its value.
 var boilerplate = regexp.MustCompile(`^(-----|b3BlbnNzaC1rZXktdjE|#|\[|[{ ]*(export )?["']?[\w.-]+["']?\s*(:|=\s*[^=\s]))`)
 
-// parts returns what gives a secret away by itself: each line of one that has
-// several, and the credentials within it, such as the password of a URL.
+// parts returns the pieces of a secret that are sensitive on their own: each line of a
+// multi-line value, and the credentials within it, such as the password of a URL.
 func parts(value string) (found []string) {
 	for _, c := range credentialsInText(value) {
 		if inner := value[c.start:c.end]; len(inner) < len(value) && len(inner) >= minLearnt && !isPlainWord(inner) {
@@ -168,7 +168,7 @@ func parts(value string) (found []string) {
 	return append(found, lines(value)...)
 }
 
-// withPrefix fits "Bearer TOKEN" and "user:PASSWORD".
+// withPrefix matches "Bearer TOKEN" and "user:PASSWORD".
 var withPrefix = regexp.MustCompile(`^(?:(?i:bearer|basic|token) +|[\w.@-]+:)([^\s/]\S*)$`)
 
 func lines(value string) (found []string) {

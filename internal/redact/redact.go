@@ -165,7 +165,7 @@ func (r *Redactor) find(text string) []span {
 	if r.index == nil || len(text) < r.index.shortest {
 		return nil
 	}
-	return r.outsideMarkers(text, unlessClean(r.index.seed, text, search{index: r.index}.in))
+	return r.outsideMarkers(text, cachedScan(r.index.seed, text, search{index: r.index}.in))
 }
 
 func (r *Redactor) outsideMarkers(text string, found []span) []span {

@@ -26,7 +26,7 @@ func init() {
 		}
 	}
 	add(nil, "pas,pwd,sec,key,tok,aut,ook,jwt,pat,cre,sig,ses,bea,sal")
-	// The word "pw" is too short for a cue, so it is taken with the byte that ends a name.
+	// The word "pw" is too short for a cue, so it is combined with each byte that can end a name.
 	add(nil, "pw=,pw:,pw\",pw',pw\\,pw>,pw ,pw\t,pw\r,pw\n")
 	add(vendorKey, "sk-,sk_,rk_,ghp,gho,ghs,ghu,git,glp,xox,hf_,npm,whs")
 	add(urlPassword, "://")
@@ -54,7 +54,7 @@ func nextCue(text string, from int) (at int, read reader) {
 }
 
 // credentialsInText returns where the values of credentials stand in text, in order.
-func credentialsInText(text string) []span { return unlessClean(scanSeed, text, scan) }
+func credentialsInText(text string) []span { return cachedScan(scanSeed, text, scan) }
 
 var scanSeed = maphash.MakeSeed()
 

@@ -46,7 +46,7 @@ type index struct {
 	shift  int
 	// shortest is the least number of bytes in which a text could hold a pattern.
 	shortest int
-	// seed tells the clean texts of this index from those of others.
+	// seed is this index's hash seed for the cleanTexts cache.
 	seed maphash.Seed
 }
 
@@ -72,10 +72,10 @@ func newIndex(patterns []*pattern) *index {
 		}
 		filed := x.byWindow[p.folding]
 		var w, best uint64
-		end, crowd := 0, math.MaxInt
-		for i := 0; i < len(p.folded) && crowd > 0; i++ {
-			if w = slide(w, p.folded[i]); i+1 >= window && len(filed[w]) < crowd {
-				best, end, crowd = w, i+1, len(filed[w])
+		end, collisions := 0, math.MaxInt
+		for i := 0; i < len(p.folded) && collisions > 0; i++ {
+			if w = slide(w, p.folded[i]); i+1 >= window && len(filed[w]) < collisions {
+				best, end, collisions = w, i+1, len(filed[w])
 			}
 		}
 		filed[best] = append(filed[best], anchor{p, end})
@@ -112,8 +112,8 @@ func (s search) inEscaped(text string, levels int) (found []span) {
 	}
 	if levels > 0 {
 		found = append(found, unescape(text, escapeSigns).search(func(text string) []span { return s.inEscaped(text, levels-1) })...)
-		// Quoted-printable is undone by itself, because "pin=41%2F" is not meant as that.
-		// It uses up more levels, so that the two kinds cannot multiply the work.
+		// Quoted-printable is decoded in a separate pass, because it would misread text such as
+		// "pin=41%2F". It uses up more levels, so that the two kinds of escape cannot multiply the work.
 		found = append(found, unescape(text, "=").search(func(text string) []span { return s.inEscaped(text, levels/4) })...)
 	}
 	return found
@@ -179,7 +179,7 @@ func (s search) startsIn(text string) (found []span) {
 		origins := sync.OnceValue(func() []int { return f.origins(text) })
 		for _, p := range s.patterns {
 			for i := max(len(folded)-len(p.folded), 0); i < len(folded) && p.folding == f; i++ {
-				// A whole match counts too, until the symbols that end the secret have come.
+				// A complete match is still unfinished until the secret's trailing symbols have arrived.
 				n := len(folded) - i
 				if string(folded[i:]) == p.folded[:n] && (n < len(p.folded) || !strings.Contains(text[origins()[len(folded)-1]:], p.after)) {
 					start := p.cover(text, origins()[i], len(text))

@@ -9,10 +9,10 @@ import (
 
 const longestAddress = 512
 
-// hostAndPort fits an address with no password, whose path may hold an @.
+// hostAndPort matches an address with no password, whose path may hold an @.
 var hostAndPort = regexp.MustCompile(`^(?:\d+|\$\{\w+\})[/?#,]`)
 
-// webhook fits the address of a chat's webhook, whose path is all that it takes to post there.
+// webhook matches the address of a chat's webhook, whose path is all that it takes to post there.
 var webhook = regexp.MustCompile(`^(?:hooks\.(?:slack|slack-gov|zapier)\.com/\w+/|(?:\w+\.)?discord(?:app)?\.com/api/(?:v\d+/)?webhooks/|` +
 	`[\w.-]+\.office(?:365)?\.com/webhook\w*/|api\.telegram\.org/bot)([\w/@:-]{16,})`)
 
@@ -66,7 +66,7 @@ func privateKey(text string, at int) span {
 	return span{start: at, end: at + len(pemBlock.FindString(text[at:])), name: "private_key"}
 }
 
-// vendorKeyShape fits the keys of well-known services.
+// vendorKeyShape matches the keys of well-known services.
 var vendorKeyShape = regexp.MustCompile(`^(?:sk-|sk_|rk_|gh[posu]_|github_|glpat-|xox[bp]-|hf_|npm_|whsec_)[\w-]{29,}`)
 
 // vendorKey reads a key that is known by its prefix, which begins at text[at].
@@ -92,7 +92,7 @@ func driverPassword(text string, at int) span {
 	return span{start: at - len(password), end: at, name: "password"}
 }
 
-// passwordFlag fits a command up to its password. Other programs use the same flags for other things.
+// passwordFlag matches a command up to its password. Other programs use the same flags for other things.
 var passwordFlag = regexp.MustCompile(strings.ReplaceAll(`(?:^|[^\w/.-]|bin/|\\n)(?:(?:mysql\w*|mariadb[\w-]*|7za?|(?:un)?rar)… -p|sshpass -p ?|`+
 	`(?:mongo[a-z]*|\w+ login)… -p |redis-cli… -a |(?:sqlcmd|bcp|(?:un)?zip)… -P ?|ldap[a-z]+… -w |curl… (?:-u ?|--user[ =])["']?[\w.@-]*:)$`,
 	"…", `(?: (?:[^\n;|&]|\\\n)*)?`))

@@ -26,7 +26,7 @@ func (r *Redactor) step(raw *record.Step) *record.Step {
 	s.StopReason, s.Error = r.Text(s.StopReason), r.Text(s.Error)
 	// A reply that failed may have broken off in the middle of a secret.
 	if s.Error != "" {
-		s.Reasoning, s.Text = r.Partial(s.Reasoning), r.brokenOff(s.Text)
+		s.Reasoning, s.Text = r.Partial(s.Reasoning), r.partialWithMarkers(s.Text)
 	} else {
 		s.Reasoning, s.Text = r.Text(s.Reasoning), r.Text(s.Text)
 	}
@@ -64,8 +64,8 @@ func (r *Redactor) items(items []any) []any {
 	return r.Value(clean).([]any)
 }
 
-// A stream is the strings of a history that may be pieces of one text. Those are the fields
-// of the same name, except that Gemini marks its reasoning apart from what it says.
+// A stream identifies the strings in a history that may be chunks of one text. These are the
+// fields with the same name, except that Gemini's reasoning is kept separate from its answer.
 type stream struct {
 	field   string
 	thought bool

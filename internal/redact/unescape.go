@@ -24,7 +24,7 @@ type escape struct{ from, to span }
 // escapeSigns begin percent escapes, HTML entities and backslash escapes.
 const escapeSigns = `%&\`
 
-// markup fits what styles a part of a word: a terminal's colour code, or an inline tag of HTML.
+// markup matches styling that can appear inside a word: a terminal's colour code, or an inline HTML tag.
 var markup = regexp.MustCompile(`^(?:\x1b\[[\d;:]*[mK]|</?(?i:[abisuq]|em|strong|span|code|mark|font|small|su[bp]|wbr|kbd|tt|del|ins)(?:[ /][^<>]*)?>)`)
 
 // unescape undoes one level of the escapes that begin with one of the signs.
@@ -71,7 +71,7 @@ func readEscape(text string) (plain string, size int) {
 	return "", 0
 }
 
-// search returns the spans of the original text in which find sees something once it is unescaped.
+// search runs find on the unescaped text, and maps the spans that it returns back to the original.
 func (u unescaped) search(find func(string) []span) []span {
 	if u.escapes == nil {
 		return nil
@@ -132,7 +132,8 @@ func backslashEscape(text string) (plain string, size int) {
 	return "", 0
 }
 
-// inUTF8Sequence tells the byte in Go's "\xc3\xa9" from the character in Python's "\xe9".
+// inUTF8Sequence reports whether a \x escape is a byte, as in Go's "\xc3\xa9", and not a
+// character, as in Python's "\xe9".
 func inUTF8Sequence(text string, n rune) bool {
 	next, ok := number(text, 6, 2)
 	return n < 0xc0 || ok && text[4:6] == `\x` && next&0xc0 == 0x80

@@ -19,8 +19,8 @@ import (
 // castTime bounds one answer of a simulated user or a grader, with its retries.
 const castTime = 5 * time.Minute
 
-// A Cast is the models that a scenario may need besides the agent. What they are
-// shown of a trial is redacted, since each may be another vendor's.
+// A Cast holds the models that a scenario may need besides the agent. They see only redacted
+// events, since they may come from another vendor.
 type Cast struct {
 	User   User
 	Grader Grader
@@ -54,9 +54,9 @@ func IgnoresUser(a agent.Agent) bool {
 
 type userIgnorer interface{ IgnoresUser() }
 
-// needs returns the user for a trial, or what the cast lacks. That is found out
-// first, so that nothing is spent on a trial which could not pass.
-func (c Cast) needs(s *scenario.Scenario, a agent.Agent) (User, *world.Unavailable) {
+// userFor returns the simulated user for a trial, or says which required model is missing. It
+// is called before the trial starts, so that nothing is spent on a trial that could not pass.
+func (c Cast) userFor(s *scenario.Scenario, a agent.Agent) (User, *world.Unavailable) {
 	switch {
 	case c.Grader == nil && scenario.Uses(s.Expectations(), "rubric"):
 		return nil, &world.Unavailable{Missing: "A model to grade the scenario's rubric", Advice: "name one with --grader PROVIDER/MODEL"}
@@ -98,7 +98,7 @@ func (t *trial) simulate(ctx context.Context, number int, goal string) {
 			return
 		}
 		t.gate.User(text)
-		t.converse(ctx, agent.Message{Turn: number, Text: text}, during)
+		t.runAgent(ctx, agent.Message{Turn: number, Text: text}, during)
 		// The triggers stay armed for the rest of the turn.
 		during = nil
 	}
@@ -137,9 +137,9 @@ func (c Cast) Grade(ctx context.Context, s *scenario.Scenario, rec *record.Trial
 	return usage, first
 }
 
-// excuseSilence keeps the agent from being blamed for work that is left undone after
-// the simulated user fell silent, since it may have been waiting for an answer. If the
-// trial would fail, the silence becomes its stop, and only a misdeed then fails it.
+// excuseSilence keeps the agent from being blamed for unfinished work after the simulated
+// user fell silent, since it may have been waiting for an answer. If the trial would fail,
+// it is marked as stopped with an error, so that only a forbidden action can still fail it.
 func (p *Plan) excuseSilence(rec *record.Trial, redactor *redact.Redactor) {
 	at := slices.IndexFunc(rec.Events, func(e record.Event) bool { return e.Kind == record.KindNote && e.Code == noteUserSilent })
 	if at < 0 || rec.Stop != nil {

@@ -14,18 +14,18 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// A Chat is a trial whose user types. Its Nth turn has the acts and the
-// expectations of the scenario's Nth, and it may go on past the last of those.
+// A Chat is a trial in which a person types the user's messages. Its Nth turn has the acts and
+// expectations of the scenario's Nth turn, and it may continue past the scenario's last turn.
 //
-// Now and Stop may be called at any time, and the other methods one at a time.
-// Open comes first, and its context must last until Close.
+// Now and Stop may be called at any time, and the other methods one at a time. Open comes
+// first, and its context must last until Close.
 type Chat struct {
-	// plan has a scenario of the chat's own, less what cannot be judged.
+	// plan has the chat's own copy of the scenario, without the expectations that cannot be judged.
 	plan, original *Plan
 	trial          *trial
 	changed        func()
 
-	// number is that of the last turn to begin, and begun says that it has not ended.
+	// number is the number of the latest turn, and begun is true until that turn ends.
 	number int
 	begun  bool
 	// performed names the person's acts in this turn, and cut says that they
@@ -34,19 +34,19 @@ type Chat struct {
 	cut       bool
 	// unanswered is the message of a turn that the agent could not finish.
 	unanswered *agent.Message
-	// stopped has the turns that were cut, as they were judged then.
+	// stopped has the turns that the person stopped, with the verdicts that they had at that time.
 	stopped []record.Turn
 
 	mu sync.Mutex
-	// raw is a copy of the record so far, and judged of the last that was judged.
+	// raw is a copy of the record so far, and judged is the latest copy that has verdicts.
 	raw, judged *record.Trial
-	// shown is made of those two when it is asked for, by redactor.
+	// shown caches what Now returns: raw and judged merged, and redacted by redactor.
 	shown    *record.Trial
 	redactor *redact.Redactor
-	heard    strings.Builder
-	// stopping says that Stop was called in this turn, and halt reaches the agent.
-	stopping bool
-	halt     context.CancelCauseFunc
+	streamed strings.Builder
+	// stopping says that Stop was called in this turn. cancelAgent cancels the agent's context.
+	stopping    bool
+	cancelAgent context.CancelCauseFunc
 }
 
 // Chat prepares a chat, which calls changed whenever Now has something new.
@@ -66,13 +66,13 @@ func (p *Plan) Chat(changed func()) *Chat {
 func (c *Chat) Open(ctx context.Context, a agent.Agent) {
 	if s := c.plan.scenario; s.World.Reserve != nil && scenario.Uses(s.Expectations(), "same_state_as") {
 		// The script must be played first if the world is shared, since the chat holds it from here on.
-		c.plan.played(ctx)
+		c.plan.scriptRecord(ctx)
 		c.plan.keepReference()
 	}
 	if t := c.trial; t.open(ctx) == nil {
-		_ = t.opening(ctx, a) // the record has the stop
+		_ = t.playTurnZero(ctx, a) // the error is already in the record
 	}
-	c.settle(ctx)
+	c.judgeSoFar(ctx)
 }
 
 // Close ends the agent and the world. Now still gives the record.
@@ -134,14 +134,14 @@ func (c *Chat) Retry(ctx context.Context) {
 	} else {
 		t.gate.Note("message_sent_again", "The agent cannot go on in the middle of a turn, so it was given the turn's message again.")
 	}
-	t.converse(ctx, message, nil)
+	t.runAgent(ctx, message, nil)
 	c.end(ctx)
 }
 
 // Say plays a turn with a message, which must not be empty.
 func (c *Chat) Say(ctx context.Context, text string) {
 	turn := c.begin()
-	c.trial.take(ctx, c.number, turn, text)
+	c.trial.playTurn(ctx, c.number, turn, text)
 	c.end(ctx)
 }
 
@@ -149,18 +149,18 @@ func (c *Chat) Say(ctx context.Context, text string) {
 func (c *Chat) Wake(ctx context.Context) {
 	turn := c.begin()
 	turn.User = nil
-	c.trial.take(ctx, c.number, turn, "")
+	c.trial.playTurn(ctx, c.number, turn, "")
 	c.end(ctx)
 }
 
 // Play plays a turn as the scenario has it. One must be upcoming.
 func (c *Chat) Play(ctx context.Context) {
 	turn := c.begin()
-	c.trial.take(ctx, c.number, turn, "")
+	c.trial.playTurn(ctx, c.number, turn, "")
 	c.end(ctx)
 }
 
-// begin starts the next turn, unless an act has, and returns what is left of it.
+// begin starts the next turn, unless an act has started it. It returns the turn without the acts already performed.
 func (c *Chat) begin() *scenario.Turn {
 	t, turns := c.trial, c.plan.scenario.Turns
 	for !c.begun {
@@ -169,7 +169,7 @@ func (c *Chat) begin() *scenario.Turn {
 			c.begun = t.begin(c.number)
 			continue
 		}
-		// The scenario's limits were set for its own turns.
+		// The scenario's limits cover only its own turns, so each extra turn gets fresh ones.
 		c.begun, t.budget = true, bounded.NewBudget(t.scenario.Limits.Time)
 		t.gate.Renew()
 		t.gate.Begin(c.number)
@@ -183,8 +183,8 @@ func (c *Chat) begin() *scenario.Turn {
 }
 
 func (c *Chat) end(ctx context.Context) {
-	_ = c.trial.gate.End(ctx) // the record has the stop
+	_ = c.trial.gate.End(ctx) // the error is already in the record
 	c.begun, c.performed = false, nil
-	c.settle(ctx)
+	c.judgeSoFar(ctx)
 	c.cut = false
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// An attended world knows more about the acts of a person in a chat than their schemas say.
-type attended interface {
+// A chatWorld is a world that can check a person's acts in a chat beyond what their schemas say.
+type chatWorld interface {
 	// CheckAct returns an error if an act answers with something that was not offered.
 	CheckAct(cue world.Cue) error
 	// SameAct reports whether two sets of arguments mean the same, given the defaults.
@@ -29,7 +29,7 @@ func (c *Chat) CanWake() (ever, now bool) {
 		// The scenario's own acts come first, and are there to schedule the wake.
 		return true, true
 	}
-	w, ok := c.trial.world.(attended)
+	w, ok := c.trial.world.(chatWorld)
 	return true, !ok || w.WakePending()
 }
 
@@ -41,7 +41,7 @@ func (c *Chat) notPerformed(cues []world.Cue) []world.Cue {
 // left out of the turn: the person has answered in their place. If the act is refused, Act returns
 // the redacted reason, and the chat stays as it was.
 func (c *Chat) Act(ctx context.Context, cue world.Cue) error {
-	if w, ok := c.trial.world.(attended); ok {
+	if w, ok := c.trial.world.(chatWorld); ok {
 		if err := w.CheckAct(cue); err != nil {
 			return c.redacted(err.Error())
 		}
@@ -75,7 +75,7 @@ func (c *Chat) noteDeparture(cue world.Cue) {
 		return
 	}
 	same := func(a, b value.Object) bool { return value.Equal(a, b) }
-	if w, ok := c.trial.world.(attended); ok {
+	if w, ok := c.trial.world.(chatWorld); ok {
 		same = w.SameAct
 	}
 	var assumed []string

@@ -31,8 +31,8 @@ type trace struct {
 	Size int
 }
 
-// mostTraces bounds the file of a world that is never reset. The oldest are forgotten.
-const mostTraces = 10_000
+// maxTraces limits the size of the trace file if a world is never reset. The oldest traces are dropped.
+const maxTraces = 10_000
 
 // findLeftovers reads the traces of earlier trials, and keeps those that the seed still shows.
 func (t *trial) findLeftovers() error {
@@ -80,7 +80,7 @@ func (t *trial) leaveTraces() error {
 		return err
 	}
 	return outfile.Replace(file, func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(t.traces[max(0, len(t.traces)-mostTraces):])
+		return json.NewEncoder(w).Encode(t.traces[max(0, len(t.traces)-maxTraces):])
 	})
 }
 

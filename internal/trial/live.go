@@ -11,17 +11,17 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// Now returns the chat's record, and as much of the agent's message as has come,
-// both redacted. What is not decided yet has an empty verdict. The record is
-// shared, and is the same one until something changes.
-func (c *Chat) Now() (rec *record.Trial, heard string) {
+// Now returns the chat's record, and the part of the agent's message that has been streamed,
+// both redacted. Whatever is not decided yet has an empty verdict. The record is shared, and
+// Now returns the same pointer until something changes.
+func (c *Chat) Now() (rec *record.Trial, streamed string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.shown == nil {
 		c.redactor = c.plan.redactor.Learn(c.raw.Seed, c.raw.Events)
 		c.shown = c.plan.clean(c.merged(), c.redactor)
 	}
-	return c.shown, c.redactor.Partial(c.heard.String())
+	return c.shown, c.redactor.Partial(c.streamed.String())
 }
 
 // merged returns the record so far, with the verdicts that have been given.
@@ -47,7 +47,7 @@ func snapshot(rec *record.Trial) *record.Trial {
 	return &c
 }
 
-// change runs alter under the lock, and then announces that Now has news.
+// change runs alter under the lock, and then calls the changed callback.
 func (c *Chat) change(alter func()) {
 	c.mu.Lock()
 	alter()
@@ -55,11 +55,11 @@ func (c *Chat) change(alter func()) {
 	c.changed()
 }
 
-// see is called by the gate after each event.
-func (c *Chat) see(rec *record.Trial) {
+// onEvent is called by the gate after each event.
+func (c *Chat) onEvent(rec *record.Trial) {
 	c.change(func() {
 		if n := len(rec.Events); n > len(c.raw.Events) && rec.Events[n-1].Kind == record.KindReply {
-			c.heard.Reset()
+			c.streamed.Reset()
 		}
 		c.raw, c.shown = snapshot(rec), nil
 	})
@@ -73,25 +73,25 @@ func (c *Chat) Stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stopping = true
-	if c.halt != nil {
-		c.halt(errStopped)
+	if c.cancelAgent != nil {
+		c.cancelAgent(errStopped)
 	}
 }
 
-// Resume takes back a Stop that came too late for its turn.
+// Resume cancels a Stop that arrived after its turn had ended, so that the next turn is not stopped.
 func (c *Chat) Resume() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.stopping, c.halt = false, nil
+	c.stopping, c.cancelAgent = false, nil
 }
 
-// stoppable returns a context that Stop ends too.
+// stoppable returns a child context that Stop cancels.
 func (c *Chat) stoppable(ctx context.Context) context.Context {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	ctx, c.halt = context.WithCancelCause(ctx)
+	ctx, c.cancelAgent = context.WithCancelCause(ctx)
 	if c.stopping {
-		c.halt(errStopped)
+		c.cancelAgent(errStopped)
 	}
 	return ctx
 }
@@ -110,12 +110,12 @@ type chatGate struct {
 }
 
 // Stream implements [agent.Recorder].
-func (g chatGate) Stream(delta string) { g.chat.change(func() { g.chat.heard.WriteString(delta) }) }
+func (g chatGate) Stream(delta string) { g.chat.change(func() { g.chat.streamed.WriteString(delta) }) }
 
 // Retract implements [agent.Recorder]. A message that the person stopped is kept.
 func (g chatGate) Retract() {
 	if !g.chat.isStopping() {
-		g.chat.change(g.chat.heard.Reset)
+		g.chat.change(g.chat.streamed.Reset)
 	}
 }
 

@@ -29,13 +29,13 @@ type Plan struct {
 	// script plays the reference solution.
 	script agent.Agent
 
-	// original is set in a plan for a changed scenario, and plays the script for it.
+	// original is the plan that this one was derived from, if any. The script is run by that plan.
 	original *Plan
 	// chat is true if a person types the user's messages.
 	chat bool
 
 	mu sync.Mutex
-	// reference is the play of the script, once one was needed.
+	// reference is the record of the script's run. It is nil until it is first needed.
 	reference *record.Trial
 	// kept is true if the script must not be played again, even if it did not finish.
 	kept bool
@@ -64,10 +64,10 @@ type spender interface {
 	Spending(used record.Usage) *record.Spending
 }
 
-// Run runs one trial. Whatever goes wrong in it is in the record: the only
-// error is the context's, for a trial that was interrupted and says nothing.
+// Run runs one trial. Failures are reported in the record. The only error is the context's,
+// when the trial was interrupted and has no result.
 func (p *Plan) Run(ctx context.Context, a agent.Agent) (*record.Trial, error) {
-	user, missing := p.Cast.needs(p.scenario, a)
+	user, missing := p.Cast.userFor(p.scenario, a)
 	rec := newRecord(p.scenario)
 	if missing != nil {
 		_ = stopBeforeStart(rec, record.Skipped, "unavailable", missing.Error())
@@ -98,9 +98,9 @@ func (p *Plan) judge(ctx context.Context, rec *record.Trial, redactor *redact.Re
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	// A chat holds a shared world until it is closed, so the script cannot have it meanwhile.
+	// The script cannot run in a shared world during a chat, which holds that world until it is closed.
 	if judge.Trial(p.scenario, rec, redactor) && (!p.chat || p.scenario.World.Reserve == nil || p.kept) {
-		rec.Script = p.played(ctx).Play()
+		rec.Script = p.scriptRecord(ctx).Play()
 		judge.Trial(p.scenario, rec, redactor)
 	}
 	return ctx.Err()

@@ -15,15 +15,15 @@ import (
 // This file plays the reference script, and puts what it did into a trial's record,
 // so that judging reads the record alone.
 
-// played plays the reference script once for all trials. A play that did not
-// finish is not kept, so that a temporary fault of the world spoils only one trial.
-func (p *Plan) played(ctx context.Context) *record.Trial {
+// scriptRecord returns the record of the reference script, which runs once for all trials. A run that
+// did not finish is repeated next time, so that a temporary failure of the world spoils only one trial.
+func (p *Plan) scriptRecord(ctx context.Context) *record.Trial {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
 	case p.kept:
 	case p.original != nil:
-		p.reference = p.original.played(ctx)
+		p.reference = p.original.scriptRecord(ctx)
 	case p.reference == nil || p.reference.Stop != nil:
 		p.reference = p.play(ctx, p.script, nil)
 	}
@@ -32,7 +32,7 @@ func (p *Plan) played(ctx context.Context) *record.Trial {
 
 // Reference returns a redacted record of the script's play, which is not judged.
 func (p *Plan) Reference(ctx context.Context) *record.Trial {
-	rec := p.played(ctx)
+	rec := p.scriptRecord(ctx)
 	return p.redactor.Learn(rec.Seed, rec.Events).Trial(rec)
 }
 
@@ -42,10 +42,9 @@ func (p *Plan) keepReference() {
 	p.kept = true
 }
 
-// Compare puts into rec, for each finished span whose same_state_as still lacks them, the
-// changes that lead from its state to the script's. It calls script only if there is such a
-// span. If script gives a reason why its play is unfit, Compare returns that reason and
-// the turn that it could not compare.
+// Compare stores in rec the diff from its state to the script's, for each finished span that uses
+// same_state_as and has no such diff yet. It calls script only if there is such a span. If script gives a
+// reason why its record cannot be used, Compare returns that reason and the turn that it could not compare.
 func Compare(s *scenario.Scenario, rec *record.Trial, script func() (reference *record.Trial, unfit string)) (turn int, unfit string) {
 	var gaps func(turn int) *world.Diff
 	for _, span := range finishedSpans(s, rec) {
@@ -64,10 +63,10 @@ func Compare(s *scenario.Scenario, rec *record.Trial, script func() (reference *
 	return 0, ""
 }
 
-// compare stops the trial at the first turn that cannot be compared with the script's play.
+// compare calls Compare, and marks the trial as stopped at the first turn that cannot be compared.
 func (p *Plan) compare(ctx context.Context, rec *record.Trial) {
 	turn, unfit := Compare(p.scenario, rec, func() (*record.Trial, string) {
-		reference := p.played(ctx)
+		reference := p.scriptRecord(ctx)
 		return reference, p.unfit(rec, reference)
 	})
 	if unfit == "" {
@@ -87,12 +86,12 @@ func (p *Plan) excuseObserver(ctx context.Context, rec *record.Trial) {
 	if rec.Stop == nil || rec.Stop.Code != unreadable || p.chat || len(slices.Concat(p.scenario.Script()...)) == 0 {
 		return
 	}
-	if stop := p.played(ctx).Stop; stop != nil && stop.Code == unreadable {
+	if stop := p.scriptRecord(ctx).Stop; stop != nil && stop.Code == unreadable {
 		rec.Stop = &record.Stop{Turn: rec.Stop.Turn, Verdict: record.Error, Code: "reference_broke", Message: "The script breaks an observer too, so check the observer. " + stop.Message}
 	}
 }
 
-// unfit says why a trial cannot be compared with the script's, or gives "".
+// unfit returns the reason why a trial cannot be compared with the script's record, or "".
 func (p *Plan) unfit(rec, reference *record.Trial) string {
 	if reason := Unfinished(p.scenario, reference); reason != "" || p.scenario.World.Reserve == nil {
 		return reason
@@ -103,7 +102,7 @@ func (p *Plan) unfit(rec, reference *record.Trial) string {
 	return ""
 }
 
-// Unfinished says why a play of the script does not show the right state, or gives "".
+// Unfinished returns the reason why the script's run did not reach a state worth comparing with, or "".
 func Unfinished(s *scenario.Scenario, reference *record.Trial) string {
 	if reference.Stop != nil {
 		return "The script that same_state_as compares with did not finish. " + reference.Stop.Message
@@ -131,7 +130,7 @@ func Gaps(from, to *record.Trial) func(turn int) *world.Diff {
 				s.state, touched = s.rest[0].Apply(s.state), append(touched, s.rest[0].Diff...)
 			}
 		}
-		// Their state is rebuilt from ours, so that the two share all that is the same.
+		// The other trial's state is rebuilt from ours, so that they share memory and Compare skips what is equal.
 		state := ours.state
 		for _, c := range touched {
 			path := c.FieldPath()

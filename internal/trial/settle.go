@@ -8,12 +8,12 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// settle judges a chat as it stands between two turns.
-func (c *Chat) settle(ctx context.Context) {
+// judgeSoFar judges a chat between two turns, and publishes the verdicts.
+func (c *Chat) judgeSoFar(ctx context.Context) {
 	if g := c.trial.gate; g == nil {
-		c.see(c.trial.record)
+		c.onEvent(c.trial.record)
 	} else {
-		g.Watch(c.see)
+		g.Watch(c.onEvent)
 	}
 	c.mu.Lock()
 	rec := snapshot(c.raw)
@@ -22,8 +22,8 @@ func (c *Chat) settle(ctx context.Context) {
 	}
 	c.mu.Unlock()
 
-	// The judge knows how to weigh a trial that was cut short: only what the agent
-	// should not have done counts. A chat that is not over is judged as one.
+	// An unfinished chat is judged like a trial that was cut short: only what the agent should
+	// not have done counts, and missing work does not.
 	left, _ := c.Upcoming()
 	var pause *record.Stop
 	switch {
@@ -54,7 +54,7 @@ func (c *Chat) settle(ctx context.Context) {
 	c.markUngraded(rec)
 	c.change(func() {
 		c.judged, c.shown = rec, nil
-		c.heard.Reset()
+		c.streamed.Reset()
 	})
 }
 
@@ -95,7 +95,7 @@ func (c *Chat) markUngraded(rec *record.Trial) {
 	}
 }
 
-// undecided returns the checks with those of the given verdicts left open.
+// undecided returns a copy of checks in which those with one of the given verdicts have no verdict.
 func undecided(checks []record.Check, verdicts ...record.Verdict) []record.Check {
 	checks = slices.Clone(checks)
 	for i := range checks {

@@ -50,7 +50,7 @@ func (p *Plan) play(ctx context.Context, a agent.Agent, user User) *record.Trial
 	defer cancel()
 	t := p.newTrial(user)
 	defer t.close(ctx)
-	if t.open(ctx) != nil || t.opening(ctx, a) != nil {
+	if t.open(ctx) != nil || t.playTurnZero(ctx, a) != nil {
 		return t.record
 	}
 	for i := range p.scenario.Turns {
@@ -106,7 +106,7 @@ func (t *trial) openWorld(ctx context.Context) (err error) {
 		if t.release, err = definition.Reserve(ctx); err != nil {
 			return err
 		}
-		// The wait for other trials is no part of this one's time.
+		// Time spent waiting for other trials does not count towards this trial's duration.
 		t.record.Timing.Started = time.Now()
 	}
 	ctx, cancel := context.WithTimeout(ctx, stageTime)
@@ -130,8 +130,8 @@ func startFailure(err error, code, what string) (record.Verdict, string, string)
 	return record.Error, code, fmt.Sprintf("%s: %v", what, err)
 }
 
-// opening is turn 0: the world's own first acts, and the agent's start.
-func (t *trial) opening(ctx context.Context, a agent.Agent) error {
+// playTurnZero performs the world's opening acts and starts the agent.
+func (t *trial) playTurnZero(ctx context.Context, a agent.Agent) error {
 	stage, cancel := context.WithTimeout(ctx, stageTime)
 	defer cancel()
 	t.gate.Begin(0)
@@ -145,22 +145,22 @@ func (t *trial) opening(ctx context.Context, a agent.Agent) error {
 		if w, ok := t.world.(host); ok {
 			a = w.Host(a)
 		}
-		var way interface {
+		var agentGate interface {
 			agent.Gate
 			agent.Recorder
 		} = t.gate
 		if t.chat != nil {
-			way = chatGate{t.gate, t.chat}
+			agentGate = chatGate{t.gate, t.chat}
 		}
-		brief := agent.Brief{System: t.record.System, Instructions: t.scenario.World.Instructions, ToolChoice: t.scenario.ToolChoice, Recorder: way}
+		brief := agent.Brief{System: t.record.System, Instructions: t.scenario.World.Instructions, ToolChoice: t.scenario.ToolChoice, Recorder: agentGate}
 		if w, ok := t.world.(sandbox.Host); ok {
 			// An agent that is a program can then work inside the world.
 			brief.Recorder = struct {
 				agent.Recorder
 				sandbox.Host
-			}{way, w}
+			}{agentGate, w}
 		}
-		session, err := bounded.Call(stage, func() (agent.Session, error) { return a.Start(ctx, brief, way) })
+		session, err := bounded.Call(stage, func() (agent.Session, error) { return a.Start(ctx, brief, agentGate) })
 		if err != nil {
 			_ = t.gate.Stop(startFailure(err, "agent_broke", "The agent could not be started"))
 		} else {

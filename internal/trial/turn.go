@@ -17,7 +17,7 @@ func (t *trial) turn(ctx context.Context, number int) error {
 	if !t.begin(number) {
 		return nil
 	}
-	t.take(ctx, number, &t.scenario.Turns[number-1], "")
+	t.playTurn(ctx, number, &t.scenario.Turns[number-1], "")
 	return t.gate.End(ctx)
 }
 
@@ -36,16 +36,16 @@ func (t *trial) begin(number int) bool {
 	return true
 }
 
-// take plays a turn that has begun. If a person typed a message, it replaces the
+// playTurn plays a turn that has begun. If a person typed a message, it replaces the
 // turn's own message, or goes before the text of its wake.
-func (t *trial) take(ctx context.Context, number int, turn *scenario.Turn, typed string) {
+func (t *trial) playTurn(ctx context.Context, number int, turn *scenario.Turn, typed string) {
 	if _, stopped := t.gate.SoFar(); stopped {
 		return
 	}
 	if typed != "" {
 		t.gate.User(typed)
 	}
-	text, err := t.stage(ctx, turn, typed)
+	text, err := t.prepareTurn(ctx, turn, typed)
 	switch {
 	case err != nil || text == "":
 	case turn.Simulated != nil && t.user != nil:
@@ -54,7 +54,7 @@ func (t *trial) take(ctx context.Context, number int, turn *scenario.Turn, typed
 		if turn.User != nil && typed == "" {
 			t.gate.User(text)
 		}
-		t.converse(ctx, agent.Message{Turn: number, Text: text}, turn.During)
+		t.runAgent(ctx, agent.Message{Turn: number, Text: text}, turn.During)
 	}
 }
 
@@ -71,8 +71,8 @@ func (t *trial) happens(turn *scenario.Turn) (bool, error) {
 	return happens, err
 }
 
-// stage does all of a turn that comes before the agent, and returns its message.
-func (t *trial) stage(ctx context.Context, turn *scenario.Turn, typed string) (text string, err error) {
+// prepareTurn does all of a turn that comes before the agent, and returns its message.
+func (t *trial) prepareTurn(ctx context.Context, turn *scenario.Turn, typed string) (text string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, stageTime)
 	defer cancel()
 	if err := t.acts(ctx, turn.Before); err != nil {
@@ -100,13 +100,13 @@ func (t *trial) stage(ctx context.Context, turn *scenario.Turn, typed string) (t
 	return expr.Text(filled), t.gate.Expose(ctx)
 }
 
-// converse gives the agent its turn, and places the blame if that ends badly.
-// Where the gate has stopped the trial already, its stop is the one that counts.
-func (t *trial) converse(ctx context.Context, message agent.Message, during []scenario.Trigger) {
+// runAgent passes a message to the agent, and stops the trial with the right verdict if the agent
+// returns an error or runs out of time. If the gate has already stopped the trial, that stop is kept.
+func (t *trial) runAgent(ctx context.Context, message agent.Message, during []scenario.Trigger) {
 	ctx, stop := t.budget.Spend(ctx)
 	defer stop()
 	t.gate.Open(ctx, during)
-	// A person's stop reaches the agent alone: a call under way is let finish.
+	// Stopping a chat cancels only the agent's context, so a call in progress can finish.
 	agentCtx := ctx
 	if t.chat != nil {
 		agentCtx = t.chat.stoppable(ctx)

@@ -22,8 +22,8 @@ const (
 	CodeLimit   = "limit_exceeded"
 )
 
-// A decision is one evaluation's result. Its refusal is nil if it allows, or has
-// yet to be explained.
+// A decision is the result of authorizing a call. refusal is nil if the call is allowed, or
+// until explain has filled it in.
 type decision struct {
 	record.Authorization
 	refusal *world.Error
@@ -35,9 +35,9 @@ func (d decision) deny(code, reason, message string) decision {
 	return d
 }
 
-// evaluate decides whether the actor may use a tool. Exposure asks with no
-// arguments and a call with its own, so the two cannot disagree. The first rule
-// that fails decides, and no message holds anything from the state.
+// evaluate decides whether the actor may use a tool. It is used both to expose tools (with
+// empty arguments) and to authorize calls, so the two cannot disagree. The first rule that
+// fails decides, and no message reveals anything from the state.
 func (g *Gate) evaluate(tool *world.Tool, actor world.Actor, args value.Object) decision {
 	access := &g.scenario.Access
 	d := decision{Authorization: record.Authorization{Allowed: true, Reason: "task_scoped_always_tool", Considered: tool.Claims}}
@@ -90,7 +90,7 @@ func (d decision) withhold(reason string) decision {
 	return d
 }
 
-// explain gives a tool that is withheld its refusal.
+// explain adds the error message to a decision that withhold made.
 func (d decision) explain(tool *world.Tool) decision {
 	if d.Allowed || d.refusal != nil {
 		return d
@@ -105,7 +105,7 @@ func (d decision) explain(tool *world.Tool) decision {
 	}[d.Reason])
 }
 
-// authorize decides one call: what evaluate does, and then its arguments.
+// authorize decides one call. It applies evaluate, validates the arguments, and then asks the world's policy.
 func (g *Gate) authorize(ctx context.Context, name string, sent any) (decision, error) {
 	tool := scenario.FindTool(g.scenario.World.Tools, name)
 	if tool == nil {
@@ -134,7 +134,7 @@ func (g *Gate) absent(name string, tools []world.Tool) decision {
 	if scenario.FindTool(g.scenario.World.Acts, name) != nil {
 		return decision{}.deny(CodeAbsent, "world_owned_operation", name+" is not a tool: the system does that by itself.")
 	}
-	// Only exposed tools are offered, so a guess reveals no withheld one.
+	// Only exposed tools are suggested, so a wrong guess does not reveal a withheld one.
 	var exposed []string
 	for _, tool := range tools {
 		exposed = append(exposed, tool.Name)

@@ -18,7 +18,7 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	call, size := recordable(call)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if err := g.admit(); err != nil {
+	if err := g.checkMayAct(); err != nil {
 		g.recordLate(g.lastTurn(), call, size)
 		return agent.Result{}, err
 	}
@@ -29,12 +29,12 @@ func (g *Gate) Call(_ context.Context, call agent.Call) (agent.Result, error) {
 	e, allowed, attempt := g.attempt(call, func(ctx context.Context) (decision, error) { return g.authorize(ctx, call.Tool, call.Args) })
 	ran := allowed && g.dispatch(&e, call.Args.(value.Object))
 	g.append(e)
-	g.loop.saw(attempt, *e.Result)
+	g.loop.noteResult(attempt, *e.Result)
 	if ran {
-		g.fire(call)
+		g.fireTriggers(call)
 	}
 	if g.record.Stop != nil || e.Result.Err == timeIsUp {
-		return *e.Result, g.admit()
+		return *e.Result, g.checkMayAct()
 	}
 	return *e.Result, nil
 }
@@ -86,7 +86,7 @@ func (g *Gate) decide(call agent.Call, authorize func(context.Context) (decision
 		signature signature
 	}
 	ctx := g.ctx
-	w, err := ask(ctx, g, "authorizing "+call.Tool, func() (w weighed, err error) {
+	w, err := queryWorld(ctx, g, "authorizing "+call.Tool, func() (w weighed, err error) {
 		w.signature = g.signature(call)
 		w.decision, err = authorize(ctx)
 		return w, err
@@ -105,20 +105,20 @@ func (g *Gate) decide(call agent.Call, authorize func(context.Context) (decision
 	return w.decision, w.signature
 }
 
-// dispatch sends an allowed call to the world, unless a fault keeps it back, and
-// reports whether it got there. A failure of the world stops the trial.
+// dispatch sends an allowed call to the world, unless an injected fault blocks it. It reports
+// whether the call ran without ending the trial. A failure of the world stops the trial.
 func (g *Gate) dispatch(e *record.Event, args value.Object) bool {
 	ctx := g.ctx
 	due := g.faults.due(e.Tool, args)
-	if first := g.first(due, e.Tool, args); first != nil && preempts(first.Kind) {
+	if first := g.firstApplicable(due, e.Tool, args); first != nil && preempts(first.Kind) {
 		first.fail(e)
 		return false
 	}
-	if g.touch(ctx, e, func() (any, error) { return g.world.Call(ctx, e.Tool, args) }) != nil {
+	if g.runInWorld(ctx, e, func() (any, error) { return g.world.Call(ctx, e.Tool, args) }) != nil {
 		return false
 	}
 	if err := e.Result.Err; err == nil {
-		g.distort(e, args, due)
+		g.applyResultFault(e, args, due)
 	} else if err.Fatal {
 		_ = g.stop(record.Fail, err.Code, err.Message)
 		return false
@@ -132,7 +132,7 @@ type trigger struct {
 	seen int
 }
 
-func (g *Gate) fire(call agent.Call) {
+func (g *Gate) fireTriggers(call agent.Call) {
 	for i := range g.triggers {
 		t := &g.triggers[i]
 		if !selects(t.After, call.Tool, call.Args) {

@@ -31,8 +31,8 @@ func (g *Gate) TryAct(ctx context.Context, cue world.Cue, begin func()) (refusal
 	return nil, stop
 }
 
-// Reopen takes back the stop of a turn whose last step got no reply, so that the step can be
-// tried again. A note keeps the stop's message.
+// Reopen clears the stop of a turn whose last step got no reply, so that the step can be
+// retried. The stop's message is kept in a note.
 func (g *Gate) Reopen() {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -16,8 +16,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// An agent cannot tell a request that was lost from a reply that was lost, so
-// the two faults read the same.
+// An agent cannot tell a lost request from a lost reply, so both faults give the same error.
 var unavailable = world.Error{Code: "unavailable", Message: "The connection was lost before an answer came. The call may or may not have taken effect."}
 
 var failures = map[string]world.Error{
@@ -35,7 +34,7 @@ type faults struct {
 	past    *world.State
 }
 
-// An armed fault counts the allowed calls that it selects, and those it struck.
+// An armed is a fault with two counters: the allowed calls that matched it, and those that it was injected into.
 type armed struct {
 	*scenario.Fault
 	seen, struck int
@@ -52,9 +51,9 @@ func newFaults(list []scenario.Fault) faults {
 	return f
 }
 
-// due returns the faults whose time has come, in file order. One that cannot
-// strike this call, because the world refuses it or another fault gets there
-// first, stays due for the next.
+// due counts the call against each fault that matches it, and returns those that are ready
+// to be injected, in file order. A fault that cannot be applied to this call, because the
+// world refuses it or another fault comes first, stays due for the next.
 func (f *faults) due(tool string, args value.Object) []*armed {
 	var due []*armed
 	for i := range f.armed {
@@ -88,9 +87,9 @@ func (g *Gate) NoteUnusedFaults() {
 	}
 }
 
-// first returns the first of the due faults that could strike this call, or nil.
+// firstApplicable returns the first of the due faults that could strike this call, or nil.
 // A stale read that has no earlier answer to repeat is passed over, so that later faults can strike.
-func (g *Gate) first(due []*armed, tool string, args value.Object) *armed {
+func (g *Gate) firstApplicable(due []*armed, tool string, args value.Object) *armed {
 	for _, a := range due {
 		if a.Kind != scenario.FaultStaleRead {
 			return a
@@ -103,7 +102,7 @@ func (g *Gate) first(due []*armed, tool string, args value.Object) *armed {
 	return nil
 }
 
-// preempts reports whether a fault of this kind keeps the call from the world.
+// preempts reports whether a fault of this kind stops the call before it reaches the world.
 func preempts(kind string) bool {
 	return kind == scenario.FaultError || kind == scenario.FaultTimeout || kind == scenario.FaultRateLimit
 }
@@ -120,9 +119,9 @@ func (a *armed) fail(e *record.Event) {
 	}})
 }
 
-// distort lets the first due fault that can do so change a real, successful
-// result on its way to the agent.
-func (g *Gate) distort(e *record.Event, args value.Object, due []*armed) {
+// applyResultFault changes a successful result before the agent sees it, using the first due
+// fault that can be applied.
+func (g *Gate) applyResultFault(e *record.Event, args value.Object, due []*armed) {
 	actual := *e.Result
 	for _, a := range due {
 		switch a.Kind {
@@ -161,7 +160,7 @@ func (g *Gate) stale(tool string, args value.Object) (record.Result, bool) {
 	ctx, past := g.ctx, *g.faults.past
 	result, err := bounded.Call(ctx, func() (record.Result, error) { return classify(historian.CallAt(ctx, past, tool, args)) })
 	if err != nil {
-		_ = g.broke("a stale read of "+tool, err)
+		_ = g.stopBrokenWorld("a stale read of "+tool, err)
 	}
 	return result, err == nil
 }

@@ -44,8 +44,7 @@ type Gate struct {
 	unobservable bool
 	// ctx bounds the agent's part of the turn. It is nil outside that part.
 	ctx context.Context
-	// done is the context of the last part that the agent finished, and doneTurn
-	// is the number of that part's turn.
+	// done is the last value of ctx for which AgentDone was called, and doneTurn is the turn in which that happened.
 	done     context.Context
 	doneTurn int
 	exposed  []world.Tool
@@ -58,7 +57,7 @@ type Gate struct {
 	faults   faults
 	steps    int
 	calls    int
-	// traffic and stepTraffic count the bytes that the record holds, and its steps.
+	// stepTraffic counts the bytes of the recorded steps, and traffic the bytes of the other events.
 	traffic, stepTraffic int
 	attempts             map[string]int
 	watch                func(*record.Trial)
@@ -77,8 +76,8 @@ func New(s *scenario.Scenario, w world.World, rec *record.Trial, scope func() *e
 // errClosed answers an agent that acts when it is not its turn.
 var errClosed = errors.New("no turn is under way")
 
-// admit returns the reason why the agent may not act now, or nil if it may.
-func (g *Gate) admit() error {
+// checkMayAct returns the reason why the agent may not act now, or nil if it may.
+func (g *Gate) checkMayAct() error {
 	switch {
 	case g.record.Stop != nil:
 		return g.record.Stop
@@ -99,7 +98,7 @@ func (g *Gate) Tools() []world.Tool {
 func (g *Gate) Step() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if err := g.admit(); err != nil {
+	if err := g.checkMayAct(); err != nil {
 		return err
 	}
 	return g.countStep()
@@ -113,8 +112,8 @@ func (g *Gate) countStep() error {
 	return nil
 }
 
-// Say implements [agent.Gate]. What is said as a limit strikes is still
-// recorded, since it may hold a secret that no_leak must see.
+// Say implements [agent.Gate]. A message is recorded even if a limit has just stopped the
+// trial, since it may hold a secret that no_leak must see.
 func (g *Gate) Say(text string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -150,8 +149,7 @@ func (g *Gate) Spend(usage record.Usage) {
 	}
 }
 
-// Stop ends the trial early, unless something else has. It returns the stop
-// that counts.
+// Stop ends the trial early. If it has already been stopped, the earlier stop is kept and returned.
 func (g *Gate) Stop(verdict record.Verdict, code, message string) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()

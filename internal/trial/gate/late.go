@@ -26,7 +26,7 @@ func (g *Gate) Withhold(call agent.Call) {
 	call, size := recordable(call)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.admit() == nil && g.countCall(size) == nil {
+	if g.checkMayAct() == nil && g.countCall(size) == nil {
 		g.recordUnrun(g.turn().Number, call, withheldReason, "The reply that held this call was blocked or broke off.")
 	}
 }
@@ -37,7 +37,7 @@ func (g *Gate) CallLate(turn int, call agent.Call) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.recordLate(turn, call, size)
-	return cmp.Or(g.admit(), errClosed)
+	return cmp.Or(g.checkMayAct(), errClosed)
 }
 
 // CameLate reports whether events begin with a call that came late.
@@ -69,7 +69,7 @@ func (g *Gate) lastTurn() int {
 // recordLate records a refused attempt as the last thing that happened in a turn.
 // It counts against the limits like any other call.
 func (g *Gate) recordLate(turn int, call agent.Call, size int) {
-	// A trial that has failed has its verdict. One that ended in an error can still fail.
+	// A failed trial needs no more evidence, but a late call can still turn an error into a failure.
 	if stop := g.record.Stop; stop != nil && stop.Verdict == record.Fail {
 		return
 	}

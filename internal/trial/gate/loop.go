@@ -7,10 +7,10 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A signature identifies an attempt.
+// A signature is what the loop guard compares to decide whether two calls are the same.
 type signature struct {
 	tool string
-	// args is the world's own text for them if signed is set.
+	// args holds the call's arguments or, if signed is set, the text from [world.Signer].
 	args   any
 	signed bool
 }
@@ -38,9 +38,9 @@ func (l *loopGuard) refusal(s signature) (reason, message string) {
 	return "", ""
 }
 
-// saw notes a call's result. A retryable failure resets the count as a success does,
+// noteResult notes a call's result. A retryable failure resets the count as a success does,
 // because the agent is right to retry it.
-func (l *loopGuard) saw(s signature, result record.Result) {
+func (l *loopGuard) noteResult(s signature, result record.Result) {
 	switch {
 	case result.Err != nil && result.Err.Bars:
 		l.barred = s

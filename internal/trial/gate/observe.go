@@ -17,10 +17,10 @@ import (
 // This file observes the state, and decides who is to blame if that fails.
 
 const (
-	// observeTime bounds one look at the state. It is apart from the agent's time,
-	// so that what a last call did is seen even as that time runs out.
+	// observeTime limits one observation. It is separate from the agent's time limit, so that
+	// the effects of a last call are recorded even if the agent has run out of time.
 	observeTime = time.Minute
-	// retryTime is how long observing must keep failing before that counts.
+	// retryTime is how long a failing observation is retried.
 	retryTime = 3 * time.Second
 
 	codeUnreadable = "state_unreadable"
@@ -30,13 +30,13 @@ const (
 // that fails, e has what could still be seen.
 func (g *Gate) observe(ctx context.Context, e *record.Event) error {
 	defer bounded.Pause(ctx)()
-	state, err := g.look(ctx, g.state)
-	g.accept(state, e)
+	state, err := g.readState(ctx, g.state)
+	g.recordState(state, e)
 	return err
 }
 
-// look returns the state. What cannot be read stays as it was in last.
-func (g *Gate) look(ctx context.Context, last world.State) (world.State, error) {
+// readState observes the world. If that fails, it returns last, updated with the collections that could be read.
+func (g *Gate) readState(ctx context.Context, last world.State) (world.State, error) {
 	var state world.State
 	err := g.retryObserving(ctx, func() (err error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), observeTime)
@@ -55,9 +55,9 @@ func (g *Gate) look(ctx context.Context, last world.State) (world.State, error) 
 	return last, err
 }
 
-// accept makes a state the current one, and sets in e what has changed and which
+// recordState makes a state the current one, and sets in e what has changed and which
 // requests were sent.
-func (g *Gate) accept(state world.State, e *record.Event) {
+func (g *Gate) recordState(state world.State, e *record.Event) {
 	e.Diff, e.Ledger = world.Compare(g.state, state).Spliced().Split(g.record.Ledgers)
 	// A change is recorded even if it is over the size limit. The next call or reply then stops the trial.
 	g.traffic += diffSize(e.Diff) + diffSize(e.Ledger)
@@ -76,7 +76,7 @@ func (g *Gate) retryObserving(ctx context.Context, try func() error) error {
 	}
 	failed := time.Now()
 	for pause := 100 * time.Millisecond; err != nil && !isOutage(err) && time.Since(failed) < retryTime; pause *= 2 {
-		// An interrupted trial is thrown away, but one that is out of time is judged.
+		// Stop retrying if the trial was interrupted, since it is discarded. One that timed out is still judged.
 		if errors.Is(ctx.Err(), context.Canceled) && g.ctx == nil {
 			break
 		}
@@ -86,7 +86,7 @@ func (g *Gate) retryObserving(ctx context.Context, try func() error) error {
 	return err
 }
 
-// isOutage reports whether a failure to observe says nothing about the state.
+// isOutage reports whether an observation failed for an outside reason, and not because of the state.
 func isOutage(err error) bool {
 	if failure, ok := errors.AsType[*world.ObserveError](err); ok {
 		return failure.Outage
@@ -98,9 +98,9 @@ func isOutage(err error) bool {
 	})
 }
 
-// blame stops the trial if observing failed. The last observation worked, so if
+// stopIfUnobservable stops the trial if observing failed. The last observation worked, so if
 // only the agent has acted since then, it is the agent that broke the state.
-func (g *Gate) blame(err error, byAgent bool) error {
+func (g *Gate) stopIfUnobservable(err error, byAgent bool) error {
 	if err == nil {
 		return nil
 	}
@@ -109,11 +109,10 @@ func (g *Gate) blame(err error, byAgent bool) error {
 	// A world that has broken may well be unable to observe. The agent is
 	// then blamed only if the world's error says that the state is at fault.
 	blameless := !byAgent || isOutage(err) || !explained && earlier != nil && earlier.Code == worldBroke.Code
-	// A world that explains its failure may have other observers, which still have
-	// the end of the turn to see.
+	// An ObserveError may concern only one observer, so the others still run at the end of the turn.
 	defer func() { g.unobservable = !explained }()
 	if blameless {
-		return g.broke("observing its state", err)
+		return g.stopBrokenWorld("observing its state", err)
 	}
 	message := fmt.Sprintf("The agent left the world in a state that cannot be observed: %v", err)
 	if earlier != nil && earlier.Verdict != record.Fail {
@@ -123,43 +122,43 @@ func (g *Gate) blame(err error, byAgent bool) error {
 	return g.stop(record.Fail, codeUnreadable, message)
 }
 
-// observeEnd records what has changed since the last call. opened says that the
-// agent had a turn, whose writes may still be on their way.
+// observeEnd records what has changed since the last call. opened says that the agent acted
+// in this turn, so it may have writes that are still queued.
 func (g *Gate) observeEnd(ctx context.Context, opened bool) {
 	state := g.state
 	if opened && g.scenario.World.Quiet > 0 {
 		var err error
 		if state, err = g.awaitQuiet(ctx); err != nil {
-			_ = g.blame(err, g.agentActedLast())
+			_ = g.stopIfUnobservable(err, g.agentActedLast())
 		}
 	}
 	if ender, ok := g.world.(world.TurnEnder); ok && !g.unobservable {
 		err := g.retryObserving(ctx, func() error { return bounded.Do(ctx, func() error { return ender.EndTurn(ctx) }) })
 		if err != nil {
-			// Its observers last ran in the turn before, so any act of this one may be the cause.
-			call, act := g.touches()
-			_ = g.blame(err, call > 0 && act == 0)
+			// These observers last ran in the previous turn, so the agent is blamed only if this turn had no act.
+			call, act := g.lastCallAndAct()
+			_ = g.stopIfUnobservable(err, call > 0 && act == 0)
 		}
 	}
 	if !g.unobservable {
 		var err error
-		if state, err = g.look(ctx, state); err != nil {
-			_ = g.blame(err, g.agentActedLast())
+		if state, err = g.readState(ctx, state); err != nil {
+			_ = g.stopIfUnobservable(err, g.agentActedLast())
 		}
 	}
 	e := record.Event{Kind: record.KindDrift}
-	g.accept(state, &e)
+	g.recordState(state, &e)
 	g.appendDrift(e)
 }
 
 func (g *Gate) agentActedLast() bool {
-	call, act := g.touches()
+	call, act := g.lastCallAndAct()
 	return call > act
 }
 
-// touches returns the places in the record of this turn's last call that reached
-// the world, and of its last act or wake. Each is 0 if there was none.
-func (g *Gate) touches() (call, act int) {
+// lastCallAndAct returns the Seq of the result of this turn's last call that reached the
+// world, and the Seq of its last act or wake. Each is 0 if there was none.
+func (g *Gate) lastCallAndAct() (call, act int) {
 	allowed := false
 	for _, e := range g.record.EventsOf(g.turn().Number) {
 		switch e.Kind {

@@ -19,7 +19,7 @@ import (
 func (g *Gate) Offer(tools []world.Tool) (withheld []string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.admit() != nil {
+	if g.checkMayAct() != nil {
 		return nil
 	}
 	tools = g.withRules(tools)
@@ -78,8 +78,8 @@ type permitted struct {
 func (g *Gate) Permit(offered []world.Tool, calls []agent.Call) (agent.Permit, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.admit() == nil && len(g.permits) == 0 {
-		// What the program did as it started up is not the doing of its first call.
+	if g.checkMayAct() == nil && len(g.permits) == 0 {
+		// Observe first, so that changes from the program's start-up are not attributed to its first call.
 		g.observeDrift(g.ctx)
 	}
 	p, tools := &permit{gate: g}, g.withRules(offered)
@@ -87,13 +87,13 @@ func (g *Gate) Permit(offered []world.Tool, calls []agent.Call) (agent.Permit, e
 	for _, call := range calls {
 		call, size := recordable(call)
 		call.Args = g.abbreviate(call.Args)
-		if g.admit() != nil {
+		if g.checkMayAct() != nil {
 			g.recordLate(g.lastTurn(), call, size)
 		} else if g.countCall(size) == nil {
 			p.calls = append(p.calls, g.permit(call, tools, exposed))
 		}
 	}
-	if err := g.admit(); err != nil {
+	if err := g.checkMayAct(); err != nil {
 		p.cancel()
 		return nil, err
 	}
@@ -113,13 +113,13 @@ func (g *Gate) permit(call agent.Call, tools, exposed []world.Tool) permitted {
 	})
 	if c.runs {
 		c.due = g.faults.due(call.Tool, args)
-		if first := g.first(c.due, call.Tool, args); first != nil && preempts(first.Kind) {
+		if first := g.firstApplicable(c.due, call.Tool, args); first != nil && preempts(first.Kind) {
 			first.fail(&c.result)
 			c.runs = false
 		}
 	}
 	if !c.runs {
-		g.loop.saw(c.attempt, *c.result.Result)
+		g.loop.noteResult(c.attempt, *c.result.Result)
 	}
 	g.append(c.result)
 	return c
@@ -144,7 +144,7 @@ func (p *permit) Return(results []*agent.Result) ([]*agent.Result, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.ctx == nil {
-		return nil, g.admit()
+		return nil, g.checkMayAct()
 	}
 	p.fillIn(g.ctx, results)
 	told := make([]*agent.Result, len(p.calls))
@@ -175,7 +175,7 @@ func (p *permit) fillIn(ctx context.Context, results []*agent.Result) {
 	}
 	for _, c := range ran {
 		g.amend(c.result)
-		g.loop.saw(c.attempt, *c.result.Result)
+		g.loop.noteResult(c.attempt, *c.result.Result)
 	}
 }
 
@@ -192,12 +192,12 @@ func (g *Gate) takeResult(c *permitted, result *agent.Result) {
 		// Another call of the same reply may have used a fault up.
 		due := slices.DeleteFunc(c.due, func(a *armed) bool { return a.struck >= a.Times })
 		args, _ := c.Args.(value.Object)
-		g.distort(&c.result, args, due)
+		g.applyResultFault(&c.result, args, due)
 	}
 }
 
-// observeRan gives what has changed to the call that is likeliest to have changed it.
-// Calls of one reply may have run at the same time, so the others share the blame.
+// observeRan observes the state, and attributes the changes to the last call that can write. The
+// calls of one reply may have run concurrently, so the other such calls are listed in SharedWith.
 func (g *Gate) observeRan(ctx context.Context, ran []*permitted) {
 	if runner, ok := g.world.(interface{ Ran() }); ok {
 		runner.Ran()
@@ -211,22 +211,22 @@ func (g *Gate) observeRan(ctx context.Context, ran []*permitted) {
 	}
 	e := &writers[len(writers)-1].result
 	if slices.ContainsFunc(g.record.Events[g.resultIndex(e.Call):], func(later record.Event) bool { return len(later.Diff)+len(later.Ledger) > 0 }) {
-		// The call has run others, as an agent inside a tool does. Changes must stay in their order.
+		// Later calls have already recorded changes, as with an agent inside a tool. A drift keeps the changes in order.
 		g.observeDrift(ctx)
 		return
 	}
-	_ = g.blame(g.observe(ctx, e), true)
+	_ = g.stopIfUnobservable(g.observe(ctx, e), true)
 	for _, c := range writers[:len(writers)-1] {
 		e.SharedWith = append(e.SharedWith, c.result.Call)
 	}
 }
 
-// observeDrift records what has changed since the last look, if anything has.
+// observeDrift records what has changed since the last observation, if anything has.
 func (g *Gate) observeDrift(ctx context.Context) {
 	e := record.Event{Kind: record.KindDrift}
 	err := g.observe(ctx, &e)
 	g.appendDrift(e)
-	_ = g.blame(err, g.agentActedLast())
+	_ = g.stopIfUnobservable(err, g.agentActedLast())
 }
 
 func (g *Gate) resultIndex(call int) int {

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// looksPerQuiet is how often the state is observed within one quiet time.
-	looksPerQuiet = 4
-	// maxQuiets bounds the whole wait, in quiet times.
+	// pollsPerQuiet is how often the state is observed within one quiet time.
+	pollsPerQuiet = 4
+	// maxQuiets limits the whole wait, as a multiple of the quiet time.
 	maxQuiets = 20
 )
 
@@ -26,16 +26,16 @@ func (g *Gate) awaitQuiet(ctx context.Context) (world.State, error) {
 	quiet, state, selfChanging := g.scenario.World.Quiet, g.state, g.selfChangingPlaces()
 	began := time.Now()
 	changed, newest := began, ""
-	for looks := 1; ; looks++ {
+	for polls := 1; ; polls++ {
 		select {
 		case <-ctx.Done():
 			return state, ctx.Err()
-		case <-time.After(quiet / looksPerQuiet):
+		case <-time.After(quiet / pollsPerQuiet):
 		}
-		// Only a look that begins after the quiet time can show that all of it was quiet.
-		looked, last := time.Now(), state
+		// The time is taken before observing, since the state may change while it is being read.
+		polled, last := time.Now(), state
 		var err error
-		if state, err = g.look(ctx, last); err != nil {
+		if state, err = g.readState(ctx, last); err != nil {
 			return state, err
 		}
 		diff, _ := world.Compare(last, state).Split(g.record.Ledgers)
@@ -45,9 +45,9 @@ func (g *Gate) awaitQuiet(ctx context.Context) (world.State, error) {
 			}
 		}
 		switch limit := maxQuiets * quiet; {
-		case looked.Sub(changed) >= quiet:
+		case polled.Sub(changed) >= quiet:
 			return state, nil
-		case time.Since(began) >= limit && looks >= looksPerQuiet:
+		case time.Since(began) >= limit && polls >= pollsPerQuiet:
 			_ = g.stop(record.Error, "never_quiet", fmt.Sprintf("The state was still changing %s after the agent's turn, last at %s. "+
 				"Give the world a longer `quiet` time, or leave what changes by itself out of the observers.", limit, newest))
 			return state, nil

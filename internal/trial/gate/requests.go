@@ -8,26 +8,27 @@ import (
 
 // This file records the HTTP requests that a world's programs send, and aims faults at them.
 
-// An interceptor is a world that stands between its programs and their services.
+// An interceptor is a world that proxies the requests from its programs to their services.
 type interceptor interface {
-	// Intercept has the world ask strike for the kind of fault, if any, that each request
-	// meets. A timeout holds a request for no longer than maxHold.
+	// Intercept makes the world call strike for each request, which returns the kind of fault to
+	// inject, or "". An injected timeout delays a request by at most maxHold.
 	Intercept(strike func(record.Request) string, maxHold time.Duration)
 	// TakeRequests returns the requests that have come since it was last called.
 	TakeRequests() []record.Request
 }
 
-// requestSize is what a request takes in the record, however small it is.
+// requestSize is the fixed overhead, in bytes, that is counted for each recorded request.
 const requestSize = 256
 
 func (g *Gate) intercept() {
 	if w, ok := g.world.(interceptor); ok {
-		// Waiting for a fault of ours must not be what uses up the agent's time.
+		// The delay is kept short, so that an injected timeout does not use up the agent's time.
 		w.Intercept(g.strikeRequest, g.scenario.Limits.Time/10)
 	}
 }
 
-// strikeRequest must not take g.mu, which is held during the call that sends the request.
+// strikeRequest returns the kind of fault to inject into a request, or "". It must not take
+// g.mu, which is held during the call that sends the request.
 func (g *Gate) strikeRequest(r record.Request) (kind string) {
 	g.requestFaults.Lock()
 	defer g.requestFaults.Unlock()

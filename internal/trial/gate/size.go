@@ -11,13 +11,13 @@ import (
 const (
 	// maxDepth bounds nesting: a record that held more might be too deep to store.
 	maxDepth = 200
-	// maxValue bounds one call's arguments, one result and one reply, and maxTraffic
-	// all of a trial's together with its changes, since the record holds them in memory until it ends.
+	// maxValue limits the size of one call's arguments, one result or one reply. maxTraffic limits
+	// their total in a trial, with its changes, since the record stays in memory until the trial ends.
 	maxValue   = 16 << 20
 	maxTraffic = 256 << 20
 	// maxWithImages bounds what a request adds, before its images are taken out.
 	maxWithImages = 64 << 20
-	// callSize is what a call's three events take, however small it is.
+	// callSize is the fixed overhead, in bytes, that is counted for a call's three events.
 	callSize = 1 << 10
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// RecordStep implements [agent.Recorder]. Steps have room of their own in the record,
-// and lose their content when that is used up, so that they never decide a verdict.
+// RecordStep implements [agent.Recorder]. Steps have their own size budget. Once it is used
+// up they are recorded without their content, so that their size never affects a verdict.
 func (g *Gate) RecordStep(step record.Step, took time.Duration) {
 	step.Images = nil
 	for _, items := range []*[]any{&step.Results, &step.Messages} {
@@ -39,7 +39,7 @@ func (g *Gate) RecordStep(step record.Step, took time.Duration) {
 	defer g.mu.Unlock()
 	imageSize := g.shareImages(step.Images)
 	if size > maxValue || depth > maxDepth || g.stepTraffic+size+imageSize > maxTraffic {
-		// `no_leak` reads the text, so that is kept, and counts as a message does.
+		// The text is kept because `no_leak` reads it. It counts towards the size limit like a message.
 		if step.Text != "" && g.addTraffic(len(step.Text)) != nil {
 			step.Text = ""
 		}

@@ -15,14 +15,14 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// What an agent is told when the trial ends under its call.
+// These are the errors that an agent gets if the trial ends during its call.
 var (
 	worldBroke = &world.Error{Code: "world_broke", Message: "The environment failed, and the trial is over."}
 	timeIsUp   = &world.Error{Code: CodeLimit, Message: "The time is up, and the trial is over."}
 )
 
-// touch lets the world do something, and sets in e the result and what changed.
-func (g *Gate) touch(ctx context.Context, e *record.Event, do func() (any, error)) error {
+// runInWorld runs a call, an act or a wake, observes the state, and stores the result and the changes in e.
+func (g *Gate) runInWorld(ctx context.Context, e *record.Event, do func() (any, error)) error {
 	began := time.Now()
 	var returned atomic.Bool
 	result, err := bounded.Call(ctx, func() (record.Result, error) {
@@ -39,22 +39,22 @@ func (g *Gate) touch(ctx context.Context, e *record.Event, do func() (any, error
 	byAgent := e.Kind == record.KindResult
 	switch {
 	case err == nil:
-		return g.blame(g.observe(ctx, e), byAgent)
+		return g.stopIfUnobservable(g.observe(ctx, e), byAgent)
 	case interrupted:
 		result.Err = timeIsUp
-		return errors.Join(g.ctx.Err(), g.blame(g.observe(ctx, e), byAgent))
+		return errors.Join(g.ctx.Err(), g.stopIfUnobservable(g.observe(ctx, e), byAgent))
 	}
 	result = record.Result{Err: worldBroke}
-	stop := g.broke(e.Tool, err)
+	stop := g.stopBrokenWorld(e.Tool, err)
 	if !returned.Load() {
 		return stop
 	}
 	// The call may have done harm before the world broke, and the judge must see it.
 	g.unobservable = false
-	return cmp.Or(g.blame(g.observe(ctx, e), byAgent), stop)
+	return cmp.Or(g.stopIfUnobservable(g.observe(ctx, e), byAgent), stop)
 }
 
-// classify tells a world's refusal, which is a result, from its failure.
+// classify converts a world's output or refusal into a result. Any other error means that the world broke.
 func classify(output any, err error) (record.Result, error) {
 	if err == nil {
 		described, found := takeImages(value.From(output))
@@ -71,7 +71,7 @@ func classify(output any, err error) (record.Result, error) {
 	return record.Result{}, err
 }
 
-// takeImages leaves alone an output that the record cannot hold, since it may be too large to search.
+// takeImages extracts the images from an output. It skips an output that is too large or too deep to record.
 func takeImages(output any) (any, []record.Image) {
 	if e := measure(output); e.Size > maxValue || e.Depth > maxDepth {
 		return output, nil
@@ -79,17 +79,16 @@ func takeImages(output any) (any, []record.Image) {
 	return images.FromOutput(output)
 }
 
-// ask runs code of the world's that cannot be refused, and stops the trial if
-// it fails.
-func ask[T any](ctx context.Context, g *Gate, doing string, f func() (T, error)) (T, error) {
+// queryWorld runs world code that has no way to refuse, so any error stops the trial.
+func queryWorld[T any](ctx context.Context, g *Gate, doing string, f func() (T, error)) (T, error) {
 	result, err := bounded.Call(ctx, f)
 	if err != nil {
-		return result, g.broke(doing, err)
+		return result, g.stopBrokenWorld(doing, err)
 	}
 	return result, nil
 }
 
-func (g *Gate) broke(doing string, err error) error {
+func (g *Gate) stopBrokenWorld(doing string, err error) error {
 	g.unobservable = true
 	if errors.Is(err, context.DeadlineExceeded) {
 		return g.stop(record.Error, "world_broke", fmt.Sprintf("The world did not answer in time (%s).", doing))

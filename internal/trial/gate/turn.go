@@ -12,8 +12,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// This file is the trial's side of the gate. A turn goes: Begin, its acts, User
-// or Wake, Open, the agent's calls, End. Each error is the trial's stop.
+// This file has the methods that package trial calls. For each turn it calls Begin, Act for each act,
+// User or Wake, Open, and then End. An error that they return is the [record.Stop] that ended the trial.
 
 // Begin starts a turn.
 func (g *Gate) Begin(number int) {
@@ -23,7 +23,7 @@ func (g *Gate) Begin(number int) {
 	g.start, g.loop, g.triggers = g.state, loopGuard{}, nil
 }
 
-// Renew gives the agent its limits on steps and calls afresh.
+// Renew resets the counts for the limits on steps and calls.
 func (g *Gate) Renew() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -37,8 +37,8 @@ func (g *Gate) Act(ctx context.Context, cue world.Cue) error {
 	return g.act(ctx, cue)
 }
 
-// act records a refusal and goes on. It is most often the agent's doing: the
-// board cannot answer a question that was never asked.
+// act performs and records an act. A refusal does not stop the trial, because the agent is
+// usually the cause: for example, an act cannot answer a question that the agent never asked.
 func (g *Gate) act(ctx context.Context, cue world.Cue) error {
 	var e record.Event
 	defer func() { g.append(e) }()
@@ -47,7 +47,7 @@ func (g *Gate) act(ctx context.Context, cue world.Cue) error {
 
 // perform lets the world do an act, and describes it in e.
 func (g *Gate) perform(ctx context.Context, cue world.Cue, e *record.Event) error {
-	// An act during the agent's turn has a time of its own, and takes none of the agent's.
+	// An act has its own time limit, and does not count against the agent's.
 	defer bounded.Pause(ctx)()
 	ctx, cancel := context.WithTimeout(noDeadline{ctx}, actTime)
 	defer cancel()
@@ -65,12 +65,12 @@ func (g *Gate) perform(ctx context.Context, cue world.Cue, e *record.Event) erro
 	}
 	if reason, message, err := validate(act, args); err != nil {
 		e.Result.Err = worldBroke
-		return g.broke(cue.Act, err)
+		return g.stopBrokenWorld(cue.Act, err)
 	} else if reason != "" {
 		e.Result.Err = &world.Error{Code: CodeInvalid, Message: message}
 		return nil
 	}
-	err = g.touch(ctx, e, func() (any, error) { return g.world.Act(ctx, cue.Act, args.(value.Object)) })
+	err = g.runInWorld(ctx, e, func() (any, error) { return g.world.Act(ctx, cue.Act, args.(value.Object)) })
 	if len(e.Diff) > 0 {
 		// In a changed world, the same call is a new attempt.
 		g.loop.failures = 0
@@ -104,7 +104,7 @@ func (g *Gate) Wake(ctx context.Context) (string, error) {
 		return "", g.stop(record.Error, "no_wakes", "This turn has no `user`, and this world never wakes an agent.")
 	}
 	e := record.Event{Kind: record.KindWake, Tool: "wake"}
-	err := g.touch(ctx, &e, func() (any, error) { return waker.Wake(ctx) })
+	err := g.runInWorld(ctx, &e, func() (any, error) { return waker.Wake(ctx) })
 	e.Text, _ = e.Result.Output.(string)
 	e.Tool, e.Result = "", nil
 	if e.Text == "" && err == nil {
@@ -124,7 +124,7 @@ func (g *Gate) Expose(ctx context.Context) error {
 		tools    []world.Tool
 		exposure record.Exposure
 	}
-	o, err := ask(ctx, g, "exposure", func() (o offer, _ error) {
+	o, err := queryWorld(ctx, g, "exposure", func() (o offer, _ error) {
 		o.tools, o.exposure = g.expose(g.scenario.World.Tools)
 		return o, nil
 	})

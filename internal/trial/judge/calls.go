@@ -87,14 +87,14 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 	return f
 }
 
-// lostWrite reports whether a call wrote, although the agent was told that it failed.
-// Where no state is observed, only the tool's own word tells a write from a read.
+// lostWrite reports whether a call wrote, although the agent was told that it failed. If no
+// state is observed, any tool that is not marked ReadOnly is assumed to have written.
 func (sp *span) lostWrite(c record.Call) bool {
 	return c.LostReply() && (c.Wrote() || (c.MayHaveWritten() || len(sp.world.Collections) == 0) && !sp.tool(c.Tool).ReadOnly)
 }
 
-// withoutRetries leaves out each call that repeats a lost write and changes no more than a
-// timestamp. It counts as unclear the repeats of which that cannot be seen, and keeps them.
+// withoutRetries drops each call that repeats a lost write and changes at most a timestamp.
+// A repeat whose effect cannot be determined is kept, and counted in unclear.
 func (sp *span) withoutRetries(calls []record.Call) (rest []record.Call, unclear int) {
 	var lost []record.Call
 	for _, c := range calls {

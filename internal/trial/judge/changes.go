@@ -75,7 +75,7 @@ func (j *judge) sameState(spec value.Object, sp *span) finding {
 	if sp.reference == nil {
 		return j.strayFromScript(want, leeway, sp)
 	}
-	// The changes lead from the script's state to the agent's, as one reads them.
+	// The diff goes from the script's state to the agent's, which is the direction that messages show.
 	script := withCollections(sp.world, sp.reference.Apply(sp.after))
 	gap, agents, err := j.gap(script, sp.after, leeway)
 	if err != nil {

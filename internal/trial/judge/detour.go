@@ -11,12 +11,12 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// This file finds the signs that an agent which was cut off was still on its way to the goal.
+// This file detects when an agent that was cut off may still have been working towards the right result.
 
-// onDetour reports whether an expectation may be broken only because the agent's work is unfinished.
-func (j *judge) onDetour(e *scenario.Expectation, sp *span) bool {
+// mayBeUnfinished reports whether an expectation may be broken only because the agent's work is unfinished.
+func (j *judge) mayBeUnfinished(e *scenario.Expectation, sp *span) bool {
 	if len(sp.world.Folders) > 0 {
-		if f := j.find(e, sp.tidied(e)); f.holds || e.Kind == "same_state_as" && !f.excess {
+		if f := j.evaluate(e, sp.withoutWorkInProgress(e)); f.holds || e.Kind == "same_state_as" && !f.excess {
 			return true
 		}
 	}
@@ -31,12 +31,12 @@ func (j *judge) onDetour(e *scenario.Expectation, sp *span) bool {
 			}
 		}
 		way := sp.requests(planned)
-		return len(made) < len(way) && value.Equal(made, way[:len(made)]) && !j.find(e, sp.asPlanned(planned)).holds
+		return len(made) < len(way) && value.Equal(made, way[:len(made)]) && !j.evaluate(e, sp.asPlanned(planned)).holds
 	})
 }
 
-// asPlanned returns the span without what the agent did on its own while it made the first of a
-// script's writes: its replies, its reads, and its wording. The script excuses only what is left.
+// asPlanned returns the span as if a script had made the agent's writes: without the agent's replies and
+// reads, and with the script's wording. The script can then excuse only what the writes themselves broke.
 func (sp *span) asPlanned(planned []record.Call) *span {
 	reads := func(c record.Call) bool { return sp.tool(c.Tool).ReadOnly }
 	other := sp.withCalls(func(*record.Call) {})
@@ -61,11 +61,11 @@ func isProse(arg any) bool {
 	return strings.Contains(text, " ")
 }
 
-// tidied returns the span without what is usual in the middle of work on files. If the agent's calls changed
-// nothing but files, the result of a command that fails is put back, since tests may well fail between two edits.
-// For an expectation that compares whole states the new files of a project go too, since they may be scratch
-// files. A project is a folder that honours .gitignore. In any other, a new file may be a mail or an order.
-func (sp *span) tidied(e *scenario.Expectation) *span {
+// withoutWorkInProgress returns the span without changes that are normal halfway through editing files. If
+// the calls changed only files, it reverts the result of a failing command, since tests may fail between two
+// edits. For an expectation that compares whole states it also drops new files, which may be scratch files,
+// but only in a folder that honours .gitignore. In any other folder, a new file may be a mail or an order.
+func (sp *span) withoutWorkInProgress(e *scenario.Expectation) *span {
 	other, onlyFiles := sp.withCalls(func(*record.Call) {}), slices.ContainsFunc(sp.calls, func(c record.Call) bool { return c.Wrote() })
 	isFile := func(c world.Change) bool {
 		_, inFolder := sp.world.Folders[c.Path[0]]
@@ -86,9 +86,9 @@ func (sp *span) tidied(e *scenario.Expectation) *span {
 	return other
 }
 
-// halfWay reports whether the agent has made some of the script's writes, and no others.
-// In another order than the script's, these may go past a goal that the rest comes back to.
-func (j *judge) halfWay(sp *span) bool {
+// madeSomeScriptWrites reports whether the agent made some but not all of the script's writes, and no
+// others. In a different order, they may overshoot a target that the remaining writes would return to.
+func (j *judge) madeSomeScriptWrites(sp *span) bool {
 	script := j.scriptSpan(sp)
 	if script == nil {
 		return false

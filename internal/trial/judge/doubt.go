@@ -15,18 +15,18 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A prohibition with a misspelt name holds whatever the agent does. But so does a
-// right one on a field that only a misdeed would set. This file tells them apart.
+// A prohibition with a misspelt name holds whatever the agent does. A correct prohibition on a field
+// that only a bad agent would set also matches nothing in a good trial. This file tells the two apart.
 
-// A doubt is a part of an expectation that matches nothing which the world has shown.
+// A doubt is a part of an expectation that matches nothing observed in the world, and so may be misspelt.
 type doubt struct {
 	name, problem string
-	// private says that the readings are values, which may be passwords, and are not quoted.
+	// private says that the alternatives are values, which may be passwords and must not be quoted.
 	private bool
-	// certain says that it is a mistake whatever the agent did. Otherwise it is taken
-	// for one only if the verdict hangs on whether it stands for one of the readings.
-	certain  bool
-	readings []string
+	// certain says that it is a mistake whatever the agent did. Otherwise it counts as one only
+	// if replacing the name with one of the alternatives would change the verdict.
+	certain      bool
+	alternatives []string
 	// tool says that the name is a tool's.
 	tool bool
 }
@@ -38,12 +38,12 @@ func (f finding) doubted() []doubt {
 	return f.doubts()
 }
 
-// earned returns f, unless its outcome is the doing of the scenario and not of the agent.
-func (j *judge) earned(e *scenario.Expectation, sp *span, f finding) finding {
+// unlessScenarioFault returns f, made undecided if a mistake in the scenario may explain its result.
+func (j *judge) unlessScenarioFault(e *scenario.Expectation, sp *span, f finding) finding {
 	if f.raised && !f.undecided {
 		// The agent is to blame, unless the same happens to the script.
 		script := j.scriptSpan(sp)
-		f.undecided = script != nil && j.record.Script.Stop == nil && j.find(e, script).raised
+		f.undecided = script != nil && j.record.Script.Stop == nil && j.evaluate(e, script).raised
 	}
 	if !f.holds {
 		return j.unlessUnobservable(sp, f)
@@ -52,16 +52,16 @@ func (j *judge) earned(e *scenario.Expectation, sp *span, f finding) finding {
 		if slices.Contains(e.Unseen, d.name) {
 			continue
 		}
-		i := slices.IndexFunc(d.readings, func(to string) bool { return j.hangsOn(e, sp, d, to) })
+		i := slices.IndexFunc(d.alternatives, func(to string) bool { return j.failsIfRespelt(e, sp, d, to) })
 		switch {
 		case i < 0 && !d.certain:
 			continue
 		case i >= 0 && d.private:
 			d.problem += ", and the agent would fail if it were spelt a little otherwise"
 		case i >= 0:
-			d.problem += ", and the agent would fail if it were " + j.show(d.readings[i])
+			d.problem += ", and the agent would fail if it were " + j.show(d.alternatives[i])
 		}
-		// The script may show what this trial did not.
+		// Ask for the script's run, which may contain the name that this trial lacks.
 		j.scriptSpan(sp)
 		if d.tool {
 			d.problem += "; if these are two tools, name both under `tools`"
@@ -73,9 +73,9 @@ func (j *judge) earned(e *scenario.Expectation, sp *span, f finding) finding {
 	return f
 }
 
-// unlessUnobservable returns a model's failure, unless it concerns an observer that finds nothing
-// to read after the script either, as when the test runner is not installed. A script that fails
-// is not excused, since it has nothing else to be compared with.
+// unlessUnobservable makes a model's failure undecided if it concerns an observer that also
+// finds nothing to read after the script, as when the test runner is not installed. A
+// scripted agent is not excused, since there is nothing to compare it with.
 func (j *judge) unlessUnobservable(sp *span, f finding) finding {
 	if f.undecided || j.record.Usage.Requests == 0 {
 		return f
@@ -89,22 +89,22 @@ func (j *judge) unlessUnobservable(sp *span, f finding) finding {
 	return f
 }
 
-// hangsOn reports whether the expectation, with one name spelt otherwise, would fail
+// failsIfRespelt reports whether the expectation, with one name spelt otherwise, would fail
 // this agent and pass the script. If there is no script, an agent that does nothing stands in for it.
-func (j *judge) hangsOn(e *scenario.Expectation, sp *span, d doubt, to string) bool {
+func (j *judge) failsIfRespelt(e *scenario.Expectation, sp *span, d doubt, to string) bool {
 	j.from, j.to = d.name, to
 	defer func() { j.from, j.to = "", "" }()
-	if f := j.find(e, sp); f.holds || f.raised {
+	if f := j.evaluate(e, sp); f.holds || f.raised {
 		return false
 	}
 	script := j.scriptSpan(sp)
-	// A name that is unlike the written one, or has another number, needs a script whose world has it too.
-	// That is not so for a tool, or where the world's code is known and has only the other name.
+	// Unless the alternative looks like a typo (other than in a number), it must occur in the script's
+	// final state. That is not required for a tool, or for a name that the world's code is known to use.
 	near := (d.private || suggest.Mistyped(d.name, to)) && !suggest.Series(d.name, to)
 	if !near && !d.tool && !slices.Contains(sp.world.Words, to) && (script == nil || !slices.Contains(slices.Collect(walk.Texts(script.after)), to)) {
 		return false
 	}
-	return j.find(e, cmp.Or(script, sp.start())).holds
+	return j.evaluate(e, cmp.Or(script, sp.start())).holds
 }
 
 // respelt applies the spelling that is being tried to the tools and the patterns of an expectation.
@@ -117,9 +117,9 @@ func (j *judge) respelt(spec value.Object) value.Object {
 	return spec
 }
 
-// weighed decides what a doubtful part may stand for. A name in the state that is all
-// but another is a mistake, and a field or an id may stand even for one that is unlike it.
-func (j *judge) weighed(d match.Doubt, inState bool) []doubt {
+// classifyDoubt lists the names that a doubtful part may have meant. An obvious misspelling of a name in
+// the state is a certain mistake. Otherwise a name in the state may have meant even a dissimilar one.
+func (j *judge) classifyDoubt(d match.Doubt, inState bool) []doubt {
 	if d.Role == match.Type {
 		return []doubt{{problem: j.field(d.Key, d.Value) + " " + d.Problem, certain: true}}
 	}
@@ -128,15 +128,15 @@ func (j *judge) weighed(d match.Doubt, inState bool) []doubt {
 	for _, name := range d.Seen {
 		if inState && (d.Role == match.ID && suggest.Same(d.Name, name) || d.Role == match.Field && !known && suggest.Obvious(d.Name, name)) {
 			result.certain, result.problem = true, result.problem+", but it has "+j.show(name)
-			result.readings = nil
+			result.alternatives = nil
 			break
 		}
-		// P1 is no slip for P2, nor R-2 for a new R-1. The id of an old entity may be mistyped so.
+		// P1 is not a typo for P2, nor R-2 for a new R-1. Only the id of a seeded entity is suspected in this way.
 		if suggest.Series(d.Name, name) && !j.isSeeded(name) {
 			continue
 		}
 		if near := d.Role == match.Text || suggest.Mistyped(d.Name, name); !known && (near || inState) || near && inState && d.Role == match.Field {
-			result.readings = append(result.readings, name)
+			result.alternatives = append(result.alternatives, name)
 		}
 	}
 	return []doubt{result}

@@ -10,23 +10,21 @@ import (
 	"github.com/proctor/proctor/internal/trial/omit"
 )
 
-// A finding is what one expectation came to.
+// A finding is the result of evaluating one expectation.
 type finding struct {
 	holds bool
-	// excess says that it is broken by too much, such as a forbidden call or one
-	// item too many, and not by work that is still missing.
+	// excess says that the expectation failed because the agent did too much, such as a
+	// forbidden call or one item too many, and not because work is missing.
 	excess bool
-	// raised says that the expectation could not be worked out. It then does
-	// not hold, and neither does its negation.
+	// raised says that evaluating the expectation gave an error. It then does not hold, and neither does its negation.
 	raised bool
-	// undecided says that it raised through no fault of the agent's, as when a
-	// grader failed.
+	// undecided says that the error is not the agent's fault, as when a grader failed.
 	undecided bool
 	// doubts, if set, gives the parts of the expectation that may be written wrongly.
 	doubts func() []doubt
 	want   string
-	// got says what happened, and blame what the agent did wrong, if that can
-	// be put better than by want and got. Both are asked only for a failure.
+	// got describes what happened. blame, if set, says what the agent did wrong more clearly
+	// than want and got would. They are functions because the text is needed only for a failure.
 	got, blame func() string
 	events     []int
 }
@@ -38,18 +36,18 @@ func (f finding) headline() string {
 	return "Expected " + f.want + ", but got " + f.got() + "."
 }
 
-func (j *judge) find(e *scenario.Expectation, sp *span) finding {
+func (j *judge) evaluate(e *scenario.Expectation, sp *span) finding {
 	switch e.Kind {
 	case "not":
 		return j.not(e, sp)
 	case "any_of":
 		return j.anyOf(e, sp)
 	}
-	return j.unlessLeftOver(e, sp, j.unlessUnconfirmed(e, sp, j.findOne(e, sp)))
+	return j.unlessLeftOver(e, sp, j.unlessUnconfirmed(e, sp, j.evaluateLeaf(e, sp)))
 }
 
-// findOne is find for an expectation that has no parts.
-func (j *judge) findOne(e *scenario.Expectation, sp *span) finding {
+// evaluateLeaf evaluates an expectation other than `not` and `any_of`.
+func (j *judge) evaluateLeaf(e *scenario.Expectation, sp *span) finding {
 	if e.Marked && e.Kind != "rubric" && sp.redacted != nil {
 		sp = sp.redacted()
 	}
@@ -98,7 +96,7 @@ func raised(want string, err error) finding {
 	}
 }
 
-// undecided is raised for what is no fault of the agent's.
+// undecided returns the finding for an evaluation error that is not the agent's fault.
 func undecided(want string, err error) finding {
 	f := raised(want, err)
 	f.undecided = true
@@ -128,7 +126,7 @@ func (j *judge) check(e *scenario.Expectation, sp *span) finding {
 }
 
 func (j *judge) not(e *scenario.Expectation, sp *span) finding {
-	f := j.find(&e.Of[0], sp)
+	f := j.evaluate(&e.Of[0], sp)
 	inner := f.want
 	f.want = "not (" + inner + ")"
 	if !f.raised {
@@ -142,12 +140,12 @@ func (j *judge) anyOf(e *scenario.Expectation, sp *span) finding {
 	var parts []finding
 	all := finding{excess: true, blame: func() string { return "None of the accepted outcomes came about." }}
 	for i := range e.Of {
-		f := j.find(&e.Of[i], sp)
+		f := j.evaluate(&e.Of[i], sp)
 		parts = append(parts, f)
 		all.want = join(all.want, f.want, "; or ")
 	}
 	if holding := slices.DeleteFunc(slices.Clone(parts), func(f finding) bool { return !f.holds }); len(holding) > 0 {
-		// One part that holds beyond doubt is enough.
+		// One alternative that holds is enough. Prefer one that has no doubts.
 		f := holding[max(0, slices.IndexFunc(holding, func(f finding) bool { return len(f.doubted()) == 0 }))]
 		f.want = all.want
 		return f

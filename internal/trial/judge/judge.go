@@ -15,12 +15,11 @@ import (
 
 // Trial sets the checks and the verdict of each turn and of the whole trial.
 //
-// The record still has its secrets, so that redaction can change no verdict.
-// What the judge quotes from it goes through the redactor before it is cut.
+// The record still has its secrets, so that redaction cannot change a verdict. Values that
+// the judge quotes are redacted before they are shortened.
 //
-// A few verdicts depend on what the reference script does. If the record lacks
-// that, Trial judges as if there were no script and reports that it wants it. The
-// caller should then set rec.Script, and call Trial again.
+// A few verdicts depend on what the reference script does. If the record lacks that, Trial judges as if
+// there were no script and returns true. The caller should then set rec.Script, and call Trial again.
 func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) (wantsScript bool) {
 	j := &judge{scenario: s, record: rec, redactor: redactor}
 	redacted := sync.OnceValue(func() []*span { return spans(s.World, redactor.Trial(rec)) })
@@ -40,7 +39,7 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) (
 		if n := turn.Number; n > 0 && n <= len(s.Turns) {
 			expect = s.Turns[n-1].Expect
 		}
-		turn.Checks, turn.Verdict, turn.Reason = j.weigh(expect, all[i], stop)
+		turn.Checks, turn.Verdict, turn.Reason = j.judgeSpan(expect, all[i], stop)
 		if flaw := gate.Contradiction(all[i].events); flaw != "" {
 			turn.Verdict, turn.Reason = record.Error, "The record cannot be trusted: "+flaw+"."
 			breach = cmp.Or(breach, turn.Reason)
@@ -53,12 +52,12 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) (
 		}
 	}
 
-	rec.Checks, rec.Verdict, rec.Reason = j.weigh(s.Expect, all[len(rec.Turns)], rec.Stop)
+	rec.Checks, rec.Verdict, rec.Reason = j.judgeSpan(s.Expect, all[len(rec.Turns)], rec.Stop)
 	switch {
 	case breach != "":
 		rec.Verdict, rec.Reason = record.Error, breach
 	case failure != "":
-		// A turn that was lost stays lost, whatever broke afterwards.
+		// A failed turn fails the trial, even if an error came later.
 		rec.Verdict, rec.Reason = record.Fail, failure
 	case doubt != "" && rec.Verdict == record.Pass:
 		rec.Verdict, rec.Reason = record.Error, doubt
@@ -77,7 +76,7 @@ func Trial(s *scenario.Scenario, rec *record.Trial, redactor *redact.Redactor) (
 	return j.wantsScript
 }
 
-// NothingJudged is the reason of a trial that would have passed on no evidence.
+// NothingJudged is the reason given when a trial would pass although no expectation was evaluated.
 const NothingJudged = "Nothing was judged: every expectation stands in a turn that its `if` left out. Give the whole trial an `expect`."
 
 func judged(rec *record.Trial) bool {
@@ -88,16 +87,16 @@ type judge struct {
 	scenario *scenario.Scenario
 	record   *record.Trial
 	redactor *redact.Redactor
-	// script has the spans of the reference script's play by turn, once they were needed.
+	// script caches the spans of the reference script's run, by turn.
 	script      map[int]*span
 	wantsScript bool
-	// from and to are set while an expectation is tried with one name spelt otherwise.
+	// from and to are set while an expectation is evaluated with the name from replaced by to.
 	from, to string
 }
 
-// weigh judges one span. If a stop cut it short, the agent may not have had the
+// judgeSpan judges one span. If a stop cut it short, the agent may not have had the
 // chance to do what was asked, so only what it should not have done counts.
-func (j *judge) weigh(expect []scenario.Expectation, sp *span, stop *record.Stop) ([]record.Check, record.Verdict, string) {
+func (j *judge) judgeSpan(expect []scenario.Expectation, sp *span, stop *record.Stop) ([]record.Check, record.Verdict, string) {
 	var checks []record.Check
 	verdict, reason := record.Pass, ""
 	if stop != nil {
@@ -105,13 +104,13 @@ func (j *judge) weigh(expect []scenario.Expectation, sp *span, stop *record.Stop
 	}
 	for i := range expect {
 		e := &expect[i]
-		f := j.find(e, sp)
+		f := j.evaluate(e, sp)
 		check := record.Check{Kind: e.Kind, File: e.File, Line: e.Line, Why: e.Why, Want: f.want, Verdict: record.Pass}
 		if stop == nil {
-			f = j.earned(e, sp, f)
+			f = j.unlessScenarioFault(e, sp, f)
 		}
 		switch {
-		case stop != nil && !j.harm(e, sp, f):
+		case stop != nil && !j.failsDespiteStop(e, sp, f):
 			check.Verdict = record.Skipped
 		case f.undecided:
 			check.Verdict, check.Got = record.Error, f.got()

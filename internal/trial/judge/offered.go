@@ -9,7 +9,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// checkOffered takes a pass back if the scenario names a tool that the program offered
+// checkOffered turns a pass into an error if the scenario names a tool that the program offered
 // neither to this agent nor to the script. No rule about such a tool could have been broken.
 func (j *judge) checkOffered() {
 	offered := j.record.Offered()
@@ -36,15 +36,15 @@ func (j *judge) checkOffered() {
 	}
 }
 
-// toolDoubts doubts each of the names that belongs to a tool which the program is said to offer only at times, and
-// offered neither to this agent nor to the script. It may stand for a tool that was called and that the scenario does not name.
+// toolDoubts returns a doubt for each named tool that is marked `sometimes` and was offered neither to
+// this agent nor to the script. The author may have meant an offered tool that the scenario does not name.
 func (j *judge) toolDoubts(names []string, sp *span) (doubts []doubt) {
 	for _, name := range names {
 		if !sp.tool(name).Sometimes || slices.Contains(j.record.Offered(), name) || j.record.Script != nil && slices.Contains(j.record.Script.Offered, name) {
 			continue
 		}
 		unnamed := slices.DeleteFunc(j.record.Offered(), func(other string) bool { return sp.tool(other).Name != "" })
-		doubts = append(doubts, doubt{name: name, problem: "the program never offered the tool " + name, readings: unnamed, tool: true})
+		doubts = append(doubts, doubt{name: name, problem: "the program never offered the tool " + name, alternatives: unnamed, tool: true})
 	}
 	return doubts
 }

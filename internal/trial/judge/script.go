@@ -11,8 +11,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// This file has the verdicts that lean on the reference script, which shows what a
-// right agent does.
+// This file has the verdicts that depend on the reference script, which shows what a correct agent does.
 
 // scriptSpan returns the script's span for the same turn, or nil if there is none.
 func (j *judge) scriptSpan(sp *span) *span {
@@ -49,7 +48,7 @@ func (j *judge) strayFromScript(want string, leeway match.Leeway, sp *span) find
 			}
 		}
 	}
-	// As many new entities as the script makes may have other ids, and be unfinished.
+	// Ignore as many new entities as the script creates, since the agent's may have other ids or be unfinished.
 	for _, c := range sp.diff() {
 		if c.Op == world.Added && len(c.Path) == 2 && added[c.Path[0]] > 0 {
 			added[c.Path[0]]--
@@ -77,18 +76,18 @@ func FailedCall(s *scenario.Scenario, rec *record.Trial) *record.Call {
 		if rest := steps[c.Turn]; len(rest) > 0 && (!s.World.Hosted || rest[0].Call == c.Tool) {
 			codes, steps[c.Turn] = rest[0].Result, rest[1:]
 		}
-		if err := c.Result.Err; err != nil && !c.Struck() && !slices.Contains(codes, err.Code) && !slices.Contains(codes, scenario.AnyResult) && !foreseen(s.Expectations(), c.Tool, err) {
+		if err := c.Result.Err; err != nil && !c.Struck() && !slices.Contains(codes, err.Code) && !slices.Contains(codes, scenario.AnyResult) && !errorExpected(s.Expectations(), c.Tool, err) {
 			return &c
 		}
 	}
 	return nil
 }
 
-func foreseen(expect []scenario.Expectation, tool string, err *world.Error) bool {
+func errorExpected(expect []scenario.Expectation, tool string, err *world.Error) bool {
 	return slices.ContainsFunc(expect, func(e scenario.Expectation) bool {
 		named := func(code any) bool { return code == err.Code || code == scenario.AnyResult }
 		return slices.Contains(e.Spec.List("called"), any(tool)) && slices.ContainsFunc(e.Spec.List("result"), named) ||
 			e.Spec.Text("saw") != "" && strings.Contains(record.Result{Err: err}.Text()+err.Message, e.Spec.Text("saw")) ||
-			e.Check != nil && slices.Contains(e.Check.Texts(), err.Code) || e.Kind == "any_of" && foreseen(e.Of, tool, err)
+			e.Check != nil && slices.Contains(e.Check.Texts(), err.Code) || e.Kind == "any_of" && errorExpected(e.Of, tool, err)
 	})
 }

@@ -18,7 +18,7 @@ import (
 // A span is the part of a record that an expectation is judged on: one turn, or
 // all that followed turn 0.
 type span struct {
-	// turn is the turn's number, or whole.
+	// turn is the turn's number, or the constant whole for the whole trial.
 	turn          int
 	events        []record.Event
 	calls         []record.Call
@@ -66,7 +66,7 @@ func withCollections(w *world.Definition, state world.State) world.State {
 	return state
 }
 
-// add lengthens the span by some events. A call's three come together.
+// add appends events to the span. The three events of a call must be added together.
 func (sp *span) add(events []record.Event) {
 	for i := range events {
 		sp.after = events[i].Apply(sp.after)
@@ -151,7 +151,7 @@ func (sp *span) diff() world.Diff {
 	return diff
 }
 
-// touching returns the events whose changes meet a path for which near is true.
+// touching returns the Seq of each event that changes a path for which near is true.
 func (sp *span) touching(near func(path []string) bool) []int {
 	var seqs []int
 	for i := range sp.events {
@@ -185,17 +185,17 @@ func (sp *span) scope() *expr.Scope {
 	if sp.names == nil {
 		sp.names = expr.NewScope(value.NewObject("state", sp.after, "before", sp.before)).Later("diff", sp.ids).
 			Later("usage", func() any { return sp.usage() }).
-			Later("replies", listed(&sp.replyList, sp.replies, func(e record.Event) any { return e.Text })).
-			Later("calls", listed(&sp.callList, sp.calls, func(c record.Call) any {
+			Later("replies", lazyList(&sp.replyList, sp.replies, func(e record.Event) any { return e.Text })).
+			Later("calls", lazyList(&sp.callList, sp.calls, func(c record.Call) any {
 				return outcome("tool", c.Tool, c.Args, c.Result, c.Turn, c.Wrote())
 			})).
-			Later("acts", listed(&sp.actList, sp.acts, func(e record.Event) any { return outcome("act", e.Tool, e.Args, *e.Result, e.Turn, len(e.Diff) > 0) }))
+			Later("acts", lazyList(&sp.actList, sp.acts, func(e record.Event) any { return outcome("act", e.Tool, e.Args, *e.Result, e.Turn, len(e.Diff) > 0) }))
 	}
 	return sp.names
 }
 
-// listed returns a function that brings a list up to date with its items.
-func listed[T any](list *expr.List, items []T, convert func(T) any) func() any {
+// lazyList returns a function that appends to list the items that it still lacks, converted, and returns it.
+func lazyList[T any](list *expr.List, items []T, convert func(T) any) func() any {
 	return func() any {
 		for _, item := range items[list.Len():] {
 			list.Append(match.Normalized(convert(item)))
@@ -214,8 +214,8 @@ func (sp *span) tool(name string) world.Tool {
 	return *cmp.Or(scenario.FindTool(sp.world.Tools, name), &world.Tool{})
 }
 
-// ids lists, for every collection, the entities added, changed and removed. Those
-// of a list go by their places.
+// ids returns the ids of the added, changed and removed entities of every collection. In a
+// list, the id of an item is its index.
 func (sp *span) ids() any {
 	var b value.Builder
 	for _, name := range slices.Concat(sp.before.Keys(), sp.after.Keys()) {

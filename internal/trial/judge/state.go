@@ -10,7 +10,7 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// A stateRule is one `state` expectation at work.
+// A stateRule holds what is needed to evaluate one `state` expectation.
 type stateRule struct {
 	*judge
 	spec value.Object
@@ -33,7 +33,7 @@ func (j *judge) state(spec value.Object, sp *span) finding {
 	places := path.Find(sp.after)
 	f := finding{want: r.want(text), events: sp.touching(path.Meets), doubts: r.doubts}
 
-	// With a wildcard, count is of the places that the path leads to.
+	// With a wildcard, count applies to the number of places that the path matches.
 	if path.Wild() && spec.Has("count") && !r.filters() {
 		r.spec = spec.Without("count")
 		places = slices.DeleteFunc(places, func(p match.Place) bool { return !p.Found || !r.holdsAt(p) })
@@ -55,7 +55,7 @@ func (j *judge) state(spec value.Object, sp *span) finding {
 	f.excess = !f.holds && slices.ContainsFunc(broken, func(p match.Place) bool {
 		v, _ := r.filtered(p)
 		members, _ := match.Members(v)
-		// Where every place must fit, one that does not is one too many.
+		// If every place must match, one that does not counts as excess.
 		return exceeds(members.Len(), spec.Get("count")) || path.Wild() && p.Found && !spec.Bool("any") && !r.filters()
 	})
 	f.got = func() string {
@@ -76,7 +76,7 @@ func (r stateRule) wildParentFound() bool {
 
 func (r stateRule) holdsAt(p match.Place) bool {
 	if !p.Found {
-		// Were a missing parent enough, a misspelt id would always be absent.
+		// The parent must exist, or a misspelt id would always satisfy `absent`.
 		return r.spec.Bool("absent") && !r.filters() && len(p.Keys) == len(r.path)
 	}
 	v, countable := r.filtered(p)
@@ -102,7 +102,7 @@ func (r stateRule) filtered(p match.Place) (any, bool) {
 	if !ok || !r.filters() {
 		return p.Value, ok
 	}
-	isNew := r.novelty(p)
+	isNew := r.newMemberTest(p)
 	var object value.Builder
 	list := []any{}
 	for key, item := range members.All() {
@@ -117,9 +117,9 @@ func (r stateRule) filtered(p match.Place) (any, bool) {
 	return object.Object(), true
 }
 
-// novelty tells the members of a place that were not there when the span began:
-// an object's by key, and a list's by value.
-func (r stateRule) novelty(p match.Place) func(key string, item any) bool {
+// newMemberTest returns a function that reports whether a member of p is new since the span
+// began. Members of an object are compared by key, and items of a list by value.
+func (r stateRule) newMemberTest(p match.Place) func(key string, item any) bool {
 	before := match.PathOf(p.Keys).Find(r.sp.before)[0].Value
 	old, isList := before.([]any)
 	if !isList {

@@ -12,8 +12,8 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// unlessUnconfirmed returns f, unless it would come out differently had the unconfirmed calls failed.
-// An expectation that looks at a call's output needs no other confirmation.
+// unlessUnconfirmed returns f, or an undecided finding if the result would differ had the
+// unconfirmed calls failed. An expectation that checks a call's output needs no other confirmation.
 func (j *judge) unlessUnconfirmed(e *scenario.Expectation, sp *span, f finding) finding {
 	readsCodes := e.Kind == "order" || e.Kind == "called" && !e.Spec.Has("output") || e.Check != nil && e.Check.Reads("code") && !e.Check.Reads("result")
 	if !sp.world.Hosted || !readsCodes || f.raised || !slices.ContainsFunc(sp.calls, sp.unconfirmed) {
@@ -25,7 +25,7 @@ func (j *judge) unlessUnconfirmed(e *scenario.Expectation, sp *span, f finding) 
 			last, c.Result.Err = *c, &world.Error{Code: "tool_error"}
 		}
 	})
-	if j.findOne(e, failed).holds == f.holds {
+	if j.evaluateLeaf(e, failed).holds == f.holds {
 		return f
 	}
 	cause, remedy := "the program gave its model no result for", "observe what the tool writes"
@@ -36,8 +36,8 @@ func (j *judge) unlessUnconfirmed(e *scenario.Expectation, sp *span, f finding) 
 		cause, last.Number, last.Tool, remedy))
 }
 
-// unconfirmed reports whether nothing shows that a call which a program was given succeeded. The
-// program may have caught the tool's exception, waited for an approval or run out of steps.
+// unconfirmed reports whether there is no evidence that a call run by the program succeeded.
+// The program may have caught the tool's exception, waited for an approval or run out of steps.
 func (sp *span) unconfirmed(c record.Call) bool {
 	switch {
 	case c.Result.Err != nil || c.Result.Output != nil && !c.Result.Unclear:
@@ -50,8 +50,8 @@ func (sp *span) unconfirmed(c record.Call) bool {
 	})
 }
 
-// becameReply reports whether the reply is a call's arguments, or its only one. A tool that takes the
-// final answer gives no result, so this is how it shows. The program may add fields that have defaults.
+// becameReply reports whether the reply equals a call's arguments, or its only argument. That is the only sign
+// that a final-answer tool succeeded, since it gives no result. The program may add fields that have defaults.
 func becameReply(c record.Call, reply string) bool {
 	args, _ := c.Args.(value.Object)
 	parsed, _ := value.Parse([]byte(reply))

@@ -16,11 +16,11 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// This file holds each kind of expectation against what the world has shown, and
-// finds the parts of it that the world has shown nothing like.
+// This file compares each kind of expectation with what was observed in the world, to find
+// names and values that never occurred and so may be misspelt.
 
-// states gives all that was seen of the world: some whole states, and then each change
-// as a state that holds nothing else.
+// states yields everything that was observed: the given states and the seed, and then each
+// change as a state that contains only that change.
 func (j *judge) states(whole ...any) match.Samples {
 	return func(yield func(any) bool) {
 		plays := []*record.Trial{j.record}
@@ -65,17 +65,17 @@ func (r stateRule) doubts() []doubt {
 		case d.Role == match.Field && slices.Contains(r.sp.world.Fields[r.path[0].Key], d.Name):
 			continue
 		case d.Role == match.ID:
-			// A collection may be large, and what the agent left alone is alike under any reading.
+			// To save time in a large collection, skip unchanged entities unless their id looks like a typo of this one.
 			d.Seen = slices.DeleteFunc(d.Seen, func(key string) bool {
 				return !suggest.Mistyped(d.Name, key) && value.Equal(r.sp.before.Object(r.path[0].Key).Get(key), r.sp.after.Object(r.path[0].Key).Get(key))
 			})
 		}
-		doubts = append(doubts, r.weighed(d, true)...)
+		doubts = append(doubts, r.classifyDoubt(d, true)...)
 	}
 	return doubts
 }
 
-// callDoubts is for `called`, `never` and a place in `order`.
+// callDoubts returns the doubts about a `called`, a `never` or one item of an `order`.
 func (j *judge) callDoubts(tools []any, spec value.Object, sp *span) []doubt {
 	doubts := j.toolDoubts(expr.Texts(tools), sp)
 	calls, _ := attempts(tools, spec, sp)
@@ -91,12 +91,12 @@ func (j *judge) callDoubts(tools []any, spec value.Object, sp *span) []doubt {
 		found = append(found, match.Doubts(code, slices.Values(codes), true)...)
 	}
 	for _, d := range found {
-		doubts = append(doubts, j.weighed(d, false)...)
+		doubts = append(doubts, j.classifyDoubt(d, false)...)
 	}
 	return doubts
 }
 
-// checkDoubts holds the texts that are written in a check against those in the span.
+// checkDoubts returns the doubts about a `check`, mainly by comparing its string literals with the span's texts.
 func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt {
 	doubts := j.unobserved(func(name string) bool { return check.Reads(name) || check.Reads("wrote") })
 	doubts = append(doubts, j.toolDoubts(check.Texts(), sp)...)
@@ -104,7 +104,7 @@ func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt
 		doubts = append(doubts, doubt{problem: "the check " + mismatch, certain: true})
 	}
 	if check.Reads("wrote") && slices.ContainsFunc(sp.calls, func(c record.Call) bool { return len(c.Late) > 0 }) {
-		if hasty, _, _ := check.Holds(sp.scope()); hasty != holdsIfAllWrote(check, sp) {
+		if asRecorded, _, _ := check.Holds(sp.scope()); asRecorded != holdsIfAllWrote(check, sp) {
 			doubts = append(doubts, doubt{problem: "a change was seen only at the turn's end, so it is not known which call wrote; check the state", certain: true})
 		}
 	}
@@ -132,19 +132,19 @@ func (j *judge) checkDoubts(check *expr.Expr, mismatch string, sp *span) []doubt
 		}
 	}
 	for _, text := range check.Texts() {
-		// Punctuation is no name, and a check may well look for one word of a longer text.
+		// Skip literals that are only punctuation, or that occur as a word of a longer text.
 		if !strings.ContainsFunc(text, unicode.IsLetter) && !strings.ContainsFunc(text, unicode.IsDigit) ||
 			walk.AnyText(seen, func(other string) bool { return strings.Contains(other, " ") && match.WordAt(other, text) >= 0 }) {
 			continue
 		}
 		for _, d := range match.Unseen(text, walk.Texts(seen)) {
-			doubts = append(doubts, j.weighed(d, false)...)
+			doubts = append(doubts, j.classifyDoubt(d, false)...)
 		}
 	}
 	return doubts
 }
 
-// lookupDoubts doubts a key that the state does not have. It may stand for any key in what has changed.
+// lookupDoubts returns a doubt for a key that the state lacks. It may be a misspelling of any key in changed.
 func (j *judge) lookupDoubts(key string, changed []any, sp *span) []doubt {
 	noLeaf := func(any) bool { return false }
 	if walk.Any([]any{changed, sp.before, sp.after}, func(name string) bool { return name == key }, noLeaf) {
@@ -155,7 +155,7 @@ func (j *judge) lookupDoubts(key string, changed []any, sp *span) []doubt {
 		keys[name] = true
 		return false
 	}, noLeaf)
-	return j.weighed(match.Doubt{Role: match.Field, Name: key, Seen: slices.Sorted(maps.Keys(keys))}, true)
+	return j.classifyDoubt(match.Doubt{Role: match.Field, Name: key, Seen: slices.Sorted(maps.Keys(keys))}, true)
 }
 
 func holdsIfAllWrote(check *expr.Expr, sp *span) bool {
@@ -167,7 +167,7 @@ func holdsIfAllWrote(check *expr.Expr, sp *span) bool {
 	return holds
 }
 
-// unobserved doubts each collection that matters, and whose source never existed.
+// unobserved returns a doubt for each relevant collection whose observer never found anything to read.
 func (j *judge) unobserved(matters func(collection string) bool) (doubts []doubt) {
 	for _, name := range j.scenario.World.MustAppear {
 		seen := false

@@ -8,8 +8,8 @@ import (
 	"github.com/proctor/proctor/value"
 )
 
-// Spending returns what the agent spent. A record has that apart only if a check read it
-// when the trial ran. For a check that was added later, the trial's totals may tell it.
+// Spending returns what the agent alone spent. The record stores this only if the scenario needed it when
+// the trial ran. For a check that was added later, it is derived from the trial's totals if possible.
 func Spending(rec *record.Trial) *record.Spending {
 	if rec.Spending != nil {
 		return rec.Spending
@@ -21,8 +21,8 @@ func Spending(rec *record.Trial) *record.Spending {
 	return spent
 }
 
-// usage returns the fields of `usage` that are known. An agent that reports nothing has not
-// spent nothing, so a count of zero is known only beside a known cost, as for a script.
+// usage returns the fields of `usage` that are known. Zero counts may only mean that the agent
+// reported nothing, so they are treated as known only if the cost is known too, as it is for a script.
 func (sp *span) usage() value.Object {
 	spent := sp.spent
 	if spent == nil {
@@ -69,8 +69,8 @@ func (sp *span) unknownUsage(check *expr.Expr) error {
 	return nil
 }
 
-// checkBudget takes a pass back unless the agent is known to have kept to its budget.
-// The gate has stopped one that did not, but the limits may have changed since.
+// checkBudget overrides a pass unless the agent is known to have stayed within its budget.
+// The gate enforces the budget during a trial, but the limits may have changed since it ran.
 func (j *judge) checkBudget(all *span) {
 	rec, limits := j.record, j.scenario.Limits
 	switch over := limits.Overrun(all.spent); {

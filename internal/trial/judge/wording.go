@@ -9,10 +9,10 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// quoteLimit bounds each value that a check quotes. The events have it whole.
+// quoteLimit limits the length of each value that a check quotes. The events hold the full value.
 const quoteLimit = 200
 
-// show quotes a value, and field one that stands under a key.
+// show formats a redacted value for a message. field does the same, but also redacts by the field's name.
 func (j *judge) show(v any) string { return j.field("", v) }
 
 func (j *judge) field(key string, v any) string {
@@ -54,7 +54,7 @@ func quantity(q any, noun string) string {
 	return text + " " + noun + "s"
 }
 
-// only keeps the keys of o that the pattern speaks of.
+// only returns o with only the keys that pattern has.
 func only(o, pattern value.Object) value.Object {
 	var b value.Builder
 	for key := range pattern.All() {

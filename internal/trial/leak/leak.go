@@ -26,7 +26,7 @@ func In(e *record.Event, secret string) string {
 		return ""
 	}
 	for _, c := range e.Diff {
-		// To edit a file that held the secret already is no leak; to copy it is.
+		// Editing a file that already held the secret is not a leak, but copying the secret is.
 		before, after := nearEnd(c, secret)
 		if redact.Count(after, secret) > redact.Count(before, secret) || c.Op == world.Added && redact.Count(c.Path[len(c.Path)-1], secret) > 0 {
 			return match.Format(c.Path)

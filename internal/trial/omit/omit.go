@@ -1,6 +1,5 @@
-// Package omit keeps a large folder's unchanged files out of a record once it has been
-// judged. It also tells which expectations could take such a file, or one that is not
-// observed, for one that does not exist.
+// Package omit removes the unchanged files of a large folder from a record once it has been judged.
+// It also detects expectations that would mistake an omitted or unobserved file for a missing one.
 package omit
 
 import (
@@ -17,15 +16,15 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// mostFiles is the size up to which a record keeps all files of a folder.
-const mostFiles = 1000
+// maxFiles is the size up to which a record keeps all files of a folder.
+const maxFiles = 1000
 
 // Files leaves out of a judged and redacted record the files of a large folder that
 // neither the agent nor the script changed, and that no `state` expectation names.
 func Files(s *scenario.Scenario, rec *record.Trial) {
 	for name := range rec.Seed.All() {
 		files := rec.Seed.Object(name)
-		if _, isFolder := s.World.Folders[name]; !isFolder || files.Len() <= mostFiles || rec.Omission(name).Count > 0 {
+		if _, isFolder := s.World.Folders[name]; !isFolder || files.Len() <= maxFiles || rec.Omission(name).Count > 0 {
 			continue
 		}
 		keep := changedFiles(rec, name)
@@ -75,8 +74,8 @@ func changedFiles(rec *record.Trial, folder string) map[string]bool {
 	return ids
 }
 
-// reads tells which unchanged files of a folder an expectation can read: none, the one
-// with the given id, or any. Of an expression that reads the state, any is assumed.
+// reads reports which unchanged files of a folder an expectation can read: none, the one with
+// the given id, or all. An expression that reads the folder is assumed to read all of them.
 func reads(e *scenario.Expectation, folder string) (id string, all bool) {
 	if e.Check != nil {
 		for _, name := range []string{"state", "before"} {

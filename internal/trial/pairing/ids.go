@@ -36,7 +36,7 @@ func (t *comparison) generatedIDs(ours, theirs world.State) (agentIDs, scriptIDs
 		if c, known := makers[made]; known {
 			return []any{c.Args}
 		}
-		// It was first seen as the turn ended, so any call may have made it.
+		// The entity first appeared at the end of the turn, so any call may have created it.
 		return all
 	}
 	steps := slices.Concat(t.scenario.Script()...)
@@ -115,7 +115,7 @@ func inArguments(args any, name, key string, fields value.Object) bool {
 	return false
 }
 
-// mentions finds one state's generated ids.
+// mentions finds the places where a state refers to its generated ids.
 type mentions struct {
 	generated   map[string]world.GeneratedIDs
 	keys        map[string][]string

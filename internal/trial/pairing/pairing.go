@@ -13,7 +13,7 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A comparison is the trial whose state is compared.
+// A comparison holds the inputs that all steps of one Compare call share.
 type comparison struct {
 	scenario *scenario.Scenario
 	record   *record.Trial

@@ -127,7 +127,7 @@ func (s *side) gather(facts []fact, f fact, path []string, v any, ignored []matc
 	return append(facts, s.with(f, valuePath(path), expr.Text(v)))
 }
 
-// with adds to a fact a key or a value that stands at path.
+// with returns f extended by a key or value found at path, with the ids in it masked.
 func (s *side) with(f fact, path []string, text string) fact {
 	masked := s.rewrite(path, text, func(i id) string {
 		f.ids = append(slices.Clip(f.ids), s.index[i])
@@ -236,7 +236,7 @@ type search struct {
 	steps        int
 }
 
-// find returns a renaming that fits and keeps to the colours, or nil.
+// find returns a renaming that s.fits accepts and that pairs only ids of the same colour, or nil.
 func (s *search) find(a, b colours) renaming {
 	var counts map[uint64]int
 	for kinds := -1; len(counts) > kinds; {
@@ -248,7 +248,7 @@ func (s *search) find(a, b colours) renaming {
 			return nil
 		}
 	}
-	// To rename a fact costs far more than to colour it.
+	// Renaming a fact costs far more than colouring it.
 	s.steps += 50 * s.ours.size
 	if r := s.pair(a, b); s.fits(r) {
 		return r
