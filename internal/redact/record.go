@@ -17,6 +17,7 @@ func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 	}
 	t.Turns, t.Reference = each(t.Turns, r.turn), r.reference(t.Reference)
 	t.Checks, t.Grades = each(t.Checks, r.check), each(t.Grades, r.grade)
+	t.Leftovers = each(t.Leftovers, r.leftover)
 	if t.Stop != nil {
 		t.Stop = new(*t.Stop)
 		t.Stop.Message = r.Text(t.Stop.Message)
@@ -31,6 +32,11 @@ func (r *Redactor) Trial(raw *record.Trial) *record.Trial {
 func (r *Redactor) grade(g record.Grade) record.Grade {
 	g.Rubric, g.Reason = r.Text(g.Rubric), r.Text(g.Reason)
 	return g
+}
+
+func (r *Redactor) leftover(l record.Leftover) record.Leftover {
+	l.Path = each(l.Path, r.key)
+	return l
 }
 
 func (r *Redactor) event(e record.Event) record.Event {
