@@ -122,6 +122,14 @@ func TestAChatFollowsItsFile(t *testing.T) {
 	b.click("dialog [type=submit]")
 	b.see("h1", "A question was edited")
 	b.count(".file-news", 0)
+
+	s.put("scenarios/door.star", "def knock(state):\n    \"\"\"Knock.\"\"\"\ntools = [tool(knock, name = \"answer\")]\nacts = [act(knock)]\n")
+	s.put("scenarios/status.yaml", strings.Replace(text, "{kind: control-plane}", "{kind: starlark, file: door.star}", 1))
+	b.see("main .file-news", "has changed")
+	b.click(".reset")
+	b.until(`$("dialog [type=submit]")?.click(), !$(".file-news")`)
+	b.click(".perform")
+	b.until(`$$("dialog select option").map(e => e.value).join() === "knock"`)
 }
 
 func TestSevenChatsStreamAtOnce(t *testing.T) {

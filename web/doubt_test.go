@@ -59,6 +59,7 @@ func TestAResultThatMayBeAnErrorDoesNotLookLikeARead(t *testing.T) {
 	s.exit(testenv.Context(t), "scenarios/example")
 	b := s.open("#/runs/last")
 	b.click(".mark")
+	b.see(".banner[data-verdict=error]", "could not be decided")
 	b.see(".call[data-outcome=unclear]", "get_order", "may be the message of an error")
 	b.see(".call[data-outcome=unclear]:has(.wrote)", "refund")
 	b.shoot("unclear-call")

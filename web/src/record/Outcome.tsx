@@ -10,7 +10,7 @@ import { Checks } from "./Checks";
 
 const meanings: Partial<Record<Verdict, string>> = {
   error:
-    "The provider, the world or Proctor broke. This counts neither for nor against the agent, and the record is partial.",
+    "Something other than the agent broke, or an expectation could not be decided. This counts neither for nor against the agent.",
   skipped: "Something that the trial needs is missing.",
 };
 
