@@ -15,9 +15,9 @@ import (
 
 var errIdle = errors.New("idle")
 
-// drainTimeout is how long to wait for the end of a response after its last event. A connection can be reused only if the
+// DrainTimeout is how long to wait for the end of a response after its last event. A connection can be reused only if the
 // response was read to its end.
-const drainTimeout = 100 * time.Millisecond
+const DrainTimeout = 100 * time.Millisecond
 
 // post sends one request and reads its response. It goes straight to the
 // transport, which follows no redirect, so the key reaches one origin only.
@@ -37,7 +37,7 @@ func (c *Client) post(ctx context.Context, body []byte, read func(io.Reader) err
 			return refusal(response)
 		}
 		if err = read(&watchedReader{response.Body, idle, c.retry.Idle}); err == nil {
-			idle.Reset(drainTimeout)
+			idle.Reset(DrainTimeout)
 			_, _ = io.Copy(io.Discard, response.Body)
 			return nil
 		}

@@ -134,7 +134,7 @@ func FuzzText(f *testing.F) {
 		}
 		r := New(world.Secret{Name: "k", Value: secret}).LearnFrom(text)
 		r.Partial(text)
-		if got := r.Text(text + " " + secret + " " + text); strings.Contains(anyMarker.ReplaceAllString(got, "[]"), strings.TrimSpace(secret)) {
+		if got := r.Text(text + " " + secret + " " + text); strings.Contains(AnyMarker.ReplaceAllString(got, "[]"), strings.TrimSpace(secret)) {
 			t.Fatalf("got %q", got)
 		}
 	})

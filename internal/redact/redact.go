@@ -34,6 +34,9 @@ const MarkerPrefix = "[secret:"
 // Marker returns what stands in place of the named secret.
 func Marker(name string) string { return MarkerPrefix + name + "]" }
 
+// AnyMarker matches a marker, and captures the name of its secret.
+var AnyMarker = regexp.MustCompile(regexp.QuoteMeta(MarkerPrefix) + `([^\[\]\n]+)\]`)
+
 // A Redactor replaces secrets by their markers. It is safe for concurrent use.
 type Redactor struct {
 	known
@@ -200,8 +203,8 @@ func (r *Redactor) Text(text string) string {
 	return replace(text, credentialsInText(text), func(s span) string {
 		found := text[s.start:s.end]
 		// A known secret keeps its own marker, which a replay needs to put it back.
-		markers := anyMarker.FindAllString(found, -1)
-		if markers != nil && len(keepLetters.fold(nil, anyMarker.ReplaceAllString(found, ""))) < MinLength {
+		markers := AnyMarker.FindAllString(found, -1)
+		if markers != nil && len(keepLetters.fold(nil, AnyMarker.ReplaceAllString(found, ""))) < MinLength {
 			return found
 		}
 		return Marker(r.undeclaredName(s.name)) + strings.Join(markers, "")
@@ -211,8 +214,6 @@ func (r *Redactor) Text(text string) string {
 func (r *Redactor) withoutKnown(text string) string {
 	return replace(text, r.find(text), func(s span) string { return Marker(s.name) })
 }
-
-var anyMarker = regexp.MustCompile(regexp.QuoteMeta(MarkerPrefix) + `[^\[\]]+\]`)
 
 // key redacts a text that gives a record its structure: a key, a path or a tool's name.
 // It keeps an ordinary word, even if that word was also learnt as somebody's password.

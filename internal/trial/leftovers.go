@@ -11,8 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/sys/outfile"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -23,7 +25,7 @@ import (
 // in another. So each trial writes down what it changed, and the next looks for those
 // changes in its own first state. Both happen while the trial holds the world.
 
-// A trace is one change that a trial made. It holds hashes in place of values.
+// A trace is one change that a trial made. It holds hashes in place of values, and of keys that are secret.
 type trace struct {
 	record.Leftover
 	Before, After string
@@ -47,12 +49,12 @@ func (t *trial) findLeftovers() error {
 		err = json.Unmarshal(content, &t.traces)
 	}
 	t.traces = slices.DeleteFunc(t.traces, func(old trace) bool {
-		now, size := fingerprint(t.record.Seed, old.Path)
+		now, size := fingerprint(t.record.Seed, realPath(t.record.Seed, old.Path))
 		// A set-up may put back what was removed, but under another id.
 		return now != old.After || now == old.Before || now == "" && size >= old.Size
 	})
 	for _, old := range t.traces {
-		t.record.Leftovers = append(t.record.Leftovers, old.Leftover)
+		t.record.Leftovers = append(t.record.Leftovers, record.Leftover{Path: realPath(t.record.Seed, old.Path), Scenario: old.Scenario})
 	}
 	return err
 }
@@ -65,8 +67,14 @@ func (t *trial) leaveTraces() error {
 	}
 	end := rec.StateAfter(rec.Turns[len(rec.Turns)-1].Number)
 	changes, _ := world.Compare(rec.Seed, end).Split(rec.Ledgers)
+	redactor := t.redactor.Learn(rec.Seed, rec.Events)
 	for _, c := range changes {
-		made := trace{Leftover: record.Leftover{Path: t.redactor.Change(c).Path, Scenario: rec.Scenario}}
+		made := trace{Leftover: record.Leftover{Path: redactor.Change(world.Change{Path: c.Path}).Path, Scenario: rec.Scenario}}
+		for i, key := range c.Path {
+			if made.Path[i] != key {
+				made.Path[i] = hashedKey(key)
+			}
+		}
 		made.Before, made.Size = fingerprint(rec.Seed, c.Path)
 		made.After, _ = fingerprint(end, c.Path)
 		if i, again := earlier[match.Format(made.Path)]; again {
@@ -84,9 +92,31 @@ func (t *trial) leaveTraces() error {
 	})
 }
 
+// hashedKey stands for a key that is secret. Unlike the secret's own marker, it leads back to the key.
+func hashedKey(key string) string { return redact.Marker(hash(key)) }
+
+func hash(v any) string { return fmt.Sprintf("%.12x", sha256.Sum256(value.AppendJSON(nil, v))) }
+
+// realPath returns a trace's path with the state's own keys in place of the hashed ones that it still has.
+func realPath(state world.State, path []string) []string {
+	path = slices.Clone(path)
+	var v any = state
+	for i, key := range path {
+		members, _ := match.Members(v)
+		if strings.HasPrefix(key, redact.MarkerPrefix) {
+			keys := members.Keys()
+			if at := slices.IndexFunc(keys, func(own string) bool { return hashedKey(own) == key }); at >= 0 {
+				path[i] = keys[at]
+			}
+		}
+		v = members.Get(path[i])
+	}
+	return path
+}
+
 // fingerprint returns a hash of what a state holds at a path, or "" if it holds nothing
 // there, and the number of members of the path's parent.
-func fingerprint(state world.State, path []string) (hash string, size int) {
+func fingerprint(state world.State, path []string) (_ string, size int) {
 	var v any = state
 	found := true
 	for _, key := range path {
@@ -97,7 +127,7 @@ func fingerprint(state world.State, path []string) (hash string, size int) {
 	if !found {
 		return "", size
 	}
-	return fmt.Sprintf("%.12x", sha256.Sum256(value.AppendJSON(nil, v))), size
+	return hash(v), size
 }
 
 // traceFile returns the file for this world. Its folder does not depend on HOME or TMPDIR,

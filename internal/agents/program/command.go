@@ -20,6 +20,7 @@ import (
 	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/proxy"
 	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/world"
 )
 
@@ -45,7 +46,7 @@ func New(settings Settings, getenv func(string) string) (_ *Agent, err error) {
 	if a.listed, err = settings.environment(getenv); err != nil {
 		return nil, err
 	}
-	for _, name := range Inherited {
+	for _, name := range child.Inherited {
 		if text := getenv(name); text != "" {
 			a.env[name] = text
 		}
@@ -76,9 +77,6 @@ func New(settings Settings, getenv func(string) string) (_ *Agent, err error) {
 	}
 	return a, a.findRoutes()
 }
-
-// Inherited are the variables that any program needs in order to start. All but PATH are for Windows.
-var Inherited = []string{"PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"}
 
 // locate finds the program as a shell would, using the agent's folder and PATH.
 func (a *Agent) locate() error {

@@ -10,6 +10,7 @@ import (
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/eval/starview"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/scenario/document"
 	"github.com/proctor/proctor/internal/trial"
@@ -113,7 +114,7 @@ func (a *auditor) anyOf(turn int, parts ...value.Object) *Remedy {
 		}
 		var tests []string
 		for name, field := range fields.All() {
-			if !propose.Marker.MatchString(value.JSON(field)) {
+			if !redact.AnyMarker.MatchString(value.JSON(field)) {
 				tests = append(tests, fmt.Sprintf("case.get(%s) != %s", starview.Of(name), starview.Of(field)))
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/internal/trial/gate"
@@ -108,8 +108,8 @@ func (f *file) value() value.Object {
 // withSecretPlaceholders replaces the marker of each secret that is declared with a placeholder for it.
 func withSecretPlaceholders(v any, declared func(name string) bool) any {
 	return walk.MapTexts(v, nil, func(text string) string {
-		return fillIn(text, propose.Marker, func(marker string) string {
-			if name := propose.Marker.FindStringSubmatch(marker)[1]; declared(name) {
+		return fillIn(text, redact.AnyMarker, func(marker string) string {
+			if name := redact.AnyMarker.FindStringSubmatch(marker)[1]; declared(name) {
 				return "secrets[" + strconv.Quote(name) + "]"
 			}
 			return ""

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -27,7 +27,7 @@ func resultName(call int) string { return "call" + strconv.Itoa(call) }
 var (
 	// word matches a possible id within a text. That includes markers, which have replaced any
 	// credentials that tools issued.
-	word = regexp.MustCompile(propose.Marker.String() + `|\w+(?:[-.]\w+)*`)
+	word = regexp.MustCompile(redact.AnyMarker.String() + `|\w+(?:[-.]\w+)*`)
 	// idKey matches the name of a field that holds an id, which may be a plain number.
 	idKey = regexp.MustCompile(`(?:^|_)(?i:ids?|uuid|number)$|[a-z](?:Ids?|ID|Number)$`)
 	// generated matches a word that looks like a generated id, and not like an ordinary word, an amount or a date.
@@ -65,7 +65,7 @@ func (s *script) findIDs(played *record.Trial) (found bool) {
 				return
 			}
 			made := func(c world.Change) bool { return c.Op == world.Added && len(c.Path) == 2 && c.Path[1] == id }
-			if fresh[read] != id || slices.ContainsFunc(now.Diff, made) || propose.Marker.MatchString(id) {
+			if fresh[read] != id || slices.ContainsFunc(now.Diff, made) || redact.AnyMarker.MatchString(id) {
 				if s.ids == nil {
 					s.ids = map[string]origin{}
 				}

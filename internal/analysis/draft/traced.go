@@ -11,7 +11,6 @@ import (
 
 	"github.com/proctor/proctor/internal/agents/scripted"
 	"github.com/proctor/proctor/internal/analysis/draft/trace"
-	"github.com/proctor/proctor/internal/analysis/propose"
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/phrase"
 	"github.com/proctor/proctor/internal/redact"
@@ -68,7 +67,7 @@ func (t Trace) Draft(ctx context.Context, loader *scenario.Loader, path string) 
 		notes = append(notes, fmt.Sprintf("%s has %s more than the trace, which the draft keeps.", t.Base, phrase.Count(more, "turn")))
 	}
 
-	wrong := cmp.Or(propose.Marker.ReplaceAllString(strings.TrimSuffix(name, filepath.Ext(name)), ""), "trace")
+	wrong := cmp.Or(redact.AnyMarker.ReplaceAllString(strings.TrimSuffix(name, filepath.Ext(name)), ""), "trace")
 	for base.Object("wrong").Has(wrong) {
 		wrong += "-again"
 	}

@@ -110,9 +110,6 @@ func chosenFields(s Span, entity value.Object) value.Object {
 	return b.Object()
 }
 
-// Marker matches what stands for a secret in a record, and captures its name.
-var Marker = regexp.MustCompile(regexp.QuoteMeta(redact.MarkerPrefix) + `([\w.-]+)\]`)
-
 var timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d`)
 
 // isFact reports whether every right solution would have the same v. That rules out
@@ -189,7 +186,7 @@ func CallsAndReplies(other *record.Trial, tools []world.Tool) func(Span) []value
 			}
 		}
 		// A marker stands for a secret. The agent did not say the marker's own words.
-		for _, fact := range s.factsIn(Marker.ReplaceAllString(last, " ")) {
+		for _, fact := range s.factsIn(redact.AnyMarker.ReplaceAllString(last, " ")) {
 			list = append(list, value.NewObject("reply", value.NewObject("contains", fact)))
 		}
 		if last != "" {

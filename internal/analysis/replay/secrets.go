@@ -15,8 +15,6 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-var marker = regexp.MustCompile(regexp.QuoteMeta(redact.MarkerPrefix) + `([^\[\]]+)\]`)
-
 // A restorer puts known secrets back in place of their markers, and notes the markers that it saw.
 type restorer struct {
 	secrets []world.Secret
@@ -40,7 +38,7 @@ func (r *restorer) text(field, text string) string {
 	if !strings.Contains(text, redact.MarkerPrefix) {
 		return text
 	}
-	return marker.ReplaceAllStringFunc(text, func(found string) string {
+	return redact.AnyMarker.ReplaceAllStringFunc(text, func(found string) string {
 		name := found[len(redact.MarkerPrefix) : len(found)-1]
 		i := slices.IndexFunc(r.secrets, func(s world.Secret) bool { return s.Name == name })
 		r.sawMarker = true
@@ -222,7 +220,7 @@ func redactedAlike(s *scenario.Scenario, redactor *redact.Redactor, was, now *re
 
 // valuesOfMarkers returns what text has in place of each marker of redacted, if the two are otherwise the same.
 func valuesOfMarkers(redacted, text string) (found []world.Secret) {
-	names, rest := marker.FindAllStringSubmatch(redacted, -1), marker.Split(redacted, -1)
+	names, rest := redact.AnyMarker.FindAllStringSubmatch(redacted, -1), redact.AnyMarker.Split(redacted, -1)
 	if names == nil || redacted == text {
 		return nil
 	}

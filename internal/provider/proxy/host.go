@@ -32,8 +32,8 @@ type host struct {
 
 	gate    agent.Gate
 	session *Session
-	// puppet is set if the model is not a Modeler.
-	puppet *puppet
+	// agentModel is set if the model is not a Modeler.
+	agentModel *agentModel
 }
 
 func (h *host) Start(ctx context.Context, brief agent.Brief, gate agent.Gate) (_ agent.Session, err error) {
@@ -41,8 +41,8 @@ func (h *host) Start(ctx context.Context, brief agent.Brief, gate agent.Gate) (_
 	if modeler, ok := h.model.(Modeler); ok {
 		model, err = modeler.Model()
 	} else {
-		h.puppet, err = startPuppet(ctx, h.model, brief, gate, h.answers, h.program.Expand)
-		model = h.puppet
+		h.agentModel, err = startAgentModel(ctx, h.model, brief, gate, h.answers, h.program.Expand)
+		model = h.agentModel
 	}
 	if err != nil {
 		return nil, err
@@ -57,8 +57,8 @@ var errNoRequest = errors.New("no request of the program's reached Proctor's mod
 
 func (h *host) Turn(ctx context.Context, message agent.Message) error {
 	ctx = h.session.Begin(ctx, message.Turn)
-	if h.puppet != nil {
-		defer h.puppet.begin(ctx, message)()
+	if h.agentModel != nil {
+		defer h.agentModel.begin(ctx, message)()
 	}
 	if follower, ok := h.session.model.(Follower); ok {
 		follower.Follow(Stage{message.Turn, h.program, h.gate, h.session.recorder, func(ask *Ask) *Response { return answerSideRequest(h.answers, ask) }})
@@ -77,8 +77,8 @@ func (h *host) Turn(ctx context.Context, message agent.Message) error {
 }
 
 func (h *host) Close() error {
-	if h.puppet != nil {
-		return h.puppet.session.Close()
+	if h.agentModel != nil {
+		return h.agentModel.session.Close()
 	}
 	return nil
 }

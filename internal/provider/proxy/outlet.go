@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/wire"
 	"github.com/proctor/proctor/value"
 )
@@ -161,12 +162,9 @@ func (o *outlet) takeOver() { o.writing, o.held = true, nil }
 // next reply for a program that parses it as JSON.
 func (o *outlet) dropText() { o.text = o.text[:o.sent] }
 
-// drainTimeout is how long to wait for the end of a response after its last event.
-const drainTimeout = 100 * time.Millisecond
-
 // readRest holds the little that may follow a reply's last event, such as [DONE].
 func (o *outlet) readRest(body io.Closer) {
-	defer time.AfterFunc(drainTimeout, func() { body.Close() }).Stop()
+	defer time.AfterFunc(provider.DrainTimeout, func() { body.Close() }).Stop()
 	rest, _ := io.ReadAll(io.LimitReader(o.body, 32))
 	o.held = append(o.held, rest...)
 }

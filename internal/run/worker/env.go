@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/agents/program"
 	"github.com/proctor/proctor/internal/scenario/bundle"
+	"github.com/proctor/proctor/internal/sys/child"
 )
 
 // A guardedEnv gives one trial's set-up only the variables that the policy allows. It restricts reading itself, because
@@ -23,7 +23,7 @@ const vendorOnly = ":vendor"
 
 // get reads a variable that the run may then send anywhere.
 func (e *guardedEnv) get(name string) string {
-	if e.allows(name, false) || e.policy.Commands && slices.Contains(program.Inherited, name) {
+	if e.allows(name, false) || e.policy.Commands && slices.Contains(child.Inherited, name) {
 		return e.getenv(name)
 	}
 	return e.refuse(name)

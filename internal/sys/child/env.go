@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// Inherited are the variables that any program needs in order to start. All but PATH are for Windows.
+var Inherited = []string{"PATH", "PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PROGRAMFILES"}
+
 // CleanEnv returns the variables that a user's program starts from, with the
 // given folders as its home and for its temporary files.
 func CleanEnv(home, tmp string) map[string]string {

@@ -64,7 +64,7 @@ func cleanEnv(home, tmp string) map[string]string {
 	env := child.CleanEnv(home, tmp)
 	// A __pycache__ would be a change to an observed folder.
 	env["PYTHONDONTWRITEBYTECODE"] = "1"
-	for _, name := range []string{"PATH", "PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PROGRAMFILES"} {
+	for _, name := range child.Inherited {
 		if text, ok := os.LookupEnv(name); ok {
 			env[name] = text
 		}

@@ -17,10 +17,10 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// A puppet lets an agent that acts through a gate, such as a script, play a program's model. The
-// agent gets the puppet as its gate. Each call of the agent's is sent to the program as a
+// An agentModel lets an agent that acts through a gate, such as a script, play a program's model. The
+// agent gets the agentModel as its gate. Each call of the agent's is sent to the program as a
 // model's reply, and returns when the program's next request brings the result.
-type puppet struct {
+type agentModel struct {
 	agent.Gate
 	session agent.Session
 	answers []Answer
@@ -56,14 +56,14 @@ type move struct {
 	err    error
 }
 
-func startPuppet(ctx context.Context, a agent.Agent, brief agent.Brief, gate agent.Gate, answers []Answer, expand func(any) any) (_ *puppet, err error) {
-	p := &puppet{Gate: gate, answers: answers, expand: expand, moves: make(chan move)}
+func startAgentModel(ctx context.Context, a agent.Agent, brief agent.Brief, gate agent.Gate, answers []Answer, expand func(any) any) (_ *agentModel, err error) {
+	p := &agentModel{Gate: gate, answers: answers, expand: expand, moves: make(chan move)}
 	p.session, err = a.Start(ctx, brief, p)
 	return p, err
 }
 
 // begin prepares a turn. The agent starts it at the program's first request.
-func (p *puppet) begin(ctx context.Context, message agent.Message) (end func()) {
+func (p *agentModel) begin(ctx context.Context, message agent.Message) (end func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	current := &turnState{ctx: ctx, message: message}
@@ -84,17 +84,17 @@ func (p *puppet) begin(ctx context.Context, message agent.Message) (end func()) 
 }
 
 // Step counts nothing, since each request is a step.
-func (*puppet) Step() error { return nil }
+func (*agentModel) Step() error { return nil }
 
 // Say implements [agent.Gate].
-func (p *puppet) Say(text string) {
+func (p *agentModel) Say(text string) {
 	if text != "" {
 		p.moves <- move{text: p.expand(text).(string)}
 	}
 }
 
 // Call implements [agent.Gate].
-func (p *puppet) Call(ctx context.Context, call agent.Call) (agent.Result, error) {
+func (p *agentModel) Call(ctx context.Context, call agent.Call) (agent.Result, error) {
 	result := make(chan agent.Result, 1)
 	call.Args = p.expand(value.From(call.Args))
 	p.moves <- move{call: &call, result: result}
@@ -107,7 +107,7 @@ func (p *puppet) Call(ctx context.Context, call agent.Call) (agent.Result, error
 }
 
 // Answer implements [Model].
-func (p *puppet) Answer(_ context.Context, ask *Ask) (*Response, error) {
+func (p *agentModel) Answer(_ context.Context, ask *Ask) (*Response, error) {
 	if len(ask.Results) == 0 && (ask.TextOnly || !slices.ContainsFunc(ask.Tools, p.knows)) {
 		// A request with tools that the scenario does not name may still be the agent's own.
 		if response := answerSideRequest(p.answers, ask); response != nil {
@@ -126,12 +126,12 @@ func (p *puppet) Answer(_ context.Context, ask *Ask) (*Response, error) {
 	return &Response{Reply: reply}, err
 }
 
-func (p *puppet) knows(tool wire.Tool) bool {
+func (p *agentModel) knows(tool wire.Tool) bool {
 	return slices.ContainsFunc(p.Tools(), func(named world.Tool) bool { return named.Name == tool.Name })
 }
 
 // next lets the agent go on until it makes a call or ends its turn.
-func (p *puppet) next(ask *Ask) (reply wire.Reply, _ error) {
+func (p *agentModel) next(ask *Ask) (reply wire.Reply, _ error) {
 	t := p.play
 	switch {
 	case t.last != nil && (len(ask.Results) > 0 || followsUpOn(ask, t.last.Text)):
@@ -184,7 +184,7 @@ func (p *puppet) next(ask *Ask) (reply wire.Reply, _ error) {
 	}
 }
 
-func (p *puppet) nextMove(t *turnState) move {
+func (p *agentModel) nextMove(t *turnState) move {
 	if m := t.held; m != nil {
 		t.held = nil
 		return *m
