@@ -81,8 +81,8 @@ type Result struct {
 	Err    *world.Error `json:"error,omitzero"`
 	// Images go to the agent beside the text, which has only their sizes and hashes.
 	Images []Image `json:"images,omitzero"`
-	// Unclear says that Output may be the message of an error, because the program
-	// that ran the call does not mark its errors.
+	// Unclear says that a program ran the call and did not show whether it succeeded. Either Output
+	// may be the message of an error, or the program gave no result and the state did not change.
 	Unclear bool `json:"unclear,omitzero"`
 }
 

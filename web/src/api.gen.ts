@@ -882,7 +882,7 @@ export type Disposition = "always" | "optional" | "withheld" | "world" | "unknow
  * An Outcome is the type of a result.
  * The outcomes. Read and Committed succeeded, without and with a change. Denied
  * and Absent were refused by the gate. Failed is any other error. Unclear may be
- * either, because its output reads like the message of an error.
+ * either, because its output is missing or reads like the message of an error.
  */
 export type Outcome = "read" | "committed" | "denied" | "absent" | "failed" | "unclear";
 
@@ -919,7 +919,7 @@ export interface RecordExposure {
   /** Optional are the exposed tools that a grant unlocked. */
   optional?: RecordUnlocked[];
   withheld?: RecordWithheld[];
-  /** WorldOwned are the acts, for which there is no tool. */
+  /** WorldOwned names the world's acts, which the agent cannot call. */
   world_owned?: string[];
 }
 

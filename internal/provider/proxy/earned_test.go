@@ -58,7 +58,10 @@ func TestACallThatTheProgramDroppedHasNotSucceeded(t *testing.T) {
 		}
 	}
 	const turn = "{user: Go., script: [{call: put, args: {id: b}}]}"
-	want(t, scripted(t, app{turn: drops}, "turns: ["+turn+", "+turn+"]\nexpect: [order: [put, put]]"), record.Error, "no result", "ok ok")
+	rec := scripted(t, app{turn: drops}, "turns: ["+turn+", "+turn+"]\nexpect: [order: [put, put]]")
+	if want(t, rec, record.Error, "no result", "ok ok"); !record.Calls(rec.Events)[0].Result.Unclear {
+		t.Error("reports would show the dropped call as a success")
+	}
 }
 
 func TestSometimesDoesNotHideAMisspeltTool(t *testing.T) {

@@ -29,7 +29,7 @@ func (j *judge) unlessUnconfirmed(e *scenario.Expectation, sp *span, f finding) 
 		return f
 	}
 	cause, remedy := "the program gave its model no result for", "observe what the tool writes"
-	if last.Result.Unclear {
+	if last.Result.Output != nil {
 		cause, remedy = "an error's message may be what came back from", "check its `output`"
 	}
 	return undecided(f.want, fmt.Errorf("%s call %d, to %s, so it is not known whether the call succeeded; %s, or say `result: any` if the attempt is enough",

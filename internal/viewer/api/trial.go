@@ -263,7 +263,7 @@ type Outcome string
 
 // The outcomes. Read and Committed succeeded, without and with a change. Denied
 // and Absent were refused by the gate. Failed is any other error. Unclear may be
-// either, because its output reads like the message of an error.
+// either, because its output is missing or reads like the message of an error.
 const (
 	Read      Outcome = "read"
 	Committed Outcome = "committed"

@@ -139,6 +139,9 @@ func outcome(name string, args any, result record.Result, wrote bool) *api.Call 
 	if result.Unclear {
 		c.Outcome, c.Wrote = api.Unclear, wrote
 		c.Warning = "The result may be the message of an error, so it does not show that the call succeeded."
+		if result.Output == nil {
+			c.Warning = "The program gave its model no result for this call. It may have dropped the call, or taken it as the final answer."
+		}
 	} else if wrote {
 		c.Outcome = api.Committed
 	}
