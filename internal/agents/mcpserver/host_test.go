@@ -117,6 +117,7 @@ func TestOnlyTheTrialsOwnTokenGetsIn(t *testing.T) {
 }
 
 func TestARequestThatIsTooLargeFailsTheTrial(t *testing.T) {
+	testenv.SkipIfShort(t, "it goes past a limit")
 	t.Parallel()
 	h, end := hosted(t)
 	r, _ := http.NewRequest(http.MethodPost, h.URL, strings.NewReader(strings.Repeat("x", maxRequest+1)))

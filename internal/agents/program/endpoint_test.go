@@ -26,6 +26,7 @@ func endpoint(t *testing.T, status int, saw func(*http.Request)) *httptest.Serve
 }
 
 func TestAnEndpointTakesEveryTurnOfASession(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits for late calls")
 	t.Parallel()
 	server := endpoint(t, http.StatusOK, func(r *http.Request) {
 		if r.URL.RequestURI() != "/turn?v=2" || r.Header.Get("Authorization") != "Bearer "+key || r.Header.Get("X-Team-Token") != "team-secret" {

@@ -55,6 +55,7 @@ func TestALateCallIsInTheTurnThatItFollowed(t *testing.T) {
 }
 
 func TestLateCallsCountAgainstTheLimits(t *testing.T) {
+	testenv.SkipIfShort(t, "it waits for late calls")
 	t.Parallel()
 	const late = "call get_task_context {} | reply Done. | pause | call get_task_context {}"
 	wantVerdict(t, play(t, chat(t, "limits: {time: 5m, steps: 1}", late), puppet(t)), record.Fail, "limit of 1 steps")
