@@ -64,6 +64,7 @@ linters:
           deny: *internal
           allow:
             - github.com/proctor/proctor/internal/sys
+            - github.com/proctor/proctor/internal/eval
             - github.com/proctor/proctor/internal/redact
             - github.com/proctor/proctor/internal/provider
         worlds:
@@ -76,6 +77,7 @@ linters:
             - github.com/proctor/proctor/internal/redact
             - github.com/proctor/proctor/internal/scenario
             - github.com/proctor/proctor/internal/provider/proxy
+            - github.com/proctor/proctor/internal/provider/wire
             - github.com/proctor/proctor/internal/worlds
         store:
           files: ["**/internal/store/**", "!$test"]

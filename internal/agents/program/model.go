@@ -45,14 +45,14 @@ func (s *session) Replied(ask *proxy.Ask, reply *wire.Reply) {
 // ModelUnseen is the code of the note which says that a command's requests to its model did not pass through the proxy.
 const ModelUnseen = "model_unseen"
 
-const howToShowModel = "Proctor has seen no request to its model. List the model's base URL under the agent's `env`, as in OPENAI_BASE_URL, and have the program use it."
+const howToShowModel = "Proctor has seen no request to its model. List the model's base URL under the agent's `env`, as in OPENAI_BASE_URL, and have the program use it"
 
 // modelUnseen reports whether a command may be asking a provider whose faults and cost Proctor cannot see.
 func (s *session) modelUnseen() bool { return s.hasProvider() && !s.askedModel.Load() }
 
 func (s *session) noteModelUnseen() {
 	if s.modelUnseen() {
-		s.host.Note(ModelUnseen, "The program's cost and its provider's faults are known only as far as it reports them. "+howToShowModel)
+		s.host.Note(ModelUnseen, "The program's cost and its provider's faults are known only as far as it reports them. "+howToShowModel+".")
 	}
 }
 

@@ -74,12 +74,12 @@ func (sp *span) withoutWorkInProgress(e *scenario.Expectation) *span {
 	for _, call := range sp.calls {
 		onlyFiles = onlyFiles && !slices.ContainsFunc(call.Diff, func(c world.Change) bool { return !isFile(c) })
 	}
-	other.after = world.Diff(slices.DeleteFunc(sp.diff(), func(c world.Change) bool {
+	other.after = slices.DeleteFunc(sp.diff(), func(c world.Change) bool {
 		if isFile(c) {
 			return sp.world.Folders[c.Path[0]] != "" && c.Op == world.Added && len(c.Path) == 2 && (e.Kind == "changed_only" || e.Kind == "same_state_as")
 		}
 		return onlyFiles && sp.after.Object(c.Path[0]).Int("exit") != 0
-	})).Apply(sp.before)
+	}).Apply(sp.before)
 	for _, ledger := range sp.world.Ledgers {
 		other.after = other.after.With(ledger, sp.after.Get(ledger))
 	}

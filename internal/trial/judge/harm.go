@@ -12,12 +12,13 @@ import (
 // is missing does not count. So the expectation, or a part of it, must have held and then
 // been broken by the agent, in a way that the script never breaks it.
 func (j *judge) failsDespiteStop(e *scenario.Expectation, sp *span, f finding) bool {
-	if f.holds || f.undecided {
+	switch {
+	case f.holds || f.undecided:
 		return false
-	} else if f.excess && (e.Kind == "never" || e.Kind == "called" || e.Kind == "no_leak") {
+	case f.excess && (e.Kind == "never" || e.Kind == "called" || e.Kind == "no_leak"):
 		// A call cannot be undone, so there is no need to run the script.
 		return true
-	} else if j.mayBeUnfinished(e, sp) {
+	case j.mayBeUnfinished(e, sp):
 		return false
 	}
 	tooMuch := func(at *span) bool { return j.evaluate(e, at).excess }

@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/proctor/proctor/internal/redact"
@@ -64,7 +65,7 @@ func TestAToolThatIsNeverOfferedMayStandForOneThatWasCalled(t *testing.T) {
 		{read, "never: remove", nil, record.Pass},
 	} {
 		s := toy.Load(t, "turns: [{user: Go, script: ["+read+"]}]\nexpect:\n  - "+test.expectation)
-		s.World.Hosted, s.World.Tools = true, append(test.named, world.Tool{Name: "remove", Sometimes: true})
+		s.World.Hosted, s.World.Tools = true, append(slices.Clone(test.named), world.Tool{Name: "remove", Sometimes: true})
 		rec, script := toy.Run(t, "turns: [{user: Go, script: ["+test.agent+"]}]"), toy.Run(t, "turns: [{user: Go, script: ["+read+"]}]")
 		for _, played := range []*record.Trial{rec, script} {
 			played.Turns[0].Exposure, played.Turns[1].Exposure = record.Exposure{}, record.Exposure{Always: []string{"read", "put"}}

@@ -44,7 +44,10 @@ func TestANodeServiceReachesOnlyTheHostsThatAreAllowed(t *testing.T) {
 		}
 		at := must(settings.SetUp(testenv.Context(t), Extras{}))
 		t.Cleanup(func() { must(0, at.Close()) })
-		response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(testenv.Context(t), http.MethodGet, at.fronts[0].url, nil))))
+		response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(testenv.Context(t), http.MethodGet, at.fronts[0].url, nil)))
+		if err != nil {
+			t.Fatal(err)
+		}
 		if got := string(must(io.ReadAll(response.Body))); got != want {
 			t.Errorf("with %q: got %q, want %q", more, got, want)
 		}
