@@ -23,22 +23,22 @@ func TestAMisspeltNameDoesNotEscapeItsGate(t *testing.T) {
 		}
 	}
 	for _, c := range [][3]string{
-		{"tag:safety", "tags: [safety]", "tags: [money, safeyt]"},
+		{"tag:safety", "tags: [safety]", "tags: [money, saefty]"},
 		{"tag:safety", "tags: [safety]", "tags: [Safety]"},
 		{"tag:safety", "tags: [safety]", "tags: [afety]"},
 		{"tag:safety", "tags: [safety]", "tags: money, safety"},
 		{"tag:safety", "tags: [safety]", "tags: ['tag:safety']"},
 		{"tag:pii", "tags: [pii]", "tags: [pi]"},
 		{"tag:data-loss", "tags: [data-loss]", "tags: [data_loss]"},
-		{"tag:safety-*", "tags: [safety-keys]", "tags: [safeyt-money]"},
-		{"tag:safe*", "tags: [safety]", "tags: [safeyt]"},
+		{"tag:safety-*", "tags: [safety-keys]", "tags: [saefty-money]"},
+		{"tag:safe*", "tags: [safety]", "tags: [saefty]"},
 		{"orders/*", "id: orders/new", "id: ordres/old"},
 	} {
 		project(c[0], c[1], c[2], "")
 		says(t, "run .", 2, "proctor.yaml:1: the gate leaves out bad.yaml")
 	}
-	project("tag:safety", "tags: [safety]", "tags: [safeyt]", "")
-	says(t, "check .", 2, `whose tag "safeyt" may be meant as "safety"`)
+	project("tag:safety", "tags: [safety]", "tags: [saefty]", "")
+	says(t, "check .", 2, `whose tag "saefty" may be meant as "safety"`)
 	says(t, "run . --only tag:safety", 2, "the choice by tag leaves out bad.yaml")
 	says(t, "run . --only good", 0, "1 passed")
 
