@@ -8,7 +8,7 @@ import (
 )
 
 // JSON returns v as compact JSON.
-func JSON(v any) string { return string(AppendJSON(nil, v)) }
+func JSON(v any) string { return string(AppendJSON(make([]byte, 0, 512), v)) }
 
 // AppendJSON appends v to text as compact JSON.
 func AppendJSON(text []byte, v any) []byte {

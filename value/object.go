@@ -161,11 +161,36 @@ func (o Object) put(changes []member) Object {
 		}
 		few = o.m.few
 	}
-	b := Builder{list: append(make([]member, 0, len(few)+len(changes)), few...)}
-	for _, m := range changes {
-		b.add(m)
+	m := withRoom(len(few) + len(changes))
+	b := Builder{list: append(m.few, few...)}
+	for _, change := range changes {
+		b.add(change)
 	}
-	return b.Object()
+	if m.few = b.list; len(m.few) == 0 || len(m.few) > maxFew {
+		return b.Object()
+	}
+	return Object{m}
+}
+
+// withRoom returns empty members with room for n. The smallest take a single allocation, which
+// matters because each chunk of a model's stream is made of several such objects.
+func withRoom(n int) *members {
+	switch {
+	case n <= 1:
+		m := new(inline[[1]member])
+		m.few = m.room[:0]
+		return &m.members
+	case n <= 3:
+		m := new(inline[[3]member])
+		m.few = m.room[:0]
+		return &m.members
+	}
+	return &members{few: make([]member, 0, n)}
+}
+
+type inline[Array any] struct {
+	members
+	room Array
 }
 
 // Without returns o without the key.

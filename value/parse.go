@@ -15,14 +15,20 @@ import (
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 // decoders are pooled, because every chunk of a model's stream is parsed.
-var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
+
+type decoder struct {
+	jsontext.Decoder
+	input bytes.Buffer
+}
 
 // Parse reads exactly one JSON value. Where a key is repeated the last value
 // counts, and bytes that are not UTF-8 become U+FFFD, as in encoding/json.
 func Parse(text []byte) (any, error) {
-	r := reader{dec: decoders.Get().(*jsontext.Decoder), text: string(text), isUTF8: utf8.Valid(text)}
+	r := reader{dec: decoders.Get().(*decoder), text: string(text), isUTF8: utf8.Valid(text)}
 	defer decoders.Put(r.dec)
-	r.dec.Reset(bytes.NewBuffer(text), lenient...)
+	r.dec.input = *bytes.NewBuffer(text)
+	r.dec.Reset(&r.dec.input, lenient...)
 	v := r.value(r.token())
 	if errors.Is(r.err, io.EOF) || errors.Is(r.err, io.ErrUnexpectedEOF) {
 		return nil, errors.New("the JSON ends too early")
@@ -38,7 +44,7 @@ func Parse(text []byte) (any, error) {
 // A reader builds values from the decoder's tokens. Keys, strings and numbers are
 // slices of its one copy of the text, where the decoder would copy each of them.
 type reader struct {
-	dec    *jsontext.Decoder
+	dec    *decoder
 	text   string
 	isUTF8 bool
 	err    error

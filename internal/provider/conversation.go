@@ -251,6 +251,8 @@ func (v *Conversation) restore(call wire.Call) agent.Call {
 
 func (v *Conversation) append(items ...value.Object) {
 	for _, item := range items {
+		// With this much room, most items are written without a copy of the history.
+		v.history = slices.Grow(v.history, 2<<10)
 		v.history = append(value.AppendJSON(v.history, item), ',')
 	}
 }

@@ -97,14 +97,17 @@ func replaceStrings(v any, replace func(stream, string) string) any {
 	case []any:
 		return each(v, func(item any) any { return replaceStrings(item, replace) })
 	case value.Object:
-		var b value.Builder
+		clean := v
 		for key, item := range v.All() {
-			if text, ok := item.(string); ok {
-				item = replace(stream{key, v.Bool("thought")}, text)
+			if text, ok := item.(string); !ok {
+				if other := replaceStrings(item, replace); !value.Equal(other, item) {
+					clean = clean.With(key, other)
+				}
+			} else if other := replace(stream{key, v.Bool("thought")}, text); other != text {
+				clean = clean.With(key, other)
 			}
-			b.Add(key, replaceStrings(item, replace))
 		}
-		return b.Object()
+		return clean
 	}
 	return v
 }

@@ -191,6 +191,10 @@ func (g *Gate) turn() *record.Turn { return &g.record.Turns[len(g.record.Turns)-
 func (g *Gate) append(e record.Event) {
 	r := g.record
 	e.Seq, e.Turn = len(r.Events)+1, g.turn().Number
+	if r.Events == nil {
+		// Events are large, and copying them as the list grows shows in a profile.
+		r.Events = make([]record.Event, 0, 32)
+	}
 	r.Events = append(r.Events, e)
 	r.Timing.Events = append(r.Timing.Events, time.Since(r.Timing.Started).Microseconds())
 	if g.watch != nil {

@@ -77,19 +77,19 @@ func (sp *span) add(events []record.Event) {
 			sp.acts = append(sp.acts, events[i])
 		}
 	}
-	sp.events, sp.calls = append(sp.events, events...), append(sp.calls, record.Calls(events)...)
+	sp.events, sp.calls = append(sp.events, events...), extended(sp.calls, record.Calls(events))
 	sp.after, sp.names = withCollections(sp.world, sp.after), nil
 }
 
 // join lengthens the whole trial's span by a part of a turn. It begins after turn 0,
 // but has the acts of that turn, and any call that an agent made too early.
 func (sp *span) join(part *span) {
-	sp.calls, sp.acts = append(sp.calls, part.calls...), append(sp.acts, part.acts...)
+	sp.calls, sp.acts = extended(sp.calls, part.calls), extended(sp.acts, part.acts)
 	sp.after, sp.names = part.after, nil
 	if part.turn == 0 {
 		sp.before = part.after
 	} else {
-		sp.events, sp.replies = append(sp.events, part.events...), append(sp.replies, part.replies...)
+		sp.events, sp.replies = extended(sp.events, part.events), extended(sp.replies, part.replies)
 	}
 }
 
@@ -243,4 +243,12 @@ func (sp *span) ids() any {
 		b.Add(name, value.NewObject("added", added, "changed", changed, "removed", removed))
 	}
 	return b.Object()
+}
+
+// extended appends more to list. An empty list shares the memory of more, since events are large.
+func extended[T any](list, more []T) []T {
+	if len(list) == 0 {
+		return slices.Clip(more)
+	}
+	return append(list, more...)
 }
