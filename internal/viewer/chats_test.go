@@ -97,10 +97,13 @@ func TestNoCaseFailsForTheTurnsThatAreStillToCome(t *testing.T) {
 func TestAHeldTurnStaysMidStreamUntilItIsStopped(t *testing.T) {
 	t.Parallel()
 	r := start(t)
-	r.write("s.yaml", "turns: [{user: A., script: [say: First.]}, {user: B., script: [{call: put, args: {id: b}}, say: one two three four]}]")
+	r.write("s.yaml", "turns: [{user: A., script: [say: First.]}, {user: B., script: [{call: put, args: {id: b}}, say: 'First: one, two, three; second: four, five, six']}]")
 	p := r.open(api.OpenChat{Scenario: "s", Reset: api.Reset{Hold: true}})
 	p.until(func() bool { return p.chat.State == api.ChatStreaming })
-	same(t, "the text so far", plain(p.chat.Streaming), "one two ")
+	// The last letters are held back if the server's random token could begin with them.
+	if text := plain(p.chat.Streaming); !strings.HasPrefix(text, "First: one,") || !strings.HasPrefix("First: one, two, three; ", text) {
+		t.Errorf("the text so far is %q, and not the first half", text)
+	}
 	same(t, "verdicts", p.verdicts(), "pass pass pending | pending")
 	same(t, "an open turn's diff", len(p.trial.Turns[2].Diff), 0)
 	same(t, "a message meanwhile", r.do("POST", p.path+"/messages", `{"text":"x"}`).status, http.StatusConflict)
