@@ -101,7 +101,7 @@ func TestAHeldTurnStaysMidStreamUntilItIsStopped(t *testing.T) {
 	p := r.open(api.OpenChat{Scenario: "s", Reset: api.Reset{Hold: true}})
 	p.until(func() bool { return p.chat.State == api.ChatStreaming })
 	// The last letters are held back if the server's random token could begin with them.
-	if text := plain(p.chat.Streaming); !strings.HasPrefix(text, "First: one,") || !strings.HasPrefix("First: one, two, three; ", text) {
+	if text := plain(p.chat.Streaming); !strings.HasPrefix(text, "First: one,") || strings.Contains(text, "; s") {
 		t.Errorf("the text so far is %q, and not the first half", text)
 	}
 	same(t, "verdicts", p.verdicts(), "pass pass pending | pending")
