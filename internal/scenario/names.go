@@ -68,7 +68,10 @@ func (d *decoder) claims(n *node) []string {
 		}
 	}
 	return d.checkedTexts(n, "a claim", func(at document.Pos, claim string) {
-		if near := suggest.Typo(claim, known); near != "" && !slices.Contains(known, claim) {
+		if slices.Contains(known, claim) {
+			return
+		}
+		if near := suggest.Typo(claim, known); near != "" {
 			d.problems.Add(at, "no tool needs the claim %q; did you mean %q?", claim, near)
 		}
 	})

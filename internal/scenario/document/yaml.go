@@ -203,6 +203,9 @@ func (w *yamlWalker) scalar(y *yaml.Node, at Pos) any {
 	case "false", "False", "FALSE":
 		return false
 	}
+	if !strings.ContainsAny(y.Value[:1], "+-.0123456789") {
+		return y.Value
+	}
 	m := yamlNumber.FindStringSubmatch(y.Value)
 	if m == nil || telephone.MatchString(y.Value) {
 		return y.Value
