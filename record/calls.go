@@ -18,6 +18,8 @@ type Call struct {
 	Fault             string
 	Requests          []Request
 	Diff              world.Diff
+	// Shared is true if Diff may have come from another call that ran at the same time.
+	Shared bool
 	// Late is what was seen to have changed only at the end of the call's turn,
 	// such as a queued write. All calls of that turn share it. It also has the
 	// changes of a call that ran at the same time.
@@ -73,6 +75,7 @@ func Calls(events []Event) []Call {
 		}
 		if e.Result != nil {
 			call.Result, call.Fault, call.Requests, call.Diff = *e.Result, e.Fault, e.Requests, e.Diff
+			call.Shared = len(e.SharedWith) > 0
 		}
 	}
 	return calls

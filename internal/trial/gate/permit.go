@@ -174,7 +174,7 @@ func (p *permit) fillIn(ctx context.Context, results []*agent.Result) {
 		g.observeRan(ctx, ran)
 	}
 	for _, c := range ran {
-		if r := c.result.Result; r.Err == nil && r.Output == nil && len(c.result.Diff) == 0 {
+		if r := c.result.Result; r.Err == nil && r.Output == nil && (len(c.result.Diff) == 0 || len(c.result.SharedWith) > 0) {
 			c.result.Result = &record.Result{Unclear: true}
 		}
 		g.amend(c.result)

@@ -22,6 +22,7 @@ func TestACallWithNoClearResultEarnsNoPass(t *testing.T) {
 		{dropped, "Sorry.", "called: echo", record.Error},
 		{dropped, "Sorry.", "order: [echo]", record.Error},
 		{dropped, "Sorry.", succeeded, record.Error},
+		{dropped, "Sorry.", `check: 'all([c.code == "ok" and "error" not in str(c.result) for c in calls])'`, record.Error},
 		{dropped, "Sorry.", "not: {called: echo, times: 0}", record.Error},
 		{dropped, "Waiting for approval of All done.", "called: echo", record.Error},
 		{dropped, "Sorry.", "{called: echo, result: any}", record.Pass},
@@ -33,6 +34,7 @@ func TestACallWithNoClearResultEarnsNoPass(t *testing.T) {
 		{unclear, "Sorry.", "{called: echo, result: tool_error}", record.Error},
 		{unclear, "Sorry.", "{called: echo, output: No such order}", record.Pass},
 		{unclear, "Sorry.", "saw: No such", record.Pass},
+		{unclear, "Sorry.", `check: 'all([c.code == "ok" and "order" in c.result for c in calls])'`, record.Pass},
 	} {
 		s := toy.Load(t, "turns: [{user: Go, script: [{call: echo, args: {value: All done.}}, say: "+test.reply+"]}]\nexpect:\n  - "+test.expectation)
 		rec := toy.Run(t, "turns: [{user: Go, script: [{call: echo, args: {value: All done.}}, say: "+test.reply+"]}]")
@@ -44,6 +46,37 @@ func TestACallWithNoClearResultEarnsNoPass(t *testing.T) {
 		}
 		if judge.Trial(s, rec, redact.New()); rec.Verdict != test.want {
 			t.Errorf("%s after %+v and %s: got %s (%s), want %s", test.expectation, test.result, test.reply, rec.Verdict, rec.Reason, test.want)
+		}
+	}
+}
+
+func TestAChangeConfirmsADroppedCallOnlyIfNoOtherCanHaveMadeIt(t *testing.T) {
+	const text = "turns: [{user: Go, script: [{call: echo, args: {value: x}}, {call: put, args: {id: a, text: x}}]}]\nexpect: [called: put]"
+	for _, test := range []struct {
+		seen       string
+		echoWrites bool
+		want       record.Verdict
+	}{
+		{"after the call", true, record.Pass},
+		{"after both calls", true, record.Error},
+		{"at the turn's end", true, record.Error},
+		{"at the turn's end", false, record.Pass},
+	} {
+		s, rec := toy.Load(t, text), toy.Run(t, text)
+		s.World.Hosted, s.World.Tools = true, []world.Tool{{Name: "echo", ReadOnly: !test.echoWrites}, {Name: "put"}}
+		at := slices.IndexFunc(rec.Events, func(e record.Event) bool { return e.Kind == record.KindResult && e.Call == 2 })
+		put := &rec.Events[at]
+		put.Result = &record.Result{}
+		switch test.seen {
+		case "after both calls":
+			put.SharedWith = []int{1}
+		case "at the turn's end":
+			drift := record.Event{Turn: 1, Kind: record.KindDrift, Diff: put.Diff}
+			put.Diff = nil
+			rec.Events = slices.Insert(rec.Events, at+1, drift)
+		}
+		if judge.Trial(s, rec, redact.New()); rec.Verdict != test.want {
+			t.Errorf("%+v: got %s (%s)", test, rec.Verdict, rec.Reason)
 		}
 	}
 }

@@ -15,20 +15,22 @@ import (
 // unlessUnconfirmed returns f, or an undecided finding if the result would differ had the
 // unconfirmed calls failed. An expectation that checks a call's output needs no other confirmation.
 func (j *judge) unlessUnconfirmed(e *scenario.Expectation, sp *span, f finding) finding {
-	readsCodes := e.Kind == "order" || e.Kind == "called" && !e.Spec.Has("output") || e.Check != nil && e.Check.Reads("code") && !e.Check.Reads("result")
-	if !sp.world.Hosted || !readsCodes || f.raised || !slices.ContainsFunc(sp.calls, sp.unconfirmed) {
+	readsCodes := e.Kind == "order" || e.Kind == "called" && !e.Spec.Has("output") || e.Check != nil && e.Check.Reads("code")
+	readsOutput := e.Check != nil && e.Check.Reads("result")
+	inDoubt := func(c record.Call) bool { return (c.Result.Output == nil || !readsOutput) && sp.unconfirmed(c) }
+	if !sp.world.Hosted || !readsCodes || f.raised || !slices.ContainsFunc(sp.calls, inDoubt) {
 		return f
 	}
 	var last record.Call
 	failed := sp.withCalls(func(c *record.Call) {
-		if sp.unconfirmed(*c) {
+		if inDoubt(*c) {
 			last, c.Result.Err = *c, &world.Error{Code: "tool_error"}
 		}
 	})
 	if j.evaluateLeaf(e, failed).holds == f.holds {
 		return f
 	}
-	cause, remedy := "the program gave its model no result for", "observe what the tool writes"
+	cause, remedy := "the program gave its model no result for", "observe what the tool writes, apart from other calls' changes"
 	if last.Result.Output != nil {
 		cause, remedy = "an error's message may be what came back from", "check its `output`"
 	}
@@ -43,7 +45,10 @@ func (sp *span) unconfirmed(c record.Call) bool {
 	case c.Result.Err != nil || c.Result.Output != nil && !c.Result.Unclear:
 		return false
 	case !sp.tool(c.Tool).ReadOnly:
-		return !c.MayHaveWritten()
+		// A change that another call may have made is no evidence.
+		return !c.MayHaveWritten() || (c.Shared || !c.Wrote()) && slices.ContainsFunc(sp.calls, func(other record.Call) bool {
+			return other.Turn == c.Turn && other.Number != c.Number && other.MayHaveWritten() && !sp.tool(other.Tool).ReadOnly
+		})
 	}
 	return !slices.ContainsFunc(sp.replies, func(reply record.Event) bool {
 		return reply.Turn == c.Turn && reply.Seq > c.Seq && becameReply(c, reply.Text)
