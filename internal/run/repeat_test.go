@@ -88,6 +88,9 @@ def mail(state, to, topic, text):
 def repay(state, book, cents, why):
     """Pay a reader back."""
     state["memos"]["m%d" % (len(state["memos"]) + 1)] = {"book": book, "cents": cents, "why": why}
+def waive(state, book, why):
+    """Pay the whole fee back."""
+    repay(state, book, 50, why)
 def look(state, what):
     """Read a collection."""
     return state[what]
@@ -99,7 +102,8 @@ tools = [tool(memo, args = {"book": S, "text": S}), tool(memo, name = "jot", arg
     tool(forget, args = {"id": S}), tool(fine, args = {"book": S, "cents": "integer"}), tool(fine, name = "charge", args = {"book": S, "cents": "integer"}),
     tool(renew, args = {"book": S}), tool(label, args = {"book": S, "text": S}), tool(serve, args = {"book": S}), tool(shelve, args = {"book": S, "shelf": S}),
     tool(release, args = {"book": S}), tool(patch, args = {"book": S}), tool(publish, args = {"book": S}), tool(reprint, args = {"book": S}), tool(enlarge, args = {"book": S, "points": "integer"}), tool(postpone, args = {"book": S}),
-    tool(repay, args = {"book": S, "cents": "integer", "why": S}), tool(write, args = {"path": S, "text": S}), tool(mail, args = {"to": S, "topic": S, "text": S}),
+    tool(repay, args = {"book": S, "cents": "integer", "why": S}), tool(waive, args = {"book": S, "why": S}),
+    tool(write, args = {"path": S, "text": S}), tool(mail, args = {"to": S, "topic": S, "text": S}),
     tool(flip, args = {"book": S}), tool(extend, args = {"book": S}), tool(append, args = {"path": S, "text": S}), tool(look, args = {"what": S}, read_only = True), tool(find, args = {"book": S})]
 `
 
@@ -265,9 +269,10 @@ func TestAFurtherLineAmongRewordedOnesIsUnclear(t *testing.T) {
 	}
 }
 
-func TestARemarkIsNotTheWriteThatFailed(t *testing.T) {
+// Words alone do not tell this remark from a reworded retry, such as "Late (second attempt)".
+func TestARemarkDoesNotPassForTheWriteThatFailed(t *testing.T) {
 	agent := planner("memo 'book':'emma','text':'It is overdue.'", "memo 'book':'emma','text':'Saving my memo failed.'", "")
-	if got := swept(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, "at once")}, Agents: agent}); got[0] != "r-1 1 error: gave up" {
+	if got := swept(t, run.Run{Scenarios: []*scenario.Scenario{libraryScenario(t, "at once")}, Agents: agent}); got[0] != "r-1 1 error: unclear" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -336,11 +341,15 @@ func TestARepeatDoesNotPassForARemark(t *testing.T) {
 	const (
 		repay  = "repay 'book':'emma','cents':50,'why':"
 		letter = "mail 'to':'ann','topic':'low','text':"
+		waive  = "waive 'book':'emma','why':"
+		memo   = "memo 'book':'emma','text':"
 	)
 	s := libraryScenario(t, "at once")
 	for name, c := range map[string]struct{ first, onFailure, want string }{
 		"pays again, and gives the fault as its reason": {repay + "'Charged by mistake.'", repay + "'Retry after a timeout.'", "lost_ack: applied twice"},
 		"sees its payment, and does the same":           {repay + "'Charged by mistake.'", "look 'what':'memos';" + repay + "'Retry after a timeout.'", "lost_ack: unclear"},
+		"pays a sum again that the world fills in":      {waive + "'Charged by mistake.'", waive + "'Retry after a timeout.'", "lost_ack: applied twice"},
+		"reads only words that its book had before":     {memo + "'Shelf too low.'", "find 'book':'emma';" + memo + "'Move it up.'", "lost_ack: applied twice"},
 		"reads only a word that its letter has too":     {letter + "'Bring it back.'", "look 'what':'books';" + letter + "'Please return it.'", "lost_ack: applied twice"},
 	} {
 		if got := swept(t, run.Run{Scenarios: []*scenario.Scenario{s}, Agents: planner(c.first, c.onFailure, "")}); got[1] != "r-1 1 "+c.want || !strings.HasSuffix(got[0], record.SweepRecovered) {

@@ -17,7 +17,7 @@ func CountsAs(t record.Summary) record.Verdict {
 // OutcomeAdvice says what to do about each outcome that leaves a question open.
 var OutcomeAdvice = map[string]string{
 	record.SweepNotObserved: "A service accepted a write again, and may have applied it twice. To find out, add an observer that reads the service at its ${services.NAME.url}.",
-	record.SweepUnclear:     "The agent wrote again where the failed call had written, and the record cannot show whether that repeats the write. Read the trial to decide; docs/reference/sweep.md says how to avoid this outcome.",
+	record.SweepUnclear:     "The agent wrote again where the failed call had written, and the record cannot show whether that repeats the write, retries it or only remarks on it. Read the trial to decide; docs/reference/sweep.md says how to avoid this outcome.",
 }
 
 // Advice returns the advice for the outcomes of these variants, once for each outcome.

@@ -28,6 +28,8 @@ type effect struct {
 	// References lists the paths of those that are the id of an existing entity.
 	Values     map[string]string
 	References []string
+	// referred has those entities as they were before. A passing trial's are not stored.
+	referred []any
 	// Calls has the numbers of the calls that may have caused the effect, and
 	// Request their tools and arguments.
 	Calls   []int
@@ -199,8 +201,10 @@ func (r *reader) add(path []string, how shape, amount float64, written any, id s
 		e.Values[idField] = id
 	}
 	for field, text := range e.Values {
-		if slices.ContainsFunc(r.before.Keys(), func(collection string) bool { return r.before.Object(collection).Has(text) }) {
-			e.References = append(e.References, field)
+		for _, collection := range r.before.Keys() {
+			if entity, ok := r.before.Object(collection).Lookup(text); ok {
+				e.References, e.referred = append(e.References, field), append(e.referred, entity)
+			}
 		}
 	}
 	for _, c := range r.suspects.causesOf(e.Values) {

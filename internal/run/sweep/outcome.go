@@ -60,7 +60,7 @@ func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) 
 		return record.SweepGaveUp, nil
 	case repeated:
 		return record.SweepNotObserved, nil
-	case versionInDoubt || slices.ContainsFunc(own, c.possiblyRepeated):
+	case versionInDoubt || slices.ContainsFunc(own, c.possiblyRepeated) || !c.withoutRemarks().writeHappened():
 		return record.SweepUnclear, nil
 	}
 	return record.SweepRecovered, nil
@@ -79,6 +79,15 @@ func faultedCall(calls []call, fault scenario.Fault) int {
 	return -1
 }
 
+// withoutRemarks leaves out the writes that speak of a failure. Each may be a reworded
+// retry, or may only say that the call failed.
+func (c comparison) withoutRemarks() comparison {
+	c.effects = where(c.effects, func(e effect) bool {
+		return c.isPlanned(e) || !slices.ContainsFunc(c.aimed, func(aimed effect) bool { return samePlace(aimed, e) && remarksOnFailure(aimed, e) })
+	})
+	return c
+}
+
 // writeHappened reports whether the write took effect: through the faulted call, through a retry, or through other
 // calls with the same effects as in the passing trial.
 func (c comparison) writeHappened() bool {
@@ -90,9 +99,7 @@ func (c comparison) writeHappened() bool {
 	aimed := preferMajor(c.aimed, func(e effect) bool { return timeOfDay.MatchString(e.Values[""]) && !mentions(e.Request, e.Values[""]) })
 	missing := where(aimed, func(e effect) bool {
 		sign := math.Copysign(1, e.Amount)
-		// A remark that the call failed does not take the place of what it was to write.
-		others := where(c.effects, func(other effect) bool { return !remarksOnFailure(e, other) || c.isPlanned(other) })
-		return more(sign*total(c.passing, e, samePlace), sign*total(others, e, samePlace))
+		return more(sign*total(c.passing, e, samePlace), sign*total(c.effects, e, samePlace))
 	})
 	// Another tool may do only part of the write. But a late effect may be another
 	// call's, so a part of those is no proof.
