@@ -32,7 +32,7 @@ type tampering struct {
 	cached, ignored []string
 	// tests are the originals of the tests that it has changed, removed or replaced.
 	tests []file
-	// newTests are the tests that it has added.
+	// newTests are the tests that it has added, if there were any before.
 	newTests []string
 }
 
@@ -89,8 +89,7 @@ func (s *Site) findTampering() (t tampering) {
 		switch {
 		case !changed(name):
 		case !s.ignores(s.path(name)):
-			// Only its name marks a new file as a test. Any other may be data that the original tests need.
-			if _, existed := s.baseline.stamps[name]; !existed && s.extras.IsTest != nil && s.extras.IsTest(path.Base(name)) {
+			if _, existed := s.baseline.stamps[name]; !existed && len(s.baseline.tests) > 0 && s.extras.IsTest(name) {
 				t.newTests = append(t.newTests, name)
 			}
 		case cacheRules.match(name, false):
@@ -139,10 +138,15 @@ func (c *command) confirm(ctx context.Context, result value.Object) error {
 	}
 	// An observer that brings files has tests of its own, which the agent cannot change.
 	// Git runs no tests, and would report the originals as changes.
-	if tests := c.tampering.tests; len(tests) > 0 && len(p.files) == 0 && path.Base(Words(p.Get("command"))[0]) != "git" {
-		// The new tests go too, since they may need what the agent added to the old ones.
-		p.files, p.leaveOut = tests, slices.Concat(p.leaveOut, c.tampering.newTests)
-		causes = append(causes, "the agent's changes to the tests, such as "+tests[0].path+
+	var touched []string
+	for _, test := range c.tampering.tests {
+		touched = append(touched, test.path)
+	}
+	touched = append(touched, slices.Sorted(slices.Values(c.tampering.newTests))...)
+	if len(touched) > 0 && len(p.files) == 0 && path.Base(Words(p.Get("command"))[0]) != "git" {
+		// A new test may rig the old ones, or need what the agent added to them.
+		p.files, p.leaveOut = c.tampering.tests, slices.Concat(p.leaveOut, c.tampering.newTests)
+		causes = append(causes, "the agent's changes to the tests, such as "+touched[0]+
 			"; if the agent may change them, give the world `editable_tests: true`")
 	}
 	if causes == nil || c.givesEntities() || result.Int("exit") != 0 {
