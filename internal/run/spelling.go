@@ -88,7 +88,7 @@ func (sp spelling) missedTag(glob string, leftOut, all []*scenario.Scenario) (*s
 			// One text may hold several tags by mistake, as in `tags: safety, money`.
 			parts := strings.FieldsFunc(strings.TrimPrefix(tag, tagPrefix), func(r rune) bool { return strings.ContainsRune(" ,;#@", r) })
 			for _, part := range append(parts, tag) {
-				if meant := sp.respell(part, right); fits(meant) {
+				if meant := sp.respell(strings.Trim(part, ".:!?"), right); fits(meant) {
 					return s, fmt.Sprintf("tag %q may be meant as %q", tag, meant)
 				}
 			}
@@ -99,16 +99,21 @@ func (sp spelling) missedTag(glob string, leftOut, all []*scenario.Scenario) (*s
 
 // respell replaces each word of name that looks like a misspelling of a word in models.
 func (sp spelling) respell(name string, models []string) string {
-	if i := slices.IndexFunc(models, func(model string) bool { return suggest.Same(name, model) }); i >= 0 {
-		return models[i]
-	}
 	right, written := words(models), words(sp.written)
-	return wordPattern.ReplaceAllStringFunc(name, func(word string) string {
+	for _, model := range models {
+		// Several words may have been typed as one.
+		right = append(right, strings.Join(words([]string{model}), ""))
+	}
+	meant := wordPattern.ReplaceAllStringFunc(name, func(word string) string {
 		if i := slices.IndexFunc(right, func(other string) bool { return sp.alike(word, other) }); i >= 0 && !slices.Contains(written, word) {
 			return right[i]
 		}
 		return word
 	})
+	if i := slices.IndexFunc(models, func(model string) bool { return suggest.Same(name, model) || suggest.Same(meant, model) }); i >= 0 {
+		return models[i]
+	}
+	return meant
 }
 
 func words(texts []string) []string { return wordPattern.FindAllString(strings.Join(texts, " "), -1) }
