@@ -63,5 +63,5 @@ apt_install() {
 lint_python() {
   "$1/bin/ruff" check --no-cache "$2"
   "$1/bin/ruff" format --no-cache --check "$2"
-  "$1/bin/mypy" --strict --cache-dir "$1/mypy-cache" "$2"
+  "$1/bin/mypy" --strict --cache-dir /dev/null "$2"
 }
