@@ -161,6 +161,7 @@ func TestSevenChatsStreamAtOnce(t *testing.T) {
 		t.Error("a double click stopped the turn")
 	}
 	b.click(".stop")
+	// More has streamed, but its last letters are held back if the server's random token could begin with them.
 	b.turn(1, "The task")
 }
 
