@@ -16,6 +16,24 @@ const noIndex = -1
 type fragment struct {
 	index               int64
 	id, name, arguments string
+	// extra holds the fields that the protocol does not define.
+	extra value.Object
+}
+
+func readFragment(entry value.Object, reply *wire.Reply) fragment {
+	function := entry.Object("function")
+	f := fragment{index: noIndex, id: entry.Text("id"), name: function.Text("name"), arguments: wire.Fragment(function.Get("arguments"), reply)}
+	if index, ok := value.Int(entry.Get("index")); ok {
+		f.index = index
+	} else {
+		reply.Tolerate(wire.NoIndex)
+	}
+	for key, v := range entry.All() {
+		if v != nil && key != "index" && key != "id" && key != "type" && key != "function" {
+			f.extra = f.extra.With(key, v)
+		}
+	}
+	return f
 }
 
 func (f fragment) opensObject() bool { return strings.HasPrefix(strings.TrimSpace(f.arguments), "{") }
@@ -40,14 +58,7 @@ type drafts struct {
 	byID    map[string]*draft
 }
 
-func (d *drafts) add(entry value.Object) {
-	function := entry.Object("function")
-	f := fragment{index: noIndex, id: entry.Text("id"), name: function.Text("name"), arguments: wire.Fragment(function.Get("arguments"), d.reply)}
-	if index, ok := value.Int(entry.Get("index")); ok {
-		f.index = index
-	} else {
-		d.reply.Tolerate(wire.NoIndex)
-	}
+func (d *drafts) add(f fragment) {
 	if d.byIndex == nil {
 		d.byIndex, d.byID = map[int64]*draft{}, map[string]*draft{}
 	}
@@ -70,11 +81,7 @@ func (d *drafts) add(entry value.Object) {
 	}
 	call.arguments.Add(f.arguments)
 	d.reply.Produced += len(f.name) + len(f.arguments)
-	for key, v := range entry.All() {
-		if v != nil && key != "index" && key != "id" && key != "type" && key != "function" {
-			call.extra = value.Merge(call.extra, value.NewObject(key, v))
-		}
-	}
+	call.extra = value.Merge(call.extra, f.extra)
 }
 
 // place returns the call that f continues or, if f opens one, the call that it

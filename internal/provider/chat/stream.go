@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/proctor/proctor/internal/provider/wire"
@@ -85,11 +86,7 @@ func (a *assembler) take(delta value.Object) {
 	}
 	for i, field := range reasoningFields {
 		if text, ok := delta.Get(field).(string); ok {
-			if a.reasoning[i] == nil {
-				a.reasoning[i] = new(strings.Builder)
-			}
-			a.reasoning[i].WriteString(text)
-			a.reply.Produced += len(text)
+			a.think(i, text)
 		}
 	}
 	for _, item := range delta.List("reasoning_details") {
@@ -102,16 +99,63 @@ func (a *assembler) take(delta value.Object) {
 		if a.whole {
 			entry = entry.With("index", i)
 		}
-		a.calls.add(entry)
+		a.calls.add(readFragment(entry, a.reply))
 	}
 	if function := delta.Object("function_call"); function.Text("name") != "" || function.Text("arguments") != "" {
-		a.legacy.add(value.NewObject("index", 0, "function", function))
+		a.legacy.add(readFragment(value.NewObject("index", 0, "function", function), a.reply))
 	}
 }
 
 func (a *assembler) say(text string) {
 	a.text.WriteString(text)
 	a.reply.Stream(text)
+}
+
+func (a *assembler) think(field int, text string) {
+	if a.reasoning[field] == nil {
+		a.reasoning[field] = new(strings.Builder)
+	}
+	a.reasoning[field].WriteString(text)
+	a.reply.Produced += len(text)
+}
+
+// Piece implements [wire.Piecer], for a chunk with one choice whose delta has one member apart from nulls and its role.
+func (a *assembler) Piece(data value.Object) (string, func(string)) {
+	choice := onlyItem(data.List("choices"))
+	if a.whole || a.reply.Relayed || choice.Get("finish_reason") != nil || choice.Get("native_finish_reason") != nil {
+		return "", nil
+	}
+	var key string
+	delta, members := choice.Object("delta"), 0
+	for name, v := range delta.All() {
+		if v != nil && name != "role" {
+			key, members = name, members+1
+		}
+	}
+	_, isText := delta.Get(key).(string)
+	entry := onlyItem(delta.List("tool_calls"))
+	_, hasArguments := entry.At("function", "arguments").(string)
+	switch field := slices.Index(reasoningFields[:], key); {
+	case members != 1:
+	case isText && key == "content":
+		return key, a.say
+	case isText && field >= 0:
+		return key, func(piece string) { a.think(field, piece) }
+	case hasArguments:
+		f := readFragment(entry, a.reply)
+		return "arguments", func(piece string) {
+			f.arguments = piece
+			a.calls.add(f)
+		}
+	}
+	return "", nil
+}
+
+func onlyItem(list []any) (item value.Object) {
+	if len(list) == 1 {
+		item, _ = list[0].(value.Object)
+	}
+	return item
 }
 
 func proseField(detail value.Object) string {

@@ -13,9 +13,9 @@ func TestOnlyTheRepeatedStartOfAChunkIsLeftUnread(t *testing.T) {
 		{`{"id":"a","choices":[{}]}`, `{"id":"b","choices":[{}]}`, `{"id":"b","choices":[{}]}`},
 		{`{"x":{"a":1,"choices":[{}]}}`, `{"x":{"a":1,"choices":[{"n":2}]}}`, `{"x":{"a":1,"choices":[{"n":2}]}}`},
 	} {
-		var r reader
-		_, _ = r.parse([]byte(c.first))
-		if got, err := r.parse([]byte(c.second)); err != nil || value.JSON(got) != c.want {
+		var p headParser
+		_, _ = p.parse([]byte(c.first), true)
+		if got, err := p.parse([]byte(c.second), false); err != nil || value.JSON(got) != c.want {
 			t.Errorf("after %s, %s is read as %s (%v)", c.first, c.second, value.JSON(got), err)
 		}
 	}

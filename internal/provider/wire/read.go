@@ -62,26 +62,10 @@ type reader struct {
 	events     int
 	last, done bool
 	// stray is the first text that was neither an event nor JSON.
-	stray []byte
-	// head is the prefix that every chunk of a Chat stream repeats, and rest is a buffer for the remainder of a chunk.
-	head, rest []byte
-}
-
-// parse reads an event's data. Each chunk of a Chat stream begins with the same id, time
-// and model, which are often most of it. Those are read in the first chunk only.
-func (r *reader) parse(text []byte) (any, error) {
-	const choices = `,"choices":[{`
-	if after, ok := bytes.CutPrefix(text, r.head); ok && r.head != nil && bytes.HasPrefix(after, []byte(choices)) {
-		r.rest = append(append(r.rest[:0], '{'), after[1:]...)
-		return value.Parse(r.rest)
-	}
-	if head, _, found := bytes.Cut(text, []byte(choices)); found && r.events == 0 {
-		// The head must end between two members of the chunk itself, and not inside one.
-		if _, err := value.Parse(append(bytes.Clone(head), '}')); err == nil {
-			r.head = bytes.Clone(head)
-		}
-	}
-	return value.Parse(text)
+	stray  []byte
+	parser headParser
+	// mould is made from the last chunk, if that only added a piece of text.
+	mould mould
 }
 
 func (r *reader) take(event Event) error {
@@ -93,10 +77,23 @@ func (r *reader) take(event Event) error {
 		r.last, r.done = true, true
 		return nil
 	}
-	data, err := r.parse(text)
+	isChunk := event.Name == "" && !event.Bare
+	if isChunk && r.mould.take(text) {
+		r.events++
+		return nil
+	}
+	r.mould = mould{}
+	data, err := r.parser.parse(text, r.events == 0)
 	switch {
 	case err == nil:
-		return r.deliver(event, data)
+		err = r.deliver(event, data)
+		if piecer, ok := r.assembler.(Piecer); ok && isChunk {
+			object, _ := data.(value.Object)
+			if key, add := piecer.Piece(object); add != nil {
+				r.mould = newMould(text, key, add)
+			}
+		}
+		return err
 	case event.Name == "error":
 		return Classify(0, nil, text)
 	case bytes.ContainsRune(text, '\n') && (!event.Bare || text[0] == '{'):

@@ -1,0 +1,104 @@
+package wire
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proctor/proctor/value"
+)
+
+// A stream has a chunk for every token, and each chunk is nearly the same as the one
+// before. This file avoids parsing what they repeat.
+
+// A Piecer is an [Assembler] that can take a piece of a text without the event around it.
+type Piecer interface {
+	// Piece is given an event that Event has just taken. If the event only added a piece of text, Piece
+	// returns the key of that string, and a function that does what the same event would do with another piece.
+	Piece(data value.Object) (key string, add func(piece string))
+}
+
+// A mould is the text of a chunk without its piece.
+type mould struct {
+	before, after []byte
+	padded        bool
+	add           func(piece string)
+}
+
+// newMould returns the zero mould, which nothing fits, unless it is certain where the key's string stands in text.
+func newMould(text []byte, key string, add func(string)) mould {
+	text, padded := withoutPadding(text)
+	quoted := []byte(`"` + key + `"`)
+	before, rest, _ := bytes.Cut(text, quoted)
+	rest = bytes.TrimLeft(rest, ": ")
+	if !bytes.HasPrefix(rest, []byte(`"`)) {
+		return mould{}
+	}
+	end := 1
+	for ; end < len(rest) && rest[end] != '"'; end++ {
+		if rest[end] == '\\' {
+			end++
+		}
+	}
+	if end >= len(rest) {
+		return mould{}
+	}
+	// With an escape, the real key could be spelled in another way, and the one that was found be a different one.
+	after := rest[end+1:]
+	if bytes.Contains(after, quoted) || bytes.IndexByte(before, '\\') >= 0 || bytes.IndexByte(after, '\\') >= 0 {
+		return mould{}
+	}
+	return mould{bytes.Clone(text[:len(text)-len(rest)]), bytes.Clone(after), padded, add}
+}
+
+// take adds the piece of a chunk that fits the mould, and reports whether it did.
+func (m *mould) take(text []byte) bool {
+	if m.add == nil {
+		return false
+	}
+	text, padded := withoutPadding(text)
+	text, begins := bytes.CutPrefix(text, m.before)
+	text, ends := bytes.CutSuffix(text, m.after)
+	if !begins || !ends || padded != m.padded {
+		return false
+	}
+	piece, err := jsontext.AppendUnquote(make([]byte, 0, 64), text)
+	if err == nil {
+		m.add(string(piece))
+	}
+	return err == nil
+}
+
+// withoutPadding cuts off the random letters with which OpenAI ends a chunk to hide its length.
+func withoutPadding(text []byte) (rest []byte, padded bool) {
+	rest, closed := bytes.CutSuffix(text, []byte(`"}`))
+	if closed {
+		rest = bytes.TrimRightFunc(rest, func(c rune) bool { return c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c >= 'a' && c <= 'z' })
+		if rest, padded = bytes.CutSuffix(rest, []byte(`,"obfuscation":"`)); padded {
+			return rest, true
+		}
+	}
+	return text, false
+}
+
+// A headParser parses the chunks of a stream. Each chunk of a Chat stream begins with the same
+// id, time and model, which are often most of it. Those are read in the first chunk only.
+type headParser struct {
+	// rest is a buffer for what follows the head.
+	head, rest []byte
+}
+
+func (p *headParser) parse(text []byte, first bool) (any, error) {
+	const choices = `,"choices":[{`
+	if after, ok := bytes.CutPrefix(text, p.head); ok && p.head != nil && bytes.HasPrefix(after, []byte(choices)) {
+		p.rest = append(append(p.rest[:0], '{'), after[1:]...)
+		return value.Parse(p.rest)
+	}
+	if head, _, found := bytes.Cut(text, []byte(choices)); found && first {
+		// The head must end between two members of the chunk itself, and not inside one.
+		if _, err := value.Parse(append(bytes.Clone(head), '}')); err == nil {
+			p.head = bytes.Clone(head)
+		}
+	}
+	return value.Parse(text)
+}
