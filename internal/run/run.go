@@ -123,6 +123,17 @@ func (r *Run) Execute(ctx context.Context, done func(position int, rec *record.T
 func (x *execution) work(ctx context.Context, tasks iter.Seq[Task]) error {
 	group, working := errgroup.WithContext(ctx)
 	slots := make(chan struct{}, x.agenda.Jobs)
+	// A goroutine plays many trials, since it would have to grow a new stack for each.
+	queue, players := make(chan Task), 0
+	play := func() error {
+		for t := range queue {
+			err := x.do(working, t)
+			if <-slots; err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	var spent error
 	for t := range tasks {
 		// Check the budget only once a slot is free, so that it includes every trial that has finished.
@@ -133,11 +144,17 @@ func (x *execution) work(ctx context.Context, tasks iter.Seq[Task]) error {
 		if spent != nil || working.Err() != nil {
 			break
 		}
-		group.Go(func() error {
-			defer func() { <-slots }()
-			return x.do(working, t)
-		})
+		if players < x.agenda.Jobs {
+			players++
+			group.Go(play)
+		}
+		select {
+		case queue <- t:
+		case <-working.Done():
+			<-slots
+		}
 	}
+	close(queue)
 	if err := group.Wait(); err != nil {
 		return err
 	}

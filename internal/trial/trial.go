@@ -48,6 +48,8 @@ type trial struct {
 func (p *Plan) play(ctx context.Context, a agent.Agent, user User) *record.Trial {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	ctx, release := bounded.WithPool(ctx)
+	defer release()
 	t := p.newTrial(user)
 	defer t.close(ctx)
 	if t.open(ctx) != nil || t.playTurnZero(ctx, a) != nil {

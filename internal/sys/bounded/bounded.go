@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"time"
 )
@@ -22,7 +21,7 @@ func Call[T any](ctx context.Context, f func() (T, error)) (T, error) {
 		err    error
 	}
 	done := make(chan outcome, 1)
-	go func() {
+	start(ctx, func(free func()) {
 		// This error remains if f neither returns nor panics, as when it calls t.Fatal.
 		o := outcome{err: errors.New("it ended its goroutine without returning")}
 		defer func() {
@@ -31,9 +30,9 @@ func Call[T any](ctx context.Context, f func() (T, error)) (T, error) {
 			}
 			done <- o
 		}()
-		growStack()
 		o.result, o.err = f()
-	}()
+		free()
+	})
 	var o outcome
 	select {
 	case o = <-done:
@@ -45,15 +44,6 @@ func Call[T any](ctx context.Context, f func() (T, error)) (T, error) {
 		}
 	}
 	return o.result, o.err
-}
-
-// growStack grows a new goroutine's stack while it is still cheap to copy. Without this,
-// growing stacks deep inside each call took 5% of a run's CPU.
-//
-//go:noinline
-func growStack() {
-	var room [10 << 10]byte
-	runtime.KeepAlive(&room)
 }
 
 // Do is Call for a function with no result.
