@@ -30,7 +30,7 @@ func Define(_ context.Context, settings value.Object) (*world.Definition, error)
 	for _, name := range secretValues.Keys() {
 		def.Secrets = append(def.Secrets, world.Secret{Name: name, Value: secretValues.Text(name)})
 	}
-	def.Open = func(context.Context) (world.World, error) { return &plane{store: seed, config: cfg}, nil }
+	def.Open = opener(seed, cfg, def.Opening)
 	if c.problems != nil {
 		return &def, c.problems
 	}
@@ -79,6 +79,7 @@ var catalog = sync.OnceValue(func() operations {
 type plane struct {
 	store
 	*config
+	known []knownAct
 }
 
 var (
@@ -105,6 +106,9 @@ func (p *plane) Act(_ context.Context, act string, args value.Object) (any, erro
 	op, ok := catalog().acts[act]
 	if !ok {
 		return nil, fmt.Errorf("the control plane has no act %q", act)
+	}
+	if result, ok := p.recall(act, args); ok {
+		return result, nil
 	}
 	return p.transact(tx{operation: act}, func(t *tx) (value.Object, error) {
 		result, err := t.perform(op, args)

@@ -116,7 +116,10 @@ func (f field) schema() value.Object {
 
 // closed returns an object that holds only these fields, even if there are none.
 func closed(fields ...field) field {
-	return object("", append([]field{}, fields...)...)
+	if fields == nil {
+		fields = []field{}
+	}
+	return object("", fields...)
 }
 
 // pick returns an object with only the given keys of o.
