@@ -91,9 +91,15 @@ func (t *table) each(yield func(string, any) bool) {
 }
 
 // differences reads only the slots that the two tables do not share. A key may
-// sit in different slots of unrelated tables, so each is looked up by name.
+// sit in different slots of unrelated tables, so it is then looked up by name.
 func (t *table) differences(next *table, yield func(string) bool) {
 	for was, now := range changed(t.slots, next.slots) {
+		if was != nil && now != nil && was.key == now.key {
+			if !Equal(was.value, now.value) && !yield(now.key) {
+				return
+			}
+			continue
+		}
 		if was != nil {
 			if m, _ := next.find(was.key); m == nil && !yield(was.key) {
 				return

@@ -60,7 +60,7 @@ func Compare(before, after State) Diff {
 
 func compare(diff Diff, parent []string, before, after value.Object) Diff {
 	for key := range value.DifferingKeys(before, after) {
-		path := append(slices.Clip(parent), key)
+		path := append(append(make([]string, 0, len(parent)+1), parent...), key)
 		was, had := before.Lookup(key)
 		now, has := after.Lookup(key)
 		wasObject, ok1 := was.(value.Object)

@@ -28,12 +28,16 @@ type growths struct {
 	byPlace map[string][]*growth
 }
 
+func isLong(v any) bool {
+	text, _ := v.(string)
+	return len(text) >= 1<<10
+}
+
 // add notes a change with whole values if it appends to a long text, and then returns what it added.
 func (gs *growths) add(field string, c world.Change) (piece string, appended bool) {
-	const longText = 1 << 10
 	before, _ := c.Before.(string)
 	after, _ := c.After.(string)
-	if len(before) < longText || !strings.HasPrefix(after, before) {
+	if !isLong(c.Before) || !strings.HasPrefix(after, before) {
 		return "", false
 	}
 	if gs.byPlace == nil {
@@ -54,8 +58,12 @@ func (gs *growths) add(field string, c world.Change) (piece string, appended boo
 func (r *Redactor) changesOf(t *record.Trial) func(world.Change) world.Change {
 	var grown growths
 	for e := range record.WholeEvents(t.Seed, t.Events) {
-		for _, c := range slices.Concat(e.Diff, e.Ledger) {
-			grown.add(changedField(c, value.Object{}), c)
+		for _, diff := range []world.Diff{e.Diff, e.Ledger} {
+			for _, c := range diff {
+				if isLong(c.Before) {
+					grown.add(changedField(c, value.Object{}), c)
+				}
+			}
 		}
 	}
 	if grown.all == nil {

@@ -112,9 +112,12 @@ func (c Cast) Grade(ctx context.Context, s *scenario.Scenario, rec *record.Trial
 	known := rec.Grades
 	for _, span := range finishedSpans(s, rec) {
 		for _, e := range scenario.Leaves(span.expect...) {
+			if e.Kind != "rubric" {
+				continue
+			}
 			rubric := e.Spec.Text("rubric")
 			grade := record.Grade{Rubric: judge.RubricID(rubric), Turn: span.turn, Verdict: record.Fail}
-			if e.Kind != "rubric" || slices.ContainsFunc(known, func(g record.Grade) bool { return g.Rubric == grade.Rubric && g.Turn == grade.Turn }) {
+			if slices.ContainsFunc(known, func(g record.Grade) bool { return g.Rubric == grade.Rubric && g.Turn == grade.Turn }) {
 				continue
 			}
 			if c.Grader == nil {
