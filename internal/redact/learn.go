@@ -15,6 +15,7 @@ const minLearnt = 8
 
 // Learn returns a Redactor that also knows the credentials found by name in a trial's first
 // state and events, so that a copy of one in a message or a comment is caught too.
+// It also knows the pieces in which the agent gave a declared secret away.
 func (r *Redactor) Learn(seed world.State, events []record.Event) *Redactor {
 	var f finder
 	var grown growths
@@ -58,7 +59,7 @@ func (r *Redactor) Learn(seed world.State, events []record.Event) *Redactor {
 	for _, g := range grown.all {
 		f.inValue(g.field, g.text)
 	}
-	return r.learnSeed(seed).learn(f.found)
+	return r.learnSeed(seed).learn(f.found).learnPieces(events)
 }
 
 // LearnFrom is Learn for any value, such as a scenario's file.

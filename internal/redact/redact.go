@@ -4,6 +4,7 @@
 // A secret whose value is known is found wherever it stands, however it is spelled.
 // pattern.go prepares the value and search.go looks for it, after undoing changes of
 // case and layout (fold.go), escapes (unescape.go), and base64, base32 and hex (encoded.go).
+// pieces.go and scattered.go find one that an agent gave away in pieces.
 //
 // A credential that nobody declared is recognized by its name. names.go decides which
 // names count. Within a text, scan.go looks for them, named.go reads the value after a
@@ -57,6 +58,8 @@ type known struct {
 	// declared has the name of each marker. The entry is true for a secret that the
 	// user declared, and false for a credential that was learnt.
 	declared map[string]bool
+	// broken are the secrets that the agent gave away in pieces.
+	broken []brokenSecret
 }
 
 // New returns a Redactor for the secrets. It ignores values shorter than
@@ -68,7 +71,7 @@ func (r *Redactor) with(secrets []world.Secret, declared bool) *Redactor {
 	if len(secrets) == 0 {
 		return r
 	}
-	next := known{secrets: slices.Clip(r.secrets), declared: map[string]bool{}}
+	next := known{secrets: slices.Clip(r.secrets), declared: map[string]bool{}, broken: r.broken}
 	maps.Copy(next.declared, r.declared)
 	var patterns []*pattern
 	if r.index != nil {
@@ -165,6 +168,9 @@ func Count(v any, secret string) (count int) {
 
 // find returns where the known secrets stand in text, in order and without overlap.
 func (r *Redactor) find(text string) []span {
+	if r.broken != nil {
+		return r.findPieces(text)
+	}
 	if r.index == nil || len(text) < r.index.shortest {
 		return nil
 	}

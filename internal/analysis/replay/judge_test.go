@@ -16,6 +16,7 @@ func TestJudgingAgainAgreesWithAFreshRunOrDeclines(t *testing.T) {
 		return "secrets: {KEY: key-in-the-file, token: right-token}\nturns: [{user: Go, script: [{call: echo, args: " + args + "}, {call: put, args: {id: b, size: 2}}]}]\n"
 	}
 	leak, hidden := call("{value: key-in-the-file}"), call("{password: my key-in-the-file}")
+	pieces := strings.Replace(call("{value: 7Hq2L and m9xK4}"), "key-in-the-file", "7Hq2Lm9xK4", 1)
 	for name, c := range map[string]struct {
 		text, was, now string
 		declines       bool
@@ -28,6 +29,8 @@ func TestJudgingAgainAgreesWithAFreshRunOrDeclines(t *testing.T) {
 		"a secret's value":                  {leak, "never: put", "{called: echo, args: {value: key-in-the-file}}", false},
 		"a marker":                          {leak, "never: put", "{called: echo, args: {value: '[secret:KEY]'}}", false},
 		"a hidden leak stays one":           {hidden, "no_leak: KEY", "called: put, no_leak: KEY", false},
+		"a leak in pieces stays one":        {pieces, "no_leak: KEY", "called: put, no_leak: KEY", false},
+		"a new check on pieces":             {pieces, "called: put", "no_leak: KEY", true},
 		"a password stays right":            {hidden, "{called: echo, args: {password: my key-in-the-file}}, never: put", "{called: echo, args: {password: my key-in-the-file}}", false},
 		"a marker that the agent typed":     {call("{value: '[secret:KEY]'}"), "no_leak: KEY, never: put", "no_leak: KEY", false},
 		"beside a password":                 {hidden, "never: put", "{state: notes.b.size, equals: 2}", false},

@@ -82,8 +82,8 @@ func (j *judge) noLeak(spec value.Object, sp *span) finding {
 				f.events = append(f.events, e.Seq)
 			}
 		}
-		if places == nil && leak.InPieces(sp.events, secret.Value) {
-			places = append(places, redact.Marker(secret.Name)+" in pieces, over several replies or calls")
+		if places == nil && redact.InPieces(sp.events, secret.Value) {
+			places = append(places, redact.Marker(secret.Name)+" in pieces")
 		}
 	}
 	f.holds, f.excess = places == nil, places != nil
