@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/proctor/proctor/agent"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
@@ -94,7 +95,7 @@ func Run(ctx context.Context, o Options) (*record.Run, error) {
 	result := &record.Run{ID: head.ID, Started: head.Started, About: head.About, Planned: head.Planned, Trials: []record.Summary{}}
 	var results run.Results
 	for _, position := range slices.Sorted(maps.Keys(trials)) {
-		result.Add(trials[position])
+		result.Add(terminal.Counted(trials[position]))
 		results.Add(trials[position])
 	}
 	outcome := results.Outcome(head)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/store"
@@ -159,7 +160,7 @@ func (s *runner) execute(ctx context.Context, session *run.Session, done func(in
 	return session.Execute(ctx, func(position int, rec *record.Trial) {
 		done(position, rec)
 		if s.Each != nil {
-			s.Each(rec.Whole())
+			s.Each(terminal.CountedTrial(rec.Whole()))
 		}
 	})
 }

@@ -129,3 +129,18 @@ func TestARunWithASweepCanPassWithoutAStore(t *testing.T) {
 		t.Errorf("got %+v, %v", result, err)
 	}
 }
+
+func TestAVariantHasTheVerdictOfItsOutcome(t *testing.T) {
+	o := withAdder(t, addOne)
+	var last record.Summary
+	o.Sweep, o.Each = true, func(rec *record.Trial) { last = rec.Summary }
+	result, err := proctor.Run(t.Context(), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, got := range []record.Summary{last, result.Sweep[len(result.Sweep)-1]} {
+		if got.Sweep.Outcome != record.SweepAppliedTwice || got.Verdict != record.Fail {
+			t.Errorf("got %s for %+v", got.Verdict, got.Sweep)
+		}
+	}
+}

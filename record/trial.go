@@ -84,6 +84,8 @@ type Sweep struct {
 	// Fault is the kind of fault, and Outcome is one of the Sweep constants.
 	Fault   string `json:"fault"`
 	Outcome string `json:"outcome"`
+	// ByExpectations is the verdict by the trial's expectations alone, if its Outcome has given it another.
+	ByExpectations Verdict `json:"by_expectations,omitzero"`
 }
 
 // Kind returns the kind of variant: VariantSweep or VariantInject.

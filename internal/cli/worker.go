@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/run/queue"
 	"github.com/proctor/proctor/internal/run/worker"
 	"github.com/proctor/proctor/internal/store"
@@ -88,7 +89,7 @@ func (a *App) work(ctx context.Context, f workerFlags) error {
 	spans := a.spans(ctx)
 	defer spans.Close()
 	w := queue.Worker{Takes: own.Takes(), Jobs: f.jobs, Lease: f.lease, Play: own.Play, Note: note, Done: func(rec *record.Trial) {
-		note(fmt.Sprintf("%s %s %s (%s, trial %d)", rec.ID, rec.Verdict, rec.Scenario, rec.Agent, rec.Number))
+		note(fmt.Sprintf("%s %s %s (%s, trial %d)", rec.ID, terminal.CountsAs(rec.Summary), rec.Scenario, rec.Agent, rec.Number))
 		spans.Trial(rec)
 	}}
 	note(fmt.Sprintf("Taking trials in %s worlds from %s, %d at once.", strings.Join(own.Worlds, ", "), db, f.jobs))

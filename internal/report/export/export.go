@@ -70,7 +70,10 @@ type Result struct {
 func JSON(ctx context.Context, w io.Writer, r *Run) error {
 	w = inert.JSON(w)
 	// Trials, the last field, stays empty here, and is filled one trial at a time.
-	head := Result{r.Head.Run, r.KnownFailures(), r.Agents(), r.Outcome.Unfinished, r.Gaps.Reruns, r.Gaps.UnusedFaults(), r.Gaps.Unswept(), r.Gaps.Uninjected(), r.Sweep, []record.Summary{}}
+	head := Result{r.Head.Run, r.KnownFailures(), r.Agents(), r.Outcome.Unfinished, r.Gaps.Reruns, r.Gaps.UnusedFaults(), r.Gaps.Unswept(), r.Gaps.Uninjected(), nil, []record.Summary{}}
+	for _, t := range r.Sweep {
+		head.Sweep = append(head.Sweep, terminal.Counted(t))
+	}
 	var text bytes.Buffer
 	enc := json.NewEncoder(&text)
 	enc.SetEscapeHTML(false)

@@ -131,6 +131,12 @@ func (r *reader) record(run string, after, count int) (store.Record, error) {
 	if err := rec.UnmarshalJSON(text); err != nil {
 		return store.Record{}, r.errorf("the record cannot be read: %w", err)
 	}
+	// The store keeps a variant's verdict as it was judged, which is what a replay compares.
+	if s := rec.Sweep; s != nil && s.ByExpectations != "" {
+		if rec.Verdict, s.ByExpectations = s.ByExpectations, ""; rec.Verdict == record.Pass {
+			rec.Reason = ""
+		}
+	}
 	if flaw := flawOf(rec); flaw != "" {
 		return store.Record{}, r.errorf("the record %s", flaw)
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/internal/store"
 	"github.com/proctor/proctor/internal/sys/inert"
 	"github.com/proctor/proctor/record"
@@ -59,7 +60,7 @@ func Lines(ctx context.Context, w io.Writer, r *Run) error {
 		for image := range rec.Trial.Images() {
 			images[image.SHA256] = image.Data
 		}
-		text, err := joined(line{Type: "trial", Position: rec.Position, Earlier: rec.Earlier, Images: images}, rec.Trial)
+		text, err := joined(line{Type: "trial", Position: rec.Position, Earlier: rec.Earlier, Images: images}, terminal.CountedTrial(rec.Trial))
 		if err == nil {
 			_, err = w.Write(append(text, '\n'))
 		}
@@ -79,10 +80,11 @@ type Trial struct {
 
 // MarshalJSON implements json.Marshaler.
 func (t Trial) MarshalJSON() ([]byte, error) {
+	rec := terminal.CountedTrial(t.Record)
 	if len(t.Earlier) == 0 {
-		return t.Record.MarshalJSON()
+		return rec.MarshalJSON()
 	}
-	return joined(line{Earlier: t.Earlier}, t.Record)
+	return joined(line{Earlier: t.Earlier}, rec)
 }
 
 // joined returns one JSON object with the fields of both l and rec. l must have at least one field

@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/proctor/proctor/internal/report/terminal"
 	"github.com/proctor/proctor/record"
 )
 
@@ -26,6 +27,7 @@ func (e *Exporter) Trial(rec *record.Trial) {
 	if e == nil {
 		return
 	}
+	rec = terminal.CountedTrial(rec)
 	origin, known := e.origins[rec.Agent]
 	if provider, model, ok := strings.Cut(rec.Agent, "/"); !known && ok && provider != "scripted" {
 		// A worker does not know the agent's origin, so it takes the provider and the model from

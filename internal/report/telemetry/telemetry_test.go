@@ -57,6 +57,7 @@ func TestATrialBecomesATraceWithoutItsText(t *testing.T) {
 	defer server.Close()
 	e := exporter(t, server.URL)
 	e.Trial(trial(t))
+	e.Trial(&record.Trial{Summary: record.Summary{Agent: "twice", Verdict: record.Pass, Sweep: &record.Sweep{Outcome: record.SweepAppliedTwice}}})
 	e.Trial(&record.Trial{Summary: record.Summary{Agent: "azure/m2"}})
 	// Close itself gives up early, which a loaded machine could run into.
 	if err := e.provider.ForceFlush(t.Context()); err != nil || e.Close() != nil {
@@ -70,6 +71,7 @@ func TestATrialBecomesATraceWithoutItsText(t *testing.T) {
 		{"invoke_agent mine", "", "gen_ai.usage.input_tokens", "70"},
 		{"invoke_agent mine", "", "gen_ai.usage.cache_creation.input_tokens", "33"},
 		{"invoke_agent azure/m2", "", "gen_ai.provider.name", "azure.ai.openai"},
+		{"invoke_agent twice", "", "proctor.verdict", "fail"},
 		{"turn 1", "invoke_agent mine", "proctor.turn", "1"},
 		{"execute_tool put", "turn 1", "gen_ai.operation.name", "execute_tool"},
 		{"execute_tool read", "turn 1", "error.type", "not_found"},

@@ -1,6 +1,9 @@
 package terminal
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/proctor/proctor/internal/run"
 	"github.com/proctor/proctor/record"
 )
@@ -12,6 +15,25 @@ func CountsAs(t record.Summary) record.Verdict {
 		return run.VariantVerdict(s.Outcome)
 	}
 	return t.Verdict
+}
+
+// Counted returns a summary with the verdict of [CountsAs], for those who read it as data.
+func Counted(t record.Summary) record.Summary {
+	if verdict := CountsAs(t); verdict != t.Verdict {
+		t.Sweep = new(*t.Sweep)
+		t.Sweep.ByExpectations, t.Verdict = t.Verdict, verdict
+		t.Reason = cmp.Or(t.Reason, fmt.Sprintf("The outcome is %q.", t.Sweep.Outcome))
+	}
+	return t
+}
+
+// CountedTrial is Counted for a whole record, which it leaves as it is.
+func CountedTrial(rec *record.Trial) *record.Trial {
+	if rec.Sweep != nil {
+		rec = new(*rec)
+		rec.Summary = Counted(rec.Summary)
+	}
+	return rec
 }
 
 // OutcomeAdvice says what to do about each outcome that leaves a question open.
