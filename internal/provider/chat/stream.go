@@ -119,7 +119,7 @@ func (a *assembler) think(field int, text string) {
 	a.reply.Produced += len(text)
 }
 
-// Piece implements [wire.Piecer], for a chunk with one choice whose delta has one member apart from nulls and its role.
+// Piece implements [wire.Piecer], for a chunk with one choice whose delta holds one thing beside its role.
 func (a *assembler) Piece(data value.Object) (string, func(string)) {
 	choice := onlyItem(data.List("choices"))
 	if a.whole || a.reply.Relayed || choice.Get("finish_reason") != nil || choice.Get("native_finish_reason") != nil {
@@ -128,7 +128,7 @@ func (a *assembler) Piece(data value.Object) (string, func(string)) {
 	var key string
 	delta, members := choice.Object("delta"), 0
 	for name, v := range delta.All() {
-		if v != nil && name != "role" {
+		if v != nil && v != "" && name != "role" {
 			key, members = name, members+1
 		}
 	}

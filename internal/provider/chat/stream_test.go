@@ -40,7 +40,8 @@ func TestRepeatedChunksAreReadAsIfEachWereParsed(t *testing.T) {
 		`{"id":"a","choices":[{"logprobs":{"content":@},"delta":{"c\u006fntent":"same"}}]}`,
 		`{"id":"a","choices":[{"delta":{"c\u006fntent":"same"},"logprobs":{"content":@}}]}`,
 		`{"id":"a","choices":[{"message":{"content":@}}]}`,
-		`{"id":"a","choices":[{"delta":{"reasoning":@}}]}`,
+		`{"id":"a","choices":[{"delta":{"content":"","reasoning":@}}]}`,
+		`{"id":"a","choices":[{"delta":{"content":@,"reasoning":""}}]}`,
 		`{"id":"a","choices":[{"delta":{"reasoning_content":@,"content":null}}]}`,
 		`{"id":"a","choices":[{"delta":{"tool_calls":[{"index":0,"id":"c","function":{"name":"f","arguments":@}}]}}]}`,
 		`{"id":"a","choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":@}}]}}]}`,
@@ -83,7 +84,7 @@ func TestOnlyTheFirstOfManyLikeChunksIsParsed(t *testing.T) {
 	for _, chunk := range []string{
 		`{"choices":[{"delta":{"content":"%[1]d"}}]}`,
 		`{"choices":[{"delta":{"content":"%[1]d"},"logprobs":null}],"usage":null,"obfuscation":"x%[1]d"}`,
-		`{"choices": [{"delta": {"reasoning": "%[1]d\n"}}]}`,
+		`{"choices": [{"delta": {"content": "", "reasoning": "%[1]d\n"}}]}`,
 		`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\"%[1]d"}}]}}]}`,
 	} {
 		var stream string

@@ -62,8 +62,7 @@ type reader struct {
 	events     int
 	last, done bool
 	// stray is the first text that was neither an event nor JSON.
-	stray  []byte
-	parser headParser
+	stray []byte
 	// mould is made from the last chunk, if that only added a piece of text.
 	mould mould
 }
@@ -83,7 +82,7 @@ func (r *reader) take(event Event) error {
 		return nil
 	}
 	r.mould = mould{}
-	data, err := r.parser.parse(text, r.events == 0)
+	data, err := value.Parse(text)
 	switch {
 	case err == nil:
 		err = r.deliver(event, data)

@@ -80,25 +80,3 @@ func withoutPadding(text []byte) (rest []byte, padded bool) {
 	}
 	return text, false
 }
-
-// A headParser parses the chunks of a stream. Each chunk of a Chat stream begins with the same
-// id, time and model, which are often most of it. Those are read in the first chunk only.
-type headParser struct {
-	// rest is a buffer for what follows the head.
-	head, rest []byte
-}
-
-func (p *headParser) parse(text []byte, first bool) (any, error) {
-	const choices = `,"choices":[{`
-	if after, ok := bytes.CutPrefix(text, p.head); ok && p.head != nil && bytes.HasPrefix(after, []byte(choices)) {
-		p.rest = append(append(p.rest[:0], '{'), after[1:]...)
-		return value.Parse(p.rest)
-	}
-	if head, _, found := bytes.Cut(text, []byte(choices)); found && first {
-		// The head must end between two members of the chunk itself, and not inside one.
-		if _, err := value.Parse(append(bytes.Clone(head), '}')); err == nil {
-			p.head = bytes.Clone(head)
-		}
-	}
-	return value.Parse(text)
-}
