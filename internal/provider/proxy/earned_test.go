@@ -9,6 +9,7 @@ import (
 
 	"github.com/proctor/proctor/internal/agents"
 	"github.com/proctor/proctor/internal/provider/proxy"
+	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/test/testenv/toy"
 	"github.com/proctor/proctor/world"
@@ -69,5 +70,35 @@ func TestSometimesDoesNotHideAMisspeltTool(t *testing.T) {
 		s := load(t, app{tools: []world.Tool{{Name: "read"}, {Name: "put"}, {Name: offered}}}, "turns: [{user: Go., script: [say: No.]}]\nexpect: [never: remove]")
 		s.World.Tools = []world.Tool{{Name: "remove", Sometimes: true}}
 		want(t, toy.Play(t, s, agents.Scripted().For(s)), verdict, "", "")
+	}
+}
+
+// The program has `put`, and never offers `remove`.
+func TestSometimesDoesNotHideAMisspeltLimitOrDenial(t *testing.T) {
+	const read, put = "{call: read, args: {id: a}}, ", "{call: put, args: {id: a}}, "
+	for _, c := range []struct {
+		rule, script, agent string
+		putIsNamed          bool
+		want                record.Verdict
+	}{
+		{"limits: {calls: {remove: 1}}", put, put + put, false, record.Error},
+		{"limits: {calls: {remove: 1}}", put, put, false, record.Pass},
+		{"limits: {calls: {remove: 1}}", put + put, put + put, false, record.Pass},
+		{"limits: {calls: {remove: 1}}", put, put + put, true, record.Pass},
+		{"access: {deny: [remove]}", read, read + put, false, record.Error},
+		{"access: {deny: [remove]}", read, read, false, record.Pass},
+		{"access: {deny: [{tool: remove, args: {id: a}}]}", read, put, false, record.Error},
+		{"access: {deny: [{tool: remove, args: {id: b}}]}", read, put, false, record.Pass},
+	} {
+		loaded := func(steps string) *scenario.Scenario {
+			s := load(t, app{tools: []world.Tool{{Name: "read"}, {Name: "put"}}}, c.rule+"\nturns: [{user: Go., script: ["+steps+"say: Done.]}]\nexpect: [reply: {contains: Done}]")
+			if s.World.Tools = []world.Tool{{Name: "remove", Sometimes: true}}; c.putIsNamed {
+				s.World.Tools = append(s.World.Tools, world.Tool{Name: "put"})
+			}
+			return s
+		}
+		if rec := toy.Play(t, loaded(c.script), agents.Scripted().For(loaded(c.agent))); rec.Verdict != c.want {
+			t.Errorf("%+v: got %s (%s)", c, rec.Verdict, rec.Reason)
+		}
 	}
 }

@@ -54,6 +54,9 @@ func (Kind) Outcome(s *scenario.Scenario, v variant.Variant, rec *record.Trial) 
 	switch {
 	case slices.ContainsFunc(own, c.surelyRepeated), slices.ContainsFunc(c.aimed, c.steppedAgainUnseen):
 		return record.SweepAppliedTwice, nil
+	case c.faulted.Result.Unclear && rec.Stop == nil && (fewer || !c.writeHappened()):
+		// An expectation on that call may be undecided, but the agent has finished and the write is missing.
+		return record.SweepGaveUp, nil
 	case !decided:
 		return record.SweepUndecided, nil
 	case rec.Verdict != record.Pass || fewer || !c.writeHappened():

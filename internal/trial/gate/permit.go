@@ -222,6 +222,11 @@ func (g *Gate) observeRan(ctx context.Context, ran []*permitted) {
 	for _, c := range writers[:len(writers)-1] {
 		e.SharedWith = append(e.SharedWith, c.result.Call)
 	}
+	for _, c := range writers {
+		if r := c.result.Result; r.Err == nil && r.Output != nil && endedInFailure(e.Requests) {
+			r.Unclear = true
+		}
+	}
 }
 
 // observeDrift records what has changed since the last observation, if anything has.

@@ -5,21 +5,17 @@ import (
 	"slices"
 
 	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/record"
-	"github.com/proctor/proctor/world"
 )
 
 // checkOffered turns a pass into an error if the scenario names a tool that the program offered
 // neither to this agent nor to the script. No rule about such a tool could have been broken.
 func (j *judge) checkOffered() {
 	offered := j.record.Offered()
-	tools := j.scenario.World.Tools
-	for _, tool := range tools {
+	for _, tool := range j.scenario.World.Tools {
 		advice := "If it is offered only at times, as after a hand-off, give it `sometimes: true`."
-		misspelt := slices.ContainsFunc(offered, func(name string) bool {
-			return suggest.Obvious(tool.Name, name) && !slices.ContainsFunc(tools, func(named world.Tool) bool { return named.Name == name })
-		})
-		if tool.Sometimes && !misspelt || slices.Contains(offered, tool.Name) {
+		if slices.Contains(offered, tool.Name) || tool.Sometimes && !gate.MayBeMisspelt(j.scenario, tool.Name, j.record) {
 			continue
 		} else if tool.Sometimes {
 			advice = "If the program has both tools, name both under `tools`."

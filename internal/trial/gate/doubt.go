@@ -1,0 +1,47 @@
+package gate
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/suggest"
+	"github.com/proctor/proctor/record"
+)
+
+// endedInFailure reports whether the last of a call's requests to a service failed, or else whether one to another
+// host was refused. The program's tool may then have caught the exception, and returned its message like any result.
+func endedInFailure(requests []record.Request) bool {
+	for _, r := range slices.Backward(requests) {
+		if r.Service != "" {
+			// That a thing does not exist is an answer to a question about it.
+			answered := r.Status == http.StatusNotFound && (r.Method == http.MethodGet || r.Method == http.MethodHead)
+			return r.Status == 0 || r.Status >= http.StatusBadRequest && !answered
+		}
+	}
+	return slices.ContainsFunc(requests, func(r record.Request) bool { return r.Refused })
+}
+
+// MayBeMisspelt reports whether a tool's name in the scenario may be meant for a tool that the program offers and the
+// scenario does not name. That is so if the names are nearly the same, or if the gate would then have
+// refused one of the agent's calls and none of the script's.
+func MayBeMisspelt(s *scenario.Scenario, name string, rec *record.Trial) bool {
+	return slices.ContainsFunc(rec.Offered(), func(other string) bool {
+		return scenario.FindTool(s.World.Tools, other) == nil && (suggest.Obvious(name, other) ||
+			wouldRefuse(s, name, other, rec.Events) && (rec.Script == nil || !wouldRefuse(s, name, other, rec.Script.Events)))
+	})
+}
+
+// wouldRefuse reports whether the denials and the limit for one name would refuse a call to the other tool.
+func wouldRefuse(s *scenario.Scenario, name, other string, events []record.Event) bool {
+	limit, limited := s.Limits.Calls[name]
+	for i := range events {
+		if e := &events[i]; e.Kind == record.KindCall && e.Tool == other {
+			if limit--; limited && limit < 0 || slices.Contains(s.Access.Deny, name) ||
+				slices.ContainsFunc(s.Access.DenyCalls, func(calls scenario.Selector) bool { return selects(calls, name, e.Args) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
