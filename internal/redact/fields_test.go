@@ -49,7 +49,8 @@ func visitTexts(v reflect.Value, name string, fill bool, visit func(name string,
 var notRedacted = slices.Concat(
 	// Proctor chooses these words.
 	strings.Fields(`Summary.ID Summary.Verdict Summary.Hash Trial.Run Variant.Kind Omission.SHA256 Event.Kind Event.Code Event.Fault
-		Image.MimeType Image.SHA256 Request.Fault Change.Op Check.Kind Check.Verdict Turn.Verdict Stop.Verdict Stop.Code Grade.Verdict`),
+		Image.MimeType Image.SHA256 Request.Fault Change.Op Check.Kind Check.Verdict Turn.Verdict Stop.Verdict Stop.Code Grade.Verdict
+		Sweep.ByExpectations`),
 	// These are the user's names for things, by which a record is found again.
 	strings.Fields(`Summary.Scenario Summary.Agent Trial.File Trial.Suite Trial.World Trial.Ledgers Omission.Collection
 		Request.Service Check.File Leftover.Scenario Grade.Grader`),
