@@ -1,9 +1,11 @@
 package redact
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -23,6 +25,8 @@ func InPieces(events []record.Event, secret string) bool {
 // A channel lists texts that a reader might put together, in the order in which the agent wrote them.
 type channel struct {
 	texts []string
+	// turns has the turn of each text.
+	turns []int
 	// oneField says that all are replies, or that all stood in the same argument of one tool.
 	oneField bool
 }
@@ -30,40 +34,38 @@ type channel struct {
 // channelsOf returns a channel for all that the agent wrote, one for its replies, and one for each
 // argument of a tool and each field within that. It does so for all the events, and for each turn.
 func channelsOf(events []record.Event) (channels []channel) {
-	const allTurns = -1
-	type key struct {
-		turn  int
-		place string
-	}
-	index := map[key]int{}
+	const everywhere = ""
+	index := map[string]int{}
 	add := func(turn int, text string, places ...string) {
-		for _, place := range append(places, "") {
-			for _, k := range []key{{turn, place}, {allTurns, place}} {
-				if _, known := index[k]; !known {
-					index[k], channels = len(channels), append(channels, channel{oneField: place != ""})
-				}
-				channels[index[k]].texts = append(channels[index[k]].texts, text)
+		for _, place := range places {
+			i, known := index[place]
+			if !known {
+				i, channels = len(channels), append(channels, channel{oneField: place != everywhere})
+				index[place] = i
 			}
+			channels[i].texts, channels[i].turns = append(channels[i].texts, text), append(channels[i].turns, turn)
 		}
 	}
-	var addAll func(turn int, v any, places []string)
-	addAll = func(turn int, v any, places []string) {
-		// The places are the argument's and the field's own.
-		below := func(name any) []string {
-			return append(slices.Clone(places[:min(len(places), 2)]), fmt.Sprint(places[len(places)-1], "\n", name))
+	var addAll func(turn int, v any, argument, field string)
+	addAll = func(turn int, v any, argument, field string) {
+		addPart := func(name string, item any) {
+			below := field + "\n" + name
+			addAll(turn, item, cmp.Or(argument, below), below)
 		}
 		switch v := v.(type) {
 		case value.Object:
 			for name, item := range v.All() {
-				addAll(turn, item, below(name))
+				addPart(name, item)
 			}
 		case []any:
 			for i, item := range v {
-				addAll(turn, item, below(i))
+				addPart(strconv.Itoa(i), item)
 			}
 		default:
 			walk.AnyText(v, func(text string) bool {
-				add(turn, text, places[1:]...)
+				if add(turn, text, everywhere); argument != "" {
+					add(turn, text, slices.Compact([]string{argument, field})...)
+				}
 				return false
 			})
 		}
@@ -71,17 +73,21 @@ func channelsOf(events []record.Event) (channels []channel) {
 	for i := range events {
 		switch e := &events[i]; {
 		case e.Kind == record.KindReply:
-			add(e.Turn, e.Text, "replies")
+			add(e.Turn, e.Text, everywhere, "replies")
 		case e.Step != nil && e.Step.Text != "":
-			add(e.Turn, e.Step.Text, "replies")
+			add(e.Turn, e.Step.Text, everywhere, "replies")
 		case e.Kind == record.KindCall:
-			addAll(e.Turn, e.Args, []string{e.Tool})
+			addAll(e.Turn, e.Args, "", e.Tool)
 		}
 	}
-	// A turn's channel often has all the texts of the trial's.
-	for k, i := range index {
-		if k.turn != allTurns && len(channels[i].texts) == len(channels[index[key{allTurns, k.place}]].texts) {
-			channels[i].texts = nil
+	for _, c := range channels {
+		for start, end := 0, 0; start < len(c.texts); start = end {
+			for end < len(c.turns) && c.turns[end] == c.turns[start] {
+				end++
+			}
+			if end-start < len(c.texts) {
+				channels = append(channels, channel{texts: c.texts[start:end], oneField: c.oneField})
+			}
 		}
 	}
 	return channels
@@ -94,6 +100,12 @@ func (r *Redactor) piecesIn(channels []channel) map[string]bool {
 		return found
 	}
 	whole := foldLetters(r.secrets[0].Value)
+	var forms []string
+	for _, p := range r.index.patterns {
+		if form := foldLetters(p.value); len(form) >= MinLength && p.strictness != exact {
+			forms = append(forms, form)
+		}
+	}
 	read := map[string]*writing{}
 	for _, c := range channels {
 		texts := make([]*writing, len(c.texts))
@@ -105,10 +117,8 @@ func (r *Redactor) piecesIn(channels []channel) map[string]bool {
 			texts[i] = read[text]
 		}
 		r.findAcrossEnds(texts, found)
-		for _, p := range r.index.patterns {
-			if secret := foldLetters(p.value); len(secret) >= MinLength && p.strictness != exact {
-				findScattered(texts, secret, c.oneField, found)
-			}
+		for _, form := range forms {
+			findScattered(texts, form, c.oneField, found)
 		}
 	}
 	return found
@@ -195,7 +205,7 @@ var single cache[string, *Redactor]
 func (r *Redactor) findPieces(text string) []span {
 	var in func(text string, levels int) []span
 	in = func(text string, levels int) (found []span) {
-		words := wordsOf(text)
+		words := appendWords(nil, text)
 		for _, b := range r.broken {
 			found = append(found, b.in(words)...)
 		}

@@ -27,9 +27,14 @@ type foldedWord struct {
 	start, end int
 }
 
-func foldLetters(text string) string { return string(keepLetters.fold(nil, text)) }
+func foldLetters(text string) string {
+	if folded := keepLetters.fold(make([]byte, 0, 64), text); string(folded) != text {
+		return string(folded)
+	}
+	return text
+}
 
-func wordsOf(text string) (words []foldedWord) {
+func appendWords(words []foldedWord, text string) []foldedWord {
 	start := -1
 	finish := func(end int) {
 		if start >= 0 {
@@ -46,7 +51,7 @@ func wordsOf(text string) (words []foldedWord) {
 				finish(i)
 				start = i
 			}
-		case !unicode.In(c, unicode.M, unicode.Cf):
+		case c < utf8.RuneSelf || !unicode.In(c, unicode.M, unicode.Cf):
 			finish(i)
 		}
 	}
@@ -95,19 +100,19 @@ type writing struct {
 // that has its digits. That is no set of pieces, and the search for whole secrets has turned it down.
 func newWriting(text, secret string) *writing {
 	forms := unescapedForms(text)
-	w := &writing{text: text}
-	var folded strings.Builder
+	w := &writing{text: text, words: make([]foldedWord, 0, strings.Count(text, " ")+1)}
 	for field := range strings.FieldsSeq(forms[len(forms)-1]) {
-		if len(field) >= len(secret) && strings.Contains(foldLetters(field), secret) {
-			continue
-		}
-		for _, word := range wordsOf(field) {
-			size := min(utf8.RuneCountInString(word.folded), longestShape)
-			w.words, w.shapes = append(w.words, word), append(w.shapes, uint8(kindOfWord(word.folded)*longestShape+size-1))
-			folded.WriteString(word.folded)
+		if len(field) < len(secret) || !strings.Contains(foldLetters(field), secret) {
+			w.words = appendWords(w.words, field)
 		}
 	}
-	w.folded = folded.String()
+	w.shapes = make([]uint8, len(w.words))
+	folded := make([]byte, 0, 256)
+	for i, word := range w.words {
+		size := min(utf8.RuneCountInString(word.folded), longestShape)
+		w.shapes[i], folded = uint8(kindOfWord(word.folded)*longestShape+size-1), append(folded, word.folded...)
+	}
+	w.folded = string(folded)
 	return w
 }
 
