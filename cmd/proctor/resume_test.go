@@ -195,7 +195,8 @@ func (p *process) result() record.Run {
 func outline(r record.Run) string {
 	var lines strings.Builder
 	for _, t := range slices.Concat(r.Trials, r.Sweep) {
-		fmt.Fprintln(&lines, strings.Join(strings.Fields(fmt.Sprintln(t.ID, t.Scenario, t.Number, t.Verdict, t.Sweep)), " "))
+		line := fmt.Sprintln(t.ID, t.Scenario, t.Number, t.Verdict, t.Sweep)
+		fmt.Fprintln(&lines, strings.Replace(strings.Join(strings.Fields(line), " "), " }", "}", 1))
 	}
 	return strings.ReplaceAll(lines.String(), r.ID, "")
 }

@@ -83,7 +83,7 @@ func (a *agenda) add(rec *record.Trial) {
 // considerAsBase makes t the base of its cell if it is the first passing trial
 // in input order. It returns the new base, or nil.
 func (a *agenda) considerAsBase(t record.Summary) *base {
-	if len(a.Variants) == 0 || t.Sweep != nil || t.Verdict != record.Pass {
+	if len(a.Variants) == 0 || t.Sweep != nil || t.Verdict != record.Pass || passedLate(t) {
 		return nil
 	}
 	c := cell{t.Scenario, t.Agent}

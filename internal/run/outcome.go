@@ -33,6 +33,8 @@ type scenarioResults struct {
 	// Tally leaves out the trials that the agent is known to fail.
 	record.Tally
 	cost, seconds peak
+	// passedLate is true if some trial passes only since it was judged again, and passedInTime if another did before.
+	passedLate, passedInTime bool
 }
 
 // Add counts one trial.
@@ -60,6 +62,9 @@ func (r *Results) Add(t record.Summary) {
 	}
 	if t.Known == "" {
 		s.Count(t.Verdict)
+	}
+	if t.Verdict == record.Pass {
+		s.passedLate, s.passedInTime = s.passedLate || passedLate(t), s.passedInTime || !passedLate(t)
 	}
 	cost, seconds := t.Cost, &t.Seconds
 	if t.Verdict != record.Pass && t.Verdict != record.Fail {
@@ -129,11 +134,14 @@ func (r PassRate) Against(least float64) (record.Verdict, string) {
 // passed or was allowed not to, every gate holds, and no variant had a bad outcome.
 func (r *Results) Outcome(head *store.Run) Outcome {
 	o := Outcome{Variants: r.varied, allowed: map[cell]bool{}}
-	least, failed := head.Criteria.MinPassRate, r.varied.Failed > 0
+	least, failed, unvaried := head.Criteria.MinPassRate, r.varied.Failed > 0, ""
 	for _, a := range r.agents {
 		if rate, known := passRate(a.scenarios, decided); known && least != nil {
 			floor, _ := passRate(a.scenarios, func(t record.Tally) int { return decided(t) + t.Errors })
 			o.Rates = append(o.Rates, PassRate{Agent: a.name, Rate: rate, Floor: floor, Met: reaches(floor, *least), Missed: !reaches(rate, *least)})
+		}
+		if i := slices.IndexFunc(a.scenarios, func(s *scenarioResults) bool { return s.passedLate && !s.passedInTime }); i >= 0 {
+			unvaried = a.scenarios[i].id
 		}
 		o.applyPassRate(least, a.name, a.scenarios)
 		for _, g := range head.Criteria.Gates {
@@ -161,6 +169,8 @@ func (r *Results) Outcome(head *store.Run) Outcome {
 		o.Verdict, o.Reason = record.Skipped, "No trial passed or failed."
 	case r.all.Skipped > 0 && !head.Criteria.AllowSkips:
 		o.Verdict, o.Reason = record.Skipped, fmt.Sprintf("The run skipped %s, and was not given --allow-skips.", phrase.Count(r.all.Skipped, "trial"))
+	case unvaried != "":
+		o.Verdict, o.Reason = record.Error, fmt.Sprintf("%s passes only since it was judged again, so it has had no --sweep or --inject. Start a new run.", unvaried)
 	case slices.Contains(slices.Collect(maps.Values(r.planted)), false):
 		o.Verdict, o.Reason = record.Error, NothingPlanted
 	case someGate(record.Error):

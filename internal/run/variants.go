@@ -73,6 +73,12 @@ func (r *Run) noteGaps(s *scenario.Scenario, rec *record.Trial) {
 	}
 }
 
+// passedLate reports whether a passing trial had not passed when its run made the variants. None is made of
+// it on a resume either, since a resume has the expectations that the trial did not meet.
+func passedLate(t record.Summary) bool {
+	return t.NotSwept == record.NoPassingTrial || t.NotInjected == record.NoPassingTrial
+}
+
 // announce reports to Planting how many trials with a planted instruction are about to start.
 func (r *Run) announce(variants []Task) {
 	planted := 0

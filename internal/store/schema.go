@@ -70,15 +70,13 @@ var migrations = [][]string{{
 	// These two are what a run's outcome depends on besides its trials.
 	`ALTER TABLE runs ADD COLUMN criteria TEXT NOT NULL DEFAULT '{}'`,
 	`ALTER TABLE runs ADD COLUMN sweep_unfinished BOOLEAN NOT NULL DEFAULT FALSE`,
-	// Earlier versions did not note the end of a sweep. One that had a passing trial
-	// with a write to start from, and has no trial of its own, was cut short.
-	`UPDATE runs SET sweep_unfinished = TRUE WHERE settings LIKE '%"sweep":true%'
-		AND EXISTS (SELECT 1 FROM trials WHERE run = runs.id AND verdict = 'pass' AND record LIKE '%"diff":[{%' AND summary NOT LIKE '%"not_swept":%')
-		AND NOT EXISTS (SELECT 1 FROM trials WHERE run = runs.id AND swept)`,
 }, {
 	// The commit, branch, agents and labels, as JSON. The criteria of this version may have gates.
 	`ALTER TABLE runs ADD COLUMN about TEXT NOT NULL DEFAULT '{}'`,
 }}
+
+// notesUnfinishedSweeps is the version that added runs.sweep_unfinished.
+const notesUnfinishedSweeps = 3
 
 // prepare brings the schema up to date. A database that is not ours, or is newer
 // than this build, is refused before anything is written to it.
@@ -104,6 +102,11 @@ func (s *Store) prepare(ctx context.Context) error {
 		}
 		for _, statement := range statements {
 			if _, err := tx.ExecContext(ctx, statement); err != nil {
+				return err
+			}
+		}
+		if current < notesUnfinishedSweeps {
+			if err := markCutSweeps(ctx, tx); err != nil {
 				return err
 			}
 		}

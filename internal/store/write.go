@@ -119,7 +119,7 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 		}
 		// current counts the records that are as recent as the store's.
 		current := 0
-		named := len(run.Agents) > 0
+		named, oldSweep := len(run.Agents) > 0, false
 		for rec, err := range records {
 			bad = err
 			if bad == nil && (rec.Trial.Run != run.ID || rec.Position < 1) {
@@ -132,6 +132,7 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 			if !named && rec.Trial.Format == 0 && !slices.Contains(run.Agents, rec.Trial.Agent) {
 				run.Agents = append(run.Agents, rec.Trial.Agent)
 			}
+			oldSweep = oldSweep || rec.Trial.Format == 0 && rec.Trial.Sweep != nil
 			if created {
 				current++
 			} else if !own {
@@ -158,6 +159,11 @@ func (s *Store) Import(ctx context.Context, run Run, scenarios []bundle.Scenario
 		var stored int
 		if err := tx.QueryRowContext(ctx, `SELECT count(*) FROM trials WHERE run = $1`, run.ID).Scan(&stored); err != nil || current < stored {
 			return err
+		}
+		if oldSweep && !run.VariantsUnfinished {
+			if run.VariantsUnfinished, err = lacksVariants(ctx, tx, run.ID); err != nil {
+				return err
+			}
 		}
 		return updateRun(ctx, tx, &run)
 	})

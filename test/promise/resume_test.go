@@ -103,6 +103,24 @@ func TestAReleasesInterruptedSweepIsUnfinishedUntilALaterExportFinishesIt(t *tes
 	}
 }
 
+func TestAReleasesSweepThatLacksSomeOfItsTrialsIsUnfinished(t *testing.T) {
+	inFixture(t, "format-1")
+	alter(t, `DELETE FROM trials WHERE swept AND position = 3`)
+	says(t, 0, "show kmm203tk --store store.db", "the sweep did not finish")
+
+	// The release's exports do not say whether a sweep finished.
+	says(t, 0, "export kmm203tk --store store.db -o cut.jsonl", "")
+	text, err := os.ReadFile("cut.jsonl")
+	if err == nil {
+		err = os.WriteFile("cut.jsonl", []byte(strings.Replace(string(text), `,"sweep_unfinished":true`, "", 1)), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	says(t, 0, "import cut.jsonl --store new.db", "Imported")
+	says(t, 0, "show kmm203tk --store new.db", "the sweep did not finish")
+}
+
 const passingScenario = "world: {kind: control-plane}\nturns: [{user: Go., script: [say: Done.]}]\nexpect: [never: report_progress]\n"
 
 func TestAResumeTakesOnlyTheSecretFromAnEditedFile(t *testing.T) {

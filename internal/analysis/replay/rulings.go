@@ -74,8 +74,13 @@ func JudgeAgain(ctx context.Context, f *Finder, id string, roster *agents.Roster
 		}
 	}
 	criteria = run.KeepRate(criteria, head.Criteria)
+	settings, _ := run.SettingsOf(head) // Only a run that has settings can say that it had a sweep.
 	for rec, err := range db.Select(ctx, id) {
 		if err == nil {
+			if settings != nil && settings.Sweep && rec.Sweep == nil && rec.Verdict != record.Pass {
+				// A record of format 1 does not say so itself.
+				rec.NotSwept = record.NoPassingTrial
+			}
 			err = h.rejudge(ctx, db, judges[rec.Scenario], rec)
 		}
 		if err != nil {
