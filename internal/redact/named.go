@@ -49,6 +49,10 @@ var (
 	assignment = regexp.MustCompile(`^(?:: (?i:str|string) +=|\\*["']\][ \t]*=|(\\*["'])?[ \t]*[:=])`)
 	// nextArgument is for `define('name', ` and the list `"--name", `.
 	nextArgument = regexp.MustCompile(`^\\*["'], *`)
+	// nextCell is for a row of settings, as a database's client prints it.
+	nextCell = regexp.MustCompile(`^ *\| *`)
+	// login is for Python's `auth=("user", `.
+	login = regexp.MustCompile(`^ *= *[\w.]*\(\\*["'][^"'\n]{0,80}["'], *`)
 )
 
 // afterName reads the value after the name that ends at text[end], if it is a credential.
@@ -59,6 +63,9 @@ func afterName(text string, end int) span {
 	switch kind := kindOf(name); {
 	case kind == credential, name == "PASS" && strings.HasPrefix(rest, "="):
 		return valueAfter(text, name, start, end, inQuery)
+	case name == "auth" && login.MatchString(rest):
+		s, _ := quoted(text, end+len(login.FindString(rest)), "password")
+		return s
 	case inQuery && IsCredentialSetting(name) && len(word(rest[1:], "&#")) >= 20:
 		// A URL's "key" or "sig" is a credential if it is long enough to be one.
 		return valueAfter(text, name, start, end, inQuery)
@@ -81,7 +88,7 @@ func valueAfter(text, name string, start, end int, inQuery bool) span {
 		return assignedValue(text, end+len(m[0])-1, start, name, m[1] != "", inQuery)
 	}
 	isFlag := strings.HasPrefix(text[start:], "--")
-	comma := nextArgument.FindString(rest)
+	comma, opening := nextArgument.FindString(rest), lastRune(strings.TrimRight(before, `\"' `))
 	switch {
 	case strings.HasSuffix(before, "<") && strings.HasPrefix(rest, ">"):
 		if length := len(upTo(rest[1:], "<\n")); strings.HasPrefix(rest[1+length:], "</"+name) {
@@ -89,11 +96,16 @@ func valueAfter(text, name string, start, end int, inQuery bool) span {
 		}
 	case isFlag && (comma != "" || strings.HasPrefix(rest, " ")):
 		return flagValue(text, end+len(comma), name)
-	case comma != "" && strings.HasSuffix(strings.TrimRight(before, `\"' `), "("):
+	case comma != "" && (opening == '(' || opening == '['):
 		// Unless the name is that of a variable, the second argument is often just another name.
 		s, _ := quoted(text, end+len(comma), name)
-		if found := text[s.start:s.end]; looksLikePassword(found) || name == strings.ToUpper(name) && !isCredential(found) {
+		if found := text[s.start:s.end]; looksLikePassword(found) || opening == '(' && name == strings.ToUpper(name) && !isCredential(found) {
 			return s
+		}
+	case nextCell.MatchString(rest):
+		at := end + len(nextCell.FindString(rest))
+		if found := word(text[at:], "|"); looksLikePassword(found) {
+			return unquoted(text, at, name, found)
 		}
 	case strings.HasPrefix(rest, " ") && (isPassword(name) || name == strings.ToUpper(name)):
 		// Only a space follows, as in SQL, .netrc and a Dockerfile, but also in a sentence.

@@ -182,7 +182,7 @@ func fieldName(parent string, o value.Object, key string) string {
 var fieldLike = regexp.MustCompile(`^[\w.-]{1,80}$`)
 
 // itemName returns the name that decides whether list[i] is a credential. That is the name of the
-// list, except for an entity in a group, and for the word that a command takes as its password.
+// list, except for an entity in a group, the word that a command takes as its password, and a name with its value.
 func itemName(parent string, list []any, i int) string {
 	item, isText := list[i].(string)
 	_, isEntity := list[i].(value.Object)
@@ -194,6 +194,8 @@ func itemName(parent string, list []any, i int) string {
 	case followsFlag && passwordFlag.MatchString(command(list[:i])),
 		len(item) > 2 && item[:2] == "-p" && passwordFlag.MatchString(command(list[:i])+"-p"):
 		return "password"
+	case len(list) == 2 && i == 1 && looksLikePassword(item) && fieldLike.MatchString(flag) && isCredential(flag):
+		return flag
 	case isEntity && depth >= 0:
 		return parent + "._"
 	default:

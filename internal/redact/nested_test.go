@@ -78,6 +78,7 @@ func TestCredentialsInGroupsAndListsOfWords(t *testing.T) {
 		`{"credentials":{"key":"swordfish"},"secrets":[{"key":"mail-main","value":"marlin"}]}`: `{"credentials":{"key":"[secret:key]"},"secrets":[{"key":"mail-main","value":"[secret:value]"}]}`,
 		`[["mysql","-uroot","-pswordfish"],["redis-cli","-a","marlin"],"it is swordfish"]`:     `[["mysql","-uroot","[secret:password]"],["redis-cli","-a","[secret:password]"],"it is [secret:password]"]`,
 		`[{"password":"marlin7","api_key":"abcdefghijkl"},"marlin7 abcdefghijkl"]`:             `[{"password":"[secret:password]","api_key":"[secret:api_key]"},"[secret:password] [secret:api_key]"]`,
+		`[["db_password","plover88x"],["password","email"],["host","plover99x"]]`:              `[["db_password","[secret:db_password]"],["password","email"],["host","plover99x"]]`,
 		kept: kept,
 	} {
 		v := testenv.JSON(t, text)

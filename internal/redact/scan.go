@@ -54,9 +54,17 @@ func nextCue(text string, from int) (at int, read reader) {
 }
 
 // credentialsInText returns where the values of credentials stand in text, in order.
-func credentialsInText(text string) []span { return cachedScan(scanSeed, text, scan) }
+func credentialsInText(text string) []span { return cachedScan(scanSeed, text, scanColoured) }
 
 var scanSeed = maphash.MakeSeed()
+
+// scanColoured reads past a terminal's colour codes, such as those that grep puts around a name.
+func scanColoured(text string) []span {
+	if plain := unescape(text, "\x1b"); plain.escapes != nil {
+		return plain.search(scan)
+	}
+	return scan(text)
+}
 
 func scan(text string) (found []span) {
 	var others []span

@@ -20,7 +20,11 @@ func TestACredentialIsFoundAfterItsNameInAnySyntax(t *testing.T) {
 		`define('SMTP_PASSWORD', '«pw»');`, `env["API_KEY"] = "«k»"`, `let apiKey: string = '«k»';`,
 		"ALTER ROLE r WITH PASSWORD '«pw»';", "login ann password «plover88x»", "ENV API_TOKEN «plover88x»",
 		`{"pwd": "«plover88x»", "pass": "«plover88x»", "maps_key": "«Plover88x»", "project_token": "«t»"}`,
+		"\x1b[01;31mDB_PASSWORD\x1b[m=«abc»\n", "\x1b[35m.env\x1b[m:DB_\x1b[01;31m\x1b[KPASS\x1b[m\x1b[KWORD=«abc»\n",
+		"host|db\ndb_password|«plover88x»", " 2 | api_key | «plover88x» | x", `[('db_password', '«plover88x»'), ["token", "«plover88x»"]]`,
+		`get(url, auth=('ann', '«pw»'))`, `auth = HTTPBasicAuth("ann", "«pw»")`,
 
+		"id|password|created_at", "| password | the user's password |", `["password", "email"]`, `auth=(user, password)`, `["API_KEY", "HOST"]`,
 		"--- PASS: TestRefund2 (0.01s)", `{"pwd": "/home/ann2/work", "pass": 12345678, "project_key": "Shop2026x", "key": "Report2026"}`,
 		"AUTH_REDIRECT=/home/start\nAUTH_NEXT=/home/start\nPassword: required.", "docker run -u app:staff img",
 		`check("password", "user_name")`, "The password field is empty. Password:\n- required\n",
