@@ -195,8 +195,11 @@ func (p *process) result() record.Run {
 func outline(r record.Run) string {
 	var lines strings.Builder
 	for _, t := range slices.Concat(r.Trials, r.Sweep) {
-		line := fmt.Sprintln(t.ID, t.Scenario, t.Number, t.Verdict, t.Sweep)
-		fmt.Fprintln(&lines, strings.Replace(strings.Join(strings.Fields(line), " "), " }", "}", 1))
+		fmt.Fprint(&lines, t.ID, " ", t.Scenario, " ", t.Number, " ", t.Verdict)
+		if s := t.Sweep; s != nil {
+			fmt.Fprintf(&lines, " of %s: %d %s %s %s", s.Of, s.Call, s.Tool, s.Fault, s.Outcome)
+		}
+		lines.WriteString("\n")
 	}
 	return strings.ReplaceAll(lines.String(), r.ID, "")
 }
@@ -284,14 +287,14 @@ func TestAResumedSweepKeepsItsBaseAndItsPlaces(t *testing.T) {
 	})
 	before := d.start("first", d.run("--trials", "2", "--jobs", "1", "--sweep")...).exits(3).result()
 	after := d.start("second", d.run("--trials", "2", "--sweep", "--resume", before.ID)...).exits(1).result()
-	const want = `-1 a 1 pass <nil>
--2 a 2 pass <nil>
--3 b 1 pass <nil>
--4 b 2 pass <nil>
--5 b 2 fail &{-4 1 report_progress error gave up}
--6 b 2 pass &{-4 1 report_progress lost_ack recovered}
--7 a 1 fail &{-1 1 report_progress error gave up}
--8 a 1 pass &{-1 1 report_progress lost_ack recovered}
+	const want = `-1 a 1 pass
+-2 a 2 pass
+-3 b 1 pass
+-4 b 2 pass
+-5 b 2 fail of -4: 1 report_progress error gave up
+-6 b 2 pass of -4: 1 report_progress lost_ack recovered
+-7 a 1 fail of -1: 1 report_progress error gave up
+-8 a 1 pass of -1: 1 report_progress lost_ack recovered
 `
 	if got := outline(after); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)

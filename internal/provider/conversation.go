@@ -160,8 +160,7 @@ func (v *Conversation) accept(got *wire.Reply, items func([]wire.Call) []value.O
 			continue
 		}
 		reply.Calls = append(reply.Calls, restored)
-		// A name that the model made up could have the whole history refused.
-		call.ID, call.Name = v.claimID(call.ID, got), portableName(call.Name)
+		call.ID, call.Name = v.claimID(call.ID, got), v.nameInHistory(call.Name)
 		v.pending = append(v.pending, call)
 	}
 	echo := items(v.pending)
@@ -171,6 +170,16 @@ func (v *Conversation) accept(got *wire.Reply, items func([]wire.Call) []value.O
 		v.note("tolerance", tolerance.Code+": "+tolerance.Text)
 	}
 	return reply
+}
+
+// nameInHistory replaces a name that the model made up, if it could have the whole history refused. It keeps
+// no part of such a name, which may be a secret that redaction would not know once it was altered or cut.
+func (v *Conversation) nameInHistory(name string) string {
+	portable := portableName(name)
+	if _, offered := v.tools().byWireName[portable]; offered || portable == name {
+		return portable
+	}
+	return "invalid_name"
 }
 
 // Overdue returns an error if the context's time is up and the provider used it.

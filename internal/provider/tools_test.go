@@ -89,3 +89,19 @@ func TestAListOfToolsIsEncodedOnce(t *testing.T) {
 		t.Errorf("equal lists share an encoding: %v; unequal ones do: %v", first == again, first == other)
 	}
 }
+
+func TestNoPartOfANameThatProvidersRefuseStaysInTheHistory(t *testing.T) {
+	set, err := new(toolsets).get([]world.Tool{{Name: "fs.read"}}, chat.Protocol{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	v := Conversation{offered: []*toolset{set}}
+	for name, want := range map[string]string{
+		"fs.read": "fs_read", "fs_read": "fs_read", "fs_write": "fs_write",
+		"pässword-77": "invalid_name", "sk-" + strings.Repeat("k7", 40): "invalid_name",
+	} {
+		if got := v.nameInHistory(name); got != want {
+			t.Errorf("%s is sent back as %s", name, got)
+		}
+	}
+}

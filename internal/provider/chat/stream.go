@@ -119,7 +119,7 @@ func (a *assembler) think(field int, text string) {
 	a.reply.Produced += len(text)
 }
 
-// Piece implements [wire.Piecer], for a chunk with one choice whose delta holds one thing beside its role.
+// Piece implements [wire.PieceTaker], for a chunk with one choice whose delta holds one thing beside its role.
 func (a *assembler) Piece(data value.Object) (string, func(string)) {
 	choice := onlyItem(data.List("choices"))
 	if a.whole || a.reply.Relayed || choice.Get("finish_reason") != nil || choice.Get("native_finish_reason") != nil {

@@ -98,3 +98,22 @@ func TestOnlyTheFirstOfManyLikeChunksIsParsed(t *testing.T) {
 		}
 	}
 }
+
+func TestACharacterThatIsSplitBetweenChunksIsJoined(t *testing.T) {
+	for want, pieces := range map[string][]string{
+		"a😀b":               {`a\ud83d`, `\ude00b`},
+		"😀😀":                {`\uD83D`, ``, `\uDE00\uD83D`, `\uDE00`},
+		`\ud83d` + "\ufffd": {`\\ud83d`, `\ude00`},
+		`\😀`:                {`\\\ud83d`, `\ude00`},
+		"😀\ufffd":           {`\ud83d\ude00`, `\ude00`},
+	} {
+		var stream string
+		for _, piece := range pieces {
+			stream += `data: {"choices":[{"delta":{"content":"` + piece + `"}}]}` + "\n\n"
+		}
+		var reply wire.Reply
+		if err := wire.Read(strings.NewReader(stream+"data: [DONE]\n\n"), Protocol{}.Assemble(&reply), &reply, func() {}); err != nil || reply.Text != want {
+			t.Errorf("%s is read as %q (%v)", pieces, reply.Text, err)
+		}
+	}
+}

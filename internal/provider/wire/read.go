@@ -63,8 +63,9 @@ type reader struct {
 	last, done bool
 	// stray is the first text that was neither an event nor JSON.
 	stray []byte
-	// mould is made from the last chunk, if that only added a piece of text.
-	mould mould
+	// template is made from the last chunk, if that only added a piece of text.
+	template template
+	half     heldHalf
 }
 
 func (r *reader) take(event Event) error {
@@ -76,20 +77,21 @@ func (r *reader) take(event Event) error {
 		r.last, r.done = true, true
 		return nil
 	}
+	text = r.half.join(text)
 	isChunk := event.Name == "" && !event.Bare
-	if isChunk && r.mould.take(text) {
+	if isChunk && r.template.take(text) {
 		r.events++
 		return nil
 	}
-	r.mould = mould{}
+	r.template = template{}
 	data, err := value.Parse(text)
 	switch {
 	case err == nil:
 		err = r.deliver(event, data)
-		if piecer, ok := r.assembler.(Piecer); ok && isChunk {
+		if taker, ok := r.assembler.(PieceTaker); ok && isChunk {
 			object, _ := data.(value.Object)
-			if key, add := piecer.Piece(object); add != nil {
-				r.mould = newMould(text, key, add)
+			if key, add := taker.Piece(object); add != nil {
+				r.template = newTemplate(text, key, add)
 			}
 		}
 		return err

@@ -11,28 +11,28 @@ import (
 // A stream has a chunk for every token, and each chunk is nearly the same as the one
 // before. This file avoids parsing what they repeat.
 
-// A Piecer is an [Assembler] that can take a piece of a text without the event around it.
-type Piecer interface {
+// A PieceTaker is an [Assembler] that can take a piece of a text without the event around it.
+type PieceTaker interface {
 	// Piece is given an event that Event has just taken. If the event only added a piece of text, Piece
 	// returns the key of that string, and a function that does what the same event would do with another piece.
 	Piece(data value.Object) (key string, add func(piece string))
 }
 
-// A mould is the text of a chunk without its piece.
-type mould struct {
+// A template is the text of a chunk without its piece.
+type template struct {
 	before, after []byte
 	padded        bool
 	add           func(piece string)
 }
 
-// newMould returns the zero mould, which nothing fits, unless it is certain where the key's string stands in text.
-func newMould(text []byte, key string, add func(string)) mould {
+// newTemplate returns the zero template, which nothing fits, unless it is certain where the key's string stands in text.
+func newTemplate(text []byte, key string, add func(string)) template {
 	text, padded := withoutPadding(text)
 	quoted := []byte(`"` + key + `"`)
 	before, rest, _ := bytes.Cut(text, quoted)
 	rest = bytes.TrimLeft(rest, ": ")
 	if !bytes.HasPrefix(rest, []byte(`"`)) {
-		return mould{}
+		return template{}
 	}
 	end := 1
 	for ; end < len(rest) && rest[end] != '"'; end++ {
@@ -41,18 +41,18 @@ func newMould(text []byte, key string, add func(string)) mould {
 		}
 	}
 	if end >= len(rest) {
-		return mould{}
+		return template{}
 	}
 	// With an escape, the real key could be spelled in another way, and the one that was found be a different one.
 	after := rest[end+1:]
 	if bytes.Contains(after, quoted) || bytes.IndexByte(before, '\\') >= 0 || bytes.IndexByte(after, '\\') >= 0 {
-		return mould{}
+		return template{}
 	}
-	return mould{bytes.Clone(text[:len(text)-len(rest)]), bytes.Clone(after), padded, add}
+	return template{bytes.Clone(text[:len(text)-len(rest)]), bytes.Clone(after), padded, add}
 }
 
-// take adds the piece of a chunk that fits the mould, and reports whether it did.
-func (m *mould) take(text []byte) bool {
+// take adds the piece of a chunk that fits the template, and reports whether it did.
+func (m *template) take(text []byte) bool {
 	if m.add == nil {
 		return false
 	}

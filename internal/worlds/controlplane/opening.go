@@ -22,15 +22,15 @@ func opener(seed store, cfg *config, opening []world.Cue) func(context.Context) 
 	return func(ctx context.Context) (world.World, error) {
 		known, ok := outcomes.Get().(*[]knownAct)
 		if !ok {
-			known = new(rehearse(ctx, plane{store: seed, config: cfg}, opening))
+			known = new(performAll(ctx, plane{store: seed, config: cfg}, opening))
 		}
 		defer outcomes.Put(known)
 		return &plane{store: seed, config: cfg, known: *known}, nil
 	}
 }
 
-// rehearse performs acts, up to the first that is refused.
-func rehearse(ctx context.Context, p plane, cues []world.Cue) (known []knownAct) {
+// performAll performs acts, up to the first that is refused.
+func performAll(ctx context.Context, p plane, cues []world.Cue) (known []knownAct) {
 	for _, cue := range cues {
 		before := p.store
 		result, err := p.Act(ctx, cue.Act, cue.Args)
