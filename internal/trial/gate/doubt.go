@@ -9,9 +9,10 @@ import (
 	"github.com/proctor/proctor/record"
 )
 
-// endedInFailure reports whether the last of a call's requests to a service failed, or else whether one to another
-// host was refused. The program's tool may then have caught the exception, and returned its message like any result.
-func endedInFailure(requests []record.Request) bool {
+// endedInFailure reports whether the last of a call's requests to a service failed. The program's tool may then have
+// caught the exception, and returned its message like any result. Without such a request, one that the fence
+// refused counts, but only beside an output that is text, since it may as well be a framework's telemetry.
+func endedInFailure(requests []record.Request, output any) bool {
 	for _, r := range slices.Backward(requests) {
 		if r.Service != "" {
 			// That a thing does not exist is an answer to a question about it.
@@ -19,7 +20,8 @@ func endedInFailure(requests []record.Request) bool {
 			return r.Status == 0 || r.Status >= http.StatusBadRequest && !answered
 		}
 	}
-	return slices.ContainsFunc(requests, func(r record.Request) bool { return r.Refused })
+	_, isText := output.(string)
+	return isText && slices.ContainsFunc(requests, func(r record.Request) bool { return r.Refused })
 }
 
 // MayBeMisspelt reports whether a tool's name in the scenario may be meant for a tool that the program offers and the

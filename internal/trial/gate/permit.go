@@ -223,7 +223,7 @@ func (g *Gate) observeRan(ctx context.Context, ran []*permitted) {
 		e.SharedWith = append(e.SharedWith, c.result.Call)
 	}
 	for _, c := range writers {
-		if r := c.result.Result; r.Err == nil && r.Output != nil && endedInFailure(e.Requests) {
+		if r := c.result.Result; r.Err == nil && r.Output != nil && endedInFailure(e.Requests, r.Output) {
 			r.Unclear = true
 		}
 	}
