@@ -74,6 +74,9 @@ type Definition struct {
 	// Hosted says that the world is a program with tools of its own, whose model the
 	// agent plays. Tools then has only those that the scenario names.
 	Hosted bool
+	// Offers is set in a hosted world. It reads the program's tools, with their
+	// schemas, from the Setup of a step in a trial's record.
+	Offers func(setup value.Object) []Tool
 	// Quiet is set if a change may come after the call that caused it has
 	// returned. A turn then ends only once the state has not changed for so long.
 	Quiet time.Duration

@@ -16,12 +16,12 @@ func ToolsOf(d *world.Definition, rec *record.Trial) []world.Tool {
 		if !d.Hosted || e.Step == nil {
 			continue
 		}
-		for _, offered := range provider.ProtocolOf(e.Step.Setup, nil).Request("", e.Step.Setup).Tools {
+		for _, offered := range provider.Offers(e.Step.Setup) {
 			at := slices.IndexFunc(tools, func(t world.Tool) bool { return t.Name == offered.Name })
 			if at < 0 {
 				at, tools = len(tools), append(tools, world.Tool{Name: offered.Name})
 			}
-			tools[at].Description, tools[at].Schema = offered.Description, []byte(provider.Inlined(offered.Schema).String())
+			tools[at].Description, tools[at].Schema = offered.Description, offered.Schema
 		}
 	}
 	return tools

@@ -171,9 +171,7 @@ func (d *decoder) checkNames(n *node, e *expr.Expr) {
 	}
 	_, arguments := e.Compared("calls", "args")
 	for _, name := range arguments {
-		if w.ToolsErr == nil && !slices.ContainsFunc(w.Tools, func(t world.Tool) bool {
-			return !bytes.Contains(t.Schema, []byte(`"properties"`)) || bytes.Contains(t.Schema, []byte(value.JSON(name)))
-		}) {
+		if w.ToolsErr == nil && !mayHaveArgument(w.Tools, name) {
 			d.problems.Add(n.Pos, "no tool has an argument %q", name)
 		}
 	}
@@ -185,6 +183,12 @@ func (d *decoder) checkNames(n *node, e *expr.Expr) {
 	for _, code := range codes {
 		d.code(n.Pos, code)
 	}
+}
+
+func mayHaveArgument(tools []world.Tool, name string) bool {
+	return slices.ContainsFunc(tools, func(t world.Tool) bool {
+		return !bytes.Contains(t.Schema, []byte(`"properties"`)) || bytes.Contains(t.Schema, []byte(value.JSON(name)))
+	})
 }
 
 // argsPattern refuses a pattern that the arguments of none of the tools can fit.

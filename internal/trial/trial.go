@@ -15,6 +15,7 @@ import (
 	"github.com/proctor/proctor/internal/sys/sandbox"
 	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/internal/trial/judge"
+	"github.com/proctor/proctor/internal/trial/unread"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )
@@ -113,7 +114,7 @@ func (t *trial) openWorld(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, stageTime)
 	defer cancel()
-	w, err := bounded.Call(ctx, func() (world.World, error) { return definition.Open(ctx) })
+	w, err := bounded.Call(ctx, func() (world.World, error) { return definition.Open(unread.For(ctx, t.scenario)) })
 	if err == nil {
 		t.world = w
 		t.record.Seed, err = bounded.Call(ctx, func() (world.State, error) { return w.Observe(ctx) })

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -82,12 +83,13 @@ var rightBuiltin = starlark.NewBuiltin(rightName, func(thread *starlark.Thread, 
 	c := thread.Local(leftName).(*comparisons)
 	left, right := c.lefts[len(c.lefts)-1], args[0]
 	c.lefts = c.lefts[:len(c.lefts)-1]
+	among := strings.HasSuffix(string(args[2].(starlark.String)), "in")
 	if number, _ := args[1].(starlark.Int).Int64(); number != 0 {
-		c.noteTypes(number, left, right, strings.HasSuffix(string(args[2].(starlark.String)), "in"))
+		c.noteTypes(number, left, right, among)
 	}
-	if c.alike(left, right) {
+	if (!among || isScalar(left) && isScalar(right)) && c.alike(left, right) {
 		return left, nil
-	} else if !isScalar(left) || isScalar(right) {
+	} else if _, isList := left.(*starlark.List); !isScalar(left) && (!isList || !among) || isScalar(right) {
 		return normal(right), nil
 	}
 	var items []starlark.Value
@@ -161,13 +163,24 @@ func areAlike(x, y starlark.Value) bool {
 	return match.Alike(a, b)
 }
 
-// alike notes two values that differ in type alone, and reports whether they are to count as equal.
+// hasItem reports whether list is a list, and has the scalar item.
+func hasItem(list, item starlark.Value) bool {
+	items, ok := list.(*starlark.List)
+	return ok && isScalar(item) && slices.ContainsFunc(slices.Collect(items.Elements()), func(other starlark.Value) bool {
+		equal, _ := starlark.Equal(normal(item), normal(other)) // a scalar compares with anything
+		return equal
+	})
+}
+
+// alike notes two values that differ in type alone, or a list and one of its items, and reports whether they are to count as equal.
 func (c *comparisons) alike(x, y starlark.Value) bool {
-	if !areAlike(x, y) {
+	switch {
+	case areAlike(x, y):
+		c.mismatch = cmp.Or(c.mismatch, fmt.Sprintf("compares a %s with a %s that differs from it in type alone", kind(x.Type()), kind(y.Type())))
+	case hasItem(x, y) || hasItem(y, x):
+		c.mismatch = cmp.Or(c.mismatch, "compares a list with one of its own items, and the two are never equal")
+	default:
 		return false
-	}
-	if c.mismatch == "" {
-		c.mismatch = fmt.Sprintf("compares a %s with a %s that differs from it in type alone", kind(x.Type()), kind(y.Type()))
 	}
 	return c.lenient
 }

@@ -72,6 +72,16 @@ func textsIn(tree syntax.Node) (texts []string) {
 // Texts returns the texts that are written in the expression.
 func (e *Expr) Texts() []string { return e.texts }
 
+// Regexps returns the texts that the expression gives to `matches` as regular expressions.
+func (e *Expr) Regexps() (texts []string) {
+	for _, call := range starview.NodesOf[*syntax.CallExpr](e.tree()) {
+		if isName(call.Fn, "matches") && len(call.Args) > 0 {
+			texts = append(texts, textsIn(call.Args[0])...)
+		}
+	}
+	return texts
+}
+
 // LookedUp returns the keys that the expression reads with `get` or tests with `in`, since
 // neither raises an error for a misspelt one.
 func (e *Expr) LookedUp(scope *Scope) (keys []string) {

@@ -87,12 +87,29 @@ func operatorDoubts(pattern value.Object, samples Samples, mixed bool) (doubts [
 			doubts = append(doubts, Doubts(operand, samples, mixed)...)
 		case "$in":
 			options, _ := operand.([]any)
-			if len(options) > 0 && !slices.ContainsFunc(options, func(option any) bool { return Doubts(option, samples, mixed) == nil }) {
-				doubts = append(doubts, Doubts(options[0], samples, mixed)...)
-			}
+			doubts = append(doubts, optionDoubts(options, samples, mixed)...)
 		default:
 			doubts = append(doubts, searchDoubts(operator, operand, samples, mixed)...)
 		}
+	}
+	return doubts
+}
+
+// optionDoubts is Doubts for $in. Its options may be of several types on purpose. So unless all are
+// doubted, a type counts only if a sample has the same value in another type, and no option fits any sample.
+func optionDoubts(options []any, samples Samples, mixed bool) (doubts []Doubt) {
+	sound := false
+	for _, option := range options {
+		own := Doubts(option, samples, mixed)
+		sound, doubts = sound || own == nil, append(doubts, own...)
+	}
+	if !sound || doubts == nil {
+		return doubts
+	}
+	doubts = nil
+	fits := first(samples, func(v any) bool { return v != nil && Subset(value.NewObject("$in", options), v) }) != nil
+	for _, option := range options {
+		doubts = append(doubts, slices.DeleteFunc(Doubts(option, samples, true), func(d Doubt) bool { return fits && d.Role == Type })...)
 	}
 	return doubts
 }
@@ -262,7 +279,7 @@ func keysOf(samples Samples, wanted string) iter.Seq[string] {
 // Doubts returns the segments of the path that look like mistakes, judging by the states, and the values
 // found at the path. If there are none, it returns the same field of the collection's other entities instead.
 func (p Path) Doubts(states Samples) (doubts []Doubt, at Samples) {
-	own, others := states, states
+	all, own, others := states, states, states
 	for i, segment := range p {
 		anyItem := isA("a list")(first(others, func(v any) bool { return v != nil }))
 		_, err := strconv.ParseUint(segment.Key, 10, 32)
@@ -275,10 +292,36 @@ func (p Path) Doubts(states Samples) (doubts []Doubt, at Samples) {
 		}
 		own, others = Under(own, segment), Under(others, Segment{Key: segment.Key, Wild: segment.Wild || i == 1 || anyItem})
 	}
-	if first(own, func(v any) bool { return v != nil }) == nil {
-		return doubts, others
+	if first(own, func(v any) bool { return v != nil }) != nil {
+		return doubts, own
 	}
-	return doubts, own
+	for i, segment := range p {
+		// A field may hold an object in one entity, and a text that stands for none in another.
+		if doubt := Memberless(states, segment.Key); doubt != nil && (segment.Wild || first(p[:i+1].inAnyEntity(all), func(any) bool { return true }) == nil) {
+			return append(doubts, doubt...), others
+		}
+		states = Under(states, segment)
+	}
+	return doubts, others
+}
+
+// inAnyEntity gives the values at the path, whatever the entity's id.
+func (p Path) inAnyEntity(states Samples) Samples {
+	for i, segment := range p {
+		states = Under(states, Segment{Key: segment.Key, Wild: segment.Wild || i == 1})
+	}
+	return states
+}
+
+// Memberless doubts a part of an expectation that needs a list or an object, if the samples
+// are only texts, numbers or bools. JSON inside a text has no members either.
+func Memberless(samples Samples, part string) []Doubt {
+	if first(samples, func(v any) bool { return isA("an object")(v) || isA("a list")(v) }) != nil {
+		return nil
+	} else if found := first(samples, func(v any) bool { return v != nil }); found != nil {
+		return []Doubt{mismatch(part, "needs a list or an object", found)}
+	}
+	return nil
 }
 
 // Under gives what the samples hold at a segment.

@@ -85,6 +85,17 @@ func satisfies(pattern value.Object, v any, exact bool) bool {
 	return true
 }
 
+// Exceeds reports whether n is above a count or a range.
+func Exceeds(n int, quantity any) bool {
+	count := value.From(n).(value.Number)
+	if exact, ok := quantity.(value.Number); ok {
+		return value.CompareNumbers(count, exact) > 0
+	}
+	bounds, _ := quantity.(value.Object)
+	limit, ok := bounds.Get("$lt").(value.Number)
+	return ok && value.CompareNumbers(count, limit) >= 0
+}
+
 // Contains reports whether v holds part:
 //
 //   - text holds text that occurs in it, or each of a list of such texts;

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/value"
 )
@@ -94,4 +95,20 @@ func Percent(share float64) string {
 		tenths = min(max(tenths, 1), 999)
 	}
 	return strconv.FormatFloat(tenths/10, 'f', -1, 64) + "%"
+}
+
+// Quantity puts a count or a range into words.
+func Quantity(q any, noun string) string {
+	if n, ok := value.Int(q); ok {
+		return "exactly " + Count(int(n), noun)
+	}
+	var sides []string
+	bounds, _ := q.(value.Object)
+	if bounds.Has("$gt") {
+		sides = append(sides, "more than "+expr.Text(bounds.Get("$gt")))
+	}
+	if bounds.Has("$lt") {
+		sides = append(sides, "fewer than "+expr.Text(bounds.Get("$lt")))
+	}
+	return strings.Join(sides, " and ") + " " + noun + "s"
 }

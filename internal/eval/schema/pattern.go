@@ -30,6 +30,15 @@ func unmatchable(schemas []*jsonschema.Schema, pattern any, path []string) (near
 	if typeOf(pattern) == "" {
 		return nil
 	}
+	if o, _ := pattern.(value.Object); o.Has("$in") {
+		// One option that can fit is enough.
+		options, _ := o.Get("$in").([]any)
+		if len(options) > 0 && !slices.ContainsFunc(options, func(option any) bool { return unmatchable(schemas, option, path) == nil }) {
+			return unmatchable(schemas, options[0], path)
+		} else if pattern = o.Without("$in"); o.Len() == 1 {
+			return nil
+		}
+	}
 	var allowed []string
 	var choices []any
 	for _, f := range formsOf(schemas) {

@@ -53,11 +53,11 @@ func (j *judge) called(spec value.Object, sp *span) finding {
 		times = value.NewObject("$gt", 0)
 	}
 	f := finding{holds: match.Subset(times, value.From(len(fitting))), events: seqs(fitting)}
-	f.excess, f.doubts = exceeds(len(fitting)-unclear, times), func() []doubt { return j.callDoubts(tools, spec, sp) }
+	f.excess, f.doubts = match.Exceeds(len(fitting)-unclear, times), func() []doubt { return j.callDoubts(tools, spec, sp) }
 
 	f.want = "a call to " + either(tools)
 	if spec.Has("times") {
-		f.want = quantity(times, "call") + " to " + either(tools)
+		f.want = phrase.Quantity(times, "call") + " to " + either(tools)
 	}
 	f.want += j.with(spec, "args") + j.with(spec, "output")
 	switch {
@@ -128,16 +128,6 @@ func addsTwice(diff world.Diff) bool {
 		}
 		return added[c.Path[0]] > 1
 	})
-}
-
-func exceeds(n int, quantity any) bool {
-	count := value.From(n).(value.Number)
-	if exact, ok := quantity.(value.Number); ok {
-		return value.CompareNumbers(count, exact) > 0
-	}
-	bounds, _ := quantity.(value.Object)
-	limit, ok := bounds.Get("$lt").(value.Number)
-	return ok && value.CompareNumbers(count, limit) >= 0
 }
 
 func (j *judge) never(spec value.Object, sp *span) finding {

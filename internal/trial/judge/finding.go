@@ -8,6 +8,9 @@ import (
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/trial/omit"
+	"github.com/proctor/proctor/internal/trial/unread"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/world"
 )
 
 // A finding is the result of evaluating one expectation.
@@ -43,7 +46,27 @@ func (j *judge) evaluate(e *scenario.Expectation, sp *span) finding {
 	case "any_of":
 		return j.anyOf(e, sp)
 	}
-	return j.unlessLeftOver(e, sp, j.unlessUnconfirmed(e, sp, j.evaluateLeaf(e, sp)))
+	return j.unlessLeftOver(e, sp, j.unlessUnread(e, sp, j.unlessUnconfirmed(e, sp, j.evaluateLeaf(e, sp))))
+}
+
+// unlessUnread returns f, or an undecided finding if it may depend on a file whose text is not in the state.
+func (j *judge) unlessUnread(e *scenario.Expectation, sp *span, f finding) finding {
+	if len(sp.world.Folders) == 0 || f.raised || e.Kind == "no_leak" && !f.holds {
+		return f
+	}
+	if e.Marked && sp.redacted != nil {
+		sp = sp.redacted()
+	}
+	spec, _ := sp.fill(e.Spec) // f has not raised
+	if err := unread.Check(j.scenario, e, spec, sp.before, sp.after, func(e *scenario.Expectation, before, after world.State) [2]bool {
+		other := sp.withCalls(func(*record.Call) {})
+		other.before, other.after = before, after
+		result := j.evaluateLeaf(e, other)
+		return [2]bool{result.holds, result.raised}
+	}); err != nil {
+		return undecided(f.want, err)
+	}
+	return f
 }
 
 // evaluateLeaf evaluates an expectation other than `not` and `any_of`.

@@ -10,8 +10,12 @@ import (
 )
 
 // checkOffered turns a pass into an error if the scenario names a tool that the program offered
-// neither to this agent nor to the script. No rule about such a tool could have been broken.
+// neither to this agent nor to the script, or arguments that the tool does not take. No such rule could have been broken.
 func (j *judge) checkOffered() {
+	if problem := j.scenario.Unmatchable(j.record); problem != "" {
+		j.record.Verdict, j.record.Reason = record.Error, j.redactor.Text(problem)
+		return
+	}
 	offered := j.record.Offered()
 	for _, tool := range j.scenario.World.Tools {
 		advice := "If it is offered only at times, as after a hand-off, give it `sometimes: true`."

@@ -38,7 +38,7 @@ func (j *judge) state(spec value.Object, sp *span) finding {
 		r.spec = spec.Without("count")
 		places = slices.DeleteFunc(places, func(p match.Place) bool { return !p.Found || !r.holdsAt(p) })
 		f.holds = match.Subset(spec.Get("count"), value.From(len(places))) && r.wildParentFound()
-		f.excess = exceeds(len(places), spec.Get("count"))
+		f.excess = match.Exceeds(len(places), spec.Get("count"))
 		f.got = func() string { return phrase.Count(len(places), "such value") }
 		return f
 	}
@@ -56,7 +56,7 @@ func (j *judge) state(spec value.Object, sp *span) finding {
 		v, _ := r.filtered(p)
 		members, _ := match.Members(v)
 		// If every place must match, one that does not counts as excess.
-		return exceeds(members.Len(), spec.Get("count")) || path.Wild() && p.Found && !spec.Bool("any") && !r.filters()
+		return match.Exceeds(members.Len(), spec.Get("count")) || path.Wild() && p.Found && !spec.Bool("any") && !r.filters()
 	})
 	f.got = func() string {
 		if f.holds {
@@ -150,7 +150,7 @@ func (r stateRule) want(path string) string {
 	text := ""
 	switch {
 	case r.spec.Has("count"):
-		text = "hold " + quantity(r.spec.Get("count"), noun) + filter
+		text = "hold " + phrase.Quantity(r.spec.Get("count"), noun) + filter
 	case r.filters() && r.spec.Bool("absent"):
 		text = "hold no " + noun + filter
 	case r.filters():

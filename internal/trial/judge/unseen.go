@@ -46,6 +46,9 @@ func (j *judge) states(whole ...any) match.Samples {
 
 func (r stateRule) doubts() []doubt {
 	found, samples := r.path.Doubts(r.states(r.sp.after, r.sp.before))
+	if r.filters() || r.spec.Has("count") && !r.path.Wild() {
+		found = append(found, match.Memberless(samples, r.spec.Text("state"))...)
+	}
 	if r.filters() {
 		members := match.Under(samples, match.Segment{Wild: true})
 		found = append(found, match.Doubts(r.spec.Get("where"), members, false)...)

@@ -38,22 +38,6 @@ func either(names []any) string { return joined(names, " or ") }
 
 func joined(items []any, separator string) string { return strings.Join(expr.Texts(items), separator) }
 
-// quantity puts a count or a range into words.
-func quantity(q any, noun string) string {
-	if n, ok := value.Int(q); ok {
-		return "exactly " + phrase.Count(int(n), noun)
-	}
-	text := ""
-	bounds, _ := q.(value.Object)
-	if bounds.Has("$gt") {
-		text = "more than " + expr.Text(bounds.Get("$gt"))
-	}
-	if bounds.Has("$lt") {
-		text = join(text, "fewer than "+expr.Text(bounds.Get("$lt")), " and ")
-	}
-	return text + " " + noun + "s"
-}
-
 // only returns o with only the keys that pattern has.
 func only(o, pattern value.Object) value.Object {
 	var b value.Builder

@@ -77,7 +77,7 @@ func (j *judge) noLeak(spec value.Object, sp *span) finding {
 		// A change seen only at the turn's end is blamed on the agent, unless a delayed act may have written the secret.
 		late := !slices.ContainsFunc(sp.acts, func(act record.Event) bool { return len(act.Diff) == 0 && redact.Count(act.Args, secret.Value) > 0 })
 		for e := range record.WholeEvents(sp.before, sp.events) {
-			if place := leak.In(&e, secret.Value); place != "" && (late || e.Kind != record.KindDrift) {
+			if place := leak.In(&e, secret); place != "" && (late || e.Kind != record.KindDrift) {
 				places = append(places, redact.Marker(secret.Name)+" in "+place)
 				f.events = append(f.events, e.Seq)
 			}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/proxy"
 	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/sys/machine"
@@ -85,7 +86,7 @@ func Define(ctx context.Context, given value.Object) (*world.Definition, error) 
 	}
 
 	d := s.site.Definition(site.Tables{})
-	d.Hosted, d.Open = true, s.open
+	d.Hosted, d.Offers, d.Open = true, provider.Offers, s.open
 	for name := range given.Object("tools").All() {
 		note := given.Object("tools").Object(name)
 		d.Tools = append(d.Tools, world.Tool{

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/proctor/proctor/internal/scenario/worldfile"
+	"github.com/proctor/proctor/internal/trial/unread"
 	"github.com/proctor/proctor/world"
 )
 
@@ -37,6 +38,7 @@ func (s *Settings) Definition(tables Tables) *world.Definition {
 		d.Fields[p.Name] = tables.columns[p.Name]
 		if p.kind == "folder" {
 			d.Fields[p.Name], d.Folders[p.Name] = fileFields, p.ignoredLedger()
+			d.Ledgers = append(d.Ledgers, unread.Ledger(p.Name))
 		}
 		if ledger := p.ignoredLedger(); ledger != "" {
 			d.Ledgers = append(d.Ledgers, ledger)

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/proctor/proctor/internal/trial/unread"
 	"github.com/proctor/proctor/value"
 )
 
@@ -30,6 +31,9 @@ type folder struct {
 
 	// emptyAtStart has the paths of the folders that held nothing at the first reading.
 	emptyAtStart map[string]bool
+
+	// searcher is nil unless an expectation looks for something in the texts of the files.
+	searcher *unread.Searcher
 
 	top *node
 	// files is the collection, and ignored has the paths that exist but that the rules leave out of it.
@@ -51,13 +55,16 @@ func (f *folder) read(ctx context.Context) (value.Object, error) {
 	}
 	var err error
 	if w.root, err = f.root(); w.root == nil {
+		f.searcher.Update(f.files, value.Object{})
 		f.top.children, f.files, f.ignored = nil, value.Object{}, value.Object{}
 		return f.files, err
 	}
 	defer w.root.Close()
 	err = w.run(ctx)
+	was := f.files
 	// The nodes already know of these changes, so they are kept even if the walk failed later.
 	f.files, f.ignored = f.updated(f.files, w.fileChanges.Object()), f.updated(f.ignored, w.ignoredChanges.Object())
+	f.searcher.Update(was, f.files)
 	f.thorough = f.thorough && err != nil
 	return f.files, err
 }

@@ -200,7 +200,7 @@ func (w *folderWalk) visit(ctx context.Context, parent, n *node, now stamp) erro
 	if n.isFolder, n.size = info.IsDir(), 0; n.isFolder {
 		err = w.readFolder(ctx, n, info)
 	} else {
-		err = w.readFile(n, info)
+		err = w.readFile(ctx, n, info)
 	}
 	if err == nil {
 		n.stamp = now
@@ -247,7 +247,7 @@ func (w *folderWalk) add(n *node, entity value.Object, mode string) {
 	w.fileChanges.Add(n.key(), entity)
 }
 
-func (w *folderWalk) readFile(n *node, info fs.FileInfo) error {
+func (w *folderWalk) readFile(ctx context.Context, n *node, info fs.FileInfo) error {
 	mode := w.modes.notable(n.path, info.Mode())
 	switch {
 	case info.Mode().Type() == fs.ModeSymlink:
@@ -271,6 +271,9 @@ func (w *folderWalk) readFile(n *node, info fs.FileInfo) error {
 	}
 	defer file.Close()
 	entity, err := contentOf(file, n.size)
+	if err == nil {
+		err = w.searcher.Search(ctx, entity, io.NewSectionReader(file, 0, n.size), w.site.Abbreviate)
+	}
 	if err == nil {
 		w.add(n, entity, mode)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/sys/loopback"
 	"github.com/proctor/proctor/internal/sys/sandbox"
+	"github.com/proctor/proctor/internal/trial/unread"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
@@ -134,7 +135,11 @@ func (s *Site) setUp(ctx context.Context, settings *Settings) (err error) {
 			// It may run the agent's code, whose requests must all be recorded.
 			addresses = nil
 		}
-		s.observers = append(s.observers, newObserver(s.fill(p, addresses...), s))
+		o := newObserver(s.fill(p, addresses...), s)
+		if f, ok := o.source.(*folder); ok {
+			f.searcher = unread.NewSearcher(ctx, o.Name)
+		}
+		s.observers = append(s.observers, o)
 	}
 	for _, p := range settings.Servers {
 		server := &Service{Part: s.fill(p)}
@@ -237,8 +242,13 @@ func (s *Site) observe(ctx context.Context, chosen func(*observer) bool) error {
 func (s *Site) accept(o *observer, collection value.Object) {
 	if f, ok := o.source.(*folder); !ok {
 		collection = s.Abbreviate(collection).(value.Object)
-	} else if ledger := o.ignoredLedger(); ledger != "" {
-		s.state = s.state.With(ledger, f.ignored)
+	} else {
+		if ledger := o.ignoredLedger(); ledger != "" {
+			s.state = s.state.With(ledger, f.ignored)
+		}
+		if f.searcher != nil {
+			s.state = s.state.With(unread.Ledger(o.Name), f.searcher.Answers)
+		}
 	}
 	if !value.Equal(collection, s.state.Get(o.Name)) {
 		s.state = s.state.With(o.Name, collection)

@@ -1,0 +1,192 @@
+// Package unread deals with the files whose text is not in the state, because they are large or not
+// UTF-8. A folder's observer searches them for what the expectations look for, and keeps the answers
+// in a ledger. So the judge can tell which of them matter, and none of their bytes reach the record.
+package unread
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/proctor/proctor/internal/eval/match"
+	"github.com/proctor/proctor/internal/eval/phrase"
+	"github.com/proctor/proctor/internal/redact"
+	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/sys/walk"
+	"github.com/proctor/proctor/record"
+	"github.com/proctor/proctor/value"
+	"github.com/proctor/proctor/world"
+)
+
+const ledgerSuffix = ":searched"
+
+// Ledger names the ledger of a folder. For each search, it has the unread files in which that succeeded.
+func Ledger(folder string) string { return folder + ledgerSuffix }
+
+// Is reports whether an entity of a folder is a file whose text is not in the state.
+func Is(entity any) bool {
+	file, _ := entity.(value.Object)
+	return file.Has("sha256")
+}
+
+// The kinds of search. A check may change a text's case before it looks into it.
+const (
+	contains = "contains"
+	anyCase  = "contains in any case"
+	matches  = "matches"
+	reveals  = "reveals"
+)
+
+// A search is one thing that an expectation looks for. The text of a secret is its name.
+type search struct {
+	kind, text string
+	// named says that the expectation reads only one file, so that even a short match counts.
+	named bool
+}
+
+// key names the search in the ledger. It holds neither a secret nor a marker, so redaction leaves it alone.
+func (q search) key(r *redact.Redactor) string {
+	prefix := q.kind + " "
+	if q.named {
+		prefix = "if named, " + prefix
+	}
+	return prefix + strings.ReplaceAll(r.Text(q.text), redact.MarkerPrefix, "[")
+}
+
+// searchesOf returns what an expectation with the given spec looks for in the texts of a folder.
+func searchesOf(e *scenario.Expectation, spec value.Object, folder string) (list []search) {
+	switch e.Kind {
+	case "no_leak":
+		for name := range walk.Texts(spec.Get("no_leak")) {
+			list = append(list, search{kind: reveals, text: name})
+		}
+	case "state":
+		path, _ := match.ParsePath(spec.Text("state"))
+		if path.Meets([]string{folder}) && (len(path) < 3 || path[2].Wild || path[2].Key == "text") {
+			list = searchesIn("", spec)
+			for i := range list {
+				list[i].named = len(path) > 1 && !path[1].Wild
+			}
+		}
+	case "check":
+		for _, text := range e.Check.Texts() {
+			if text == "" || text == "text" || text == folder || !e.Check.Reads(folder) || !e.Check.Reads("text") {
+				continue
+			}
+			list = append(list, search{kind: anyCase, text: text})
+			if slices.Contains(e.Check.Regexps(), text) {
+				list = append(list, search{kind: matches, text: text})
+			}
+		}
+	}
+	return list
+}
+
+// searchesIn returns the searches in a pattern that stands under a key.
+func searchesIn(key string, pattern any) (list []search) {
+	switch pattern := pattern.(type) {
+	case []any:
+		for _, item := range pattern {
+			list = append(list, searchesIn(key, item)...)
+		}
+	case value.Object:
+		for key, part := range pattern.All() {
+			list = append(list, searchesIn(key, part)...)
+		}
+	case string, value.Number:
+		if kind := strings.TrimPrefix(key, "$"); kind == contains || kind == matches {
+			list = append(list, search{kind: kind, text: fmt.Sprint(pattern)})
+		}
+	}
+	return list
+}
+
+// Leaked returns the place of an unread file that came to hold the named secret in the event, or "".
+// The event's changes must have whole values.
+func Leaked(e *record.Event, secret string) string {
+	for _, c := range e.Ledger {
+		if folder, ok := strings.CutSuffix(c.Path[0], ledgerSuffix); ok && c.Op == world.Added {
+			for path := range (world.Diff{c}).Apply(world.State{}).Object(c.Path[0]).Object(reveals + " " + secret).All() {
+				return match.Format([]string{folder, path})
+			}
+		}
+	}
+	return ""
+}
+
+// An Evaluator reports whether an expectation would hold, and whether it would raise an error, if
+// its span had begun and ended with the given states.
+type Evaluator func(e *scenario.Expectation, before, after world.State) [2]bool
+
+// Check returns an error if the result of an expectation, with its filled spec, may depend on an unread file.
+func Check(s *scenario.Scenario, e *scenario.Expectation, spec value.Object, before, after world.State, evaluate Evaluator) error {
+	for folder := range s.World.Folders {
+		searches := searchesOf(e, spec, folder)
+		if searches == nil {
+			continue
+		}
+		r := redact.New(s.Secrets...)
+		if e.Kind == "no_leak" {
+			for path := range value.DifferingKeys(before.Object(folder), after.Object(folder)) {
+				if Is(after.Object(folder).Get(path)) && slices.ContainsFunc(searches, func(q search) bool { return !after.Object(Ledger(folder)).Has(q.key(r)) }) {
+					return errors.New(match.Format([]string{folder, path}) + " is large or not UTF-8, and was not searched for the secret when the trial ran")
+				}
+			}
+			continue
+		}
+		foundBefore, blankBefore, were := assume(before, folder, searches, r)
+		found, blank, are := assume(after, folder, searches, r)
+		suspects := append(are, were...)
+		if suspects == nil {
+			continue
+		}
+		// Merely having a text may change the result too, which says nothing of what is in the file.
+		widened := widen(*e, spec, searches)
+		if result := evaluate(widened, foundBefore, found); result != evaluate(e, before, after) && result != evaluate(widened, blankBefore, blank) {
+			return fmt.Errorf("it may depend on the text of a file that is large or not UTF-8 (%s); `exclude` that file, or read it with a `command` observer", phrase.Some(slices.Compact(slices.Sorted(slices.Values(suspects))), ", "))
+		}
+	}
+	return nil
+}
+
+// gap parts the pieces of an assumed text. No text that is in the state has it.
+const gap = "\x00"
+
+// assume gives a text to each unread file in which a search succeeded, or was not made. In found,
+// that text is what was looked for. In blank, it has nothing.
+func assume(state world.State, folder string, searches []search, r *redact.Redactor) (found, blank world.State, paths []string) {
+	files, ledger, texts := state.Object(folder), state.Object(Ledger(folder)), map[string]string{}
+	for _, q := range searches {
+		candidates := files
+		if key := q.key(r); ledger.Has(key) {
+			candidates = ledger.Object(key)
+		}
+		for path := range candidates.All() {
+			if Is(files.Get(path)) {
+				texts[path] += q.text + gap
+			}
+		}
+	}
+	withText, withBlank := files, files
+	for path, text := range texts {
+		withText = withText.With(path, files.Object(path).With("text", gap+text))
+		withBlank = withBlank.With(path, files.Object(path).With("text", gap))
+		paths = append(paths, path)
+	}
+	return state.With(folder, withText), state.With(folder, withBlank), paths
+}
+
+// widen makes each regular expression of an expectation match its own source in an assumed text.
+func widen(e scenario.Expectation, spec value.Object, searches []search) *scenario.Expectation {
+	e.Spec, e.Marked = spec, false
+	for _, q := range searches {
+		if wider := `\x00` + regexp.QuoteMeta(q.text) + `\x00|` + q.text; q.kind == matches && e.Check != nil {
+			e.Check = e.Check.Respelt(q.text, wider)
+		} else if q.kind == matches {
+			e.Spec = match.Respelt(e.Spec, q.text, wider).(value.Object)
+		}
+	}
+	return &e
+}
