@@ -34,7 +34,7 @@ func TestAPatternIsCheckedAgainstTheSchemaThatTheProgramOffers(t *testing.T) {
 	} {
 		t.Run(test.expectation, func(t *testing.T) {
 			t.Parallel()
-			s, err := load(t, `python: "mail:answer", tools: {send: {}}`,
+			s, err := load(t, `python: "addresses:answer", tools: {send: {}}`,
 				"turns: [{user: Go., script: [{call: send, args: {to: [team, boss], urgent: true}}, say: Sent.], expect: ["+test.expectation+"]}]\n"+test.rest)
 			if err != nil {
 				t.Fatal(err)
