@@ -3,7 +3,7 @@ package agents
 import (
 	"slices"
 
-	"github.com/proctor/proctor/internal/provider"
+	"github.com/proctor/proctor/internal/provider/proxy"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )
@@ -16,7 +16,7 @@ func ToolsOf(d *world.Definition, rec *record.Trial) []world.Tool {
 		if !d.Hosted || e.Step == nil {
 			continue
 		}
-		for _, offered := range provider.Offers(e.Step.Setup) {
+		for _, offered := range proxy.Offers(e.Step.Setup) {
 			at := slices.IndexFunc(tools, func(t world.Tool) bool { return t.Name == offered.Name })
 			if at < 0 {
 				at, tools = len(tools), append(tools, world.Tool{Name: offered.Name})

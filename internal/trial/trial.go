@@ -11,11 +11,11 @@ import (
 	"github.com/proctor/proctor/agent"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/unread"
 	"github.com/proctor/proctor/internal/sys/bounded"
 	"github.com/proctor/proctor/internal/sys/sandbox"
 	"github.com/proctor/proctor/internal/trial/gate"
 	"github.com/proctor/proctor/internal/trial/judge"
-	"github.com/proctor/proctor/internal/trial/unread"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/scenario"
+	"github.com/proctor/proctor/internal/scenario/unread"
 	"github.com/proctor/proctor/internal/trial/omit"
-	"github.com/proctor/proctor/internal/trial/unread"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )

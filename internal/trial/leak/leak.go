@@ -7,7 +7,7 @@ import (
 
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/redact"
-	"github.com/proctor/proctor/internal/trial/unread"
+	"github.com/proctor/proctor/internal/scenario/unread"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/world"
 )

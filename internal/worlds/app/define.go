@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proctor/proctor/internal/provider"
 	"github.com/proctor/proctor/internal/provider/proxy"
 	"github.com/proctor/proctor/internal/scenario/worldfile"
 	"github.com/proctor/proctor/internal/sys/machine"
@@ -86,7 +85,7 @@ func Define(ctx context.Context, given value.Object) (*world.Definition, error) 
 	}
 
 	d := s.site.Definition(site.Tables{})
-	d.Hosted, d.Offers, d.Open = true, provider.Offers, s.open
+	d.Hosted, d.Offers, d.Open = true, proxy.Offers, s.open
 	for name := range given.Object("tools").All() {
 		note := given.Object("tools").Object(name)
 		d.Tools = append(d.Tools, world.Tool{

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/scenario/unread"
 	"github.com/proctor/proctor/internal/scenario/worldfile"
-	"github.com/proctor/proctor/internal/trial/unread"
 	"github.com/proctor/proctor/world"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/proctor/proctor/internal/trial/unread"
+	"github.com/proctor/proctor/internal/scenario/unread"
 	"github.com/proctor/proctor/value"
 )
 

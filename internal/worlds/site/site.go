@@ -17,10 +17,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proctor/proctor/internal/scenario/unread"
 	"github.com/proctor/proctor/internal/sys/child"
 	"github.com/proctor/proctor/internal/sys/loopback"
 	"github.com/proctor/proctor/internal/sys/sandbox"
-	"github.com/proctor/proctor/internal/trial/unread"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
