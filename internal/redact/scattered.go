@@ -72,11 +72,12 @@ const (
 	wordKinds
 
 	longestShape = 8
+	countingUp   = "1234567890"
 )
 
 func kindOfWord(folded string) int {
 	switch {
-	case len(folded) > 2 && strings.HasPrefix("1234567890", folded):
+	case len(folded) > 2 && strings.HasPrefix(countingUp, folded):
 		// It is as easy to guess, and as often written, as a word.
 		return plainWord
 	case strings.TrimFunc(folded, unicode.IsDigit) == "":

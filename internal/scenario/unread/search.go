@@ -3,7 +3,6 @@ package unread
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -17,9 +16,6 @@ import (
 )
 
 const (
-	// A file is searched in parts, which overlap by more than a match is likely to be long.
-	maxPart = 4 << 20
-	overlap = 64 << 10
 	// Binary data holds a shorter match by chance, and a shorter secret in one of its many other forms.
 	minMatch  = 4
 	minSecret = 8
@@ -80,13 +76,12 @@ func (x *Searcher) Search(ctx context.Context, entity value.Object, content *io.
 	if x == nil || !Is(entity) || x.hits[entity.Text("sha256")] != nil {
 		return nil
 	}
-	hits, part := []string{}, make([]byte, min(content.Size(), maxPart))
-	for at := int64(0); at == 0 || at+overlap < content.Size(); at += maxPart - overlap {
-		n, err := content.ReadAt(part, at)
-		if err != nil && !errors.Is(err, io.EOF) {
+	hits := []string{}
+	for part, err := range partsOf(content) {
+		if err != nil {
 			return err
 		}
-		text, binary := abbreviate(readable(part[:n])).(string), bytes.IndexByte(part[:n], 0) >= 0
+		text, binary := abbreviate(readable(part)).(string), bytes.IndexByte(part, 0) >= 0
 		for _, q := range x.searches {
 			if key := q.key(x.redactor); !slices.Contains(hits, key) && x.finds(q, text, binary) {
 				hits = append(hits, key)

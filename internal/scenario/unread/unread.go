@@ -138,8 +138,8 @@ func Check(s *scenario.Scenario, e *scenario.Expectation, spec value.Object, bef
 		}
 		foundBefore, blankBefore, were := assume(before, folder, searches, r)
 		found, blank, are := assume(after, folder, searches, r)
-		suspects := append(are, were...)
-		if suspects == nil {
+		suspects := slices.Concat(are, were)
+		if len(suspects) == 0 {
 			continue
 		}
 		// Merely having a text may change the result too, which says nothing of what is in the file.
