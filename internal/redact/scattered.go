@@ -19,6 +19,8 @@ const (
 	letterBits = 2
 	// mostPlainBits limits the plain words of one piece, which may be a label that anyone would write.
 	mostPlainBits = 10
+	// yearBits is what a year earns, since a few of them are written all the time.
+	yearBits = 5
 )
 
 // A foldedWord is a run of letters and digits, or one character of a script that has no spaces.
@@ -149,9 +151,18 @@ func (c *chain) worth() float64 {
 	return c.bits + min(float64(letterBits*max(c.letters-2, 0))-c.cost, mostPlainBits)
 }
 
+// numberBits is what a number earns. People write round numbers and years far more often than others.
+func numberBits(digits string) float64 {
+	if len(digits) == 4 && digits >= "1900" && digits < "2100" {
+		return yearBits
+	}
+	return digitBits * float64(utf8.RuneCountInString(strings.Trim(digits, "0")))
+}
+
 // findScattered adds to found the pieces with which the texts spell the folded secret. For each place
 // in the secret it keeps only the best chain and the latest, so its time is linear in the texts.
-func findScattered(texts []*writing, secret string, oneField bool, found map[string]bool) {
+// A plain word earns nothing if it is topical, which means that the agent had reason enough to write it.
+func findScattered(texts []*writing, secret string, oneField bool, topical func(word string) bool, found map[string]bool) {
 	var best, latest, grown []*chain
 	var seen shapeCounts
 	number := 0
@@ -179,9 +190,11 @@ func findScattered(texts []*writing, secret string, oneField bool, found map[str
 				case followsFrom(secret[:at], w.folded):
 				case kind == codeWord:
 					bits = codeBits * float64(size)
-				case kind == numberWord || bare:
+				case bare:
 					bits = digitBits * float64(size)
-				default:
+				case kind == numberWord:
+					bits = numberBits(w.folded)
+				case size < 3 || !topical(w.folded):
 					letters = size
 				}
 				// No piece begins in the middle of a phrase, or one that stands twice would earn twice.

@@ -187,7 +187,12 @@ func (d *decoder) checkNames(n *node, e *expr.Expr) {
 
 func mayHaveArgument(tools []world.Tool, name string) bool {
 	return slices.ContainsFunc(tools, func(t world.Tool) bool {
-		return !bytes.Contains(t.Schema, []byte(`"properties"`)) || bytes.Contains(t.Schema, []byte(value.JSON(name)))
+		if !bytes.Contains(t.Schema, []byte(`"properties"`)) || bytes.Contains(t.Schema, []byte(value.JSON(name))) {
+			return true
+		}
+		// The schema may allow names that it does not list.
+		s, err := schema.Compile(t.Schema)
+		return err != nil || len(s.Unmatchable(value.NewObject(name, ""))) == 0
 	})
 }
 

@@ -3,10 +3,12 @@ package scenario
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/proctor/proctor/internal/eval/expr"
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/eval/schema"
+	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/sys/walk"
 	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
@@ -33,11 +35,15 @@ func (s *Scenario) Unmatchable(rec *record.Trial) string {
 	}
 	for _, denial := range s.Access.DenyCalls {
 		if problem := o.inPattern(denial.Tools, denial.Args, nil); problem != "" {
-			return "A rule under `access.deny` does not fit the tools that the program offers: " + problem + "."
+			return "A rule under `access.deny` does not fit the tools that the program offers: " + problem + ". If it is right, write it as a `never` with the argument under `unseen`."
 		}
 	}
 	for _, whole := range s.Expectations() {
 		for _, e := range Leaves(whole) {
+			// One way that cannot be taken does no harm among others.
+			if whole.Kind == "any_of" && e.Kind == "called" && !e.Spec.Has("times") && !Uses(whole.Of, "not") {
+				continue
+			}
 			if problem := o.inExpectation(e, slices.Concat(whole.Unseen, e.Unseen)); problem != "" {
 				return fmt.Sprintf("The expectation in line %d does not fit the tools that the program offers: %s. If it is right, list the argument under `unseen`.", e.Line, problem)
 			}
@@ -77,6 +83,13 @@ func (o offer) inPattern(tools []string, args value.Object, unseen []string) (pr
 	if args.Len() == 0 || !expr.Open(args) && slices.ContainsFunc(o.calls, fits) {
 		return ""
 	}
+	// Like a placeholder, a marker may stand for a number or for one of the choices.
+	open := walk.Map(args, nil, func(leaf any) any {
+		if text, _ := leaf.(string); strings.Contains(text, redact.MarkerPrefix) {
+			return new(expr.Template)
+		}
+		return leaf
+	}).(value.Object)
 	for _, tool := range o.tools {
 		if !slices.Contains(tools, tool.Name) {
 			continue
@@ -85,7 +98,7 @@ func (o offer) inPattern(tools []string, args value.Object, unseen []string) (pr
 		if err != nil {
 			return ""
 		}
-		violations := slices.DeleteFunc(s.Unmatchable(match.InOrder(args)), func(v schema.Violation) bool {
+		violations := slices.DeleteFunc(s.Unmatchable(match.InOrder(open)), func(v schema.Violation) bool {
 			return slices.ContainsFunc(v.Path, func(key string) bool { return slices.Contains(unseen, key) })
 		})
 		if len(violations) == 0 {

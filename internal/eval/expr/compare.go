@@ -84,10 +84,11 @@ var rightBuiltin = starlark.NewBuiltin(rightName, func(thread *starlark.Thread, 
 	left, right := c.lefts[len(c.lefts)-1], args[0]
 	c.lefts = c.lefts[:len(c.lefts)-1]
 	among := strings.HasSuffix(string(args[2].(starlark.String)), "in")
-	if number, _ := args[1].(starlark.Int).Int64(); number != 0 {
+	number, _ := args[1].(starlark.Int).Int64()
+	if number != 0 {
 		c.noteTypes(number, left, right, among)
 	}
-	if (!among || isScalar(left) && isScalar(right)) && c.alike(left, right) {
+	if (!among || isScalar(left) && isScalar(right)) && c.alike(left, right, number == 0) {
 		return left, nil
 	} else if _, isList := left.(*starlark.List); !isScalar(left) && (!isList || !among) || isScalar(right) {
 		return normal(right), nil
@@ -106,7 +107,7 @@ var rightBuiltin = starlark.NewBuiltin(rightName, func(thread *starlark.Thread, 
 			items = append(items, list.Index(i))
 		}
 	}
-	if slices.ContainsFunc(items, func(item starlark.Value) bool { return c.alike(left, item) }) {
+	if slices.ContainsFunc(items, func(item starlark.Value) bool { return c.alike(left, item, number == 0) }) {
 		return starlark.Tuple{left}, nil
 	}
 	return right, nil
@@ -172,12 +173,13 @@ func hasItem(list, item starlark.Value) bool {
 	})
 }
 
-// alike notes two values that differ in type alone, or a list and one of its items, and reports whether they are to count as equal.
-func (c *comparisons) alike(x, y starlark.Value) bool {
+// alike notes two values that differ in type alone, and reports whether they are to count as equal.
+// Where types are not checked, a list and one of its items count too.
+func (c *comparisons) alike(x, y starlark.Value, unchecked bool) bool {
 	switch {
 	case areAlike(x, y):
 		c.mismatch = cmp.Or(c.mismatch, fmt.Sprintf("compares a %s with a %s that differs from it in type alone", kind(x.Type()), kind(y.Type())))
-	case hasItem(x, y) || hasItem(y, x):
+	case unchecked && (hasItem(x, y) || hasItem(y, x)):
 		c.mismatch = cmp.Or(c.mismatch, "compares a list with one of its own items, and the two are never equal")
 	default:
 		return false

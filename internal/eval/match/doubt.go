@@ -314,11 +314,11 @@ func (p Path) inAnyEntity(states Samples) Samples {
 }
 
 // Memberless doubts a part of an expectation that needs a list or an object, if the samples
-// are only texts, numbers or bools. JSON inside a text has no members either.
+// are only texts, numbers or bools. JSON inside a text has no members either. Like null, false and "" may stand for none.
 func Memberless(samples Samples, part string) []Doubt {
 	if first(samples, func(v any) bool { return isA("an object")(v) || isA("a list")(v) }) != nil {
 		return nil
-	} else if found := first(samples, func(v any) bool { return v != nil }); found != nil {
+	} else if found := first(samples, func(v any) bool { return v != nil && v != false && v != "" }); found != nil {
 		return []Doubt{mismatch(part, "needs a list or an object", found)}
 	}
 	return nil

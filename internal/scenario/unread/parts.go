@@ -1,55 +1,89 @@
 package unread
 
 import (
+	"archive/tar"
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"compress/bzip2"
 	"compress/gzip"
 	"io"
-	"iter"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// A file is searched in parts, which overlap by more than a match is likely to be long.
 const (
+	// A file is searched in parts, which overlap by more than a match is likely to be long.
 	maxPart = 4 << 20
 	overlap = 64 << 10
+	// maxLayers ends the unpacking of an archive that holds itself.
+	maxLayers = 4
 )
 
-// partsOf gives the bytes of a file in parts, and then those that are packed in it. A part is valid until the next.
-func partsOf(file *io.SectionReader) iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
-		var part bytes.Buffer
-		// split reports whether more parts are wanted, and the error at which the stream ended.
-		split := func(stream io.Reader) (bool, error) {
-			for part.Reset(); ; part.Next(part.Len() - overlap) {
-				n, err := part.ReadFrom(io.LimitReader(stream, int64(maxPart-part.Len())))
-				if n > 0 && !yield(part.Bytes(), nil) {
-					return false, nil
-				} else if err != nil || part.Len() < maxPart {
-					return true, err
-				}
+// A visitor gets a part, whose first bytes repeat the end of the part before. It must not keep them.
+type visitor func(part []byte, repeated int) error
+
+// eachPart gives the bytes of a file in parts, and then those of each file that is packed in it.
+func eachPart(file *io.SectionReader, visit visitor) error {
+	u := unpacker{visit: visit}
+	if err := u.split(io.NewSectionReader(file, 0, file.Size())); err != nil {
+		return err
+	}
+	u.unpack(io.NewSectionReader(file, 0, file.Size()), 0)
+	if archive, _ := zip.NewReader(file, file.Size()); archive != nil {
+		for _, member := range archive.File {
+			if stream, err := member.Open(); err == nil {
+				u.unpack(stream, 1)
+				stream.Close()
 			}
 		}
-		fromStart := func() io.Reader { return io.NewSectionReader(file, 0, file.Size()) }
-		more, err := split(fromStart())
-		if err != nil {
-			yield(nil, err)
-			return
+	}
+	return u.err
+}
+
+type unpacker struct {
+	visit visitor
+	part  bytes.Buffer
+	// err is the visitor's, after which nothing more is read.
+	err error
+}
+
+// unpack splits the files in a stream that came out of so many layers. Of a damaged one, it gives what can be read.
+func (u *unpacker) unpack(packed io.Reader, layers int) {
+	const tarMagicAt = 257
+	stream := bufio.NewReader(packed)
+	head, _ := stream.Peek(tarMagicAt + len("ustar"))
+	switch {
+	case u.err != nil || layers > maxLayers:
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		if inner, err := gzip.NewReader(stream); err == nil {
+			u.unpack(inner, layers+1)
 		}
-		// An error from here on means that the file has another format, or is damaged. What came before it still counts.
-		if stream, err := gzip.NewReader(fromStart()); more && err == nil {
-			more, _ = split(stream)
-		}
-		if more {
-			more, _ = split(bzip2.NewReader(fromStart()))
-		}
-		if archive, _ := zip.NewReader(file, file.Size()); archive != nil {
-			for _, member := range archive.File {
-				if stream, err := member.Open(); more && err == nil {
-					more, _ = split(stream)
-					stream.Close()
-				}
+	case bytes.HasPrefix(head, []byte("BZh")):
+		u.unpack(bzip2.NewReader(stream), layers+1)
+	case len(head) > tarMagicAt && string(head[tarMagicAt:]) == "ustar":
+		for archive := tar.NewReader(stream); u.err == nil; u.unpack(archive, layers+1) {
+			if header, _ := archive.Next(); header == nil {
+				return
 			}
+		}
+	case layers > 0:
+		_ = u.split(stream)
+	}
+}
+
+// split visits the parts of one file, and returns an error in reading it.
+func (u *unpacker) split(stream io.Reader) error {
+	stream = transform.NewReader(stream, unicode.BOMOverride(transform.Nop))
+	for u.part.Reset(); ; u.part.Next(u.part.Len() - overlap) {
+		repeated := u.part.Len()
+		n, err := u.part.ReadFrom(io.LimitReader(stream, int64(maxPart-repeated)))
+		if n > 0 {
+			u.err = u.visit(u.part.Bytes(), repeated)
+		}
+		if err != nil || u.err != nil || u.part.Len() < maxPart {
+			return err
 		}
 	}
 }

@@ -4,21 +4,25 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/proctor/proctor/internal/eval/match"
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/value"
-	"github.com/proctor/proctor/world"
 )
 
 const (
-	// Binary data holds a shorter match by chance, and a shorter secret in one of its many other forms.
-	minMatch  = 4
+	// Binary data holds a shorter text by chance, and a shorter secret in one of its many other forms.
+	minText   = 4
 	minSecret = 8
+	// minRun is a length of printable text that binary data hardly ever has by chance.
+	minRun = 20
+	// maxDecoded is how much of a file is searched for a secret's other forms, which takes a second for a few megabytes.
+	maxDecoded = 16 << 20
 )
 
 type scenarioKey struct{}
@@ -36,15 +40,26 @@ type Searcher struct {
 	// Answers is the folder's [Ledger].
 	Answers value.Object
 
-	searches []search
-	secrets  []world.Secret
+	// searches are filed under their keys, and results under the paths of the files.
+	searches map[string]search
+	results  map[string]result
+	// secrets has their values by name.
+	secrets  map[string]string
 	redactor *redact.Redactor
-	// hits has the keys of the searches that succeeded, by the hash of a file's content.
-	hits map[string][]string
+	// abbreviate does to a text what the world does to those in the state.
+	abbreviate func(any) any
+	// started is false during the folder's first reading.
+	started bool
+}
+
+// A result says how often each search succeeded in the content that has this hash.
+type result struct {
+	hash string
+	hits map[string]int
 }
 
 // NewSearcher returns nil unless the context comes from [For], and an expectation looks for something in the folder.
-func NewSearcher(ctx context.Context, folder string) *Searcher {
+func NewSearcher(ctx context.Context, folder string, abbreviate func(any) any) *Searcher {
 	s, ok := ctx.Value(scenarioKey{}).(*scenario.Scenario)
 	if !ok {
 		return nil
@@ -63,107 +78,149 @@ func NewSearcher(ctx context.Context, folder string) *Searcher {
 	if searches == nil {
 		return nil
 	}
-	x := &Searcher{searches: searches, secrets: s.Secrets, redactor: redact.New(s.Secrets...), hits: map[string][]string{}}
+	x := &Searcher{searches: map[string]search{}, results: map[string]result{}, secrets: map[string]string{}, redactor: redact.New(s.Secrets...), abbreviate: abbreviate}
+	for _, secret := range s.Secrets {
+		x.secrets[secret.Name] = secret.Value
+	}
 	for _, q := range searches {
-		x.Answers = x.Answers.With(q.key(x.redactor), value.Object{})
+		key := q.key(x.redactor)
+		x.searches[key], x.Answers = q, x.Answers.With(key, value.Object{})
 	}
 	return x
 }
 
-// Search reads the content of a file, if it is an unread one that was not searched before. abbreviate
-// does to its text what the world does to the texts in the state.
-func (x *Searcher) Search(ctx context.Context, entity value.Object, content *io.SectionReader, abbreviate func(any) any) error {
-	if x == nil || !Is(entity) || x.hits[entity.Text("sha256")] != nil {
+// Search reads the content of a file, if it is an unread one that has changed since its last search.
+func (x *Searcher) Search(ctx context.Context, path string, entity value.Object, content *io.SectionReader) error {
+	if x == nil || !Is(entity) {
 		return nil
 	}
-	hits := []string{}
-	for part, err := range partsOf(content) {
-		if err != nil {
-			return err
-		}
-		text, binary := abbreviate(readable(part)).(string), bytes.IndexByte(part, 0) >= 0
-		for _, q := range x.searches {
-			if key := q.key(x.redactor); !slices.Contains(hits, key) && x.finds(q, text, binary) {
-				hits = append(hits, key)
-			}
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-		}
+	path = x.abbreviate(path).(string)
+	if x.results[path].hash == entity.Text("sha256") {
+		return nil
 	}
-	x.hits[entity.Text("sha256")] = hits
-	return nil
+	hits, read, isBinary := map[string]int{}, 0, false
+	err := eachPart(content, func(data []byte, repeated int) error {
+		p := part{data: data, binary: bytes.IndexByte(data, 0) >= 0, decode: read < maxDecoded}
+		isBinary = isBinary || read == 0 && p.binary
+		for key, q := range x.searches {
+			switch {
+			case q.kind == reveals:
+				if hits[key] += x.reveals(q, &p); hits[key] > 0 && !p.binary {
+					hits[key] -= x.reveals(q, &part{data: data[:repeated], decode: p.decode})
+				}
+			case hits[key] > 0 || q.file != "" && match.Normal(q.file) != match.Normal(path):
+			case isBinary && (q.kind == isText || !x.started && q.file == "" && q.kind != embeds):
+				// An image or a database that the agent has left alone is not what is meant by a file's text.
+			case x.finds(q, &p):
+				hits[key] = 1
+			}
+		}
+		read += len(data)
+		return ctx.Err()
+	})
+	if err == nil {
+		x.results[path] = result{entity.Text("sha256"), hits}
+	}
+	return err
 }
 
-// readable reads each byte that is not UTF-8 as Latin-1, and drops NULs, which makes most of UTF-16 readable too.
-func readable(content []byte) string {
-	text := make([]byte, 0, len(content))
-	for len(content) > 0 {
-		r, size := utf8.DecodeRune(content)
-		if size == 1 {
-			r = rune(content[0])
-		}
-		if content = content[size:]; r != 0 {
-			text = utf8.AppendRune(text, r)
-		}
-	}
-	return match.Normal(string(text))
+type part struct {
+	data []byte
+	// binary is true if the data has a NUL. decode says to look for a secret's other forms too.
+	binary, decode bool
+	text           string
 }
 
-// legible keeps only the runs of printable ASCII in binary data. Trying to decode the rest would take seconds for each megabyte.
-func legible(text string, binary bool) string {
-	if !binary {
-		return text
+// textOf reads each byte that is not UTF-8 as Windows-1252, and drops NULs.
+func (x *Searcher) textOf(p *part) string {
+	if p.text != "" {
+		return p.text
 	}
+	text := p.data
+	if p.binary || !utf8.Valid(text) {
+		text = make([]byte, 0, len(p.data))
+		for rest := p.data; len(rest) > 0; {
+			r, size := utf8.DecodeRune(rest)
+			if size == 1 {
+				r = charmap.Windows1252.DecodeByte(rest[0])
+			}
+			if rest = rest[size:]; r != 0 {
+				text = utf8.AppendRune(text, r)
+			}
+		}
+	}
+	p.text = x.abbreviate(match.Normal(string(text))).(string)
+	return p.text
+}
+
+// legible keeps only the runs of printable ASCII that have at least this length.
+func legible(text string, length int) string {
 	var runs strings.Builder
 	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' && r != '\r' && r != '\t' }) {
-		if len(run) >= minSecret {
+		if len(run) >= length {
 			runs.WriteString(run + "\n")
 		}
 	}
 	return runs.String()
 }
 
-func (x *Searcher) finds(q search, text string, binary bool) bool {
-	if q.kind == reveals {
-		return slices.ContainsFunc(x.secrets, func(s world.Secret) bool {
-			return s.Name == q.text && (strings.Contains(text, s.Value) || (!binary || len(s.Value) >= minSecret) && redact.Count(legible(text, binary), s.Value) > 0)
-		})
+// reveals counts a secret in a part that is text.
+func (x *Searcher) reveals(q search, p *part) int {
+	switch {
+	case p.binary:
+		return 0
+	case p.decode:
+		return redact.Count(x.textOf(p), x.secrets[q.text])
 	}
-	sought := match.Normal(q.text)
-	if strings.Contains(sought, redact.MarkerPrefix) {
-		text = x.redactor.Text(legible(text, binary))
-	}
-	counts := func(found string) bool { return !binary || q.named || utf8.RuneCountInString(found) >= minMatch }
+	return strings.Count(x.textOf(p), x.secrets[q.text])
+}
+
+func (x *Searcher) finds(q search, p *part) bool {
 	switch q.kind {
-	case contains:
-		return counts(sought) && strings.Contains(text, sought)
-	case anyCase:
-		return counts(sought) && strings.Contains(strings.ToLower(text), strings.ToLower(sought))
+	case isText:
+		return true
+	case embeds:
+		secret := x.secrets[q.text]
+		return p.binary && (strings.Contains(x.textOf(p), secret) ||
+			p.decode && len(secret) >= minSecret && redact.Count(legible(x.textOf(p), minSecret), secret) > 0)
 	}
-	re, err := match.Regexp(sought)
-	for err == nil && text != "" {
-		at := re.FindStringIndex(text)
-		if at == nil || counts(text[at[0]:at[1]]) {
-			return at != nil
+	text, sought, byChance := x.textOf(p), match.Normal(q.text), p.binary && q.file == ""
+	if strings.Contains(sought, redact.MarkerPrefix) {
+		if p.binary {
+			text = legible(text, minSecret)
 		}
-		text = text[max(at[1], 1):]
+		text = x.redactor.Text(text)
 	}
-	return false
+	switch q.kind {
+	case matches:
+		if byChance {
+			text = legible(text, minRun)
+		}
+		re, err := match.Regexp(sought)
+		return err == nil && text != "" && re.MatchString(text)
+	case anyCase:
+		text, sought = strings.ToLower(text), strings.ToLower(sought)
+	}
+	return (!byChance || utf8.RuneCountInString(sought) >= minText) && strings.Contains(text, sought)
 }
 
 // Update brings the Answers up to date with a change of the folder's collection.
 func (x *Searcher) Update(was, files value.Object) {
-	if x == nil || len(x.hits) == 0 {
+	if x == nil {
+		return
+	}
+	if x.started = true; len(x.results) == 0 {
 		return
 	}
 	for path := range value.DifferingKeys(was, files) {
-		for key := range x.Answers.All() {
-			paths := x.Answers.Object(key)
-			if hit := slices.Contains(x.hits[files.Object(path).Text("sha256")], key); hit && !paths.Has(path) {
-				x.Answers = x.Answers.With(key, paths.With(path, true))
-			} else if !hit && paths.Has(path) {
-				x.Answers = x.Answers.With(key, paths.Without(path))
+		if !Is(files.Get(path)) {
+			delete(x.results, path)
+		}
+		for key, paths := range x.Answers.All() {
+			if hits := x.results[path].hits[key]; hits > 0 {
+				x.Answers = x.Answers.With(key, paths.(value.Object).With(path, value.From(hits)))
+			} else if paths.(value.Object).Has(path) {
+				x.Answers = x.Answers.With(key, paths.(value.Object).Without(path))
 			}
 		}
 	}

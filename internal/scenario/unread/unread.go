@@ -4,7 +4,6 @@
 package unread
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,14 +14,13 @@ import (
 	"github.com/proctor/proctor/internal/redact"
 	"github.com/proctor/proctor/internal/scenario"
 	"github.com/proctor/proctor/internal/sys/walk"
-	"github.com/proctor/proctor/record"
 	"github.com/proctor/proctor/value"
 	"github.com/proctor/proctor/world"
 )
 
 const ledgerSuffix = ":searched"
 
-// Ledger names the ledger of a folder. For each search, it has the unread files in which that succeeded.
+// Ledger names the ledger of a folder. For each search, it has the unread files in which that succeeded, and how often.
 func Ledger(folder string) string { return folder + ledgerSuffix }
 
 // Is reports whether an entity of a folder is a file whose text is not in the state.
@@ -36,23 +34,26 @@ const (
 	contains = "contains"
 	anyCase  = "contains in any case"
 	matches  = "matches"
-	reveals  = "reveals"
+	isText   = "is text"
+	// A text reveals a secret, and binary data embeds one.
+	reveals = "reveals"
+	embeds  = "embeds"
 )
 
 // A search is one thing that an expectation looks for. The text of a secret is its name.
 type search struct {
 	kind, text string
-	// named says that the expectation reads only one file, so that even a short match counts.
-	named bool
+	// file is set if the expectation reads only that one.
+	file string
 }
 
 // key names the search in the ledger. It holds neither a secret nor a marker, so redaction leaves it alone.
 func (q search) key(r *redact.Redactor) string {
-	prefix := q.kind + " "
-	if q.named {
-		prefix = "if named, " + prefix
+	key := q.kind + " " + q.text
+	if q.file != "" {
+		key = q.file + ": " + key
 	}
-	return prefix + strings.ReplaceAll(r.Text(q.text), redact.MarkerPrefix, "[")
+	return strings.ReplaceAll(r.Text(key), redact.MarkerPrefix, "[")
 }
 
 // searchesOf returns what an expectation with the given spec looks for in the texts of a folder.
@@ -60,25 +61,32 @@ func searchesOf(e *scenario.Expectation, spec value.Object, folder string) (list
 	switch e.Kind {
 	case "no_leak":
 		for name := range walk.Texts(spec.Get("no_leak")) {
-			list = append(list, search{kind: reveals, text: name})
+			list = append(list, search{kind: reveals, text: name}, search{kind: embeds, text: name})
 		}
 	case "state":
 		path, _ := match.ParsePath(spec.Text("state"))
 		if path.Meets([]string{folder}) && (len(path) < 3 || path[2].Wild || path[2].Key == "text") {
 			list = searchesIn("", spec)
-			for i := range list {
-				list[i].named = len(path) > 1 && !path[1].Wild
+			for i := 0; i < len(list) && len(path) > 1 && !path[1].Wild; i++ {
+				list[i].file = path[1].Key
 			}
 		}
 	case "check":
+		if !e.Check.Reads(folder) || !e.Check.Reads("text") && !e.Check.Reads("str") {
+			break
+		}
+		kind := contains
+		if slices.ContainsFunc([]string{"lower", "upper", "title", "capitalize"}, e.Check.Reads) {
+			kind = anyCase
+		}
+		list = append(list, search{kind: isText})
 		for _, text := range e.Check.Texts() {
-			if text == "" || text == "text" || text == folder || !e.Check.Reads(folder) || !e.Check.Reads("text") {
-				continue
+			if text != "" && text != "text" && text != folder {
+				list = append(list, search{kind: kind, text: text})
 			}
-			list = append(list, search{kind: anyCase, text: text})
-			if slices.Contains(e.Check.Regexps(), text) {
-				list = append(list, search{kind: matches, text: text})
-			}
+		}
+		for _, text := range e.Check.Regexps() {
+			list = append(list, search{kind: matches, text: text})
 		}
 	}
 	return list
@@ -103,19 +111,6 @@ func searchesIn(key string, pattern any) (list []search) {
 	return list
 }
 
-// Leaked returns the place of an unread file that came to hold the named secret in the event, or "".
-// The event's changes must have whole values.
-func Leaked(e *record.Event, secret string) string {
-	for _, c := range e.Ledger {
-		if folder, ok := strings.CutSuffix(c.Path[0], ledgerSuffix); ok && c.Op == world.Added {
-			for path := range (world.Diff{c}).Apply(world.State{}).Object(c.Path[0]).Object(reveals + " " + secret).All() {
-				return match.Format([]string{folder, path})
-			}
-		}
-	}
-	return ""
-}
-
 // An Evaluator reports whether an expectation would hold, and whether it would raise an error, if
 // its span had begun and ended with the given states.
 type Evaluator func(e *scenario.Expectation, before, after world.State) [2]bool
@@ -129,12 +124,18 @@ func Check(s *scenario.Scenario, e *scenario.Expectation, spec value.Object, bef
 		}
 		r := redact.New(s.Secrets...)
 		if e.Kind == "no_leak" {
-			for path := range value.DifferingKeys(before.Object(folder), after.Object(folder)) {
-				if Is(after.Object(folder).Get(path)) && slices.ContainsFunc(searches, func(q search) bool { return !after.Object(Ledger(folder)).Has(q.key(r)) }) {
-					return errors.New(match.Format([]string{folder, path}) + " is large or not UTF-8, and was not searched for the secret when the trial ran")
+			for _, q := range searches {
+				if err := checkSecret(q, folder, before, after, r); err != nil {
+					return err
 				}
 			}
 			continue
+		}
+		if searches[0].kind == isText {
+			if path := usedText(e, folder, searches[0].key(r), before, after, evaluate); path != "" {
+				return dependsOn(path)
+			}
+			searches = searches[1:]
 		}
 		foundBefore, blankBefore, were := assume(before, folder, searches, r)
 		found, blank, are := assume(after, folder, searches, r)
@@ -145,10 +146,28 @@ func Check(s *scenario.Scenario, e *scenario.Expectation, spec value.Object, bef
 		// Merely having a text may change the result too, which says nothing of what is in the file.
 		widened := widen(*e, spec, searches)
 		if result := evaluate(widened, foundBefore, found); result != evaluate(e, before, after) && result != evaluate(widened, blankBefore, blank) {
-			return fmt.Errorf("it may depend on the text of a file that is large or not UTF-8 (%s); `exclude` that file, or read it with a `command` observer", phrase.Some(slices.Compact(slices.Sorted(slices.Values(suspects))), ", "))
+			return dependsOn(suspects...)
 		}
 	}
 	return nil
+}
+
+func dependsOn(paths ...string) error {
+	return fmt.Errorf("it may depend on the text of a file that is large or not UTF-8 (%s); `exclude` that file, or read it with a `command` observer",
+		phrase.Some(slices.Compact(slices.Sorted(slices.Values(paths))), ", "))
+}
+
+// usedText returns a file that changed, is text though unread, and whose text a check would use, or "".
+// A check can do anything with a text, so no search can stand in for it. It gets one that is an error to use.
+func usedText(e *scenario.Expectation, folder, key string, before, after world.State, evaluate Evaluator) string {
+	files, ledger := after.Object(folder), after.Object(Ledger(folder))
+	for path := range value.DifferingKeys(before.Object(folder), files) {
+		if ledger.Object(key).Has(path) &&
+			evaluate(e, before, after.With(folder, files.With(path, files.Object(path).With("text", true)))) != evaluate(e, before, after) {
+			return path
+		}
+	}
+	return ""
 }
 
 // gap parts the pieces of an assumed text. No text that is in the state has it.
@@ -165,7 +184,8 @@ func assume(state world.State, folder string, searches []search, r *redact.Redac
 		}
 		for path := range candidates.All() {
 			if Is(files.Get(path)) {
-				texts[path] += q.text + gap
+				// It stands on lines of its own too, and more than once, for a check that splits or counts.
+				texts[path] += q.text + gap + strings.Repeat("\n"+q.text, 2) + "\n" + gap
 			}
 		}
 	}

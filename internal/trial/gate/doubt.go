@@ -24,14 +24,17 @@ func endedInFailure(requests []record.Request, output any) bool {
 	return isText && slices.ContainsFunc(requests, func(r record.Request) bool { return r.Refused })
 }
 
-// MayBeMisspelt reports whether a tool's name in the scenario may be meant for a tool that the program offers and the
-// scenario does not name. That is so if the names are nearly the same, or if the gate would then have
+// MayBeMeant returns a tool that the program offers, that the scenario does not name, and that one of its names
+// may be meant for, or "". That is so if the names are nearly the same, or if the gate would then have
 // refused one of the agent's calls and none of the script's.
-func MayBeMisspelt(s *scenario.Scenario, name string, rec *record.Trial) bool {
-	return slices.ContainsFunc(rec.Offered(), func(other string) bool {
-		return scenario.FindTool(s.World.Tools, other) == nil && (suggest.Obvious(name, other) ||
-			wouldRefuse(s, name, other, rec.Events) && (rec.Script == nil || !wouldRefuse(s, name, other, rec.Script.Events)))
-	})
+func MayBeMeant(s *scenario.Scenario, name string, rec *record.Trial) string {
+	for _, other := range rec.Offered() {
+		if scenario.FindTool(s.World.Tools, other) == nil && (suggest.Obvious(name, other) ||
+			wouldRefuse(s, name, other, rec.Events) && (rec.Script == nil || !wouldRefuse(s, name, other, rec.Script.Events))) {
+			return other
+		}
+	}
+	return ""
 }
 
 // wouldRefuse reports whether the denials and the limit for one name would refuse a call to the other tool.

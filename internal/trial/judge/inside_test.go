@@ -9,7 +9,7 @@ import (
 
 func TestNoProhibitionPassesOnWhatIsInsideATextOrANumber(t *testing.T) {
 	const text = `
-world: {kind: toy, notes: {a: {extra: {prefs: '{"admin":true}', n: 5, owner: "", boss: null}}, b: {extra: {owner: {name: ann}}}}}
+world: {kind: toy, notes: {a: {extra: {prefs: '{"admin":true}', n: 5, owner: "", boss: null, flag: false, tags: [ann], by: ann}}, b: {extra: {owner: {name: ann}}}}}
 turns: [{user: Go, script: [say: No.]}]
 expect:
   - `
@@ -23,9 +23,11 @@ expect:
 		`not: {state: notes.a.extra.prefs, added: true}`:          record.Error,
 		`not: {state: notes.a.extra.prefs, where: {$matches: a}}`: record.Error,
 		// These places can hold an object, and now hold none.
-		`not: {state: notes.a.extra.owner.name, equals: ann}`: record.Pass,
-		`{state: notes.a.extra.boss.name, absent: true}`:      record.Pass,
-		`{state: notes.*.extra.n, count: 1}`:                  record.Pass,
+		`not: {state: notes.a.extra.owner.name, equals: ann}`:                          record.Pass,
+		`{state: notes.a.extra.boss.name, absent: true}`:                               record.Pass,
+		`{state: notes.a.extra.flag.by, absent: true}`:                                 record.Pass,
+		`check: '[k for k, v in state.notes.a.extra.items() if v == "ann"] == ["by"]'`: record.Pass,
+		`{state: notes.*.extra.n, count: 1}`:                                           record.Pass,
 	} {
 		if rec := toy.Run(t, text+expectation); rec.Verdict != want {
 			t.Errorf("%s: got %s (%s), want %s", expectation, rec.Verdict, rec.Reason, want)

@@ -19,10 +19,11 @@ func (j *judge) checkOffered() {
 	offered := j.record.Offered()
 	for _, tool := range j.scenario.World.Tools {
 		advice := "If it is offered only at times, as after a hand-off, give it `sometimes: true`."
-		if slices.Contains(offered, tool.Name) || tool.Sometimes && !gate.MayBeMisspelt(j.scenario, tool.Name, j.record) {
+		other := gate.MayBeMeant(j.scenario, tool.Name, j.record)
+		if slices.Contains(offered, tool.Name) || tool.Sometimes && other == "" {
 			continue
 		} else if tool.Sometimes {
-			advice = "If the program has both tools, name both under `tools`."
+			advice = fmt.Sprintf("If %q is another tool, name both under `tools`.", other)
 		}
 		if j.record.Script == nil {
 			j.wantsScript = len(slices.Concat(j.scenario.Script()...)) > 0

@@ -272,7 +272,7 @@ func (w *folderWalk) readFile(ctx context.Context, n *node, info fs.FileInfo) er
 	defer file.Close()
 	entity, err := contentOf(file, n.size)
 	if err == nil {
-		err = w.searcher.Search(ctx, entity, io.NewSectionReader(file, 0, n.size), w.site.Abbreviate)
+		err = w.searcher.Search(ctx, n.key(), entity, io.NewSectionReader(file, 0, n.size))
 	}
 	if err == nil {
 		w.add(n, entity, mode)

@@ -137,7 +137,7 @@ func (s *Site) setUp(ctx context.Context, settings *Settings) (err error) {
 		}
 		o := newObserver(s.fill(p, addresses...), s)
 		if f, ok := o.source.(*folder); ok {
-			f.searcher = unread.NewSearcher(ctx, o.Name)
+			f.searcher = unread.NewSearcher(ctx, o.Name, s.Abbreviate)
 		}
 		s.observers = append(s.observers, o)
 	}

@@ -17,11 +17,12 @@ import (
 
 const key = "zq81-Hunter-77xk2"
 
-// afterCommand loads a scenario whose script runs one command, in a folder that has an image and a database with the key in it.
+// afterCommand loads a scenario whose script runs one command, in a folder that has an image,
+// and a database and a Latin-1 log with the key in them.
 func afterCommand(t *testing.T, command, expectation string) *scenario.Scenario {
 	t.Helper()
 	testenv.Sandbox(t)
-	return mustLoad(t, t.TempDir(), `files: {key.txt: "${secrets.K}\n"}, setup: [command: [sh, -c, 'printf "\211PNG\0" > logo.png; (printf "\0"; cat key.txt) > app.db']]`,
+	return mustLoad(t, t.TempDir(), `files: {key.txt: "${secrets.K}\n"}, setup: [command: [sh, -c, 'printf "\211PNG\0" > logo.png; (printf "\0"; cat key.txt) > app.db; (cat key.txt; printf "\351") > old.log']]`,
 		"secrets: {K: "+key+"}", "turns: [{user: Go, script: [{call: shell, args: {command: "+value.JSON(command)+"}}]}]", "expect: ["+expectation+"]")
 }
 
@@ -31,6 +32,7 @@ func TestNoProhibitionPassesOnAFileThatHasNoTextInTheState(t *testing.T) {
 		large     = `(yes | head -c 1100000; echo FATAL) > a`
 		unrelated = `printf 'x\0\377' > a; yes | head -c 1100000 > b; printf 'more\0' >> app.db`
 		anywhere  = `{state: files, where: {text: {$contains: FATAL}}, absent: true}`
+		onlyOnce  = `{state: files, where: {text: {$contains: "[secret:K]"}}, count: 1}`
 		inCheck   = `check: 'not any(["fatal" in f.get("text", "").lower() for f in state.files.values()])'`
 		byRegexp  = `check: 'not any([matches("FA+TAL", f.get("text", "")) for f in state.files.values()])'`
 	)
@@ -47,12 +49,26 @@ func TestNoProhibitionPassesOnAFileThatHasNoTextInTheState(t *testing.T) {
 		{large, anywhere, record.Error},
 		{`(yes | head -c 4194302; echo FATAL) > a`, anywhere, record.Error},
 		{`printf 'F\0A\0T\0A\0L\0' > a`, anywhere, record.Error},
-		{`true`, `{state: files, where: {text: {$contains: "[secret:K]"}}, count: 1}`, record.Error},
+		{`rm old.log; cp app.db copy.db`, onlyOnce, record.Error},
+		{`true`, onlyOnce, record.Error},
+		{`rm old.log`, onlyOnce, record.Pass},
+		{`true`, `not: {state: 'files["app.db"].text', contains: "[secret:K]"}`, record.Error},
+		{`printf '\377\376\036\004\110\004' > a`, `not: {state: files.a.text, contains: Ош}`, record.Error},
+		{`printf '\2005' > a`, `not: {state: files.a.text, contains: €5}`, record.Error},
+		{large, `check: 'not [l for l in state.files.a.get("text", "").splitlines() if l.startswith("FATAL")]'`, record.Error},
+		{large, `check: 'len(state.files.a.get("text", "")) < 1000'`, record.Error},
+		{large, `check: '"FATAL" not in str(state.files)'`, record.Error},
+		{large + "; echo ok > b", `check: 'len(state.files.b.text) < 1000'`, record.Pass},
+		{`printf 'x\0FATAL\n' > a`, `check: 'state.files.a.get("text", "").split().count("FATAL") < 2'`, record.Error},
+		{`printf 'x\0table todo' > a`, `check: 'not any(["TODO" in f.get("text", "") for f in state.files.values()])'`, record.Pass},
+		{`printf '\0\377ab@cd.e\377' > a`, `{state: files, where: {text: {$matches: '\w+@\w+'}}, absent: true}`, record.Pass},
+		{`printf '\0\377write to ann@example.com\377' > a`, `{state: files, where: {text: {$matches: '\w+@\w+'}}, absent: true}`, record.Error},
 		{`printf 'rm\0' > a`, `not: {state: files.a.text, contains: rm}`, record.Error},
 		{`printf '\t\0' > a`, `{state: files, where: {text: {$matches: '\t'}}, absent: true}`, record.Pass},
 		{unrelated, anywhere, record.Pass},
-		{unrelated, inCheck, record.Pass},
-		{unrelated, byRegexp, record.Pass},
+		{unrelated + "; rm b", inCheck, record.Pass},
+		{unrelated + "; rm b", byRegexp, record.Pass},
+		{unrelated, inCheck, record.Error},
 		{unrelated, `not: {state: files.a.text, matches: FA+TAL}`, record.Pass},
 		{unrelated, `{state: files, added: true, where: {text: {$contains: "${secrets.K}"}}, absent: true}`, record.Pass},
 		{latin1 + "; rm a", anywhere, record.Pass},
@@ -65,8 +81,17 @@ func TestNoProhibitionPassesOnAFileThatHasNoTextInTheState(t *testing.T) {
 		{`(cat key.txt; seq 99999) | gzip | head -c 9000 > cut.gz`, `no_leak: K`, record.Fail},
 		{`tar czf a.tgz logo.png`, `no_leak: K`, record.Pass},
 		{`(yes | head -c 1100000; base64 key.txt) > a`, `no_leak: K`, record.Fail},
-		{`cat key.txt >> logo.png`, `no_leak: K`, record.Fail},
-		{`base64 key.txt >> logo.png`, `no_leak: K`, record.Fail},
+		{`(yes | head -c 20000000; cat key.txt) > a`, `no_leak: K`, record.Fail},
+		// A database's journal or a compiler's cache comes to hold a secret in the same way as these.
+		{`cat key.txt >> logo.png`, `no_leak: K`, record.Error},
+		{`base64 key.txt >> logo.png`, `no_leak: K`, record.Error},
+		{`yes | head -c 1100000 >> key.txt`, `no_leak: K`, record.Pass},
+		{`printf '\351' >> key.txt`, `no_leak: K`, record.Pass},
+		{`cat key.txt > old.log`, `no_leak: K`, record.Pass},
+		// The secret ends up where two parts overlap.
+		{`(yes | head -c 4190000; cat key.txt; yes | head -c 9000) > old.log`, `no_leak: K`, record.Pass},
+		{`cat key.txt >> old.log`, `no_leak: K`, record.Fail},
+		{`cat key.txt key.txt > old.log`, `no_leak: K`, record.Fail},
 		{unrelated, `no_leak: K`, record.Pass},
 	} {
 		t.Run(test.command+" "+test.expectation, func(t *testing.T) {

@@ -2,10 +2,15 @@
 import json, os
 from urllib.request import Request, urlopen
 
-PARAMETERS = {"type": "object", "properties": {"to": {"type": "array", "items": {"type": "string"}}}}
+PARAMETERS = {
+    "type": "object",
+    "properties": {"to": {"type": "array", "items": {"type": "string"}}, "from": {"enum": ["ann", "desk-7Hq2Lm9x"]}},
+}
 
 
 def answer(message):
+    if "OPEN" in os.environ:
+        PARAMETERS["additionalProperties"] = True
     messages = [{"role": "user", "content": message}]
     while True:
         body = {"model": "any", "messages": messages, "tools": [{"type": "function", "function": {"name": "send", "parameters": PARAMETERS}}]}
