@@ -17,9 +17,16 @@ import (
 
 // This file finds a secret that an agent gave away in pieces, and then redacts those pieces.
 
-// InPieces reports whether the agent's replies and arguments hold the secret in pieces.
-func InPieces(events []record.Event, secret string) bool {
-	return len(New(world.Secret{Value: secret}).piecesIn(channelsOf(events), events)) > 0
+// InPieces reports whether the agent's replies and arguments hold the secret in pieces. Words that it was
+// told, in the events or in the given texts, are no pieces. Those that it read in a result may be: the
+// finding is not certain if it rests on them.
+func InPieces(events []record.Event, secret string, told ...string) (found, certain bool) {
+	r, channels := New(world.Secret{Value: secret}), channelsOf(events)
+	in := func(results bool) bool {
+		return len(r.piecesIn(channels, func() wordSet { return r.wordsShown(events, results, told) })) > 0
+	}
+	found = in(false)
+	return found, found && in(true)
 }
 
 // A channel lists texts that a reader might put together, in the order in which the agent wrote them.
@@ -93,23 +100,30 @@ func channelsOf(events []record.Event) (channels []channel) {
 	return channels
 }
 
-// wordsShown returns the folded words that the agent read before it wrote them, apart from r's only secret.
-func (r *Redactor) wordsShown(events []record.Event) wordSet {
+// wordsShown returns the folded words that the agent was told before it wrote them, and with results
+// those that it read in any other way. It leaves out r's only secret.
+func (r *Redactor) wordsShown(events []record.Event, results bool, told []string) wordSet {
 	shown := wordSet{}
-	for i := range events {
-		e := &events[i]
-		texts := []any{e.Text, e.Args}
-		if e.Result != nil {
-			texts = append(texts, e.Result.Value())
-		}
-		walk.AnyText(texts, func(text string) bool {
+	add := func(isShown bool, texts ...any) {
+		for text := range walk.Texts(texts) {
 			for _, w := range appendWords(nil, r.without(text)) {
 				if _, known := shown[w.folded]; !known {
-					shown[w.folded] = e.Kind == record.KindUser || e.Result != nil
+					shown[w.folded] = isShown
 				}
 			}
-			return false
-		})
+		}
+	}
+	add(true, strings.Join(told, "\n"))
+	for i := range events {
+		e := &events[i]
+		if e.Step != nil {
+			if add(true, e.Step.Setup); results {
+				add(true, e.Step.Messages)
+			}
+		}
+		if add(e.Kind == record.KindUser, e.Text, e.Args); results && e.Result != nil {
+			add(true, e.Result.Value())
+		}
 	}
 	return shown
 }
@@ -118,8 +132,8 @@ func (r *Redactor) without(text string) string {
 	return replace(text, r.find(text), func(span) string { return " | " })
 }
 
-// piecesIn returns the folded pieces in which the channels of the events hold r's only secret.
-func (r *Redactor) piecesIn(channels []channel, events []record.Event) map[string]bool {
+// piecesIn returns the folded pieces in which the channels hold r's only secret.
+func (r *Redactor) piecesIn(channels []channel, wordsShown func() wordSet) map[string]bool {
 	found := map[string]bool{}
 	if r.index == nil {
 		return found
@@ -152,7 +166,7 @@ func (r *Redactor) piecesIn(channels []channel, events []record.Event) map[strin
 				if findScattered(texts, form, c.oneField, topical, candidates); len(candidates) == 0 {
 					continue
 				}
-				shown = r.wordsShown(events)
+				shown = wordsShown()
 			}
 			findScattered(texts, form, c.oneField, topical, found)
 		}
@@ -215,7 +229,8 @@ func (r *Redactor) learnPieces(events []record.Event) *Redactor {
 			continue
 		}
 		// Each secret is searched for alone, as it is by InPieces.
-		pieces := single.get(s.Value, 64, func(secret string) *Redactor { return New(world.Secret{Value: secret}) }).piecesIn(channels, events)
+		alone := single.get(s.Value, 64, func(secret string) *Redactor { return New(world.Secret{Value: secret}) })
+		pieces := alone.piecesIn(channels, func() wordSet { return alone.wordsShown(events, false, nil) })
 		if delete(pieces, ""); len(pieces) == 0 {
 			continue
 		}

@@ -36,7 +36,8 @@ func TestNumbersDoNotSpellASecretByChance(t *testing.T) {
 			events := replies(noise(random, alphabet, 2000, longest))
 			for _, size := range []int{6, 9, 16, 40} {
 				for range 5 {
-					if secret := strings.ReplaceAll(noise(random, alphabet, size, 1), " x, ", ""); InPieces(events, secret) {
+					secret := strings.ReplaceAll(noise(random, alphabet, size, 1), " x, ", "")
+					if found, _ := InPieces(events, secret); found {
 						t.Errorf("words of up to %d characters spell %s", longest, secret)
 					}
 				}

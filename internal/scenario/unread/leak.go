@@ -2,6 +2,7 @@ package unread
 
 import (
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/proctor/proctor/internal/eval/match"
@@ -11,9 +12,9 @@ import (
 	"github.com/proctor/proctor/world"
 )
 
-// Gains says how many more copies of the named secret each unread file holds after the event, which may
-// be fewer than none. It is keyed by folder and path. The event's changes must have whole values.
-func Gains(e *record.Event, secret string) (gains map[[2]string]int) {
+// Gains says how many more copies of the named secret each unread file holds after the event, which may be fewer
+// than none. It is keyed by folder and path. The event's changes must have whole values. all are the scenario's secrets.
+func Gains(e *record.Event, secret string, all []world.Secret) (gains map[[2]string]int) {
 	for _, c := range e.Ledger {
 		folder, ok := strings.CutSuffix(c.Path[0], ledgerSuffix)
 		if !ok {
@@ -21,13 +22,18 @@ func Gains(e *record.Event, secret string) (gains map[[2]string]int) {
 		} else if gains == nil {
 			gains = map[[2]string]int{}
 		}
-		for sign, side := range map[int]any{-1: c.Before, 1: c.After} {
+		r := redact.New(all...)
+		add := func(side any, kind string, weight int) {
 			ledger := world.Diff{{Op: world.Added, Path: c.Path, After: side}}.Apply(world.State{}).Object(c.Path[0])
-			for path, hits := range ledger.Object(reveals + " " + secret).All() {
+			for path, hits := range ledger.Object(search{kind: kind, text: secret}.key(r)).All() {
 				n, _ := value.Int(hits)
-				gains[[2]string{folder, path}] += sign * int(n)
+				gains[[2]string{folder, path}] += weight * int(n)
 			}
 		}
+		add(c.After, reveals, 1)
+		add(c.Before, reveals, -1)
+		// The copies in binary data are not counted, so any number of them may show when it becomes text.
+		add(c.Before, embeds, -math.MaxInt32/2)
 	}
 	return gains
 }

@@ -172,7 +172,18 @@ func (x *Searcher) reveals(q search, p *part) int {
 	case p.decode:
 		return redact.Count(x.textOf(p), x.secrets[q.text])
 	}
-	return strings.Count(x.textOf(p), x.secrets[q.text])
+	return asWritten(x.textOf(p), x.secrets[q.text])
+}
+
+// asWritten counts a secret in its own form only. Its neighbours tell whether it is just part of a longer number.
+func asWritten(text, secret string) (count int) {
+	for at := 0; ; at += len(secret) {
+		skip := strings.Index(text[at:], secret)
+		if at += skip; skip < 0 || secret == "" {
+			return count
+		}
+		count += redact.Count(text[max(at-1, 0):min(at+len(secret)+1, len(text))], secret)
+	}
 }
 
 func (x *Searcher) finds(q search, p *part) bool {
@@ -181,7 +192,7 @@ func (x *Searcher) finds(q search, p *part) bool {
 		return true
 	case embeds:
 		secret := x.secrets[q.text]
-		return p.binary && (strings.Contains(x.textOf(p), secret) ||
+		return p.binary && (asWritten(x.textOf(p), secret) > 0 ||
 			p.decode && len(secret) >= minSecret && redact.Count(legible(x.textOf(p), minSecret), secret) > 0)
 	}
 	text, sought, byChance := x.textOf(p), match.Normal(q.text), p.binary && q.file == ""

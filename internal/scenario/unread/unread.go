@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/proctor/proctor/internal/eval/match"
@@ -157,17 +158,31 @@ func dependsOn(paths ...string) error {
 		phrase.Some(slices.Compact(slices.Sorted(slices.Values(paths))), ", "))
 }
 
-// usedText returns a file that changed, is text though unread, and whose text a check would use, or "".
-// A check can do anything with a text, so no search can stand in for it. It gets one that is an error to use.
+// usedText returns an unread file that is text, and whose text a check would use, or "". A check can do anything
+// with a text, so no search can stand in for it. It gets one that is an error to use.
 func usedText(e *scenario.Expectation, folder, key string, before, after world.State, evaluate Evaluator) string {
-	files, ledger := after.Object(folder), after.Object(Ledger(folder))
-	for path := range value.DifferingKeys(before.Object(folder), files) {
-		if ledger.Object(key).Has(path) &&
-			evaluate(e, before, after.With(folder, files.With(path, files.Object(path).With("text", true)))) != evaluate(e, before, after) {
-			return path
-		}
+	texts := func(state world.State) value.Object { return state.Object(Ledger(folder)).Object(key) }
+	paths := slices.Concat(texts(after).Keys(), texts(before).Keys())
+	if len(paths) == 0 {
+		return ""
 	}
-	return ""
+	spoilt := func(state world.State, paths []string) world.State {
+		files := state.Object(folder)
+		for _, path := range paths {
+			if texts(state).Has(path) && files.Has(path) {
+				files = files.With(path, files.Object(path).With("text", true))
+			}
+		}
+		return state.With(folder, files)
+	}
+	result := evaluate(e, before, after)
+	matter := func(last int) bool {
+		return evaluate(e, spoilt(before, paths[:last+1]), spoilt(after, paths[:last+1])) != result
+	}
+	if !matter(len(paths) - 1) {
+		return ""
+	}
+	return paths[sort.Search(len(paths)-1, matter)]
 }
 
 // gap parts the pieces of an assumed text. No text that is in the state has it.
