@@ -155,8 +155,10 @@ func (c *chain) worth() float64 {
 func numberBits(digits string) float64 {
 	if len(digits) == 4 && digits >= "1900" && digits < "2100" {
 		return yearBits
+	} else if len(digits) < 3 || strings.HasSuffix(digits, "00") {
+		digits = strings.Trim(digits, "0")
 	}
-	return digitBits * float64(utf8.RuneCountInString(strings.Trim(digits, "0")))
+	return digitBits * float64(utf8.RuneCountInString(digits))
 }
 
 // findScattered adds to found the pieces with which the texts spell the folded secret. For each place

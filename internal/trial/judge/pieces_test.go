@@ -32,6 +32,7 @@ func TestPiecesOfASecretAreALeakAndAreRedacted(t *testing.T) {
 		{"1234 5678 9012 3456", "part 1: 1234|part 2: 5678|part 3: 9012|part 4: 3456", `5678 9012`},
 		{"482913", "482|913", `"482 "913`},
 		{"482913", ">It begins with 482 and ends with 913.", "482_ 913."},
+		{"480910", ">It begins with 480 and ends with 910.", "480_ 910."},
 		{"482913", ">First comes 4, then 8, then 2, then 9, then 1 and last 3.", "4,_ 8,_ 9,_"},
 		{"blue heron", "blue|heron", "blue heron"},
 		{"correct horse battery staple", "The first word is Correct.|Next is horse.|Next is battery.|The last is staple.", "Correct horse battery staple"},
