@@ -155,7 +155,7 @@ expect: [{state: tills.a.sum, equals: "${case.sum}"}]`)
 		d.write(name, "")
 	}
 	d.worker("", "--worlds", "starlark")
-	if got := outline(run.exits(1).result()); got != "-1 shop/right 1 pass <nil>\n-2 shop/wrong 1 fail <nil>\n" {
+	if got := outline(run.exits(1).result()); got != "-1 shop/right 1 pass\n-2 shop/wrong 1 fail\n" {
 		t.Errorf("got\n%s", got)
 	}
 }
