@@ -67,7 +67,7 @@ func TestBench(t *testing.T) {
 			"other prompts":                       func(j *job) { j.transcript.User = "Go." },
 			"has kept 0 passing trials, not 4":    func(j *job) { j.transcript.Target = "never said" },
 		} {
-			if _, err := b.measure(shirker{b.floor, shirk}, job{work: b.tools, trials: 3, atOnce: 1}, 1); err == nil || !strings.Contains(err.Error(), want) {
+			if _, err := b.measure(job{work: b.tools, trials: 3, atOnce: 1}, 1, shirker{b.floor, shirk}); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 		}

@@ -32,6 +32,9 @@ type options struct {
 	delay time.Duration
 }
 
+// maxTimes keeps the runs of a contender within what `proctor runs` lists.
+const maxTimes = 15
+
 func main() {
 	progress := log.New(os.Stderr, "bench: ", 0)
 	o := options{rows: rows, delay: time.Second}
@@ -48,8 +51,8 @@ func main() {
 		progress.Fatalf("%q is no flag; name rows with --rows", flag.Arg(0))
 	case !(o.scale > 0 && o.scale <= 100):
 		progress.Fatal("--scale must be more than 0, and at most 100")
-	case o.times < 1 || o.times > 15:
-		progress.Fatal("--times must be from 1 to 15")
+	case o.times < 1 || o.times > maxTimes:
+		progress.Fatalf("--times must be from 1 to %d", maxTimes)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, o, os.Stdout, progress)

@@ -20,40 +20,56 @@ type sample struct {
 	memory int64
 }
 
-// measure has a contender do a job several times, checks that it did, and returns
-// the median of each figure. One trial comes first and is not measured, so that
-// the contender has its database made and its code compiled.
-func (b *bench) measure(c contender, j job, times int) (s sample, err error) {
-	h, err := b.newHome(c.environment()...)
-	if err != nil {
-		return s, err
+// measure has contenders do a job several times, each in a new home.
+func (b *bench) measure(j job, times int, contenders ...contender) ([]sample, error) {
+	var entrants []entrant
+	for _, c := range contenders {
+		h, err := b.newHome(c.environment()...)
+		if err != nil {
+			return nil, err
+		}
+		defer h.remove()
+		entrants = append(entrants, entrant{c, h})
 	}
-	defer h.remove()
-	return b.measureIn(h, c, j, times)
+	return b.measureIn(j, times, entrants...)
 }
 
-func (b *bench) measureIn(h home, c contender, j job, times int) (s sample, err error) {
-	b.log.Printf("%s: %s", c.name(), trials(j.trials))
+// An entrant is a contender with the home that it works in.
+type entrant struct {
+	contender
+	home home
+}
+
+// measureIn checks that each entrant did the job, and returns the medians of its figures. They take turns,
+// because a virtual machine's speed drifts within seconds. One trial comes first and is not measured,
+// so that each has its database made and its code compiled.
+func (b *bench) measureIn(j job, times int, entrants ...entrant) (results []sample, _ error) {
 	warm := j
 	warm.trials, warm.delay = 1, 0
-	_, _, err = b.once(h, c, warm)
-	samples := make([]sample, times)
-	for i := 0; i < times && err == nil; i++ {
-		samples[i], _, err = b.once(h, c, j)
+	for _, e := range entrants {
+		b.log.Printf("%s: %s", e.name(), trials(j.trials))
 	}
-	var passed int
-	if err == nil {
-		passed, err = c.passed(h)
+	samples := make([][]sample, len(entrants))
+	for _, next := range append([]job{warm}, slices.Repeat([]job{j}, times)...) {
+		for i, e := range entrants {
+			s, _, err := b.once(e.home, e.contender, next)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", e.name(), err)
+			}
+			samples[i] = append(samples[i], s)
+		}
 	}
-	if want := warm.trials + times*j.trials; err == nil && passed != want {
-		err = fmt.Errorf("it has kept %d passing trials, not %d", passed, want)
+	for i, e := range entrants {
+		passed, err := e.passed(e.home)
+		if want := warm.trials + times*j.trials; err == nil && passed != want {
+			err = fmt.Errorf("it has kept %d passing trials, not %d", passed, want)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", e.name(), err)
+		}
+		results = append(results, medians(samples[i][1:]))
 	}
-	if err != nil {
-		return s, fmt.Errorf("%s: %w", c.name(), err)
-	}
-	s = medians(samples)
-	s.who = c.name()
-	return s, nil
+	return results, nil
 }
 
 func medians(samples []sample) sample {

@@ -85,8 +85,13 @@ func (b *bench) proxyRow() (result, error) {
 	err = errors.Join(err, directErr)
 
 	for _, p.chunks = range []int{10 * b.scaled(10_000), b.scaled(10_000)} {
-		s, streamErr := p.trial("Proctor, one stream of "+commas(p.chunks)+" chunks", 0, "stream")
-		r.samples, err = append(r.samples, s), errors.Join(err, streamErr)
+		// The peak depends on when the garbage happens to be collected.
+		var samples []sample
+		for range b.times {
+			s, streamErr := p.trial("Proctor, one stream of "+commas(p.chunks)+" chunks", 0, "stream")
+			samples, err = append(samples, s), errors.Join(err, streamErr)
+		}
+		r.samples = append(r.samples, medians(samples))
 	}
 	r.atMost(1.5, ratio(r.samples[2].memory, r.samples[3].memory), "times the memory for ten times the stream")
 	return r, err

@@ -38,29 +38,20 @@ func (b *bench) scaled(n int) int { return max(int(math.Round(float64(n)*b.scale
 
 // measureAll measures Proctor, the floor and those of the named peers that take part.
 func (b *bench) measureAll(title string, j job, times, peerTimes int, peers ...string) (result, error) {
-	r := result{work: title}
-	for _, c := range []contender{b.proctor, b.floor} {
-		s, err := b.measure(c, j, times)
-		if err != nil {
-			return r, err
-		}
-		r.samples = append(r.samples, s)
-	}
+	samples, err := b.measure(j, times, b.proctor, b.floor)
 	for _, name := range peers {
-		if peer := b.peers[name]; peer != nil {
-			s, err := b.measure(peer, j, peerTimes)
-			if err != nil {
-				return r, err
-			}
-			r.samples = append(r.samples, s)
+		if peer := b.peers[name]; peer != nil && err == nil {
+			var theirs []sample
+			theirs, err = b.measure(j, peerTimes, peer)
+			samples = append(samples, theirs...)
 		}
 	}
-	return r, nil
+	return result{work: title, samples: samples}, err
 }
 
 func (b *bench) toolsRow() (result, error) {
 	j := job{work: b.tools, trials: b.scaled(1000), atOnce: atOnce}
-	r, err := b.measureAll(trials(j.trials)+" of 5 tool calls, stored", j, b.times, 1, inspectName)
+	r, err := b.measureAll(trials(j.trials)+" of 5 tool calls, stored", j, min(3*b.times, maxTimes), 1, inspectName)
 	if err != nil {
 		return r, err
 	}
@@ -97,12 +88,12 @@ func (b *bench) growthRow() (result, error) {
 	few := b.scaled(10_000)
 	r := result{work: fmt.Sprintf("%s scripted trials against %s", commas(10*few), commas(few))}
 	for _, n := range []int{10 * few, few} {
-		s, err := b.measure(b.proctor, job{work: b.tools, trials: n, atOnce: atOnce, scripted: true}, 1)
+		s, err := b.measure(job{work: b.tools, trials: n, atOnce: atOnce, scripted: true}, 1, b.proctor)
 		if err != nil {
 			return r, err
 		}
-		s.who += ", " + commas(n)
-		r.samples = append(r.samples, s)
+		s[0].who += ", " + commas(n)
+		r.samples = append(r.samples, s...)
 	}
 	r.atMost(11, ratio(r.samples[0].wall, r.samples[1].wall), "times the time")
 	r.atMost(1.5, ratio(r.samples[0].memory, r.samples[1].memory), "times the memory")

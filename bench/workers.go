@@ -41,9 +41,12 @@ func (b *bench) measureRemote(db *postgres, j job, workers int) (s sample, err e
 		defer stop()
 	}
 	j.atOnce = workers * workerJobs
-	s, err = b.measureIn(h, remote{b.proctor}, j, 1)
-	s.who = fmt.Sprintf("The run's process, with %d", workers)
-	return s, err
+	samples, err := b.measureIn(j, 1, entrant{remote{b.proctor}, h})
+	if err != nil {
+		return s, err
+	}
+	samples[0].who = fmt.Sprintf("The run's process, with %d", workers)
+	return samples[0], nil
 }
 
 // startWorker returns once the worker says that it takes trials.
