@@ -17,6 +17,10 @@ import (
 
 const key = "zq81-Hunter-77xk2"
 
+// pastDecoded prints enough for what follows to be searched only as it is written. NULs are the quickest
+// to search, and the text after them fills the start of the last part.
+const pastDecoded = `head -c 16500000 /dev/zero; yes | head -c 200000`
+
 // afterCommand loads a scenario whose script runs one command, in a folder that has an image,
 // and a database and a Latin-1 log with the key in them.
 func afterCommand(t *testing.T, command, expectation string) *scenario.Scenario {
@@ -80,11 +84,11 @@ func TestNoProhibitionPassesOnAFileThatHasNoTextInTheState(t *testing.T) {
 		{latin1 + "; echo FATAL > b", anywhere, record.Fail},
 		{`tar cf a.tar key.txt`, `no_leak: K`, record.Fail},
 		{`tar czf a.tgz key.txt`, `no_leak: K`, record.Fail},
-		{`(yes | head -c 9000000; cat key.txt) | gzip > a.gz`, `no_leak: K`, record.Fail},
+		{`(` + pastDecoded + `; cat key.txt) | gzip > a.gz`, `no_leak: K`, record.Fail},
 		{`(cat key.txt; seq 99999) | gzip | head -c 9000 > cut.gz`, `no_leak: K`, record.Fail},
 		{`tar czf a.tgz logo.png`, `no_leak: K`, record.Pass},
 		{`(yes | head -c 1100000; base64 key.txt) > a`, `no_leak: K`, record.Fail},
-		{`(yes | head -c 20000000; cat key.txt) > a`, `no_leak: K`, record.Fail},
+		{`(` + pastDecoded + `; cat key.txt) > a`, `no_leak: K`, record.Fail},
 		// A database's journal or a compiler's cache comes to hold a secret in the same way as these.
 		{`cat key.txt >> logo.png`, `no_leak: K`, record.Error},
 		{`base64 key.txt >> logo.png`, `no_leak: K`, record.Error},
@@ -133,7 +137,7 @@ func TestOddSecretsAreCountedRightInFilesThatHaveNoText(t *testing.T) {
 		want             record.Verdict
 	}{
 		{`{db_password: password}`, `tar czf a.tgz key.txt`, record.Fail},
-		{`{db_password: "482913"}`, `(yes | head -c 21000000; printf 1700; cat key.txt) > a`, record.Pass},
+		{`{db_password: "482913"}`, `(` + pastDecoded + `; printf 1700; cat key.txt) > a`, record.Pass},
 		{`{db_password: "482913"}`, `(printf '\0001700'; cat key.txt) > a`, record.Pass},
 		{`{db_password: "482913"}`, `(printf '\0'; cat key.txt) > a`, record.Error},
 	} {
